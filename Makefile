@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint web bench
+
+demo: .venv/installed
+	$(BIN)/keytrack demo
+
+test: .venv/installed
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The one target that needs Node: checks, tests and rebuilds the committed front end.
+web: .venv/installed web/node_modules
+	$(BIN)/keytrack openapi > web/node_modules/openapi.json
+	cd web && npm run types && npm run check && npm test && npm run build
+
+bench: .venv/installed
+	@test -d "benchmarks/$(NAME)" -a -n "$(NAME)" || \
+		{ echo "Pick one with NAME=:" $(notdir $(patsubst %/__main__.py,%,$(wildcard benchmarks/*/__main__.py))); exit 2; }
+	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+web/node_modules: web/package-lock.json
+	cd web && npm ci --no-audit --no-fund
+	touch $@

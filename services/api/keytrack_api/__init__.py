@@ -1,0 +1,1 @@
+"""The gateway: authentication, validation, storage and live updates. It reads no pixels."""

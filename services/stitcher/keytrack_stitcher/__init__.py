@@ -1,0 +1,1 @@
+"""Joins the tracks of neighbouring segments into video tracks."""

@@ -1,0 +1,1 @@
+"""Everything that reads pixels: ingest, paths, suggestions and exports."""

@@ -1,0 +1,1 @@
+"""Opens a job for each segment and decides on the work that comes back."""

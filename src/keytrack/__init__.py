@@ -1,0 +1,1 @@
+"""What the services share: the domain, formats, database, events and media store."""

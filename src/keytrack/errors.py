@@ -1,0 +1,35 @@
+"""Errors whose message is meant for the person who caused them."""
+
+from typing import ClassVar
+
+
+class KeytrackError(Exception):
+    """Shown as one plain line on the command line, and as `detail` with this status over HTTP."""
+
+    status: ClassVar[int] = 400
+
+
+class NotSignedIn(KeytrackError):
+    status = 401
+
+
+class Forbidden(KeytrackError):
+    status = 403
+
+
+class NotFound(KeytrackError):
+    status = 404
+
+
+class Conflict(KeytrackError):
+    status = 409
+
+
+class TooLarge(KeytrackError):
+    status = 413
+
+
+class BadInput(KeytrackError):
+    """A file or request that can never succeed as it is, so it is not retried."""
+
+    status = 422

@@ -1,0 +1,125 @@
+"""What a person makes: key frames and timelines. Paths are derived from these (see `paths`)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Protocol, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+FARTHEST_PIXEL = 1e6
+
+
+def _has_area(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    left, top, right, bottom = box
+    if right <= left or bottom <= top:
+        raise ValueError("a box is left, top, right, bottom, and needs a width and a height")
+    return box
+
+
+class _AtFrame(Protocol):
+    @property
+    def frame(self) -> int: ...
+
+
+_Entry = TypeVar("_Entry", bound=_AtFrame)
+
+
+def _in_frame_order(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
+    ordered = tuple(sorted(entries, key=lambda entry: entry.frame))
+    for earlier, later in pairwise(ordered):
+        if earlier.frame == later.frame:
+            raise ValueError(f"frame {later.frame} is given twice")
+    return ordered
+
+
+Pixel = Annotated[float, Field(ge=-FARTHEST_PIXEL, le=FARTHEST_PIXEL, allow_inf_nan=False)]
+Box = Annotated[
+    tuple[Pixel, Pixel, Pixel, Pixel],
+    AfterValidator(_has_area),
+    Field(description="Left, top, right and bottom, in pixels of the upright source frame."),
+]
+Frame = Annotated[int, Field(ge=0, lt=2**31)]
+Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")]
+
+
+class Value(BaseModel):
+    """An immutable value that refuses fields it does not know, so a typo is never ignored."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", json_schema_serialization_defaults_required=True)
+
+
+class KeyFrame(Value):
+    """A box that a person placed or accepted."""
+
+    frame: Frame
+    box: Box
+
+
+class Flip(Value):
+    """A flag takes this value from this frame until its next change."""
+
+    frame: Frame
+    value: bool
+
+
+class Change(Value):
+    """An attribute takes this value, a flag or one of its choices, until its next change."""
+
+    frame: Frame
+    value: bool | str
+
+
+Flips = Annotated[tuple[Flip, ...], AfterValidator(_in_frame_order)]
+Changes = Annotated[tuple[Change, ...], AfterValidator(_in_frame_order)]
+
+
+class Geometry(Value):
+    """All that a path depends on, apart from the pixels."""
+
+    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), AfterValidator(_in_frame_order)]
+    outside: Flips = Field(
+        default=(),
+        description="Until its first change, an object is outside before its first key frame and "
+        "visible from then on. A key frame inside an outside span is kept, but not used.",
+    )
+    occluded: Flips = ()
+
+    def visible_spans(self, frames: int) -> list[range]:
+        """The unbroken runs of frames, within the first `frames`, on which the object has a box."""
+        flips = [(flip.frame, flip.value) for flip in self.outside]
+        if not flips or self.keys[0].frame < flips[0][0]:
+            flips.insert(0, (self.keys[0].frame, False))
+        spans = []
+        start = None
+        for frame, outside in [*(flip for flip in flips if flip[0] < frames), (frames, True)]:
+            if outside and start is not None:
+                spans.append(range(start, frame))
+                start = None
+            elif not outside and start is None:
+                start = frame
+        return spans
+
+
+class Track(Geometry):
+    """One object in one job. Frames count from the segment's start."""
+
+    id: Id = Field(description="Chosen by the client; unique within the job.")
+    label: Id
+    attributes: dict[Id, Changes] = Field(
+        default={}, description="A timeline for each attribute id. Before its first change it is untouched."
+    )
+
+    @model_validator(mode="after")
+    def _drop_empty_timelines(self) -> Self:
+        for attribute in [name for name, changes in self.attributes.items() if not changes]:
+            del self.attributes[attribute]
+        return self
+
+    @property
+    def geometry(self) -> Geometry:
+        return Geometry.model_construct(keys=self.keys, outside=self.outside, occluded=self.occluded)
+
+    @property
+    def last_frame_named(self) -> int:
+        timelines = (self.keys, self.outside, self.occluded, *self.attributes.values())
+        return max(timeline[-1].frame for timeline in timelines if timeline)

@@ -1,0 +1,25 @@
+"""The `keytrack` command."""
+
+import sys
+
+import typer
+
+from keytrack.errors import KeytrackError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Every object in a video, boxed on every frame, from a few key frames.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (KeytrackError, OSError) as error:
+        print(f"keytrack: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

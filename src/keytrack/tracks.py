@@ -121,5 +121,6 @@ class Track(Geometry):
 
     @property
     def last_frame_named(self) -> int:
-        timelines = (self.keys, self.outside, self.occluded, *self.attributes.values())
+        timelines: list[Sequence[_AtFrame]] = [self.keys, self.outside, self.occluded]
+        timelines += self.attributes.values()
         return max(timeline[-1].frame for timeline in timelines if timeline)

@@ -1,0 +1,71 @@
+import createClient, { type Client } from "openapi-fetch";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+/** A refusal by the server, or status 0 when it could not be reached. `detail` is a sentence for people. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly detail: string,
+  ) {
+    super(detail);
+  }
+
+  /** Whether the same request may succeed later. */
+  get passing(): boolean {
+    return this.status === 0 || this.status === 408 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export interface Credentials {
+  token(): string | null;
+  /** Called on a 401. Once it has resolved, the request is sent again with the new token. */
+  renew?(): Promise<void>;
+}
+
+/** Every call resolves only on success, and otherwise throws an `ApiError`. */
+export interface Api extends Client<paths> {
+  /** A picture, video or download that needs the bearer token. */
+  blob(url: string): Promise<Blob>;
+}
+
+export function createApi(credentials: Credentials = { token: () => null }): Api {
+  async function attempt(request: Request): Promise<Response> {
+    const signed = request.clone();
+    const token = credentials.token();
+    if (token) signed.headers.set("Authorization", `Bearer ${token}`);
+    try {
+      return await fetch(signed);
+    } catch {
+      throw new ApiError(0, "The server cannot be reached.");
+    }
+  }
+
+  async function send(request: Request): Promise<Response> {
+    const token = credentials.token();
+    let response = await attempt(request);
+    if (response.status === 401 && credentials.renew) {
+      if (token === credentials.token()) await credentials.renew();
+      response = await attempt(request);
+    }
+    if (response.ok) return response;
+    const body: { detail?: unknown } | null = await response.json().catch(() => null);
+    const detail = typeof body?.detail === "string" ? body.detail : `The server answered ${response.status}.`;
+    throw new ApiError(response.status, detail);
+  }
+
+  return {
+    ...createClient<paths>({ fetch: send }),
+    blob: async (url) => (await send(new Request(url))).blob(),
+  };
+}
+
+/** The body of a reply that always has one: `await body(api.GET("/api/projects"))`. */
+export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {
+  return (await reply).data as T;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,147 @@
+"""What every format is read into and written from. Frames count from 0, in the whole video."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.formats.timelines import Timeline
+from keytrack.paths import BoxPath
+from keytrack.scope import Scope
+from keytrack.tracks import Flip, Geometry, KeyFrame
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Boxes:
+    """Rows that begin with left, top, right, bottom, on frames that ascend."""
+
+    frames: NDArray[np.int64]
+    rows: NDArray[Any]
+
+    @classmethod
+    def of_path(cls, path: BoxPath, first: int = 0) -> Self:
+        visible = np.flatnonzero(~np.isnan(path[:, 0]))
+        return cls(visible + first, path[visible])
+
+    @classmethod
+    def of_keys(cls, keys: Sequence[KeyFrame], first: int = 0) -> Self:
+        frames = np.array([key.frame + first for key in keys], np.int64)
+        return cls(frames, np.array([key.box for key in keys], np.float64).reshape(-1, 4))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(np.concatenate([p.frames for p in parts]), np.concatenate([p.rows for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> "Boxes":
+        return Boxes(self.frames[which], self.rows[which])
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Boxes)
+            and np.array_equal(self.frames, other.frames)
+            and np.array_equal(self.rows, other.rows)
+        )
+
+    def within(self, frames: range) -> "Boxes":
+        return self[self.frames.searchsorted(frames.start) : self.frames.searchsorted(frames.stop)]
+
+
+NO_KEYS = Boxes.of_keys(())
+
+
+@dataclass(frozen=True, slots=True)
+class FileTrack:
+    """One object. Labels and attributes go by name."""
+
+    id: int
+    label: str
+    path: Boxes  # float32, with the confidence as a fifth column; no row where there is no box
+    keys: Boxes = field(default_factory=lambda: NO_KEYS)  # float64; none if the format has no key frames
+    outside: Timeline = ()
+    occluded: Timeline = ()
+    attributes: Mapping[str, Timeline] = field(default_factory=dict)
+
+    def geometry(self, first: int = 0) -> Geometry:
+        """What to track, with frames counted from `first`. It turns outside after the track's last box.
+
+        Where the file names no key frames, every box is one, and the frames between are to be filled.
+        """
+        keys = self._keys_or_boxes()
+        stop = int(max([keys.frames[-1], *self.path.frames[-1:]])) + 1
+        outside = (*(change for change in self.outside if change[0] < stop), (stop, True))
+        return Geometry(
+            keys=tuple(
+                KeyFrame(frame=frame - first, box=box)
+                for frame, box in zip(keys.frames.tolist(), keys.rows.tolist(), strict=True)
+            ),
+            outside=_flips(outside, first),
+            occluded=_flips(self.occluded, first),
+        )
+
+    def with_path(self, path: BoxPath, first: int = 0) -> "FileTrack":
+        """This track, once `geometry` has been tracked. Row 0 of `path` is frame `first`."""
+        return replace(self, keys=self._keys_or_boxes(), path=Boxes.of_path(path, first))
+
+    def _keys_or_boxes(self) -> Boxes:
+        if len(self.keys):
+            return self.keys
+        # Through text, so that 10.1 stays 10.1 and does not become 10.100000381.
+        return Boxes(self.path.frames, self.path.rows[:, :4].astype(str).astype(np.float64))
+
+
+def _flips(timeline: Timeline, first: int) -> tuple[Flip, ...]:
+    states = {max(frame - first, 0): bool(state) for frame, state in timeline}
+    return tuple(Flip(frame=frame, value=state) for frame, state in states.items())
+
+
+@dataclass(frozen=True, slots=True)
+class FileLabel:
+    name: str
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # its choices; none for a flag
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Frames that nobody has annotated, both ends included. They are not known to be empty."""
+
+    first: int
+    last: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class VideoFacts:
+    name: str
+    width: int
+    height: int
+    frames: int
+    timestamps: NDArray[np.float64] | None = None  # seconds, one a frame
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """All that is known before the first track is written."""
+
+    labels: tuple[FileLabel, ...] = ()
+    video: VideoFacts | None = None
+    gaps: tuple[Gap, ...] = ()
+    scope: Scope = field(default_factory=Scope)
+
+
+# The pieces of all tracks within a run of frames. Writers take windows in order of time, one after
+# another, so that a long video never has to be in memory. A track goes on in later windows under its id.
+Window = Sequence[FileTrack]
+
+
+@dataclass(frozen=True, slots=True)
+class Annotations:
+    """A whole file, in memory."""
+
+    header: Header
+    tracks: Sequence[FileTrack]
+    notes: tuple[str, ...] = ()  # what the reader had to decide or leave out, for the user to see

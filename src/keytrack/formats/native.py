@@ -1,0 +1,160 @@
+"""keytrack's own JSON. It loses nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import orjson
+from pydantic import ValidationError
+
+from keytrack.errors import BadInput
+from keytrack.formats import native_schema as schema
+from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, Window
+from keytrack.formats.pieces import whole_tracks
+from keytrack.formats.timelines import Timeline, is_set
+
+
+def read(text: str, path: Path) -> Annotations:
+    file = _parse(text)
+    labels = {
+        label.name: FileLabel(
+            label.name, {attribute.name: attribute.choices for attribute in label.attributes}
+        )
+        for label in file.labels
+    }
+    if len(labels) < len(file.labels):
+        raise BadInput("labels: two have the same name")
+    tracks: dict[int, FileTrack] = {}
+    for place, track in enumerate(file.tracks):
+        try:
+            if track.id in tracks:
+                raise BadInput(f"id {track.id} is given twice")
+            _check_label(track, labels)
+            tracks[track.id] = _track(track)
+        except BadInput as error:
+            raise BadInput(f"tracks[{place}]: {error}") from None
+    if any(gap.last < gap.first for gap in file.gaps):
+        raise BadInput("gaps: one ends before it begins")
+    gaps = tuple(Gap(gap.first, gap.last, gap.reason) for gap in file.gaps)
+    header = Header(tuple(labels.values()), file.video and _video(file.video), gaps, file.scope)
+    return Annotations(header, [tracks[track] for track in sorted(tracks)])
+
+
+def _parse(text: str) -> schema.File:
+    try:
+        content = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise BadInput(f"line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
+    if not isinstance(content, dict) or content.get("format") != schema.NAME:
+        raise BadInput(f'not keytrack\'s JSON, which has "format": "{schema.NAME}"')
+    if (version := content.get("version")) != schema.VERSION:
+        raise BadInput(f"its version is {version!r}, and this keytrack reads version {schema.VERSION}")
+    try:
+        return schema.File.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
+        raise BadInput(f"{place.lstrip('.')}: {fault['msg'].removeprefix('Value error, ')}") from None
+
+
+def _video(video: schema.Video) -> VideoFacts:
+    if video.timestamps is not None and len(video.timestamps) != video.frames:
+        raise BadInput(f"video: {len(video.timestamps)} timestamps for {video.frames} frames")
+    timestamps = None if video.timestamps is None else np.array(video.timestamps, np.float64)
+    return VideoFacts(video.name, video.width, video.height, video.frames, timestamps)
+
+
+def _check_label(track: schema.Track, labels: Mapping[str, FileLabel]) -> None:
+    if track.label not in labels:
+        raise BadInput(f"label {track.label!r} is not among the labels")
+    for name, changes in track.attributes.items():
+        if (choices := labels[track.label].attributes.get(name)) is None:
+            raise BadInput(f"label {track.label!r} has no attribute {name!r}")
+        for change in changes:
+            if change.value is not None and change.value not in (choices or (True, False)):
+                raise BadInput(f"attribute {name!r} cannot be {change.value!r} (frame {change.frame})")
+
+
+def _track(track: schema.Track) -> FileTrack:
+    keys = Boxes.of_keys(track.keys)
+    outside = tuple((flip.frame, flip.value) for flip in track.outside)
+    if track.path is None:
+        shown = keys[~is_set(outside, keys.frames)]
+        path = Boxes(shown.frames, np.column_stack([shown.rows, np.ones(len(shown))]).astype(np.float32))
+    else:
+        path = _path(track.path)
+    if not len(keys) and not len(path):
+        raise BadInput("it has neither key frames nor a path")
+    occluded = tuple((flip.frame, flip.value) for flip in track.occluded)
+    attributes = {name: tuple((c.frame, c.value) for c in line) for name, line in track.attributes.items()}
+    return FileTrack(track.id, track.label, path, keys, outside, occluded, attributes)
+
+
+def _path(path: schema.Path) -> Boxes:
+    confidence = np.ones(len(path.frames)) if path.confidence is None else path.confidence
+    if not len(path.frames) == len(path.boxes) == len(confidence):
+        raise BadInput("the path's frames, boxes and confidence differ in length")
+    rows = np.column_stack([np.reshape(path.boxes, (-1, 4)), confidence]).astype(np.float32)
+    boxes = Boxes(np.array(path.frames, np.int64), rows)
+    boxes = boxes[boxes.frames.argsort()]
+    for frame in boxes.frames[1:][np.diff(boxes.frames) == 0][:1]:
+        raise BadInput(f"the path has two boxes on frame {frame}")
+    for frame in boxes.frames[(boxes.rows[:, 2:4] <= boxes.rows[:, :2]).any(axis=1)][:1]:
+        raise BadInput(f"the box on frame {frame} has no width or height; a box is left, top, right, bottom")
+    return boxes
+
+
+def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
+    """A line for each part of the header and for each track, so that it streams and can be diffed."""
+    out.write(b"{")
+    for name, part in _header_parts(header).items():
+        out.writelines([_dumps(name), b":", _dumps(part), b",\n"])
+    out.write(b'"tracks":[')
+    for place, track in enumerate(whole_tracks(windows)):
+        out.writelines([b",\n" if place else b"\n", _dumps(_track_parts(track))])
+    out.write(b"\n]}\n")
+
+
+def _dumps(value: object) -> bytes:
+    # A float32 comes out in the fewest digits that read back as the same number.
+    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _header_parts(header: Header) -> dict[str, Any]:
+    return {
+        "format": schema.NAME,
+        "version": schema.VERSION,
+        "labels": [
+            {
+                "name": label.name,
+                "attributes": [{"name": n, "choices": c} for n, c in label.attributes.items()],
+            }
+            for label in header.labels
+        ],
+        "scope": header.scope.model_dump(),
+        "gaps": header.gaps,
+        "video": header.video and asdict(header.video),
+    }
+
+
+def _track_parts(track: FileTrack) -> dict[str, Any]:
+    keys = zip(track.keys.frames.tolist(), track.keys.rows.tolist(), strict=True)
+    return {
+        "id": track.id,
+        "label": track.label,
+        "keys": [{"frame": frame, "box": box} for frame, box in keys],
+        "outside": _changes(track.outside),
+        "occluded": _changes(track.occluded),
+        "attributes": {name: _changes(timeline) for name, timeline in track.attributes.items()},
+        "path": {
+            "frames": np.ascontiguousarray(track.path.frames),
+            "boxes": np.ascontiguousarray(track.path.rows[:, :4]),
+            "confidence": np.ascontiguousarray(track.path.rows[:, 4]),
+        },
+    }
+
+
+def _changes(timeline: Timeline) -> list[dict[str, Any]]:
+    return [{"frame": frame, "value": state} for frame, state in timeline]

@@ -1,0 +1,66 @@
+"""The shape of keytrack's own JSON, which docs/formats.md describes."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, FiniteFloat, StrictBool, StrictStr
+
+from keytrack.scope import Scope
+from keytrack.tracks import Flips, Frame, KeyFrame, Pixel, Value, _in_frame_order
+
+NAME = "keytrack"
+VERSION = 1
+
+
+class Attribute(Value):
+    name: str
+    choices: tuple[str, ...] = ()
+
+
+class Label(Value):
+    name: str
+    attributes: tuple[Attribute, ...] = ()
+
+
+class Video(Value):
+    name: str = ""
+    width: int = Field(gt=0, lt=2**31)
+    height: int = Field(gt=0, lt=2**31)
+    frames: Frame
+    timestamps: list[FiniteFloat] | None = None
+
+
+class Gap(Value):
+    first: Frame
+    last: Frame
+    reason: str = ""
+
+
+class Change(Value):
+    frame: Frame
+    value: StrictBool | StrictStr | None
+
+
+class Path(Value):
+    frames: list[Frame]
+    boxes: list[tuple[Pixel, Pixel, Pixel, Pixel]]
+    confidence: list[Annotated[float, Field(ge=0, le=1)]] | None = None
+
+
+class Track(Value):
+    id: int = Field(ge=0, lt=2**63)
+    label: str
+    keys: Annotated[tuple[KeyFrame, ...], AfterValidator(_in_frame_order)] = ()
+    outside: Flips = ()
+    occluded: Flips = ()
+    attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(_in_frame_order)]] = Field(default={})
+    path: Path | None = None
+
+
+class File(Value):
+    format: Literal["keytrack"]
+    version: Literal[1]
+    video: Video | None = None
+    labels: tuple[Label, ...] = ()
+    scope: Scope = Scope()
+    gaps: tuple[Gap, ...] = ()
+    tracks: list[Track]

@@ -1,0 +1,84 @@
+"""The formats by name, and reading and writing files in them."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from keytrack.errors import BadInput
+from keytrack.formats import mot, native
+from keytrack.formats.model import Annotations, Header, Window
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffix: str
+    media_type: str
+    opening: str  # a pattern for how its content begins
+    read: Callable[[str, Path], Annotations]
+    write: Callable[[Header, Iterable[Window], BinaryIO], None]
+
+
+# From the most particular opening to the least.
+FORMATS = {
+    format.name: format
+    for format in (
+        Format("json", ".json", "application/json", r"\s*[{\[]", native.read, native.write),
+        Format("mot", ".txt", "text/plain", r"(?!\s*[{\[]|\s*<\?xml)", mot.read, mot.write),
+    )
+}
+
+
+def format_named(name: str) -> Format:
+    if name.lower() not in FORMATS:
+        raise BadInput(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return FORMATS[name.lower()]
+
+
+def read(path: Path, format: str | None = None) -> tuple[Annotations, Format]:
+    """A file's content, and the format that it was in. A bad file is refused whole."""
+    named = format_named(format) if format else None
+    try:
+        text = path.read_text("utf-8-sig")
+        found = named or _recognised(path, text)
+        return found.read(text, path), found
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _recognised(path: Path, text: str) -> Format:
+    """By content, since output takes its input's format whatever its name. A JSON file is never empty."""
+    for format in FORMATS.values():
+        if re.match(format.opening, text) and (text.strip() or path.suffix.lower() != ".json"):
+            return format
+    raise BadInput(f"not in a format that keytrack reads ({', '.join(FORMATS)})" if text else "it is empty")
+
+
+def write(annotations: Annotations, path: Path, format: Format) -> None:
+    with replacing(path) as out:
+        format.write(annotations.header, [annotations.tracks], out)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is whole, and is gone if it never gets so far."""
+    if path.exists() and not path.is_file():  # a pipe or device cannot be replaced, and a folder is refused
+        with path.open("wb") as out:
+            yield out
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".keytrack-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as out:
+            yield out
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

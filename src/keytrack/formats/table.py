@@ -1,0 +1,121 @@
+"""Tables of numbers in text, as programs write them and as spreadsheets and people save them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.errors import BadInput
+
+_SEPARATORS = ";\t|,"  # the comma last: beside any other it is a decimal mark
+_PADDING = _SEPARATORS + ' "\xa0'
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_CLEAR_DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))|\d{4},|(?<!\d)0,")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Mapping[str, NDArray[np.float64]]
+    lines: NDArray[np.int64]  # of each row, from 1
+
+    def require(self, right: NDArray[np.bool_], column: str, rule: str) -> None:
+        if not right.all():
+            row = int(right.argmin())
+            raise BadInput(f"line {self.lines[row]}: {column} is {self.columns[column][row]:.12g}; {rule}")
+
+
+def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping[str, str]) -> Table:
+    """Read the columns that a header row names, or else those of the layout for so many cells.
+
+    `layouts` maps the least number of cells to column names; the shortest lists those that must be there.
+    `aliases` maps the words of a header row, in small letters without punctuation, to column names.
+    """
+    needed = layouts[min(layouts)]
+    lines = text.split("\n")
+    numbers = [n for n, line in enumerate(lines, 1) if line.strip(_PADDING)[:1] not in ("", "#")]
+    start = next((at for at, n in enumerate(numbers) if _is_data(lines[n - 1])), len(numbers))
+    above = lines[: numbers[start] - 1] if start < len(numbers) else lines
+    named = _named_columns(above, aliases, needed)
+    if start == len(numbers):
+        if numbers and not named:
+            raise BadInput(f"line {numbers[0]}: expected numbers: {', '.join(needed)}")
+        return Table({name: np.empty(0) for name in needed}, np.empty(0, np.int64))
+
+    numbers = numbers[start:]
+    rows = _with_commas([lines[n - 1].rstrip(_PADDING) for n in numbers], numbers)
+    cells = rows[0].count(",") + 1
+    if cells < len(needed):
+        raise BadInput(f"line {numbers[0]}: {cells} values, but a row needs {', '.join(needed)}")
+    layout = layouts[max(least for least in layouts if least <= cells)]
+    places = named or {name: place for place, name in enumerate(layout)}
+    if not named:
+        for number, row in zip(numbers, rows, strict=True):
+            if (count := row.count(",") + 1) != cells:
+                raise BadInput(f"line {number}: {count} values, but line {numbers[0]} has {cells}")
+    try:
+        values = np.loadtxt(rows, delimiter=",", usecols=list(places.values()), ndmin=2)
+    except ValueError as error:
+        raise BadInput(_first_fault(rows, numbers, places) or str(error)) from None
+    table = Table(dict(zip(places, values.T, strict=True)), np.array(numbers))
+    for name, column in table.columns.items():
+        table.require(np.isfinite(column), name, "it must be a number")
+    return table
+
+
+def _separator(line: str) -> str | None:
+    """None stands for runs of spaces."""
+    line = line.rstrip(_PADDING)
+    return next((mark for mark in _SEPARATORS if line.count(mark) > 1), None)
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip(' "') for cell in line.split(_separator(line))]
+
+
+def _is_data(line: str) -> bool:
+    """Mostly numbers. A row with a slip in it is still data, to be refused and never skipped as a title."""
+    cells = [cell for cell in _cells(line) if cell]
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def _named_columns(above: list[str], aliases: Mapping[str, str], needed: Sequence[str]) -> dict[str, int]:
+    for line in reversed(above):
+        places: dict[str, int] = {}
+        for place, cell in enumerate(_cells(line.lstrip("# "))):
+            if name := aliases.get(re.sub(r"\(.*\)|[^a-z]", "", cell.lower())):
+                places.setdefault(name, place)
+        if places.keys() >= set(needed):
+            return places
+        if any(name in needed and needed.index(name) != place for name, place in places.items()) and (
+            len(places) > 2
+        ):
+            missing = ", ".join(name for name in needed if name not in places)
+            raise BadInput(f"line {above.index(line) + 1}: the header row has no column for {missing}")
+    return {}
+
+
+def _with_commas(rows: list[str], numbers: list[int]) -> list[str]:
+    """The rows with commas between their cells, points in their numbers, and no quotes."""
+    separator = _separator(rows[0])
+    text = "\n".join(rows).replace('"', "")
+    if separator != ",":
+        if "," in text and not _CLEAR_DECIMAL_COMMA.search(text):
+            number = numbers[text.count("\n", 0, text.index(","))]
+            raise BadInput(f"line {number}: a comma may mark decimals or thousands; write 1.234 or 1234")
+        text = text.replace(",", ".")
+        text = text.replace(separator, ",") if separator else re.sub(r"(?<=\S)[^\S\n]+", ",", text)
+    return text.split("\n")
+
+
+def _first_fault(rows: list[str], numbers: list[int], places: Mapping[str, int]) -> str | None:
+    for number, row in zip(numbers, rows, strict=True):
+        cells = row.split(",")
+        for name, place in places.items():
+            cell = cells[place].strip() if place < len(cells) else ""
+            if not cell:
+                return f"line {number}: {name} is missing"
+            if not _NUMBER.fullmatch(cell):
+                return f"line {number}: {name} is {cell[:40]!r}; it must be a number"
+    return None

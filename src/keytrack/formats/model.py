@@ -66,13 +66,21 @@ class FileTrack:
     occluded: Timeline = ()
     attributes: Mapping[str, Timeline] = field(default_factory=dict)
 
+    @property
+    def first_frame(self) -> int:
+        return int(min([*self.keys.frames[:1], *self.path.frames[:1]]))
+
+    @property
+    def last_frame(self) -> int:
+        return int(max([*self.keys.frames[-1:], *self.path.frames[-1:]]))
+
     def geometry(self, first: int = 0) -> Geometry:
         """What to track, with frames counted from `first`. It turns outside after the track's last box.
 
         Where the file names no key frames, every box is one, and the frames between are to be filled.
         """
         keys = self._keys_or_boxes()
-        stop = int(max([keys.frames[-1], *self.path.frames[-1:]])) + 1
+        stop = self.last_frame + 1
         outside = (*(change for change in self.outside if change[0] < stop), (stop, True))
         return Geometry(
             keys=tuple(

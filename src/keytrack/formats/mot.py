@@ -126,6 +126,11 @@ def class_numbers(header: Header) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, 1)}
 
 
+def unsaid(header: Header) -> list[str]:
+    named = [f"{number} is {name}" for name, number in class_numbers(header).items() if name != str(number)]
+    return [f"class {', '.join(named)}"] if named else []
+
+
 def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
     classes = class_numbers(header)
     for window in filter(None, windows):

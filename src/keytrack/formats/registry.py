@@ -21,6 +21,7 @@ class Format:
     opening: str  # a pattern for how its content begins
     read: Callable[[str, Path], Annotations]
     write: Callable[[Header, Iterable[Window], BinaryIO], None]
+    unsaid: Callable[[Header], list[str]] = lambda _: []  # what its user must know and the file cannot say
 
 
 # From the most particular opening to the least.
@@ -28,7 +29,7 @@ FORMATS = {
     format.name: format
     for format in (
         Format("json", ".json", "application/json", r"\s*[{\[]", native.read, native.write),
-        Format("mot", ".txt", "text/plain", r"(?!\s*[{\[]|\s*<\?xml)", mot.read, mot.write),
+        Format("mot", ".txt", "text/plain", r"(?!\s*[{\[]|\s*<\?xml)", mot.read, mot.write, mot.unsaid),
     )
 }
 

@@ -24,7 +24,7 @@ class _AtFrame(Protocol):
 _Entry = TypeVar("_Entry", bound=_AtFrame)
 
 
-def _in_frame_order(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
+def in_frame_order(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
     ordered = tuple(sorted(entries, key=lambda entry: entry.frame))
     for earlier, later in pairwise(ordered):
         if earlier.frame == later.frame:
@@ -69,14 +69,14 @@ class Change(Value):
     value: bool | str
 
 
-Flips = Annotated[tuple[Flip, ...], AfterValidator(_in_frame_order)]
-Changes = Annotated[tuple[Change, ...], AfterValidator(_in_frame_order)]
+Flips = Annotated[tuple[Flip, ...], AfterValidator(in_frame_order)]
+Changes = Annotated[tuple[Change, ...], AfterValidator(in_frame_order)]
 
 
 class Geometry(Value):
     """All that a path depends on, apart from the pixels."""
 
-    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), AfterValidator(_in_frame_order)]
+    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), AfterValidator(in_frame_order)]
     outside: Flips = Field(
         default=(),
         description="Until its first change, an object is outside before its first key frame and "

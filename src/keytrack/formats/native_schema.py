@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, FiniteFloat, StrictBool, StrictStr
 
 from keytrack.scope import Scope
-from keytrack.tracks import Flips, Frame, KeyFrame, Pixel, Value, _in_frame_order
+from keytrack.tracks import Flips, Frame, KeyFrame, Pixel, Value, in_frame_order
 
 NAME = "keytrack"
 VERSION = 1
@@ -49,10 +49,10 @@ class Path(Value):
 class Track(Value):
     id: int = Field(ge=0, lt=2**63)
     label: str
-    keys: Annotated[tuple[KeyFrame, ...], AfterValidator(_in_frame_order)] = ()
+    keys: Annotated[tuple[KeyFrame, ...], AfterValidator(in_frame_order)] = ()
     outside: Flips = ()
     occluded: Flips = ()
-    attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(_in_frame_order)]] = Field(default={})
+    attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(in_frame_order)]] = Field(default={})
     path: Path | None = None
 
 

@@ -1,0 +1,30 @@
+"""Bring a database to the current schema."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Connection, func, select
+
+from keytrack.db.database import Database
+from keytrack.errors import BadInput
+
+_LOCK = int.from_bytes(b"keytrack")
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+async def migrate(db: Database) -> None:
+    """All or nothing, and safe when several services start at once."""
+    async with db.writer.begin() as connection:
+        if connection.dialect.name == "postgresql":
+            await connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
+        try:
+            await connection.run_sync(lambda sync: command.upgrade(alembic_config(sync), "head"))
+        except CommandError as error:
+            raise BadInput(f"The database was written by a newer keytrack ({error}).") from error

@@ -1,0 +1,1 @@
+"""A module for each writing service. Any service may read any table."""

@@ -1,0 +1,35 @@
+"""Events on their way, and those that were given up on. Every service writes these."""
+
+from datetime import datetime
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from keytrack.db.columns import id_column, now
+
+
+class Message(SQLModel):
+    """An event as it travels."""
+
+    queue: str
+    subject: str
+    body: str
+    failures: int = 0
+
+
+class OutboxRow(Message, table=True):
+    __tablename__ = "outbox"
+    __table_args__ = (Index(None, "due_at"),)
+
+    id: str = id_column()
+    due_at: datetime = Field(default_factory=now)
+    restarts: int = 0
+
+
+class DeadLetter(Message, table=True):
+    __tablename__ = "dead_letters"
+    __table_args__ = (Index(None, "subject"),)
+
+    id: str = id_column()
+    error: str
+    failed_at: datetime = Field(default_factory=now)

@@ -1,0 +1,39 @@
+"""What decoding a video found. Written by the tracker service."""
+
+from typing import Literal
+
+from sqlalchemy import String, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from keytrack.db.columns import id_column, part_of
+
+
+class Ingest(SQLModel, table=True):
+    """A video without this row is still waiting its turn."""
+
+    __tablename__ = "ingests"
+
+    video_id: str = part_of("videos", primary_key=True)
+    state: Literal["cutting", "ready", "failed"] = Field(default="cutting", sa_type=String)
+    progress: float = 0  # From 0 to 1.
+    error: str | None = None
+    # Set no later than the first segment.
+    width: int = 0
+    height: int = 0
+    pixel_aspect: float = 1
+    rate: float = 0  # Proxy frame i starts at exactly i / rate seconds.
+    frames: int = 0  # Decoded so far.
+
+
+class Segment(SQLModel, table=True):
+    __tablename__ = "segments"
+    __table_args__ = (UniqueConstraint("video_id", "number"),)
+
+    id: str = id_column()
+    video_id: str = part_of("videos", index=False)
+    number: int  # From 0, in order of time.
+    shot: int
+    first_frame: int
+    frames: int
+    timestamps: bytes  # Seconds from the video's start, a little-endian float64 a frame.
+    proxy_key: str

@@ -1,0 +1,77 @@
+"""What the operator sets up and asks for. Written by the gateway."""
+
+from datetime import datetime
+
+from sqlalchemy import BigInteger
+from sqlmodel import Field, SQLModel
+
+from keytrack.db.columns import id_column, json_column, now, part_of
+from keytrack.labels import Label
+from keytrack.pay import Rates
+from keytrack.schedule import Schedule
+from keytrack.scope import Scope
+from keytrack.tracks import Box
+
+
+class Project(SQLModel, table=True):
+    __tablename__ = "projects"
+
+    id: str = id_column()
+    name: str
+    instructions: str = ""
+    labels: tuple[Label, ...] = json_column(tuple[Label, ...], default=())
+    schedule: Schedule = json_column(Schedule, default=Schedule())
+    rates: Rates = json_column(Rates, default=Rates())
+    least_box: float = 0
+    created_at: datetime = Field(default_factory=now)
+
+
+class Example(SQLModel, table=True):
+    """A picture that goes with a project's instructions."""
+
+    __tablename__ = "examples"
+
+    id: str = id_column()
+    project_id: str = part_of("projects")
+    caption: str
+    media_type: str
+    created_at: datetime = Field(default_factory=now)
+
+    @property
+    def prefix(self) -> str:
+        return f"examples/{self.id}/"
+
+    @property
+    def key(self) -> str:
+        return self.prefix + "picture"
+
+
+class Video(SQLModel, table=True):
+    __tablename__ = "videos"
+
+    id: str = id_column()
+    project_id: str = part_of("projects")
+    name: str  # The user's text: never part of a path.
+    source_key: str
+    size: int = Field(sa_type=BigInteger)
+    sha256: str
+    segment_seconds: float = 10
+    overlap_seconds: float = 1
+    first_frame: int = 0
+    last_frame: int | None = None  # Inclusive.
+    schedule: Schedule | None = json_column(Schedule, default=None, nullable=True)
+    ignore_regions: tuple[Box, ...] = json_column(tuple[Box, ...], default=())
+    created_at: datetime = Field(default_factory=now)
+
+
+class Export(SQLModel, table=True):
+    __tablename__ = "exports"
+
+    id: str = id_column()
+    video_id: str = part_of("videos")
+    format: str
+    created_at: datetime = Field(default_factory=now)
+
+
+def scope_of(project: Project, video: Video) -> Scope:
+    return Scope(ignore_regions=video.ignore_regions, least_box=project.least_box)

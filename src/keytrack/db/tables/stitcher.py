@@ -1,0 +1,1 @@
+"""Links across borders, and video-track ids. Written by the stitcher."""

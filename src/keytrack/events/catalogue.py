@@ -1,0 +1,63 @@
+"""What can happen. Events carry ids; their handlers read the rest, and may run twice or out of order."""
+
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Event(BaseModel):
+    """Each kind has a queue of its own, so that a person in the editor never waits behind long work."""
+
+    model_config = ConfigDict(frozen=True)
+
+    queue: ClassVar[str]
+
+    @property
+    def subject(self) -> str:
+        """The id of what the event is about, which is its first field."""
+        return str(next(iter(self))[1])
+
+
+class VideoSubmitted(Event):
+    queue = "ingest"
+
+    video_id: str
+
+
+class SegmentsReady(Event):
+    """These segments may need a job: they are new, or their last one was returned."""
+
+    queue = "jobs"
+
+    video_id: str
+    segment_ids: tuple[str, ...]
+
+
+class TrackEdited(Event):
+    queue = "paths"
+
+    job_id: str
+    revision: int
+
+
+class JobSubmitted(Event):
+    queue = "checks"
+
+    job_id: str
+    submission_id: str
+
+
+class JobAccepted(Event):
+    """A segment has a new current submission."""
+
+    queue = "stitch"
+
+    video_id: str
+    segment_id: str
+    submission_id: str
+
+
+class ExportRequested(Event):
+    queue = "export"
+
+    export_id: str

@@ -1,0 +1,67 @@
+"""The one consumer loop: handle, then acknowledge; on failure retry with back-off, then give up visibly."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from keytrack.context import Context
+from keytrack.db.columns import now
+from keytrack.db.tables.events import Message, OutboxRow
+from keytrack.errors import BadInput
+from keytrack.events.catalogue import Event
+from keytrack.events.transport import Delivery, Transport, bury, persist
+
+ATTEMPTS = 8  # With pauses of 1, 2, 4, ... seconds, about two minutes in all.
+
+log = logging.getLogger(__name__)
+_Event = TypeVar("_Event", bound=Event)
+
+
+@dataclass(frozen=True)
+class Consumer(Generic[_Event]):
+    """`handle` commits its own work. `prepare` runs once before it; until then the service is not ready."""
+
+    event: type[_Event]
+    handle: Callable[[_Event], Awaitable[None]]
+    at_once: int = 1
+    prepare: Callable[[], Awaitable[None]] | None = None
+
+
+async def consume(context: Context, transport: Transport, consumer: Consumer[Any]) -> None:
+    """Runs until cancelled. Work in hand is then dropped unacknowledged, and so is delivered again."""
+    queue = consumer.event.queue
+
+    async def settle(delivery: Delivery) -> None:
+        try:
+            await consumer.handle(consumer.event.model_validate_json(delivery.message.body))
+        except Exception as error:
+            log.exception("Handling %s for %s failed", queue, delivery.message.subject)
+            await persist("Noting a failure", partial(_note_failure, context, delivery.message, error))
+        await delivery.acknowledge()
+
+    async def loop() -> None:
+        deliveries = transport.deliveries(queue, consumer.at_once)
+        async with aclosing(deliveries), asyncio.TaskGroup() as tasks:
+            async for delivery in deliveries:
+                tasks.create_task(settle(delivery))
+
+    await persist(f"Consuming {queue}", loop)
+
+
+async def _note_failure(context: Context, message: Message, error: Exception) -> None:
+    """A retry waits in the outbox, so it holds up no other message and survives a restart."""
+    failed = Message(
+        queue=message.queue, subject=message.subject, body=message.body, failures=message.failures + 1
+    )
+    if isinstance(error, BadInput) or failed.failures >= ATTEMPTS:
+        await bury(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
+        return
+    pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
+    async with context.db.write() as transaction:
+        transaction.post(OutboxRow(**failed.model_dump(), due_at=now() + pause))
+        await transaction.commit()

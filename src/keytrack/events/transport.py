@@ -1,0 +1,64 @@
+"""How messages get from the outbox to a consumer."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from keytrack.db.database import Database
+from keytrack.db.tables.events import DeadLetter, Message
+
+# A message is given up on once this many processes have stopped while holding it.
+DELIVERY_LIMIT = 30
+CRASHED = f"The service stopped {DELIVERY_LIMIT} times before it had finished this."
+POLL_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    message: Message
+    acknowledge: Callable[[], Awaitable[None]]
+
+
+class Transport(Protocol):
+    """Delivers every committed message at least once, in no promised order."""
+
+    async def start(self) -> None:
+        """Called once, before anything else."""
+
+    async def run(self) -> None:
+        """The transport's background work, until cancelled."""
+
+    def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
+        """Never more than `at_once` unacknowledged. Those left so when it closes are delivered again."""
+
+    @property
+    def connected(self) -> bool: ...
+
+
+def dead_letter(message: Message, error: str) -> DeadLetter:
+    return DeadLetter(**message.model_dump(include=set(Message.model_fields)), error=error)
+
+
+async def bury(db: Database, message: Message, error: str) -> None:
+    """Set a message aside where the operator can see why, and can retry it."""
+    async with db.write() as transaction:
+        transaction.add(dead_letter(message, error))
+        transaction.hint(message.subject)
+        await transaction.commit()
+
+
+async def persist(name: str, work: Callable[[], Awaitable[_Result]]) -> _Result:
+    """Run `work` again until it returns, to outlast a database or broker that is away."""
+    pause = 0.1
+    while True:
+        try:
+            return await work()
+        except Exception as error:
+            log.warning("%s failed and will be tried again: %r", name, error)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, 5)

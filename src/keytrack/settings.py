@@ -1,0 +1,27 @@
+"""Settings, read from `KEYTRACK_*` environment variables."""
+
+from pathlib import Path
+
+from pydantic import Field, HttpUrl
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KEYTRACK_", env_ignore_empty=True)
+
+    data: Path = Path("keytrack-data")
+    host: str = "127.0.0.1"
+    port: int = Field(default=8000, ge=0, le=65535)
+    public_url: HttpUrl | None = None
+    database_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False)
+    queue_prefix: str = "keytrack"
+    retry_seconds: float = Field(default=1, gt=0)
+    lease_seconds: float = Field(default=6 * 3600, gt=0)
+    largest_upload: int = Field(default=100 * 10**9, gt=0)
+
+    def link(self, path: str) -> str:
+        """The address at which people reach `path`, which starts with a slash."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        base = self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+        return str(base).rstrip("/") + path

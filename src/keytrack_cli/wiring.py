@@ -1,0 +1,76 @@
+"""The one place that picks adapters and puts services into a process."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from keytrack.context import Context
+from keytrack.db.database import Database
+from keytrack.db.migrate import migrate
+from keytrack.events.consumer import Consumer, consume
+from keytrack.events.local import LocalTransport
+from keytrack.events.transport import Transport
+from keytrack.media import MediaStore
+from keytrack.settings import Settings
+
+BACKGROUND_SERVICES = ("turk", "stitcher", "tracker")
+
+
+@asynccontextmanager
+async def open_context(settings: Settings) -> AsyncIterator[Context]:
+    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    db = Database(settings)
+    try:
+        await migrate(db)
+        yield Context(settings, db, MediaStore(settings.data / "media"))
+    finally:
+        await db.close()
+
+
+def pick_transport(context: Context) -> Transport:
+    if context.settings.broker_url is None:
+        return LocalTransport(context.db)
+    from keytrack.events.rabbit import RabbitTransport
+
+    return RabbitTransport(context.db, context.settings.broker_url, context.settings.queue_prefix)
+
+
+def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[Any]]:
+    modules = [import_module(f"keytrack_{service}.service") for service in services]
+    return [consumer for module in modules for consumer in module.consumers(context)]
+
+
+@dataclass
+class Running:
+    transport: Transport
+    preparing: set[str] = field(default_factory=set)
+
+    def problems(self) -> list[str]:
+        """Why this process is not ready, if it is not."""
+        found = [f"preparing to handle {queue}" for queue in sorted(self.preparing)]
+        return found if self.transport.connected else [*found, "not connected to the broker"]
+
+
+@asynccontextmanager
+async def run_consumers(context: Context, consumers: Collection[Consumer[Any]]) -> AsyncIterator[Running]:
+    """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
+    running = Running(pick_transport(context), {consumer.event.queue for consumer in consumers})
+
+    async def run(consumer: Consumer[Any]) -> None:
+        if consumer.prepare:
+            await consumer.prepare()
+        running.preparing.discard(consumer.event.queue)
+        await consume(context, running.transport, consumer)
+
+    await running.transport.start()
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(run(consumer), name=consumer.event.queue) for consumer in consumers]
+        tasks.append(group.create_task(running.transport.run(), name="transport"))
+        try:
+            yield running
+        finally:
+            for task in tasks:
+                task.cancel()

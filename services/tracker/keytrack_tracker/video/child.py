@@ -1,0 +1,114 @@
+"""Running decoder work in a child process, so that a crash takes one video and no more."""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, BinaryIO, TypeVar
+
+from keytrack.errors import BadInput
+
+Item = TypeVar("Item")
+
+_LENGTH_BYTES = 8
+_FAULTS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL}
+
+
+class DecoderCrashed(BadInput):
+    """The child died by its own fault, and would again."""
+
+
+class ChildStopped(Exception):
+    """Something else killed the child, or it fell silent. Another try may succeed."""
+
+
+@asynccontextmanager
+async def in_child(
+    work: Callable[[], Iterable[Item]], *, nice: int = 0, patience: float | None = None
+) -> AsyncIterator[AsyncIterator[Item]]:
+    """`async with in_child(partial(generator, ...)) as items: async for item in items: ...`
+
+    `work`, its items and its exceptions are pickled. The child ends with the block, or with this
+    process however that ends. `patience` is the longest wait for an item, in seconds.
+    """
+    # A fresh interpreter: forking is unsafe beside threads, and multiprocessing runs the main script again.
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        start_new_session=True,  # Ctrl+C is for the parent to handle.
+    )
+    assert process.stdin
+    try:
+        process.stdin.write(pickle.dumps((sys.path, nice)) + pickle.dumps(work))
+        yield _receive(process, patience)
+    finally:
+        process.stdin.close()
+        with suppress(ProcessLookupError):
+            process.kill()
+        await process.communicate()
+
+
+async def _receive(process: asyncio.subprocess.Process, patience: float | None) -> AsyncIterator[Any]:
+    assert process.stdout
+    while True:
+        try:
+            async with asyncio.timeout(patience):
+                length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+                kind, value = pickle.loads(await process.stdout.readexactly(length))
+        except TimeoutError:
+            raise ChildStopped(f"the decoder gave nothing for {patience} seconds") from None
+        except asyncio.IncompleteReadError:
+            raise _cause_of_death(await process.wait()) from None
+        if kind == "end":
+            return
+        if kind == "error":
+            raise value
+        yield value
+
+
+def _cause_of_death(status: int) -> Exception:
+    if -status in _FAULTS:
+        return DecoderCrashed(f"the decoder crashed on this video ({signal.Signals(-status).name})")
+    if status == -signal.SIGKILL:
+        return ChildStopped("the decoder was killed, perhaps for lack of memory")
+    return ChildStopped(f"the decoder stopped with status {status}")
+
+
+def _send(pipe: BinaryIO, kind: str, value: object = None) -> None:
+    message = pickle.dumps((kind, value), pickle.HIGHEST_PROTOCOL)
+    pipe.write(len(message).to_bytes(_LENGTH_BYTES))
+    pipe.write(message)
+    pipe.flush()
+
+
+def _exit_with_parent() -> None:
+    """The kernel closes the parent's end of the pipe even when the parent is killed."""
+    os.read(0, 1)
+    os._exit(1)
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must not land among the results.
+    try:
+        sys.path[:], nice = pickle.load(sys.stdin.buffer)
+        os.nice(nice)
+        work = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        for item in work():
+            _send(pipe, "item", item)
+        _send(pipe, "end")
+    except Exception as error:
+        error.add_note(f"In the child process:\n{traceback.format_exc()}")
+        _send(pipe, "error", error)
+
+
+if __name__ == "__main__":
+    _serve()

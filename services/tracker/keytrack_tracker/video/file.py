@@ -1,0 +1,128 @@
+"""A video file. Frame n is the nth picture that it decodes to, whatever its header and clock say."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import islice
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.video import VideoStream
+
+from keytrack.errors import BadInput
+from keytrack_tracker.video.container import check_whole, open_stream
+from keytrack_tracker.video.limits import MOST_FRAMES, check_size
+from keytrack_tracker.video.orientation import Orientation
+from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
+
+_SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
+
+
+class VideoFile(Source):
+    def __init__(self, path: Path, name: str, threads: int) -> None:
+        self._path, self._name, self._threads = path, name, threads
+        with open_stream(path, name) as (container, stream):
+            check_whole(path, name, stream)
+            stream.thread_count = 1
+            first, _ = next(self._decode(container, stream, BEGINNING), (None, None))
+            if first is None:
+                raise BadInput(f"{name} has no picture that can be decoded")
+            check_size(name, first.width, first.height)
+            self._first, self._orientation = first, Orientation.of(first)
+            aspect = stream.sample_aspect_ratio or Fraction(1)
+            rate = _nominal_rate(stream)
+            seconds = Fraction(container.duration or 0, av.time_base)
+            self.info = VideoInfo(
+                *self._orientation.size(first.width, first.height),
+                rate=rate,
+                sample_aspect=1 / aspect if self._orientation.transpose else aspect,
+                matrix=Converter(first).matrix,
+                frames_hint=stream.frames or round(seconds * rate) or None,
+            )
+
+    def frames(
+        self, start: int = 0, stop: int | None = None, bookmark: Bookmark = BEGINNING
+    ) -> Iterator[Picture]:
+        stop = None if stop is None else max(stop - bookmark.frame, 0)
+        return islice(self._pictures(bookmark), start - bookmark.frame, stop)
+
+    def _pictures(self, bookmark: Bookmark) -> Iterator[Picture]:
+        converter = Converter(self._first)
+        with open_stream(self._path, self._name) as (container, stream):
+            stream.thread_type, stream.thread_count = "AUTO", self._threads
+            clock = _Clock(bookmark.time, stream.time_base or Fraction(0), self.info.rate)
+            for index, (frame, packet) in enumerate(
+                self._decode(container, stream, bookmark), bookmark.frame
+            ):
+                if index >= MOST_FRAMES:
+                    raise BadInput(f"{self._name} has more than {MOST_FRAMES:,} frames, which is the limit")
+                time = clock.time_of(frame.best_effort_timestamp)
+                if packet is not None and index:
+                    bookmark = Bookmark(index, time, packet)
+                yield Picture(index, time, bookmark, frame, self._orientation, converter)
+
+    def _decode(
+        self, container: InputContainer, stream: VideoStream, bookmark: Bookmark
+    ) -> Iterator[tuple[av.VideoFrame, int | None]]:
+        """Each frame, with the number of its packet if decoding can begin there.
+
+        Packets are counted because seeking by time is not exact in every container.
+        """
+        key_packets: dict[int, int] = {}
+        index = bookmark.frame
+        broken = False
+        try:
+            for number, packet in islice(enumerate(container.demux(stream)), bookmark.packet, None):
+                if packet.is_keyframe and packet.pts is not None and not packet.is_discard:
+                    key_packets[packet.pts] = number
+                if packet.size:
+                    broken = packet.is_corrupt
+                elif packet.dts is not None:
+                    continue  # A placeholder for a dropped frame, which the decoder would take for the end.
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    if index:
+                        raise
+                    continue  # A recording may begin with pictures whose key frame came before it.
+                for frame in frames:
+                    is_key = frame.key_frame and frame.pict_type == av.video.frame.PictureType.I
+                    if index == bookmark.frame > 0 and not is_key:
+                        continue  # In an open group these are stored after the key frame but shown before.
+                    broken |= frame.is_corrupt and not packet.size
+                    yield frame, key_packets.pop(frame.pts, None) if is_key and frame.pts else None
+                    index += 1
+        except av.FFmpegError as error:
+            raise BadInput(f"{self._name} is damaged or cut short near frame {index}") from error
+        if broken:
+            raise BadInput(f"{self._name} is cut short: it ends inside a picture, near frame {index}")
+
+
+class _Clock:
+    """Seconds since frame 0. Where a timestamp is missing or goes back, it moves on by one frame."""
+
+    def __init__(self, time: float, tick: Fraction, rate: Fraction) -> None:
+        self._tick, self._frame = float(tick), float(1 / rate)
+        self._time = time - self._frame
+        self._stamp: int | None = None
+
+    def time_of(self, stamp: int | None) -> float:
+        if stamp is None or self._stamp is None or stamp < self._stamp:
+            self._time += self._frame
+        else:
+            self._time += (stamp - self._stamp) * self._tick
+        self._stamp = stamp
+        return round(self._time, 6)
+
+
+def _nominal_rate(stream: VideoStream) -> Fraction:
+    """The stated rate if the frames keep to it, else their average, so that playback takes as long."""
+    stated, average = stream.guessed_rate, stream.average_rate
+    if stream.start_time is None:  # A bare stream has no clock; its rate is in the codec's header.
+        stated = stream.codec_context.framerate or stated
+    elif average and not (stated and abs(stated / average - 1) < 0.02):
+        stated = average
+    if stated and _SLOWEST_RATE <= stated <= _FASTEST_RATE:
+        return stated.limit_denominator(1001)
+    return DEFAULT_RATE

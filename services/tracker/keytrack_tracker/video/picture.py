@@ -1,0 +1,119 @@
+"""One decoded frame. Nothing is converted until it is asked for."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from av import VideoFrame
+from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
+from numpy.typing import NDArray
+
+from keytrack_tracker.video.colour import Matrix, yuv_to_rgb
+from keytrack_tracker.video.orientation import Orientation, Pixels
+
+_UNTAGGED, _BT470BG = 2, 5
+_SCALER_MATRICES = {
+    Matrix.BT601: Colorspace.ITU601,
+    Matrix.BT709: Colorspace.ITU709,
+    Matrix.BT2020: Colorspace.BT2020,
+}
+
+
+class Planes(NamedTuple):
+    """8-bit limited-range 4:2:0. U and V are half the size of Y, rounded up. Rows may be padded."""
+
+    y: Pixels
+    u: Pixels
+    v: Pixels
+
+    @classmethod
+    def of(cls, frame: VideoFrame) -> "Planes":
+        """Views of a yuv420p frame's own memory, which they keep alive."""
+        return cls(*(np.asarray(plane).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes))
+
+
+class Converter:
+    """Brings every frame of a source to the upright size and the colours of its first."""
+
+    def __init__(self, first: VideoFrame) -> None:
+        self.size = Orientation.of(first).size(first.width, first.height)
+        self.matrix = Matrix.of(first)
+        # Setting a scaler up costs more than a frame does, so each kind of output keeps its own.
+        self._scalers: dict[tuple[str, tuple[int, int]], VideoReformatter] = {}
+
+    def yuv(self, frame: VideoFrame, size: tuple[int, int]) -> VideoFrame:
+        return self._scaler("yuv420p", size).reformat(
+            _tagged(frame),
+            *size,
+            "yuv420p",
+            dst_colorspace=_SCALER_MATRICES[self.matrix],
+            dst_color_range=ColorRange.MPEG,
+            interpolation=Interpolation.BICUBIC,
+            threads=1,
+        )
+
+    def packed(self, frame: VideoFrame, size: tuple[int, int], layout: str) -> Pixels:
+        converted = self._scaler(layout, size).reformat(_tagged(frame), *size, layout, threads=1)
+        return np.asarray(converted.to_ndarray(), np.uint8)
+
+    def _scaler(self, layout: str, size: tuple[int, int]) -> VideoReformatter:
+        return self._scalers.setdefault((layout, size), VideoReformatter())
+
+
+def _tagged(frame: VideoFrame) -> VideoFrame:
+    """Give BT.601 one name, so that the scaler sees when there is nothing to do."""
+    if not frame.format.is_rgb and frame.colorspace in (_UNTAGGED, _BT470BG):
+        frame.colorspace = Matrix.BT601
+    if frame.format.name == "yuv420p" and frame.color_range == ColorRange.UNSPECIFIED:
+        frame.color_range = ColorRange.MPEG
+    return frame
+
+
+class Bookmark(NamedTuple):
+    """A frame from which a source can be read on without decoding what comes before."""
+
+    frame: int = 0
+    time: float = 0
+    packet: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """Frame `index`, shown `time` seconds after frame 0. All views are upright; do not write to them."""
+
+    index: int
+    time: float
+    bookmark: Bookmark
+    _frame: VideoFrame
+    _orientation: Orientation
+    _converter: Converter
+
+    @property
+    def yuv_to_rgb(self) -> NDArray[np.float32]:
+        """For `planes`: red, green and blue are this 3x4 matrix times (y, u, v, 1), clipped to 0..255."""
+        return yuv_to_rgb(self._converter.matrix)
+
+    def planes(self, size: tuple[int, int] | None = None) -> Planes:
+        """Unless scaled to a width and height, these are the decoder's own memory for ordinary video."""
+        stored = Planes.of(self._converter.yuv(self._frame, self._stored(size)))
+        return Planes(*map(self._orientation.apply, stored))
+
+    def bgr(self, size: tuple[int, int] | None = None) -> Pixels:
+        """Height x width x 3, at the source's size or at this width and height."""
+        return self._orientation.apply(self._converter.packed(self._frame, self._stored(size), "bgr24"))
+
+    def rgb(self, size: tuple[int, int] | None = None) -> Pixels:
+        return self._orientation.apply(self._converter.packed(self._frame, self._stored(size), "rgb24"))
+
+    def encodable(self, size: tuple[int, int]) -> VideoFrame:
+        """The whole picture stretched to an even size, as the encoder takes it."""
+        stored = self._converter.yuv(self._frame, self._stored(size))
+        if not any(self._orientation):
+            return stored
+        upright = VideoFrame(*size, "yuv420p")
+        for target, plane in zip(Planes.of(upright), Planes.of(stored), strict=True):
+            target[:] = self._orientation.apply(plane)
+        return upright
+
+    def _stored(self, size: tuple[int, int] | None) -> tuple[int, int]:
+        return self._orientation.size(*(size or self._converter.size))

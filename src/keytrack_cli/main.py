@@ -5,6 +5,8 @@ import sys
 import typer
 
 from keytrack.errors import KeytrackError
+from keytrack_cli.commands.convert import convert
+from keytrack_cli.commands.stitch import stitch
 
 BAD_INPUT = 2
 
@@ -15,6 +17,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(stitch)
+app.command()(convert)
 
 
 def main() -> None:

@@ -128,7 +128,7 @@ class VideoFacts:
     width: int
     height: int
     frames: int
-    timestamps: NDArray[np.float64] | None = None  # seconds, one a frame
+    timestamps: NDArray[np.float64] | None = None  # seconds, one a frame; NaN where it is not known
 
 
 @dataclass(frozen=True, slots=True)

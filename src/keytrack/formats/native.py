@@ -38,7 +38,7 @@ def read(text: str, path: Path) -> Annotations:
     if any(gap.last < gap.first for gap in file.gaps):
         raise BadInput("gaps: one ends before it begins")
     gaps = tuple(Gap(gap.first, gap.last, gap.reason) for gap in file.gaps)
-    header = Header(tuple(labels.values()), file.video and _video(file.video), gaps, file.scope)
+    header = Header(tuple(labels.values()), _video(file.video) if file.video else None, gaps, file.scope)
     return Annotations(header, [tracks[track] for track in sorted(tracks)])
 
 

@@ -26,13 +26,18 @@ class Video(Value):
     width: int = Field(gt=0, lt=2**31)
     height: int = Field(gt=0, lt=2**31)
     frames: Frame
-    timestamps: list[FiniteFloat] | None = None
+    timestamps: list[FiniteFloat | None] | None = None
 
 
 class Gap(Value):
     first: Frame
     last: Frame
     reason: str = ""
+
+
+class Flag(Value):
+    frame: Frame
+    value: bool | None
 
 
 class Change(Value):
@@ -51,7 +56,7 @@ class Track(Value):
     label: str
     keys: Annotated[tuple[KeyFrame, ...], AfterValidator(in_frame_order)] = ()
     outside: Flips = ()
-    occluded: Flips = ()
+    occluded: Annotated[tuple[Flag, ...], AfterValidator(in_frame_order)] = ()
     attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(in_frame_order)]] = Field(default={})
     path: Path | None = None
 

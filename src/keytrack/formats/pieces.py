@@ -7,7 +7,7 @@ from itertools import chain
 from tempfile import SpooledTemporaryFile
 
 from keytrack.formats.model import Boxes, FileTrack, Window
-from keytrack.formats.timelines import without_repeats
+from keytrack.formats.timelines import Timeline, without_repeats
 
 SPOOL_BYTES = 32 << 20
 
@@ -31,18 +31,21 @@ def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:
 
 def joined(pieces: Sequence[FileTrack]) -> FileTrack:
     """One track from its pieces, which follow each other in time."""
-    if len(pieces) == 1:
-        return pieces[0]
+    last_frame = pieces[-1].last_frame
+
+    def timeline(parts: list[Timeline]) -> Timeline:
+        changes = parts[0] if len(parts) == 1 else without_repeats(chain.from_iterable(parts))
+        is_closed = changes and changes[-1][1] is None and changes[-1][0] > last_frame
+        return changes[:-1] if is_closed else changes  # after the last box there is nothing to leak into
+
     names = dict.fromkeys(name for piece in pieces for name in piece.attributes)
-    attributes = {
-        name: without_repeats(c for p in pieces for c in p.attributes.get(name, ())) for name in names
-    }
+    attributes = {name: timeline([piece.attributes.get(name, ()) for piece in pieces]) for name in names}
     return FileTrack(
         pieces[0].id,
         pieces[0].label,
         Boxes.joined([piece.path for piece in pieces]),
         Boxes.joined([piece.keys for piece in pieces]),
-        without_repeats(chain.from_iterable(piece.outside for piece in pieces)),
-        without_repeats(chain.from_iterable(piece.occluded for piece in pieces), before=False),
-        {name: timeline for name, timeline in attributes.items() if timeline},
+        timeline([piece.outside for piece in pieces]),
+        timeline([piece.occluded for piece in pieces]),
+        {name: changes for name, changes in attributes.items() if changes},
     )

@@ -1,5 +1,6 @@
 """The changes of one flag or attribute, as plain values."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,7 +12,8 @@ Timeline = tuple[tuple[int, State], ...]
 
 
 def state_at(timeline: Timeline, frame: int) -> State:
-    return next((state for since, state in reversed(timeline) if since <= frame), None)
+    changes = bisect_right(timeline, frame, key=lambda change: change[0])
+    return timeline[changes - 1][1] if changes else None
 
 
 def is_set(timeline: Timeline, frames: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -24,17 +26,31 @@ def from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
     return tuple(zip(frames[changed].tolist(), flags[changed].tolist(), strict=True))
 
 
-def without_repeats(changes: Iterable[tuple[int, State]], before: State = None) -> Timeline:
-    kept = []
-    for frame, state in changes:
+def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64]) -> Timeline:
+    """The outside timeline of a track that has a box on just the `visible` frames."""
+    changes: list[tuple[int, State]] = []
+    if len(keys) and (not len(visible) or keys[0] < visible[0]):
+        changes.append((int(keys[0]), True))  # a first key frame would otherwise make it visible
+    if len(visible):
+        for run in np.split(visible, np.flatnonzero(np.diff(visible) > 1) + 1):
+            changes += [(int(run[0]), False), (int(run[-1]) + 1, True)]
+    return tuple(changes)
+
+
+def without_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
+    """Only the real changes. Of two on one frame, the later counts."""
+    kept: list[tuple[int, State]] = []
+    before: State = None
+    for frame, state in dict(changes).items():
         if state != before:
             kept.append((frame, state))
         before = state
     return tuple(kept)
 
 
-def within(timeline: Timeline, frames: range, default: State = None) -> Timeline:
-    """The part inside `frames`. It opens with the state on their first, so nothing earlier leaks in."""
-    opening = state_at(timeline, frames.start)
-    later = (change for change in timeline if frames.start < change[0] < frames.stop)
-    return ((frames.start, default if opening is None else opening), *later)
+def within(timeline: Timeline, frames: range) -> Timeline:
+    """The same states on `frames`, and untouched on all others, so that none leaks in or out."""
+    if not timeline:
+        return ()
+    inside = (change for change in timeline if frames.start < change[0] < frames.stop)
+    return without_repeats([(frames.start, state_at(timeline, frames.start)), *inside, (frames.stop, None)])

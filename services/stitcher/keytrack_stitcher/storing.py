@@ -1,0 +1,106 @@
+"""The stitcher's one read and one write."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import ColumnElement, case, delete, insert, update
+from sqlmodel import col
+
+from keytrack.db.database import Database, Transaction
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.stitcher import Border, StitchedSegment, StitchedVideo, TrackNumber
+from keytrack.stitching.stored import (
+    FRAMES_AT_ONCE,
+    SegmentState,
+    frozen_tracks,
+    segment_states,
+    track_numbers,
+)
+from keytrack_stitcher.planning import Plan, Snapshot
+
+REACH = 64  # segments to either side that one transaction may take along
+
+
+async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapshot | None:
+    """None if the segment is stitched as it stands, or is gone."""
+    async with db.read() as session:
+        own = await segment_states(session, video_id, col(Segment.id) == segment_id)
+        if not own or not own[0].is_behind:
+            return None
+        number = own[0].number
+        nearby = col(Segment.number).between(number - REACH - 1, number + REACH + 1)
+        segments = {segment.number: segment for segment in await segment_states(session, video_id, nearby)}
+        run = _run_around(number, segments)
+        before, after = segments.get(run[0].number - 1), segments.get(run[-1].number + 1)
+        submissions = [s.current for s in run] + [s.stitched for s in (before, *run, after) if s]
+        video = await session.get(StitchedVideo, video_id)
+        return Snapshot(
+            video.revision if video else 0,
+            video.next_track if video else 1,
+            before,
+            run,
+            after,
+            await frozen_tracks(session, list(filter(None, submissions))),
+            await track_numbers(session, video_id, range(run[0].number - 1, run[-1].number + 2)),
+        )
+
+
+def _run_around(number: int, segments: Mapping[int, SegmentState]) -> Sequence[SegmentState]:
+    """Neighbours that are behind too come along, which makes a backlog many times cheaper."""
+    run, frames = [segments[number]], len(segments[number].frames)
+    for step in (1, -1):
+        for other in range(number + step, number + step * (REACH + 1), step):
+            if other not in segments or not segments[other].is_behind or frames >= FRAMES_AT_ONCE:
+                break
+            run.append(segments[other])
+            frames += len(segments[other].frames)
+    return sorted(run, key=lambda segment: segment.number)
+
+
+async def write_plan(db: Database, video_id: str, snapshot: Snapshot, plan: Plan) -> None:
+    """Writes nothing if the video was stitched further since the snapshot."""
+    async with db.write() as transaction:
+        state = {"revision": snapshot.revision + 1, "next_track": plan.numbering.next_id}
+        won = await transaction.exec(
+            transaction.upsert(StitchedVideo)
+            .values(video_id=video_id, **state)
+            .on_conflict_do_update(
+                index_elements=["video_id"],
+                set_=state,
+                where=col(StitchedVideo.revision) == snapshot.revision,
+            )
+        )
+        if won.rowcount == 1:
+            await _replace_run(transaction, video_id, snapshot, plan)
+            transaction.hint(video_id)
+            await transaction.commit()
+
+
+async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapshot, plan: Plan) -> None:
+    connection = await transaction.connection()
+    of_video, number = col(TrackNumber.video_id) == video_id, col(TrackNumber.segment_number)
+    first, last = snapshot.run[0].number, snapshot.run[-1].number
+    if any(segment.stitched for segment in snapshot.run):
+        run = [segment.id for segment in snapshot.run]
+        bordered = [*run, snapshot.after.id] if snapshot.after else run
+        await connection.execute(delete(StitchedSegment).where(col(StitchedSegment.segment_id).in_(run)))
+        await connection.execute(delete(Border).where(col(Border.later_segment_id).in_(bordered)))
+        await connection.execute(delete(TrackNumber).where(of_video, number.between(first, last)))
+
+    async def rename(changes: dict[int, int], side: ColumnElement[bool]) -> None:
+        if changes:
+            old = col(TrackNumber.video_track)
+            renamed = update(TrackNumber).where(of_video, old.in_(changes), side)
+            await connection.execute(renamed.values(video_track=case(changes, value=old)))
+
+    # Adding 0 keeps SQLite on the index of video tracks, instead of walking half of the video.
+    await rename(plan.numbering.before, number + 0 < first)
+    await rename(plan.numbering.after, number + 0 > last)
+
+    stitched = [{"segment_id": s.id, "submission_id": s.current} for s in snapshot.run if s.current]
+    numbers = [
+        {"video_id": video_id, "segment_number": segment, "track_id": track, "video_track": video_track}
+        for segment, track, video_track in plan.numbers
+    ]
+    for table, rows in ((StitchedSegment, stitched), (Border, plan.borders), (TrackNumber, numbers)):
+        if rows:
+            await connection.execute(insert(table), rows)

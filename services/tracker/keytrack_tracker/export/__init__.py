@@ -1,0 +1,1 @@
+"""Exports: the stitched tracks of a video, written to the media store."""

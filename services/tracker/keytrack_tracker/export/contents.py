@@ -1,0 +1,78 @@
+"""What one export will hold, fixed at one moment. Submissions never change, so they can be read later."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlmodel import select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.errors import BadInput
+from keytrack.formats import FileLabel, Gap, Header, VideoFacts
+from keytrack.labels import Label
+from keytrack.stitching.gaps import uncovered
+from keytrack.stitching.stored import SegmentState, segment_states, track_numbers
+
+SEGMENTS_AT_ONCE = 256  # between two of these reads, the event loop is free
+
+_NO_SEGMENT = {
+    "ready": "outside the range of frames that was asked for",
+    "cutting": "not cut into segments yet, and more frames may follow",
+    "failed": "the video could not be read any further",
+}
+
+
+@dataclass(frozen=True)
+class Contents:
+    header: Header
+    labels: Sequence[Label]
+    segments: Sequence[SegmentState]
+    numbers: Mapping[int, Mapping[str, int]]
+
+
+async def read_contents(session: AsyncSession, video: Video) -> Contents:
+    project, ingest = await session.get_one(Project, video.project_id), await session.get(Ingest, video.id)
+    segments = await segment_states(session, video.id)
+    if not ingest or not segments:
+        raise BadInput("The video has no segments, so there is nothing to export.")
+    timestamps = np.full(max(ingest.frames, segments[-1].frames.stop), np.nan)
+    numbers: dict[int, dict[str, int]] = {}
+    for first in range(0, segments[-1].number + 1, SEGMENTS_AT_ONCE):
+        some = range(first, first + SEGMENTS_AT_ONCE)
+        numbers |= await track_numbers(session, video.id, some)
+        await _fill_timestamps(session, video.id, some, timestamps)
+    header = Header(
+        tuple(
+            FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
+        ),
+        VideoFacts(video.name, ingest.width, ingest.height, len(timestamps), timestamps),
+        _gaps(ingest, segments),
+        scope_of(project, video),
+    )
+    return Contents(header, project.labels, segments, numbers)
+
+
+async def _fill_timestamps(
+    session: AsyncSession, video_id: str, segments: range, timestamps: NDArray[np.float64]
+) -> None:
+    stored = select(Segment.first_frame, Segment.frames, Segment.timestamps).where(
+        Segment.video_id == video_id, Segment.number >= segments.start, Segment.number < segments.stop
+    )
+    for first, frames, seconds in await session.exec(stored):
+        timestamps[first : first + frames] = np.frombuffer(seconds, "<f8")
+
+
+def _gaps(ingest: Ingest, segments: Sequence[SegmentState]) -> tuple[Gap, ...]:
+    cut = range(segments[0].frames.start, segments[-1].frames.stop)
+    # Until a video is read to its end, it has to be taken to go on.
+    end = max(ingest.frames, cut.stop + (ingest.state != "ready"))
+    finished = (segment.frames for segment in segments if segment.stitched)
+    holes = [
+        (range(cut.start), _NO_SEGMENT["ready"]),
+        *((hole, "no finished segment covers them") for hole in uncovered(cut, finished)),
+        (range(cut.stop, end), _NO_SEGMENT[ingest.state]),
+    ]
+    return tuple(Gap(hole.start, hole[-1], reason) for hole, reason in holes if hole)

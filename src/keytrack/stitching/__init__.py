@@ -1,0 +1,1 @@
+"""Joining the tracks of overlapping segments into video tracks."""

@@ -1,0 +1,55 @@
+"""Which tracks go on across the border of two segments."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from keytrack.formats.model import FileTrack
+from keytrack.matching import assign, compare, iou
+
+# Higher, and two people's boxes on one object stay apart; lower, and an object that one of them missed is
+# joined to its neighbour.
+LEAST_AGREEMENT = 0.3
+# Pixels. A hand is as unsteady on a 6-pixel box as on a large one, and there it would ruin the IoU.
+SLACK = 2.0
+# People differ on when an object comes and goes more than on where it is, so a frame on which only one
+# track has a box weighs less than one on which their boxes are apart.
+LONE_FRAME_WEIGHT = 0.2
+
+
+class Link(NamedTuple):
+    earlier: int  # places in the two lists of tracks
+    later: int
+    agreement: float  # over LEAST_AGREEMENT, up to 1
+
+
+def overlap(earlier: range, later: range) -> range:
+    return range(max(earlier.start, later.start), min(earlier.stop, later.stop))
+
+
+def link(earlier: Sequence[FileTrack], later: Sequence[FileTrack], frames: range) -> list[Link]:
+    """Match tracks of the same label by their boxes on `frames`."""
+    links = []
+    ours, theirs = _present(earlier, frames), _present(later, frames)
+    for label in ours.keys() & theirs.keys():
+        rows, columns = ours[label], theirs[label]
+        pairs = compare(
+            [earlier[row].path.within(frames) for row in rows],
+            [later[column].path.within(frames) for column in columns],
+            partial(iou, slack=SLACK),
+        )
+        agreement = pairs.credit / np.maximum(pairs.shared + LONE_FRAME_WEIGHT * pairs.lone, 1)
+        links += [
+            Link(rows[i], columns[j], float(agreement[i, j])) for i, j in assign(agreement, LEAST_AGREEMENT)
+        ]
+    return sorted(links)
+
+
+def _present(tracks: Sequence[FileTrack], frames: range) -> dict[str, list[int]]:
+    by_label: dict[str, list[int]] = {}
+    for place, track in enumerate(tracks):
+        if len(track.path.within(frames)):
+            by_label.setdefault(track.label, []).append(place)
+    return by_label

@@ -1,0 +1,116 @@
+"""Reading what has been submitted and stitched."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Text, select, type_coerce
+from sqlmodel import col
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission
+from keytrack.db.tables.stitcher import StitchedSegment, TrackNumber
+from keytrack.db.tables.work import SubmittedTrack
+from keytrack.formats.model import Boxes, FileTrack
+from keytrack.formats.timelines import Timeline
+from keytrack.paths import path_from_bytes
+from keytrack.tracks import Change, Flip, Track
+
+# Submissions are loaded for about this many frames at a time: 20 MB of paths at 50 objects.
+FRAMES_AT_ONCE = 20_000
+
+
+class SegmentState(NamedTuple):
+    id: str
+    number: int
+    shot: int
+    frames: range
+    current: str | None  # submission ids
+    stitched: str | None
+
+    @property
+    def is_behind(self) -> bool:
+        return self.current != self.stitched
+
+
+class FrozenTrack(NamedTuple):
+    """As stored, so that it can be parsed off the event loop."""
+
+    id: str
+    track: str
+    path: bytes
+
+    def in_video(self, first: int, video_track: int = 0) -> FileTrack:
+        """With frames counted in the whole video. Its label and attributes still go by their ids."""
+
+        def shifted(changes: Iterable[Flip | Change]) -> Timeline:
+            return tuple((change.frame + first, change.value) for change in changes)
+
+        track = Track.model_validate_json(self.track)
+        return FileTrack(
+            video_track,
+            track.label,
+            Boxes.of_path(path_from_bytes(self.path), first),
+            Boxes.of_keys(track.keys, first),
+            shifted(track.outside),
+            shifted(track.occluded),
+            {attribute: shifted(changes) for attribute, changes in track.attributes.items()},
+        )
+
+
+async def segment_states(
+    session: AsyncSession, video_id: str, *where: ColumnElement[bool]
+) -> list[SegmentState]:
+    """In order of time."""
+    rows = await (await session.connection()).execute(
+        select(
+            col(Segment.id),
+            col(Segment.number),
+            col(Segment.shot),
+            col(Segment.first_frame),
+            col(Segment.frames),
+            col(CurrentSubmission.submission_id),
+            col(StitchedSegment.submission_id),
+        )
+        .outerjoin_from(Segment, CurrentSubmission)
+        .outerjoin_from(Segment, StitchedSegment)
+        .where(col(Segment.video_id) == video_id, *where)
+        .order_by(col(Segment.number))
+    )
+    return [
+        SegmentState(segment, number, shot, range(first, first + frames), current, stitched)
+        for segment, number, shot, first, frames, current, stitched in rows
+    ]
+
+
+async def frozen_tracks(session: AsyncSession, submissions: Collection[str]) -> dict[str, list[FrozenTrack]]:
+    found: dict[str, list[FrozenTrack]] = {submission: [] for submission in submissions}
+    rows = await (await session.connection()).execute(
+        select(
+            col(SubmittedTrack.submission_id),
+            col(SubmittedTrack.id),
+            type_coerce(SubmittedTrack.track, Text),
+            col(SubmittedTrack.path),
+        )
+        .where(col(SubmittedTrack.submission_id).in_(submissions))
+        .order_by(col(SubmittedTrack.position))
+    )
+    for submission, track_id, track, path in rows:
+        found[submission].append(FrozenTrack(track_id, track, path))
+    return found
+
+
+async def track_numbers(session: AsyncSession, video_id: str, segments: range) -> dict[int, dict[str, int]]:
+    """The video track of each track, by segment number and track id."""
+    found: dict[int, dict[str, int]] = {number: {} for number in segments}
+    rows = await (await session.connection()).execute(
+        select(
+            col(TrackNumber.segment_number), col(TrackNumber.track_id), col(TrackNumber.video_track)
+        ).where(
+            col(TrackNumber.video_id) == video_id,
+            col(TrackNumber.segment_number).between(segments.start, segments.stop - 1),
+        )
+    )
+    for number, track_id, video_track in rows:
+        found[number][track_id] = video_track
+    return found

@@ -168,6 +168,32 @@ def upgrade() -> None:
         sa.UniqueConstraint("video_id", "number", name=op.f("uq_segments_video_id_number")),
     )
     op.create_table(
+        "stitched_videos",
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("next_track", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_stitched_videos_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", name=op.f("pk_stitched_videos")),
+    )
+    op.create_table(
+        "track_numbers",
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("segment_number", sa.Integer(), nullable=False),
+        sa.Column("track_id", sa.String(), nullable=False),
+        sa.Column("video_track", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_track_numbers_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", "segment_number", "track_id", name=op.f("pk_track_numbers")),
+    )
+    with op.batch_alter_table("track_numbers", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_track_numbers_video_id_video_track"), ["video_id", "video_track"], unique=False
+        )
+
+    op.create_table(
         "export_results",
         sa.Column("export_id", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=True),
@@ -269,6 +295,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", "id", name=op.f("pk_tracks")),
     )
     op.create_table(
+        "borders",
+        sa.Column("later_segment_id", sa.String(), nullable=False),
+        sa.Column("earlier_submission_id", sa.String(), nullable=False),
+        sa.Column("later_submission_id", sa.String(), nullable=False),
+        sa.Column("links", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["earlier_submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_borders_earlier_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["later_segment_id"],
+            ["segments.id"],
+            name=op.f("fk_borders_later_segment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["later_submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_borders_later_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("later_segment_id", name=op.f("pk_borders")),
+    )
+    with op.batch_alter_table("borders", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_borders_earlier_submission_id"), ["earlier_submission_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_borders_later_submission_id"), ["later_submission_id"], unique=False
+        )
+
+    op.create_table(
         "current_submissions",
         sa.Column("segment_id", sa.String(), nullable=False),
         sa.Column("submission_id", sa.String(), nullable=False),
@@ -289,6 +349,26 @@ def upgrade() -> None:
     with op.batch_alter_table("current_submissions", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_current_submissions_submission_id"), ["submission_id"], unique=False
+        )
+
+    op.create_table(
+        "stitched_segments",
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.Column("submission_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name=op.f("fk_stitched_segments_segment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_stitched_segments_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("segment_id", name=op.f("pk_stitched_segments")),
+    )
+    with op.batch_alter_table("stitched_segments", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_stitched_segments_submission_id"), ["submission_id"], unique=False
         )
 
     op.create_table(

@@ -146,6 +146,7 @@ def upgrade() -> None:
         sa.Column("pixel_aspect", sa.Float(), nullable=False),
         sa.Column("rate", sa.Float(), nullable=False),
         sa.Column("frames", sa.Integer(), nullable=False),
+        sa.Column("place", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["video_id"], ["videos.id"], name=op.f("fk_ingests_video_id"), ondelete="CASCADE"
         ),
@@ -218,6 +219,7 @@ def upgrade() -> None:
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("last_save", sa.String(), nullable=False),
+        sa.Column("based_on", sa.String(), nullable=True),
         sa.Column("submission_id", sa.String(), nullable=True),
         sa.Column("earned_cents", sa.BigInteger(), nullable=False),
         sa.Column("reason", sa.String(), nullable=True),
@@ -286,7 +288,7 @@ def upgrade() -> None:
         "tracks",
         sa.Column("job_id", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("track", sa.Text(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("label", sa.String(), nullable=False),
@@ -375,7 +377,7 @@ def upgrade() -> None:
         "submitted_tracks",
         sa.Column("submission_id", sa.String(), nullable=False),
         sa.Column("id", sa.String(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
         sa.Column("track", sa.Text(), nullable=False),
         sa.Column("path", sa.LargeBinary(), nullable=False),
         sa.Column("tracker_version", sa.String(), nullable=False),

@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from keytrack.settings import Settings
 from keytrack_cli.wiring import open_context
+from tests.support.browser import chromium
 from tests.support.outside import postgres_database
 
 hypothesis_settings.register_profile(
@@ -41,3 +42,10 @@ async def sqlite_context(tmp_path):
     """For tests in which the kind of database plays no part."""
     async with open_context(Settings(data=tmp_path / "data")) as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for a whole session: Playwright holds this thread's event loop, which async tests need."""
+    with chromium() as launched:
+        yield launched

@@ -1,8 +1,10 @@
 """The kinds of object that a project asks for."""
 
+from collections.abc import Mapping
+
 from pydantic import Field
 
-from keytrack.tracks import Id, Value
+from keytrack.tracks import Id, Track, Value
 
 
 class Attribute(Value):
@@ -18,3 +20,17 @@ class Label(Value):
     id: Id
     name: str
     attributes: tuple[Attribute, ...] = ()
+
+
+def misfit(track: Track, labels: Mapping[str, Label]) -> str | None:
+    """What the track says that these labels, by id, do not allow."""
+    if track.label not in labels:
+        return f"no label has the id {track.label!r}"
+    attributes = {attribute.id: attribute for attribute in labels[track.label].attributes}
+    for attribute_id, changes in track.attributes.items():
+        if attribute_id not in attributes:
+            return f"its label has no attribute with the id {attribute_id!r}"
+        for change in changes:
+            if not attributes[attribute_id].allows(change.value):
+                return f"{change.value!r} is not a value of the attribute {attribute_id!r}"
+    return None

@@ -16,6 +16,12 @@ def video_key(video_id: str, name: str = "") -> str:
     return f"videos/{video_id}/{name}"
 
 
+async def file_chunks(path: Path) -> AsyncIterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := await to_thread(file.read, CHUNK):
+            yield chunk
+
+
 class MediaStore:
     """A folder. An object appears whole or not at all, and is on disk when `put` returns."""
 
@@ -61,10 +67,8 @@ class MediaStore:
     async def size(self, key: str) -> int:
         return (self._root / key).stat().st_size
 
-    async def stream(self, key: str) -> AsyncIterator[bytes]:
-        with (self._root / key).open("rb") as file:
-            while chunk := await to_thread(file.read, CHUNK):
-                yield chunk
+    def stream(self, key: str) -> AsyncIterator[bytes]:
+        return file_chunks(self._root / key)
 
     async def delete(self, prefix: str) -> None:
         """Every object whose key starts with `prefix`, which ends in a slash."""

@@ -4,15 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from keytrack.tracks import Box, Value
+from keytrack.tracks import Box, Geometry, Value
 
 IGNORED_SHARE = 0.5
+MOST_REGIONS = 100
 
 
 class Scope(Value):
     """A box does not count if it is too small, or if over half of it lies in one ignore region."""
 
-    ignore_regions: tuple[Box, ...] = Field(default=(), max_length=100)
+    ignore_regions: tuple[Box, ...] = Field(default=(), max_length=MOST_REGIONS)
     least_box: float = Field(default=0, ge=0, le=10_000, description="Pixels, for the box's longer side.")
 
     def counts(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -24,3 +25,9 @@ class Scope(Value):
             inside = np.clip(np.minimum(far, region[2:]) - np.maximum(near, region[:2]), 0, None)
             counted &= inside.prod(axis=1) <= IGNORED_SHARE * sizes.prod(axis=1)
         return counted
+
+    def counts_track(self, geometry: Geometry, frames: int) -> bool:
+        """Whether any visible key frame counts. Pay rests on what the person drew, not on the tracker."""
+        visible = {frame for span in geometry.visible_spans(frames) for frame in span}
+        boxes = [key.box for key in geometry.keys if key.frame in visible]
+        return bool(self.counts(np.array(boxes, np.float32).reshape(-1, 4)).any())

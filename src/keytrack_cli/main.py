@@ -5,7 +5,10 @@ import sys
 import typer
 
 from keytrack.errors import KeytrackError
+from keytrack_cli.commands.annotate import annotate
 from keytrack_cli.commands.convert import convert
+from keytrack_cli.commands.demo import demo
+from keytrack_cli.commands.serve import link, openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
 
 BAD_INPUT = 2
@@ -17,6 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (demo, annotate, serve, run, link, openapi):
+    app.command()(command)
 app.command()(stitch)
 app.command()(convert)
 

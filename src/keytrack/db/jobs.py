@@ -11,7 +11,7 @@ from sqlmodel import col, update
 
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
-from keytrack.db.tables.jobs import Job, JobState
+from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
 
 NEXT_STATES: dict[JobState, set[JobState]] = {
     "open": {"leased", "withdrawn"},
@@ -38,3 +38,10 @@ async def move_job(
     )
     transaction.hint(job_id)
     return result.rowcount == 1
+
+
+async def return_job(transaction: Transaction, job: Job, reason: str) -> None:
+    """The work stays with the returned job. Whoever takes the segment next starts on a new, empty one."""
+    returned = await move_job(transaction, job.id, "leased", "returned", reason=reason)
+    if returned and job.pooled and await transaction.get(CurrentSubmission, job.segment_id) is None:
+        transaction.add(Job(project_id=job.project_id, segment_id=job.segment_id))

@@ -9,7 +9,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.database import Transaction
 from keytrack.db.tables.paths import PathRow
-from keytrack.db.tables.work import TrackRow
+from keytrack.db.tables.work import FROZEN, TrackRow
 from keytrack.paths import BoxPath, Suggestion, path_to_bytes
 
 ANSWERS_TRACK = and_(
@@ -24,10 +24,14 @@ async def pending_tracks(session: AsyncSession, job_id: str) -> Sequence[TrackRo
     query = (
         select(TrackRow)
         .outerjoin(PathRow, and_(ANSWERS_TRACK, col(PathRow.complete)))
-        .where(TrackRow.job_id == job_id, col(PathRow.track_id).is_(None))
+        .where(TrackRow.job_id == job_id, TrackRow.revision != FROZEN, col(PathRow.track_id).is_(None))
         .order_by(col(TrackRow.revision).desc(), col(TrackRow.position))
     )
     return (await session.exec(query)).all()
+
+
+def path_version(track_id: str, revision: int, complete: bool, blob: bytes) -> str:
+    return hashlib.sha256(f"{track_id} {revision} {complete}".encode() + blob).hexdigest()[:12]
 
 
 async def store_path(
@@ -44,7 +48,7 @@ async def store_path(
     content = {
         "revision": track.revision,
         "complete": complete,
-        "version": hashlib.sha256(f"{track.id} {track.revision} {complete}".encode() + blob).hexdigest()[:12],
+        "version": path_version(track.id, track.revision, complete, blob),
         "tracker_version": tracker_version,
         "path": blob,
         "suggestions": tuple(suggestions),

@@ -25,8 +25,6 @@ class VideoSubmitted(Event):
 
 
 class SegmentsReady(Event):
-    """These segments may need a job: they are new, or their last one was returned."""
-
     queue = "jobs"
 
     video_id: str

@@ -30,6 +30,7 @@ class Job(SQLModel, table=True):
     scope: Scope = json_column(Scope, default=Scope())
     revision: int = 0
     last_save: str = ""  # Digest of the save that made this revision, to tell its retry from a rival.
+    based_on: str | None = None  # The submission that this job corrects.
     submission_id: str | None = None
     earned_cents: int = Field(default=0, sa_type=BigInteger)
     reason: str | None = None  # Why it was returned.

@@ -2,10 +2,15 @@
 
 from datetime import datetime
 
+from sqlalchemy import BigInteger
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, json_column, now, part_of
+from keytrack.scope import Scope
 from keytrack.tracks import Track
+
+# The revision of a track that a correction has not moved. It keeps the path that was submitted with it.
+FROZEN = 0
 
 
 class TrackRow(SQLModel, table=True):
@@ -13,11 +18,15 @@ class TrackRow(SQLModel, table=True):
 
     job_id: str = part_of("jobs", primary_key=True)
     id: str = Field(primary_key=True)
-    position: int
+    position: int = Field(sa_type=BigInteger)
     track: Track = json_column(Track)
-    revision: int  # The job's revision when this track's geometry last changed.
-    label: str
-    counts: bool  # Whether the job's scope lets it count as an object.
+    revision: int = FROZEN  # The job's revision when this track's geometry last changed.
+    # Taken from the track, so that a save can total the job without parsing all of it.
+    label: str = ""
+    counts: bool = False
+
+    def fill(self, track: Track, scope: Scope, frames: int) -> None:
+        self.track, self.label, self.counts = track, track.label, scope.counts_track(track, frames)
 
 
 class Submission(SQLModel, table=True):
@@ -36,7 +45,7 @@ class SubmittedTrack(SQLModel, table=True):
 
     submission_id: str = part_of("submissions", primary_key=True)
     id: str = Field(primary_key=True)
-    position: int
+    position: int = Field(sa_type=BigInteger)
     track: Track = json_column(Track)
     path: bytes  # See keytrack.paths. A row for every frame of the segment.
     tracker_version: str

@@ -1,0 +1,117 @@
+"""Invitation links. Everyone who opens one becomes a worker of their own on its project."""
+
+from datetime import datetime
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlmodel import col, select
+
+from keytrack.db.jobs import return_job
+from keytrack.db.tables.access import Account, Invitation, Token
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project
+from keytrack.errors import Forbidden, NotFound
+from keytrack.tracks import Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY, REVOKED
+from keytrack_api.access.sessions import Session, commit_session
+from keytrack_api.access.tokens import digest, new_secret
+from keytrack_api.common import Ctx, Name, Secret, View, example, find
+
+router = APIRouter(tags=["workers"])
+
+_EXAMPLE = {
+    "id": "0b7e55c1d09a4f23",
+    "note": "Day shift",
+    "revoked": False,
+    "created_at": "2027-01-01T09:00:00Z",
+}
+
+
+class NewInvitation(Value):
+    model_config = example(note="Day shift")
+
+    note: Name = "Workers"
+
+
+class InvitationView(View):
+    model_config = example(**_EXAMPLE)
+
+    id: str
+    note: str
+    revoked: bool
+    created_at: datetime
+
+
+class IssuedInvitation(InvitationView):
+    model_config = example(**_EXAMPLE, secret="kt_...", url="http://127.0.0.1:8000/work#invitation=kt_...")
+
+    secret: str = Field(description="Shown only now.")
+    url: str
+
+
+class Join(Value):
+    model_config = example(invitation="kt_...", name="Worker 1")
+
+    invitation: Secret
+    name: Name
+    previous_token: Secret | None = Field(
+        default=None,
+        description="A token from this invitation, even an expired one, to stay the same worker.",
+    )
+
+
+@router.post("/projects/{project_id}/invitations", status_code=201, dependencies=OPERATORS_ONLY)
+async def create_invitation(context: Ctx, project_id: Id, body: NewInvitation) -> IssuedInvitation:
+    """Make a link that lets workers take this project's jobs."""
+    secret = new_secret()
+    row = Invitation(project_id=project_id, digest=digest(secret), note=body.note)
+    async with context.db.write() as transaction:
+        await find(transaction, Project, project_id)
+        transaction.add(row)
+        await transaction.commit()
+    url = context.settings.link(f"/work#invitation={secret}")
+    return IssuedInvitation(**row.model_dump(), secret=secret, url=url)
+
+
+@router.get("/projects/{project_id}/invitations", dependencies=OPERATORS_ONLY)
+async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]:
+    """The project's invitations, oldest first."""
+    query = select(Invitation).where(Invitation.project_id == project_id).order_by(col(Invitation.created_at))
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+        return [InvitationView.model_validate(row) for row in await session.exec(query)]
+
+
+@router.delete("/invitations/{invitation_id}", status_code=204, dependencies=OPERATORS_ONLY)
+async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
+    """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
+    in_hand = (
+        select(Job)
+        .join(Account, col(Account.id) == Job.holder_id)
+        .where(Account.invitation_id == invitation_id, Job.state == "leased")
+    )
+    async with context.db.write() as transaction:
+        (await find(transaction, Invitation, invitation_id)).revoked = True
+        for job in (await transaction.exec(in_hand)).all():
+            await return_job(transaction, job, "The invitation was revoked.")
+        await transaction.commit()
+
+
+@router.post("/workers", status_code=201)
+async def join(context: Ctx, body: Join) -> Session:
+    """Become a worker, or sign in again as one."""
+    async with context.db.write() as transaction:
+        found = await transaction.exec(select(Invitation).where(Invitation.digest == digest(body.invitation)))
+        invitation = found.first()
+        if invitation is None:
+            raise NotFound("This invitation is not known. Check that the whole link was copied.")
+        if invitation.revoked:
+            raise Forbidden(REVOKED)
+        known = await transaction.exec(
+            select(Account)
+            .join(Token, col(Token.account_id) == Account.id)
+            .where(Token.digest == digest(body.previous_token or ""), Account.invitation_id == invitation.id)
+        )
+        account = known.first() or Account(role="worker", name=body.name, invitation_id=invitation.id)
+        transaction.add(account)
+        return await commit_session(transaction, account)

@@ -1,0 +1,35 @@
+"""One-time links. Only someone who can reach the database, through the command line, can make one."""
+
+from sqlmodel import col, delete, select
+
+from keytrack.context import Context
+from keytrack.db.tables.access import Account, Token
+from keytrack_api.access.tokens import issue
+
+LOCAL_OPERATOR = "Local operator"
+
+
+async def has_password(context: Context) -> bool:
+    async with context.db.read() as session:
+        found = await session.exec(select(Account.id).where(col(Account.password_hash).is_not(None)).limit(1))
+        return found.first() is not None
+
+
+async def setup_link(context: Context) -> str:
+    """Creates an operator, or gives the one of the same name a new password."""
+    async with context.db.write() as transaction:
+        _, secret = issue(transaction, "setup")
+        await transaction.commit()
+    return context.settings.link(f"/#setup={secret}")
+
+
+async def sign_in_secret(context: Context) -> str:
+    """Signs in once as the first operator. If there is none, one without a password is made."""
+    first = select(Account).where(Account.role == "operator").order_by(col(Account.created_at)).limit(1)
+    async with context.db.write() as transaction:
+        account = (await transaction.exec(first)).first() or Account(role="operator", name=LOCAL_OPERATOR)
+        transaction.add(account)
+        await transaction.exec(delete(Token).where(col(Token.kind) == "link"))
+        _, secret = issue(transaction, "link", account.id)
+        await transaction.commit()
+    return secret

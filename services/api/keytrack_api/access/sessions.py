@@ -1,0 +1,112 @@
+"""Setting up, signing in and signing out."""
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlmodel import col, delete, select
+
+from keytrack.db.database import Transaction
+from keytrack.db.tables.access import Account, Role, Token
+from keytrack.errors import NotSignedIn
+from keytrack.tracks import Value
+from keytrack_api.access.callers import Bearer, SignedIn
+from keytrack_api.access.passwords import hash_password, password_matches
+from keytrack_api.access.tokens import digest, issue, spend
+from keytrack_api.common import Ctx, Name, Secret, View, example, find
+
+router = APIRouter(tags=["access"])
+
+
+class Setup(Value):
+    model_config = example(secret="kt_...", name="admin", password="a long passphrase")
+
+    secret: Secret = Field(description="What follows `setup=` in the link that the server printed.")
+    name: Name
+    password: str = Field(min_length=8, max_length=200)
+
+
+class SignIn(Value):
+    model_config = example(name="admin", password="a long passphrase")
+
+    name: Name
+    password: Secret
+
+
+class Link(Value):
+    model_config = example(secret="kt_...")
+
+    secret: Secret
+
+
+class Caller(View):
+    model_config = example(name="admin", role="operator")
+
+    name: str
+    role: Role
+
+
+class Session(Caller):
+    model_config = example(token="kt_...", name="admin", role="operator")
+
+    token: str = Field(description="Lasts 30 days.")
+
+
+async def commit_session(transaction: Transaction, account: Account) -> Session:
+    await transaction.flush()
+    _, secret = issue(transaction, "session", account.id)
+    await transaction.commit()
+    return Session(token=secret, name=account.name, role=account.role)
+
+
+@router.post("/setup", status_code=201)
+async def set_up(context: Ctx, body: Setup) -> Session:
+    """Create an operator. If the name is taken, set that operator's password and end their sessions."""
+    password_hash = await hash_password(body.password)
+    login = body.name.casefold()
+    # The operator that `keytrack annotate` made has no name yet, and keeps their work when given one.
+    existing = (
+        select(Account)
+        .where(Account.role == "operator", (col(Account.login) == login) | col(Account.login).is_(None))
+        .order_by(col(Account.login).is_(None))
+    )
+    async with context.db.write() as transaction:
+        await spend(transaction, body.secret, "setup")
+        account = (await transaction.exec(existing)).first() or Account(role="operator", name=body.name)
+        account.name, account.login, account.password_hash = body.name, login, password_hash
+        transaction.add(account)
+        stale = (col(Token.account_id) == account.id) & (col(Token.kind) == "session")
+        await transaction.exec(delete(Token).where(stale | (col(Token.kind) == "setup")))
+        return await commit_session(transaction, account)
+
+
+@router.post("/sessions", status_code=201)
+async def sign_in(context: Ctx, body: SignIn) -> Session:
+    """Sign in as an operator."""
+    async with context.db.read() as session:
+        account = (await session.exec(select(Account).where(Account.login == body.name.casefold()))).first()
+    if not await password_matches(body.password, account.password_hash if account else None) or not account:
+        raise NotSignedIn("Wrong name or password.")
+    async with context.db.write() as transaction:
+        return await commit_session(transaction, account)
+
+
+@router.post("/sessions/link", status_code=201)
+async def sign_in_by_link(context: Ctx, body: Link) -> Session:
+    """Sign in with the one-time link that `keytrack annotate` printed."""
+    async with context.db.write() as transaction:
+        token = await spend(transaction, body.secret, "link")
+        return await commit_session(transaction, await find(transaction, Account, str(token.account_id)))
+
+
+@router.get("/sessions/current")
+async def show_caller(account: SignedIn) -> Caller:
+    """Whose token this is."""
+    return Caller.model_validate(account)
+
+
+@router.delete("/sessions/current", status_code=204)
+async def sign_out(context: Ctx, _: SignedIn, bearer: Bearer) -> None:
+    """End the token that makes this call."""
+    assert bearer is not None
+    async with context.db.write() as transaction:
+        await transaction.exec(delete(Token).where(col(Token.digest) == digest(bearer.credentials)))
+        await transaction.commit()

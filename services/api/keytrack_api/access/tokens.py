@@ -1,0 +1,56 @@
+"""Secrets that keytrack makes. They are long and random, so a fast digest is enough to store them."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, and_, or_
+from sqlmodel import col, delete, select
+
+from keytrack.db.columns import now
+from keytrack.db.database import Transaction
+from keytrack.db.tables.access import Token, TokenKind
+from keytrack.errors import NotSignedIn
+
+LIFETIMES: dict[TokenKind, timedelta] = {
+    "session": timedelta(days=30),
+    "setup": timedelta(days=1),
+    "link": timedelta(days=1),
+    "download": timedelta(minutes=5),
+}
+
+
+def new_secret() -> str:
+    return "kt_" + secrets.token_urlsafe(32)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def issue(
+    transaction: Transaction, kind: TokenKind, account_id: str | None = None, note: str = ""
+) -> tuple[Token, str]:
+    """The stored row, and the secret, which is never seen again."""
+    secret = new_secret()
+    expires_at = now() + LIFETIMES[kind] if kind in LIFETIMES else None
+    token = Token(kind=kind, digest=digest(secret), account_id=account_id, note=note, expires_at=expires_at)
+    transaction.add(token)
+    return token, secret
+
+
+def is_valid(secret: str, *kinds: TokenKind) -> ColumnElement[bool]:
+    return and_(
+        col(Token.digest) == digest(secret),
+        col(Token.kind).in_(kinds),
+        or_(col(Token.expires_at).is_(None), col(Token.expires_at) > now()),
+    )
+
+
+async def spend(transaction: Transaction, secret: str, kind: TokenKind) -> Token:
+    """Use up a one-time link. Of two who try at once, one fails."""
+    token = (await transaction.exec(select(Token).where(is_valid(secret, kind)).with_for_update())).first()
+    if token is None:
+        raise NotSignedIn("This link has been used or has expired. `keytrack link` prints a new one.")
+    await transaction.exec(delete(Token).where(col(Token.id) == token.id))
+    return token

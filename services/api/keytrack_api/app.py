@@ -1,0 +1,69 @@
+"""The HTTP application."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from keytrack.context import Context
+from keytrack_api import exports, failures, health
+from keytrack_api.access import api_tokens, invitations, sessions
+from keytrack_api.headers import SafeHeaders
+from keytrack_api.jobs import routes as jobs
+from keytrack_api.problems import RESPONSES, explain_errors
+from keytrack_api.projects import examples
+from keytrack_api.projects import routes as projects
+from keytrack_api.videos import routes as videos
+from keytrack_api.videos import segments, upload
+from keytrack_web import STATIC
+
+LARGEST_BODY = 8_000_000
+
+
+def create_app(context: Context | None, problems: Callable[[], list[str]] = list) -> FastAPI:
+    """`problems` says why the process is not ready. Without a context the app can only describe itself."""
+    app = FastAPI(
+        title="keytrack",
+        version=version("keytrack"),
+        description="Send `Authorization: Bearer TOKEN`. Frames count from 0: within a job from its "
+        "segment's start, elsewhere from the video's. Boxes are left, top, right, bottom in source pixels.",
+        # These pages would run another site's scripts beside the operator's token.
+        docs_url=None,
+        redoc_url=None,
+        max_body_size=LARGEST_BODY,
+        responses=RESPONSES,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.context = context
+    app.state.problems = problems
+    explain_errors(app)
+    app.add_middleware(SafeHeaders)
+    app.include_router(health.router)
+    for feature in (
+        sessions,
+        api_tokens,
+        invitations,
+        projects,
+        examples,
+        videos,
+        segments,
+        jobs,
+        exports,
+        failures,
+    ):
+        app.include_router(feature.router, prefix="/api")
+    largest_upload = context.settings.largest_upload if context else None
+    app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
+
+    @app.get("/", include_in_schema=False)
+    async def console() -> FileResponse:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/work", include_in_schema=False)
+    async def editor() -> FileResponse:
+        return FileResponse(STATIC / "work.html")
+
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return app

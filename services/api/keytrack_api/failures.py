@@ -1,0 +1,59 @@
+"""Events that were given up on."""
+
+from datetime import datetime
+from typing import Any
+
+from fastapi import APIRouter
+from sqlalchemy import ScalarSelect
+from sqlmodel import col, select
+
+from keytrack.db.tables.events import DeadLetter, OutboxRow
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, View, example, find
+
+router = APIRouter(prefix="/failures", tags=["failures"], dependencies=OPERATORS_ONLY)
+
+LISTED = 500
+
+
+class FailureView(View):
+    model_config = example(
+        id="2a6f8e03c5d1b794",
+        queue="export",
+        subject="b19d37f5a0c4e682",
+        error="OSError: [Errno 28] No space left on device",
+        failures=8,
+        failed_at="2027-01-01T09:00:00Z",
+    )
+
+    id: str
+    queue: str
+    subject: str
+    error: str
+    failures: int
+    failed_at: datetime
+
+
+def given_up(subject: Any, queue: str) -> ScalarSelect[str]:
+    """Why work on this subject was given up, or NULL."""
+    query = select(DeadLetter.error).where(DeadLetter.subject == subject, DeadLetter.queue == queue)
+    return query.limit(1).scalar_subquery()
+
+
+@router.get("")
+async def list_failures(context: Ctx) -> list[FailureView]:
+    """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
+    async with context.db.read() as session:
+        rows = await session.exec(select(DeadLetter).order_by(col(DeadLetter.failed_at).desc()).limit(LISTED))
+        return [FailureView.model_validate(row) for row in rows]
+
+
+@router.post("/{failure_id}/retry", status_code=204)
+async def retry_failure(context: Ctx, failure_id: Id) -> None:
+    """Deliver the event again, with a fresh set of attempts."""
+    async with context.db.write() as transaction:
+        row = await find(transaction, DeadLetter, failure_id, lock=True)
+        transaction.post(OutboxRow(queue=row.queue, subject=row.subject, body=row.body))
+        await transaction.delete(row)
+        await transaction.commit()

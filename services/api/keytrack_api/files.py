@@ -1,0 +1,25 @@
+"""Sending an object of the media store."""
+
+from typing import Any
+from urllib.parse import quote
+
+from fastapi.responses import StreamingResponse
+
+from keytrack.context import Context
+
+
+def binary(*media_types: str) -> dict[str, Any]:
+    """How OpenAPI describes a body that is a file."""
+    return {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in media_types}}
+
+
+def file_reply(*media_types: str) -> dict[str, Any]:
+    """Options for a route that answers with a file."""
+    return {"response_class": StreamingResponse, "responses": {200: binary(*media_types)}}
+
+
+async def send(context: Context, key: str, media_type: str, save_as: str | None = None) -> StreamingResponse:
+    headers = {"Content-Length": str(await context.media.size(key))}
+    if save_as:
+        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(save_as, safe='')}"
+    return StreamingResponse(context.media.stream(key), media_type=media_type, headers=headers)

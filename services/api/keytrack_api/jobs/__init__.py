@@ -1,0 +1,1 @@
+"""Taking a job, saving its tracks, reading their paths, and submitting."""

@@ -1,0 +1,33 @@
+"""A job as its holder may reach it."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.work import TrackRow
+from keytrack.errors import Conflict, NotFound
+
+
+async def held_job(session: AsyncSession, account: Account, job_id: str, *, lock: bool = False) -> Job:
+    """Someone else's job gives the same answer as one that does not exist."""
+    job = await session.get(Job, job_id, with_for_update={"key_share": True} if lock else None)
+    if job is None or job.holder_id != account.id:
+        raise NotFound("You hold no job with this id.")
+    return job
+
+
+def require_editable(job: Job, revision: int) -> None:
+    if job.state == "returned":
+        raise Conflict(f"This job is no longer yours. {job.reason}")
+    if job.state != "leased":
+        raise Conflict("This job has been submitted, and can no longer be changed.")
+    if revision != job.revision:
+        raise Conflict(f"Revision {revision} is stale: the job is at revision {job.revision}.")
+
+
+async def track_rows(session: AsyncSession, job: Job) -> Sequence[TrackRow]:
+    query = select(TrackRow).where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
+    return (await session.exec(query)).all()

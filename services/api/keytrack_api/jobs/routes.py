@@ -1,0 +1,117 @@
+"""What the editor calls. Every route under `/jobs` is for the job's holder alone."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.jobs import return_job
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.projects import Example
+from keytrack.errors import NotFound
+from keytrack.tracks import Id
+from keytrack_api.access.callers import Operator, SignedIn, Worker
+from keytrack_api.common import Ctx, find
+from keytrack_api.files import file_reply, send
+from keytrack_api.jobs.held import held_job, require_editable
+from keytrack_api.jobs.leasing import open_segment, take_job
+from keytrack_api.jobs.paths import JobPaths, current_paths, paths_view, pending
+from keytrack_api.jobs.saving import save_tracks
+from keytrack_api.jobs.schemas import HandBack, JobView, PathsView, Save, Saved, Submit
+from keytrack_api.jobs.submitting import submit_job
+from keytrack_api.jobs.views import job_view
+from keytrack_api.projects.examples import PICTURE_TYPES
+from keytrack_api.waiting import Wait, wait_for
+
+router = APIRouter(tags=["jobs"])
+
+
+@router.post("/work", response_model=JobView, responses={204: {"description": "No job is free."}})
+async def take_work(context: Ctx, worker: Worker) -> JobView | Response:
+    """Your job in hand, or else the next free one. No two workers get the same."""
+    job_id = await take_job(context, worker)
+    return await show_job(context, worker, job_id) if job_id else Response(status_code=204)
+
+
+@router.post("/segments/{segment_id}/job")
+async def open_segment_job(context: Ctx, operator: Operator, segment_id: Id) -> JobView:
+    """Your own job on any segment. On a finished one it is a correction of the current tracks."""
+    return await show_job(context, operator, await open_segment(context, operator, segment_id))
+
+
+@router.get("/jobs/{job_id}")
+async def show_job(context: Ctx, account: SignedIn, job_id: Id, wait: Wait = 0) -> JobView:
+    """The job and its tracks. `wait` holds the reply while it is being checked."""
+    look = partial(job_view, account=account, job_id=job_id)
+    return await wait_for(context, job_id, wait, look, lambda view: view.state != "checking")
+
+
+@router.get("/jobs/{job_id}/media", **file_reply("video/mp4"))
+async def show_job_media(context: Ctx, account: SignedIn, job_id: Id) -> StreamingResponse:
+    """The segment, as H.264 at a constant rate."""
+    async with context.db.read() as session:
+        segment = await find(session, Segment, (await held_job(session, account, job_id)).segment_id)
+    return await send(context, segment.proxy_key, "video/mp4")
+
+
+@router.get("/jobs/{job_id}/examples/{example_id}", **file_reply(*PICTURE_TYPES))
+async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_id: Id) -> StreamingResponse:
+    """A picture from the job's instructions."""
+    async with context.db.read() as session:
+        job = await held_job(session, account, job_id)
+        row = await session.get(Example, example_id)
+    if row is None or row.project_id != job.project_id:
+        raise NotFound("This job has no such picture.")
+    return await send(context, row.key, row.media_type)
+
+
+@router.patch("/jobs/{job_id}/tracks")
+async def save(context: Ctx, account: SignedIn, job_id: Id, body: Save) -> Saved:
+    """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
+    return await save_tracks(context, account, job_id, body)
+
+
+@router.get("/jobs/{job_id}/paths")
+async def show_paths(
+    context: Ctx,
+    account: SignedIn,
+    job_id: Id,
+    wait: Wait = 0,
+    have: Annotated[str, Query(description="Path versions to leave out, with commas between them.")] = "",
+    until: Annotated[
+        Literal["complete", "change"],
+        Query(description="With `change`, any path not in `have` ends the wait."),
+    ] = "complete",
+) -> PathsView:
+    """The tracker's box on every frame, and where it wants a key frame. `wait` holds while any is pending."""
+    known = set(have.split(","))
+
+    async def look(session: AsyncSession) -> tuple[int, JobPaths]:
+        job = await held_job(session, account, job_id)
+        return job.revision, await current_paths(session, job)
+
+    def settled(found: tuple[int, JobPaths]) -> bool:
+        fresh = any(row and row.version not in known for row in found[1].values())
+        return not pending(found[1]) or (until == "change" and fresh)
+
+    return paths_view(*await wait_for(context, job_id, wait, look, settled), known)
+
+
+@router.post("/jobs/{job_id}/submission", status_code=202)
+async def submit(context: Ctx, account: SignedIn, job_id: Id, body: Submit) -> JobView:
+    """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat."""
+    await submit_job(context, account, job_id, body)
+    return await show_job(context, account, job_id)
+
+
+@router.post("/jobs/{job_id}/return", status_code=204)
+async def hand_back(context: Ctx, account: SignedIn, job_id: Id, body: HandBack) -> None:
+    """Give the job up. The operator sees the reason, and the segment goes to someone else."""
+    async with context.db.write() as transaction:
+        job = await held_job(transaction, account, job_id, lock=True)
+        if job.state != "returned":
+            require_editable(job, job.revision)
+            await return_job(transaction, job, body.reason)
+            await transaction.commit()

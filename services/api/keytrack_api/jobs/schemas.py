@@ -1,0 +1,148 @@
+"""What is sent and received about a job. A worker learns nothing here of the video, or of other jobs."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from keytrack.db.tables.jobs import JobState
+from keytrack.labels import Label
+from keytrack.paths import Suggestion
+from keytrack.pay import Pay
+from keytrack.schedule import Schedule
+from keytrack.scope import Scope
+from keytrack.tracks import Id, Track, Value
+from keytrack_api.common import Name, Prose, View, example
+from keytrack_api.projects.examples import ExampleView
+from keytrack_api.projects.schemas import LABELS_EXAMPLE
+
+MOST_TRACKS = 500
+
+Revision = Annotated[int, Field(ge=0, lt=2**31, description="The job's revision as you last saw it.")]
+
+_TRACK_EXAMPLE: dict[str, Any] = {
+    "id": "a",
+    "label": "person",
+    "keys": [{"frame": 0, "box": [499, 158, 530, 233]}, {"frame": 40, "box": [310, 205, 341, 290]}],
+    "outside": [{"frame": 90, "value": True}],
+    "occluded": [],
+    "attributes": {"walking": [{"frame": 0, "value": True}]},
+}
+
+
+class Place(View):
+    """Where a segment lies. Only operators are told."""
+
+    project_id: str
+    video_id: str
+    video_name: str
+    first_frame: int
+    number: int = Field(description="From 0.")
+    count: int
+    previous_segment: str | None
+    next_segment: str | None
+
+
+class Saved(View):
+    model_config = example(revision=1, pay=None, uncounted=[])
+
+    revision: int
+    pay: Pay | None = Field(description="What submitting now would earn. Null for unpaid work.")
+    uncounted: list[str] = Field(description="Tracks with no visible key frame that the scope lets count.")
+
+
+class JobView(Saved):
+    model_config = example(
+        id="4c9a1be07d52f368",
+        state="leased",
+        revision=1,
+        frames=250,
+        width=768,
+        height=576,
+        pixel_aspect=1,
+        rate=25,
+        media_url="/api/jobs/4c9a1be07d52f368/media",
+        labels=LABELS_EXAMPLE,
+        instructions="",
+        examples=[],
+        schedule=Schedule().model_dump(),
+        scope={"ignore_regions": [], "least_box": 0},
+        tracks=[_TRACK_EXAMPLE],
+        carry_over=[],
+        pay=None,
+        uncounted=[],
+        place=None,
+    )
+
+    id: str
+    state: JobState
+    frames: int
+    width: int = Field(description="Of the upright source, in the pixels that boxes use.")
+    height: int
+    pixel_aspect: float
+    rate: float = Field(description="Frame i of the media starts at exactly i / rate seconds.")
+    media_url: str
+    labels: tuple[Label, ...]
+    instructions: str
+    examples: list[ExampleView]
+    schedule: Schedule
+    scope: Scope
+    tracks: list[Track]
+    carry_over: list[Track] = Field(
+        description="Your own tracks that reach in from the segment before. Save one to confirm it."
+    )
+    place: Place | None
+
+
+class Save(Value):
+    model_config = example(revision=0, put=[_TRACK_EXAMPLE], delete=[])
+
+    revision: Revision
+    put: tuple[Track, ...] = Field(default=(), max_length=MOST_TRACKS, description="New or changed, whole.")
+    delete: tuple[Id, ...] = Field(default=(), max_length=MOST_TRACKS)
+
+
+class PathView(View):
+    track: str
+    version: str
+    complete: bool = Field(
+        description="If not, the visible frames that the tracker has yet to reach are null."
+    )
+    boxes: list[tuple[float, float, float, float, float] | None] = Field(
+        description="For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."
+    )
+    suggestions: tuple[Suggestion, ...]
+
+
+class PathsView(View):
+    model_config = example(
+        revision=1,
+        paths=[
+            {
+                "track": "a",
+                "version": "3fa9c01b7e64",
+                "complete": True,
+                "boxes": [[499, 158, 530, 233, 1], [495.2, 159.1, 526.2, 234.3, 0.97], None],
+                "suggestions": [{"frame": 21, "expected_change": 1.4}],
+            }
+        ],
+        pending=[],
+        current={"a": "3fa9c01b7e64"},
+    )
+
+    revision: int
+    paths: list[PathView] = Field(description="Those that match the tracks at this revision, less `have`.")
+    pending: list[str] = Field(description="Tracks that still lack a complete path.")
+    current: dict[str, str] = Field(description="Each track's path version. Submitting names these.")
+
+
+class Submit(Value):
+    model_config = example(revision=1, paths={"a": "3fa9c01b7e64"})
+
+    revision: Revision
+    paths: dict[Id, Name] = Field(description="`current` from the paths that you saw. Empty for no tracks.")
+
+
+class HandBack(Value):
+    model_config = example(reason="The picture is too dark to see anyone.")
+
+    reason: Prose = Field(min_length=1, max_length=2000)

@@ -1,0 +1,44 @@
+"""Freezing what the worker saw."""
+
+from keytrack.context import Context
+from keytrack.db.jobs import move_job
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.errors import Conflict
+from keytrack.events.catalogue import JobSubmitted
+from keytrack_api.jobs.held import held_job, require_editable, track_rows
+from keytrack_api.jobs.paths import current_paths, pending
+from keytrack_api.jobs.schemas import Submit
+
+
+async def submit_job(context: Context, account: Account, job_id: str, submit: Submit) -> None:
+    async with context.db.write() as transaction:
+        job = await held_job(transaction, account, job_id, lock=True)
+        if job.state in ("checking", "accepted") and submit.revision == job.revision:
+            return
+        require_editable(job, submit.revision)
+        paths = await current_paths(transaction, job)
+        if waiting := pending(paths):
+            raise Conflict(
+                f"The tracker has yet to finish {len(waiting)} of the paths. Wait for them, then submit."
+            )
+        complete = {track_id: row for track_id, row in paths.items() if row}
+        if submit.paths != {track_id: row.version for track_id, row in complete.items()}:
+            raise Conflict("These are not the job's current paths. Send `current` from its paths as `paths`.")
+
+        submission = Submission(job_id=job.id, revision=job.revision)
+        transaction.add(submission)
+        transaction.add_all(
+            SubmittedTrack(
+                submission_id=submission.id,
+                id=row.id,
+                position=row.position,
+                track=row.track,
+                path=complete[row.id].path,
+                tracker_version=complete[row.id].tracker_version,
+            )
+            for row in await track_rows(transaction, job)  # This query also flushes the submission.
+        )
+        await move_job(transaction, job.id, "leased", "checking", submission_id=submission.id)
+        transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
+        await transaction.commit()

@@ -1,0 +1,72 @@
+"""Every error leaves as `{"detail": "one sentence"}`."""
+
+import errno
+import logging
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from starlette.requests import ClientDisconnect
+
+from keytrack.errors import KeytrackError, NotSignedIn
+from keytrack_api.common import View, example
+
+SHOWN_FAULTS = 3
+
+log = logging.getLogger(__name__)
+
+
+class Problem(View):
+    model_config = example(detail="Revision 4 is stale: the job is at revision 5.")
+
+    detail: str
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    "4XX": {
+        "model": Problem,
+        "description": "401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong "
+        "state, 413 too large, 422 bad input. Nothing was changed.",
+    },
+    "5XX": {"model": Problem, "description": "503 storage is away, 507 the disk is full. Try again."},
+}
+
+
+def _reply(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
+    printable = detail.encode(errors="replace").decode()
+    return JSONResponse({"detail": printable}, status, headers)
+
+
+def explain_errors(app: FastAPI) -> None:
+    @app.exception_handler(KeytrackError)
+    async def refused(_: Request, error: KeytrackError) -> JSONResponse:
+        challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
+        return _reply(error.status, str(error), challenge)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = [
+            ".".join(map(str, fault["loc"][1:] or fault["loc"]))
+            + ": "
+            + fault["msg"].removeprefix("Value error, ")
+            for fault in error.errors()[:SHOWN_FAULTS]
+        ]
+        if isinstance(error.body, bytes):
+            faults = ["Send the body as JSON, with the header Content-Type: application/json."]
+        return _reply(422, "; ".join(faults))
+
+    @app.exception_handler(ClientDisconnect)
+    async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:
+        return _reply(400, "The connection closed before the body had arrived.")
+
+    async def unavailable(_: Request, error: Exception) -> JSONResponse:
+        log.error("Storage failed: %r", error)
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            return _reply(507, "The server's disk is full.")
+        return _reply(503, "The server cannot reach its database or media just now. Try again.")
+
+    for kind in (OSError, InterfaceError, OperationalError, PoolTimeout):
+        app.add_exception_handler(kind, unavailable)

@@ -1,0 +1,77 @@
+"""Giving labels ids, and changing them without harming the tracks that use them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.columns import new_id
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project
+from keytrack.db.tables.work import TrackRow
+from keytrack.errors import BadInput, Conflict
+from keytrack.labels import Attribute, Label, misfit
+from keytrack_api.projects.schemas import AttributeSpec, LabelSpec
+
+
+def labels_from(specs: Sequence[LabelSpec], before: Sequence[Label] = ()) -> tuple[Label, ...]:
+    old_attributes = {label.id: label.attributes for label in before}
+    return tuple(
+        Label(
+            id=id_, name=spec.name, attributes=_attributes_from(spec.attributes, old_attributes.get(id_, ()))
+        )
+        for spec, id_ in zip(specs, _ids("label", specs, before), strict=True)
+    )
+
+
+def _attributes_from(specs: Sequence[AttributeSpec], before: Sequence[Attribute]) -> tuple[Attribute, ...]:
+    for spec in specs:
+        _refuse_twins("choice", spec.choices)
+    return tuple(
+        Attribute(id=id_, name=spec.name, choices=spec.choices)
+        for spec, id_ in zip(specs, _ids("attribute", specs, before), strict=True)
+    )
+
+
+def _ids(
+    kind: str, specs: Sequence[LabelSpec | AttributeSpec], before: Sequence[Label | Attribute]
+) -> list[str]:
+    """The given id, else that of the same name before, else the name itself if it can serve as one."""
+    _refuse_twins(kind, [spec.name.casefold() for spec in specs])
+    given = [spec.id for spec in specs if spec.id]
+    _refuse_twins(f"{kind} id", given)
+    known = {old.name.casefold(): old.id for old in before if old.id not in given}
+    taken = {*given, *(old.id for old in before)}
+    ids = []
+    for spec in specs:
+        name = spec.name.casefold()
+        plain = name.replace(" ", "-")
+        fresh = plain if re.fullmatch("[a-z0-9_-]{1,40}", plain) and plain not in taken else new_id()
+        ids.append(spec.id or known.get(name, fresh))
+        taken.add(ids[-1])
+    return ids
+
+
+def _refuse_twins(kind: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise BadInput(f"The {kind} {name!r} is given twice.")
+
+
+async def refuse_losing_work(session: AsyncSession, project: Project, labels: Sequence[Label]) -> None:
+    """A label, attribute or choice can go only while no track uses it."""
+    after = {label.id: label for label in labels}
+    changed = {label.id: label for label in project.labels if after.get(label.id) != label}
+    query = (
+        select(col(TrackRow.track))
+        .join(Job, col(Job.id) == TrackRow.job_id)
+        .where(Job.project_id == project.id, col(TrackRow.label).in_(changed))
+    )
+    async for track in await session.stream_scalars(query):
+        if fault := misfit(track, after):
+            raise Conflict(
+                f"Tracks labelled {changed[track.label].name!r} use what this change removes ({fault}). "
+                "Renaming and adding are always safe."
+            )

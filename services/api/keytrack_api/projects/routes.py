@@ -1,0 +1,60 @@
+"""Creating and changing projects."""
+
+from fastapi import APIRouter
+from sqlmodel import col, select
+
+from keytrack.db.tables.projects import Project
+from keytrack.errors import BadInput
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, find
+from keytrack_api.projects.labels import labels_from, refuse_losing_work
+from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
+
+router = APIRouter(prefix="/projects", tags=["projects"], dependencies=OPERATORS_ONLY)
+
+
+def _check_rates(project: Project) -> None:
+    if unknown := project.rates.label_cents.keys() - {label.id for label in project.labels}:
+        raise BadInput(f"There is a rate for {min(unknown)!r}, which is not the id of a label.")
+
+
+@router.post("", status_code=201)
+async def create_project(context: Ctx, body: NewProject) -> ProjectView:
+    """Start a project. A plain label's id is its name in lower case."""
+    project = Project(**{**dict(body), "labels": labels_from(body.labels)})
+    _check_rates(project)
+    async with context.db.write() as transaction:
+        transaction.add(project)
+        await transaction.commit()
+    return ProjectView.model_validate(project)
+
+
+@router.get("")
+async def list_projects(context: Ctx) -> list[ProjectView]:
+    """Every project, oldest first."""
+    async with context.db.read() as session:
+        projects = await session.exec(select(Project).order_by(col(Project.created_at)))
+        return [ProjectView.model_validate(project) for project in projects]
+
+
+@router.get("/{project_id}")
+async def show_project(context: Ctx, project_id: Id) -> ProjectView:
+    """One project."""
+    async with context.db.read() as session:
+        return ProjectView.model_validate(await find(session, Project, project_id))
+
+
+@router.patch("/{project_id}")
+async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> ProjectView:
+    """Change a project. Removing a label, attribute or choice that tracks use gets 409."""
+    changes = {name: value for name, value in body if value is not None}
+    async with context.db.write() as transaction:
+        project = await find(transaction, Project, project_id, lock=True)
+        if body.labels is not None:
+            changes["labels"] = labels_from(body.labels, project.labels)
+            await refuse_losing_work(transaction, project, changes["labels"])
+        project.sqlmodel_update(changes)
+        _check_rates(project)
+        await transaction.commit()
+    return ProjectView.model_validate(project)

@@ -1,0 +1,84 @@
+"""What is sent and received about a project."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from keytrack.labels import Label
+from keytrack.pay import Rates
+from keytrack.schedule import Schedule
+from keytrack.tracks import Id, Value
+from keytrack_api.common import Name, Prose, View, example
+
+KeptId = Annotated[
+    Id | None, Field(description="Tracks refer to this. Leave it out to match by name or to have one made.")
+]
+LeastBox = Annotated[
+    float, Field(ge=0, le=10_000, description="A box whose longer side has fewer pixels does not count.")
+]
+
+LABELS_EXAMPLE: list[dict[str, Any]] = [
+    {"id": "person", "name": "Person", "attributes": [{"id": "walking", "name": "Walking", "choices": []}]}
+]
+
+
+class AttributeSpec(Value):
+    id: KeptId = None
+    name: Name
+    choices: tuple[Name, ...] = Field(default=(), max_length=100, description="Empty for a flag.")
+
+
+class LabelSpec(Value):
+    id: KeptId = None
+    name: Name
+    attributes: tuple[AttributeSpec, ...] = Field(default=(), max_length=50)
+
+
+LabelSpecs = Annotated[tuple[LabelSpec, ...], Field(min_length=1, max_length=1000)]
+
+
+class NewProject(Value):
+    model_config = example(name="Crossing", labels=[{"name": "Person", "attributes": [{"name": "Walking"}]}])
+
+    name: Name
+    labels: LabelSpecs
+    instructions: Prose = ""
+    schedule: Schedule = Schedule()
+    rates: Rates = Rates()
+    least_box: LeastBox = 0
+
+
+class ProjectChange(Value):
+    """What is left out stays as it is. New rates and box sizes hold for jobs taken from now on."""
+
+    model_config = example(instructions="Box every person, even when partly hidden.")
+
+    name: Name | None = None
+    labels: LabelSpecs | None = None
+    instructions: Prose | None = None
+    schedule: Schedule | None = None
+    rates: Rates | None = None
+    least_box: LeastBox | None = None
+
+
+class ProjectView(View):
+    model_config = example(
+        id="9d2c41f07be35a68",
+        name="Crossing",
+        labels=LABELS_EXAMPLE,
+        instructions="",
+        schedule=Schedule().model_dump(),
+        rates=Rates().model_dump(),
+        least_box=0,
+        created_at="2027-01-01T09:00:00Z",
+    )
+
+    id: str
+    name: str
+    labels: tuple[Label, ...]
+    instructions: str
+    schedule: Schedule
+    rates: Rates
+    least_box: float
+    created_at: datetime

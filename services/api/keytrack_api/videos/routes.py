@@ -1,0 +1,80 @@
+"""Following, changing and deleting videos."""
+
+from functools import partial
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlmodel import col, delete, select
+
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project, Video
+from keytrack.errors import Conflict
+from keytrack.media import video_key
+from keytrack.schedule import Schedule
+from keytrack.scope import MOST_REGIONS
+from keytrack.tracks import Box, Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, Name, example, find
+from keytrack_api.videos.views import VideoView, video_view, video_views
+from keytrack_api.waiting import Wait, wait_for
+
+router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+
+
+class VideoChange(Value):
+    """What is left out stays as it is."""
+
+    model_config = example(ignore_regions=[[0, 0, 200, 80]])
+
+    name: Name | None = None
+    schedule: Schedule | None = Field(default=None, description="Null goes back to the project's.")
+    ignore_regions: tuple[Box, ...] | None = Field(default=None, max_length=MOST_REGIONS)
+
+
+@router.get("/projects/{project_id}/videos")
+async def list_videos(context: Ctx, project_id: Id) -> list[VideoView]:
+    """The project's videos, oldest first."""
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+        return await video_views(session, col(Video.project_id) == project_id)
+
+
+@router.get("/videos/{video_id}")
+async def show_video(context: Ctx, video_id: Id, wait: Wait = 0) -> VideoView:
+    """One video. `wait` holds the reply until it is ready or has failed."""
+    look = partial(video_view, video_id=video_id)
+    return await wait_for(context, video_id, wait, look, lambda view: view.state in ("ready", "failed"))
+
+
+@router.patch("/videos/{video_id}")
+async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoView:
+    """Rename a video, or set its own schedule or ignore regions."""
+    changes = {name: value for name, value in body if value is not None}
+    if "schedule" in body.model_fields_set:
+        changes["schedule"] = body.schedule
+    async with context.db.write() as transaction:
+        (await find(transaction, Video, video_id)).sqlmodel_update(changes)
+        view = await video_view(transaction, video_id)
+        await transaction.commit()
+    return view
+
+
+@router.delete("/videos/{video_id}", status_code=204)
+async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -> None:
+    """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
+    jobs = select(Job).join(Segment).where(Segment.video_id == video_id, col(Job.holder_id).is_not(None))
+    async with context.db.write() as transaction:
+        await find(transaction, Video, video_id)
+        worked = [
+            job
+            for job in await transaction.exec(jobs.with_for_update(of=Job))
+            if job.revision or job.submission_id
+        ]
+        if any(job.rates.pays for job in worked):
+            raise Conflict("Paid work was done on this video, so it cannot be deleted.")
+        if worked and not discard_work:
+            raise Conflict("This video holds work. Send discard_work=true to delete that too.")
+        await transaction.exec(delete(Video).where(col(Video.id) == video_id))
+        await transaction.commit()
+    await context.media.delete(video_key(video_id))

@@ -1,0 +1,82 @@
+"""A video's segments, and who has worked on them."""
+
+from collections import defaultdict
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+from sqlmodel import col, select
+
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
+from keytrack.db.tables.projects import Video
+from keytrack.tracks import Frame, Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.files import file_reply, send
+
+router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+
+
+class JobSummary(View):
+    id: str
+    holder: str
+    state: JobState
+    earned_cents: int
+    currency: str
+    reason: str | None = Field(description="Why it was returned.")
+
+
+class SegmentView(View):
+    model_config = example(
+        id="e84b0d6a17c2f935", number=0, shot=0, first_frame=0, frames=250, state="open", jobs=[]
+    )
+
+    id: str
+    number: int
+    shot: int = Field(description="Neighbours overlap, and are stitched, only within a shot.")
+    first_frame: int
+    frames: int
+    state: Literal["open", "working", "finished"]
+    jobs: list[JobSummary] = Field(description="Those that someone took, oldest first.")
+
+
+@router.get("/videos/{video_id}/segments")
+async def list_segments(
+    context: Ctx,
+    video_id: Id,
+    first: Annotated[Frame, Query(description="The number of the first segment to list.")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 1000,
+) -> list[SegmentView]:
+    """The video's segments in order of time, as far as they have been cut."""
+    page = (Segment.video_id == video_id, Segment.number >= first, Segment.number - first < limit)
+    segments = select(Segment, CurrentSubmission).outerjoin(CurrentSubmission).order_by(col(Segment.number))
+    taken = select(Job, Account.name).join(Account).join(Segment).order_by(col(Job.opened_at))
+    jobs: defaultdict[str, list[JobSummary]] = defaultdict(list)
+    async with context.db.read() as session:
+        await find(session, Video, video_id)
+        for job, name in await session.exec(taken.where(*page)):
+            if job.pooled or job.revision or job.submission_id:  # An operator who only looked took nothing.
+                jobs[job.segment_id].append(JobSummary(**dict(job), holder=name, currency=job.rates.currency))
+        return [
+            SegmentView(**dict(segment), state=_state(current, jobs[segment.id]), jobs=jobs[segment.id])
+            for segment, current in await session.exec(segments.where(*page))
+        ]
+
+
+def _state(
+    current: CurrentSubmission | None, jobs: list[JobSummary]
+) -> Literal["open", "working", "finished"]:
+    if current:
+        return "finished"
+    return "working" if any(job.state in ("leased", "checking") for job in jobs) else "open"
+
+
+@router.get("/segments/{segment_id}/media", **file_reply("video/mp4"))
+async def show_segment_media(context: Ctx, segment_id: Id) -> StreamingResponse:
+    """The segment's proxy."""
+    async with context.db.read() as session:
+        segment = await find(session, Segment, segment_id)
+    return await send(context, segment.proxy_key, "video/mp4")

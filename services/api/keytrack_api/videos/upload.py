@@ -1,0 +1,95 @@
+"""Taking in a video."""
+
+import hashlib
+from collections.abc import AsyncIterable, AsyncIterator
+from typing import Annotated, Self
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field, model_validator
+from sqlmodel import col
+
+from keytrack.context import Context
+from keytrack.db.columns import new_id
+from keytrack.db.tables.projects import Project, Video
+from keytrack.errors import BadInput
+from keytrack.events.catalogue import VideoSubmitted
+from keytrack.media import video_key
+from keytrack.tracks import Frame, Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, Name, find
+from keytrack_api.files import binary
+from keytrack_api.videos.views import VideoView, video_view, video_views
+
+router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+
+
+class NewVideo(Value):
+    name: Name = Field(examples=["crossing.mp4"])
+    segment_seconds: float = Field(default=10, ge=0.5, le=60)
+    overlap_seconds: float = Field(default=1, gt=0, description="At most a third of a segment.")
+    first_frame: Frame = 0
+    last_frame: Frame | None = Field(default=None, description="Inclusive. By default, the video's last.")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.overlap_seconds > self.segment_seconds / 3:
+            raise ValueError("overlap_seconds may be at most a third of segment_seconds")
+        if self.last_frame is not None and self.last_frame < self.first_frame:
+            raise ValueError("last_frame comes before first_frame")
+        return self
+
+
+async def add_video(
+    context: Context, project_id: str, wanted: NewVideo, chunks: AsyncIterable[bytes]
+) -> VideoView:
+    """Store the file and have it cut. The same file, to be cut the same way, is the video that is there."""
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+    video_id = new_id()
+    key = video_key(video_id, "source")
+    digest = hashlib.sha256()
+
+    async def hashed() -> AsyncIterator[bytes]:
+        async for chunk in chunks:
+            digest.update(chunk)
+            yield chunk
+
+    await context.media.put(key, hashed())
+    size = await context.media.size(key)
+    if size == 0:
+        await context.media.delete(video_key(video_id))
+        raise BadInput("The body is empty. Send the video file itself as the body.")
+    identity = {"project_id": project_id, "sha256": digest.hexdigest(), **wanted.model_dump(exclude={"name"})}
+    async with context.db.write() as transaction:
+        await find(transaction, Project, project_id, lock=True)
+        twins = await video_views(
+            transaction, *(col(getattr(Video, name)) == value for name, value in identity.items())
+        )
+        view = next((twin for twin in twins if twin.state != "failed"), None)
+        if view is None:
+            transaction.add(Video(id=video_id, name=wanted.name, source_key=key, size=size, **identity))
+            transaction.emit(VideoSubmitted(video_id=video_id))
+            view = await video_view(transaction, video_id)
+            await transaction.commit()
+    if view.id != video_id:
+        await context.media.delete(video_key(video_id))
+    return view
+
+
+@router.post(
+    "/projects/{project_id}/videos",
+    status_code=202,
+    openapi_extra={"requestBody": {"required": True, **binary("application/octet-stream")}},
+)
+async def upload_video(
+    context: Ctx, request: Request, response: Response, project_id: Id, wanted: Annotated[NewVideo, Query()]
+) -> VideoView:
+    """Send a video, or a zip of images, as the body. Follow its progress at the `Location` header.
+
+    Safe to repeat: the same file with the same options gives the same video.
+    """
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise BadInput("Send the file itself as the body, not a form. With curl: -X POST -T video.mp4")
+    view = await add_video(context, project_id, wanted, request.stream())
+    response.headers["Location"] = context.settings.link(f"/api/videos/{view.id}")
+    return view

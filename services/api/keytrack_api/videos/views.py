@@ -1,0 +1,84 @@
+"""How far a video has come."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, func
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.jobs import CurrentSubmission
+from keytrack.db.tables.projects import Video
+from keytrack.schedule import Schedule
+from keytrack.tracks import Box
+from keytrack_api.common import View, example, find
+from keytrack_api.failures import given_up
+
+
+class VideoView(View):
+    model_config = example(
+        id="71e0c9d24ab8f356",
+        project_id="9d2c41f07be35a68",
+        name="crossing.mp4",
+        size=3_600_000,
+        state="ready",
+        progress=1,
+        error=None,
+        width=768,
+        height=576,
+        pixel_aspect=1,
+        rate=25,
+        frames=700,
+        segments=3,
+        finished_segments=1,
+        schedule=None,
+        ignore_regions=[],
+        created_at="2027-01-01T09:00:00Z",
+    )
+
+    id: str
+    project_id: str
+    name: str
+    size: int = Field(description="Bytes.")
+    state: Literal["queued", "cutting", "ready", "failed"]
+    progress: float = Field(description="Of cutting, from 0 to 1. Segments can be opened as they appear.")
+    error: str | None
+    width: int = Field(description="0 until the first segment is there.")
+    height: int
+    pixel_aspect: float
+    rate: float
+    frames: int
+    segments: int
+    finished_segments: int
+    schedule: Schedule | None = Field(description="Null for the project's.")
+    ignore_regions: tuple[Box, ...]
+    created_at: datetime
+
+
+async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> list[VideoView]:
+    totals = await session.exec(
+        select(Segment.video_id, func.count(), func.count(col(CurrentSubmission.segment_id)))
+        .join(Video)
+        .outerjoin(CurrentSubmission)
+        .where(*which)
+        .group_by(Segment.video_id)
+    )
+    counts = {video_id: (count, done) for video_id, count, done in totals}
+    query = select(Video, Ingest, given_up(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
+    views = []
+    for video, ingest, failure in await session.exec(query.order_by(col(Video.created_at))):
+        count, done = counts.get(video.id, (0, 0))
+        facts = (
+            ingest.model_dump() if ingest else Ingest(video_id=video.id).model_dump() | {"state": "queued"}
+        )
+        if failure and facts["state"] != "ready":
+            facts |= {"state": "failed", "error": failure}
+        views.append(VideoView(**facts | dict(video), segments=count, finished_segments=done))
+    return views
+
+
+async def video_view(session: AsyncSession, video_id: str) -> VideoView:
+    await find(session, Video, video_id)
+    return (await video_views(session, col(Video.id) == video_id))[0]

@@ -1,0 +1,28 @@
+"""A job for each new segment."""
+
+from sqlalchemy import exists
+from sqlmodel import col, select
+
+from keytrack.context import Context
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Video
+from keytrack.events.catalogue import SegmentsReady
+
+
+async def open_jobs(context: Context, event: SegmentsReady) -> None:
+    named = select(Segment.id).where(col(Segment.id).in_(event.segment_ids)).order_by(col(Segment.number))
+    unserved = named.where(
+        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.pooled)),
+        ~exists().where(col(CurrentSubmission.segment_id) == Segment.id),
+    )
+    async with context.db.write() as transaction:
+        video = await transaction.get(Video, event.video_id)
+        if video is None:
+            return
+        # Lock first and look second, so that the look sees what a rival delivery has just written.
+        await transaction.exec(named.with_for_update(key_share=True))
+        for segment_id in (await transaction.exec(unserved)).all():
+            transaction.add(Job(project_id=video.project_id, segment_id=segment_id))
+        transaction.hint(video.id)
+        await transaction.commit()

@@ -1,0 +1,30 @@
+"""`keytrack annotate`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from keytrack_cli.commands.serve import Data, Host, Port
+
+
+def annotate(
+    video: Annotated[Path, typer.Argument(exists=True, help="A video, or a folder or zip of images.")],
+    labels: Annotated[
+        list[str],
+        typer.Option(help="Such as: Person '~Walking' Car. A ~ marks a flag of the label before it."),
+    ],
+    more_labels: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the editor in your browser.")] = True,
+    data: Data = None,
+    host: Host = None,
+    port: Port = None,
+) -> None:
+    """Label your own clip. Run it again to go on where you stopped."""
+    from keytrack_cli.label_syntax import parse_labels
+    from keytrack_cli.server import ALL_SERVICES, read_settings, run_services
+    from keytrack_cli.starters import start_annotating
+
+    welcome = partial(start_annotating, video, parse_labels([*labels, *(more_labels or [])]), browser)
+    run_services(read_settings(data=data, host=host, port=port), ALL_SERVICES, welcome)

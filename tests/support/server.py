@@ -1,0 +1,120 @@
+"""keytrack as its users start it: real processes on a free port."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import httpx
+
+from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+
+KEYTRACK = str(Path(sys.executable).with_name("keytrack"))
+NAME, PASSWORD = "admin", "a long passphrase"
+PATIENCE = 300  # The very first start compiles the tracker's kernels.
+
+
+def eventually(check, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+class Process:
+    def __init__(self, log, arguments, env):
+        self.log, self._arguments = log, [KEYTRACK, *map(str, arguments)]
+        self._env = os.environ | env
+        self.start()
+
+    def start(self, *more):
+        with self.log.open("w") as output:
+            self.popen = subprocess.Popen(
+                [*self._arguments, *more], env=self._env, stdout=output, stderr=output
+            )
+
+    def printed(self, pattern):
+        def look():
+            assert self.popen.poll() is None, self.log.read_text()
+            return re.search(pattern, self.log.read_text())
+
+        return eventually(look)[0]
+
+    def stop(self, how=signal.SIGTERM):
+        self.popen.send_signal(how)
+        try:
+            return self.popen.wait(30)
+        finally:
+            self.popen.kill()
+
+
+class Server:
+    """`link` is the one-time link that it printed. `processes` has `api`, and with `services` the rest."""
+
+    def __init__(self, processes):
+        self.processes = processes
+        self.link = processes["api"].printed(r"http://\S+(?=\n)")
+        self.url = re.match(r"http://[^/]+", self.link)[0]
+        self.token = None
+
+    def client(self, token=None):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False)
+
+    def operator(self):
+        """A client for the operator, who is created on first use."""
+        if self.token is None:
+            setup = {"secret": self.link.split("setup=")[1], "name": NAME, "password": PASSWORD}
+            self.token = self.client().post("/api/setup", json=setup).raise_for_status().json()["token"]
+        return self.client(self.token)
+
+    def wait_until_ready(self):
+        with self.client() as client:
+            eventually(lambda: client.get("/readyz").is_success)
+
+    def kill(self):
+        self.processes["api"].stop(signal.SIGKILL)
+
+    def restart(self):
+        """After `kill`: on the same port and data."""
+        self.processes["api"].start("--port", self.url.rsplit(":", 1)[1])
+        self.processes["api"].printed("http://")
+
+
+@contextmanager
+def running(folder, deployment="serve", command=("serve",), env=None):
+    """`deployment` is `serve`, or `services` for four processes on PostgreSQL and RabbitMQ."""
+    folder.mkdir(parents=True, exist_ok=True)
+    env = {"KEYTRACK_DATA": str(folder / "data"), "KEYTRACK_PORT": "0", **(env or {})}
+    commands = {"api": command}
+    with ExitStack() as stack:
+        if deployment == "services":
+            env["KEYTRACK_DATABASE_URL"] = stack.enter_context(postgres_database())
+            env["KEYTRACK_QUEUE_PREFIX"] = stack.enter_context(rabbit_prefix())
+            env["KEYTRACK_BROKER_URL"] = RABBITMQ
+            commands = {name: ("run", name) for name in ("api", "tracker", "turk", "stitcher")}
+        processes = {}
+        for name, arguments in commands.items():
+            processes[name] = Process(folder / f"{name}.log", arguments, env)
+            stack.callback(processes[name].stop)
+        yield Server(processes)
+
+
+def upload(operator, file, project=None, **options):
+    """A ready video and its segments, in a new project made from `project`."""
+    project = {"name": "Test", "labels": [{"name": "Person"}], **(project or {})}
+    project_id = operator.post("/api/projects", json=project).raise_for_status().json()["id"]
+    reply = operator.post(
+        f"/api/projects/{project_id}/videos", params={"name": file.name, **options}, content=file.read_bytes()
+    )
+    url = reply.raise_for_status().headers["location"]
+    video = eventually(
+        lambda: (v := operator.get(url, params={"wait": 10}).json())["state"] in ("ready", "failed") and v
+    )
+    assert video["state"] == "ready", video["error"]
+    return video, operator.get(f"{url}/segments").json()

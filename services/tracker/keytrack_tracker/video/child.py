@@ -41,7 +41,7 @@ async def in_child(
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        start_new_session=True,  # Ctrl+C is for the parent to handle.
+        process_group=0,  # Ctrl+C is for the parent to handle.
     )
     assert process.stdin
     try:

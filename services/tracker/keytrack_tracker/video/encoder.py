@@ -15,12 +15,10 @@ from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.source import DEFAULT_RATE, VideoInfo
 
 GROUP = 15  # Frames from one key frame to the next: a seek decodes at most this many.
-_OPTIONS = {
-    "preset": "veryfast",
-    "crf": "21",
-    "forced-idr": "1",
-    "x264-params": f"keyint={GROUP}:scenecut=0:bframes=0",
-}
+
+# Without CABAC and the loop filter a frame decodes in half the time, for a quarter more bytes; the
+# editor's seeks and the tracker both wait on that. The macroblock tree spends bits on what stays in view.
+_X264 = f"keyint={GROUP}:scenecut=0:bframes=0:cabac=0:no-deblock=1:weightp=0:mbtree=1:rc-lookahead=10"
 
 
 class Coded(NamedTuple):
@@ -40,7 +38,13 @@ class Encoder:
         codec.colorspace, codec.color_range = info.matrix, ColorRange.MPEG
         # sRGB, so that a browser shows the same values as an exported image has.
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.IEC61966_2_1
-        codec.options, codec.thread_type, codec.thread_count = dict(_OPTIONS), "FRAME", threads
+        codec.options = {
+            "preset": "superfast",
+            "crf": f"{_crf(info):.1f}",
+            "forced-idr": "1",
+            "x264-params": _X264,
+        }
+        codec.thread_type, codec.thread_count = "FRAME", threads
         self._count = 0
 
     def add(self, frame: av.VideoFrame, *, key: bool = False) -> list[Coded]:
@@ -55,6 +59,13 @@ class Encoder:
 
     def _encode(self, frame: av.VideoFrame | None) -> list[Coded]:
         return [Coded(bytes(packet), packet.is_keyframe) for packet in self._codec.encode(frame)]
+
+
+def _crf(info: VideoInfo) -> float:
+    """Lower is finer: 21 at 1080p, and down to 15 for small pictures, which people see enlarged."""
+    for_size = max(21 + 1.25 * math.log2(info.width * info.height / (1920 * 1080)), 15)
+    # x264 saves bits on frames that are shown briefly, up to 100 a second, but here each is looked at.
+    return for_size - 2.4 * math.log2(min(max(float(info.rate), 30), 100) / 30)
 
 
 def write_mp4(path: Path, info: VideoInfo, frames: Iterable[Coded]) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from keytrack_tracker.video.colour import Matrix, yuv_to_rgb
 from keytrack_tracker.video.orientation import Orientation, Pixels
 
-_UNTAGGED, _BT470BG = 2, 5
+_SCALER_KNOWS = {*Matrix, 4, 7}  # Also FCC and SMPTE 240M.
 _SCALER_MATRICES = {
     Matrix.BT601: Colorspace.ITU601,
     Matrix.BT709: Colorspace.ITU709,
@@ -62,7 +62,7 @@ class Converter:
 
 def _tagged(frame: VideoFrame) -> VideoFrame:
     """Give BT.601 one name, so that the scaler sees when there is nothing to do."""
-    if not frame.format.is_rgb and frame.colorspace in (_UNTAGGED, _BT470BG):
+    if not frame.format.is_rgb and frame.colorspace not in _SCALER_KNOWS:
         frame.colorspace = Matrix.BT601
     if frame.format.name == "yuv420p" and frame.color_range == ColorRange.UNSPECIFIED:
         frame.color_range = ColorRange.MPEG

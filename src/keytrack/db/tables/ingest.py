@@ -22,7 +22,8 @@ class Ingest(SQLModel, table=True):
     height: int = 0
     pixel_aspect: float = 1
     rate: float = 0  # Proxy frame i starts at exactly i / rate seconds.
-    frames: int = 0  # Decoded so far.
+    frames: int = 0  # Where the last segment so far ends.
+    place: str | None = None  # JSON: where to go on after a pause or a crash.
 
 
 class Segment(SQLModel, table=True):

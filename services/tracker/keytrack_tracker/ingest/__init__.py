@@ -1,0 +1,1 @@
+"""From an uploaded file to segments: decode once, cut at shots, write proxies."""

@@ -1,0 +1,156 @@
+"""VideoSubmitted: cut the video in a child process, and store and announce each segment as it comes."""
+
+import struct
+import time
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from keytrack.context import Context
+from keytrack.db.columns import new_id
+from keytrack.db.database import Transaction
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.projects import Video
+from keytrack.errors import BadInput
+from keytrack.events.catalogue import SegmentsReady, VideoSubmitted
+from keytrack.events.consumer import Consumer
+from keytrack.media import video_key
+from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Skipped
+from keytrack_tracker.video.child import in_child
+
+# A long video takes turns, so that others get theirs and no delivery nears the broker's 30 minutes.
+TURN_SECONDS = 120
+LONGEST_TURN_SECONDS = 600
+_PATIENCE_SECONDS = 900
+_NICE = 5  # A person who waits for a path comes first.
+_PLACE = TypeAdapter(Place)
+
+
+class _Overtaken(Exception):
+    """The video was deleted, or a second delivery of the event got further and will finish it."""
+
+
+def consumer(context: Context) -> Consumer[VideoSubmitted]:
+    # Two at once, so that a new upload opens at once while a long one is being cut.
+    return Consumer(VideoSubmitted, partial(ingest, context), at_once=2)
+
+
+async def ingest(context: Context, event: VideoSubmitted) -> None:
+    async with context.db.write() as transaction:
+        video = await transaction.get(Video, event.video_id, with_for_update={"key_share": True})
+        if video is None:
+            return
+        row = await transaction.get(Ingest, video.id) or Ingest(video_id=video.id)
+        if row.state != "cutting":
+            return
+        transaction.add(row)
+        transaction.hint(video.id)
+        await transaction.commit()
+    turn = _Turn(context, video, row.place)
+    try:
+        try:
+            await turn.take()
+        except BadInput as error:
+            await turn.fail(str(error))
+    except _Overtaken:
+        pass
+    except Exception:
+        if await _exists(context, video):
+            raise
+    if not await _exists(context, video):
+        await context.media.delete(video_key(video.id))  # What was stored after the deletion.
+
+
+async def _exists(context: Context, video: Video) -> bool:
+    async with context.db.read() as session:
+        return await session.get(Video, video.id) is not None
+
+
+class _Turn:
+    """Every write is a compare-and-set on `Ingest.place`, so of two deliveries only one goes on."""
+
+    def __init__(self, context: Context, video: Video, place: str | None) -> None:
+        self._context, self._video, self._place = context, video, place
+
+    async def take(self) -> None:
+        video, began = self._video, time.monotonic()
+        place = _PLACE.validate_json(self._place) if self._place else Place(video.first_frame)
+        settings = (video.segment_seconds, video.overlap_seconds, video.first_frame, video.last_frame)
+        async with self._context.media.local(video.source_key) as source:
+            # Fetching a large source again is costly, so that earns a longer turn.
+            seconds = min(max(TURN_SECONDS, 10 * (time.monotonic() - began)), LONGEST_TURN_SECONDS)
+            deadline = time.monotonic() + seconds
+            with self._context.media.scratch() as folder:
+                order = Order(source, video.name, folder, place, *settings)
+                async with in_child(order.carry_out, nice=_NICE, patience=_PATIENCE_SECONDS) as reports:
+                    async for report in reports:
+                        if isinstance(report, Opened):
+                            await self._describe(report)
+                        elif report.next != place:
+                            hand_over = report.next is not None and time.monotonic() > deadline
+                            await self._advance(report, hand_over)
+                            if hand_over:
+                                return
+
+    async def fail(self, cause: str) -> None:
+        """Segments before the damage are right, and stay with any work that was done on them."""
+        async with self._context.db.write() as transaction:
+            row = await self._claim(transaction)
+            row.state, row.error = "failed", cause
+            await transaction.commit()
+
+    async def _describe(self, opened: Opened) -> None:
+        async with self._context.db.write() as transaction:
+            row = await self._claim(transaction)
+            row.sqlmodel_update(vars(opened))
+            await transaction.commit()
+
+    async def _advance(self, report: Cut | Skipped, hand_over: bool) -> None:
+        segment = await self._store(report) if isinstance(report, Cut) else None
+        try:
+            async with self._context.db.write() as transaction:
+                row = await self._claim(transaction)
+                if segment and isinstance(report, Cut):
+                    transaction.add(segment)
+                    transaction.emit(SegmentsReady(video_id=row.video_id, segment_ids=(segment.id,)))
+                    row.frames, row.progress = segment.first_frame + segment.frames, report.progress
+                if report.next is None:
+                    row.state, row.place = "ready", None
+                else:
+                    row.place = _PLACE.dump_json(report.next).decode()
+                if hand_over:
+                    transaction.emit(VideoSubmitted(video_id=row.video_id))
+                await transaction.commit()
+        except _Overtaken:
+            if segment:
+                await self._context.media.delete(self._folder_of(segment.id))
+            raise
+        self._place = row.place
+
+    async def _store(self, cut: Cut) -> Segment:
+        """Under a new key each time, so that a proxy never changes once somebody may have seen it."""
+        segment_id = new_id()
+        key = self._folder_of(segment_id) + "proxy.mp4"
+        await self._context.media.put_file(key, cut.proxy)
+        return Segment(
+            id=segment_id,
+            video_id=self._video.id,
+            number=cut.place.number,
+            shot=cut.place.shot,
+            first_frame=cut.place.frame,
+            frames=len(cut.times),
+            timestamps=struct.pack(f"<{len(cut.times)}d", *cut.times),
+            proxy_key=key,
+        )
+
+    def _folder_of(self, segment_id: str) -> str:
+        return video_key(self._video.id, f"segments/{segment_id}/")
+
+    async def _claim(self, transaction: Transaction) -> Ingest:
+        # The video first, as deleting it does: the other order could deadlock.
+        await transaction.get(Video, self._video.id, with_for_update={"read": True, "key_share": True})
+        row = await transaction.get(Ingest, self._video.id, with_for_update=True)
+        if row is None or row.state != "cutting" or row.place != self._place:
+            raise _Overtaken
+        transaction.hint(row.video_id)
+        return row

@@ -51,6 +51,13 @@ async def test_redone_work_keeps_ids_and_a_broken_track_gets_a_new_one_for_its_r
     assert await scene.ids() == {"0a": 1, "0b": 2, "1y": 1, "1z": 3, "2a": 1, "2b": 4}
 
 
+async def test_a_correction_that_moves_a_track_keeps_its_id(sqlite_context):
+    scene = await Scene.of(sqlite_context)
+    await scene.finish(0, still("a", 0), still("b", 100))
+    await scene.finish(0, still("c", 200), still("b", 400))
+    assert await scene.ids() == {"0b": 2, "0c": 3}
+
+
 async def test_only_the_borders_of_a_redone_segment_are_matched_again(sqlite_context, monkeypatch):
     scene = await Scene.of(sqlite_context, 6)
     for number in range(6):

@@ -81,13 +81,21 @@ def _as_stitched(snapshot: Snapshot, segment: SegmentState | None) -> _Side | No
 
 
 def _changed(snapshot: Snapshot, segment: SegmentState) -> _Side | None:
-    """In redone work, a track inherits the id of the one that was in its place, whatever its label."""
     if not segment.current:
         return None
     frozen = snapshot.tracks[segment.current]
     tracks = [track.in_video(segment.frames.start) for track in frozen]
+    new = _Side(segment, segment.current, [track.id for track in frozen], tracks)
     if old := _as_stitched(snapshot, segment):
-        were, are = ([replace(track, label="") for track in side] for side in (old.tracks, tracks))
-        for earlier, later, _ in link(were, are, segment.frames):
-            tracks[later] = replace(tracks[later], id=old.tracks[earlier].id)
-    return _Side(segment, segment.current, [track.id for track in frozen], tracks)
+        for heir, former in _heirs(old, new).items():
+            tracks[heir] = replace(tracks[heir], id=old.tracks[former].id)
+    return new
+
+
+def _heirs(old: _Side, new: _Side) -> dict[int, int]:
+    """In redone work a track follows the one that was in its place, whatever its label; else its namesake."""
+    were, are = ([replace(track, label="") for track in side.tracks] for side in (old, new))
+    heirs = {pair.later: pair.earlier for pair in link(were, are, new.segment.frames)}
+    followed = set(heirs.values())
+    unclaimed = {track_id: place for place, track_id in enumerate(old.track_ids) if place not in followed}
+    return {place: unclaimed[name] for place, name in enumerate(new.track_ids) if name in unclaimed} | heirs

@@ -30,13 +30,16 @@ _LAYOUTS = {
 _HEADER_WORDS = {
     "frame": "frame frameid frameno framenumber frameindex",
     "id": "id track trackid objectid objid identity",
-    "left": "left bbleft bboxleft x xmin",
-    "top": "top bbtop bboxtop y ymin",
+    "left": "left bbleft bboxleft x xmin x1 xtl",
+    "top": "top bbtop bboxtop y ymin y1 ytl",
     "width": "width bbwidth bboxwidth w",
     "height": "height bbheight bboxheight h",
     "confidence": "confidence conf score consider notignored",
     "class": "class classid cls",
     "visibility": "visibility vis",
+    # Not MOT's, and known only so that they are never taken for its columns.
+    "right": "right xmax x2 xbr",
+    "centre": "cx xc xcenter xcentre centerx centrex",
 }
 _ALIASES = {word: name for name, words in _HEADER_WORDS.items() for word in words.split()}
 

@@ -24,12 +24,11 @@ class Format:
     unsaid: Callable[[Header], list[str]] = lambda _: []  # what its user must know and the file cannot say
 
 
-# From the most particular opening to the least.
 FORMATS = {
     format.name: format
     for format in (
         Format("json", ".json", "application/json", r"\s*[{\[]", native.read, native.write),
-        Format("mot", ".txt", "text/plain", r"(?!\s*[{\[]|\s*<\?xml)", mot.read, mot.write, mot.unsaid),
+        Format("mot", ".txt", "text/plain", r"\s*\d", mot.read, mot.write, mot.unsaid),
     )
 }
 
@@ -55,11 +54,14 @@ def read(path: Path, format: str | None = None) -> tuple[Annotations, Format]:
 
 
 def _recognised(path: Path, text: str) -> Format:
-    """By content, since output takes its input's format whatever its name. A JSON file is never empty."""
+    """By content first, since output takes its input's format whatever its name."""
     for format in FORMATS.values():
-        if re.match(format.opening, text) and (text.strip() or path.suffix.lower() != ".json"):
+        if re.match(format.opening, text):
             return format
-    raise BadInput(f"not in a format that keytrack reads ({', '.join(FORMATS)})" if text else "it is empty")
+    if re.match(r"\s*<\?xml", text):
+        raise BadInput(f"not in a format that keytrack reads ({', '.join(FORMATS)})")
+    by_suffix = (format for format in FORMATS.values() if format.suffix == path.suffix.lower())
+    return next(by_suffix, FORMATS["mot"])
 
 
 def write(annotations: Annotations, path: Path, format: Format) -> None:

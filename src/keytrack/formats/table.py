@@ -75,24 +75,21 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_data(line: str) -> bool:
-    """Mostly numbers. A row with a slip in it is still data, to be refused and never skipped as a title."""
-    cells = [cell for cell in _cells(line) if cell]
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+    """A row with slips in it is still data, to be refused and never skipped as a title."""
+    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in _cells(line) if cell]
+    return 2 * sum(numeric) > len(numeric) or numeric[:2] == [True, True]
 
 
 def _named_columns(above: list[str], aliases: Mapping[str, str], needed: Sequence[str]) -> dict[str, int]:
-    for line in reversed(above):
-        places: dict[str, int] = {}
-        for place, cell in enumerate(_cells(line.lstrip("# "))):
-            if name := aliases.get(re.sub(r"\(.*\)|[^a-z]", "", cell.lower())):
-                places.setdefault(name, place)
-        if places.keys() >= set(needed):
-            return places
-        if any(name in needed and needed.index(name) != place for name, place in places.items()) and (
-            len(places) > 2
-        ):
-            missing = ", ".join(name for name in needed if name not in places)
-            raise BadInput(f"line {above.index(line) + 1}: the header row has no column for {missing}")
+    """Nothing if no header row is in known words. One that contradicts the layout is refused."""
+    for number, line in reversed(list(enumerate(above, 1))):
+        names = [aliases.get(re.sub(r"\(.*\)|[\W_]", "", cell.lower())) for cell in _cells(line)]
+        if missing := [name for name in needed if name not in names]:
+            misplaced = any(name not in (None, usual) for name, usual in zip(names, needed, strict=False))
+            if misplaced and len(set(names) - {None}) > 2:
+                raise BadInput(f"line {number}: the header row has no column for {', '.join(missing)}")
+        else:
+            return {name: names.index(name) for name in names if name}
     return {}
 
 

@@ -1,0 +1,1 @@
+"""Answers each edit with the paths of the tracks that it changed."""

@@ -17,7 +17,9 @@ LABELS = (FileLabel('人 "x"\n', {"walking": (), "pose": ("true", "sitting")}), 
 
 def round_trip(header, tracks):
     out = BytesIO()
-    native.write(header, [tracks], out)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(native.writing, "ROWS_AT_ONCE", 2)
+        native.write(header, [tracks], out)
     return native.read(out.getvalue().decode(), Path("a.json"))
 
 

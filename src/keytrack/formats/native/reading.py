@@ -1,19 +1,16 @@
-"""keytrack's own JSON. It loses nothing."""
+"""Reading keytrack's own JSON."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
 
 import numpy as np
 import orjson
 from pydantic import ValidationError
 
 from keytrack.errors import BadInput
-from keytrack.formats import native_schema as schema
-from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, Window
-from keytrack.formats.pieces import whole_tracks
-from keytrack.formats.timelines import Timeline, is_set
+from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts
+from keytrack.formats.native import schema
+from keytrack.formats.timelines import is_set
 
 
 def read(text: str, path: Path) -> Annotations:
@@ -104,57 +101,3 @@ def _path(path: schema.Path) -> Boxes:
     for frame in boxes.frames[(boxes.rows[:, 2:4] <= boxes.rows[:, :2]).any(axis=1)][:1]:
         raise BadInput(f"the box on frame {frame} has no width or height; a box is left, top, right, bottom")
     return boxes
-
-
-def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
-    """A line for each part of the header and for each track, so that it streams and can be diffed."""
-    out.write(b"{")
-    for name, part in _header_parts(header).items():
-        out.writelines([_dumps(name), b":", _dumps(part), b",\n"])
-    out.write(b'"tracks":[')
-    for place, track in enumerate(whole_tracks(windows)):
-        out.writelines([b",\n" if place else b"\n", _dumps(_track_parts(track))])
-    out.write(b"\n]}\n")
-
-
-def _dumps(value: object) -> bytes:
-    # A float32 comes out in the fewest digits that read back as the same number.
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _header_parts(header: Header) -> dict[str, Any]:
-    return {
-        "format": schema.NAME,
-        "version": schema.VERSION,
-        "labels": [
-            {
-                "name": label.name,
-                "attributes": [{"name": n, "choices": c} for n, c in label.attributes.items()],
-            }
-            for label in header.labels
-        ],
-        "scope": header.scope.model_dump(),
-        "gaps": header.gaps,
-        "video": header.video and asdict(header.video),
-    }
-
-
-def _track_parts(track: FileTrack) -> dict[str, Any]:
-    keys = zip(track.keys.frames.tolist(), track.keys.rows.tolist(), strict=True)
-    return {
-        "id": track.id,
-        "label": track.label,
-        "keys": [{"frame": frame, "box": box} for frame, box in keys],
-        "outside": _changes(track.outside),
-        "occluded": _changes(track.occluded),
-        "attributes": {name: _changes(timeline) for name, timeline in track.attributes.items()},
-        "path": {
-            "frames": np.ascontiguousarray(track.path.frames),
-            "boxes": np.ascontiguousarray(track.path.rows[:, :4]),
-            "confidence": np.ascontiguousarray(track.path.rows[:, 4]),
-        },
-    }
-
-
-def _changes(timeline: Timeline) -> list[dict[str, Any]]:
-    return [{"frame": frame, "value": state} for frame, state in timeline]

@@ -1,0 +1,86 @@
+"""Writing keytrack's own JSON, with a line for each track."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any, BinaryIO
+
+import numpy as np
+import orjson
+
+from keytrack.formats.model import Boxes, FileTrack, Header, Window
+from keytrack.formats.native import schema
+from keytrack.formats.pieces import whole_tracks
+from keytrack.formats.timelines import Timeline
+
+# A track may be hours long. In one piece, its text would fill memory and keep other threads waiting.
+ROWS_AT_ONCE = 10_000
+
+
+def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
+    video = header.video
+    head = {
+        "format": schema.NAME,
+        "version": schema.VERSION,
+        "labels": [
+            {
+                "name": label.name,
+                "attributes": [{"name": n, "choices": c} for n, c in label.attributes.items()],
+            }
+            for label in header.labels
+        ],
+        "scope": header.scope.model_dump(),
+        "gaps": header.gaps,
+        "video": {field.name: getattr(video, field.name) for field in fields(video)} if video else None,
+    }
+    out.write(b"{")
+    out.writelines(_members(head, b",\n"))
+    out.write(b',\n"tracks":[')
+    for place, track in enumerate(whole_tracks(windows)):
+        out.write(b",\n" if place else b"\n")
+        out.writelines(_text(_track(track)))
+    out.write(b"\n]}\n")
+
+
+def _track(track: FileTrack) -> dict[str, Any]:
+    path = track.path
+    return {
+        "id": track.id,
+        "label": track.label,
+        "keys": track.keys,
+        "outside": _changes(track.outside),
+        "occluded": _changes(track.occluded),
+        "attributes": {name: _changes(timeline) for name, timeline in track.attributes.items()},
+        "path": {"frames": path.frames, "boxes": path.rows[:, :4], "confidence": path.rows[:, 4]},
+    }
+
+
+def _changes(timeline: Timeline) -> list[dict[str, Any]]:
+    return [{"frame": frame, "value": state} for frame, state in timeline]
+
+
+def _text(value: object) -> Iterator[bytes]:
+    if isinstance(value, dict):
+        yield b"{"
+        yield from _members(value, b",")
+        yield b"}"
+    elif isinstance(value, np.ndarray | Boxes):
+        yield b"["
+        for start in range(0, len(value), ROWS_AT_ONCE):
+            yield b"," * bool(start) + _rows(value[start : start + ROWS_AT_ONCE])[1:-1]
+        yield b"]"
+    else:
+        yield orjson.dumps(value)
+
+
+def _members(members: dict[str, Any], separator: bytes) -> Iterator[bytes]:
+    for place, (name, value) in enumerate(members.items()):
+        yield separator * bool(place) + orjson.dumps(name) + b":"
+        yield from _text(value)
+
+
+def _rows(rows: np.ndarray | Boxes) -> bytes:
+    if isinstance(rows, Boxes):
+        keys = zip(rows.frames.tolist(), rows.rows.tolist(), strict=True)
+        return orjson.dumps([{"frame": frame, "box": box} for frame, box in keys])
+    # A float32 comes out in the fewest digits that read back as the same number, and NaN as null.
+    return orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)

@@ -1,0 +1,161 @@
+import asyncio
+import re
+from datetime import timedelta
+
+from sqlmodel import update
+
+from keytrack.db.columns import now
+from keytrack.db.schema import METADATA
+from keytrack.db.tables.access import Token
+from keytrack_api.access.links import has_password, setup_link
+from tests.support.gateway import Gateway, ok, refused
+
+OPEN_TO_ALL = {
+    "check_alive",
+    "check_ready",
+    "set_up",
+    "sign_in",
+    "sign_in_by_link",
+    "join",
+    "download_by_link",
+}
+OPEN_TO_WORKERS = {"take_work", "show_caller", "sign_out"}
+PASSWORD = "correct horse battery"
+
+
+async def set_up(gateway, secret=None, name="Admin", password=PASSWORD):
+    secret = secret or (await setup_link(gateway.context)).split("setup=")[1]
+    return await gateway.client().post(
+        "/api/setup", json={"secret": secret, "name": name, "password": password}
+    )
+
+
+def sign_in(gateway, name, password):
+    return gateway.client().post("/api/sessions", json={"name": name, "password": password})
+
+
+async def test_the_link_creates_one_operator_and_there_is_no_other_way_in(context):
+    gateway = Gateway(context)
+    assert not await has_password(context)
+    await refused(sign_in(gateway, "admin", ""), 401)
+    await refused(set_up(gateway, "kt_guess"), 401)
+    secret = (await setup_link(context)).split("setup=")[1]
+    replies = await asyncio.gather(set_up(gateway, secret, "One"), set_up(gateway, secret, "Two"))
+    assert sorted(reply.status_code for reply in replies) == [201, 401]
+    assert await has_password(context)
+
+
+async def test_signing_in_and_out_and_resetting_a_password(context):
+    gateway = Gateway(context)
+    first = gateway.client((await ok(set_up(gateway)))["token"])
+    await refused(sign_in(gateway, "Admin", "wrong password"), 401)
+    second = gateway.client((await ok(sign_in(gateway, " ADMIN ", PASSWORD)))["token"])
+    await ok(second.delete("/api/sessions/current"))
+    await refused(second.get("/api/projects"), 401)
+    await ok(first.get("/api/projects"))
+
+    await ok(set_up(gateway, password="another passphrase"))
+    await refused(first.get("/api/projects"), 401)
+    await refused(sign_in(gateway, "Admin", PASSWORD), 401)
+    await ok(sign_in(gateway, "Admin", "another passphrase"))
+
+
+async def test_an_api_token_works_until_deleted(campaign):
+    issued = await ok(campaign.operator.post("/api/tokens", json={"note": "script"}))
+    program = campaign.gateway.client(issued["token"])
+    assert [token["note"] for token in await ok(program.get("/api/tokens"))] == ["script"]
+    await ok(campaign.operator.delete(f"/api/tokens/{issued['id']}"))
+    await refused(program.get("/api/projects"), 401)
+
+
+async def test_no_secret_is_stored_and_a_link_is_no_token(campaign):
+    session = await ok(set_up(campaign.gateway))
+    api_token = await ok(
+        campaign.gateway.client(session["token"]).post("/api/tokens", json={"note": "script"})
+    )
+    link = (await setup_link(campaign.context)).split("setup=")[1]
+    secrets = [
+        PASSWORD,
+        session["token"],
+        api_token["token"],
+        campaign.invitation["secret"],
+        await campaign.join(),
+        link,
+    ]
+    async with campaign.context.db.writer.connect() as connection:
+        dump = repr([(await connection.execute(table.select())).all() for table in METADATA.sorted_tables])
+    assert "script" in dump
+    assert [secret for secret in secrets if secret in dump] == []
+    for secret in (link, campaign.invitation["secret"]):
+        await refused(campaign.gateway.client(secret).get("/api/projects"), 401)
+
+
+async def test_every_operation_is_shut_to_strangers_and_to_other_workers(campaign):
+    _, job = await campaign.worker()
+    other, _ = await campaign.worker()
+    ids = {
+        "job_id": job["id"],
+        "project_id": campaign.video.project_id,
+        "video_id": campaign.video.id,
+        "segment_id": campaign.segments[0].id,
+    }
+    bodies = {"save": {"revision": 0}, "submit": {"revision": 0, "paths": {}}, "hand_back": {"reason": "no"}}
+    walked = set()
+    for path, methods in campaign.gateway.app.openapi()["paths"].items():
+        url = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "x"), path)
+        for method, operation in methods.items():
+            name = operation["operationId"]
+            walked.add(name)
+            if name not in OPEN_TO_ALL:
+                await refused(campaign.gateway.client().request(method, url, json=bodies.get(name, {})), 401)
+            if name not in OPEN_TO_ALL | OPEN_TO_WORKERS:
+                await refused(
+                    other.request(method, url, json=bodies.get(name, {})), 404 if "{job_id}" in path else 403
+                )
+    assert walked > OPEN_TO_ALL | OPEN_TO_WORKERS | set(bodies)
+
+
+async def test_a_worker_learns_nothing_of_the_video(campaign):
+    worker, job = await campaign.worker()
+    media = await worker.get(job["media_url"])
+    assert media.content == b"proxy"
+    seen = repr((job, media.headers))
+    video = campaign.video
+    assert [
+        word for word in (video.name, video.id, video.project_id, campaign.segments[0].id) if word in seen
+    ] == []
+
+
+async def test_an_expired_worker_comes_back_as_the_same_worker(campaign):
+    token = await campaign.join()
+    job = await ok(campaign.gateway.client(token).post("/api/work"))
+    async with campaign.context.db.write() as transaction:
+        await transaction.exec(update(Token).values(expires_at=now() - timedelta(seconds=1)))
+        await transaction.commit()
+    await refused(campaign.gateway.client(token).post("/api/work"), 401)
+    renewed = campaign.gateway.client(await campaign.join(previous_token=token))
+    assert (await ok(renewed.post("/api/work")))["id"] == job["id"]
+
+
+async def test_an_invitation_cannot_renew_an_operator(campaign):
+    token = campaign.operator.headers["authorization"].removeprefix("Bearer ")
+    joined = campaign.gateway.client(await campaign.join(previous_token=token))
+    assert (await ok(joined.get("/api/sessions/current")))["role"] == "worker"
+
+
+async def test_revoking_shuts_workers_out_and_frees_their_segments(campaign):
+    worker, job = await campaign.worker()
+    await ok(campaign.operator.delete(f"/api/invitations/{campaign.invitation['id']}"))
+    await refused(worker.get(f"/api/jobs/{job['id']}"), 403)
+    await refused(
+        worker.post("/api/workers", json={"invitation": campaign.invitation["secret"], "name": "x"}), 403
+    )
+    assert [segment["state"] for segment in await campaign.listed_segments()] == ["open"] * 3
+
+
+async def test_only_the_workers_page_may_be_framed(sqlite_context):
+    client = Gateway(sqlite_context).client()
+    policies = {page: (await client.get(page)).headers["content-security-policy"] for page in ("/", "/work")}
+    assert "frame-ancestors 'none'" in policies["/"]
+    assert "frame-ancestors" not in policies["/work"]
+    assert all("default-src 'self'" in policy for policy in policies.values())

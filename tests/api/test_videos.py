@@ -1,0 +1,118 @@
+import asyncio
+
+import pytest
+from starlette.requests import ClientDisconnect
+
+from keytrack.db.tables.events import Message
+from keytrack.db.tables.exports import ExportResult
+from keytrack.db.tables.projects import Video
+from keytrack.events.catalogue import VideoSubmitted
+from keytrack.events.transport import bury
+from keytrack_api.videos.upload import NewVideo, add_video
+from tests.support.gateway import Campaign, ok, refused, save, track
+from tests.support.rows import add, all_rows, emitted, put_bytes
+
+
+def upload(campaign, content=b"pictures", headers=None, **options):
+    url = f"/api/projects/{campaign.video.project_id}/videos"
+    return campaign.operator.post(
+        url, params={"name": "clip.mp4", **options}, content=content, headers=headers
+    )
+
+
+def stored(campaign):
+    return {path for path in (campaign.context.settings.data / "media").rglob("*") if path.is_file()}
+
+
+async def test_an_upload_is_stored_once_however_often_it_is_sent(campaign):
+    before = stored(campaign)
+    replies = await asyncio.gather(*(upload(campaign, name="../../clip.mp4") for _ in range(3)))
+    assert {(reply.status_code, reply.json()["state"]) for reply in replies} == {(202, "queued")}
+    (event,) = await emitted(campaign.context, VideoSubmitted)
+    assert {reply.headers["location"] for reply in replies} == {
+        f"http://127.0.0.1:8000/api/videos/{event.video_id}"
+    }
+    (file,) = stored(campaign) - before
+    assert (file.read_bytes(), file.parent.name) == (b"pictures", event.video_id)
+    assert (await ok(upload(campaign, last_frame=50)))["id"] != event.video_id
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"content": b""}, "empty"),
+        ({"headers": {"content-type": "multipart/form-data; boundary=x"}}, "not a form"),
+        ({"overlap_seconds": 6}, "at most a third"),
+        ({"first_frame": 9, "last_frame": 8}, "before first_frame"),
+        ({"segment_secs": 5}, "segment_secs"),
+    ],
+)
+async def test_a_bad_upload_leaves_nothing(sqlite_context, options, cause):
+    campaign = await Campaign.start(sqlite_context)
+    before = stored(campaign)
+    assert cause in await refused(upload(campaign, **options), 422)
+    assert stored(campaign) == before
+
+
+async def test_a_broken_or_oversized_upload_leaves_nothing(sqlite_context):
+    sqlite_context.settings.largest_upload = 10_000_000
+    campaign = await Campaign.start(sqlite_context)
+    before = stored(campaign)
+
+    async def megabytes(count, error=None):
+        for _ in range(count):
+            yield bytes(1_000_000)
+        if error:
+            raise error
+
+    with pytest.raises(ClientDisconnect):
+        await add_video(
+            sqlite_context, campaign.video.project_id, NewVideo(name="x"), megabytes(2, ClientDisconnect())
+        )
+    assert (await upload(campaign, megabytes(11))).status_code == 413
+    assert (await campaign.operator.post("/api/projects", content=megabytes(9))).status_code == 413
+    assert stored(campaign) == before
+    assert (await ok(upload(campaign, megabytes(10))))["size"] == 10_000_000
+
+
+async def test_a_dead_letter_fails_its_video_until_it_is_retried(campaign):
+    video = await ok(upload(campaign))
+    body = VideoSubmitted(video_id=video["id"]).model_dump_json()
+    await bury(campaign.context.db, Message(queue="ingest", subject=video["id"], body=body), "No space left")
+    failed = await ok(campaign.operator.get(f"/api/videos/{video['id']}?wait=30"))
+    assert (failed["state"], failed["error"]) == ("failed", "No space left")
+
+    (failure,) = await ok(campaign.operator.get("/api/failures"))
+    await ok(campaign.operator.post(f"/api/failures/{failure['id']}/retry"))
+    assert (await ok(campaign.operator.get(f"/api/videos/{video['id']}")))["state"] == "queued"
+    assert len(await emitted(campaign.context, VideoSubmitted)) == 2
+
+
+async def test_deleting_work_needs_confirmation(campaign):
+    worker, job = await campaign.worker()
+    await ok(save(worker, job, track()))
+    await campaign.finish(worker, job)
+    url = f"/api/videos/{campaign.video.id}"
+    assert (await ok(campaign.operator.get(url)))["finished_segments"] == 1
+    assert "holds work" in await refused(campaign.operator.delete(url), 409)
+    await ok(campaign.operator.delete(url, params={"discard_work": True}))
+    assert (await all_rows(campaign.context, Video), stored(campaign)) == ([], set())
+
+
+async def test_a_download_link_gives_its_one_file_under_a_safe_name(campaign):
+    await ok(campaign.operator.patch(f"/api/videos/{campaign.video.id}", json={"name": 'x/ü"; y.mp4'}))
+    exports = f"/api/videos/{campaign.video.id}/exports"
+    assert "choose from" in await refused(campaign.operator.post(exports, json={"format": "doc"}), 422)
+    export = await ok(campaign.operator.post(exports, json={"format": "mot"}))
+    await refused(campaign.operator.get(f"/api/exports/{export['id']}/file"), 409)
+    await put_bytes(campaign.context, "result.txt", b"rows")
+    await add(campaign.context, ExportResult(export_id=export["id"], key="result.txt", gaps=((0, 99),)))
+
+    link = (await ok(campaign.operator.post(f"/api/exports/{export['id']}/link")))["url"]
+    reply = await campaign.gateway.client().get(link)
+    assert reply.content == b"rows"
+    assert (
+        reply.headers["content-disposition"] == "attachment; filename*=UTF-8''%C3%BC%22%3B%20y.unfinished.txt"
+    )
+    await refused(campaign.gateway.client().get(link + "x"), 404)
+    await refused(campaign.gateway.client(link.split("/")[-1]).get("/api/projects"), 401)

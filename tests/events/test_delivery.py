@@ -1,0 +1,190 @@
+"""One contract for both transports."""
+
+import asyncio
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from keytrack.db.tables.events import DeadLetter, OutboxRow
+from keytrack.errors import BadInput
+from keytrack.events import consumer as consumer_module
+from keytrack.events import local, rabbit
+from keytrack.events.catalogue import ExportRequested, VideoSubmitted
+from keytrack.events.consumer import Consumer
+from keytrack.events.transport import CRASHED
+from keytrack.settings import Settings
+from keytrack_cli.wiring import open_context, run_consumers
+from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.proxy import relayed
+from tests.support.rows import all_rows
+
+both = pytest.mark.parametrize("settings", ["local", "rabbit"], indirect=True)
+rabbit_only = pytest.mark.parametrize("settings", ["rabbit"], indirect=True)
+
+
+@pytest.fixture
+def settings(request, tmp_path):
+    with ExitStack() as stack:
+        settings = Settings(data=tmp_path, retry_seconds=0.05)
+        if request.param == "rabbit":
+            settings.database_url = stack.enter_context(postgres_database())
+            settings.broker_url, settings.queue_prefix = RABBITMQ, stack.enter_context(rabbit_prefix())
+        yield settings
+
+
+@pytest.fixture
+async def context(settings):
+    async with open_context(settings) as opened:
+        yield opened
+
+
+async def emit(context, *events, commit=True):
+    async with context.db.write() as transaction:
+        for event in events:
+            transaction.emit(event)
+        await transaction.flush()
+        if commit:
+            await transaction.commit()
+
+
+def video(name):
+    return VideoSubmitted(video_id=str(name))
+
+
+async def soon(awaitable):
+    return await asyncio.wait_for(awaitable, 60)
+
+
+async def rows_once(context, table, wanted):
+    async with asyncio.timeout(60):
+        while len(rows := await all_rows(context, table)) != wanted:
+            await asyncio.sleep(0.02)
+    return rows
+
+
+@both
+async def test_only_committed_events_arrive_and_leave_the_outbox(context):
+    got = asyncio.Queue()
+    await emit(context, video("before the start"))
+    async with run_consumers(context, [Consumer(VideoSubmitted, got.put)]):
+        await emit(context, video("rolled back"), commit=False)
+        await emit(context, video("committed"))
+        assert {await soon(got.get()), await soon(got.get())} == {
+            video("before the start"),
+            video("committed"),
+        }
+        await rows_once(context, OutboxRow, 0)
+    assert got.empty()
+
+
+@both
+async def test_a_busy_queue_holds_up_no_other_and_keeps_to_its_limit(context):
+    started, exported = asyncio.Queue(), asyncio.Queue()
+
+    async def hang(event):
+        await started.put(event)
+        await asyncio.Future()
+
+    consumers = [Consumer(VideoSubmitted, hang, at_once=2), Consumer(ExportRequested, exported.put)]
+    async with run_consumers(context, consumers):
+        await emit(context, *map(video, range(5)))
+        await soon(asyncio.gather(started.get(), started.get()))
+        await emit(context, ExportRequested(export_id="e"))
+        assert await soon(exported.get()) == ExportRequested(export_id="e")
+        assert started.empty()
+
+
+@both
+async def test_failures_back_off_and_then_become_a_dead_letter(context, monkeypatch):
+    monkeypatch.setattr(consumer_module, "ATTEMPTS", 3)
+    times = []
+
+    async def fail(event):
+        times.append(time.monotonic())
+        raise OSError("disk on fire")
+
+    async with run_consumers(context, [Consumer(VideoSubmitted, fail)]):
+        await emit(context, video("v"))
+        (dead,) = await rows_once(context, DeadLetter, 1)
+    assert (dead.queue, dead.subject, dead.failures, dead.error) == (
+        "ingest",
+        "v",
+        3,
+        "OSError: disk on fire",
+    )
+    assert len(times) == 3
+    assert times[1] - times[0] >= 0.05
+    assert times[2] - times[1] >= 0.1
+
+
+@both
+async def test_bad_input_is_not_retried(context):
+    async def refuse(event):
+        raise BadInput("not a video")
+
+    async with run_consumers(context, [Consumer(VideoSubmitted, refuse)]):
+        await emit(context, video("v"))
+        (dead,) = await rows_once(context, DeadLetter, 1)
+    assert dead.failures == 1
+
+
+@both
+async def test_work_in_hand_comes_again_after_a_stop_but_not_for_ever(context, monkeypatch):
+    for module in (local, rabbit):
+        monkeypatch.setattr(module, "DELIVERY_LIMIT", 2)
+    started = asyncio.Queue()
+
+    async def hang(event):
+        await started.put(event)
+        await asyncio.Future()
+
+    await emit(context, video("poison"))
+    deliveries = 0
+    while not await all_rows(context, DeadLetter):
+        async with run_consumers(context, [Consumer(VideoSubmitted, hang)]), asyncio.timeout(60):
+            while started.empty() and not await all_rows(context, DeadLetter):
+                await asyncio.sleep(0.02)
+        while not started.empty():
+            deliveries += started.get_nowait() == video("poison")
+    assert 2 <= deliveries <= 4
+    assert {dead.error for dead in await all_rows(context, DeadLetter)} == {CRASHED}
+
+
+@rabbit_only
+async def test_replicas_share_the_work_and_hear_each_others_hints(context, settings):
+    got = asyncio.Queue()
+    consumers = [Consumer(VideoSubmitted, got.put)]
+    async with (
+        open_context(settings) as other,
+        run_consumers(context, consumers),
+        run_consumers(other, consumers),
+    ):
+        await asyncio.gather(*(emit(side, video(n)) for n, side in enumerate([context, other] * 20)))
+        assert {await soon(got.get()) for _ in range(40)} == set(map(video, range(40)))
+        with other.db.signals.hints.watch("job") as alarm:
+            async with asyncio.timeout(60):
+                while not alarm.rung.is_set():
+                    async with context.db.write() as transaction:
+                        transaction.hint("job")
+                        await transaction.commit()
+                    await asyncio.sleep(0.05)
+    assert got.empty()
+
+
+@rabbit_only
+async def test_nothing_is_lost_while_the_broker_is_away(context, settings):
+    got = asyncio.Queue()
+    async with relayed(RABBITMQ) as (relay, settings.broker_url):
+        relay.cut()
+        async with run_consumers(context, [Consumer(VideoSubmitted, got.put)]) as running:
+            for name in ("away at the start", "away later"):
+                await emit(context, video(name))
+                async with asyncio.timeout(60):
+                    while running.problems() != ["not connected to the broker"]:
+                        await asyncio.sleep(0.02)
+                relay.open = True
+                while await soon(got.get()) != video(name):
+                    pass
+                assert running.problems() == []
+                relay.cut()

@@ -1,0 +1,39 @@
+import { body } from "../api/client";
+import { Form } from "../ui/Form";
+import { Loaded, useLoading } from "./loading";
+import { day, Section } from "./parts";
+import { api } from "./session";
+
+export function useFailures() {
+  return useLoading(
+    () => body(api.GET("/api/failures")),
+    () => 10_000,
+  );
+}
+
+export function Failures({ failures }: { failures: ReturnType<typeof useFailures> }) {
+  const retry = (failure_id: string) =>
+    api.POST("/api/failures/{failure_id}/retry", { params: { path: { failure_id } } }).then(failures.reload);
+  return (
+    <Section title="Failures">
+      <Loaded from={failures}>
+        {(list) => (
+          <ul class="rows">
+            {list.map(({ id, queue, subject, error, failed_at }) => (
+              <li key={id}>
+                <div>
+                  <div class="problem">{error}</div>
+                  <div class="muted">
+                    {queue} of {subject}, {day(failed_at)}
+                  </div>
+                </div>
+                <Form action="Retry" onSubmit={() => retry(id)} />
+              </li>
+            ))}
+            {!list.length && <li class="muted">Nothing has failed.</li>}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

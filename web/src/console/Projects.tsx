@@ -1,0 +1,44 @@
+import { body } from "../api/client";
+import { Loaded, useLoading } from "./loading";
+import { Ask, Section } from "./parts";
+import { splitList } from "./project/Labels";
+import { api } from "./session";
+
+async function create(field: (name: string) => string) {
+  const labels = splitList(field("labels")).map((name) => ({ name }));
+  const project = await body(api.POST("/api/projects", { body: { name: field("name"), labels } }));
+  location.hash = `#/projects/${project.id}`;
+}
+
+export function Projects() {
+  const projects = useLoading(() => body(api.GET("/api/projects")));
+  const button = (
+    <Ask button="New project" look="primary" title="New project" action="Create" onSubmit={create}>
+      <label>
+        Name
+        <input name="name" required />
+      </label>
+      <label>
+        Labels, with commas between them
+        <input name="labels" required placeholder="Person, Car, Bicycle" />
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="Projects" actions={button}>
+      <Loaded from={projects}>
+        {(list) => (
+          <ul class="rows">
+            {list.map((project) => (
+              <li key={project.id}>
+                <a href={`#/projects/${project.id}`}>{project.name}</a>
+                <span class="muted">{project.labels.map((label) => label.name).join(", ")}</span>
+              </li>
+            ))}
+            {!list.length && <li class="muted">A project holds labels and videos. Create the first one.</li>}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,44 @@
+import { body } from "../api/client";
+import { Form } from "../ui/Form";
+import { anonymous, setToken } from "./session";
+
+/** With the secret of a one-time link, it creates the operator instead. */
+export function SignIn({ setup }: { setup?: string }) {
+  async function submit(field: (name: string) => string) {
+    const person = { name: field("name"), password: field("password") };
+    const session = await body(
+      setup
+        ? anonymous.POST("/api/setup", { body: { ...person, secret: setup } })
+        : anonymous.POST("/api/sessions", { body: person }),
+    );
+    setToken(session.token);
+    if (setup) location.replace("#/");
+  }
+
+  return (
+    <main class="gate card">
+      <h1>{setup ? "Welcome to keytrack" : "Sign in to keytrack"}</h1>
+      <Form action={setup ? "Create operator" : "Sign in"} onSubmit={submit}>
+        <p class="muted">
+          {setup
+            ? "Choose the name and password with which you will run it."
+            : "No password, or lost it? Run “keytrack link” on the server."}
+        </p>
+        <label>
+          Name
+          <input name="name" required autocomplete="username" autofocus />
+        </label>
+        <label>
+          Password
+          <input
+            name="password"
+            type="password"
+            required
+            minLength={setup ? 8 : undefined}
+            autocomplete={setup ? "new-password" : "current-password"}
+          />
+        </label>
+      </Form>
+    </main>
+  );
+}

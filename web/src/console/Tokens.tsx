@@ -1,0 +1,55 @@
+import { useState } from "preact/hooks";
+import { body } from "../api/client";
+import { Loaded, useLoading } from "./loading";
+import { Ask, day, Section, ShownOnce } from "./parts";
+import { api } from "./session";
+
+export function Tokens() {
+  const tokens = useLoading(() => body(api.GET("/api/tokens")));
+  const [fresh, setFresh] = useState("");
+
+  async function create(field: (name: string) => string) {
+    setFresh((await body(api.POST("/api/tokens", { body: { note: field("note") } }))).token);
+    tokens.reload();
+  }
+  const remove = (token_id: string) =>
+    api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id } } }).then(tokens.reload);
+
+  const button = (
+    <Ask button="New token" look="primary" title="New API token" action="Create" onSubmit={create}>
+      <label>
+        What is it for?
+        <input name="note" required />
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="API tokens" actions={button}>
+      <p class="muted">
+        A token lets a program do all that you can. The calls are in <a href="/openapi.json">openapi.json</a>.
+      </p>
+      {fresh && <ShownOnce label="New token" text={fresh} />}
+      <Loaded from={tokens}>
+        {(list) => (
+          <ul class="rows">
+            {list.map(({ id, note, created_at }) => (
+              <li key={id}>
+                <span>{note}</span>
+                <span class="muted">{day(created_at)}</span>
+                <Ask
+                  button="Delete"
+                  look="quiet danger"
+                  title="Delete this token?"
+                  action="Delete"
+                  onSubmit={() => remove(id)}
+                >
+                  <p>Programs that use “{note}” stop working.</p>
+                </Ask>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,82 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+
+export function Section(props: { title: string; actions?: ComponentChildren; children?: ComponentChildren }) {
+  return (
+    <section class="card" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.actions}
+      </header>
+      {props.children}
+    </section>
+  );
+}
+
+interface AskProps {
+  /** The text of the button that opens the dialog. */
+  button: string;
+  look?: string;
+  title: string;
+  action: string;
+  wide?: boolean;
+  onSubmit: (field: (name: string) => string) => Promise<unknown>;
+  children?: ComponentChildren;
+}
+
+/** A button that opens a form in a dialog, which closes once the form has succeeded. */
+export function Ask({ button, look, title, action, wide, onSubmit, children }: AskProps) {
+  const [open, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  return (
+    <>
+      <button type="button" class={look} onClick={() => setOpen(true)}>
+        {button}
+      </button>
+      {open && (
+        <Dialog title={title} onClose={close} wide={wide}>
+          <Form action={action} onCancel={close} onSubmit={(field) => onSubmit(field).then(close)}>
+            {children}
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+/** A secret that the server shows only once. */
+export function ShownOnce({ label, text }: { label: string; text: string }) {
+  return (
+    <label class="once">
+      {label}. Copy it now: it is not shown again.
+      <input readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
+    </label>
+  );
+}
+
+export function NumberField(props: {
+  label: string;
+  name: string;
+  value?: number;
+  min?: number;
+  step?: number | "any";
+  placeholder?: string;
+}) {
+  const { label, value, min = 0, ...rest } = props;
+  return (
+    <label>
+      {label}
+      <input type="number" defaultValue={value} min={min} required={!props.placeholder} {...rest} />
+    </label>
+  );
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function day(timestamp: string): string {
+  return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

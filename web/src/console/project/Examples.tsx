@@ -1,0 +1,71 @@
+import { useRef } from "preact/hooks";
+import { body } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { useMediaUrl } from "../media";
+import { Ask, Section } from "../parts";
+import { api } from "../session";
+import { inProject } from "./ProjectPage";
+
+export function Examples({ projectId }: { projectId: string }) {
+  const path = "/api/projects/{project_id}/examples";
+  const examples = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const picker = useRef<HTMLInputElement>(null);
+
+  async function add(field: (name: string) => string) {
+    const file = picker.current!.files![0]!;
+    await api.POST(path, {
+      params: { path: { project_id: projectId }, query: { caption: field("caption") } },
+      headers: { "Content-Type": file.type },
+      body: file.name,
+      bodySerializer: () => file,
+    });
+    examples.reload();
+  }
+  const remove = (example_id: string) =>
+    api.DELETE("/api/examples/{example_id}", { params: { path: { example_id } } }).then(examples.reload);
+
+  const button = (
+    <Ask button="Add picture" title="Add an example picture" action="Add" onSubmit={add}>
+      <label>
+        Picture, up to 8 MB
+        <input ref={picker} type="file" required accept="image/png,image/jpeg,image/webp,image/gif" />
+      </label>
+      <label>
+        Caption
+        <input name="caption" />
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="Example pictures" actions={button}>
+      <Loaded from={examples}>
+        {(list) => (
+          <ul class="rows">
+            {list.map(({ id, url, caption }) => (
+              <li key={id}>
+                <span class="line">
+                  <Thumbnail url={url} />
+                  {caption}
+                </span>
+                <Ask
+                  button="Remove"
+                  look="quiet danger"
+                  title="Remove this picture?"
+                  action="Remove"
+                  onSubmit={() => remove(id)}
+                />
+              </li>
+            ))}
+            {!list.length && (
+              <li class="muted">Workers see these beside the instructions. Show a good box and a bad one.</li>
+            )}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function Thumbnail({ url }: { url: string }) {
+  return <img class="thumbnail" src={useMediaUrl(url).value} alt="" />;
+}

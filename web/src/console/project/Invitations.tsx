@@ -1,0 +1,65 @@
+import { useState } from "preact/hooks";
+import { body } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { Ask, day, Section, ShownOnce } from "../parts";
+import { api } from "../session";
+import { inProject } from "./ProjectPage";
+
+export function Invitations({ projectId }: { projectId: string }) {
+  const path = "/api/projects/{project_id}/invitations";
+  const invitations = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const [fresh, setFresh] = useState("");
+
+  async function create(field: (name: string) => string) {
+    setFresh((await body(api.POST(path, { ...inProject(projectId), body: { note: field("note") } }))).url);
+    invitations.reload();
+  }
+  const revoke = (invitation_id: string) =>
+    api
+      .DELETE("/api/invitations/{invitation_id}", { params: { path: { invitation_id } } })
+      .then(invitations.reload);
+
+  const button = (
+    <Ask button="Invite workers" look="primary" title="Invite workers" action="Make link" onSubmit={create}>
+      <label>
+        Who is this link for?
+        <input name="note" required />
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="Invitations" actions={button}>
+      <p class="muted">
+        Everyone who opens a link gives a name, and then gets one free segment after another. They see nothing
+        else.
+      </p>
+      {fresh && <ShownOnce label="Invitation link" text={fresh} />}
+      <Loaded from={invitations}>
+        {(list) => (
+          <ul class="rows">
+            {list.map(({ id, note, revoked, created_at }) => (
+              <li key={id}>
+                <span>{note}</span>
+                <span class="muted">{revoked ? "Revoked" : day(created_at)}</span>
+                {!revoked && (
+                  <Ask
+                    button="Revoke"
+                    look="quiet danger"
+                    title="Revoke this link?"
+                    action="Revoke"
+                    onSubmit={() => revoke(id)}
+                  >
+                    <p>
+                      Everyone who joined through “{note}” is shut out. What they submitted stays, and the
+                      segments in their hands go to others.
+                    </p>
+                  </Ask>
+                )}
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,51 @@
+import { body, type Schemas } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { api } from "../session";
+import { Examples } from "./Examples";
+import { Invitations } from "./Invitations";
+import { Labels } from "./Labels";
+import { Settings } from "./Settings";
+import { Videos } from "./Videos";
+
+export interface ProjectProps {
+  project: Schemas["ProjectView"];
+  change(change: Schemas["ProjectChange"]): Promise<unknown>;
+}
+
+const TABS = { "": "Videos", labels: "Labels", workers: "Workers", settings: "Settings" };
+
+export const inProject = (project_id: string) => ({ params: { path: { project_id } } });
+
+export function ProjectPage({ id, tab }: { id: string; tab: string }) {
+  const loading = useLoading(() => body(api.GET("/api/projects/{project_id}", inProject(id))));
+  const change: ProjectProps["change"] = (body) =>
+    api.PATCH("/api/projects/{project_id}", { ...inProject(id), body }).then(loading.reload);
+  return (
+    <Loaded from={loading}>
+      {(project) => (
+        <>
+          <h1>{project.name}</h1>
+          <nav class="tabs" aria-label="Project">
+            {Object.entries(TABS).map(([name, text]) => (
+              <a href={`#/projects/${id}/${name}`} aria-current={name === tab ? "page" : undefined}>
+                {text}
+              </a>
+            ))}
+          </nav>
+          {tab === "labels" ? (
+            <Labels key={JSON.stringify(project.labels)} project={project} change={change} />
+          ) : tab === "workers" ? (
+            <Invitations projectId={id} />
+          ) : tab === "settings" ? (
+            <>
+              <Settings project={project} change={change} />
+              <Examples projectId={id} />
+            </>
+          ) : (
+            <Videos projectId={id} />
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,24 @@
+import type { Schemas } from "../../api/client";
+import { count } from "../parts";
+
+type Video = Pick<Schemas["VideoView"], "state" | "error" | "progress" | "segments" | "finished_segments">;
+
+export function refreshPause(video: Video): number {
+  return video.state === "queued" || video.state === "cutting" ? 500 : 3000;
+}
+
+export function Progress({ video }: { video: Video }) {
+  if (video.state === "failed") return <span class="problem">{video.error}</span>;
+  const [text, share] =
+    video.state === "ready"
+      ? [
+          `${video.finished_segments} of ${count(video.segments, "segment")} finished`,
+          video.finished_segments / video.segments,
+        ]
+      : [video.state === "queued" ? "Waiting to be cut" : "Cutting", video.progress];
+  return (
+    <label class="progress">
+      {text} <progress class={video.state} value={share} />
+    </label>
+  );
+}

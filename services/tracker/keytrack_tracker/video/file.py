@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 from av.video import VideoStream
+from av.video.frame import PictureType
 
 from keytrack.errors import BadInput
 from keytrack_tracker.video.container import check_whole, open_stream
@@ -25,7 +26,7 @@ class VideoFile(Source):
         with open_stream(path, name) as (container, stream):
             check_whole(path, name, stream)
             stream.thread_count = 1
-            first, _ = next(self._decode(container, stream, BEGINNING), (None, None))
+            first = next(self._decode(container, stream, BEGINNING), None)
             if first is None:
                 raise BadInput(f"{name} has no picture that can be decoded")
             check_size(name, first.width, first.height)
@@ -52,51 +53,48 @@ class VideoFile(Source):
         with open_stream(self._path, self._name) as (container, stream):
             stream.thread_type, stream.thread_count = "AUTO", self._threads
             clock = _Clock(bookmark.time, stream.time_base or Fraction(0), self.info.rate)
-            for index, (frame, packet) in enumerate(
-                self._decode(container, stream, bookmark), bookmark.frame
-            ):
+            frames = self._decode(container, stream, bookmark)
+            for index, frame in enumerate(frames, bookmark.frame):
                 if index >= MOST_FRAMES:
                     raise BadInput(f"{self._name} has more than {MOST_FRAMES:,} frames, which is the limit")
                 time = clock.time_of(frame.best_effort_timestamp)
-                if packet is not None and index:
-                    bookmark = Bookmark(index, time, packet)
+                if index and frame.key_frame and frame.pict_type == PictureType.I and frame.duration:
+                    bookmark = Bookmark(index, time, frame.duration)
                 yield Picture(index, time, bookmark, frame, self._orientation, converter)
 
     def _decode(
         self, container: InputContainer, stream: VideoStream, bookmark: Bookmark
-    ) -> Iterator[tuple[av.VideoFrame, int | None]]:
-        """Each frame, with the number of its packet if decoding can begin there.
+    ) -> Iterator[av.VideoFrame]:
+        """From the bookmark on. Packets are counted, because seeking by time is not exact everywhere.
 
-        Packets are counted because seeking by time is not exact in every container.
+        A frame's `duration` is made to hold the number of its packet, since decoders hand that field on.
         """
-        key_packets: dict[int, int] = {}
-        index = bookmark.frame
-        broken = False
+        index, broken = bookmark.frame, False
         try:
             for number, packet in islice(enumerate(container.demux(stream)), bookmark.packet, None):
-                if packet.is_keyframe and packet.pts is not None and not packet.is_discard:
-                    key_packets[packet.pts] = number
                 if packet.size:
-                    broken = packet.is_corrupt
+                    broken, packet.duration = packet.is_corrupt, number
                 elif packet.dts is not None:
                     continue  # A placeholder for a dropped frame, which the decoder would take for the end.
                 try:
                     frames = packet.decode()
                 except av.InvalidDataError:
-                    if index:
+                    if index > bookmark.frame:
                         raise
-                    continue  # A recording may begin with pictures whose key frame came before it.
+                    continue  # These pictures lean on a key frame from before the start.
                 for frame in frames:
-                    is_key = frame.key_frame and frame.pict_type == av.video.frame.PictureType.I
-                    if index == bookmark.frame > 0 and not is_key:
+                    if index == bookmark.frame > 0 and frame.duration != bookmark.packet:
                         continue  # In an open group these are stored after the key frame but shown before.
                     broken |= frame.is_corrupt and not packet.size
-                    yield frame, key_packets.pop(frame.pts, None) if is_key and frame.pts else None
+                    yield frame
                     index += 1
         except av.FFmpegError as error:
             raise BadInput(f"{self._name} is damaged or cut short near frame {index}") from error
         if broken:
             raise BadInput(f"{self._name} is cut short: it ends inside a picture, near frame {index}")
+        if index == bookmark.frame > 0:  # It was not the key frame that it claimed to be.
+            with open_stream(self._path, self._name) as again:
+                yield from islice(self._decode(*again, BEGINNING), index, None)
 
 
 class _Clock:

@@ -77,7 +77,9 @@ class Images(Source):
             raise BadInput(f"{what} is not an image")
         decoder = av.CodecContext.create(_CODECS[content[:2]], "r")
         assert isinstance(decoder, av.VideoCodecContext)
-        decoder.options, decoder.thread_count = {**limits.DECODER_OPTIONS, "err_detect": "explode"}, 1
+        # Left alone, the JPEG decoder makes up the missing part of a file that is cut short.
+        strictness = {"err_detect": "explode"} if decoder.name == "mjpeg" else {}
+        decoder.options, decoder.thread_count = limits.DECODER_OPTIONS | strictness, 1
         try:
             [frame] = decoder.decode(av.Packet(content))
         except (av.FFmpegError, ValueError) as error:

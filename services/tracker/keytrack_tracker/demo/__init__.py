@@ -1,0 +1,1 @@
+"""The sample video, drawn by code together with its true boxes."""

@@ -1,0 +1,122 @@
+"""The editor as a person uses it: with a mouse and a keyboard, in source pixels."""
+
+from playwright.sync_api import Page, expect
+
+PATIENCE = 60_000  # ms; a loaded machine is slow, not wrong
+
+
+class EditorPage:
+    def __init__(self, page: Page, width, height):
+        """`width` and `height` are the video's."""
+        self.page, self.size = page, (width, height)
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        self.stage = page.locator(".stage")
+        self.guide = page.get_by_role("region", name="Guide")
+        self.readout = page.locator(".readout")
+        self.save_state = page.get_by_role("status", name="Save state")
+        self.objects = page.get_by_role("list", name="Objects").get_by_role("listitem")
+
+    def open(self, url):
+        self.page.goto(url)
+        return self.rest()
+
+    def join(self, invitation_url, name="Worker"):
+        """As a worker who is new to this browser."""
+        self.page.goto(invitation_url)
+        self.page.get_by_label("Your name").fill(name)
+        self.click("Start")
+        self.click("Got it")
+        return self.rest()
+
+    def rest(self):
+        """Waits until the picture is still."""
+        self.page.wait_for_function("() => document.querySelector('.stage')?.ariaBusy === 'false'")
+        return self
+
+    @property
+    def frame(self):
+        return int(self.stage.get_attribute("data-frame"))
+
+    @property
+    def step(self):
+        """The guide's question, or after submitting, the job's state."""
+        return self.guide.get_attribute("data-step")
+
+    @property
+    def box(self):
+        """The selected object's, on this frame."""
+        text = self.readout.get_attribute("data-box")
+        return text and [float(side) for side in text.split(",")]
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.rest()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def seek(self, frame):
+        self.page.get_by_role("textbox", name="Frame").fill(str(frame))
+        self.page.keyboard.press("Enter")
+        expect(self.stage).to_have_attribute("data-frame", str(frame))
+        self.rest()
+
+    def on_screen(self, x, y):
+        picture = self.page.locator(".picture").bounding_box()
+        return (
+            picture["x"] + x * picture["width"] / self.size[0],
+            picture["y"] + y * picture["height"] / self.size[1],
+        )
+
+    def drag(self, start, end, button="left"):
+        mouse = self.page.mouse
+        mouse.move(*self.on_screen(*start))
+        mouse.down(button=button)
+        mouse.move(*self.on_screen(*end), steps=2)
+        mouse.up(button=button)
+
+    def draw(self, box):
+        """A new object; in the guided flow, while one is in question, its box on this frame."""
+        self.page.keyboard.down("Shift")
+        self.drag(box[:2], box[2:])
+        self.page.keyboard.up("Shift")
+
+    def fit(self, box):
+        """Makes the selected object's box on this frame a key frame at `box`, by two corners."""
+        for corner in (slice(2, 4), slice(0, 2)) if box[2] > self.box[2] else (slice(0, 2), slice(2, 4)):
+            self.drag(self.box[corner], box[corner])
+
+    def select(self, name):
+        self.click(name)
+        self.rest()
+
+    def expect_step(self, step):
+        expect(self.guide).to_have_attribute("data-step", step)
+        self.rest()
+
+    def expect_source(self, source):
+        """`key`, `tracked` or `provisional`."""
+        expect(self.readout).to_have_attribute("data-source", source)
+
+    def expect_saved(self):
+        expect(self.save_state).to_have_text("Saved")
+
+    def set_guided(self, guided):
+        """Operators only."""
+        self.page.get_by_label("Guided").set_checked(guided)
+
+    def question(self):
+        """Waits for the guide to need an answer, and returns its step."""
+        return self.page.wait_for_function(
+            """() => document.querySelector('.stage').ariaBusy === 'false'
+                && !document.querySelector('.question h2').textContent.endsWith('…')
+                && document.querySelector('.question').dataset.step"""
+        ).json_value()
+
+    def submit(self):
+        """In the guided flow this watches the result first, and accepts every box that it is shown."""
+        self.page.get_by_role("banner").get_by_role("button", name="submit").click()
+        while (step := self.question()) != "accepted":
+            self.page.keyboard.press("Control+Enter" if step == "submit" else "Enter")

@@ -1,0 +1,54 @@
+import { useLayoutEffect } from "preact/hooks";
+import { handleKey } from "./commands/keyboard";
+import { Dialogs } from "./dialogs/Dialogs";
+import type { Editor } from "./editor";
+import { Header } from "./panels/Header";
+import { Inspector } from "./panels/Inspector";
+import { Question } from "./panels/Question";
+import { Transport } from "./panels/Transport";
+import { Stage } from "./stage/Stage";
+import { Timeline } from "./timeline/Timeline";
+import "./page.css";
+import "./panels/side.css";
+
+function listen(editor: Editor): void {
+  const stage = document.querySelector<HTMLElement>(".stage")!;
+  const toStage = () => stage.focus({ focusVisible: false } as FocusOptions);
+  let byMouse = false;
+  addEventListener("keydown", (event) => {
+    byMouse = false;
+    if (handleKey(editor, event)) event.preventDefault();
+  });
+  // After a mouse has used a control, Enter and the letters should go on working on the video.
+  addEventListener("pointerdown", () => (byMouse = true));
+  addEventListener("change", ({ target }) => byMouse && !(target as Element).closest("dialog") && toStage());
+  addEventListener("mousedown", (event) => {
+    if ((event.target as Element).closest("dialog, input, select, label, a")) return;
+    event.preventDefault();
+    toStage();
+  });
+  addEventListener("beforeunload", (event) => {
+    const handedOver = editor.outcome.phase.value === "elsewhere" || editor.saver.closed.value;
+    if (editor.saver.unsaved.value.length && !handedOver) event.preventDefault();
+  });
+  if (!editor.sheet.value) toStage();
+}
+
+export function Page({ editor }: { editor: Editor }) {
+  useLayoutEffect(() => listen(editor), []);
+  return (
+    <div class="editor">
+      <Header editor={editor} />
+      <main>
+        <Stage editor={editor} />
+        <Transport editor={editor} />
+        <Timeline editor={editor} />
+      </main>
+      <aside>
+        <Question editor={editor} />
+        <Inspector editor={editor} />
+      </aside>
+      <Dialogs editor={editor} />
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import type { Editor } from "../editor";
+import type { Point } from "../model/boxes";
+import { selectNext, stepBy } from "./navigation";
+import { COMMANDS } from "./table";
+import { nudge } from "./tracks";
+
+const ARROWS: Record<string, Point> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+const BIG_NUDGE = 10; // source pixels
+const PAN = 60; // CSS pixels
+
+type Keystroke = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
+
+/** Such as "Ctrl+Shift+Z". On a layout without Latin letters or plain digits, a key is known by its place. */
+export function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Keystroke): string {
+  const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1];
+  const base =
+    key === " " ? "Space" : place && /[^ -~]/.test(key) ? place : key.length > 1 ? key : key.toUpperCase();
+  const shifted = shiftKey && /^[A-Z]/.test(base); // "?" and "+" already include their Shift
+  return [(ctrlKey || metaKey) && "Ctrl", altKey && "Alt", shifted && "Shift", base]
+    .filter(Boolean)
+    .join("+");
+}
+
+/** Fields keep their keys, and a focused button keeps those that press it. */
+function belongsToPage(event: KeyboardEvent, name: string): boolean {
+  const target = event.target as Element;
+  if (document.querySelector("dialog[open]") || target.closest("input, select, textarea")) return true;
+  return (name === "Enter" || name === "Space") && !!target.closest("button, a");
+}
+
+function arrow(editor: Editor, event: KeyboardEvent, { x, y }: Point): void {
+  const { work } = editor;
+  const far = event.shiftKey ? BIG_NUDGE : 1;
+  const { middle } = work.view;
+  const selected = work.selected.value;
+  if (event.altKey)
+    work.view.pin(work.view.toSource({ x: middle.x + x * PAN, y: middle.y + y * PAN }), middle);
+  else if (selected && work.sighting(selected) && work.editable(selected)) {
+    if (work.resting) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
+  } else if (x) stepBy(work, x * far);
+}
+
+/** The guide's answers come first, then the shortcuts. Returns whether the key was used. */
+export function handleKey(editor: Editor, event: KeyboardEvent): boolean {
+  const name = keyName(event);
+  if (belongsToPage(event, name)) return false;
+  if (editor.pointer.busy && name !== "Escape") return false;
+
+  if (event.key === "Tab") {
+    const onStage = (event.target as Element).matches(".stage");
+    return onStage && selectNext(editor.work, editor.guide, event.shiftKey ? -1 : 1);
+  }
+  const direction = ARROWS[event.key];
+  const answer = editor.prompt.value?.answers.find(({ key }) => key === name);
+  const command = COMMANDS.find(({ keys }) => keys.includes(name));
+  if (direction) arrow(editor, event, direction);
+  else if (event.repeat && (answer || !command?.repeats)) return !!(answer ?? command);
+  else if (answer) editor.answer(answer);
+  else if (command) editor.run(command);
+  return !!(direction ?? answer ?? command);
+}

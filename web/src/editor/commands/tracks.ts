@@ -1,0 +1,80 @@
+import { clipped, type Handle, moved, type Point, resized } from "../model/boxes";
+import { isOccluded, isOutside, withKey, withOccluded, withOutside, withoutKey } from "../model/edits";
+import { usedKeys } from "../model/spans";
+import { join, split } from "../model/splice";
+import type { Track } from "../model/types";
+import type { Workspace } from "../workspace";
+
+const FAR_CORNER: Handle = { x: 1, y: 1 };
+
+export function toggleKey(work: Workspace, track: Track): void {
+  const sighting = work.sighting(track);
+  const keyed = track.keys.some((key) => key.frame === work.frame);
+  if (keyed && track.keys.length === 1)
+    work.say("This is its only key frame. Press Delete to remove the object.");
+  else if (keyed) work.act(() => work.put(withoutKey(track, work.frame)));
+  else if (sighting) work.act(() => work.put(withKey(track, work.frame, sighting.box)));
+  else work.say(`${work.name(track)} is outside here. Press O to bring it back.`);
+}
+
+/** A second press on the same frame takes the change away again. */
+export function toggleOutside(work: Workspace, track: Track): void {
+  const wanted = !isOutside(track, work.frame);
+  const untouched = withOutside(track, work.frame, undefined);
+  const enough = isOutside(untouched, work.frame) === wanted;
+  work.act(() => work.put(enough ? untouched : withOutside(track, work.frame, wanted)));
+}
+
+export function toggleOccluded(work: Workspace, track: Track): void {
+  work.act(() => work.put(withOccluded(track, work.frame, !isOccluded(track, work.frame))));
+}
+
+export function nudge(work: Workspace, track: Track, by: Point, resize: boolean): void {
+  const box = work.sighting(track)?.box;
+  const nudged = box && clipped(resize ? resized(box, FAR_CORNER, by) : moved(box, by), work.job);
+  if (nudged) work.act(() => work.put(withKey(track, work.frame, nudged)), `nudge ${track.id} ${work.frame}`);
+}
+
+export function deleteTrack(work: Workspace, track: Track): void {
+  work.act(() => {
+    work.playhead.pause();
+    work.remove(track);
+    work.say(`Deleted ${work.name(track)}. Ctrl+Z brings it back.`);
+  });
+}
+
+export function splitHere(work: Workspace, track: Track): void {
+  const { frame, job } = work;
+  const box = work.sighting(track)?.box;
+  const keys = usedKeys(track, job.frames);
+  if (!keys.some((key) => key.frame < frame) || !(box || keys.some((key) => key.frame > frame))) {
+    return work.say("Go to the first frame of the second object, after a key frame of the first.");
+  }
+  work.act(() => {
+    const [early, late] = split(track, job.frames, frame, box ?? keys[0]!.box, work.roster.newId());
+    work.put(early);
+    work.put(late);
+    if (!work.agenda.value.some((step) => "track" in step)) work.set({ selected: late.id });
+    work.say(`From this frame on it is ${work.name(late)}.`);
+  });
+}
+
+export function joinWith(work: Workspace, other: Track): void {
+  const track = work.selected.value;
+  if (!track || track === other) return;
+  if (track.label !== other.label) return work.say("Only objects with the same label can be joined.");
+  work.tool.value = null;
+  work.act(() => {
+    work.put(join(track, other, work.job.frames));
+    work.remove(other);
+    work.say(`${work.name(other)} is now part of ${work.name(track)}.`);
+  });
+}
+
+export function toggleListed(work: Workspace, list: "locked" | "hidden", track: Track): void {
+  const ids = work[list].value;
+  const change = () =>
+    work.set({ [list]: ids.includes(track.id) ? ids.filter((id) => id !== track.id) : [...ids, track.id] });
+  if (work.frozen.value) change();
+  else work.act(change);
+}

@@ -1,0 +1,50 @@
+import { Dialog } from "../../ui/Dialog";
+import { Form } from "../../ui/Form";
+import type { Editor } from "../editor";
+import { Help } from "./Help";
+import { Instructions } from "./Instructions";
+import "./dialogs.css";
+
+function HandBack({ editor, onClose }: { editor: Editor; onClose: () => void }) {
+  return (
+    <Dialog title="Hand this job back" onClose={onClose}>
+      <Form
+        action="Hand back"
+        onCancel={onClose}
+        onSubmit={(field) => editor.outcome.handBack(field("reason")).then(onClose)}
+      >
+        <p class="muted">
+          Someone else will do it from the start. Your boxes on it are neither used nor paid.
+        </p>
+        <label>
+          What is wrong with it?
+          <textarea name="reason" required maxLength={1000} rows={3} />
+        </label>
+      </Form>
+    </Dialog>
+  );
+}
+
+export function Dialogs({ editor }: { editor: Editor }) {
+  const { sheet, saver, work } = editor;
+  const clash = saver.clash.value;
+  if (clash) {
+    return (
+      <Dialog title="This job was also changed somewhere else">
+        <p>
+          Two tabs or computers made different changes to{" "}
+          <b>{new Intl.ListFormat("en").format(clash.tracks.map((track) => work.name(track)))}</b>. Everything
+          else is kept from both.
+        </p>
+        <footer>
+          <button onClick={() => clash.resolve("both")}>Keep both</button>
+          <button onClick={() => clash.resolve("theirs")}>Keep the other</button>
+          <button onClick={() => clash.resolve("mine")}>Keep this one</button>
+        </footer>
+      </Dialog>
+    );
+  }
+  if (!sheet.value) return null;
+  const Sheet = { help: Help, instructions: Instructions, handBack: HandBack }[sheet.value];
+  return <Sheet editor={editor} onClose={() => (sheet.value = null)} />;
+}

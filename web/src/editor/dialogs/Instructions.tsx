@@ -1,0 +1,55 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Api } from "../../api/client";
+import { Dialog } from "../../ui/Dialog";
+import type { Editor } from "../editor";
+import type { Job } from "../model/types";
+
+function Example({ api, example }: { api: Api; example: Job["examples"][number] }) {
+  const [source, setSource] = useState<string>();
+  useEffect(() => {
+    const made = api.blob(example.url).then(URL.createObjectURL);
+    void made.then(setSource, () => {});
+    return () => void made.then(URL.revokeObjectURL, () => {});
+  }, [example]);
+  return (
+    <figure>
+      <img src={source} alt={example.caption || "Example"} />
+      <figcaption class="muted">{example.caption}</figcaption>
+    </figure>
+  );
+}
+
+export function Instructions({ editor, onClose }: { editor: Editor; onClose: () => void }) {
+  const { instructions, examples, labels, scope } = editor.work.job;
+  return (
+    <Dialog title="Instructions" wide={examples.length > 0} onClose={onClose}>
+      <div class="instructions">
+        {instructions && <p class="written">{instructions}</p>}
+        {examples.length > 0 && (
+          <div class="examples">
+            {examples.map((example) => (
+              <Example api={editor.api} example={example} />
+            ))}
+          </div>
+        )}
+        <ul>
+          <li>
+            Box every <b>{new Intl.ListFormat("en").format(labels.map((label) => label.name))}</b>, one object
+            at a time.
+          </li>
+          <li>Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it right.</li>
+          {scope.ignore_regions.length > 0 && <li>Leave out what is mostly inside a hatched area.</li>}
+          {scope.least_box > 0 && (
+            <li>Leave out what is less than {scope.least_box} pixels both wide and high.</li>
+          )}
+          <li>Your work is saved as you go, and Ctrl+Z undoes anything.</li>
+        </ul>
+      </div>
+      <footer>
+        <button class="primary" autofocus onClick={onClose}>
+          Got it
+        </button>
+      </footer>
+    </Dialog>
+  );
+}

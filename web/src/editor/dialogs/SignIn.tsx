@@ -1,0 +1,33 @@
+import { Dialog } from "../../ui/Dialog";
+import { Form } from "../../ui/Form";
+import { question } from "../sync/entry";
+
+export function SignIn() {
+  if (!question.value) return null;
+  const { kind, answer } = question.value;
+  return kind === "name" ? (
+    <Dialog title="Welcome">
+      <Form action="Start" onSubmit={answer}>
+        <p class="muted">You will put boxes on the objects in a short video. A guide takes you through it.</p>
+        <label>
+          Your name
+          <input name="name" required maxLength={100} autocomplete="name" />
+        </label>
+      </Form>
+    </Dialog>
+  ) : (
+    <Dialog title="Sign in">
+      <Form action="Sign in" onSubmit={answer}>
+        <p class="muted">Any work on this page is kept, and is saved once you have signed in.</p>
+        <label>
+          Name
+          <input name="name" required autocomplete="username" />
+        </label>
+        <label>
+          Password
+          <input name="password" type="password" required autocomplete="current-password" />
+        </label>
+      </Form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,66 @@
+import { computed, effect, signal, untracked } from "@preact/signals";
+import type { Api } from "../api/client";
+import type { Command } from "./commands/table";
+import { Guide } from "./guide/guide";
+import type { Answer, Prompt } from "./guide/step";
+import type { Job } from "./model/types";
+import { closingPrompt } from "./panels/closing";
+import { PointerMachine } from "./pointer/machine";
+import { draftStore } from "./sync/draft";
+import { PathFeed } from "./sync/feed";
+import { Outcome } from "./sync/outcome";
+import { Saver } from "./sync/saver";
+import { jobServer } from "./sync/server";
+import { claimJob } from "./sync/tabs";
+import { Crops } from "./video/crops";
+import type { Player } from "./video/player";
+import { Workspace } from "./workspace";
+
+/** Wires one job's parts together. It lasts as long as the page: the next job is a new page. */
+export class Editor {
+  readonly work;
+  readonly guide;
+  readonly pointer;
+  readonly saver;
+  readonly outcome;
+  readonly crops;
+  readonly sheet = signal<"help" | "instructions" | "handBack" | null>(null);
+  readonly prompt = computed<Prompt | undefined>(() => closingPrompt(this) ?? this.guide.prompt.value);
+  /** Keys typed ahead of a seek, which keep their order. */
+  private deferred = signal<Command[]>([]);
+
+  constructor(
+    readonly api: Api,
+    job: Job,
+    readonly player: Player,
+  ) {
+    const server = jobServer(api, job.id);
+    const work = (this.work = new Workspace(job, player));
+    this.saver = new Saver(work, server, draftStore(job.id));
+    this.outcome = new Outcome(work, server, this.saver, new PathFeed(work, server, this.saver));
+    this.guide = new Guide(work, () => this.outcome.submit());
+    this.pointer = new PointerMachine(work, this.guide);
+    this.crops = new Crops(player.stills, job);
+
+    claimJob(job.id, () => this.outcome.yieldToOtherTab());
+    void this.saver.start().then(() => this.guide.start());
+    effect(() => {
+      const waiting = this.deferred.value;
+      if (!waiting.length || !(work.resting || player.playing.value)) return;
+      this.deferred.value = [];
+      untracked(() => waiting.forEach((command) => this.run(command)));
+    });
+  }
+
+  run(command: Command): void {
+    const seeking = !this.work.resting && !this.player.playing.value;
+    if (this.deferred.value.length || (command.framed && seeking)) {
+      this.deferred.value = [...this.deferred.value, command];
+    } else command.run(this);
+  }
+
+  answer(answer: Answer): void {
+    if (this.work.frozen.value) answer.run();
+    else this.guide.answer(answer);
+  }
+}

@@ -1,0 +1,98 @@
+import { relabelled, withVisible } from "../../model/edits";
+import { visibleSpans } from "../../model/spans";
+import type { Track } from "../../model/types";
+import type { Workspace } from "../../workspace";
+import type { Script, Step } from "../step";
+
+/** One object from its box on frame `from` to its last attribute. */
+export function passesOver(track: Track, from: number): Step[] {
+  return [
+    { kind: "follow", track: track.id, direction: 1, from },
+    { kind: "describe", track: track.id, passes: 0 },
+  ];
+}
+
+export function stepsForNew(work: Workspace, track: Track): Step[] {
+  const { frame } = work;
+  const naming: Step = { kind: "label", track: track.id };
+  if (!work.guided.value) return [naming];
+  return [
+    naming,
+    { kind: "origin", track: track.id, frame },
+    ...passesOver(track, frame),
+    { kind: "resume", frame },
+  ];
+}
+
+export const label: Script<"label"> = {
+  enter: ({ work }) => (work.job.labels.length > 1 ? undefined : []),
+  prompt: ({ work, track }) => ({
+    title: "What is it?",
+    answers: work.job.labels.map((choice, i) => ({
+      label: choice.name,
+      key: i < 9 ? String(i + 1) : undefined,
+      anytime: true,
+      run() {
+        if (choice.id !== track.label) work.put(relabelled(track, work.label(track), choice));
+        return [];
+      },
+    })),
+  }),
+};
+
+export const origin: Script<"origin"> = {
+  enter: ({ work, step }) => (step.frame > 0 ? work.playhead.seek(step.frame) : []),
+  prompt: ({ work, track, step: { frame } }) => ({
+    title: `Does ${work.name(track)} first appear here?`,
+    hint: "Step back with D to look.",
+    answers: [
+      { label: "Yes, it starts here", key: "Enter", primary: true, anytime: true, run: () => [] },
+      {
+        label: "No, follow it backwards",
+        key: "B",
+        anytime: true,
+        run() {
+          work.put(withVisible(track, work.job.frames, 0, frame, true));
+          return [{ kind: "follow", track: track.id, direction: -1, from: frame }];
+        },
+      },
+    ],
+  }),
+};
+
+export function proposalIn(work: Workspace, step: Step | undefined): Track | undefined {
+  return step?.kind === "carry" ? work.job.carry_over.find(({ id }) => id === step.proposal) : undefined;
+}
+
+/** An object from the same person's previous segment. Nothing of it is saved until they confirm it. */
+export const carry: Script<"carry"> = {
+  enter({ work, step }) {
+    const proposal = proposalIn(work, step);
+    if (!proposal || work.track(proposal.id)) return [];
+    work.set({ selected: null });
+    return work.playhead.seek(visibleSpans(proposal, work.job.frames)[0]?.first ?? 0);
+  },
+  prompt({ work, step }) {
+    const proposal = proposalIn(work, step)!;
+    const keep = () => {
+      work.put(proposal);
+      return work.guided.value ? passesOver(proposal, proposal.keys[0]!.frame) : [];
+    };
+    const keepAll = () => {
+      for (const other of work.agenda.value) {
+        const track = proposalIn(work, other);
+        if (track) work.put(track);
+      }
+      return [];
+    };
+    return {
+      title: `Carry on with ${work.name(proposal)}?`,
+      hint: "You boxed it in the previous segment.",
+      answers: [
+        { label: "Yes, keep it", key: "Enter", primary: true, run: keep },
+        ...(work.guided.value ? [] : [{ label: "Keep them all", key: "A", run: keepAll }]),
+        { label: "No, leave it out", key: "X", run: () => [] },
+      ],
+    };
+  },
+};

@@ -1,0 +1,48 @@
+import { FINISH, type Script, type Step } from "../step";
+
+export const REVIEW: Step[] = [
+  { kind: "watch", started: false },
+  { kind: "doubts", shown: 0 },
+  { kind: "submit" },
+];
+
+/** The agenda's last step, to which every object returns. */
+export const find: Script<"find"> = {
+  prompt({ work, step, submit }) {
+    const any = work.tracks.value.length > 0;
+    const review = () => [...REVIEW, step];
+    if (!work.guided.value) {
+      return {
+        title: "Free editing",
+        hint: "Drag to draw an object. Move its box on any frame, and the tracker fills the frames between.",
+        answers: [
+          { label: "Review first", anytime: true, run: review },
+          { label: any ? "Submit" : "Submit: nothing here", key: FINISH, anytime: true, run: submit },
+        ],
+      };
+    }
+    return {
+      title: any ? "Draw the next object" : "Draw a box around one object",
+      hint: `Drag a tight box around ${any ? "anything that has none yet" : "it"}. Play the video to find those that come later.`,
+      answers: [{ label: any ? "No more objects" : "Nothing here", key: FINISH, anytime: true, run: review }],
+    };
+  },
+};
+
+/** Goes back to where the person was looking for objects. */
+export const resume: Script<"resume"> = {
+  enter({ work, step }) {
+    work.set({ selected: null });
+    work.playhead.seek(step.frame);
+    return [];
+  },
+};
+
+/** A person has picked another track in the middle of an object's questions. */
+export const detour: Script<"detour"> = {
+  prompt: () => ({
+    title: "Editing by hand",
+    hint: "Change what you like, then take up the guide where you left it.",
+    answers: [{ label: "Back to the guide", key: "Enter", primary: true, anytime: true, run: () => [] }],
+  }),
+};

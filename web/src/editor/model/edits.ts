@@ -1,0 +1,72 @@
+import { outsideChanges, outsideFor, visibility } from "./spans";
+import { changeAt, timelineOf, withEntry, withoutFrame } from "./timeline";
+import type { Box, Change, Label, Track } from "./types";
+
+export function newTrack(id: string, label: string, frame: number, box: Box): Track {
+  return { id, label, keys: [{ frame, box }], outside: [], occluded: [], attributes: {} };
+}
+
+export function withKey(track: Track, frame: number, box: Box): Track {
+  return { ...track, keys: withEntry(track.keys, { frame, box }) };
+}
+
+export function withoutKey(track: Track, frame: number): Track {
+  return { ...track, keys: withoutFrame(track.keys, frame) };
+}
+
+/** Makes the object visible, or not, on the frames between `a` and `b` (both included) and no others. */
+export function withVisible(track: Track, frames: number, a: number, b: number, visible: boolean): Track {
+  const wanted = visibility(track, frames).fill(visible, Math.min(a, b), Math.max(a, b) + 1);
+  return { ...track, outside: outsideFor(wanted, track.keys) };
+}
+
+// In the three functions below, undefined takes the frame's change away and leaves it untouched.
+function changed<T>(timeline: readonly Change<T>[], frame: number, value: T | undefined): Change<T>[] {
+  return value === undefined ? withoutFrame(timeline, frame) : withEntry(timeline, { frame, value });
+}
+
+export function withOutside(track: Track, frame: number, value: boolean | undefined): Track {
+  // A change before the first key frame would cancel the unspoken start, so that is written down first.
+  const timeline = value && frame < track.keys[0]!.frame ? outsideChanges(track) : track.outside;
+  return { ...track, outside: changed(timeline, frame, value) };
+}
+
+export function withOccluded(track: Track, frame: number, value: boolean | undefined): Track {
+  return { ...track, occluded: changed(track.occluded, frame, value) };
+}
+
+export function withAttribute(
+  track: Track,
+  id: string,
+  frame: number,
+  value: boolean | string | undefined,
+): Track {
+  const timeline = changed(timelineOf(track, id), frame, value);
+  return withAttributes(track, { ...track.attributes, [id]: timeline });
+}
+
+/** Empty timelines are dropped, as the server drops them. */
+export function withAttributes(track: Track, attributes: Track["attributes"]): Track {
+  const kept = Object.entries(attributes).filter(([, timeline]) => timeline.length);
+  return { ...track, attributes: Object.fromEntries(kept) };
+}
+
+export function isOutside(track: Track, frame: number): boolean {
+  return changeAt(outsideChanges(track), frame)?.value ?? true;
+}
+
+export function isOccluded(track: Track, frame: number): boolean {
+  return changeAt(track.occluded, frame)?.value ?? false;
+}
+
+/** Keeps the values of attributes that the new label has too, under the same name. */
+export function relabelled(track: Track, from: Label, to: Label): Track {
+  const timelines = to.attributes.map(({ id, name, choices }) => {
+    const twin = from.attributes.find((attribute) => attribute.name === name);
+    const fits = ({ value }: Change) =>
+      typeof value === "string" ? choices.includes(value) : !choices.length;
+    const timeline = twin ? timelineOf(track, twin.id) : [];
+    return [id, timeline.every(fits) ? timeline : []] as const;
+  });
+  return withAttributes({ ...track, label: to.id }, Object.fromEntries(timelines));
+}

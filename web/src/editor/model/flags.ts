@@ -1,0 +1,42 @@
+import { withAttribute, withOccluded, withOutside } from "./edits";
+import { outsideChanges } from "./spans";
+import { timelineOf } from "./timeline";
+import type { Attribute, Change, Label, Track } from "./types";
+
+type Value = Change["value"];
+
+/** One of a track's timelines, whichever kind it is. */
+export interface Flag {
+  name: string;
+  values: Value[];
+  changes: Change[];
+  /** The track with the value set from a frame on, or for undefined, with that frame's change taken away. */
+  changed(frame: number, value: Value | undefined): Track;
+}
+
+export function valuesOf(attribute: Attribute): Value[] {
+  return attribute.choices.length ? attribute.choices : [true, false];
+}
+
+export function valueName(value: Value): string {
+  return typeof value === "string" ? value : value ? "Yes" : "No";
+}
+
+export function flagsOf(track: Track, label: Label): Flag[] {
+  const builtIn = (name: string, changes: Change[], edit: typeof withOutside): Flag => ({
+    name,
+    values: [true, false],
+    changes,
+    changed: (frame, value) => edit(track, frame, value as boolean | undefined),
+  });
+  return [
+    builtIn("Outside", outsideChanges(track), withOutside),
+    builtIn("Occluded", track.occluded, withOccluded),
+    ...label.attributes.map((attribute) => ({
+      name: attribute.name,
+      values: valuesOf(attribute),
+      changes: timelineOf(track, attribute.id),
+      changed: (frame: number, value: Value | undefined) => withAttribute(track, attribute.id, frame, value),
+    })),
+  ];
+}

@@ -1,0 +1,59 @@
+import type { Change, Geometry, KeyFrame } from "./types";
+
+/** Frames from `first` to `last`, both included. */
+export interface Span {
+  first: number;
+  last: number;
+}
+
+/** The outside timeline with its unspoken start: an object appears at its first key frame. */
+export function outsideChanges({ keys, outside }: Geometry): Change<boolean>[] {
+  const start = keys[0]!.frame;
+  return outside[0] && outside[0].frame <= start ? outside : [{ frame: start, value: false }, ...outside];
+}
+
+export function visibleSpans(geometry: Geometry, frames: number): Span[] {
+  const spans: Span[] = [];
+  const changes = outsideChanges(geometry).filter((change) => change.frame < frames);
+  let first: number | null = null;
+  for (const { frame, value: outside } of [...changes, { frame: frames, value: true }]) {
+    if (!outside) first ??= frame;
+    else if (first !== null) {
+      spans.push({ first, last: frame - 1 });
+      first = null;
+    }
+  }
+  return spans;
+}
+
+export function holds(span: Span, frame: number): boolean {
+  return span.first <= frame && frame <= span.last;
+}
+
+export function spanAt(geometry: Geometry, frames: number, frame: number): Span | undefined {
+  return visibleSpans(geometry, frames).find((span) => holds(span, frame));
+}
+
+export function keysIn({ keys }: Geometry, span: Span): KeyFrame[] {
+  return keys.filter((key) => holds(span, key.frame));
+}
+
+/** The key frames that count: one inside an outside span is kept, but not used. */
+export function usedKeys(geometry: Geometry, frames: number): KeyFrame[] {
+  return visibleSpans(geometry, frames).flatMap((span) => keysIn(geometry, span));
+}
+
+export function visibility(geometry: Geometry, frames: number): boolean[] {
+  const visible = new Array<boolean>(frames).fill(false);
+  for (const { first, last } of visibleSpans(geometry, frames)) visible.fill(true, first, last + 1);
+  return visible;
+}
+
+/** The shortest outside timeline under which an object with these keys is visible on just these frames. */
+export function outsideFor(visible: readonly boolean[], keys: readonly KeyFrame[]): Change<boolean>[] {
+  const changes = visible.flatMap((seen, frame) =>
+    seen === (visible[frame - 1] ?? false) ? [] : [{ frame, value: !seen }],
+  );
+  const start = keys[0]!.frame;
+  return changes[0] && changes[0].frame <= start ? changes : [{ frame: start, value: true }, ...changes];
+}

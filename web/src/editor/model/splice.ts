@@ -1,0 +1,67 @@
+import { withAttributes } from "./edits";
+import { outsideFor, usedKeys, visibility } from "./spans";
+import { changeAt, timelineOf, withEntry } from "./timeline";
+import type { Box, Change, KeyFrame, Track } from "./types";
+
+type Rewrite = <T extends boolean | string>(pick: (track: Track) => Change<T>[]) => Change<T>[];
+
+function rebuilt(track: Track, keys: KeyFrame[], visible: boolean[], ids: string[], rewrite: Rewrite): Track {
+  const attributes = ids.map((id) => [id, rewrite((source) => timelineOf(source, id))] as const);
+  const occluded = rewrite((source) => source.occluded);
+  const outside = outsideFor(visible, keys);
+  return withAttributes({ ...track, keys, outside, occluded }, Object.fromEntries(attributes));
+}
+
+/**
+ * Two tracks: one for the frames before `frame`, which must hold a key, and one called `id` for the rest.
+ * `box` is the box shown on that frame; it becomes a key only if the second track would have none.
+ */
+export function split(track: Track, frames: number, frame: number, box: Box, id: string): [Track, Track] {
+  const visible = visibility(track, frames);
+  const ids = Object.keys(track.attributes);
+  const later = track.keys.filter((key) => key.frame >= frame);
+  return [
+    rebuilt(
+      track,
+      track.keys.filter((key) => key.frame < frame),
+      visible.with(frame, false).fill(false, frame),
+      ids,
+      (pick) => pick(track).filter((change) => change.frame < frame),
+    ),
+    rebuilt(
+      { ...track, id },
+      later.length ? later : [{ frame, box }],
+      visible.fill(false, 0, frame),
+      ids,
+      (pick) => {
+        const held = changeAt(pick(track), frame);
+        const rest = pick(track).filter((change) => change.frame > frame);
+        return held ? [{ frame, value: held.value }, ...rest] : rest;
+      },
+    ),
+  ];
+}
+
+/** One track, with `track`'s id, visible wherever either was. Where both were, the later to appear counts. */
+export function join(track: Track, other: Track, frames: number): Track {
+  const [early, late] = [track, other]
+    .map((source) => ({ source, visible: visibility(source, frames) }))
+    .sort((a, b) => a.visible.indexOf(true) - b.visible.indexOf(true));
+  const owners = early!.visible.map((seen, frame) =>
+    late!.visible[frame] ? late!.source : seen ? early!.source : null,
+  );
+  const keys = usedKeys(late!.source, frames).reduce(withEntry, usedKeys(early!.source, frames));
+  const ids = Object.keys({ ...track.attributes, ...other.attributes });
+  return rebuilt(track, keys.length ? keys : track.keys, owners.map(Boolean), ids, (pick) => {
+    const merged: ReturnType<typeof pick> = [];
+    owners.forEach((owner, frame) => {
+      if (!owner) return;
+      const change = changeAt(pick(owner), frame);
+      const held = merged.at(-1)?.value;
+      // A flag that one track set must not run on into the frames where the other left it untouched.
+      const value = change?.value ?? (held === true ? (false as typeof held & false) : undefined);
+      if (value !== undefined && (value !== held || change?.frame === frame)) merged.push({ frame, value });
+    });
+    return merged;
+  });
+}

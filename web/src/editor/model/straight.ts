@@ -1,0 +1,30 @@
+import { keysIn, visibleSpans } from "./spans";
+import type { Box, Geometry, KeyFrame } from "./types";
+
+/** A visible frame, and the key frames that its box lies between. Beyond a span's keys, both are the same. */
+export interface Anchored {
+  frame: number;
+  before: KeyFrame;
+  after: KeyFrame;
+}
+
+/** A span with no key frame of its own borrows the last before it, or else the first. */
+export function* anchoredFrames(geometry: Geometry, frames: number): Generator<Anchored> {
+  for (const span of visibleSpans(geometry, frames)) {
+    const keys = keysIn(geometry, span);
+    if (!keys.length) keys.push(geometry.keys.findLast((key) => key.frame < span.first) ?? geometry.keys[0]!);
+    let passed = 0;
+    for (let frame = span.first; frame <= span.last; frame++) {
+      if (keys[passed] && keys[passed]!.frame <= frame) passed++;
+      const before = keys[Math.max(passed - 1, 0)]!;
+      yield { frame, before, after: before.frame >= frame ? before : (keys[passed] ?? before) };
+    }
+  }
+}
+
+/** The twin of `keytrack.paths.straight_path`; tests/vectors/straight_paths.json holds both to one answer. */
+export function straightBox({ frame, before, after }: Anchored): Box {
+  if (before === after) return before.box;
+  const share = (frame - before.frame) / (after.frame - before.frame);
+  return before.box.map((side, i) => side + share * (after.box[i]! - side)) as Box;
+}

@@ -1,0 +1,19 @@
+import type { Change, Track } from "./types";
+
+/** An attribute may be called "constructor", which every object has. */
+export function timelineOf({ attributes }: Track, id: string): Change[] {
+  return Object.hasOwn(attributes, id) ? attributes[id]! : [];
+}
+
+/** The change in force on a frame. Before the first, the timeline is untouched. */
+export function changeAt<T>(timeline: readonly Change<T>[], frame: number): Change<T> | undefined {
+  return timeline.findLast((change) => change.frame <= frame);
+}
+
+export function withoutFrame<T extends { frame: number }>(entries: readonly T[], frame: number): T[] {
+  return entries.filter((entry) => entry.frame !== frame);
+}
+
+export function withEntry<T extends { frame: number }>(entries: readonly T[], entry: T): T[] {
+  return [...withoutFrame(entries, entry.frame), entry].sort((a, b) => a.frame - b.frame);
+}

@@ -1,0 +1,19 @@
+import type { Schemas } from "../../api/client";
+
+export type Job = Schemas["JobView"];
+export type Track = Schemas["Track-Output"];
+export type KeyFrame = Schemas["KeyFrame"];
+export type Label = Schemas["Label"];
+export type Attribute = Schemas["Attribute"];
+export type Path = Schemas["PathView"];
+export type Suggestion = Schemas["Suggestion"];
+
+/** Left, top, right and bottom, in pixels of the upright source frame. */
+export type Box = KeyFrame["box"];
+export type Geometry = Pick<Track, "keys" | "outside">;
+export type Direction = 1 | -1;
+
+export interface Change<T = Schemas["Change"]["value"]> {
+  frame: number;
+  value: T;
+}

@@ -1,0 +1,98 @@
+import { useComputed } from "@preact/signals";
+import { formatMoney } from "../../ui/money";
+import { VIEW } from "../commands/table";
+import type { Editor } from "../editor";
+import type { Job } from "../model/types";
+import { CommandButton, IconButton } from "./buttons";
+import { segmentLink, videoLink } from "./closing";
+
+function Place({ place }: { place: NonNullable<Job["place"]> }) {
+  const neighbour = (icon: "previous" | "next", name: string, id: string | null) => (
+    <IconButton icon={icon} name={name} disabled={!id} onClick={() => location.assign(segmentLink(id!))} />
+  );
+  return (
+    <nav aria-label="Segments">
+      <a href={videoLink(place.video_id)}>{place.video_name}</a>
+      {neighbour("previous", "Previous segment", place.previous_segment)}
+      <span class="muted">
+        Segment {place.number + 1} of {place.count}
+      </span>
+      {neighbour("next", "Next segment", place.next_segment)}
+    </nav>
+  );
+}
+
+function saveState({ saver, outcome }: Editor): [tone: string, text: string] {
+  if (outcome.phase.value === "elsewhere") return ["warn", "Open in another tab"];
+  if (!saver.unsaved.value.length)
+    return ["good", outcome.phase.value === "accepted" ? "Submitted" : "Saved"];
+  if (saver.closed.value) return ["bad", "Not saved"];
+  if (saver.refusal.value) return ["bad", `Not saved: ${saver.refusal.value}`];
+  if (!saver.offline.value) return ["busy", "Saving…"];
+  return saver.keptLocally.value
+    ? ["warn", "Offline. Kept on this computer"]
+    : ["bad", "Offline. Keep this tab open"];
+}
+
+function SaveState({ editor }: { editor: Editor }) {
+  const [tone, text] = saveState(editor);
+  return (
+    <span class={`save-state ${tone}`} role="status" aria-label="Save state" title={text}>
+      {text}
+    </span>
+  );
+}
+
+function Pay({ editor }: { editor: Editor }) {
+  const { pay } = editor.saver.saved.value;
+  if (!pay) return null;
+  return (
+    <span class="pay" role="status" aria-label="Pay so far">
+      <b>{formatMoney(pay.cents, pay.currency)}</b>{" "}
+      <span class="muted">
+        so far, {pay.objects} {pay.objects === 1 ? "object" : "objects"}
+      </span>
+    </span>
+  );
+}
+
+export function Header({ editor }: { editor: Editor }) {
+  const { work, guide, sheet, outcome } = editor;
+  const { place } = work.job;
+  const frozen = work.frozen.value;
+  const reviewed = useComputed(() => !work.guided.value || guide.step.value.kind === "submit").value;
+  return (
+    <header class="bar">
+      <img src="/static/icon.svg" alt="" width={24} height={24} />
+      {place ? <Place place={place} /> : <h1>keytrack</h1>}
+      <SaveState editor={editor} />
+      <Pay editor={editor} />
+      {place && (
+        <label class="switch">
+          <input
+            type="checkbox"
+            checked={work.guided.value}
+            disabled={frozen}
+            onChange={(event) => {
+              guide.setGuided(event.currentTarget.checked);
+              event.currentTarget.blur();
+            }}
+          />
+          Guided
+        </label>
+      )}
+      <button class="quiet" onClick={() => editor.run(VIEW.instructions)}>
+        Instructions
+      </button>
+      <CommandButton editor={editor} command={VIEW.help} icon="help" />
+      {!place && (
+        <button class="quiet" disabled={frozen} onClick={() => (sheet.value = "handBack")}>
+          Hand back
+        </button>
+      )}
+      <button disabled={frozen} onClick={() => (reviewed ? outcome.submit() : guide.review())}>
+        {reviewed ? "Submit" : "Review and submit"}
+      </button>
+    </header>
+  );
+}

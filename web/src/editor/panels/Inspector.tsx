@@ -1,0 +1,91 @@
+import { OBJECTS } from "../commands/table";
+import type { Editor } from "../editor";
+import { relabelled } from "../model/edits";
+import { flagsOf } from "../model/flags";
+import type { Track } from "../model/types";
+import { Film } from "../stage/Film";
+import { CommandButton, IconButton } from "./buttons";
+import { FlagRow } from "./FlagRow";
+
+const SOURCES = { key: "Key frame", tracked: "Tracked", provisional: "Provisional" };
+
+function Readout({ editor: { work }, track }: { editor: Editor; track: Track }) {
+  const sighting = work.sighting(track);
+  const [left, top, right, bottom] = sighting?.box ?? [0, 0, 0, 0];
+  return (
+    <p class="readout" data-source={sighting?.source} data-box={sighting?.box.join()}>
+      <span>{sighting ? SOURCES[sighting.source] : "Outside"}</span>
+      {sighting && <span class="muted">{`${Math.round(right - left)} × ${Math.round(bottom - top)}`}</span>}
+    </p>
+  );
+}
+
+function KeyButton({ editor, track }: { editor: Editor; track: Track }) {
+  const { work } = editor;
+  const keyed = track.keys.some((key) => key.frame === work.frame);
+  return (
+    <CommandButton
+      editor={editor}
+      command={OBJECTS.key}
+      icon="key"
+      pressed={keyed}
+      disabled={!work.editable(track)}
+    />
+  );
+}
+
+export function Inspector({ editor }: { editor: Editor }) {
+  const { work, guide } = editor;
+  const track = work.selected.value;
+  if (!track) return null;
+  const disabled = !work.editable(track);
+  const tool = { editor, disabled };
+  const relabel = (id: string) => {
+    const label = work.job.labels.find((other) => other.id === id)!;
+    work.act(() => work.put(relabelled(track, work.label(track), label)));
+  };
+  return (
+    <section class="inspector" aria-label="Selected object">
+      <div class="identity">
+        <Film key={track.id} editor={editor} track={track} />
+        <div>
+          <div class="naming">
+            <i class="swatch" style={{ background: work.roster.colour(track.id) }} />
+            <select
+              aria-label="Label"
+              disabled={disabled}
+              value={track.label}
+              onChange={(event) => relabel(event.currentTarget.value)}
+            >
+              {work.job.labels.map(({ id, name }) => (
+                <option value={id}>{name}</option>
+              ))}
+            </select>
+            <b>{work.roster.number(track.id)}</b>
+          </div>
+          <Readout editor={editor} track={track} />
+          <div class="tools">
+            <KeyButton editor={editor} track={track} />
+            <CommandButton {...tool} command={OBJECTS.split} icon="split" />
+            <CommandButton
+              {...tool}
+              command={OBJECTS.join}
+              icon="join"
+              pressed={work.tool.value === "join"}
+            />
+            <IconButton
+              icon="follow"
+              name="Follow it with the guide"
+              disabled={disabled || !!guide.subject.value}
+              onClick={() => guide.revisit(track)}
+            />
+            <CommandButton {...tool} command={OBJECTS.remove} icon="remove" />
+          </div>
+        </div>
+      </div>
+      {flagsOf(track, work.label(track)).map((flag) => (
+        <FlagRow work={work} track={track} flag={flag} />
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,79 @@
+import { useComputed } from "@preact/signals";
+import { OBJECTS, VIDEO, VIEW } from "../commands/table";
+import type { Editor } from "../editor";
+import { SPEEDS } from "../video/player";
+import { CommandButton } from "./buttons";
+
+function Counter({ editor: { work } }: { editor: Editor }) {
+  const first = work.job.place?.first_frame;
+  return (
+    <label class="counter">
+      <input
+        aria-label="Frame"
+        inputMode="numeric"
+        value={useComputed(() => String(work.frame))}
+        onFocus={(event) => {
+          work.playhead.pause();
+          event.currentTarget.select();
+        }}
+        onChange={({ currentTarget: field }) => {
+          const frame = parseInt(field.value);
+          field.value = String(work.frame);
+          if (!isNaN(frame)) work.playhead.seek(frame);
+          field.blur();
+        }}
+      />
+      <span class="muted">/ {work.lastFrame}</span>
+      <span class="muted">{useComputed(() => (first ? `· ${first + work.frame} in the video` : ""))}</span>
+    </label>
+  );
+}
+
+export function Transport({ editor }: { editor: Editor }) {
+  const { work, player } = editor;
+  const frozen = work.frozen.value;
+  const { done, undone } = work.history;
+  return (
+    <div class="transport" role="toolbar" aria-label="Playback and tools">
+      <CommandButton editor={editor} command={VIDEO.previousKey} icon="previousKey" />
+      <CommandButton editor={editor} command={VIDEO.previous} icon="previous" />
+      <CommandButton editor={editor} command={VIDEO.play} icon={player.playing.value ? "pause" : "play"} />
+      <CommandButton editor={editor} command={VIDEO.next} icon="next" />
+      <CommandButton editor={editor} command={VIDEO.nextKey} icon="nextKey" />
+      <select
+        aria-label="Speed"
+        value={player.speed.value}
+        onChange={(event) => (player.speed.value = Number(event.currentTarget.value))}
+      >
+        {SPEEDS.map((speed) => (
+          <option value={speed}>{speed}×</option>
+        ))}
+      </select>
+      <Counter editor={editor} />
+      <CommandButton
+        editor={editor}
+        command={OBJECTS.draw}
+        icon="draw"
+        pressed={work.tool.value === "draw"}
+        disabled={frozen}
+      />
+      <CommandButton
+        editor={editor}
+        command={OBJECTS.undo}
+        icon="undo"
+        disabled={frozen || !done.value.length}
+      />
+      <CommandButton
+        editor={editor}
+        command={OBJECTS.redo}
+        icon="redo"
+        disabled={frozen || !undone.value.length}
+      />
+      <hr />
+      <CommandButton editor={editor} command={VIEW.dim} icon="dim" pressed={work.dimOthers.value} />
+      <CommandButton editor={editor} command={VIEW.zoomOut} icon="zoomOut" />
+      <CommandButton editor={editor} command={VIEW.zoomIn} icon="zoomIn" />
+      <CommandButton editor={editor} command={VIEW.fit} icon="fit" />
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import type { Editor } from "../editor";
+import type { Answer, Prompt } from "../guide/step";
+
+export const segmentLink = (id: string) => `#segment=${encodeURIComponent(id)}`;
+export const videoLink = (id: string) => `/#/videos/${encodeURIComponent(id)}`;
+
+const reload = () => location.reload();
+
+function onward({ work: { job } }: Editor): Answer[] {
+  const primary = { key: "Enter", primary: true };
+  if (!job.place) return [{ ...primary, label: "Next job", run: reload }];
+  const { next_segment, video_id } = job.place;
+  const toVideo = {
+    label: "See the whole video and export",
+    run: () => location.assign(videoLink(video_id)),
+  };
+  const again = { label: "Edit this segment again", run: reload };
+  if (!next_segment) return [{ ...primary, ...toVideo }, again];
+  return [
+    { ...primary, label: "Next segment", run: () => location.assign(segmentLink(next_segment)) },
+    again,
+    toVideo,
+  ];
+}
+
+/** What stands in the guide's place while the tracks are frozen. */
+export function closingPrompt(editor: Editor): Prompt | undefined {
+  const { outcome, saver, work } = editor;
+  const unsent = saver.unsaved.value.length
+    ? "Your last changes here came too late to be part of it."
+    : undefined;
+  switch (outcome.phase.value) {
+    case "leased":
+      return undefined;
+    case "waiting":
+      return {
+        title: saver.unsaved.value.length ? "Saving, then submitting…" : "Waiting for the tracker…",
+        hint: "Your work is submitted as soon as every path is in.",
+        answers: [{ label: "Go on editing", key: "Escape", run: () => outcome.cancel() }],
+      };
+    case "checking":
+      return { title: "Submitting…", answers: [] };
+    case "accepted":
+      return {
+        title: work.job.place ? "Segment submitted" : "Submitted. Thank you!",
+        hint: unsent,
+        answers: onward(editor),
+      };
+    case "open":
+    case "withdrawn":
+    case "returned":
+      return {
+        title: "This job is no longer yours",
+        hint: saver.closed.value
+          ? "It was handed back, or lay idle and went to someone else."
+          : "You handed it back.",
+        answers: onward(editor),
+      };
+    case "elsewhere":
+      return {
+        title: "This job is open in another tab",
+        hint: "Your work has moved there with it. Nothing is lost.",
+        answers: [{ label: "Continue here", primary: true, run: reload }],
+      };
+  }
+}

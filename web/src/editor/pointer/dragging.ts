@@ -1,0 +1,29 @@
+import { clipped, moved, resized } from "../model/boxes";
+import type { Hit } from "./hit";
+import { idle } from "./idle";
+import { cursorFor, isBody, type Pointer, type PointerState, type Surface } from "./state";
+
+/** Moves or resizes the box as it was when it was pressed, whatever path arrives meanwhile. */
+export function dragging(surface: Surface, start: Pointer, { track, box, handle }: Hit): PointerState {
+  const { work, preview } = surface;
+  const from = work.view.toSource(start);
+  let latest = box;
+  const state: PointerState = {
+    cursor: cursorFor(handle),
+    move(pointer) {
+      const to = work.view.toSource(pointer);
+      const by = { x: to.x - from.x, y: to.y - from.y };
+      latest = clipped(isBody(handle) ? moved(box, by) : resized(box, handle, by), work.job) ?? latest;
+      preview.value = { box: latest, track };
+      return state;
+    },
+    up(pointer) {
+      state.move!(pointer);
+      preview.value = null;
+      const current = work.track(track.id);
+      if (current) surface.placed(current, latest);
+      return idle(surface, pointer);
+    },
+  };
+  return state;
+}

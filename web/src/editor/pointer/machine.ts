@@ -1,0 +1,61 @@
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { Guide } from "../guide/guide";
+import { withKey } from "../model/edits";
+import { joinWith } from "../commands/tracks";
+import type { Workspace } from "../workspace";
+import { idle } from "./idle";
+import type { Pointer, Surface } from "./state";
+
+/** Feeds pointer events to the current state. */
+export class PointerMachine {
+  readonly preview: Surface["preview"] = signal(null);
+  /** Null while the pointer is off the stage. */
+  readonly position = signal<Pointer | null>(null);
+  readonly state;
+  private surface: Surface;
+
+  constructor(work: Workspace, guide: Guide) {
+    this.surface = {
+      work,
+      preview: this.preview,
+      clicked: (track) =>
+        track && work.tool.value === "join" ? joinWith(work, track) : guide.clicked(track),
+      drawn: (box) => guide.drawn(box),
+      drawsFor: () => guide.drawsFor(),
+      placed: (track, box) =>
+        work.act(() => {
+          work.put(withKey(track, work.frame, box));
+          work.set({ selected: track.id });
+        }),
+    };
+    this.state = signal(idle(this.surface));
+    // A gesture belongs to the picture on which it began.
+    effect(() => {
+      void [work.frame, work.tool.value];
+      untracked(() => this.cancel());
+    });
+  }
+
+  get busy(): boolean {
+    return !this.state.value.down;
+  }
+
+  send(event: "down" | "move" | "up", pointer: Pointer): void {
+    batch(() => {
+      this.position.value = pointer;
+      this.state.value = this.state.value[event]?.(pointer) ?? this.state.value;
+    });
+  }
+
+  leave(): void {
+    this.position.value = null;
+    if (!this.busy) this.cancel();
+  }
+
+  cancel(): void {
+    batch(() => {
+      this.preview.value = null;
+      this.state.value = idle(this.surface, this.position.value ?? undefined);
+    });
+  }
+}

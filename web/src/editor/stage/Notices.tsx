@@ -1,0 +1,25 @@
+import { useEffect } from "preact/hooks";
+import type { Editor } from "../editor";
+
+const NOTICE_TIME = 5000; // ms
+const TOOL_HINTS = {
+  draw: "Drag a box, or click two corners. Esc cancels.",
+  join: "Pick the object to join with, here or in the list. Esc cancels.",
+};
+
+export function Notices({ editor: { work, saver } }: { editor: Editor }) {
+  const notice = work.notice.value;
+  useEffect(() => {
+    const timer = setTimeout(() => (work.notice.value = null), NOTICE_TIME);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  const tool = work.tool.value;
+  const silent = work.paths.stalled.value && !saver.offline.value && !work.frozen.value;
+  return (
+    <div class="notices" role="status">
+      {notice && <p>{notice.text}</p>}
+      {tool && <p>{TOOL_HINTS[tool]}</p>}
+      {silent && <p>The tracker is slow to answer. You can go on: dashed boxes are provisional.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+import { effect, untracked } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Editor } from "../editor";
+import type { Pointer } from "../pointer/state";
+import { Notices } from "./Notices";
+import { drawOverlay } from "./overlay";
+import { Tooltip } from "./Tooltip";
+import "./stage.css";
+
+const WHEEL_DOUBLES = 400; // pixels of scrolling that double the zoom
+
+/** The picture and the overlay change in one task, outside Preact, whose rendering may come later. */
+function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): () => void {
+  const { work, player, pointer } = editor;
+  const context = overlay.getContext("2d")!;
+  const measure = () =>
+    (work.view.stage.value = { width: stage.clientWidth || 1, height: stage.clientHeight || 1 });
+  const observer = new ResizeObserver(measure);
+  observer.observe(stage);
+  measure();
+  player.canvas.className = "picture";
+  stage.prepend(player.canvas);
+
+  const effects = [
+    effect(() => {
+      const [left, top, right, bottom] = work.view.toStage([0, 0, work.job.width, work.job.height]);
+      const { canvas } = player;
+      canvas.style.transform = `translate(${left}px, ${top}px) scale(${(right - left) / canvas.width}, ${(bottom - top) / canvas.height})`;
+    }),
+    effect(() => drawOverlay(editor, context)),
+    effect(() => void (stage.style.cursor = pointer.state.value.cursor)),
+    effect(() => {
+      stage.dataset.frame = String(work.frame);
+      stage.ariaBusy = String(!work.resting);
+    }),
+    // Zoomed in, the view follows the selected object from frame to frame.
+    effect(() => {
+      void work.frame;
+      untracked(() => {
+        const box = work.selected.value && work.sighting(work.selected.value)?.box;
+        if (box) work.view.reveal(box);
+      });
+    }),
+  ];
+  return () => {
+    observer.disconnect();
+    effects.forEach((dispose) => dispose());
+  };
+}
+
+export function Stage({ editor }: { editor: Editor }) {
+  const { work, pointer } = editor;
+  const stage = useRef<HTMLDivElement>(null);
+  const overlay = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => mount(editor, stage.current!, overlay.current!), [editor]);
+
+  const read = (event: MouseEvent): Pointer => {
+    const { left, top } = stage.current!.getBoundingClientRect();
+    const pan = event.button > 0 || event.altKey;
+    return { x: event.clientX - left, y: event.clientY - top, pan, shift: event.shiftKey };
+  };
+
+  return (
+    <div class="theatre">
+      <div
+        ref={stage}
+        class="stage"
+        role="application"
+        aria-label="Video. Tab selects the next object, and ? lists the keys."
+        tabIndex={0}
+        onPointerDown={(event) => {
+          event.currentTarget.setPointerCapture(event.pointerId);
+          pointer.send("down", read(event));
+        }}
+        onPointerMove={(event) => pointer.send("move", read(event))}
+        onPointerUp={(event) => pointer.send("up", read(event))}
+        onPointerCancel={() => pointer.cancel()}
+        onPointerLeave={() => pointer.leave()}
+        onContextMenu={(event) => event.preventDefault()}
+        onWheel={(event) => {
+          event.preventDefault();
+          work.view.zoomBy(2 ** (-event.deltaY / WHEEL_DOUBLES), read(event));
+        }}
+      >
+        <canvas ref={overlay} class="overlay" />
+      </div>
+      <Tooltip editor={editor} />
+      <Notices editor={editor} />
+    </div>
+  );
+}

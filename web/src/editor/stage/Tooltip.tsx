@@ -1,0 +1,38 @@
+import { useComputed } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
+import type { Editor } from "../editor";
+import { clamp } from "../model/boxes";
+import { CROP_SIDE } from "../video/crops";
+import { Film } from "./Film";
+
+const DELAY = 600; // ms that the pointer rests on a box
+const GAP = 14;
+
+/** The selected object's film is always in the side panel; this shows any other's next to its box. */
+export function Tooltip({ editor }: { editor: Editor }) {
+  const { work, pointer } = editor;
+  const hovered = useComputed(() => {
+    const track = pointer.state.value.hovered;
+    return work.resting && track?.id !== work.selected.value?.id ? track : undefined;
+  }).value;
+  const [rested, setRested] = useState<typeof hovered>(undefined);
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(hovered), hovered ? DELAY : 0);
+    return () => clearTimeout(timer);
+  }, [hovered]);
+
+  const box = hovered && hovered === rested && work.sighting(hovered)?.box;
+  if (!box) return null;
+  const [left, top, right] = work.view.toStage(box);
+  const { width, height } = work.view.stage.value;
+  const x = right + GAP + CROP_SIDE < width ? right + GAP : Math.max(left - GAP - CROP_SIDE, 0);
+  return (
+    <div
+      class="tooltip"
+      role="tooltip"
+      style={{ left: `${x}px`, top: `${clamp(top, 0, height - CROP_SIDE)}px` }}
+    >
+      <Film editor={editor} track={hovered} />
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+import { clamp, type Point, type Size } from "../model/boxes";
+import type { Box } from "../model/types";
+
+export interface Look {
+  colour: string;
+  alpha?: number;
+  /** Provisional. */
+  dashed?: boolean;
+  /** Occluded. */
+  crossed?: boolean;
+  bold?: boolean;
+}
+
+const INK = "#0b0d12";
+const TAG_HEIGHT = 17;
+const HANDLE = 7;
+const SMALL_BOX = 26; // below this, handles move outwards so that they do not cover the object
+const HATCH = 12;
+
+/** The overlay's shapes, in the stage's CSS pixels. Making one clears the canvas. */
+export class Pen {
+  constructor(
+    private context: CanvasRenderingContext2D,
+    private stage: Size,
+  ) {
+    const { canvas } = context;
+    const [width, height] = [
+      Math.round(stage.width * devicePixelRatio),
+      Math.round(stage.height * devicePixelRatio),
+    ];
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, stage.width + 1, stage.height + 1);
+    context.font = "600 11px system-ui, sans-serif";
+    context.textBaseline = "middle";
+  }
+
+  /** A dark edge keeps the line visible on any picture. */
+  box([left, top, right, bottom]: Box, look: Look): void {
+    const width = look.bold ? 2 : 1.5;
+    this.style("#0008", width + 2, look.alpha).strokeRect(left, top, right - left, bottom - top);
+    const context = this.style(look.colour, width, look.alpha, look.dashed ? [6, 4] : []);
+    context.strokeRect(left, top, right - left, bottom - top);
+    if (look.crossed) {
+      this.style(look.colour, 1, (look.alpha ?? 1) * 0.6);
+      this.lines([left, top, right, bottom], [left, bottom, right, top]);
+    }
+  }
+
+  tag([left, top, right, bottom]: Box, text: string, look: Look): void {
+    if (right < 0 || bottom < 0 || left > this.stage.width || top > this.stage.height) return;
+    const context = this.style(look.colour, 1, look.alpha);
+    const width = context.measureText(text).width + 10;
+    const gap = look.bold ? HANDLE : 1;
+    const x = clamp(left - 1, 0, this.stage.width - width);
+    const y =
+      top >= TAG_HEIGHT + gap
+        ? top - TAG_HEIGHT - gap
+        : Math.min(bottom + gap, this.stage.height - TAG_HEIGHT);
+    context.fillRect(x, y, width, TAG_HEIGHT);
+    context.fillStyle = INK;
+    context.fillText(text, x + 5, y + TAG_HEIGHT / 2 + 0.5);
+  }
+
+  handles([left, top, right, bottom]: Box, look: Look): void {
+    const context = this.style(INK, 1);
+    context.fillStyle = look.colour;
+    const stops = (near: number, far: number) => {
+      const out = far - near < SMALL_BOX ? HANDLE / 2 : 0;
+      return [near - out, (near + far) / 2, far + out].map((at) => at - HANDLE / 2);
+    };
+    stops(left, right).forEach((x, column) =>
+      stops(top, bottom).forEach((y, row) => {
+        if (column === 1 && row === 1) return;
+        context.fillRect(x, y, HANDLE, HANDLE);
+        context.strokeRect(x, y, HANDLE, HANDLE);
+      }),
+    );
+  }
+
+  /** A place, not a box. */
+  corners([left, top, right, bottom]: Box, text: string): void {
+    const arm = Math.min(8, (right - left) / 3, (bottom - top) / 3);
+    const arms = [left, right].flatMap((x) =>
+      [top, bottom].flatMap((y): Box[] => [
+        [x, y, x + (x === left ? arm : -arm), y],
+        [x, y, x, y + (y === top ? arm : -arm)],
+      ]),
+    );
+    this.style("#000a", 3.5);
+    this.lines(...arms);
+    this.style("#fff", 1.5);
+    this.lines(...arms);
+    this.remark(text, left, bottom + 10);
+  }
+
+  crosshair({ x, y }: Point): void {
+    const cross: Box[] = [
+      [0, y, this.stage.width, y],
+      [x, 0, x, this.stage.height],
+    ];
+    this.style("#0005", 1);
+    this.lines(...cross);
+    this.style("#fffb", 1, 1, [4, 4]);
+    this.lines(...cross);
+  }
+
+  ignored([left, top, right, bottom]: Box): void {
+    const context = this.style("#0b0d1288", 1);
+    context.fillRect(left, top, right - left, bottom - top);
+    context.save();
+    context.beginPath();
+    context.rect(left, top, right - left, bottom - top);
+    context.clip();
+    this.style("#fff4", 1);
+    const { width, height } = this.stage;
+    const starts = Array.from({ length: (width + height) / HATCH + 1 }, (_, i) => i * HATCH);
+    this.lines(...starts.map((x): Box => [x, 0, x - height, height]));
+    this.remark("ignore", Math.max(left, 0) + 6, Math.max(top, 0) + 12);
+    context.restore();
+  }
+
+  private remark(text: string, x: number, y: number): void {
+    const context = this.style("#000b", 3);
+    context.strokeText(text, x, y);
+    context.fillStyle = "#fff";
+    context.fillText(text, x, y);
+  }
+
+  private lines(...lines: Box[]): void {
+    this.context.beginPath();
+    for (const [x0, y0, x1, y1] of lines) {
+      this.context.moveTo(x0, y0);
+      this.context.lineTo(x1, y1);
+    }
+    this.context.stroke();
+  }
+
+  private style(colour: string, lineWidth: number, globalAlpha = 1, dash: number[] = []) {
+    this.context.setLineDash(dash);
+    return Object.assign(this.context, { strokeStyle: colour, fillStyle: colour, lineWidth, globalAlpha });
+  }
+}

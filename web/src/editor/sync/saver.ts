@@ -1,0 +1,155 @@
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { messageOf } from "../../api/client";
+import type { Job, Track } from "../model/types";
+import type { Workspace } from "../workspace";
+import type { DraftStore } from "./draft";
+import { applied, clashes, differences, type Unsaved } from "./merge";
+import { isConflict, type JobServer, persistently } from "./server";
+
+export type Saved = Pick<Job, "revision" | "pay" | "uncounted"> & { tracks: readonly Track[] };
+export type Keep = "mine" | "theirs" | "both";
+
+/** Sends every edit at once, one request at a time, and keeps it in the browser until the server has it. */
+export class Saver {
+  readonly saved;
+  readonly unsaved = computed(() =>
+    differences(this.saved.value.tracks, this.work.tracks.value, this.sent.value),
+  );
+  readonly offline = signal(false);
+  readonly refusal = signal<string | null>(null);
+  readonly keptLocally = signal(true);
+  readonly clash = signal<{ tracks: Track[]; resolve: (keep: Keep) => void } | null>(null);
+  /** The server's job, once that is found to take no more edits. */
+  readonly closed = signal<Job | null>(null);
+  private sent = signal<Unsaved[]>([]);
+  private exchange: Promise<void> | null = null;
+  private stopped = false;
+
+  constructor(
+    private work: Workspace,
+    private server: Pick<JobServer, "load" | "save">,
+    private drafts: DraftStore,
+  ) {
+    this.saved = signal<Saved>(work.job);
+  }
+
+  /** Takes up what an earlier page left unsent, and saves from then on. */
+  async start(): Promise<void> {
+    const draft = this.drafts.read();
+    if (draft && this.work.job.state === "leased") {
+      this.work.set({ agenda: draft.agenda });
+      await this.reconcile(this.work.job, draft.edits);
+    }
+    effect(() => {
+      const draft = { edits: this.unsaved.value, agenda: this.work.agenda.value };
+      if (this.stopped) return;
+      this.keptLocally.value = this.drafts.write(draft);
+      untracked(() => this.flush());
+    });
+  }
+
+  /** Leaves the job and its draft to another tab. */
+  stop(): void {
+    this.stopped = true;
+  }
+
+  /** For a job that needs no draft any more. */
+  finish(): void {
+    this.stop();
+    if (!this.unsaved.peek().length) this.drafts.write(null);
+  }
+
+  /** Resolves when this editor has seen `revision`, be it the reply to its own save or someone else's edit. */
+  async catchUp(revision: number): Promise<void> {
+    if (this.saved.peek().revision < revision) await this.exchange;
+    if (this.saved.peek().revision < revision) await (this.exchange ?? this.converse(() => this.refresh()));
+  }
+
+  private flush(): void {
+    if (!this.exchange && !this.stopped && this.unsaved.peek().length) void this.converse(() => this.save());
+  }
+
+  private converse(talk: () => Promise<void>): Promise<void> {
+    // Starting on a later tick lets `exchange` be set before anything that `talk` changes is noticed.
+    return (this.exchange = Promise.resolve()
+      .then(talk)
+      .then(
+        () => {
+          this.exchange = this.refusal.value = null;
+          this.flush();
+        },
+        (error) => {
+          this.refusal.value = messageOf(error);
+          this.exchange = null;
+        },
+      ));
+  }
+
+  private async ask<T>(request: () => Promise<T>): Promise<T> {
+    const unlessStopped = () => (this.stopped ? new Promise<never>(() => {}) : request());
+    try {
+      return await persistently(unlessStopped, () => (this.offline.value = true));
+    } finally {
+      this.offline.value = false;
+    }
+  }
+
+  private async save(): Promise<void> {
+    const tracks = this.work.tracks.peek();
+    const edits = (this.sent.value = this.unsaved.peek());
+    const request = {
+      revision: this.saved.peek().revision,
+      put: edits.flatMap(({ mine }) => mine ?? []),
+      delete: edits.flatMap(({ id, mine }) => (mine ? [] : id)),
+    };
+    try {
+      const reply = await this.ask(() => this.server.save(request));
+      batch(() => {
+        this.saved.value = { ...reply, tracks };
+        this.sent.value = [];
+      });
+    } catch (error) {
+      if (isConflict(error)) return this.refresh();
+      this.sent.value = [];
+      throw error;
+    }
+  }
+
+  private async refresh(): Promise<void> {
+    const job = await this.ask(() => this.server.load());
+    if (job.state === "leased") return this.reconcile(job, this.unsaved.peek());
+    this.stop();
+    this.closed.value = job;
+  }
+
+  /** Puts unsaved edits on top of the server's tracks. Only a person may choose to overwrite other work. */
+  private async reconcile(job: Job, edits: Unsaved[]): Promise<void> {
+    const { work } = this;
+    const clashing = clashes(job.tracks, edits);
+    const keep = clashing.length ? await this.askWhich(job, clashing) : "mine";
+    const kept = edits.flatMap((edit) => {
+      if (keep === "mine" || !clashing.includes(edit)) return edit;
+      if (keep === "theirs" || !edit.mine) return [];
+      const id = work.roster.newId();
+      return { ...edit, id, mine: { ...edit.mine, id } };
+    });
+    const tracks = applied(job.tracks, kept);
+    const changedElsewhere = job !== work.job && differences(tracks, work.tracks.peek()).length > 0;
+    batch(() => {
+      this.saved.value = job;
+      this.sent.value = [];
+      work.set({ tracks });
+      if (changedElsewhere) {
+        work.history.clear(); // Undoing would take the other edits away too.
+        work.say("This job was also edited somewhere else. Those changes are now shown here.");
+      }
+    });
+  }
+
+  private askWhich(job: Job, clashing: Unsaved[]): Promise<Keep> {
+    const tracks = clashing.map(({ id, mine }) => mine ?? job.tracks.find((track) => track.id === id)!);
+    return new Promise<Keep>((resolve) => (this.clash.value = { tracks, resolve })).finally(
+      () => (this.clash.value = null),
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import { type Api, ApiError, body, type Schemas } from "../../api/client";
+import type { Job, Track } from "../model/types";
+
+const FIRST_PAUSE = 250; // ms
+const LONGEST_PAUSE = 3000;
+const POLL_SECONDS = 20;
+// A connection that dies silently would otherwise hold a request, and all edits behind it, for minutes.
+const patience = () => AbortSignal.timeout((POLL_SECONDS + 10) * 1000);
+
+export type JobServer = ReturnType<typeof jobServer>;
+
+/** The calls that concern one job. The casts restore tuples, which the client's types widen to arrays. */
+export function jobServer(api: Api, id: string) {
+  const path = { job_id: id };
+  return {
+    load: (wait = false) =>
+      body(
+        api.GET("/api/jobs/{job_id}", {
+          params: { path, query: { wait: wait ? POLL_SECONDS : 0 } },
+          signal: patience(),
+        }),
+      ) as Promise<Job>,
+    save: (edit: { revision: number; put: Track[]; delete: string[] }) =>
+      body(api.PATCH("/api/jobs/{job_id}/tracks", { params: { path }, body: edit, signal: patience() })),
+    paths: (have: string[]) =>
+      body(
+        api.GET("/api/jobs/{job_id}/paths", {
+          params: { path, query: { have: have.join(), until: "change", wait: POLL_SECONDS } },
+          signal: patience(),
+        }),
+      ) as Promise<Schemas["PathsView"]>,
+    submit: (revision: number, paths: Record<string, string>) =>
+      body(
+        api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: { revision, paths } }),
+      ) as Promise<Job>,
+    handBack: (reason: string) =>
+      api.POST("/api/jobs/{job_id}/return", { params: { path }, body: { reason } }),
+  };
+}
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+/** Repeats a request until the server answers it. Only a refusal is thrown. */
+export async function persistently<T>(request: () => Promise<T>, onTrouble?: () => void): Promise<T> {
+  for (let pause = FIRST_PAUSE; ; pause = Math.min(pause * 2, LONGEST_PAUSE)) {
+    try {
+      return await request();
+    } catch (error) {
+      // Anything but an ApiError is a reply that broke off halfway.
+      if (error instanceof ApiError && !error.passing) throw error;
+      onTrouble?.();
+      await sleep(pause);
+    }
+  }
+}
+
+export function isConflict(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 409;
+}

@@ -1,0 +1,97 @@
+import { useComputed, useSignalEffect } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { stepBy } from "../commands/navigation";
+import type { Editor } from "../editor";
+import { clamp } from "../model/boxes";
+import { Row } from "./Row";
+import "./timeline.css";
+
+const SNAP = 6; // CSS pixels within which a click lands on a key frame
+const MOST_TICKS = 12;
+const SLIDER_KEYS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10 };
+
+function ticks(frames: number): number[] {
+  const spacings = [1, 2, 5, 10, 25, 50, 100, 250, 500, 1000];
+  const spacing = spacings.find((step) => frames / step <= MOST_TICKS) ?? Math.ceil(frames / MOST_TICKS);
+  return Array.from({ length: Math.ceil(frames / spacing) }, (_, i) => i * spacing);
+}
+
+function Rows({ editor }: { editor: Editor }) {
+  const { work } = editor;
+  const order = useComputed(() =>
+    work.tracks.value
+      .map(({ id }) => id)
+      .sort((a, b) => work.roster.number(a) - work.roster.number(b))
+      .join(),
+  ).value;
+  return (
+    <ul aria-label="Objects">
+      {order ? order.split(",").map((id) => <Row key={id} editor={editor} id={id} />) : null}
+    </ul>
+  );
+}
+
+export function Timeline({ editor }: { editor: Editor }) {
+  const { work, guide } = editor;
+  const { frames } = work.job;
+  const ruler = useRef<HTMLDivElement>(null);
+  const playhead = useRef<HTMLDivElement>(null);
+  useSignalEffect(() => {
+    playhead.current!.style.transform = `translateX(${(100 * (work.frame + 0.5)) / frames}%)`;
+    ruler.current!.ariaValueNow = String(work.frame);
+  });
+
+  function frameAt({ clientX }: PointerEvent, keys: { frame: number }[] = []): number {
+    const { left, width } = ruler.current!.getBoundingClientRect();
+    const exact = ((clientX - left) / width) * frames - 0.5;
+    const off = (frame: number) => Math.abs(frame - exact);
+    const [nearest] = keys.map((key) => key.frame).sort((a, b) => off(a) - off(b));
+    if (nearest !== undefined && (off(nearest) * width) / frames <= SNAP) return nearest;
+    return clamp(Math.round(exact), 0, work.lastFrame);
+  }
+
+  function press(event: PointerEvent & { currentTarget: HTMLElement }) {
+    const target = event.target as Element;
+    if (event.button || !target.closest(".lane, .ruler")) return;
+    const track = work.track(target.closest<HTMLElement>("[data-track]")?.dataset.track ?? null);
+    if (track && !work.tool.value) guide.select(track);
+    const marks = track && [track.keys, track.occluded, ...Object.values(track.attributes)].flat();
+    event.currentTarget.setPointerCapture(event.pointerId);
+    work.playhead.seek(frameAt(event, marks));
+  }
+
+  return (
+    <section
+      class="timeline"
+      aria-label="Timeline"
+      onPointerDown={press}
+      onPointerMove={(event) => {
+        if (event.currentTarget.hasPointerCapture(event.pointerId)) work.playhead.seek(frameAt(event));
+      }}
+    >
+      <div
+        ref={ruler}
+        class="ruler"
+        role="slider"
+        tabIndex={0}
+        aria-label="Playhead"
+        aria-valuemin={0}
+        aria-valuemax={work.lastFrame}
+        onKeyDown={(event) => {
+          const by = SLIDER_KEYS[event.key];
+          if (!by) return;
+          event.stopPropagation();
+          stepBy(work, by);
+        }}
+      >
+        {ticks(frames).map((frame) => (
+          <span style={{ left: `${(100 * (frame + 0.5)) / frames}%` }}>{frame}</span>
+        ))}
+      </div>
+      <Rows editor={editor} />
+      <div class="runway">
+        <div ref={playhead} class="playhead" />
+      </div>
+    </section>
+  );
+}

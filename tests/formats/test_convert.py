@@ -47,3 +47,12 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
         out.write(b"1,")
         raise OSError("the disk is full")
     assert [file.read_text() for file in tmp_path.iterdir()] == [MOT]
+
+
+def test_an_open_descriptor_is_written_to_and_its_file_is_not_replaced(tmp_path):
+    (tmp_path / "a.txt").write_text(MOT)
+    with (tmp_path / "log").open("a") as log:
+        print("before", file=log, flush=True)
+        convert(tmp_path / "a.txt", "-o", f"/dev/fd/{log.fileno()}")
+        print("after", file=log)
+    assert (tmp_path / "log").read_text() == f"before\n{MOT}after\n"

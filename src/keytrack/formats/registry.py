@@ -72,8 +72,9 @@ def write(annotations: Annotations, path: Path, format: Format) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole, and is gone if it never gets so far."""
-    if path.exists() and not path.is_file():  # a pipe or device cannot be replaced, and a folder is refused
-        with path.open("wb") as out:
+    # A pipe, a device or an open descriptor cannot be replaced, even if a file is behind it.
+    if path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file()):
+        with path.open("ab") as out:
             yield out
         return
     path = path.resolve()

@@ -1,0 +1,86 @@
+"""What the turk service asks of a provider. Amounts are integer cents; vendors' states stay in their files."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+Standing = Literal["working", "handed_in", "gone"]
+Group = Literal["qualified", "blocked"]
+
+
+class Refused(Exception):
+    """The provider said no, so nothing took effect. After any other exception the outcome is unknown."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Paid slots to put on a market."""
+
+    id: str
+    project_id: str
+    title: str
+    description: str
+    url: str  # Has a query already. The market adds workerId, hitId and assignmentId to it.
+    slots: int
+    reward_cents: int
+    currency: str
+    expected_minutes: int
+
+
+@dataclass(frozen=True)
+class Posted:
+    market_id: str
+    # Where the worker's browser hands the assignment in: by a form with assignmentId and nonce, or by a visit.
+    finish_url: str
+    finish_method: Literal["POST", "GET"]
+
+
+@dataclass(frozen=True)
+class Ticket:
+    """One worker in one slot, as their browser claimed it."""
+
+    market_id: str
+    worker: str
+    assignment: str
+    nonce: str
+
+
+@dataclass(frozen=True)
+class Transfer:
+    id: str
+    ticket: Ticket
+    is_reward: bool  # The slot's own reward, paid by approving; otherwise a bonus, sent after the reward.
+    cents: int
+    note: str
+    earlier_bonuses: tuple[int, ...] = ()  # Known to be paid on this ticket.
+
+
+class Provider(Protocol):
+    async def standing(self, ticket: Ticket) -> Standing:
+        """`handed_in` only once the provider vouches for the whole ticket. `gone` if it never will."""
+
+    def may_repeat(self, transfer: Transfer) -> bool:
+        """Whether a second `pay` is sure not to pay twice."""
+
+    async def pay(self, transfer: Transfer) -> None:
+        """One attempt, with no retry inside it."""
+
+    async def was_paid(self, transfer: Transfer) -> bool: ...
+
+    async def grant(self, project_id: str, worker: str, group: Group) -> None:
+        """Safe to repeat. Blocked workers are not shown the project's offers."""
+
+
+class Market(Provider, Protocol):
+    most_slots: int  # In one offer.
+
+    async def post(self, offer: Offer) -> Posted:
+        """Safe to repeat: an offer with the same id is found, not posted again."""
+
+    async def is_open(self, market_id: str) -> bool:
+        """Whether a slot can still be taken, or is being worked on."""
+
+    async def withdraw(self, market_id: str) -> None:
+        """Nobody new can start; work in hand can still be handed in. Safe to repeat."""
+
+    async def admit(self, ticket: Ticket) -> None:
+        """Raises `Refused` if the market can already tell that the ticket is false."""

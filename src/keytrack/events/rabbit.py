@@ -52,9 +52,8 @@ class RabbitTransport:
             yield await connection.channel(publisher_confirms=confirms, on_return_raises=confirms)
 
     async def _declare_dead(self, channel: AbstractChannel) -> AbstractQueue:
-        return await channel.declare_queue(
-            f"{self._prefix}.dead", durable=True, arguments={"x-queue-type": "quorum"}
-        )
+        """Not a quorum queue: all services declare it at once, and RabbitMQ 3.10 drops those who lose."""
+        return await channel.declare_queue(f"{self._prefix}.dead", durable=True)
 
     async def _declare(self, channel: AbstractChannel, queue: str) -> AbstractQueue:
         dead = await self._declare_dead(channel)

@@ -73,7 +73,7 @@ export function Labels({ project, change }: ProjectProps) {
                 <input aria-label="Attribute" required placeholder="Attribute" {...text(attribute, "name")} />
                 <input
                   aria-label="Choices"
-                  placeholder="Choices with commas between, or none for a flag"
+                  placeholder="Choices, with commas; none for a flag"
                   {...text(attribute, "choices")}
                 />
                 <button

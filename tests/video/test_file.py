@@ -2,6 +2,7 @@ import socket
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
 from av.video.reformatter import ColorRange, Colorspace
@@ -35,6 +36,14 @@ def test_a_bookmark_leads_to_the_same_frames_and_times_as_reading_from_the_start
 def test_bookmarks_keep_up_with_the_key_frames(kind, tmp_path):
     *_, last = open_source(videos.make(kind, tmp_path)).frames()
     assert last.bookmark.frame >= 60
+
+
+def test_a_codec_whose_key_frames_lean_on_others_gets_no_bookmarks(tmp_path):
+    source = open_source(
+        videos.coded_video(tmp_path / "a.apng", 20, codec="apng", pixels="rgb24", options={})
+    )
+    *_, last = source.frames()
+    assert codes(source.frames(19, None, last.bookmark)) == (19,)
 
 
 def test_a_bookmark_at_which_decoding_cannot_begin_costs_only_time(tmp_path):
@@ -180,6 +189,12 @@ def test_what_is_not_video_is_refused_whatever_it_is_called(content, cause, name
     (tmp_path / name).write_bytes(content)
     with pytest.raises(BadInput, match=f"^my file {cause}"):
         open_source(tmp_path / name, name="my file")
+
+
+def test_a_single_image_is_refused_with_advice(tmp_path):
+    cv2.imwrite(tmp_path / "a.png", videos.draw(0))
+    with pytest.raises(BadInput, match="give all the frames as a folder or a zip"):
+        open_source(tmp_path / "a.png")
 
 
 def test_sound_alone_is_refused(tmp_path):

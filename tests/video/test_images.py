@@ -134,6 +134,9 @@ def test_a_zip_that_is_cut_short_damaged_or_oddly_packed_is_refused(tmp_path):
     path.write_bytes(whole[:200] + bytes(50) + whole[250:])
     with pytest.raises(BadInput, match=r"1\.jpg in .* is damaged"):
         open_source(path)
+    path.write_bytes(whole[:200] + whole[250:])
+    with pytest.raises(BadInput, match="cut short or damaged"):
+        open_source(path)
     with pytest.raises(BadInput, match="unusual method"):
         open_source(zipped(path, {"1.jpg": image(1)}, ZIP_BZIP2))
 

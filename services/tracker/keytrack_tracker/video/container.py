@@ -40,6 +40,8 @@ def _why_unreadable(head: bytes) -> str:
         return "is empty"
     if head[4:8] == b"ftyp":
         return "is cut short or damaged: the index of its frames is missing"
+    if head.startswith((b"\xff\xd8\xff", b"\x89PNG")):
+        return "is a single image; give all the frames as a folder or a zip"
     if any(mark in head for mark in _LISTS) and b"\0" not in head:
         return "is a playlist, which only names other files; give the video itself"
     return "is not a video in a format that keytrack reads"

@@ -42,6 +42,7 @@ class Encoder:
             "preset": "superfast",
             "crf": f"{_crf(info):.1f}",
             "forced-idr": "1",
+            "a53cc": "0",  # The source's captions stay out.
             "x264-params": _X264,
         }
         codec.thread_type, codec.thread_count = "FRAME", threads

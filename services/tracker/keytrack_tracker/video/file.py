@@ -18,6 +18,20 @@ from keytrack_tracker.video.picture import Bookmark, Converter, Picture
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 
 _SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
+# In others, such as APNG, a frame marked as a key frame may still draw on the ones before.
+_TRUE_KEY_FRAMES = {
+    "h264",
+    "hevc",
+    "av1",
+    "vp8",
+    "vp9",
+    "mpeg1video",
+    "mpeg2video",
+    "mpeg4",
+    "vc1",
+    "wmv3",
+    "ffv1",
+}
 
 
 class VideoFile(Source):
@@ -58,7 +72,7 @@ class VideoFile(Source):
                 if index >= MOST_FRAMES:
                     raise BadInput(f"{self._name} has more than {MOST_FRAMES:,} frames, which is the limit")
                 time = clock.time_of(frame.best_effort_timestamp)
-                if index and frame.key_frame and frame.pict_type == PictureType.I and frame.duration:
+                if index and _can_begin_at(frame, stream):
                     bookmark = Bookmark(index, time, frame.duration)
                 yield Picture(index, time, bookmark, frame, self._orientation, converter)
 
@@ -97,6 +111,16 @@ class VideoFile(Source):
                 yield from islice(self._decode(*again, BEGINNING), index, None)
 
 
+def _can_begin_at(frame: av.VideoFrame, stream: VideoStream) -> bool:
+    codec = stream.codec_context.codec
+    is_key = frame.key_frame and frame.pict_type == PictureType.I and frame.duration > 0
+    return (
+        is_key
+        and (codec.canonical_name in _TRUE_KEY_FRAMES or codec.intra_only)
+        and not frame.format.has_palette
+    )
+
+
 class _Clock:
     """Seconds since frame 0. Where a timestamp is missing or goes back, it moves on by one frame."""
 
@@ -120,7 +144,7 @@ def _nominal_rate(stream: VideoStream) -> Fraction:
     if stream.start_time is None:  # A bare stream has no clock; its rate is in the codec's header.
         stated = stream.codec_context.framerate or stated
     elif average and not (stated and abs(stated / average - 1) < 0.02):
-        stated = average
+        stated = min(average, stated or average)  # AVI counts the placeholders of dropped frames too.
     if stated and _SLOWEST_RATE <= stated <= _FASTEST_RATE:
         return stated.limit_denominator(1001)
     return DEFAULT_RATE

@@ -28,6 +28,7 @@ _CODECS = {
     b"P5": "pgm",
     b"P6": "ppm",
 }
+_ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _Open = Callable[[str], IO[bytes]]
 
 
@@ -69,7 +70,7 @@ class Images(Source):
         try:
             with open_entry(entry) as file:
                 content = file.read(limits.LARGEST_IMAGE_BYTES + 1)
-        except (BadZipFile, zlib.error, EOFError) as error:
+        except _ZIP_DAMAGE as error:
             raise BadInput(f"{what} is damaged") from error
         if len(content) > limits.LARGEST_IMAGE_BYTES:
             raise BadInput(f"{what} is over the limit of {limits.LARGEST_IMAGE_BYTES // 2**20} MiB an image")
@@ -96,7 +97,9 @@ def _list_zip(path: Path, name: str) -> list[str]:
     try:
         with ZipFile(path) as archive:
             members = [member for member in archive.infolist() if _is_image(member.filename)]
-    except (BadZipFile, NotImplementedError, ValueError) as error:
+        if any(member.header_offset < 0 for member in members):
+            raise BadZipFile("a member lies before the start of the file")
+    except _ZIP_DAMAGE as error:
         raise BadInput(f"{name} is a zip that is cut short or damaged") from error
     if any(member.flag_bits & 1 for member in members):
         raise BadInput(f"{name} is locked with a password")

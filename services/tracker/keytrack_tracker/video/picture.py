@@ -1,6 +1,7 @@
 """One decoded frame. Nothing is converted until it is asked for."""
 
 from dataclasses import dataclass
+from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +39,8 @@ class Converter:
     def __init__(self, first: VideoFrame) -> None:
         self.size = Orientation.of(first).size(first.width, first.height)
         self.matrix = Matrix.of(first)
-        # Setting a scaler up costs more than a frame does, so each kind of output keeps its own.
-        self._scalers: dict[tuple[str, tuple[int, int]], VideoReformatter] = {}
+        # Setting a scaler up costs more than a frame does, so each thread keeps one for each output.
+        self._scalers: dict[tuple[int, str, tuple[int, int]], VideoReformatter] = {}
 
     def yuv(self, frame: VideoFrame, size: tuple[int, int]) -> VideoFrame:
         return self._scaler("yuv420p", size).reformat(
@@ -57,7 +58,7 @@ class Converter:
         return np.asarray(converted.to_ndarray(), np.uint8)
 
     def _scaler(self, layout: str, size: tuple[int, int]) -> VideoReformatter:
-        return self._scalers.setdefault((layout, size), VideoReformatter())
+        return self._scalers.setdefault((get_ident(), layout, size), VideoReformatter())
 
 
 def _tagged(frame: VideoFrame) -> VideoFrame:

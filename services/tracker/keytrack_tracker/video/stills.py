@@ -36,14 +36,18 @@ def _compress(index: int, bgr: Pixels) -> tuple[int, bytes]:
 def write_stills(source: Source, folder: Path) -> int:
     """All frames or none, and never over or among other pictures with such names. Returns how many."""
     folder.mkdir(parents=True, exist_ok=True)
+    others = {file.name for file in folder.glob("[0-9]" * 6 + "*.jpg")}
+    names = []
     with TemporaryDirectory(dir=folder, prefix=".frames-") as hidden:
         for index, jpeg in jpegs(source.frames()):
-            Path(hidden, f"{index:06d}.jpg").write_bytes(jpeg)
-        for existing in folder.glob("[0-9]" * 6 + "*.jpg"):
-            twin = Path(hidden, existing.name)
-            if not twin.exists() or twin.read_bytes() != existing.read_bytes():
-                raise BadInput(f"{folder} already holds other frames ({existing.name}); name another folder")
-        written = list(Path(hidden).iterdir())
-        for file in written:
-            file.replace(folder / file.name)
-    return len(written)
+            name = f"{index:06d}.jpg"
+            if name in others and (folder / name).read_bytes() != jpeg:
+                break
+            Path(hidden, name).write_bytes(jpeg)
+            others.discard(name)
+            names.append(name)
+        if others:
+            raise BadInput(f"{folder} already holds other frames ({min(others)}); name another folder")
+        for name in names:
+            Path(hidden, name).replace(folder / name)
+    return len(names)

@@ -1,0 +1,95 @@
+"""Ingest beside a bare x264 encode, the wait for the first segment, memory, and cuts."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.ingest.cuts import measure_cuts
+from benchmarks.ingest.runs import bare_encode_seconds, peak_megabytes, repeat
+from benchmarks.report import Report, shared_folder
+from keytrack.context import Context
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.events.catalogue import VideoSubmitted
+from keytrack.settings import Settings
+from keytrack_cli.wiring import open_context
+from keytrack_tracker.ingest.cutter import proxy_info
+from keytrack_tracker.ingest.handler import ingest
+from keytrack_tracker.ingest.order import Order, Place
+from keytrack_tracker.video.encoder import write_video
+from keytrack_tracker.video.reader import open_source
+from tests.support.rows import add_video, all_rows
+
+CLIPS = shared_folder() / "clips"
+FULL_HD = CLIPS / "adl-rundle-6/video.mp4"
+
+
+async def uploaded(context: Context, file: Path) -> VideoSubmitted:
+    video = await add_video(context)
+    with context.media.scratch() as folder:
+        (folder / "copy").hardlink_to(file)
+        await context.media.put_file(video.source_key, folder / "copy")
+    return VideoSubmitted(video_id=video.id)
+
+
+async def measure_speed(report: Report, context: Context, name: str, file: Path) -> None:
+    event = await uploaded(context, file)
+    began = time.perf_counter()
+    await ingest(context, event)
+    seconds = time.perf_counter() - began
+    [row] = [row for row in await all_rows(context, Ingest) if row.video_id == event.video_id]
+    assert row.state == "ready", row
+    proxy = proxy_info(open_source(file).info)
+    bare = await bare_encode_seconds(file, (proxy.width, proxy.height), file.parent)
+    report.note(f"{name}: ingest", row.frames / seconds, "frames/s")
+    report.at_most(f"{name}: time over that of a bare x264 veryfast encode", seconds / bare, 1.25, "x")
+
+
+async def first_segment_seconds(context: Context, file: Path) -> float:
+    event = await uploaded(context, file)
+    began = time.perf_counter()
+    task = asyncio.create_task(ingest(context, event))
+    while not any(segment.video_id == event.video_id for segment in await all_rows(context, Segment)):
+        assert not task.done()
+        await asyncio.sleep(0.05)
+    seconds = time.perf_counter() - began
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
+    return seconds
+
+
+async def measure_ingest(report: Report, folder: Path) -> None:
+    write_video(folder / "4k.mp4", (p.bgr((3840, 2160)) for p in open_source(FULL_HD).frames(0, 120)))
+    hour = repeat(FULL_HD, 3600, folder / "hour.mp4")
+    async with open_context(Settings(data=folder / "data", database_url=None)) as context:
+        for name, clip in (("288p", "woman"), ("720p", "tlp-carchase2"), ("1080p", "adl-rundle-6")):
+            await measure_speed(
+                report, context, name, repeat(CLIPS / clip / "video.mp4", 20, folder / f"{name}.mp4")
+            )
+        await measure_speed(report, context, "2160p", folder / "4k.mp4")
+        report.at_most(
+            "first segment of an hour of 1080p", await first_segment_seconds(context, hour), 5, "s"
+        )
+
+    short, long = [
+        await peak_megabytes(Order(hour, "hour", folder, Place(0), last_frame=30 * seconds))
+        for seconds in (20, 60)
+    ]
+    report.note("peak memory, 20 s of 1080p", short, "MB")
+    report.at_most("peak memory, 60 s of 1080p", long, 1.1 * short, "MB")
+    report.note(
+        "peak memory, 2160p", await peak_megabytes(Order(folder / "4k.mp4", "4k", folder, Place(0))), "MB"
+    )
+
+
+def main() -> None:
+    report = Report("Ingest")
+    with TemporaryDirectory() as folder:
+        asyncio.run(measure_ingest(report, Path(folder)))
+    measure_cuts(report, sorted(CLIPS.glob("*/video.mp4")))
+    report.finish()
+
+
+main()

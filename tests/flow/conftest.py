@@ -18,7 +18,7 @@ class Sample:
         self.truths = self.scene.truth()
 
     def keys(self, truth, segment, interval):
-        """What a simulated worker draws: a box every `interval` frames, and where the object comes and goes."""
+        """A simulated worker's box every `interval` frames, and where the object comes and goes."""
         boxes = truth.boxes[segment["first_frame"] :][: segment["frames"]]
         visible = np.isfinite(boxes[:, 0])
         edges = np.flatnonzero(np.diff(visible, prepend=False, append=False)).reshape(-1, 2).tolist()

@@ -10,6 +10,7 @@ from keytrack_cli.commands.convert import convert
 from keytrack_cli.commands.demo import demo
 from keytrack_cli.commands.evaluate import evaluate
 from keytrack_cli.commands.frames import frames
+from keytrack_cli.commands.grade import grade
 from keytrack_cli.commands.serve import link, openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
 
@@ -25,6 +26,7 @@ app = typer.Typer(
 for command in (demo, annotate, serve, run, link, openapi):
     app.command()(command)
 app.command()(stitch)
+app.command()(grade)
 app.command()(convert)
 app.command()(evaluate)
 app.command()(frames)

@@ -157,6 +157,17 @@ def test_a_file_that_is_cut_short_is_refused(name, options, known_on_opening, ke
         list(source.frames())
 
 
+def test_a_bare_stream_is_refused_wherever_in_a_picture_it_ends(tmp_path):
+    path = noisy(tmp_path / "a.h264")
+    with av.open(path) as container:
+        middles = [packet.pos + packet.size // 2 for packet in container.demux() if packet.size]
+    whole = path.read_bytes()
+    for middle in middles[10:]:
+        path.write_bytes(whole[:middle])
+        with pytest.raises(BadInput, match="cut short"):
+            list(open_source(path, threads=4).frames())
+
+
 def test_a_recording_whose_length_was_never_written_is_read(tmp_path):
     path = videos.coded_video(tmp_path / "live.mkv", container_options={"live": "1"})
     assert codes(open_source(path).frames()) == tuple(range(90))

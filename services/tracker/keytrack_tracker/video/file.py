@@ -18,6 +18,8 @@ from keytrack_tracker.video.picture import Bookmark, Converter, Picture
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 
 _SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
+# Only the decoder can tell that these end inside a picture, and on several threads it often fails to.
+_WITHOUT_LENGTHS = {"mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v"}
 # In others, such as APNG, a frame marked as a key frame may still draw on the ones before.
 _TRUE_KEY_FRAMES = {
     "h264",
@@ -65,7 +67,8 @@ class VideoFile(Source):
     def _pictures(self, bookmark: Bookmark) -> Iterator[Picture]:
         converter = Converter(self._first)
         with open_stream(self._path, self._name) as (container, stream):
-            stream.thread_type, stream.thread_count = "AUTO", self._threads
+            stream.thread_type = "AUTO"
+            stream.thread_count = 1 if container.format.name in _WITHOUT_LENGTHS else self._threads
             clock = _Clock(bookmark.time, stream.time_base or Fraction(0), self.info.rate)
             frames = self._decode(container, stream, bookmark)
             for index, frame in enumerate(frames, bookmark.frame):
@@ -83,11 +86,12 @@ class VideoFile(Source):
 
         A frame's `duration` is made to hold the number of its packet, since decoders hand that field on.
         """
-        index, broken = bookmark.frame, False
+        index, last_packet, last_corrupt = bookmark.frame, 0, -1
         try:
             for number, packet in islice(enumerate(container.demux(stream)), bookmark.packet, None):
                 if packet.size:
-                    broken, packet.duration = packet.is_corrupt, number
+                    last_packet = packet.duration = number
+                    last_corrupt = number if packet.is_corrupt else last_corrupt
                 elif packet.dts is not None:
                     continue  # A placeholder for a dropped frame, which the decoder would take for the end.
                 try:
@@ -99,12 +103,13 @@ class VideoFile(Source):
                 for frame in frames:
                     if index == bookmark.frame > 0 and frame.duration != bookmark.packet:
                         continue  # In an open group these are stored after the key frame but shown before.
-                    broken |= frame.is_corrupt and not packet.size
+                    if frame.is_corrupt:
+                        last_corrupt = max(last_corrupt, frame.duration)
                     yield frame
                     index += 1
         except av.FFmpegError as error:
             raise BadInput(f"{self._name} is damaged or cut short near frame {index}") from error
-        if broken:
+        if last_corrupt == last_packet:
             raise BadInput(f"{self._name} is cut short: it ends inside a picture, near frame {index}")
         if index == bookmark.frame > 0:  # It was not the key frame that it claimed to be.
             with open_stream(self._path, self._name) as again:

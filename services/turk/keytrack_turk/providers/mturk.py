@@ -1,0 +1,223 @@
+"""Amazon Mechanical Turk. An offer is a HIT whose question is keytrack's page, in a frame."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import ClientError, EndpointConnectionError
+
+from keytrack_turk.providers.interface import Group, Offer, Posted, Refused, Standing, Ticket, Transfer
+from keytrack_turk.providers.markets import MTurkSettings
+from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
+
+LIFETIME = timedelta(days=14)
+AUTO_APPROVAL = timedelta(days=30)  # The longest that MTurk allows.
+LAG = timedelta(hours=1)  # An assignment can be hidden for minutes after it is handed in.
+QUESTION = (
+    '<ExternalQuestion xmlns="http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/'
+    '2006-07-14/ExternalQuestion.xsd"><ExternalURL>{}</ExternalURL><FrameHeight>0</FrameHeight>'
+    "</ExternalQuestion>"  # A height of 0 fills the window.
+)
+
+
+class TurkError(Refused):
+    def __init__(self, reply: Any) -> None:
+        super().__init__(f"Mechanical Turk refused: {reply['Error'].get('Message')}")
+        self.code: str = reply.get("TurkErrorCode", "").rpartition(".")[2].lower()
+
+
+@asynccontextmanager
+async def open_mturk(settings: MTurkSettings) -> AsyncIterator["MTurk"]:
+    def connect() -> Any:
+        session = boto3.Session(
+            settings.access_key_id.get_secret_value(), settings.secret_access_key.get_secret_value()
+        )
+        config = Config(retries={"total_max_attempts": 1}, connect_timeout=10, read_timeout=30)
+        return session.client("mturk", "us-east-1", endpoint_url=str(settings.endpoint), config=config)
+
+    with closing(await asyncio.to_thread(connect)) as client:
+        yield MTurk(client, settings.submit_url)
+
+
+class MTurk:
+    most_slots = 1  # A worker may take only one assignment of a HIT, and good workers should take many.
+
+    def __init__(self, client: Any, submit_url: str) -> None:
+        self._client, self._submit_url = client, submit_url
+        self._qualifications: dict[str, str] = {}
+        self._older_hits: dict[str, str] = {}
+        self._listed_at = datetime.min.replace(tzinfo=UTC)
+
+    async def post(self, offer: Offer) -> Posted:
+        if offer.currency != "USD":
+            raise Refused(f"Mechanical Turk pays in USD, and the project in {offer.currency}.")
+        # The request token guards against a second HIT for 24 hours, and this list after that.
+        if (now := datetime.now(UTC)) - self._listed_at > timedelta(hours=12):
+            hits = await self._all("list_hits", "HITs")
+            self._older_hits = {hit.get("RequesterAnnotation", ""): hit["HITId"] for hit in hits}
+            self._listed_at = now
+        return Posted(self._older_hits.get(offer.id) or await self._create(offer), self._submit_url, "POST")
+
+    async def _create(self, offer: Offer) -> str:
+        not_blocked = {
+            "QualificationTypeId": await self._qualification(offer.project_id, "blocked"),
+            "Comparator": "DoesNotExist",
+            "ActionsGuarded": "DiscoverPreviewAndAccept",
+        }
+        try:
+            reply = await self._call(
+                "create_hit",
+                Title=offer.title[:128],
+                Description=offer.description[:2000],
+                Keywords="video, annotation, boxes, tracking",
+                Question=QUESTION.format(escape(offer.url)),
+                Reward=whole_units(offer.reward_cents),
+                MaxAssignments=offer.slots,
+                LifetimeInSeconds=int(LIFETIME.total_seconds()),
+                AssignmentDurationInSeconds=HOURS_ALLOWED * 3600,
+                AutoApprovalDelayInSeconds=int(AUTO_APPROVAL.total_seconds()),
+                QualificationRequirements=[not_blocked],
+                RequesterAnnotation=offer.id,
+                UniqueRequestToken=offer.id,
+            )
+        except TurkError as error:
+            if error.code != "hitalreadyexists":
+                raise
+            return str(re.findall(r"\b[A-Z0-9]{20,}\b", str(error))[0])
+        return str(reply["HIT"]["HITId"])
+
+    async def is_open(self, market_id: str) -> bool:
+        hit = await self._hit(market_id)
+        return hit is not None and hit["HITStatus"] in ("Assignable", "Unassignable")
+
+    async def withdraw(self, market_id: str) -> None:
+        hit, past = await self._hit(market_id), datetime.now(UTC) - timedelta(minutes=5)
+        if hit and hit["Expiration"] > past:
+            await self._call("update_expiration_for_hit", HITId=market_id, ExpireAt=past)
+
+    async def admit(self, ticket: Ticket) -> None:
+        """MTurk does not say who holds an assignment until it is handed in, only that somebody does."""
+        if not re.fullmatch("A[A-Z0-9]{1,63} [A-Z0-9]{1,64}", f"{ticket.worker} {ticket.assignment}"):
+            raise Refused("These are not Mechanical Turk ids.")
+        if assignment := await self._assignment(ticket):
+            if not _bears_out(assignment, ticket):
+                raise Refused("This assignment has been handed in already.")
+        elif not (hit := await self._hit(ticket.market_id)) or not hit["NumberOfAssignmentsPending"]:
+            raise Refused("Nobody has accepted this HIT. If you just did, reload the page.")
+
+    async def standing(self, ticket: Ticket) -> Standing:
+        if assignment := await self._assignment(ticket):
+            is_good = _bears_out(assignment, ticket) and assignment["AssignmentStatus"] != "Rejected"
+            return "handed_in" if is_good else "gone"
+        hit = await self._hit(ticket.market_id)
+        if not hit or datetime.now(UTC) > hit["Expiration"] + timedelta(hours=HOURS_ALLOWED) + LAG:
+            return "gone"
+        handed_in = await self._all("list_assignments_for_hit", "Assignments", HITId=ticket.market_id)
+        others = [each for each in handed_in if each["AssignmentId"] != ticket.assignment]
+        return "gone" if len(others) >= hit["MaxAssignments"] else "working"
+
+    def may_repeat(self, transfer: Transfer) -> bool:
+        return True  # A second approval is an error, and so is a second bonus with the same token.
+
+    async def pay(self, transfer: Transfer) -> None:
+        ticket = transfer.ticket
+        try:
+            if transfer.is_reward:
+                await self._call(
+                    "approve_assignment", AssignmentId=ticket.assignment, RequesterFeedback=transfer.note
+                )
+            else:
+                await self._call(
+                    "send_bonus",
+                    WorkerId=ticket.worker,
+                    AssignmentId=ticket.assignment,
+                    BonusAmount=whole_units(transfer.cents),
+                    Reason=f"{transfer.note} [{transfer.id}]",
+                    UniqueRequestToken=transfer.id,
+                )
+        except TurkError as refusal:
+            try:
+                if await self.was_paid(transfer):
+                    return
+            except TurkError:
+                pass  # The first refusal says more.
+            raise refusal
+
+    async def was_paid(self, transfer: Transfer) -> bool:
+        if transfer.is_reward:
+            assignment = await self._assignment(transfer.ticket)
+            return assignment is not None and assignment["AssignmentStatus"] == "Approved"
+        paid = await self._all(
+            "list_bonus_payments", "BonusPayments", AssignmentId=transfer.ticket.assignment
+        )
+        return any(bonus["Reason"].endswith(f"[{transfer.id}]") for bonus in paid)
+
+    async def grant(self, project_id: str, worker: str, group: Group) -> None:
+        await self._call(
+            "associate_qualification_with_worker",
+            QualificationTypeId=await self._qualification(project_id, group),
+            WorkerId=worker,
+            IntegerValue=1,
+            SendNotification=False,
+        )
+
+    async def _qualification(self, project_id: str, group: Group) -> str:
+        # Workers can read these names, so they tell of neither a test nor a block.
+        name = f"keytrack {project_id} {'member' if group == 'qualified' else 'finished'}"
+        if name not in self._qualifications:
+            search = {"Query": project_id, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
+            kinds = await self._all("list_qualification_types", "QualificationTypes", **search)
+            kind = next((kind for kind in kinds if kind["Name"] == name), None)
+            if kind is None:
+                about = {"Description": "Video annotation.", "QualificationTypeStatus": "Active"}
+                kind = (await self._call("create_qualification_type", Name=name, **about))[
+                    "QualificationType"
+                ]
+            self._qualifications[name] = kind["QualificationTypeId"]
+        return self._qualifications[name]
+
+    async def _hit(self, market_id: str) -> Any:
+        return await self._find("get_hit", "HIT", HITId=market_id)
+
+    async def _assignment(self, ticket: Ticket) -> Any:
+        return await self._find("get_assignment", "Assignment", AssignmentId=ticket.assignment)
+
+    async def _find(self, operation: str, key: str, **request: Any) -> Any:
+        try:
+            return (await self._call(operation, **request))[key]
+        except TurkError as error:
+            if error.code in ("hitdoesnotexist", "assignmentdoesnotexist", "invalidassignmentstate"):
+                return None
+            raise
+
+    async def _all(self, operation: str, key: str, **request: Any) -> list[Any]:
+        page = await self._call(operation, MaxResults=100, **request)
+        found = list(page[key])
+        while page.get("NextToken"):
+            page = await self._call(operation, MaxResults=100, NextToken=page["NextToken"], **request)
+            found += page[key]
+        return found
+
+    async def _call(self, operation: str, **request: Any) -> Any:
+        try:
+            return await asyncio.to_thread(getattr(self._client, operation), **request)
+        except EndpointConnectionError as error:
+            raise Refused("Mechanical Turk cannot be reached.") from error
+        except ClientError as error:
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] < 500:
+                raise TurkError(error.response) from error
+            raise
+
+
+def _bears_out(assignment: Any, ticket: Ticket) -> bool:
+    answers = ElementTree.fromstring(assignment["Answer"])
+    fields = {each.findtext("{*}QuestionIdentifier"): each.findtext("{*}FreeText") for each in answers}
+    claimed = ticket.market_id, ticket.worker, ticket.nonce
+    return (assignment["HITId"], assignment["WorkerId"], fields.get("nonce")) == claimed

@@ -1,0 +1,201 @@
+"""Prolific. An offer is a study, and a ticket is a submission."""
+
+import asyncio
+import hashlib
+import html
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx
+
+from keytrack_turk.providers.interface import Group, Offer, Posted, Refused, Standing, Ticket, Transfer
+from keytrack_turk.providers.markets import ProlificSettings
+from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
+
+ENTRY = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
+UNLIMITED = -1
+RECRUITING = ("SCHEDULED", "PUBLISHING", "ACTIVE", "PAUSED")
+STANDINGS: dict[str, Standing] = {
+    "RESERVED": "working",
+    "ACTIVE": "working",
+    "AWAITING REVIEW": "handed_in",
+    "APPROVED": "handed_in",
+    "PARTIALLY APPROVED": "gone",
+    "REJECTED": "gone",
+    "RETURNED": "gone",
+    "SCREENED OUT": "gone",
+    "TIMED-OUT": "gone",
+}
+
+
+class Absent(Refused):
+    pass
+
+
+@asynccontextmanager
+async def open_prolific(settings: ProlificSettings) -> AsyncIterator["Prolific"]:
+    client = await asyncio.to_thread(  # Loading the certificates takes a while.
+        httpx.AsyncClient,
+        base_url=f"{str(settings.endpoint).rstrip('/')}/api/v1/",
+        headers={"Authorization": f"Token {settings.token.get_secret_value()}"},
+        timeout=30,
+    )
+    async with client:
+        yield Prolific(client, settings)
+
+
+class Prolific:
+    most_slots = 100
+
+    def __init__(self, client: httpx.AsyncClient, settings: ProlificSettings) -> None:
+        self._client, self._settings = client, settings
+        self._groups: dict[str, str] = {}
+        # Prolific has no guard against making a study or a group twice.
+        self._making_study, self._making_group = asyncio.Lock(), asyncio.Lock()
+
+    async def post(self, offer: Offer) -> Posted:
+        code = hashlib.sha256(offer.id.encode()).hexdigest()[:8].upper()
+        async with self._making_study:
+            studies = await self._all(f"projects/{self._settings.project}/studies/")
+            found = [study for study in studies if study["internal_name"] == offer.id]
+            study = min(found, key=_is_draft) if found else await self._draft(offer, code)
+            if _is_draft(study):
+                await self._post(f"studies/{study['id']}/transition/", action="PUBLISH")
+        site = str(self._settings.worker_site).rstrip("/")
+        return Posted(study["id"], f"{site}/submissions/complete?cc={code}", "GET")
+
+    async def _draft(self, offer: Offer, code: str) -> Any:
+        currency = (await self._get(f"workspaces/{self._settings.workspace}/balance/"))["currency_code"]
+        if currency != offer.currency:
+            raise Refused(f"The Prolific workspace pays in {currency}, and the project in {offer.currency}.")
+        blocked = await self._group(offer.project_id, "blocked")
+        reply = await self._post(
+            "studies/",
+            project=self._settings.project,
+            name=offer.title,
+            internal_name=offer.id,
+            description=html.escape(offer.description),
+            external_study_url=offer.url + ENTRY,
+            prolific_id_option="url_parameters",
+            completion_codes=[
+                {"code": code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
+            ],
+            total_available_places=offer.slots,
+            reward=offer.reward_cents,
+            estimated_completion_time=offer.expected_minutes,
+            maximum_allowed_time=max(HOURS_ALLOWED * 60, 3 * offer.expected_minutes),
+            device_compatibility=["desktop"],
+            submissions_config={"max_submissions_per_participant": UNLIMITED},
+            filters=[{"filter_id": "participant_group_blocklist", "selected_values": [blocked]}],
+        )
+        return reply.json()
+
+    async def is_open(self, market_id: str) -> bool:
+        if (await self._get(f"studies/{market_id}/"))["status"] in RECRUITING:
+            return True
+        counts = await self._get(f"studies/{market_id}/submissions/counts/")
+        return bool(counts["ACTIVE"] or counts["RESERVED"])
+
+    async def withdraw(self, market_id: str) -> None:
+        if (await self._get(f"studies/{market_id}/"))["status"] in RECRUITING:
+            await self._post(f"studies/{market_id}/transition/", action="STOP")
+
+    async def admit(self, ticket: Ticket) -> None:
+        if await self.standing(ticket) == "gone":
+            raise Refused("Prolific does not know this submission as yours, or it has ended.")
+
+    async def standing(self, ticket: Ticket) -> Standing:
+        submission = await self._submission(ticket)
+        return STANDINGS[submission["status"]] if submission else "gone"
+
+    def may_repeat(self, transfer: Transfer) -> bool:
+        return transfer.is_reward
+
+    async def pay(self, transfer: Transfer) -> None:
+        ticket = transfer.ticket
+        if transfer.is_reward:
+            await self._post(f"submissions/{ticket.assignment}/transition/", action="APPROVE")
+            return
+        row = f"{ticket.assignment},{whole_units(transfer.cents)}"  # Everywhere else Prolific counts cents.
+        try:
+            reply = await self._post(
+                "submissions/bonus-payments/", study_id=ticket.market_id, csv_bonuses=row
+            )
+        except httpx.HTTPError as error:  # Setting a bonus up pays nothing.
+            raise Refused(f"Prolific did not set the bonus up: {error!r}") from error
+        bonus = reply.json()
+        if bonus["amount"] != transfer.cents:
+            raise Refused(f"Prolific would pay {bonus['amount']} cents in place of {transfer.cents}.")
+        await self._post(f"bulk-bonus-payments/{bonus['id']}/pay/")
+
+    async def was_paid(self, transfer: Transfer) -> bool:
+        """Bonuses have no ids there, and are listed minutes late: False is no proof that none was paid."""
+        submission = await self._submission(transfer.ticket)
+        if submission is None:
+            return False
+        if transfer.is_reward:
+            return bool(submission["status"] == "APPROVED")
+        listed: list[int] = submission["bonus_payments"]
+        return listed.count(transfer.cents) > transfer.earlier_bonuses.count(transfer.cents)
+
+    async def grant(self, project_id: str, worker: str, group: Group) -> None:
+        group_id = await self._group(project_id, group)
+        await self._post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
+
+    async def _group(self, project_id: str, group: Group) -> str:
+        name, workspace = f"keytrack {project_id} {group}", self._settings.workspace
+        async with self._making_group:
+            if name not in self._groups:
+                groups = await self._all("participant-groups/", workspace_id=workspace, active="true")
+                found = next((each for each in groups if each["name"] == name), None)
+                if found is None:
+                    found = (
+                        await self._post("participant-groups/", name=name, workspace_id=workspace)
+                    ).json()
+                self._groups[name] = found["id"]
+        return self._groups[name]
+
+    async def _submission(self, ticket: Ticket) -> Any:
+        """None unless it is this worker's, in this study."""
+        if not re.fullmatch(
+            "[0-9a-f]{24}", ticket.assignment
+        ):  # It comes from a browser, and goes in a path.
+            return None
+        try:
+            found = await self._get(f"submissions/{ticket.assignment}/")
+        except Absent:
+            return None
+        return (
+            found if (found["study_id"], found["participant"]) == (ticket.market_id, ticket.worker) else None
+        )
+
+    async def _all(self, path: str, **query: str) -> list[Any]:
+        found = []
+        while True:
+            page = await self._get(path, **query)
+            found += page["results"]
+            if not (following := page.get("_links", {}).get("next", {}).get("href")):
+                return found
+            query |= httpx.URL(following).params  # Only its query, so that the token goes nowhere else.
+
+    async def _get(self, path: str, **query: str) -> Any:
+        return (await self._send(self._client.build_request("GET", path, params=query))).json()
+
+    async def _post(self, path: str, **body: Any) -> httpx.Response:
+        return await self._send(self._client.build_request("POST", path, json=body or None))
+
+    async def _send(self, request: httpx.Request) -> httpx.Response:
+        try:
+            reply = await self._client.send(request)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
+            raise Refused("Prolific cannot be reached.") from error
+        if reply.is_client_error and reply.status_code != httpx.codes.REQUEST_TIMEOUT:
+            kind = Absent if reply.status_code == httpx.codes.NOT_FOUND else Refused
+            raise kind(f"Prolific refused ({reply.status_code}): {reply.text[:500]}")
+        return reply.raise_for_status()
+
+
+def _is_draft(study: Any) -> bool:
+    return bool(study["status"] == "UNPUBLISHED")

@@ -1,0 +1,60 @@
+"""A market's real client, and the stand-in that it talks to."""
+
+from dataclasses import replace
+from itertools import count
+
+from keytrack_turk.providers.interface import Offer, Ticket, Transfer
+
+REWARD = 150
+OFFER = Offer(
+    "offer",
+    "project",
+    "Box cars",
+    "Cars & <buses>",
+    "https://keytrack.example/work?listing=1&a=b",
+    1,
+    REWARD,
+    "USD",
+    10,
+)
+
+
+def reward(ticket):
+    return Transfer(f"reward-{ticket.assignment}", ticket, True, REWARD, "Thanks!")
+
+
+def bonus(ticket, cents=105, earlier=()):
+    return Transfer(f"bonus-{len(earlier)}-{ticket.assignment}", ticket, False, cents, "Thanks!", earlier)
+
+
+class Desk:
+    def __init__(self, provider, site):
+        self.provider, self.site = provider, site
+        self._numbers, self._posted, self.slots = count(1), {}, {}
+
+    async def post(self, **changes):
+        posted = await self.provider.post(replace(OFFER, **{"id": f"offer{next(self._numbers)}", **changes}))
+        self._posted[posted.market_id] = posted
+        return posted.market_id
+
+    async def accept(self, market_id=None, worker=1):
+        slot = self.site.accept(market_id or await self.post(), self.site.worker_id(worker))
+        self.slots[slot.assignment] = slot
+        return Ticket(slot.market_id, slot.worker, slot.assignment, f"nonce<{next(self._numbers)}>")
+
+    def hand_in(self, ticket):
+        posted = self._posted[ticket.market_id]
+        fields = {"assignmentId": ticket.assignment, "nonce": ticket.nonce}
+        self.site.hand_in(
+            self.slots[ticket.assignment],
+            posted.finish_url,
+            posted.finish_method,
+            fields if posted.finish_method == "POST" else {},
+        )
+        return ticket
+
+    async def finished(self):
+        return self.hand_in(await self.accept())
+
+    def paid(self):
+        return [payment.cents for payment in self.site.payments]

@@ -13,6 +13,8 @@ from keytrack_cli.commands.frames import frames
 from keytrack_cli.commands.grade import grade
 from keytrack_cli.commands.serve import link, openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
+from keytrack_cli.commands.suggest import suggest
+from keytrack_cli.commands.track import track
 
 BAD_INPUT = 2
 
@@ -25,6 +27,8 @@ app = typer.Typer(
 )
 for command in (demo, annotate, serve, run, link, openapi):
     app.command()(command)
+app.command()(track)
+app.command()(suggest)
 app.command()(stitch)
 app.command()(grade)
 app.command()(convert)

@@ -1,24 +1,109 @@
-"""Handles TrackEdited."""
+"""Handles TrackEdited. Importing this loads neither Numba nor the decoder."""
+
+from asyncio import to_thread
+from functools import cached_property
+from threading import Event
+from typing import TYPE_CHECKING
+
+from sqlmodel import col, select
 
 from keytrack.context import Context
 from keytrack.db.paths import pending_tracks, store_path
-from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.paths import PathRow
 from keytrack.events.catalogue import TrackEdited
 from keytrack.events.consumer import Consumer
-from keytrack.paths import straight_path
+from keytrack.paths import path_from_bytes
+from keytrack_tracker.paths.warm_up import compile_kernels
+from keytrack_tracker.tracking import methods
+from keytrack_tracker.video.child import in_child
+
+if TYPE_CHECKING:
+    from keytrack_tracker.paths.edit import Footage, Tracker
+
+# Enough that a new edit need not wait for long ones, which it may well supersede.
+_EDITS_AT_ONCE = 8
 
 
 def consumer(context: Context) -> Consumer[TrackEdited]:
-    async def handle(event: TrackEdited) -> None:
-        async with context.db.write() as transaction:
-            job = await transaction.get(Job, event.job_id)
-            segment = job and await transaction.get(Segment, job.segment_id)
-            if not segment:
-                return
-            for row in await pending_tracks(transaction, event.job_id):
-                path = straight_path(row.track, segment.frames)
-                await store_path(transaction, row, path, (), complete=True, tracker_version="linear")
-            await transaction.commit()
+    handler = _Handler(context)
+    return Consumer(TrackEdited, handler.handle, at_once=_EDITS_AT_ONCE, prepare=handler.prepare)
 
-    return Consumer(TrackEdited, handle)
+
+class _Handler:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._abandon: dict[str, Event] = {}
+
+    @cached_property
+    def _tracker(self) -> "Tracker":
+        from keytrack_tracker.paths.edit import Tracker
+
+        return Tracker()
+
+    async def prepare(self) -> None:
+        async with in_child(compile_kernels) as steps:
+            async for _ in steps:
+                pass
+        await to_thread(lambda: (self._tracker, methods.load("auto")))
+
+    async def handle(self, event: TrackEdited) -> None:
+        """Any event answers all of its job's waiting tracks, so it takes over from the one before."""
+        if earlier := self._abandon.get(event.job_id):
+            earlier.set()
+        abandon = self._abandon[event.job_id] = Event()
+        try:
+            await self._answer(event.job_id, abandon)
+        finally:
+            abandon.set()  # If this was cancelled, its threads stop too.
+            if self._abandon.get(event.job_id) is abandon:
+                del self._abandon[event.job_id]
+
+    async def _answer(self, job_id: str, abandon: Event) -> None:
+        from keytrack_tracker.paths.edit import Edited
+
+        async with self._context.db.read() as session:
+            place = select(Segment, Ingest).join(Job, col(Job.segment_id) == Segment.id)
+            place = place.join(Ingest, col(Ingest.video_id) == Segment.video_id).where(Job.id == job_id)
+            found = (await session.exec(place)).first()
+            rows = await pending_tracks(session, job_id)
+            stored = select(PathRow).where(
+                PathRow.job_id == job_id, col(PathRow.track_id).in_(r.id for r in rows)
+            )
+            old = {path.track_id: path for path in await session.exec(stored)}
+        if not found or not rows:
+            return
+        tracks = [
+            Edited(
+                row.track.geometry,
+                urgent=row.revision == rows[0].revision,
+                old_path=path_from_bytes(old[row.id].path) if row.id in old else None,
+                old_suggestions=old[row.id].suggestions if row.id in old else (),
+            )
+            for row in rows
+        ]
+        batches = self._tracker.answers(await self._footage(*found), tracks, abandon.is_set)
+        while not abandon.is_set() and (batch := await to_thread(next, batches, None)):
+            async with self._context.db.write() as transaction:
+                if not await transaction.get(Job, job_id):
+                    return
+                for number, path, suggestions, complete in batch:
+                    await store_path(
+                        transaction,
+                        rows[number],
+                        path,
+                        suggestions,
+                        complete=complete,
+                        tracker_version=methods.VERSION,
+                    )
+                await transaction.commit()
+
+    async def _footage(self, segment: Segment, ingest: Ingest) -> "Footage":
+        from keytrack_tracker.paths.edit import Footage
+        from keytrack_tracker.video.proxy import Proxy
+
+        if not (entry := self._tracker.proxies.get(segment.id)):
+            mp4 = b"".join([chunk async for chunk in self._context.media.stream(segment.proxy_key)])
+            entry = self._tracker.proxies[segment.id] = await to_thread(Proxy, mp4, threads=2), len(mp4)
+        return Footage(segment.id, entry[0], (ingest.width, ingest.height))

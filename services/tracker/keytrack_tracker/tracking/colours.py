@@ -1,0 +1,52 @@
+"""Which colours are the object's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack_tracker.tracking.features import COLOUR_BINS, colour_bins, cut_colours, cut_luma
+from keytrack_tracker.tracking.gap import Example
+from keytrack_tracker.tracking.lanes import Doubles, Floats, kernel
+
+_CELLS_PER_BOX = 8
+_SIDE = 3 * _CELLS_PER_BOX  # The surroundings reach one box further on each side.
+_GAIN = 1.3  # against the other features
+_BLUR = np.exp(-(np.arange(-2, 3) ** 2) / (2 * 0.8**2))  # over neighbouring bins
+
+_OFFSETS = (np.arange(2 * _SIDE) + 0.5 - _SIDE) / _CELLS_PER_BOX  # -1 to 1 inside the box
+_OUTSIDE = (np.maximum.outer(abs(_OFFSETS), abs(_OFFSETS)) > 1).astype(float)
+_INSIDE = np.maximum(1.2 - np.add.outer(_OFFSETS**2, _OFFSETS**2), 0) * (
+    1 - _OUTSIDE
+)  # Corners are seldom its.
+
+
+def own_colours(examples: Sequence[Example]) -> Floats:
+    """For each colour bin, the chance that a pixel of it is the object's rather than its surroundings'."""
+    bins = []
+    for planes, box in examples:
+        window = box / (1, 1, _CELLS_PER_BOX, _CELLS_PER_BOX)
+        bins.append(colour_bins(*cut_colours(planes, window, cut_luma(planes, window, _SIDE, _SIDE))))
+    ours, theirs = (_histogram(np.array(bins), weights) for weights in (_INSIDE, _OUTSIDE))
+    return (_GAIN * ours / (ours + theirs + 1e-5)).astype(np.float32)
+
+
+def _histogram(bins: NDArray[np.uint16], weights: Doubles) -> Doubles:
+    shares = np.broadcast_to(weights / weights.sum() / len(bins), bins.shape)
+    counts = np.bincount(bins.ravel(), shares.ravel(), int(np.prod(COLOUR_BINS))).astype(float)
+    for size in COLOUR_BINS:
+        counts = _blur_and_turn(counts.reshape(size, -1), _BLUR / _BLUR.sum())
+    return counts.ravel()
+
+
+@kernel
+def _blur_and_turn(counts: Doubles, blur: Doubles) -> Doubles:
+    """Blurs along the first axis and makes it the last."""
+    size, others = counts.shape
+    turned = np.zeros((others, size))
+    for i in range(size):
+        for j in range(others):
+            if counts[i, j]:
+                for k in range(max(i - 2, 0), min(i + 3, size)):
+                    turned[j, k] += counts[i, j] * blur[k - i + 2]
+    return turned

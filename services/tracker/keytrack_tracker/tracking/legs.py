@@ -1,0 +1,84 @@
+"""Cutting a track into legs: runs of frames that are tracked in one go, and fit in memory."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import pairwise
+
+from keytrack.paths import anchored_spans
+from keytrack.tracks import Box, Geometry, KeyFrame
+
+_OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
+_LOOK_AHEAD = 10  # ...after looking this much further, to tell the object from what passes it.
+
+
+@dataclass(frozen=True)
+class Leg:
+    """All that these frames' boxes depend on, apart from the pixels."""
+
+    frames: range  # Runs backward before a span's first key frame.
+    kept: int  # The frames after so many are only looked at.
+    start: Box | None  # None until the leg before has ended.
+    goal: KeyFrame | None  # The next key frame, which a long gap's early legs do not reach.
+    examples: tuple[KeyFrame, ...]
+    hidden: tuple[bool, ...]
+
+    @property
+    def closed(self) -> bool:
+        return self.goal is not None and self.goal.frame == self.frames[-1]
+
+    @property
+    def earliest(self) -> int:
+        return min(self.frames[0], self.frames[-1])
+
+    @property
+    def latest(self) -> int:
+        """The last frame that must have been decoded."""
+        return max(self.frames[0], self.frames[-1], *(key.frame for key in self.examples))
+
+
+def plan_legs(geometry: Geometry, frames: int, longest: int) -> list[list[Leg]]:
+    """The legs of each gap and each open end. None looks further than `longest` frames from its start."""
+    planner = _Planner(geometry, longest)
+    stretches = []
+    for span, keys in anchored_spans(geometry, frames):
+        if keys[0].frame in span:
+            stretches.append(planner.legs(keys[0], None, range(keys[0].frame, span.start - 1, -1)))
+            stretches += [planner.legs(a, b, range(a.frame, b.frame + 1)) for a, b in pairwise(keys)]
+            stretches.append(planner.legs(keys[-1], None, range(keys[-1].frame, span.stop)))
+    return [legs for legs in stretches if legs]
+
+
+class _Planner:
+    def __init__(self, geometry: Geometry, longest: int) -> None:
+        self._longest = longest
+        self._flips = geometry.occluded
+        self._flip_frames = [flip.frame for flip in geometry.occluded]
+        spans = anchored_spans(geometry, geometry.keys[-1].frame + 1)
+        used = [key for span, keys in spans for key in keys if key.frame in span]
+        self._clear = [key for key in used if not self._hidden(key.frame)]
+        self._clear_frames = [key.frame for key in self._clear]
+
+    def legs(self, start: KeyFrame, goal: KeyFrame | None, frames: range) -> list[Leg]:
+        legs: list[Leg] = []
+        while len(frames) > (2 if goal and not legs else 1):
+            whole = len(frames) <= (self._longest if goal else _OPEN_FRAMES + _LOOK_AHEAD + 1)
+            seen = frames if whole else frames[: _OPEN_FRAMES + _LOOK_AHEAD + 1]
+            kept = len(seen) if whole else _OPEN_FRAMES + 1
+            examples = self._examples(start, goal, horizon=min(seen[0], seen[-1]) + self._longest)
+            hidden = tuple(map(self._hidden, seen)) if self._flips else (False,) * len(seen)
+            legs.append(Leg(seen, kept, None if legs else start.box, goal, examples, hidden))
+            frames = frames[kept - 1 :]
+        return legs
+
+    def _examples(self, start: KeyFrame, goal: KeyFrame | None, horizon: int) -> tuple[KeyFrame, ...]:
+        """The stretch's own key frames and one on either side, but none that shows what hides the object."""
+        own = [start, goal] if goal else [start]
+        before = bisect_left(self._clear_frames, start.frame)
+        after = bisect_left(self._clear_frames, own[-1].frame + 1)
+        clear = [key for key in own if not self._hidden(key.frame)]
+        clear += self._clear[max(before - 1, 0) : before] + self._clear[after : after + 1]
+        return tuple(key for key in clear if key.frame < horizon or key is start) or (start,)
+
+    def _hidden(self, frame: int) -> bool:
+        flips = bisect_left(self._flip_frames, frame + 1)
+        return flips > 0 and self._flips[flips - 1].value

@@ -1,0 +1,142 @@
+"""Finding the object's centre: far and wide on some frames, then close to that on all."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keytrack_tracker.tracking.appearance import Appearance
+from keytrack_tracker.tracking.features import OWN_COLOUR
+from keytrack_tracker.tracking.gap import Gap
+from keytrack_tracker.tracking.lanes import Doubles, Floats, Integers
+from keytrack_tracker.tracking.smoothing import CERTAIN, smooth
+from keytrack_tracker.tracking.template import between_cells, correlate, teach
+from keytrack_tracker.tracking.trellis import Trellis
+
+# Distances are in cells, and costs in the units of a score, which is near 1 on a key frame.
+_KEY_SCORE = 0.8
+_WIDEST = 36
+_LONGEST_STRIDE = 5
+_LOOSE = 0.02  # the stiffness that suits a cell a frame
+_PULL = 0.2  # toward the line, a frame, times the stiffness
+_PULL_REACH = 6
+_NARROW, _WIDEST_NARROW = 4, 14
+_BLOB = 0.5
+
+_LESSONS, _LESSON_SCORE, _LESSON_REACH, _LESSON_CAUTION, _LESSON_SHARE = 8, 0.2, 12, 3.0, 0.6
+_RIGID = 0.1
+
+
+class Found(NamedTuple):
+    frames: Integers
+    offsets: Doubles  # from the guide, in cells
+    scores: Doubles
+    trellis: Trellis
+
+
+class Search:
+    def __init__(self, gap: Gap, look: Appearance) -> None:
+        self._gap, self._look = gap, look
+        self._templates = look.templates(np.linspace(0, gap.closed, len(gap)))
+        self._blob = _blob(look)
+        self.stiffness = _LOOSE
+
+    def far_and_wide(self) -> Found:
+        """Also learns the stiffness, from how far the object strays from steady motion where it is clear."""
+        gap = self._gap
+        frames = gap.every(min(1 + len(gap) // 12, _LONGEST_STRIDE))
+        radius = min(7 + len(gap) / 2, _WIDEST) if gap.closed else _WIDEST
+        centres, reach, origin = self._look.grid.around_line(gap, radius)
+        scores = self._scores(frames, centres, np.tile(reach, (len(frames), 1)))
+        loose = self._best(scores, frames, origin, pull=0)
+
+        speeds = np.linalg.norm(np.diff(loose.offsets, axis=0), axis=1) / np.diff(frames)
+        clearness = np.clip(np.minimum(loose.scores[1:], loose.scores[:-1]), 0.01, 1) ** 2
+        usual = np.exp(np.average(np.log(speeds + 0.05), weights=clearness))
+        self.stiffness = float(np.clip(_LOOSE / usual**2, 0.001, 1))
+        return self._best(scores, frames, origin, pull=_PULL * self.stiffness)
+
+    def follow(self, rough: Found) -> tuple[Doubles, Doubles]:
+        """A box and a score for every frame."""
+        gap, grid = self._gap, self._look.grid
+        self._learn_from(rough)
+        rigidity = self._rigidity * (len(rough.frames) / len(gap)) ** 4
+        offsets = smooth(rough.offsets, self._trust(rough.scores), rigidity)
+        # Between the frames that were searched, the object may stray as far as it moves nearby.
+        steps = np.pad(abs(np.diff(rough.offsets, axis=0)).max(axis=1), 1)
+        steps = np.max([steps[:-2], steps[1:-1], steps[2:]], axis=0)
+        strays = np.interp(np.arange(len(gap)), (rough.frames[1:] + rough.frames[:-1]) / 2, steps)
+        guide = grid.moved(gap.line, gap.between(rough.frames, offsets))
+        return self.near(guide, np.minimum(_NARROW + strays, _WIDEST_NARROW).astype(np.int64))
+
+    def near(self, guide: Doubles, reach: Integers) -> tuple[Doubles, Doubles]:
+        gap, frames = self._gap, np.arange(len(self._gap))
+        scores = self._scores(frames, guide, np.column_stack([reach, reach]))
+        found = self._best(scores, frames, np.full(2, reach.max()), pull=0)
+        boxes, line = self._look.grid.moved(guide, found.offsets), gap.line[:, :2]
+        boxes[:, :2] = line + smooth(boxes[:, :2] - line, self._trust(found.scores), self._rigidity)
+        return boxes, found.scores
+
+    @property
+    def _rigidity(self) -> float:
+        return float(_RIGID * (self.stiffness / 0.05) ** 1.5)
+
+    def _scores(self, frames: Integers, centres: Doubles, reaches: Integers) -> Floats:
+        """Where nothing is scored, the score is that of the background: 0."""
+        most_x, most_y = reaches.max(axis=0).tolist()
+        scores = np.zeros((len(frames), 2 * most_y + 1, 2 * most_x + 1), np.float32)
+        for grid, frame, (x, y) in zip(scores, frames.tolist(), reaches.tolist(), strict=True):
+            if self._gap.shows(frame):
+                cells = self._look.see(self._gap.pictures[frame], centres[frame], x, y)
+                template = self._templates[frame] + self._blob
+                grid[most_y - y : most_y + y + 1, most_x - x : most_x + x + 1] = correlate(cells, template)
+        return scores
+
+    def _best(self, scores: Floats, frames: Integers, origin: Integers, pull: float) -> Found:
+        """Eq. 9: the cost is truncated, so a hidden object is no worse off than any other background."""
+        costs = -np.maximum(scores, 0)
+        if pull:
+            y, x = np.indices(scores.shape[1:])
+            distances = np.minimum(np.hypot(x - origin[0], y - origin[1]) / _PULL_REACH, 1)
+            costs += (pull * distances).astype(np.float32)
+        trellis = Trellis(costs, frames, origin, self._gap.closed, self.stiffness)
+        x, y = trellis.places.T
+        offsets = np.array([*map(between_cells, scores, y.tolist(), x.tolist())]) - origin
+        found = scores[np.arange(len(frames)), y, x].astype(float)
+        found[np.isin(frames, self._gap.known)] = _KEY_SCORE
+        return Found(frames, offsets, found, trellis)
+
+    def _trust(self, scores: Doubles) -> Doubles:
+        """Frames that score well under the gap's good ones are likely hidden, and are glided over."""
+        weights = np.clip(scores / max(np.percentile(scores, 75), 0.1), 0.02, 1) ** 3
+        weights[[0, -1] if self._gap.closed else [0]] = CERTAIN
+        return np.asarray(weights)
+
+    def _learn_from(self, rough: Found) -> None:
+        """Mixes in templates that were taught on the best frame of each part of the gap."""
+        gap, look, templates = self._gap, self._look, self._templates
+        inner = np.arange(1, len(rough.frames) - 1)
+        parts = np.array_split(inner, min(_LESSONS, len(gap) // 5 + 1))
+        best = [part[rough.scores[part].argmax()] for part in parts if len(part)]
+        taught = {frame: templates[frame] for frame in gap.known}
+        for sample in best:
+            if rough.scores[sample] > _LESSON_SCORE:
+                frame = int(rough.frames[sample])
+                box = look.grid.moved(gap.line[frame], rough.offsets[sample])
+                cells = look.see(gap.pictures[frame], box, _LESSON_REACH, _LESSON_REACH)
+                taught[frame], place = templates[frame].copy(), np.full((1, 2), float(_LESSON_REACH))
+                teach(taught[frame], cells[None], place, look.mask, _LESSON_CAUTION, look.blur, 1, 3, 30)
+        shares = np.exp(-abs(np.subtract.outer(np.arange(len(gap)), list(taught))) / (len(gap) / 4))
+        shares *= _LESSON_SHARE / shares.sum(axis=1, keepdims=True)
+        templates *= 1 - _LESSON_SHARE
+        templates += np.einsum("tk,kyxc->tyxc", shares.astype(np.float32), np.array([*taught.values()]))
+
+
+def _blob(look: Appearance) -> Floats:
+    """A template for the object's colours against their surroundings, which holds however it turns."""
+    across, down = (
+        np.clip(0.4 * n + 0.5 - at, 0, 1) for n, at in zip(look.grid.cells, (look.x, look.y), strict=True)
+    )
+    core = np.outer(down, across)
+    template = np.zeros_like(look.ends[0])
+    template[..., OWN_COLOUR] = _BLOB * (core / core.sum() - 1 / core.size)
+    return template

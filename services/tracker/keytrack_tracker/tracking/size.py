@@ -1,0 +1,121 @@
+"""Finding the object's width and height along a path that is known."""
+
+import numpy as np
+
+from keytrack_tracker.tracking.appearance import Appearance
+from keytrack_tracker.tracking.features import features
+from keytrack_tracker.tracking.gap import Gap
+from keytrack_tracker.tracking.lanes import Doubles, Floats, Integers, kernel
+from keytrack_tracker.tracking.resample import Planes
+from keytrack_tracker.tracking.smoothing import CERTAIN, smooth
+from keytrack_tracker.tracking.template import between_cells, correlate, score_at, teach, vertex
+
+_STRIDE = 2
+_REACH = 2  # cells in which the centre is sought again
+_STEP = 0.07  # of the logarithm of a side
+_RATE = 0.9
+_LEAST_SCORE = 0.2
+_CAUTION = 5.0
+_FORGETTING = 0.02
+_SCALE_GAIN, _ASPECT_GAIN = 0.85, 0.65  # What is measured is partly noise, and the more so for shape.
+_RIGIDITY = 100.0
+
+
+def growth(gap: Gap, look: Appearance, boxes: Doubles) -> tuple[Doubles, Doubles]:
+    """The logarithms of what each box's sides should be multiplied by, and how far two estimates differ.
+
+    The size is followed from each key frame to the other. What it then misses by is drift, and is taken
+    out evenly.
+    """
+    frames = gap.every(_STRIDE)
+    progress = frames / frames[-1]
+    anchors = look.templates(progress * gap.closed)
+    forward = backward = _follow(gap, look, boxes, frames, anchors, look.ends[0])
+    if gap.closed:
+        backward = _follow(gap, look, boxes, frames[::-1], anchors[::-1], look.ends[-1])[::-1]
+        forward = forward - np.outer(progress, forward[-1])
+        backward = backward - np.outer(1 - progress, backward[0])
+    weights = np.ones(len(gap))
+    weights[gap.known] = CERTAIN
+    logs = smooth(gap.between(frames, forward + progress[:, None] * (backward - forward)), weights, _RIGIDITY)
+    scale = logs.mean(axis=1, keepdims=True)
+    return _SCALE_GAIN * scale + _ASPECT_GAIN * (logs - scale), gap.between(frames, forward - backward)
+
+
+def _follow(
+    gap: Gap, look: Appearance, boxes: Doubles, frames: Integers, anchors: Floats, start: Floats
+) -> Doubles:
+    template, correction = start.copy(), np.zeros(4)
+    logs = np.zeros((len(frames), 2))
+    for sample, frame in enumerate(frames.tolist()):
+        if sample and not gap.hidden[frame]:
+            planes, window = gap.pictures[frame], look.grid.window(boxes[frame])
+            _adjust(
+                planes,
+                window,
+                correction,
+                template,
+                anchors[sample],
+                look.own,
+                look.mean,
+                look.mask,
+                look.blur,
+            )
+        logs[sample] = correction[2:]
+    return logs
+
+
+@kernel
+def _adjust(
+    planes: Planes,
+    guide: Doubles,
+    correction: Doubles,
+    template: Floats,
+    anchor: Floats,
+    own: Floats,
+    mean: Floats,
+    mask: Floats,
+    blur: float,
+) -> None:
+    """Updates the template, and the correction to the guide window: a shift in cells and two logarithms."""
+    rows, columns, _ = template.shape
+    mixed = (template + anchor) * np.float32(0.5)  # The key frames' template keeps it from drifting.
+    window = _corrected(guide, correction, 0.0, 0.0)
+    scores = correlate(features(planes, window, rows + 2 * _REACH, columns + 2 * _REACH, own, mean), mixed)
+    y, x = divmod(scores.argmax(), scores.shape[1])
+    peak_x, peak_y = between_cells(scores, y, x)
+    correction[0] += (peak_x - _REACH) * np.exp(correction[2])
+    correction[1] += (peak_y - _REACH) * np.exp(correction[3])
+    if scores[y, x] > _LEAST_SCORE:
+        tried = np.empty(5)
+        for n, (wider, taller) in enumerate(((0, 0), (-1, -1), (1, 1), (-1, 1), (1, -1))):
+            window = _corrected(guide, correction, wider * _STEP, taller * _STEP)
+            tried[n] = score_at(features(planes, window, rows, columns, own, mean), mixed, 0, 0)
+        scale, aspect = vertex(tried[1], tried[0], tried[2], 1.0), vertex(tried[3], tried[0], tried[4], 1.0)
+        correction[2] += _RATE * _STEP * (scale + aspect)
+        correction[3] += _RATE * _STEP * (scale - aspect)
+        window = _corrected(guide, correction, 0.0, 0.0)
+        cells = features(planes, window, rows + 2 * _REACH, columns + 2 * _REACH, own, mean)
+        teach(
+            template,
+            cells.reshape(1, *cells.shape),
+            np.full((1, 2), float(_REACH)),
+            mask,
+            _CAUTION,
+            blur,
+            1,
+            2,
+            0,
+        )
+    for n in range(4):
+        correction[n] *= 1 - _FORGETTING if n > 1 else 0.85
+
+
+@kernel
+def _corrected(guide: Doubles, correction: Doubles, wider: float, taller: float) -> Doubles:
+    window = guide.copy()
+    window[0] += correction[0] * guide[2]
+    window[1] += correction[1] * guide[3]
+    window[2] *= np.exp(correction[2] + wider)
+    window[3] *= np.exp(correction[3] + taller)
+    return window

@@ -1,0 +1,158 @@
+"""Linear templates: scoring a window with one, and teaching one where the object is."""
+
+import numpy as np
+
+from keytrack_tracker.tracking.lanes import Doubles, Floats, filled, kernel, load, store, total
+
+_BLOCK = 7  # places scored together
+_NEAR = 2  # Places within this many cells of the object are always examples.
+_BACKGROUND = 0.05  # A place whose label is under this may score as low as it likes.
+
+
+@kernel
+def score_at(cells: Floats, template: Floats, top: int, left: int) -> float:
+    height, width, _ = template.shape
+    whole = filled(0)
+    for i in range(height):
+        row = filled(0)
+        for j in range(width):
+            row += load(cells, (top + i) * cells.shape[1] + left + j) * load(template, i * width + j)
+        whole += row
+    return float(total(whole))
+
+
+@kernel
+def correlate(cells: Floats, template: Floats) -> Floats:
+    """The template's score at every place where it fits whole."""
+    height, width, _ = template.shape
+    rows, columns = cells.shape[0] - height + 1, cells.shape[1] - width + 1
+    scores = np.empty((rows, columns), np.float32)
+    for y in range(rows):
+        if columns < _BLOCK:
+            for x in range(columns):
+                scores[y, x] = score_at(cells, template, y, x)
+            continue
+        for block in range(0, columns, _BLOCK):
+            # Seven neighbouring sums share their loads: the cells slide through seven registers.
+            x = min(block, columns - _BLOCK)
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = filled(0)
+            for i in range(height):
+                at = (y + i) * cells.shape[1] + x
+                c0, c1, c2 = load(cells, at), load(cells, at + 1), load(cells, at + 2)
+                c3, c4, c5 = load(cells, at + 3), load(cells, at + 4), load(cells, at + 5)
+                for j in range(width):
+                    c6, w = load(cells, at + j + 6), load(template, i * width + j)
+                    s0, s1, s2, s3 = s0 + w * c0, s1 + w * c1, s2 + w * c2, s3 + w * c3
+                    s4, s5, s6 = s4 + w * c4, s5 + w * c5, s6 + w * c6
+                    c0, c1, c2, c3, c4, c5 = c1, c2, c3, c4, c5, c6
+            row = scores[y, x:]
+            row[0], row[1], row[2], row[3] = total(s0), total(s1), total(s2), total(s3)
+            row[4], row[5], row[6] = total(s4), total(s5), total(s6)
+    return scores
+
+
+@kernel
+def teach(
+    template: Floats,
+    windows: Floats,
+    places: Doubles,
+    mask: Floats,
+    caution: float,
+    blur: float,
+    rounds: int,
+    passes: int,
+    negatives: int,
+) -> None:
+    """Moves the template, in place, toward a Gaussian of `blur` cells at each window's x and y in `places`.
+
+    This is ridge regression around the template as it stands, by dual coordinate descent: `caution` is
+    the ridge, and `mask` is how freely each cell may change. Each round first adds each window's highest
+    scoring `negatives`, then makes `passes` over all examples.
+    """
+    height, width, _ = template.shape
+    rows, columns = windows.shape[1] - height + 1, windows.shape[2] - width + 1
+    most = len(windows) * ((2 * _NEAR + 1) ** 2 + rounds * negatives)
+    examples = np.empty((most, 3), np.int64)
+    labels, lengths, duals = np.empty(most), np.empty(most), np.zeros(most)
+    taken = np.zeros((len(windows), rows, columns), np.bool_)
+    count = 0
+    for turn in range(rounds):
+        for n in range(len(windows)):
+            object_x, object_y = places[n, 0], places[n, 1]
+            scores = correlate(windows[n], template)
+            bar = _nth_highest(scores, taken[n], negatives)
+            limit = min(most, count + negatives + (turn == 0) * (2 * _NEAR + 1) ** 2)
+            for y in range(rows):
+                for x in range(columns):
+                    near = abs(y - int(object_y + 0.5)) <= _NEAR and abs(x - int(object_x + 0.5)) <= _NEAR
+                    if (near or scores[y, x] > bar) and not taken[n, y, x] and count < limit:
+                        taken[n, y, x] = True
+                        examples[count, 0], examples[count, 1], examples[count, 2] = n, y, x
+                        labels[count] = np.exp(-((y - object_y) ** 2 + (x - object_x) ** 2) / (2 * blur**2))
+                        lengths[count] = _squared_length(windows[n], mask, y, x)
+                        count += 1
+        for visit in range(passes * count):
+            k = visit * 7919 % count  # A prime stride: neighbours are alike, so shuffling converges faster.
+            cells, y, x = windows[examples[k, 0]], examples[k, 1], examples[k, 2]
+            change = (labels[k] - score_at(cells, template, y, x) - caution * duals[k]) / (
+                lengths[k] + caution
+            )
+            if labels[k] < _BACKGROUND:
+                change = min(change, -duals[k])
+            if change:
+                duals[k] += change
+                _add(template, cells, mask, y, x, np.float32(change))
+
+
+@kernel
+def _nth_highest(scores: Floats, taken: np.ndarray, n: int) -> float:
+    """The score that at most n places not yet taken exceed, or 0 if that is higher."""
+    highest = np.zeros(n + 1, np.float32)  # rising
+    for y in range(scores.shape[0]):
+        for x in range(scores.shape[1]):
+            score = scores[y, x]
+            if score > highest[0] and not taken[y, x]:
+                k = 0
+                while k < n and highest[k + 1] < score:
+                    highest[k] = highest[k + 1]
+                    k += 1
+                highest[k] = score
+    return float(highest[0])
+
+
+@kernel
+def _squared_length(cells: Floats, mask: Floats, top: int, left: int) -> float:
+    whole = filled(0)
+    for i in range(mask.shape[0]):
+        row = filled(0)
+        for j in range(mask.shape[1]):
+            cell = load(cells, (top + i) * cells.shape[1] + left + j)
+            row += cell * cell * mask[i, j]
+        whole += row
+    return float(total(whole))
+
+
+@kernel
+def _add(template: Floats, cells: Floats, mask: Floats, top: int, left: int, amount: np.float32) -> None:
+    height, width = mask.shape
+    for i in range(height):
+        for j in range(width):
+            cell = load(cells, (top + i) * cells.shape[1] + left + j)
+            store(template, i * width + j, load(template, i * width + j) + cell * (amount * mask[i, j]))
+
+
+@kernel
+def vertex(before: float, middle: float, after: float, limit: float) -> float:
+    """Where the parabola through three scores peaks, in steps from the middle one, within the limit."""
+    bend = min(before - 2 * middle + after, -0.01)
+    return min(max((before - after) / (2 * bend), -limit), limit)
+
+
+@kernel
+def between_cells(scores: Floats, y: int, x: int) -> tuple[float, float]:
+    """The x and y of the peak at this place, to a fraction of a cell."""
+    rows, columns = scores.shape
+    here = scores[y, x]
+    dx = vertex(scores[y, x - 1], here, scores[y, x + 1], 0.6) if 0 < x < columns - 1 else 0.0
+    dy = vertex(scores[y - 1, x], here, scores[y + 1, x], 0.6) if 0 < y < rows - 1 else 0.0
+    return x + dx, y + dy

@@ -1,0 +1,84 @@
+import asyncio
+
+import numpy as np
+import pytest
+from sqlmodel import delete
+
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.paths import PathRow
+from keytrack.db.tables.work import TrackRow
+from keytrack.events.catalogue import TrackEdited
+from keytrack.paths import path_from_bytes
+from keytrack.tracks import Track
+from keytrack_tracker.paths.handler import consumer
+from tests.support.rows import add_job, add_segments, add_video, all_rows
+from tests.tracking.scenes import film, follow, keyed, overlaps, weave
+
+TRUTH = weave(120)
+
+
+@pytest.fixture(scope="module")
+def proxy(tmp_path_factory):
+    return film(tmp_path_factory.mktemp("paths") / "proxy.mp4", (1, TRUTH))
+
+
+async def open_job(context, proxy, scale=1):
+    video = await add_video(context)
+    [segment] = await add_segments(
+        context, video, [(500, 120, 0)], width=320 * scale, height=240 * scale, proxy=proxy.read_bytes()
+    )
+    return await add_job(context, video, segment)
+
+
+async def save(context, job, revision, geometry, name="a"):
+    track = Track(id=name, label="car", **geometry.model_dump())
+    async with context.db.write() as transaction:
+        await transaction.merge(TrackRow(job_id=job.id, id=name, position=0, track=track, revision=revision))
+        await transaction.commit()
+    return TrackEdited(job_id=job.id, revision=revision)
+
+
+async def test_an_edit_gets_the_path_that_the_command_would_write(context, proxy):
+    job, geometry = await open_job(context, proxy), keyed(TRUTH, 0, 30)
+    await consumer(context).handle(await save(context, job, 1, geometry))
+
+    [row] = await all_rows(context, PathRow)
+    expected = follow(proxy, geometry)
+    assert (row.revision, row.complete) == (1, True)
+    np.testing.assert_array_equal(path_from_bytes(row.path), expected.path)
+    assert list(row.suggestions) == expected.suggestions
+
+
+async def test_boxes_are_in_source_pixels_when_the_proxy_is_smaller(sqlite_context, proxy):
+    job = await open_job(sqlite_context, proxy, scale=3)
+    await consumer(sqlite_context).handle(await save(sqlite_context, job, 1, keyed(TRUTH * 3, 0, 60, 119)))
+
+    [row] = await all_rows(sqlite_context, PathRow)
+    assert overlaps(path_from_bytes(row.path), TRUTH * 3).min() > 0.7
+
+
+async def test_a_burst_of_events_in_any_order_leaves_every_track_answered(context, proxy):
+    job, handle = await open_job(context, proxy), consumer(context).handle
+    events, running = [], []
+    for revision, name in enumerate("abab", start=1):
+        events.append(await save(context, job, revision, keyed(TRUTH, 0, 10 * revision), name))
+        running.append(asyncio.create_task(handle(events[-1])))
+    await asyncio.gather(*running, handle(events[0]))
+
+    rows = {row.track_id: row for row in await all_rows(context, PathRow)}
+    assert {name: (row.revision, row.complete) for name, row in rows.items()} == {
+        "a": (3, True),
+        "b": (4, True),
+    }
+    np.testing.assert_array_equal(path_from_bytes(rows["a"].path), follow(proxy, keyed(TRUTH, 0, 30)).path)
+
+
+async def test_an_edit_of_a_deleted_job_is_dropped(sqlite_context, proxy):
+    job = await open_job(sqlite_context, proxy)
+    event = await save(sqlite_context, job, 1, keyed(TRUTH, 0))
+    async with sqlite_context.db.write() as transaction:
+        await transaction.exec(delete(Job))
+        await transaction.commit()
+
+    await consumer(sqlite_context).handle(event)
+    assert await all_rows(sqlite_context, PathRow) == []

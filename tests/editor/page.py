@@ -49,6 +49,10 @@ class EditorPage:
         text = self.readout.get_attribute("data-box")
         return text and [float(side) for side in text.split(",")]
 
+    @property
+    def selected_id(self):
+        return self.page.locator("[data-track].selected").get_attribute("data-track")
+
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
@@ -69,6 +73,11 @@ class EditorPage:
             picture["x"] + x * picture["width"] / self.size[0],
             picture["y"] + y * picture["height"] / self.size[1],
         )
+
+    def on_ruler(self, frame):
+        ruler = self.page.get_by_role("slider", name="Playhead")
+        place, frames = ruler.bounding_box(), int(ruler.get_attribute("aria-valuemax")) + 1
+        return place["x"] + (frame + 0.5) / frames * place["width"], place["y"] + place["height"] / 2
 
     def drag(self, start, end, button="left"):
         mouse = self.page.mouse
@@ -99,6 +108,9 @@ class EditorPage:
     def expect_source(self, source):
         """`key`, `tracked` or `provisional`."""
         expect(self.readout).to_have_attribute("data-source", source)
+
+    def expect_paths(self):
+        expect(self.page.locator("[data-track]:not([data-path=complete])")).to_have_count(0)
 
     def expect_saved(self):
         expect(self.save_state).to_have_text("Saved")

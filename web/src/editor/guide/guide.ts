@@ -138,7 +138,7 @@ export class Guide {
   }
 
   private advance(next: Next): void {
-    if (!next) return;
+    if (!Array.isArray(next)) return;
     const agenda = [...next, ...this.work.agenda.value.slice(1)];
     batch(() => {
       this.work.set({ agenda: agenda.length ? agenda : [FIND] });

@@ -34,6 +34,11 @@ export class PointerMachine {
       void [work.frame, work.tool.value];
       untracked(() => this.cancel());
     });
+    // Boxes also come and go under a pointer that is not moving.
+    effect(() => {
+      void [work.state.value, work.paths.received.value];
+      untracked(() => this.busy || this.cancel());
+    });
   }
 
   get busy(): boolean {

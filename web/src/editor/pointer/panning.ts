@@ -10,7 +10,10 @@ export function panning(surface: Surface, start: Pointer): PointerState {
       view.pin(held, pointer);
       return state;
     },
-    up: (pointer) => idle(surface, pointer),
+    up(pointer) {
+      view.pin(held, pointer);
+      return idle(surface, pointer);
+    },
   };
   return state;
 }

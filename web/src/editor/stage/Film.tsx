@@ -2,10 +2,21 @@ import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Editor } from "../editor";
 import { usedKeys } from "../model/spans";
 import type { Track } from "../model/types";
-import { CROP_SIDE } from "../video/crops";
+import { type Crop, CROP_SIDE } from "../video/crops";
 
 const LONGEST_FILM = 12; // key frames
 const SLIDE_TIME = 450; // ms
+
+function project(
+  canvas: HTMLCanvasElement,
+  { image, box: [left, top, right, bottom] }: Crop,
+  colour: string,
+): void {
+  const context = Object.assign(canvas.getContext("2d")!, { strokeStyle: colour, lineWidth: 2 });
+  context.clearRect(0, 0, CROP_SIDE, CROP_SIDE);
+  context.drawImage(image, 0, 0);
+  context.strokeRect(left, top, right - left, bottom - top);
+}
 
 /** The spacetime tooltip (section 3.4 of the paper): an object's key frames, with the playhead left alone. */
 export function Film({ editor: { work, crops }, track }: { editor: Editor; track: Track }) {
@@ -24,7 +35,7 @@ export function Film({ editor: { work, crops }, track }: { editor: Editor; track
   const crop = slide && crops.of(slide);
   const shown = useRef<number>(undefined);
   if (crop) shown.current = slide.frame;
-  useLayoutEffect(() => void (crop && canvas.current!.getContext("2d")!.drawImage(crop, 0, 0)), [crop]);
+  useLayoutEffect(() => void (crop && project(canvas.current!, crop, work.roster.colour(track.id))), [crop]);
 
   return (
     <figure class="film" role="img" aria-label={`Film of ${work.name(track)}`}>

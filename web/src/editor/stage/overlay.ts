@@ -74,7 +74,8 @@ export function drawOverlay(
     pen.crosshair(at);
     const { x, y } = view.toSource(at);
     const least = job.scope.least_box;
-    if (least && !preview) pen.corners(view.toStage([x, y, x + least, y + least]), "least size");
+    if (least && !preview && !guide.subject.value)
+      pen.corners(view.toStage([x, y, x + least, y + least]), "least size");
   }
 
   if (preview) {

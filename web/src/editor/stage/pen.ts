@@ -37,8 +37,8 @@ export class Pen {
 
   /** A dark edge keeps the line visible on any picture. */
   box([left, top, right, bottom]: Box, look: Look): void {
-    const width = look.bold ? 2 : 1.5;
-    this.style("#0008", width + 2, look.alpha).strokeRect(left, top, right - left, bottom - top);
+    const width = look.bold ? 2.5 : 2;
+    this.style("#0006", width + 2, look.alpha).strokeRect(left, top, right - left, bottom - top);
     const context = this.style(look.colour, width, look.alpha, look.dashed ? [6, 4] : []);
     context.strokeRect(left, top, right - left, bottom - top);
     if (look.crossed) {

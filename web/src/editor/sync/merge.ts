@@ -11,16 +11,19 @@ export interface Unsaved {
 
 const byId = (tracks: readonly Track[]) => new Map(tracks.map((track) => [track.id, track]));
 
+/** `sent` are edits that may or may not have reached the server. */
 export function differences(
   saved: readonly Track[],
   tracks: readonly Track[],
   sent: readonly Unsaved[] = [],
 ) {
   const [before, now] = [byId(saved), byId(tracks)];
-  const unanswered = new Map(sent.map((edit) => [edit.id, edit.mine]));
+  const unanswered = new Map(sent.map((edit) => [edit.id, [...edit.known, edit.mine]]));
   return [...new Set([...now.keys(), ...before.keys(), ...unanswered.keys()])].flatMap((id): Unsaved[] => {
     const mine = now.get(id) ?? null;
-    const known = [before.get(id) ?? null, ...(unanswered.has(id) ? [unanswered.get(id) ?? null] : [])];
+    const known = [before.get(id) ?? null, ...(unanswered.get(id) ?? [])].filter(
+      (track, i, all) => all.findIndex((other) => sameTrack(track, other)) === i,
+    );
     return known.every((track) => sameTrack(track, mine)) ? [] : [{ id, mine, known }];
   });
 }

@@ -110,7 +110,6 @@ export class Saver {
       });
     } catch (error) {
       if (isConflict(error)) return this.refresh();
-      this.sent.value = [];
       throw error;
     }
   }
@@ -137,7 +136,8 @@ export class Saver {
     const changedElsewhere = job !== work.job && differences(tracks, work.tracks.peek()).length > 0;
     batch(() => {
       this.saved.value = job;
-      this.sent.value = [];
+      // A closed page's last request may still be on its way. Saving the same tracks makes it stale.
+      this.sent.value = job === work.job ? kept : [];
       work.set({ tracks });
       if (changedElsewhere) {
         work.history.clear(); // Undoing would take the other edits away too.

@@ -12,6 +12,10 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
   const { work, guide, saver } = editor;
   const own = useComputed(() => work.track(id));
   const course = useComputed(() => own.value && work.paths.course(own.value)).value;
+  const path = useComputed(() => {
+    const current = own.value && work.paths.current(own.value);
+    return current ? (current.complete ? "complete" : "partial") : "awaited";
+  }).value;
   const selected = useComputed(() => work.selected.value?.id === id).value;
   const locked = useComputed(() => work.locked.value.includes(id)).value;
   const hidden = useComputed(() => work.hidden.value.includes(id)).value;
@@ -30,6 +34,7 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
       class={selected ? "selected" : undefined}
       style={{ "--colour": work.roster.colour(id) }}
       data-track={id}
+      data-path={path}
     >
       <div class="heading">
         <button

@@ -23,6 +23,10 @@ export class Player implements Playhead {
   private seeking: Promise<void> | null = null;
   /** Counts commands, so that playback that was waiting to start can tell that it was overtaken. */
   private command = 0;
+  /** The buffer that frames pass through during playback. */
+  private passing: ImageData;
+  private copying = false;
+  private fail = (error: unknown) => void (this.failure.value = error);
 
   private constructor(
     private reel: Reel,
@@ -32,6 +36,7 @@ export class Player implements Playhead {
   ) {
     Object.assign(this.canvas, reel.size);
     this.context = this.canvas.getContext("2d", { alpha: false })!;
+    this.passing = new ImageData(reel.size.width, reel.size.height);
     this.stills = new Stills(scout, reel.size);
     effect(() => void (reel.speed = this.speed.value));
   }
@@ -39,10 +44,9 @@ export class Player implements Playhead {
   static async open(video: Blob, rate: number, frames: number): Promise<Player> {
     const url = URL.createObjectURL(video);
     const reel = await Reel.open(url, rate);
-    const first = await reel.still(0);
     const player = new Player(reel, Reel.open(url, rate), rate, frames - 1);
-    player.show(0, first);
-    first.close();
+    await player.stills.fetch(0, reel);
+    player.show(0, player.stills.get(0)!);
     player.seek(0);
     return player;
   }
@@ -80,16 +84,26 @@ export class Player implements Playhead {
       if (command !== this.command) return;
       if (to < from) return this.rewind(to, from, command);
       await this.occupy(this.reel.cue(from));
-      if (command === this.command) this.roll(to);
+      if (command === this.command) this.roll(to, command);
     })();
   }
 
-  private roll(to: number): void {
+  private roll(to: number, command: number): void {
     this.wanted = null;
     this.reel.roll(
       (frame, picture) => {
-        if (frame > this.frame.peek() && frame <= to) this.show(frame, picture);
-        if (frame >= to) this.seek(to);
+        if (frame >= to) this.reel.halt();
+        const finish = () => frame >= to && command === this.command && this.seek(to);
+        if (frame <= this.frame.peek() || frame > to || this.copying) {
+          picture.drop();
+          return finish();
+        }
+        this.copying = true;
+        void picture.read(this.passing).then(() => {
+          this.copying = false;
+          if (command === this.command) this.show(frame, this.passing);
+          finish();
+        }, this.fail);
       },
       (ended) => (ended ? this.seek(to) : this.pause()),
     );
@@ -127,22 +141,18 @@ export class Player implements Playhead {
 
   /** Keeps other seeks off the reel until `task` ends, and until whatever is wanted by then is shown. */
   private occupy(task: Promise<void>, fetched?: number): Promise<void> {
-    return (this.seeking = task.then(
-      async () => {
-        this.seeking = null;
-        // While a person scrubs, a frame that is already out of date is better than none.
-        const picture =
-          fetched !== undefined && this.wanted !== this.frame.peek() && this.stills.get(fetched);
-        if (picture) this.show(fetched, picture);
-        this.want(this.wanted);
-        await this.seeking;
-      },
-      (error) => void (this.failure.value = error),
-    ));
+    return (this.seeking = task.then(async () => {
+      this.seeking = null;
+      // While a person scrubs, a frame that is already out of date is better than none.
+      const picture = fetched !== undefined && this.wanted !== this.frame.peek() && this.stills.get(fetched);
+      if (picture) this.show(fetched, picture);
+      this.want(this.wanted);
+      await this.seeking;
+    }, this.fail));
   }
 
-  private show(frame: number, picture: CanvasImageSource): void {
-    this.context.drawImage(picture, 0, 0, this.canvas.width, this.canvas.height);
+  private show(frame: number, picture: ImageData): void {
+    this.context.putImageData(picture, 0, 0);
     this.frame.value = frame;
   }
 

@@ -1,5 +1,4 @@
-/** Gets a frame's number and its picture, which is valid only during the call. */
-type Taker<T> = (frame: number, picture: CanvasImageSource) => T;
+import { type Capture, capture } from "./pixels";
 
 const SEEK_INTO_FRAME = 0.25; // of a frame: clear of rounding at its start, and still rounds to it
 const ON_GRID = 0.02; // of a frame: timestamps are whole microseconds
@@ -41,24 +40,29 @@ export class Reel {
     await this.next("seeked");
   }
 
-  async still(frame: number): Promise<ImageBitmap> {
+  async still(frame: number, into: ImageData): Promise<void> {
     await this.cue(frame);
+    let picture = capture(this.video);
     // "seeked" can come just before the picture does. Its timestamp tells, in browsers that give one.
-    const proven = this.take(NaN, (stamp, picture) => (stamp === frame ? createImageBitmap(picture) : null));
-    if (proven) return proven;
-    await new Promise((painted) => {
-      this.video.requestVideoFrameCallback(painted);
-      setTimeout(painted, PAINT_WAIT);
-    });
-    return createImageBitmap(this.video);
+    if (this.numberOf(picture) !== frame) {
+      picture.drop();
+      await new Promise((painted) => {
+        this.video.requestVideoFrameCallback(painted);
+        setTimeout(painted, PAINT_WAIT);
+      });
+      picture = capture(this.video);
+    }
+    await picture.read(into);
   }
 
   /** Plays from the cued frame until `halt`. `onStop` is for the end, or a pause by the browser. */
-  roll(onPicture: Taker<void>, onStop: (ended: boolean) => void): void {
+  roll(onPicture: (frame: number, picture: Capture) => void, onStop: (ended: boolean) => void): void {
     const { video } = this;
     const presented: VideoFrameRequestCallback = (_, { mediaTime }) => {
       this.callback = video.requestVideoFrameCallback(presented);
-      this.take(Math.round(mediaTime * this.rate), onPicture);
+      // The element can move on between announcing a frame and being read, so a later timestamp wins.
+      const picture = capture(video);
+      onPicture(Math.max(Math.round(mediaTime * this.rate), this.numberOf(picture) ?? 0), picture);
     };
     this.callback = video.requestVideoFrameCallback(presented);
     video.onpause = () => video.paused && onStop(video.ended);
@@ -71,20 +75,9 @@ export class Reel {
     this.video.pause();
   }
 
-  /**
-   * The element can move on between announcing a frame and being drawn. A `VideoFrame` holds a picture
-   * and its timestamp together, so the number is taken from there if it is a frame's, and no older.
-   */
-  private take<T>(announced: number, taker: Taker<T>): T {
-    if (typeof VideoFrame === "undefined") return taker(announced, this.video);
-    const picture = new VideoFrame(this.video);
-    try {
-      const exact = (picture.timestamp * this.rate) / 1e6;
-      const stamp = Math.round(exact);
-      return taker(Math.abs(exact - stamp) > ON_GRID || stamp < announced ? announced : stamp, picture);
-    } finally {
-      picture.close();
-    }
+  private numberOf({ time = NaN }: Capture): number | undefined {
+    const frame = Math.round(time * this.rate);
+    return Math.abs(time * this.rate - frame) < ON_GRID ? frame : undefined;
   }
 
   private next(event: "loadeddata" | "seeked"): Promise<unknown> {

@@ -1,32 +1,34 @@
 import type { Reel } from "./reel";
 
-const MOST_BYTES = 120e6; // 14 frames of 1080p, 32 of 720p
+const MOST_BYTES = 70e6; // 8 frames of 1080p, 18 of 720p
+const MOST_FRAMES = 60;
 
 /** Decoded frames near the playhead, fetched ahead of need by a second reel. A seek takes longer than a step may. */
 export class Stills {
   readonly capacity: number;
-  private held = new Map<number, ImageBitmap>();
+  private held = new Map<number, ImageData>();
   private fetching = new Map<number, Promise<void>>();
   private wished: number[] = [];
-  private errands: { frame: number; use: (picture: ImageBitmap) => void }[] = [];
+  private errands: { frame: number; use: (picture: ImageData) => void }[] = [];
   private scouting = false;
   private centre = 0;
 
   constructor(
     private scout: Promise<Reel>,
-    size: { width: number; height: number },
+    private size: { width: number; height: number },
   ) {
-    this.capacity = Math.max(4, Math.floor(MOST_BYTES / (size.width * size.height * 4)));
+    this.capacity = Math.min(MOST_FRAMES, Math.floor(MOST_BYTES / (size.width * size.height * 4)));
   }
 
-  get(frame: number): ImageBitmap | undefined {
+  get(frame: number): ImageData | undefined {
     return this.held.get(frame);
   }
 
   /** Resolves once `get` has the frame. */
   fetch(frame: number, reel: Reel): Promise<void> {
     if (!this.fetching.has(frame)) {
-      const kept = reel.still(frame).then((picture) => this.keep(frame, picture));
+      const picture = this.blank();
+      const kept = reel.still(frame, picture).then(() => void this.held.set(frame, picture));
       this.fetching.set(
         frame,
         kept.finally(() => this.fetching.delete(frame)),
@@ -42,8 +44,8 @@ export class Stills {
     void this.work();
   }
 
-  /** Lends out any frame, without moving the playhead or pushing its neighbours out. */
-  borrow(frame: number, use: (picture: ImageBitmap) => void): void {
+  /** Lends out any frame for the length of a call, without moving the playhead. */
+  borrow(frame: number, use: (picture: ImageData) => void): void {
     const picture = this.get(frame);
     if (picture) return use(picture);
     this.errands.push({ frame, use });
@@ -58,10 +60,10 @@ export class Stills {
       while (this.wished.length || this.errands.length) {
         const frame = this.wished.shift();
         if (frame === undefined) {
-          const errand = this.errands.pop()!;
-          const picture = await scout.still(errand.frame);
-          errand.use(picture);
-          picture.close();
+          const errand = this.errands.at(-1)!;
+          const picture = this.held.get(errand.frame);
+          if (picture) this.errands.pop()!.use(picture);
+          else await this.fetch(errand.frame, scout);
         } else if (!this.held.has(frame) && !this.fetching.has(frame)) {
           await this.fetch(frame, scout);
         }
@@ -71,13 +73,13 @@ export class Stills {
     }
   }
 
-  private keep(frame: number, picture: ImageBitmap): void {
-    if (this.held.size >= this.capacity) {
-      const distance = (other: number) => Math.abs(other - this.centre);
-      const farthest = [...this.held.keys()].reduce((a, b) => (distance(a) >= distance(b) ? a : b));
-      this.held.get(farthest)!.close();
-      this.held.delete(farthest);
-    }
-    this.held.set(frame, picture);
+  /** Buffers are reused, since the garbage collector is slow to notice ones so large. */
+  private blank(): ImageData {
+    if (this.held.size + this.fetching.size < this.capacity)
+      return new ImageData(this.size.width, this.size.height);
+    const distance = (frame: number) => Math.abs(frame - this.centre);
+    const [farthest, picture] = [...this.held].reduce((a, b) => (distance(a[0]) >= distance(b[0]) ? a : b));
+    this.held.delete(farthest);
+    return picture;
   }
 }

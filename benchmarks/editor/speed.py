@@ -1,0 +1,107 @@
+"""How long a person waits."""
+
+import gzip
+import random
+import time
+
+import numpy as np
+
+from benchmarks.editor.crowd import FRAMES, TRACKS, Crowd
+from benchmarks.report import Report
+from keytrack_web import STATIC
+from tests.editor.page import EditorPage
+
+TAP = 0.125  # seconds from one key press to the next: about as fast as a finger taps
+LOOK = 0.4  # seconds spent on a frame before the next seek or drag
+
+
+def _on_frame(frame: int) -> str:
+    return f'.stage[data-frame="{frame}"]'
+
+
+def _expect(editor: EditorPage, *selectors: str) -> None:
+    editor.page.evaluate("(selectors) => probe.expect(selectors)", list(selectors))
+
+
+def _since(editor: EditorPage, event: str) -> list[float]:
+    return editor.page.evaluate("(type) => probe.since(type)", event)
+
+
+def step_times(editor: EditorPage, chance: random.Random) -> list[float]:
+    """Runs of 1 to 15 taps in either direction, from random frames."""
+    times = []
+    while len(times) < 200:
+        frame = chance.randrange(40, FRAMES - 40)
+        editor.seek(frame)
+        for _ in range(2):
+            time.sleep(LOOK)
+            key, by = chance.choice([("f", 1), ("d", -1)])
+            for _ in range(chance.randint(1, 15)):
+                due = time.monotonic() + TAP
+                frame += by
+                _expect(editor, _on_frame(frame))
+                editor.page.keyboard.press(key)
+                times += _since(editor, "keydown")
+                time.sleep(max(0, due - time.monotonic()))
+    return times
+
+
+def seek_times(editor: EditorPage, chance: random.Random) -> list[float]:
+    times = []
+    editor.seek(0)
+    for frame in chance.sample(range(1, FRAMES), 60):
+        time.sleep(LOOK)
+        _expect(editor, _on_frame(frame))
+        editor.page.mouse.click(*editor.on_ruler(frame))
+        times += _since(editor, "pointerdown")
+    return times
+
+
+def playback(editor: EditorPage) -> tuple[float, float]:
+    """The percentage of frames never shown, and frames a second by the clock."""
+    editor.seek(0)
+    time.sleep(LOOK)
+    editor.page.evaluate("probe.record()")
+    editor.page.keyboard.press("Space")
+    time.sleep(FRAMES / 30)
+    editor.rest()
+    shown = {int(frame): at for frame, at in editor.page.evaluate("[...probe.shown]") if frame != "0"}
+    first, last = min(shown), max(shown)
+    return 100 * (1 - len(shown) / (FRAMES - 1)), 1000 * (last - first) / (shown[last] - shown[first])
+
+
+def drag_times(editor: EditorPage, chance: random.Random) -> list[list[float]]:
+    """Until the tracker's first path, and until its complete one. Each object is dragged four times."""
+    times = []
+    for number in chance.sample(range(1, TRACKS + 1), 10):
+        editor.select(f"Person {number}")
+        for _ in range(4):
+            editor.seek(chance.randrange(FRAMES))
+            time.sleep(LOOK)
+            left, top, right, bottom = editor.box
+            middle = ((left + right) / 2, (top + bottom) / 2)
+            row = f'[data-track="{number}"]'
+            _expect(editor, f'{row}:not([data-path="awaited"])', f'{row}[data-path="complete"]')
+            editor.drag(middle, (middle[0] + chance.choice([-9, 9]), middle[1] + chance.uniform(-9, 9)))
+            times.append(_since(editor, "pointerup"))
+    return times
+
+
+def measure(report: Report, crowd: Crowd) -> None:
+    chance = random.Random(0)
+    openings = []
+    for _ in range(5):
+        with crowd.editor() as editor:
+            openings.append(editor.page.evaluate("probe.firstFrame"))
+    report.at_most("first frame, slowest of 5 openings", max(openings), 1000, "ms")
+    with crowd.editor() as editor:
+        report.at_most("step, p95", np.percentile(step_times(editor, chance), 95), 33, "ms")
+        report.at_most("seek, p95", np.percentile(seek_times(editor, chance), 95), 150, "ms")
+        dropped, rate = np.mean([playback(editor) for _ in range(3)], axis=0)
+        report.at_most(f"frames dropped in playback with {TRACKS} boxes", dropped, 2, "%")
+        report.note("playback rate", rate, "fps")
+        first, complete = np.percentile(drag_times(editor, chance), 95, axis=0)
+        report.at_most("drag released to tracked path, p95", first, 300, "ms")
+        report.note("drag released to the whole path, p95", complete, "ms")
+    bundle = sum(len(gzip.compress(file.read_bytes())) for file in STATIC.glob("work.*"))
+    report.at_most("bundle, gzipped", bundle / 1000, 200, "KB")

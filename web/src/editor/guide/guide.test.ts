@@ -1,0 +1,174 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { redo, undo } from "../commands/navigation";
+import { deleteTrack } from "../commands/tracks";
+import { usedKeys, visibility, visibleSpans } from "../model/spans";
+import type { Job } from "../model/types";
+import { bench, BOX, JOB, trackWith } from "../testing";
+import { FINISH } from "./step";
+
+const ADAPTIVE = { schedule: { ...JOB.schedule, mode: "adaptive" } } as const;
+
+function drawn(job: Partial<Job> = {}, frame = 0) {
+  const editor = bench(job);
+  editor.guide.start();
+  editor.playhead.seek(frame);
+  editor.guide.drawn(BOX);
+  const track = () => editor.work.tracks.value.at(-1)!;
+  const keys = () => track().keys.map((key) => key.frame);
+  const doubt = (frame: number, expected_change: number) =>
+    editor.deliver({ [track().id]: [{ frame, expected_change }] });
+  return { ...editor, track, keys, doubt, kind: () => editor.guide.step.value.kind };
+}
+
+test("the fixed rate stops every interval and on the last frame, then returns to look for more", () => {
+  const { press, keys, kind, work } = drawn();
+  press("Enter", "Enter", "Enter", "Enter");
+  expect([keys(), kind(), work.frame]).toEqual([[0, 30, 60, 90, 99], "find", 0]);
+});
+
+test("a box cannot be accepted while the video plays", () => {
+  const { guide, playhead, keys } = drawn();
+  playhead.arrive();
+  const [accept] = guide.prompt.value!.answers;
+  playhead.play(60);
+  guide.answer(accept!);
+  expect(keys()).toEqual([0]);
+});
+
+test("adaptive stops go forwards, come back for new doubts, and end when the tracker is sure", () => {
+  const { press, keys, kind, doubt, playhead, deliver } = drawn(ADAPTIVE);
+  expect(playhead.destination.value).toBe(60);
+  doubt(25, 3.9);
+  expect(playhead.destination.value).toBe(60);
+  doubt(25, 4);
+  press("Enter");
+  expect(playhead.frame.value).toBe(85);
+  press("Enter", "Enter");
+  expect([keys(), kind()]).toEqual([[0, 25, 85, 99], "follow"]);
+  doubt(12, 9);
+  press("Enter");
+  deliver();
+  expect([keys(), kind()]).toEqual([[0, 12, 25, 85, 99], "find"]);
+});
+
+test("with the tracker down, adaptive goes on at the fixed rate", () => {
+  const { work, press, keys, kind } = drawn(ADAPTIVE);
+  work.paths.stalled.value = true;
+  press("Enter", "Enter", "Enter", "Enter");
+  expect([keys(), kind()]).toEqual([[0, 30, 60, 90, 99], "find"]);
+});
+
+test("wherever an object is drawn, honest answers give its exact frames and leave no ghost", () => {
+  // Runs are longer than the interval, since a shorter one can lie between two stops.
+  const runs = fc.array(fc.integer({ min: 11, max: 40 }), { minLength: 1, maxLength: 6 });
+  fc.assert(
+    fc.property(runs, fc.boolean(), fc.nat(), (lengths, startsVisible, pick) => {
+      const truth = lengths.flatMap((length, i) =>
+        Array<boolean>(length).fill(startsVisible !== (i % 2 === 1)),
+      );
+      const seen = truth.flatMap((visible, frame) => (visible ? frame : []));
+      fc.pre(seen.length > 0);
+      const job = { frames: truth.length, schedule: { ...JOB.schedule, interval: 10 } };
+      const { work, guide, playhead, press, track, kind, keys } = drawn(job, seen[pick % seen.length]);
+      for (let answers = 0; kind() !== "find"; answers++) {
+        expect(answers).toBeLessThan(200);
+        playhead.arrive();
+        const visible = truth[work.frame];
+        if (kind() === "origin") press("B");
+        else if (kind() === "edge") press(visible ? "Y" : "N");
+        else if (kind() === "away") visible ? guide.drawn(BOX) : press("Enter");
+        else press(visible ? "Enter" : "H");
+      }
+      expect(visibility(track(), truth.length)).toEqual(truth);
+      expect(usedKeys(track(), truth.length)).toEqual(track().keys);
+      const ends = visibleSpans(track(), truth.length).flatMap(({ first, last }) => [first, last]);
+      expect(keys()).toEqual(expect.arrayContaining(ends));
+    }),
+  );
+});
+
+test("gone takes the box away at once, before the exact frame is known", () => {
+  const { press, track } = drawn();
+  press("Enter", "G");
+  expect(visibleSpans(track(), 100)).toEqual([{ first: 0, last: 59 }]);
+});
+
+test("each attribute has a pass of its own, which leaves the key frames alone", () => {
+  const attributes = [
+    { id: "parked", name: "Parked", choices: [] },
+    { id: "lit", name: "Lit", choices: [] },
+    { id: "facing", name: "Facing", choices: ["left", "right"] },
+  ];
+  const { press, playhead, track, keys, kind } = drawn({
+    frames: 20,
+    labels: [{ id: "car", name: "Car", attributes }],
+  });
+  press("Enter", "2");
+  playhead.seek(7);
+  press("1", "Enter", "X", "2", "Enter");
+  expect([keys(), kind()]).toEqual([[0, 19], "find"]);
+  expect(track().attributes).toEqual({
+    parked: [
+      { frame: 0, value: false },
+      { frame: 7, value: true },
+    ],
+    facing: [{ frame: 0, value: "right" }],
+  });
+});
+
+test("undo goes back to the question, and redo on to the next", () => {
+  const { work, guide, playhead, press, keys, kind } = drawn();
+  press("Enter", "G");
+  undo(work);
+  undo(work);
+  expect([keys(), kind(), work.frame]).toEqual([[0], "follow", 30]);
+  redo(work, guide);
+  expect([keys(), playhead.destination.value]).toEqual([[0, 30], 60]);
+});
+
+test("deleting the object in question ends its questions, and undo brings both back", () => {
+  const { work, track, kind } = drawn();
+  deleteTrack(work, track());
+  expect(kind()).toBe("find");
+  undo(work);
+  expect(kind()).toBe("follow");
+});
+
+test("the review waits for paths, plays, and visits loose ends and then the worst doubts of all tracks", () => {
+  const tracks = [trackWith("1", [0, 99]), trackWith("2", [0, 50])];
+  const { work, guide, playhead, press, deliver, submissions } = bench({ tracks });
+  const doubts = { 1: [{ frame: 10, expected_change: 2 }], 2: [{ frame: 20, expected_change: 7 }] };
+  guide.start();
+  press(FINISH);
+  expect(work.frame).toBe(0);
+  deliver(doubts);
+  expect([playhead.playing.value, playhead.destination.value]).toEqual([true, 99]);
+  press("Enter");
+  const visited = [];
+  for (const left of [doubts, { ...doubts, 2: [] }, { 1: [], 2: [] }]) {
+    visited.push([work.selected.value!.id, work.frame]);
+    press("Enter");
+    deliver(left);
+  }
+  expect(visited).toEqual([
+    ["2", 99],
+    ["2", 20],
+    ["1", 10],
+  ]);
+  press(FINISH);
+  expect(submissions).toHaveLength(1);
+});
+
+test("only confirmed proposals become tracks", () => {
+  const { work, guide, press } = bench({
+    frames: 20,
+    carry_over: [trackWith("4-a", [0]), trackWith("7-b", [3])],
+  });
+  guide.start();
+  press("X");
+  expect([work.tracks.value, work.frame]).toEqual([[], 3]);
+  press("Enter", "Enter");
+  guide.drawn(BOX);
+  expect(work.tracks.value.map((track) => work.name(track))).toEqual(["Car 7", "Car 8"]);
+});

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { BOX, trackWith } from "../testing";
+import { withKey } from "./edits";
+import { Paths } from "./paths";
+import type { Box, Path } from "./types";
+
+const at = (frame: number): Box => [BOX[0] + frame * frame, BOX[1], BOX[2] + frame * frame, BOX[3]];
+const track = trackWith("1", [0]);
+
+function tracked(reach = 10) {
+  const paths = new Paths(10);
+  const boxes = Array.from({ length: 10 }, (_, frame) => (frame < reach ? [...at(frame), 0.9] : null));
+  paths.receive(
+    [{ track: "1", version: "v", complete: reach === 10, boxes, suggestions: [] } as Path],
+    [track],
+  );
+  return paths;
+}
+
+test("frames that the tracker has yet to reach are provisional", () => {
+  const course = tracked(3).course(track);
+  expect(course.slice(0, 4).map((one) => one!.source)).toEqual(["key", "tracked", "tracked", "provisional"]);
+  expect(course[2]!.box).toEqual(at(2));
+});
+
+test("an accepted box leaves the path where it was, marked provisional", () => {
+  const course = tracked().course(withKey(track, 4, at(4)));
+  expect([course[2], course[8]]).toMatchObject([
+    { box: at(2), source: "provisional" },
+    { box: at(8), source: "provisional" },
+  ]);
+});
+
+test("a corrected box turns only its own gaps into straight lines", () => {
+  const course = tracked().course(withKey(withKey(track, 4, at(4)), 8, at(4)));
+  expect([course[2]!.box, course[6]!.box, course[9]!.box]).toEqual([at(2), at(4), at(4)]);
+});
+
+test("a label or an attribute keeps the path", () => {
+  const described = { ...track, label: "bus", attributes: { parked: [{ frame: 2, value: true }] } };
+  expect(tracked().complete([described])).toBe(true);
+  expect(tracked().complete([{ ...track, occluded: [{ frame: 2, value: true }] }])).toBe(false);
+});

@@ -1,0 +1,91 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BOX, trackWith } from "../testing";
+import { isOccluded, isOutside, relabelled, withAttribute, withOutside, withVisible } from "./edits";
+import { Roster } from "./roster";
+import { usedKeys, visibility } from "./spans";
+import { join, split } from "./splice";
+import { changeAt, timelineOf } from "./timeline";
+import type { Track } from "./types";
+
+const FRAMES = 20;
+const ALL = [...Array(FRAMES).keys()];
+const frame = fc.nat(FRAMES - 1);
+const frames = (minLength: number) =>
+  fc.uniqueArray(frame, { minLength, maxLength: 5 }).map((numbers) => numbers.sort((a, b) => a - b));
+const flips = fc
+  .tuple(frames(0), fc.array(fc.boolean(), { minLength: 5 }))
+  .map(([numbers, values]) => numbers.map((frame, i) => ({ frame, value: values[i]! })));
+const tracks = fc
+  .tuple(frames(1), flips, flips, flips)
+  .map(([keys, outside, occluded, parked]) =>
+    trackWith("1", keys, { outside, occluded, attributes: { parked } }),
+  );
+
+const meaning = (track: Track) =>
+  ALL.map(
+    (n) => !isOutside(track, n) && [isOccluded(track, n), !!changeAt(timelineOf(track, "parked"), n)?.value],
+  );
+
+test("showing or hiding a range touches no other frame", () => {
+  fc.assert(
+    fc.property(tracks, frame, frame, fc.boolean(), (track, a, b, visible) => {
+      const wanted = visibility(track, FRAMES).map((seen, n) => ((n - a) * (n - b) <= 0 ? visible : seen));
+      expect(visibility(withVisible(track, FRAMES, a, b, visible), FRAMES)).toEqual(wanted);
+    }),
+  );
+});
+
+test("splitting shares the frames out, and joining puts them together again", () => {
+  fc.assert(
+    fc.property(tracks, frame, (track, cut) => {
+      const keys = usedKeys(track, FRAMES);
+      fc.pre(keys.some((key) => key.frame < cut) && keys.some((key) => key.frame >= cut));
+      const [early, late] = split(track, FRAMES, cut, BOX, "2");
+      expect(meaning(early)).toEqual(meaning(track).map((state, n) => n < cut && state));
+      expect(meaning(late)).toEqual(meaning(track).map((state, n) => n >= cut && state));
+      const whole = join(late, early, FRAMES);
+      expect([meaning(whole), whole.keys]).toEqual([meaning(track), keys]);
+    }),
+  );
+});
+
+test("a flag does not leak from one joined track into the other", () => {
+  const early = trackWith("1", [0], {
+    outside: [{ frame: 5, value: true }],
+    occluded: [{ frame: 2, value: true }],
+  });
+  const whole = join(early, trackWith("2", [10]), FRAMES);
+  expect([3, 12].map((n) => isOccluded(whole, n))).toEqual([true, false]);
+});
+
+test("outside before an object's start does not hide the object", () => {
+  expect(isOutside(withOutside(trackWith("1", [10]), 3, true), 10)).toBe(false);
+});
+
+test("relabelling keeps the attributes that fit the new label", () => {
+  const flag = (id: string, name: string) => ({ id, name, choices: [] });
+  const car = {
+    id: "car",
+    name: "Car",
+    attributes: [flag("a", "Parked"), flag("b", "Open"), flag("c", "Lit")],
+  };
+  const bus = {
+    id: "bus",
+    name: "Bus",
+    attributes: [flag("x", "Parked"), { id: "b", name: "Open", choices: ["door"] }],
+  };
+  const set = [{ frame: 0, value: true }];
+  const track = trackWith("1", [0], { attributes: { a: set, b: set, c: set } });
+  expect(relabelled(track, car, bus)).toEqual({ ...track, label: "bus", attributes: { x: set } });
+});
+
+test("an attribute may be called constructor", () => {
+  const track = withAttribute(trackWith("1", [0]), "constructor", 3, true);
+  expect(Object.entries(track.attributes)).toEqual([["constructor", [{ frame: 3, value: true }]]]);
+});
+
+test("an object keeps its number when others are gone, and no two share one", () => {
+  const roster = new Roster(["a", "3-xyz", "3-other"]);
+  expect(["3-xyz", "3-other", "a", roster.newId()].map((id) => roster.number(id))).toEqual([3, 4, 5, 6]);
+});

@@ -1,0 +1,132 @@
+import fc from "fast-check";
+import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { ApiError } from "../../api/client";
+import type { Job, Track } from "../model/types";
+import { bench, JOB, trackWith } from "../testing";
+import type { Draft } from "./draft";
+import { applied } from "./merge";
+import { Saver } from "./saver";
+import type { JobServer } from "./server";
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+const pass = (milliseconds = 60_000) => vi.advanceTimersByTimeAsync(milliseconds);
+
+class FakeServer implements Pick<JobServer, "load" | "save"> {
+  job: Job = JOB;
+  line: "up" | "down" | "replies lost" = "up";
+  private lastSave = "";
+
+  load = async () => this.job;
+
+  save: JobServer["save"] = async (request) => {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    if (this.line === "down") throw new ApiError(0, "down");
+    if (JSON.stringify(request) !== this.lastSave) {
+      if (request.revision !== this.job.revision || this.job.state !== "leased")
+        throw new ApiError(409, "stale");
+      this.lastSave = JSON.stringify(request);
+      const kept = this.job.tracks.filter(({ id }) => !request.delete.includes(id));
+      const edits = request.put.map((mine) => ({ id: mine.id, mine, known: [] }));
+      this.job = { ...this.job, revision: request.revision + 1, tracks: applied(kept, edits) };
+    }
+    if (this.line === "replies lost") throw new ApiError(0, "lost");
+    return this.job;
+  };
+}
+
+function browser(server: FakeServer) {
+  let stored = "null";
+  const drafts = {
+    read: () => JSON.parse(stored),
+    write: (draft: Draft | null) => !!(stored = JSON.stringify(draft)),
+  };
+  return function openTab() {
+    const { work } = bench(server.job);
+    const saver = new Saver(work, server, drafts);
+    void saver.start();
+    return { work, saver, put: (track: Track) => work.act(() => work.put(track)) };
+  };
+}
+
+const summary = (tracks: readonly Track[]) =>
+  Object.fromEntries(tracks.map(({ id, keys }) => [id, keys[0]!.frame]));
+
+test("no mix of lost requests, lost replies and killed tabs loses an edit or raises a false alarm", async () => {
+  const event = fc.oneof(
+    fc.record({ id: fc.constantFrom("a", "b"), frame: fc.option(fc.nat(3), { freq: 3 }) }),
+    fc.constantFrom("up", "down", "replies lost", "kill", "moment", "while"),
+  );
+  await fc.assert(
+    fc.asyncProperty(fc.array(event, { maxLength: 30, size: "max" }), async (events) => {
+      const server = new FakeServer();
+      const openTab = browser(server);
+      let tab = openTab();
+      const wanted: Record<string, number> = {};
+      for (const next of events) {
+        await pass(next === "while" ? 1000 : next === "moment" ? 10 : 0);
+        if (next === "kill") {
+          tab.saver.stop();
+          tab = openTab();
+        } else if (next === "up" || next === "down" || next === "replies lost") server.line = next;
+        else if (typeof next === "object" && next.frame !== null) {
+          tab.put(trackWith(next.id, [(wanted[next.id] = next.frame)]));
+        } else if (typeof next === "object") {
+          tab.work.act(() => tab.work.remove(trackWith(next.id, [0])));
+          delete wanted[next.id];
+        }
+      }
+      server.line = "up";
+      await pass();
+      expect([summary(server.job.tracks), summary(tab.work.tracks.value)]).toEqual([wanted, wanted]);
+      expect([tab.saver.unsaved.value, tab.saver.clash.value, tab.work.notice.value]).toEqual([
+        [],
+        null,
+        null,
+      ]);
+    }),
+    { numRuns: 500 },
+  );
+});
+
+async function twoComputers() {
+  const server = new FakeServer();
+  server.job = { ...JOB, tracks: [trackWith("a", [0])] };
+  const [here, there] = [browser(server)(), browser(server)()];
+  there.put(trackWith("a", [1]));
+  await pass();
+  return { server, here };
+}
+
+test("edits to different objects are merged, and undo cannot take the other's away", async () => {
+  const { server, here } = await twoComputers();
+  here.put(trackWith("b", [2]));
+  await pass();
+  expect(summary(server.job.tracks)).toEqual({ a: 1, b: 2 });
+  expect([here.work.history.done.value, here.work.notice.value?.text]).toEqual([
+    [],
+    expect.stringContaining("else"),
+  ]);
+});
+
+test.each([
+  ["mine", [2]],
+  ["theirs", [1]],
+  ["both", [1, 2]],
+] as const)("edits to one object wait for a person, who keeps %s", async (keep, frames) => {
+  const { server, here } = await twoComputers();
+  here.put(trackWith("a", [2]));
+  await pass();
+  expect(summary(server.job.tracks)).toEqual({ a: 1 });
+  here.saver.clash.value!.resolve(keep);
+  await pass();
+  expect(Object.values(summary(server.job.tracks))).toEqual(frames);
+});
+
+test("a job that was submitted elsewhere takes no more edits", async () => {
+  const { server, here } = await twoComputers();
+  server.job = { ...server.job, state: "accepted" };
+  here.put(trackWith("b", [2]));
+  await pass();
+  expect([here.saver.closed.value?.state, here.saver.unsaved.value.length]).toEqual(["accepted", 1]);
+});

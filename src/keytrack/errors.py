@@ -33,3 +33,7 @@ class BadInput(KeytrackError):
     """A file or request that can never succeed as it is, so it is not retried."""
 
     status = 422
+
+
+class Unavailable(KeytrackError):
+    status = 503

@@ -18,6 +18,8 @@ class Settings(BaseSettings):
     queue_prefix: str = "keytrack"
     retry_seconds: float = Field(default=1, gt=0)
     lease_seconds: float = Field(default=6 * 3600, gt=0)
+    market_poll_seconds: float = Field(default=3, gt=0)
+    market_patience_seconds: float = Field(default=120, gt=0)
     largest_upload: int = Field(default=100 * 10**9, gt=0)
 
     def link(self, path: str) -> str:

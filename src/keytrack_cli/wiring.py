@@ -10,7 +10,7 @@ from typing import Any
 from keytrack.context import Context
 from keytrack.db.database import Database
 from keytrack.db.migrate import migrate
-from keytrack.events.consumer import Consumer, consume
+from keytrack.events.consumer import Chore, Consumer, consume
 from keytrack.events.local import LocalTransport
 from keytrack.events.transport import Transport
 from keytrack.media import MediaStore
@@ -38,7 +38,7 @@ def pick_transport(context: Context) -> Transport:
     return RabbitTransport(context.db, context.settings.broker_url, context.settings.queue_prefix)
 
 
-def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[Any]]:
+def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[Any] | Chore]:
     modules = [import_module(f"keytrack_{service}.service") for service in services]
     return [consumer for module in modules for consumer in module.consumers(context)]
 
@@ -55,8 +55,11 @@ class Running:
 
 
 @asynccontextmanager
-async def run_consumers(context: Context, consumers: Collection[Consumer[Any]]) -> AsyncIterator[Running]:
+async def run_consumers(
+    context: Context, duties: Collection[Consumer[Any] | Chore]
+) -> AsyncIterator[Running]:
     """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
+    consumers = [duty for duty in duties if isinstance(duty, Consumer)]
     running = Running(pick_transport(context), {consumer.event.queue for consumer in consumers})
 
     async def run(consumer: Consumer[Any]) -> None:
@@ -68,6 +71,9 @@ async def run_consumers(context: Context, consumers: Collection[Consumer[Any]]) 
     await running.transport.start()
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(run(consumer), name=consumer.event.queue) for consumer in consumers]
+        tasks += [
+            group.create_task(duty.repeat(), name=duty.name) for duty in duties if isinstance(duty, Chore)
+        ]
         tasks.append(group.create_task(running.transport.run(), name="transport"))
         try:
             yield running

@@ -18,8 +18,10 @@ OPEN_TO_ALL = {
     "sign_in_by_link",
     "join",
     "download_by_link",
+    "preview_listing",
+    "enter",
 }
-OPEN_TO_WORKERS = {"take_work", "show_caller", "sign_out"}
+OPEN_TO_WORKERS = {"take_work", "practise", "show_earnings", "show_caller", "sign_out"}
 PASSWORD = "correct horse battery"
 
 

@@ -125,7 +125,7 @@ async def test_a_check_delivered_twice_accepts_once(campaign):
 
 async def test_pay_follows_the_terms_at_the_lease_and_skips_what_does_not_count(campaign):
     rates = {"base_cents": 5, "completion_cents": 2, "object_cents": 10, "label_cents": {"car": 30}}
-    await campaign.change_project(rates=rates, least_box=20)
+    await campaign.change_project(rates=rates, least_box=20, crowd={"budget_cents": 10_000})
     await ok(
         campaign.operator.patch(
             f"/api/videos/{campaign.video.id}", json={"ignore_regions": [[300, 0, 640, 480]]}
@@ -140,7 +140,7 @@ async def test_pay_follows_the_terms_at_the_lease_and_skips_what_does_not_count(
         track("never-seen", outside=steps((0, True))),
     ]
     saved = await ok(save(worker, job, track("a"), track("b", "car"), *unpaid))
-    assert saved["pay"] == {"cents": 47, "objects": 2, "currency": "USD"}
+    assert (saved["pay"]["cents"], saved["pay"]["objects"]) == (47, 2)
     assert saved["uncounted"] == ["small", "ignored", "never-seen"]
     await campaign.finish(worker, job)
     assert (await campaign.listed_segments())[0]["jobs"][0]["earned_cents"] == 47

@@ -1,12 +1,9 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from keytrack.paths import path_from_bytes, path_to_bytes, straight_path
-from keytrack.pay import Rates
 from keytrack.scope import Scope
 from keytrack.tracks import Track
 from keytrack_api.jobs.carry_over import carried
@@ -65,12 +62,3 @@ def test_scope_agrees_with_counting_pixels(box, regions, least):
     )
     rows = np.array([box, [np.nan] * 4], np.float32)
     assert Scope(ignore_regions=regions, least_box=least).counts(rows).tolist() == [expected, False]
-
-
-@given(st.tuples(*[st.integers(0, 100_000)] * 4), st.lists(st.sampled_from(["car", "person", "dog"])))
-def test_pay_is_the_sum_of_its_parts(cents, objects):
-    base, completion, usual, car = cents
-    rates = Rates(base_cents=base, completion_cents=completion, object_cents=usual, label_cents={"car": car})
-    pay = rates.pay(Counter(objects))
-    assert pay.cents == base + completion + sum(car if label == "car" else usual for label in objects)
-    assert pay.objects == len(objects)

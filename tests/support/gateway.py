@@ -1,18 +1,19 @@
 """The gateway in process, with the turk service's handlers called by hand and straight lines for paths."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import httpx
 
 from keytrack.context import Context
 from keytrack.db.paths import pending_tracks, store_path
 from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import JobSubmitted, SegmentsReady
+from keytrack.events.catalogue import JobSettled, JobSubmitted, SegmentsReady
 from keytrack.paths import straight_path
 from keytrack_api.access.links import sign_in_secret
 from keytrack_api.app import create_app
 from keytrack_turk.checking import check_job
 from keytrack_turk.opening import open_jobs
+from keytrack_turk.quality.appraising import appraise_job
 from tests.support.rows import add_segments, add_video, emitted
 
 FRAMES, OVERLAP = 100, 10
@@ -64,23 +65,35 @@ class Gateway:
 
 @dataclass
 class Campaign:
-    """A project with one video of three overlapping segments, each with an open job."""
+    """A project with one published video of overlapping segments."""
 
     gateway: Gateway
     operator: httpx.AsyncClient
     video: Video
     segments: list
     invitation: dict
+    delivered: list = field(default_factory=list)
 
     @classmethod
-    async def start(cls, context):
+    async def start(cls, context, segments=3):
         gateway = Gateway(context)
         operator = await gateway.operator()
         video = await add_video(context, name="secret-street.mp4")
-        segments = await add_segments(context, video, [(n * (FRAMES - OVERLAP), FRAMES, 0) for n in range(3)])
+        segments = await add_segments(
+            context, video, [(n * (FRAMES - OVERLAP), FRAMES, 0) for n in range(segments)]
+        )
         await open_jobs(context, SegmentsReady(video_id=video.id, segment_ids=[s.id for s in segments]))
         invitation = await ok(operator.post(f"/api/projects/{video.project_id}/invitations", json={}))
-        return cls(gateway, operator, video, segments, invitation)
+        campaign = cls(gateway, operator, video, segments, invitation)
+        await ok(campaign.publication("publish", without_gold=True))
+        return campaign
+
+    def publication(self, action, **more):
+        return self.operator.post(f"{self.url}/publication", json={"action": action, **more})
+
+    @property
+    def url(self):
+        return f"/api/projects/{self.video.project_id}"
 
     @property
     def context(self):
@@ -111,21 +124,30 @@ class Campaign:
                 await store_path(transaction, row, path, (), complete=complete, tracker_version="straight")
             await transaction.commit()
 
-    async def submit(self, client, job):
+    async def submit(self, client, job, **more):
         await self.compute_paths(job)
         paths = await ok(client.get(f"/api/jobs/{job['id']}/paths"))
-        body = {"revision": paths["revision"], "paths": paths["current"]}
+        body = {"revision": paths["revision"], "paths": paths["current"], **more}
         return await ok(client.post(f"/api/jobs/{job['id']}/submission", json=body))
 
     async def check_all(self):
-        for event in await emitted(self.context, JobSubmitted):
-            await check_job(self.context, event)
+        await self.deliver(JobSubmitted, check_job)
+        await self.deliver(JobSettled, appraise_job)
 
-    async def finish(self, client, job, *tracks):
+    async def deliver(self, kind, handler):
+        for event in await emitted(self.context, kind):
+            if event not in self.delivered:
+                self.delivered.append(event)
+                await handler(self.context, event)
+
+    async def finish(self, client, job, *tracks, **more):
+        """The job as it is after checking."""
+        url = f"/api/jobs/{job['id']}"
         if tracks:
-            await ok(save(client, job, *tracks))
-        await self.submit(client, job)
+            await ok(save(client, job, *tracks, revision=(await ok(client.get(url)))["revision"]))
+        await self.submit(client, job, **more)
         await self.check_all()
+        return await ok(client.get(url))
 
 
 def save(client, job, *put, revision=0, delete=()):

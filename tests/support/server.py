@@ -106,15 +106,22 @@ def running(folder, deployment="serve", command=("serve",), env=None):
 
 
 def upload(operator, file, project=None, **options):
-    """A ready video and its segments, in a new project made from `project`."""
-    project = {"name": "Test", "labels": [{"name": "Person"}], **(project or {})}
+    """A ready video and its segments, published without gold in a new project made from `project`."""
+    project = {
+        "name": "Test",
+        "labels": [{"name": "Person"}],
+        "crowd": {"budget_cents": 100_000},
+        **(project or {}),
+    }
     project_id = operator.post("/api/projects", json=project).raise_for_status().json()["id"]
     reply = operator.post(
         f"/api/projects/{project_id}/videos", params={"name": file.name, **options}, content=file.read_bytes()
     )
-    url = reply.raise_for_status().headers["location"]
+    url = f"/api/videos/{reply.raise_for_status().json()['id']}"
     video = eventually(
         lambda: (v := operator.get(url, params={"wait": 10}).json())["state"] in ("ready", "failed") and v
     )
     assert video["state"] == "ready", video["error"]
+    publish = {"action": "publish", "without_gold": True}
+    operator.post(f"/api/projects/{project_id}/publication", json=publish).raise_for_status()
     return video, operator.get(f"{url}/segments").json()

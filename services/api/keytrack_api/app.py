@@ -10,8 +10,10 @@ from fastapi.staticfiles import StaticFiles
 from keytrack.context import Context
 from keytrack_api import exports, failures, health
 from keytrack_api.access import api_tokens, invitations, sessions
+from keytrack_api.crowd import entries, gold, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.jobs import routes as jobs
+from keytrack_api.money import earnings, payments, payouts
 from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
@@ -41,19 +43,14 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
     explain_errors(app)
     app.add_middleware(SafeHeaders)
     app.include_router(health.router)
-    for feature in (
-        sessions,
-        api_tokens,
-        invitations,
-        projects,
-        examples,
-        videos,
-        segments,
-        jobs,
-        exports,
-        failures,
+    for features in (
+        (sessions, api_tokens, invitations),
+        (projects, examples, videos, segments, jobs, exports, failures),
+        (publishing, status, gold, workers, samples, entries),
+        (payments, payouts, earnings),
     ):
-        app.include_router(feature.router, prefix="/api")
+        for feature in features:
+            app.include_router(feature.router, prefix="/api")
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
 

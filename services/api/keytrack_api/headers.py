@@ -3,10 +3,7 @@
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_POLICY = (
-    "default-src 'self'; img-src 'self' blob:; media-src blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'"
-)
+_POLICY = "default-src 'self'; img-src 'self' blob:; media-src blob:; object-src 'none'; base-uri 'none'"
 
 
 class SafeHeaders:
@@ -16,8 +13,8 @@ class SafeHeaders:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                # Crowd markets show the worker's page in a frame; nothing else may be framed.
-                framing = "" if scope["path"] == "/work" else "; frame-ancestors 'none'"
+                # Crowd markets show the worker's page in a frame, and it posts a form to them.
+                framing = "" if scope["path"] == "/work" else "; frame-ancestors 'none'; form-action 'self'"
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY + framing
                 headers["X-Content-Type-Options"] = "nosniff"

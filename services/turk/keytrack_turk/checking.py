@@ -1,56 +1,50 @@
-"""Accepting a submission, noting what it earned, and making it the segment's current one."""
+"""Deciding on a submission. Only a gold test can fail, and then the work goes back rather than away."""
 
-from collections import Counter
+import asyncio
 
-from sqlmodel import col, select
+from sqlmodel import col
 
 from keytrack.context import Context
-from keytrack.db.database import Transaction
+from keytrack.db.budget import lock_project
 from keytrack.db.jobs import move_job
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import JobAccepted, JobSubmitted
+from keytrack.db.tables.jobs import Job
+from keytrack.events.catalogue import JobSubmitted
+from keytrack_turk.quality.gold import load_exam
+from keytrack_turk.quality.reputation import reputation_of
+from keytrack_turk.settling import settle
+
+# The same for every failure: anything more exact would let a worker feel their way to the truth.
+ADVICE = (
+    "This is not quite ready, and your work is kept. Check that every object has a box whenever it can be "
+    "seen and never when it cannot, that each box is tight and stays on its own object, and that no object "
+    "is split into two. Then submit again, as often as you like."
+)
 
 
 async def check_job(context: Context, event: JobSubmitted) -> None:
-    submitted = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == event.submission_id)
     async with context.db.read() as session:
         job = await session.get(Job, event.job_id)
-        if job is None:
+        if job is None or (job.state, job.submission_id) != ("checking", event.submission_id):
             return
-        segment = await session.get_one(Segment, job.segment_id)
-        tracks = (await session.exec(submitted)).all()
-    objects = Counter(track.label for track in tracks if job.scope.counts_track(track, segment.frames))
-    earned = job.rates.pay(objects).cents
+        exam = None if job.kind in ("pool", "own") else await load_exam(session, job, event.submission_id)
+    grading, reasons = await asyncio.to_thread(exam.mark) if exam else (None, ())
+    sent_back = grading is not None and not grading.passed and job.kind != "recheck"
+    advice = (" ".join(reasons) if job.kind == "practice" else ADVICE) if sent_back else None
 
     async with context.db.write() as transaction:
-        await transaction.get(Segment, segment.id, with_for_update={"key_share": True})
+        await lock_project(transaction, job.project_id)
         is_this = col(Job.submission_id) == event.submission_id
-        if not await move_job(transaction, job.id, "checking", "accepted", is_this, earned_cents=earned):
+        if not await move_job(
+            transaction, job.id, "checking", "leased" if sent_back else "accepted", is_this, reason=advice
+        ):
             return
-        unclaimed = select(Job.id).where(Job.segment_id == segment.id, Job.state == "open")
-        for job_id in (await transaction.exec(unclaimed)).all():
-            await move_job(transaction, job_id, "open", "withdrawn")
-        if await _best_submission(transaction, segment) == event.submission_id:
-            await transaction.merge(
-                CurrentSubmission(segment_id=segment.id, submission_id=event.submission_id)
-            )
-            transaction.emit(
-                JobAccepted(
-                    video_id=segment.video_id, segment_id=segment.id, submission_id=event.submission_id
-                )
-            )
+        if grading:
+            transaction.add(grading)
+            reputation = await reputation_of(transaction, str(job.holder_id))
+            if job.kind == "test":
+                reputation.qualified |= grading.passed
+            elif job.kind == "recheck":
+                reputation.wants_recheck = not grading.passed
+        if not sent_back and job.entry_id is None:
+            await settle(transaction, job.id)
         await transaction.commit()
-
-
-async def _best_submission(transaction: Transaction, segment: Segment) -> str:
-    """An operator's stands above a worker's, then the later above the earlier, whichever is checked first."""
-    query = (
-        select(Submission.id)
-        .join(Job, col(Job.submission_id) == Submission.id)
-        .where(Job.segment_id == segment.id, Job.state == "accepted")
-        .order_by(col(Job.pooled), col(Submission.created_at).desc())
-        .limit(1)
-    )
-    return (await transaction.exec(query)).one()

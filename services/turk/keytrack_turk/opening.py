@@ -13,7 +13,7 @@ from keytrack.events.catalogue import SegmentsReady
 async def open_jobs(context: Context, event: SegmentsReady) -> None:
     named = select(Segment.id).where(col(Segment.id).in_(event.segment_ids)).order_by(col(Segment.number))
     unserved = named.where(
-        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.pooled)),
+        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == "pool"),
         ~exists().where(col(CurrentSubmission.segment_id) == Segment.id),
     )
     async with context.db.write() as transaction:

@@ -1,13 +1,7 @@
-"""The life of a job. Every change of state is a compare-and-set, so two parties never both win.
-
-open -> leased -> checking -> accepted
-  |       |          '-> leased
-  |       '-> returned
-  '-> withdrawn
-"""
+"""The life of a job. Every change of state is a compare-and-set, so two parties never both win."""
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, update
+from sqlmodel import col, select, update
 
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
@@ -17,6 +11,7 @@ NEXT_STATES: dict[JobState, set[JobState]] = {
     "open": {"leased", "withdrawn"},
     "leased": {"checking", "returned"},
     "checking": {"accepted", "leased"},
+    "accepted": {"discarded"},
 }
 
 
@@ -40,8 +35,24 @@ async def move_job(
     return result.rowcount == 1
 
 
-async def return_job(transaction: Transaction, job: Job, reason: str) -> None:
+async def return_job(
+    transaction: Transaction, job: Job, reason: str, *conditions: ColumnElement[bool]
+) -> None:
     """The work stays with the returned job. Whoever takes the segment next starts on a new, empty one."""
-    returned = await move_job(transaction, job.id, "leased", "returned", reason=reason)
-    if returned and job.pooled and await transaction.get(CurrentSubmission, job.segment_id) is None:
+    returned = await move_job(
+        transaction, job.id, "leased", "returned", *conditions, reason=reason, reserved_cents=0
+    )
+    if returned and job.kind == "pool":
+        await reopen(transaction, job)
+
+
+async def reopen(transaction: Transaction, job: Job) -> None:
+    """Offer this job's segment again, unless it has a result or someone is on the way to one."""
+    under_way = select(Job.id).where(
+        Job.segment_id == job.segment_id,
+        Job.kind == "pool",
+        col(Job.state).in_(("open", "leased", "checking")),
+    )
+    finished = select(CurrentSubmission.segment_id).where(CurrentSubmission.segment_id == job.segment_id)
+    if not (await transaction.exec(select(under_way.exists() | finished.exists()))).one():
         transaction.add(Job(project_id=job.project_id, segment_id=job.segment_id))

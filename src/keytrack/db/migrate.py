@@ -8,13 +8,14 @@ from alembic.util import CommandError
 from sqlalchemy import Connection, func, select
 
 from keytrack.db.database import Database
+from keytrack.db.schema import METADATA
 from keytrack.errors import BadInput
 
 _LOCK = int.from_bytes(b"keytrack")
 
 
 def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
+    config = Config(attributes={"connection": connection, "metadata": METADATA})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     return config
 

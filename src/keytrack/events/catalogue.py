@@ -1,8 +1,10 @@
 """What can happen. Events carry ids; their handlers read the rest, and may run twice or out of order."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict
+
+Decision = Literal["release", "decline", "was_paid", "send_again"]
 
 
 class Event(BaseModel):
@@ -46,7 +48,7 @@ class JobSubmitted(Event):
 
 
 class JobAccepted(Event):
-    """A segment has a new current submission."""
+    """A segment's current submission has changed, or it has none any more."""
 
     queue = "stitch"
 
@@ -59,3 +61,31 @@ class ExportRequested(Event):
     queue = "export"
 
     export_id: str
+
+
+class JobSettled(Event):
+    queue = "quality"
+
+    job_id: str
+
+
+class WorkerEntered(Event):
+    queue = "entries"
+
+    entry_id: str
+
+
+class WorkerBlocked(Event):
+    queue = "blocks"
+
+    account_id: str
+
+
+class PaymentDecided(Event):
+    """`attempts` is what the operator saw, so a late copy of this cannot apply to a later attempt."""
+
+    queue = "decisions"
+
+    payment_id: str
+    decision: Decision
+    attempts: int

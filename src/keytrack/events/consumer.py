@@ -32,6 +32,20 @@ class Consumer(Generic[_Event]):
     prepare: Callable[[], Awaitable[None]] | None = None
 
 
+@dataclass(frozen=True)
+class Chore:
+    """Work that no event announces, such as asking an outside service. Every replica does it."""
+
+    name: str
+    work: Callable[[], Awaitable[None]]
+    pause: float  # Seconds.
+
+    async def repeat(self) -> None:
+        while True:
+            await persist(self.name, self.work)
+            await asyncio.sleep(self.pause)
+
+
 async def consume(context: Context, transport: Transport, consumer: Consumer[Any]) -> None:
     """Runs until cancelled. Work in hand is then dropped unacknowledged, and so is delivered again."""
     queue = consumer.event.queue

@@ -1,26 +1,38 @@
 """Who is calling. A route's signature says who may."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from sqlmodel import col, select
 
-from keytrack.db.tables.access import Account, Invitation, Token
+from keytrack.db.tables.access import Account, Invitation, Role, Token
 from keytrack.errors import Forbidden, NotSignedIn
 from keytrack_api.access.tokens import is_valid
 from keytrack_api.common import Ctx
 
-REVOKED = "Your invitation has been withdrawn."
+SHUT_OUT = "You can no longer work on this project. What you have earned stays owed to you."
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def _anyone(context: Ctx, bearer: Bearer) -> Account:
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    role: Role
+    project_id: str | None
+    # A market's worker id is only claimed, not proved, so their token reaches the one slot that it came with.
+    entry_id: str | None
+    shut_out: bool
+
+
+async def _known(context: Ctx, bearer: Bearer) -> Person:
     if bearer is None:
         raise NotSignedIn("Sign in, and send the token as `Authorization: Bearer TOKEN`.")
     query = (
-        select(Account, col(Invitation.revoked))
+        select(Account, Token.note, col(Invitation.revoked))
         .join(Token, col(Token.account_id) == Account.id)
         .outerjoin(Invitation, col(Invitation.id) == Account.invitation_id)
         .where(is_valid(bearer.credentials, "session", "api"))
@@ -29,27 +41,37 @@ async def _anyone(context: Ctx, bearer: Bearer) -> Account:
         found = (await session.exec(query)).first()
     if found is None:
         raise NotSignedIn("This token is unknown or has expired.")
-    account, revoked = found
-    if revoked:
-        raise Forbidden(REVOKED)
-    return account
+    account, note, revoked = found
+    entry_id = note if account.market else None
+    return Person(
+        account.id, account.name, account.role, account.project_id, entry_id, account.blocked or bool(revoked)
+    )
 
 
-SignedIn = Annotated[Account, Depends(_anyone)]
+Known = Annotated[Person, Depends(_known)]
 
 
-async def _operator(account: SignedIn) -> Account:
-    if account.role != "operator":
+async def _admitted(person: Known) -> Person:
+    if person.shut_out:
+        raise Forbidden(SHUT_OUT)
+    return person
+
+
+SignedIn = Annotated[Person, Depends(_admitted)]
+
+
+async def _operator(person: SignedIn) -> Person:
+    if person.role != "operator":
         raise Forbidden("Only an operator may do this.")
-    return account
+    return person
 
 
-async def _worker(account: SignedIn) -> Account:
-    if account.role != "worker":
-        raise Forbidden("Only an invited worker may do this. Operators open a segment instead.")
-    return account
+async def _worker(person: SignedIn) -> Person:
+    if person.role != "worker":
+        raise Forbidden("Only a worker may do this. Operators open a segment instead.")
+    return person
 
 
-Operator = Annotated[Account, Depends(_operator)]
-Worker = Annotated[Account, Depends(_worker)]
+Operator = Annotated[Person, Depends(_operator)]
+Worker = Annotated[Person, Depends(_worker)]
 OPERATORS_ONLY = [Depends(_operator)]

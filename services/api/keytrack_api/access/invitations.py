@@ -12,7 +12,7 @@ from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project
 from keytrack.errors import Forbidden, NotFound
 from keytrack.tracks import Id, Value
-from keytrack_api.access.callers import OPERATORS_ONLY, REVOKED
+from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.access.sessions import Session, commit_session
 from keytrack_api.access.tokens import digest, new_secret
 from keytrack_api.common import Ctx, Name, Secret, View, example, find
@@ -106,12 +106,14 @@ async def join(context: Ctx, body: Join) -> Session:
         if invitation is None:
             raise NotFound("This invitation is not known. Check that the whole link was copied.")
         if invitation.revoked:
-            raise Forbidden(REVOKED)
+            raise Forbidden("This invitation has been withdrawn.")
         known = await transaction.exec(
             select(Account)
             .join(Token, col(Token.account_id) == Account.id)
             .where(Token.digest == digest(body.previous_token or ""), Account.invitation_id == invitation.id)
         )
-        account = known.first() or Account(role="worker", name=body.name, invitation_id=invitation.id)
+        account = known.first() or Account(
+            role="worker", name=body.name, project_id=invitation.project_id, invitation_id=invitation.id
+        )
         transaction.add(account)
         return await commit_session(transaction, account)

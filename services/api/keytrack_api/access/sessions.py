@@ -50,9 +50,9 @@ class Session(Caller):
     token: str = Field(description="Lasts 30 days.")
 
 
-async def commit_session(transaction: Transaction, account: Account) -> Session:
+async def commit_session(transaction: Transaction, account: Account, entry_id: str = "") -> Session:
     await transaction.flush()
-    _, secret = issue(transaction, "session", account.id)
+    _, secret = issue(transaction, "session", account.id, entry_id)
     await transaction.commit()
     return Session(token=secret, name=account.name, role=account.role)
 

@@ -27,7 +27,7 @@ async def carry_over(
             Segment.shot == segment.shot,
             Segment.number == segment.number - 1,
         )
-        .where(Job.holder_id == job.holder_id, Job.state != "returned")
+        .where(Job.holder_id == job.holder_id, Job.state != "returned", Job.kind != "practice")
         .order_by(col(Job.opened_at).desc())
         .limit(1)
     )

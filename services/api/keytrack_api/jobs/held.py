@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.access import Account
+from keytrack.db.columns import now
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.work import TrackRow
 from keytrack.errors import Conflict, NotFound
+from keytrack_api.access.callers import Person
+
+LONGEST_PAUSE_SECONDS = 180  # Of a longer silence, the rest is taken for a break.
 
 
-async def held_job(session: AsyncSession, account: Account, job_id: str, *, lock: bool = False) -> Job:
+async def held_job(session: AsyncSession, account: Person, job_id: str, *, lock: bool = False) -> Job:
     """Someone else's job gives the same answer as one that does not exist."""
     job = await session.get(Job, job_id, with_for_update={"key_share": True} if lock else None)
-    if job is None or job.holder_id != account.id:
+    if job is None or (job.holder_id, job.entry_id) != (account.id, account.entry_id):
         raise NotFound("You hold no job with this id.")
     return job
 
@@ -26,6 +29,13 @@ def require_editable(job: Job, revision: int) -> None:
         raise Conflict("This job has been submitted, and can no longer be changed.")
     if revision != job.revision:
         raise Conflict(f"Revision {revision} is stale: the job is at revision {job.revision}.")
+
+
+def clock_in(job: Job) -> None:
+    """Count the time since the last sign of life as work, and renew the lease."""
+    moment = now()
+    job.seconds += min((moment - job.active_at).total_seconds(), LONGEST_PAUSE_SECONDS)
+    job.active_at = moment
 
 
 async def track_rows(session: AsyncSession, job: Job) -> Sequence[TrackRow]:

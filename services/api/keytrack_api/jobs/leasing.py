@@ -1,141 +1,143 @@
-"""Who gets which job."""
+"""Giving a worker a job: its terms are fixed, and its pay is set aside."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, and_, exists
-from sqlalchemy.orm import aliased
+from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.context import Context
+from keytrack.db.budget import TAKES_A_SLOT, lock_project, read_budget
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
 from keytrack.db.jobs import move_job, return_job
-from keytrack.db.tables.access import Account, Invitation
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.offers import offered
+from keytrack.db.tables.crowd import Entry, Gold
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
-from keytrack.scope import Scope
-from keytrack_api.common import find
-from keytrack_api.jobs.held import track_rows
+from keytrack.errors import NotFound
+from keytrack.pay import Terms
+from keytrack_api.access.callers import Person
+from keytrack_api.jobs.choosing import choose_job, open_to
+from keytrack_api.jobs.hidden_gold import with_gold
 
-IN_HAND = col(Job.state).in_(("leased", "checking"))
+# MTurk does not say when a HIT is given back, so a slot can have a second and third claim beside the first.
+# More than that would let made-up claims tie up every segment.
+SPARE_CLAIMS = 2
+LAPSED = "Its lease ran out, and another worker needed it."
 
 
-async def take_job(context: Context, worker: Account) -> str | None:
-    """The worker's job in hand, else the next free one, else one whose lease has run out."""
+async def take_job(context: Context, worker: Person) -> str | None:
+    """The worker's job in hand, else a new one. On a market, a slot has one job from start to end."""
     lapsed_before = now() - timedelta(seconds=context.settings.lease_seconds)
+    states = ("leased", "checking", "accepted") if worker.entry_id else ("leased", "checking")
     async with context.db.write() as transaction:
-        await find(transaction, Account, worker.id, lock=True)  # Two tabs must not take a job each.
-        leased = select(Job.id).where(Job.holder_id == worker.id, Job.state == "leased")
-        if in_hand := (await transaction.exec(leased)).first():
-            return in_hand
-        invitation = await find(transaction, Invitation, str(worker.invitation_id))
-        project = await find(transaction, Project, invitation.project_id)
-        other = aliased(Job)
-        # Not a segment that this worker has had before, nor one that an operator is drawing on.
-        busy = and_(
-            col(other.state) == "leased",
-            ~col(other.pooled),
-            col(other.revision) > 0,
-            col(other.active_at) > lapsed_before,
+        project = await lock_project(transaction, str(worker.project_id))
+        in_hand = select(Job.id).where(
+            Job.holder_id == worker.id,
+            Job.entry_id == worker.entry_id,
+            Job.kind != "practice",
+            col(Job.state).in_(states),
         )
-        offered = and_(
-            col(Job.project_id) == project.id,
-            col(Job.pooled),
-            ~exists().where(
-                col(other.segment_id) == Job.segment_id, (col(other.holder_id) == worker.id) | busy
-            ),
-        )
-        free = offered & (col(Job.state) == "open")
-        found = await _first(transaction, worker, free)
-        lapsed = offered & (col(Job.state) == "leased") & (col(Job.active_at) < lapsed_before)
-        while found is None and (abandoned := await _first(transaction, worker, lapsed)):
-            await return_job(
-                transaction, abandoned[0], "Its lease ran out, and another worker took the segment."
-            )
-            found = await _first(transaction, worker, free)
-        if found:
-            job, video = found
-            terms = {"holder_id": worker.id, "rates": project.rates, "scope": scope_of(project, video)}
-            await move_job(transaction, job.id, "open", "leased", **terms)
+        if job_id := (await transaction.exec(in_hand)).first():
+            return job_id
+        terms = await _affordable_terms(transaction, project, worker, lapsed_before)
+        real = terms and await _real_job(transaction, project, worker, lapsed_before)
+        # Nobody is tested, and paid for it, unless there is real work to follow.
+        job = real and await with_gold(transaction, project, worker, real)
+        if terms and job:
+            await _lease(transaction, project, job, worker, terms)
         await transaction.commit()
-    return found[0].id if found else None
+    return job.id if job else None
 
 
-async def _first(
-    transaction: Transaction, worker: Account, which: ColumnElement[bool]
-) -> tuple[Job, Video] | None:
-    """Locks the first such job that nobody else is taking: the one after the worker's last, if it is free."""
-    last = (
-        await transaction.exec(
-            select(Segment.video_id, Segment.number)
-            .join(Job)
-            .where(Job.holder_id == worker.id)
-            .order_by(col(Job.active_at).desc())
-            .limit(1)
-        )
-    ).first()
-    follows = (
-        [and_(col(Segment.video_id) == last[0], col(Segment.number) == last[1] + 1).desc()] if last else []
-    )
-    query = (
-        select(Job, Video)
-        .join(Segment, col(Segment.id) == Job.segment_id)
-        .join(Video, col(Video.id) == Segment.video_id)
-        .join(Ingest)
-        .where(which, Ingest.state != "failed")
-        .order_by(*follows, col(Video.created_at), col(Segment.number))
-        .limit(1)
-        .with_for_update(of=Job, skip_locked=True, key_share=True)
-    )
-    return (await transaction.exec(query)).first()
-
-
-async def open_segment(context: Context, operator: Account, segment_id: str) -> str:
-    """The operator's own, unpaid job on a segment. It starts from the current submission, if there is one."""
+async def take_practice(context: Context, worker: Person) -> str:
+    """An unpaid job whose answer is shown."""
     async with context.db.write() as transaction:
-        await find(transaction, Account, operator.id, lock=True)
-        segment = await find(transaction, Segment, segment_id)
-        video = await find(transaction, Video, segment.video_id)
-        project = await find(transaction, Project, video.project_id)
-        own = select(Job).where(Job.segment_id == segment_id, Job.holder_id == operator.id, IN_HAND)
-        job = (await transaction.exec(own.with_for_update())).first()
-        current = await transaction.get(CurrentSubmission, segment_id)
-        base = current.submission_id if current else None
-        if job and job.state == "leased" and job.revision == 0 and job.based_on != base:
-            await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
-            job = None
-        if job is None:
-            job = Job(
-                project_id=project.id,
-                segment_id=segment_id,
-                state="leased",
-                holder_id=operator.id,
-                pooled=False,
-                based_on=base,
-            )
-            await _seed(transaction, job, segment)
-        await _set_scope(transaction, job, segment, scope_of(project, video))
+        project = await lock_project(transaction, str(worker.project_id))
+        in_hand = select(Job.id).where(
+            Job.holder_id == worker.id,
+            Job.entry_id == worker.entry_id,
+            Job.kind == "practice",
+            Job.state == "leased",
+        )
+        if job_id := (await transaction.exec(in_hand)).first():
+            return job_id
+        clips = select(Gold.segment_id).where(Gold.project_id == project.id, col(Gold.practice))
+        segment_id = (await transaction.exec(clips.order_by(func.random()))).first()
+        if segment_id is None:
+            raise NotFound("This project has no practice clip.")
+        job = Job(project_id=project.id, segment_id=segment_id, kind="practice")
+        await _lease(transaction, project, job, worker, Terms())
         await transaction.commit()
     return job.id
 
 
-async def _seed(transaction: Transaction, job: Job, segment: Segment) -> None:
+async def _lease(transaction: Transaction, project: Project, job: Job, worker: Person, terms: Terms) -> None:
     transaction.add(job)
-    await transaction.flush()
-    submitted = await transaction.exec(
-        select(SubmittedTrack).where(SubmittedTrack.submission_id == job.based_on)
+    video = (await transaction.exec(select(Video).join(Segment).where(Segment.id == job.segment_id))).one()
+    await move_job(
+        transaction,
+        job.id,
+        "open",
+        "leased",
+        holder_id=worker.id,
+        entry_id=worker.entry_id,
+        leased_at=now(),
+        terms=terms,
+        scope=scope_of(project, video),
+        reserved_cents=terms.reserve,
     )
-    for row in submitted.all():
-        copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=FROZEN)
-        copy.fill(row.track, job.scope, segment.frames)
-        transaction.add(copy)
 
 
-async def _set_scope(transaction: Transaction, job: Job, segment: Segment, scope: Scope) -> None:
-    """No pay rests on an operator's job, so it follows the scope as it is now."""
-    if job.scope != scope:
-        job.scope = scope
-        for row in await track_rows(transaction, job):
-            row.fill(row.track, scope, segment.frames)
+async def _affordable_terms(
+    transaction: Transaction, project: Project, worker: Person, lapsed_before: datetime
+) -> Terms | None:
+    terms = project.crowd.terms(project.rates, on_market=False)
+    if worker.entry_id:
+        listing = (
+            await transaction.exec(select(Listing).join(Entry).where(Entry.id == worker.entry_id))
+        ).one()
+        claims = (
+            select(func.count())
+            .select_from(Job)
+            .join(Entry)
+            .where(Entry.listing_id == listing.id, TAKES_A_SLOT)
+        )
+        taken = (await transaction.exec(claims)).one()
+        if taken >= listing.slots + SPARE_CLAIMS:
+            return None
+        terms = listing.terms
+        if listing.state == "open" and taken < listing.slots:
+            return terms  # The listing holds its reserve already.
+    if not terms.reserve:
+        return terms
+    if project.crowd.budget_cents is None:
+        return None
+    lapsed = select(Job).where(
+        Job.project_id == project.id,
+        Job.state == "leased",
+        Job.reserved_cents > 0,
+        Job.active_at < lapsed_before,
+    )
+    while (await read_budget(transaction, project)).free < terms.reserve:
+        abandoned = (await transaction.exec(lapsed.order_by(col(Job.active_at)).limit(1))).first()
+        if abandoned is None:
+            return None
+        await return_job(transaction, abandoned, LAPSED, col(Job.active_at) < lapsed_before)
+    return terms
+
+
+async def _real_job(
+    transaction: Transaction, project: Project, worker: Person, lapsed_before: datetime
+) -> Job | None:
+    """A lapsed lease is taken away only when nothing else is free, so a long break seldom loses anything."""
+    allowed = offered(project.id) & open_to(worker, lapsed_before)
+    lapsed = select(Job).where(allowed, Job.state == "leased", Job.active_at < lapsed_before)
+    while (job := await choose_job(transaction, project, worker, allowed)) is None:
+        abandoned = (await transaction.exec(lapsed.order_by(col(Job.active_at)).limit(1))).first()
+        if abandoned is None:
+            return None
+        await return_job(transaction, abandoned, LAPSED, col(Job.active_at) < lapsed_before)
+    return job

@@ -11,7 +11,7 @@ from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
 from keytrack.paths import path_from_bytes
-from keytrack_api.jobs.schemas import PathsView, PathView
+from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
 JobPaths = dict[str, PathRow | None]
 
@@ -63,13 +63,16 @@ def pending(paths: JobPaths) -> list[str]:
 
 
 def _path_view(row: PathRow) -> PathView:
-    path = path_from_bytes(row.path).astype(np.float64).round(2)
-    absent = np.isnan(path[:, 0]).tolist()
-    boxes = [None if gone else box for box, gone in zip(path.tolist(), absent, strict=True)]
     return PathView(
         track=row.track_id,
         version=row.version,
         complete=row.complete,
-        boxes=boxes,
+        boxes=boxes_of(row.path),
         suggestions=row.suggestions,
     )
+
+
+def boxes_of(blob: bytes) -> PathBoxes:
+    path = path_from_bytes(blob).astype(np.float64).round(2)
+    absent = np.isnan(path[:, 0]).tolist()
+    return [None if gone else box for box, gone in zip(path.tolist(), absent, strict=True)]

@@ -15,8 +15,9 @@ from keytrack.tracks import Id
 from keytrack_api.access.callers import Operator, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
-from keytrack_api.jobs.held import held_job, require_editable
-from keytrack_api.jobs.leasing import open_segment, take_job
+from keytrack_api.jobs.held import clock_in, held_job, require_editable
+from keytrack_api.jobs.leasing import take_job, take_practice
+from keytrack_api.jobs.own import open_segment
 from keytrack_api.jobs.paths import JobPaths, current_paths, paths_view, pending
 from keytrack_api.jobs.saving import save_tracks
 from keytrack_api.jobs.schemas import HandBack, JobView, PathsView, Save, Saved, Submit
@@ -33,6 +34,12 @@ async def take_work(context: Ctx, worker: Worker) -> JobView | Response:
     """Your job in hand, or else the next free one. No two workers get the same."""
     job_id = await take_job(context, worker)
     return await show_job(context, worker, job_id) if job_id else Response(status_code=204)
+
+
+@router.post("/practice")
+async def practise(context: Ctx, worker: Worker) -> JobView:
+    """An unpaid job with its answer shown. Your real job stays in hand."""
+    return await show_job(context, worker, await take_practice(context, worker))
 
 
 @router.post("/segments/{segment_id}/job")
@@ -113,5 +120,6 @@ async def hand_back(context: Ctx, account: SignedIn, job_id: Id, body: HandBack)
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state != "returned":
             require_editable(job, job.revision)
+            clock_in(job)
             await return_job(transaction, job, body.reason)
             await transaction.commit()

@@ -7,8 +7,6 @@ from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.context import Context
-from keytrack.db.columns import now
-from keytrack.db.tables.access import Account
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project
@@ -16,12 +14,13 @@ from keytrack.db.tables.work import TrackRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import misfit
+from keytrack_api.access.callers import Person
 from keytrack_api.common import find
-from keytrack_api.jobs.held import held_job, require_editable
+from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.schemas import MOST_TRACKS, Save, Saved
 
 
-async def save_tracks(context: Context, account: Account, job_id: str, save: Save) -> Saved:
+async def save_tracks(context: Context, account: Person, job_id: str, save: Save) -> Saved:
     digest = hashlib.sha256(save.model_dump_json().encode()).hexdigest()
     async with context.db.write() as transaction:
         job = await held_job(transaction, account, job_id, lock=True)
@@ -31,7 +30,8 @@ async def save_tracks(context: Context, account: Account, job_id: str, save: Sav
         segment = await find(transaction, Segment, job.segment_id)
         _check(save, segment, await find(transaction, Project, job.project_id))
         job.revision += 1
-        job.last_save, job.active_at = digest, now()
+        job.last_save = digest
+        clock_in(job)
 
         in_job = col(TrackRow.job_id) == job.id
         if save.delete:
@@ -79,6 +79,6 @@ async def tally(session: AsyncSession, job: Job) -> Saved:
     objects = Counter(label for _, label, counts in rows if counts)
     return Saved(
         revision=job.revision,
-        pay=job.rates.pay(objects) if job.rates.pays else None,
+        pay=job.terms.pay(objects) if job.terms.rates.pays else None,
         uncounted=[track_id for track_id, _, counts in rows if not counts],
     )

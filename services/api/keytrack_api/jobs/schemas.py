@@ -1,13 +1,13 @@
 """What is sent and received about a job. A worker learns nothing here of the video, or of other jobs."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from keytrack.db.tables.jobs import JobState
 from keytrack.labels import Label
 from keytrack.paths import Suggestion
-from keytrack.pay import Pay
+from keytrack.pay import Donation, Pay
 from keytrack.schedule import Schedule
 from keytrack.scope import Scope
 from keytrack.tracks import Id, Track, Value
@@ -18,6 +18,10 @@ from keytrack_api.projects.schemas import LABELS_EXAMPLE
 MOST_TRACKS = 500
 
 Revision = Annotated[int, Field(ge=0, lt=2**31, description="The job's revision as you last saw it.")]
+PathBoxes = Annotated[
+    list[tuple[float, float, float, float, float] | None],
+    Field(description="For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."),
+]
 
 _TRACK_EXAMPLE: dict[str, Any] = {
     "id": "a",
@@ -40,6 +44,19 @@ class Place(View):
     count: int
     previous_segment: str | None
     next_segment: str | None
+
+
+class Answer(View):
+    label: str
+    boxes: PathBoxes
+
+
+class Finish(View):
+    """How the worker's browser hands the assignment in to its market."""
+
+    url: str
+    method: Literal["GET", "POST"]
+    fields: dict[str, str]
 
 
 class Saved(View):
@@ -71,6 +88,12 @@ class JobView(Saved):
         pay=None,
         uncounted=[],
         place=None,
+        advice=None,
+        thanks=None,
+        charity=None,
+        has_practice=False,
+        answer=None,
+        finish=None,
     )
 
     id: str
@@ -91,6 +114,12 @@ class JobView(Saved):
         description="Your own tracks that reach in from the segment before. Save one to confirm it."
     )
     place: Place | None
+    advice: str | None = Field(description="Why the last submission came back. The work is kept.")
+    thanks: str | None
+    charity: str | None = Field(description="If there is one, a submission may donate to it.")
+    has_practice: bool
+    answer: list[Answer] | None = Field(description="Only for the practice clip.")
+    finish: Finish | None
 
 
 class Save(Value):
@@ -107,9 +136,7 @@ class PathView(View):
     complete: bool = Field(
         description="If not, the visible frames that the tracker has yet to reach are null."
     )
-    boxes: list[tuple[float, float, float, float, float] | None] = Field(
-        description="For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."
-    )
+    boxes: PathBoxes
     suggestions: tuple[Suggestion, ...]
 
 
@@ -140,6 +167,7 @@ class Submit(Value):
 
     revision: Revision
     paths: dict[Id, Name] = Field(description="`current` from the paths that you saw. Empty for no tracks.")
+    donation: Donation = "none"
 
 
 class HandBack(Value):

@@ -2,16 +2,16 @@
 
 from keytrack.context import Context
 from keytrack.db.jobs import move_job
-from keytrack.db.tables.access import Account
 from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.errors import Conflict
+from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import JobSubmitted
-from keytrack_api.jobs.held import held_job, require_editable, track_rows
+from keytrack_api.access.callers import Person
+from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows
 from keytrack_api.jobs.paths import current_paths, pending
 from keytrack_api.jobs.schemas import Submit
 
 
-async def submit_job(context: Context, account: Account, job_id: str, submit: Submit) -> None:
+async def submit_job(context: Context, account: Person, job_id: str, submit: Submit) -> None:
     async with context.db.write() as transaction:
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state in ("checking", "accepted") and submit.revision == job.revision:
@@ -26,7 +26,11 @@ async def submit_job(context: Context, account: Account, job_id: str, submit: Su
         if submit.paths != {track_id: row.version for track_id, row in complete.items()}:
             raise Conflict("These are not the job's current paths. Send `current` from its paths as `paths`.")
 
-        submission = Submission(job_id=job.id, revision=job.revision)
+        if submit.donation != "none" and job.terms.charity is None:
+            raise BadInput("This job has no charity to donate to.")
+
+        clock_in(job)
+        submission = Submission(job_id=job.id, revision=job.revision, donation=submit.donation)
         transaction.add(submission)
         transaction.add_all(
             SubmittedTrack(

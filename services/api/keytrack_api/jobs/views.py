@@ -1,27 +1,36 @@
-"""All that the editor needs to show a job."""
+"""All that the editor needs to show a job. A gold job must look exactly like a real one here."""
 
 from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.access import Account
+from keytrack.db.tables.crowd import Entry, Gold
 from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video
+from keytrack.db.tables.work import SubmittedTrack
+from keytrack.thanks import thanks_for
+from keytrack_api.access.callers import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.carry_over import carry_over
 from keytrack_api.jobs.held import held_job, track_rows
+from keytrack_api.jobs.paths import boxes_of
 from keytrack_api.jobs.saving import tally
-from keytrack_api.jobs.schemas import JobView, Place
+from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place
 from keytrack_api.projects.examples import example_view, examples_of
 
 
-async def job_view(session: AsyncSession, account: Account, job_id: str) -> JobView:
+async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobView:
     job = await held_job(session, account, job_id)
     segment = await find(session, Segment, job.segment_id)
     video = await find(session, Video, segment.video_id)
     ingest = await find(session, Ingest, video.id)
     project = await find(session, Project, job.project_id)
     tracks = [row.track for row in await track_rows(session, job)]
+    practice = select(Gold.segment_id).where(Gold.project_id == project.id, col(Gold.practice)).limit(1)
+    is_worker = account.role == "worker"
+    is_done = is_worker and job.state == "accepted" and job.kind != "practice"
     url = f"/api/jobs/{job.id}"
     return JobView(
         **dict(await tally(session, job)),
@@ -40,8 +49,32 @@ async def job_view(session: AsyncSession, account: Account, job_id: str) -> JobV
         scope=job.scope,
         tracks=tracks,
         carry_over=await carry_over(session, job, segment, tracks) if job.state == "leased" else [],
-        place=await _place(session, video, segment) if account.role == "operator" else None,
+        place=None if is_worker else await _place(session, video, segment),
+        advice=job.reason if job.state == "leased" else None,
+        thanks=thanks_for(job.id) if is_done else None,
+        charity=job.terms.charity,
+        has_practice=is_worker and (await session.exec(practice)).first() is not None,
+        answer=await _answer(session, job) if job.kind == "practice" else None,
+        finish=await _finish(session, job.entry_id) if is_done and job.entry_id else None,
     )
+
+
+async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
+    truth = select(SubmittedTrack).where(
+        SubmittedTrack.submission_id == CurrentSubmission.submission_id,
+        CurrentSubmission.segment_id == job.segment_id,
+    )
+    rows = await session.exec(truth.order_by(col(SubmittedTrack.position)))
+    return [Answer(label=row.track.label, boxes=boxes_of(row.path)) for row in rows]
+
+
+async def _finish(session: AsyncSession, entry_id: str) -> Finish:
+    entry = await find(session, Entry, entry_id)
+    listing = await find(session, Listing, entry.listing_id)
+    fields = (
+        {"assignmentId": entry.assignment, "nonce": entry.nonce} if listing.finish_method == "POST" else {}
+    )
+    return Finish(url=listing.finish_url, method=listing.finish_method, fields=fields)
 
 
 async def _place(session: AsyncSession, video: Video, segment: Segment) -> Place:

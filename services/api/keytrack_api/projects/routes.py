@@ -4,26 +4,21 @@ from fastapi import APIRouter
 from sqlmodel import col, select
 
 from keytrack.db.tables.projects import Project
-from keytrack.errors import BadInput
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.labels import labels_from, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
+from keytrack_api.projects.terms import check_terms, refuse_breaking_promises
 
 router = APIRouter(prefix="/projects", tags=["projects"], dependencies=OPERATORS_ONLY)
-
-
-def _check_rates(project: Project) -> None:
-    if unknown := project.rates.label_cents.keys() - {label.id for label in project.labels}:
-        raise BadInput(f"There is a rate for {min(unknown)!r}, which is not the id of a label.")
 
 
 @router.post("", status_code=201)
 async def create_project(context: Ctx, body: NewProject) -> ProjectView:
     """Start a project. A plain label's id is its name in lower case."""
     project = Project(**{**dict(body), "labels": labels_from(body.labels)})
-    _check_rates(project)
+    check_terms(context.settings, project)
     async with context.db.write() as transaction:
         transaction.add(project)
         await transaction.commit()
@@ -54,7 +49,13 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
         if body.labels is not None:
             changes["labels"] = labels_from(body.labels, project.labels)
             await refuse_losing_work(transaction, project, changes["labels"])
+        if body.crowd is not None:
+            changes["crowd"] = project.crowd.model_copy(
+                update={name: getattr(body.crowd, name) for name in body.crowd.model_fields_set}
+            )
+        currency = project.rates.currency
         project.sqlmodel_update(changes)
-        _check_rates(project)
+        check_terms(context.settings, project)
+        await refuse_breaking_promises(transaction, project, currency)
         await transaction.commit()
     return ProjectView.model_validate(project)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from keytrack.crowd import Crowd
 from keytrack.labels import Label
 from keytrack.pay import Rates
 from keytrack.schedule import Schedule
@@ -47,6 +48,7 @@ class NewProject(Value):
     schedule: Schedule = Schedule()
     rates: Rates = Rates()
     least_box: LeastBox = 0
+    crowd: Crowd = Crowd()
 
 
 class ProjectChange(Value):
@@ -60,6 +62,7 @@ class ProjectChange(Value):
     schedule: Schedule | None = None
     rates: Rates | None = None
     least_box: LeastBox | None = None
+    crowd: Crowd | None = Field(default=None, description="Its fields too stay as they are if left out.")
 
 
 class ProjectView(View):
@@ -71,6 +74,7 @@ class ProjectView(View):
         schedule=Schedule().model_dump(),
         rates=Rates().model_dump(),
         least_box=0,
+        crowd=Crowd().model_dump(),
         created_at="2027-01-01T09:00:00Z",
     )
 
@@ -81,4 +85,5 @@ class ProjectView(View):
     schedule: Schedule
     rates: Rates
     least_box: float
+    crowd: Crowd
     created_at: datetime

@@ -71,7 +71,7 @@ async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -
             for job in await transaction.exec(jobs.with_for_update(of=Job))
             if job.revision or job.submission_id
         ]
-        if any(job.rates.pays for job in worked):
+        if any(job.terms.rates.pays for job in worked):
             raise Conflict("Paid work was done on this video, so it cannot be deleted.")
         if worked and not discard_work:
             raise Conflict("This video holds work. Send discard_work=true to delete that too.")

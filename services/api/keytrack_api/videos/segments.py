@@ -6,11 +6,14 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
+from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.db.tables.access import Account
+from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
+from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
+from keytrack.db.tables.money import Payment
 from keytrack.db.tables.projects import Video
 from keytrack.tracks import Frame, Id
 from keytrack_api.access.callers import OPERATORS_ONLY
@@ -23,15 +26,16 @@ router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
 class JobSummary(View):
     id: str
     holder: str
+    kind: JobKind
     state: JobState
     earned_cents: int
     currency: str
-    reason: str | None = Field(description="Why it was returned.")
+    reason: str | None = Field(description="Why it was returned or discarded.")
 
 
 class SegmentView(View):
     model_config = example(
-        id="e84b0d6a17c2f935", number=0, shot=0, first_frame=0, frames=250, state="open", jobs=[]
+        id="e84b0d6a17c2f935", number=0, shot=0, first_frame=0, frames=250, state="open", gold=None, jobs=[]
     )
 
     id: str
@@ -40,7 +44,10 @@ class SegmentView(View):
     first_frame: int
     frames: int
     state: Literal["open", "working", "finished"]
-    jobs: list[JobSummary] = Field(description="Those that someone took, oldest first.")
+    gold: Literal["test", "practice"] | None
+    jobs: list[JobSummary] = Field(
+        description="Those that someone took, oldest first, apart from attempts at gold."
+    )
 
 
 @router.get("/videos/{video_id}/segments")
@@ -52,17 +59,36 @@ async def list_segments(
 ) -> list[SegmentView]:
     """The video's segments in order of time, as far as they have been cut."""
     page = (Segment.video_id == video_id, Segment.number >= first, Segment.number - first < limit)
-    segments = select(Segment, CurrentSubmission).outerjoin(CurrentSubmission).order_by(col(Segment.number))
-    taken = select(Job, Account.name).join(Account).join(Segment).order_by(col(Job.opened_at))
+    segments = select(Segment, CurrentSubmission, Gold).outerjoin(CurrentSubmission).outerjoin(Gold)
+    earned = select(func.coalesce(func.sum(Payment.cents), 0)).where(
+        Payment.job_id == Job.id, Payment.state != "declined"
+    )
+    # An operator who only looked took nothing.
+    worked = (col(Job.kind) == "own") & ((col(Job.revision) > 0) | col(Job.submission_id).is_not(None))
+    taken = (
+        select(Job, Account.name, earned.scalar_subquery())
+        .select_from(Job)
+        .join(Account)
+        .join(Segment)
+        .where((col(Job.kind) == "pool") | worked)
+    )
     jobs: defaultdict[str, list[JobSummary]] = defaultdict(list)
     async with context.db.read() as session:
         await find(session, Video, video_id)
-        for job, name in await session.exec(taken.where(*page)):
-            if job.pooled or job.revision or job.submission_id:  # An operator who only looked took nothing.
-                jobs[job.segment_id].append(JobSummary(**dict(job), holder=name, currency=job.rates.currency))
+        for job, name, cents in await session.exec(taken.where(*page).order_by(col(Job.opened_at))):
+            jobs[job.segment_id].append(
+                JobSummary(**dict(job), holder=name, earned_cents=cents, currency=job.terms.rates.currency)
+            )
         return [
-            SegmentView(**dict(segment), state=_state(current, jobs[segment.id]), jobs=jobs[segment.id])
-            for segment, current in await session.exec(segments.where(*page))
+            SegmentView(
+                **dict(segment),
+                state=_state(current, jobs[segment.id]),
+                gold=gold and ("practice" if gold.practice else "test"),
+                jobs=jobs[segment.id],
+            )
+            for segment, current, gold in await session.exec(
+                segments.where(*page).order_by(col(Segment.number))
+            )
         ]
 
 
@@ -71,7 +97,7 @@ def _state(
 ) -> Literal["open", "working", "finished"]:
     if current:
         return "finished"
-    return "working" if any(job.state in ("leased", "checking") for job in jobs) else "open"
+    return "working" if any(job.state in ("leased", "checking", "accepted") for job in jobs) else "open"
 
 
 @router.get("/segments/{segment_id}/media", **file_reply("video/mp4"))

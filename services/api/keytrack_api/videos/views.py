@@ -35,6 +35,8 @@ class VideoView(View):
         finished_segments=1,
         schedule=None,
         ignore_regions=[],
+        published=True,
+        paused=False,
         created_at="2027-01-01T09:00:00Z",
     )
 
@@ -54,6 +56,8 @@ class VideoView(View):
     finished_segments: int
     schedule: Schedule | None = Field(description="Null for the project's.")
     ignore_regions: tuple[Box, ...]
+    published: bool
+    paused: bool
     created_at: datetime
 
 

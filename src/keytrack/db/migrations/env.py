@@ -5,8 +5,6 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import TypeDecorator
 
-from keytrack.db.schema import METADATA
-
 
 def _plain_type(kind: str, item: Any, _: object) -> str | Literal[False]:
     """A migration names only SQL types, so that it still runs after the models have moved on."""
@@ -15,7 +13,7 @@ def _plain_type(kind: str, item: Any, _: object) -> str | Literal[False]:
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=METADATA,
+    target_metadata=context.config.attributes["metadata"],
     render_item=_plain_type,
     render_as_batch=True,
 )

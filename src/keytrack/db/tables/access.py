@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import String
+from sqlalchemy import String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, now, part_of
+from keytrack.pay import MarketName
 
 Role = Literal["operator", "worker"]
 TokenKind = Literal["session", "api", "setup", "link", "download"]
@@ -25,13 +26,18 @@ class Invitation(SQLModel, table=True):
 
 class Account(SQLModel, table=True):
     __tablename__ = "accounts"
+    __table_args__ = (UniqueConstraint("project_id", "market", "name"),)
 
     id: str = id_column()
     role: Role = Field(sa_type=String)
     name: str
     login: str | None = Field(default=None, unique=True)
     password_hash: str | None = None
+    # A worker belongs to one project, and came by an invitation or from a market, whose id is their name.
+    project_id: str | None = Field(default=None, foreign_key="projects.id")
     invitation_id: str | None = Field(default=None, foreign_key="invitations.id", index=True)
+    market: MarketName | None = Field(default=None, sa_type=String)
+    blocked: bool = False
     created_at: datetime = Field(default_factory=now)
 
 
@@ -42,6 +48,6 @@ class Token(SQLModel, table=True):
     kind: TokenKind = Field(sa_type=String)
     digest: str = Field(unique=True)
     account_id: str | None = Field(default=None, foreign_key="accounts.id", index=True)
-    note: str = ""  # An API token's name, or the export that a download link is for.
+    note: str = ""  # An API token's name, a download link's export, or a market worker's entry.
     expires_at: datetime | None = None
     created_at: datetime = Field(default_factory=now)

@@ -7,33 +7,43 @@ from sqlalchemy import BigInteger, Index, String
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, json_column, now, part_of
-from keytrack.pay import Rates
+from keytrack.pay import Terms
 from keytrack.scope import Scope
 
-JobState = Literal["open", "leased", "checking", "accepted", "returned", "withdrawn"]
+JobState = Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+# pool: real work, offered to workers. own: an operator's. The rest are on gold segments, and never become
+# a segment's result: a test must be passed, a recheck is scored silently, and practice is unpaid.
+JobKind = Literal["pool", "own", "test", "recheck", "practice"]
 
 
 class Job(SQLModel, table=True):
     __tablename__ = "jobs"
-    __table_args__ = (Index(None, "project_id", "state", "opened_at"), Index(None, "holder_id", "state"))
+    __table_args__ = (Index(None, "project_id", "state"), Index(None, "holder_id", "state"))
 
     id: str = id_column()
     project_id: str = part_of("projects", index=False)
     segment_id: str = part_of("segments")
+    kind: JobKind = Field(default="pool", sa_type=String)
     state: JobState = Field(default="open", sa_type=String)
     holder_id: str | None = Field(default=None, foreign_key="accounts.id")
-    pooled: bool = True  # Offered to workers, rather than opened by an operator for themselves.
     opened_at: datetime = Field(default_factory=now)
+    leased_at: datetime | None = None
     active_at: datetime = Field(default_factory=now)
-    # The terms, fixed when the job is leased.
-    rates: Rates = json_column(Rates, default=Rates())
+    seconds: float = 0  # Spent at work, pauses apart.
+
+    # Fixed by the lease.
+    terms: Terms = json_column(Terms, default=Terms())
     scope: Scope = json_column(Scope, default=Scope())
+    entry_id: str | None = Field(default=None, foreign_key="entries.id", index=True)  # On a market.
+    reserved_cents: int = Field(default=0, sa_type=BigInteger)  # Until it is settled or given up.
+
     revision: int = 0
     last_save: str = ""  # Digest of the save that made this revision, to tell its retry from a rival.
     based_on: str | None = None  # The submission that this job corrects.
     submission_id: str | None = None
-    earned_cents: int = Field(default=0, sa_type=BigInteger)
-    reason: str | None = None  # Why it was returned.
+    # Its pay is booked and its work counts: at once, or on a market when that vouches for the worker.
+    settled: bool = False
+    reason: str | None = None  # Why it was returned, discarded, or sent back by checking.
 
 
 class CurrentSubmission(SQLModel, table=True):

@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlalchemy import BigInteger
 from sqlmodel import Field, SQLModel
 
+from keytrack.crowd import Crowd
 from keytrack.db.columns import id_column, json_column, now, part_of
 from keytrack.labels import Label
 from keytrack.pay import Rates
@@ -23,6 +24,8 @@ class Project(SQLModel, table=True):
     schedule: Schedule = json_column(Schedule, default=Schedule())
     rates: Rates = json_column(Rates, default=Rates())
     least_box: float = 0
+    crowd: Crowd = json_column(Crowd, default=Crowd())
+    without_gold: bool = False  # The operator chose to let workers in untested.
     created_at: datetime = Field(default_factory=now)
 
 
@@ -61,6 +64,8 @@ class Video(SQLModel, table=True):
     last_frame: int | None = None  # Inclusive.
     schedule: Schedule | None = json_column(Schedule, default=None, nullable=True)
     ignore_regions: tuple[Box, ...] = json_column(tuple[Box, ...], default=())
+    published: bool = False
+    paused: bool = False
     created_at: datetime = Field(default_factory=now)
 
 

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, String
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, json_column, now, part_of
+from keytrack.pay import Donation
 from keytrack.scope import Scope
 from keytrack.tracks import Track
 
@@ -37,6 +38,7 @@ class Submission(SQLModel, table=True):
     id: str = id_column()
     job_id: str = part_of("jobs")
     revision: int
+    donation: Donation = Field(default="none", sa_type=String)
     created_at: datetime = Field(default_factory=now)
 
 

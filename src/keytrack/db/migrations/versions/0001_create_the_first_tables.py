@@ -45,6 +45,8 @@ def upgrade() -> None:
         sa.Column("schedule", sa.Text(), nullable=False),
         sa.Column("rates", sa.Text(), nullable=False),
         sa.Column("least_box", sa.Float(), nullable=False),
+        sa.Column("crowd", sa.Text(), nullable=False),
+        sa.Column("without_gold", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_projects")),
     )
@@ -81,6 +83,42 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_invitations_project_id"), ["project_id"], unique=False)
 
     op.create_table(
+        "listings",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("slots", sa.Integer(), nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("market_id", sa.String(), nullable=False),
+        sa.Column("finish_url", sa.String(), nullable=False),
+        sa.Column("finish_method", sa.String(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_listings_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_listings")),
+    )
+    with op.batch_alter_table("listings", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_listings_project_id_state"), ["project_id", "state"], unique=False
+        )
+
+    op.create_table(
+        "payouts",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("paid_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_payouts_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_payouts")),
+    )
+    with op.batch_alter_table("payouts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_payouts_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
         "videos",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
@@ -94,6 +132,8 @@ def upgrade() -> None:
         sa.Column("last_frame", sa.Integer(), nullable=True),
         sa.Column("schedule", sa.Text(), nullable=True),
         sa.Column("ignore_regions", sa.Text(), nullable=False),
+        sa.Column("published", sa.Boolean(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_videos_project_id"), ondelete="CASCADE"
@@ -110,13 +150,18 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("login", sa.String(), nullable=True),
         sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("project_id", sa.String(), nullable=True),
         sa.Column("invitation_id", sa.String(), nullable=True),
+        sa.Column("market", sa.String(), nullable=True),
+        sa.Column("blocked", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["invitation_id"], ["invitations.id"], name=op.f("fk_accounts_invitation_id")
         ),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_accounts_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_accounts")),
         sa.UniqueConstraint("login", name=op.f("uq_accounts_login")),
+        sa.UniqueConstraint("project_id", "market", "name", name=op.f("uq_accounts_project_id_market_name")),
     )
     with op.batch_alter_table("accounts", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_accounts_invitation_id"), ["invitation_id"], unique=False)
@@ -195,6 +240,20 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "entries",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("listing_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("assignment", sa.String(), nullable=False),
+        sa.Column("nonce", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_entries_account_id")),
+        sa.ForeignKeyConstraint(
+            ["listing_id"], ["listings.id"], name=op.f("fk_entries_listing_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_entries")),
+        sa.UniqueConstraint("listing_id", "assignment", name=op.f("uq_entries_listing_id_assignment")),
+    )
+    op.create_table(
         "export_results",
         sa.Column("export_id", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=True),
@@ -206,41 +265,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("export_id", name=op.f("pk_export_results")),
     )
     op.create_table(
-        "jobs",
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("project_id", sa.String(), nullable=False),
+        "golds",
         sa.Column("segment_id", sa.String(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("holder_id", sa.String(), nullable=True),
-        sa.Column("pooled", sa.Boolean(), nullable=False),
-        sa.Column("opened_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("active_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("rates", sa.Text(), nullable=False),
-        sa.Column("scope", sa.Text(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("last_save", sa.String(), nullable=False),
-        sa.Column("based_on", sa.String(), nullable=True),
-        sa.Column("submission_id", sa.String(), nullable=True),
-        sa.Column("earned_cents", sa.BigInteger(), nullable=False),
-        sa.Column("reason", sa.String(), nullable=True),
-        sa.ForeignKeyConstraint(["holder_id"], ["accounts.id"], name=op.f("fk_jobs_holder_id")),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("practice", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["project_id"], ["projects.id"], name=op.f("fk_jobs_project_id"), ondelete="CASCADE"
+            ["project_id"], ["projects.id"], name=op.f("fk_golds_project_id"), ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
-            ["segment_id"], ["segments.id"], name=op.f("fk_jobs_segment_id"), ondelete="CASCADE"
+            ["segment_id"], ["segments.id"], name=op.f("fk_golds_segment_id"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+        sa.PrimaryKeyConstraint("segment_id", name=op.f("pk_golds")),
     )
-    with op.batch_alter_table("jobs", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_jobs_holder_id_state"), ["holder_id", "state"], unique=False)
-        batch_op.create_index(
-            batch_op.f("ix_jobs_project_id_state_opened_at"),
-            ["project_id", "state", "opened_at"],
-            unique=False,
-        )
-        batch_op.create_index(batch_op.f("ix_jobs_segment_id"), ["segment_id"], unique=False)
+    with op.batch_alter_table("golds", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_golds_project_id"), ["project_id"], unique=False)
 
+    op.create_table(
+        "pilot_segments",
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name=op.f("fk_pilot_segments_segment_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("segment_id", name=op.f("pk_pilot_segments")),
+    )
+    op.create_table(
+        "reputations",
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("qualified", sa.Boolean(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=True),
+        sa.Column("flags", sa.Text(), nullable=False),
+        sa.Column("wants_recheck", sa.Boolean(), nullable=False),
+        sa.Column("granted", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_reputations_account_id")),
+        sa.PrimaryKeyConstraint("account_id", name=op.f("pk_reputations")),
+    )
     op.create_table(
         "tokens",
         sa.Column("id", sa.String(), nullable=False),
@@ -258,6 +316,78 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tokens_account_id"), ["account_id"], unique=False)
 
     op.create_table(
+        "admissions",
+        sa.Column("entry_id", sa.String(), nullable=False),
+        sa.Column("refusal", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["entry_id"], ["entries.id"], name=op.f("fk_admissions_entry_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("entry_id", name=op.f("pk_admissions")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("holder_id", sa.String(), nullable=True),
+        sa.Column("opened_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("leased_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("active_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("entry_id", sa.String(), nullable=True),
+        sa.Column("reserved_cents", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("last_save", sa.String(), nullable=False),
+        sa.Column("based_on", sa.String(), nullable=True),
+        sa.Column("submission_id", sa.String(), nullable=True),
+        sa.Column("settled", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["entry_id"], ["entries.id"], name=op.f("fk_jobs_entry_id")),
+        sa.ForeignKeyConstraint(["holder_id"], ["accounts.id"], name=op.f("fk_jobs_holder_id")),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_jobs_project_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name=op.f("fk_jobs_segment_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+    )
+    with op.batch_alter_table("jobs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_jobs_entry_id"), ["entry_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_holder_id_state"), ["holder_id", "state"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_project_id_state"), ["project_id", "state"], unique=False)
+        batch_op.create_index(batch_op.f("ix_jobs_segment_id"), ["segment_id"], unique=False)
+
+    op.create_table(
+        "agreements",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("other_job_id", sa.String(), nullable=False),
+        sa.Column("expected", sa.Integer(), nullable=False),
+        sa.Column("found", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name=op.f("fk_agreements_job_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["other_job_id"], ["jobs.id"], name=op.f("fk_agreements_other_job_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", "other_job_id", name=op.f("pk_agreements")),
+    )
+    op.create_table(
+        "appraisals",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("objects", sa.Integer(), nullable=False),
+        sa.Column("keys", sa.Integer(), nullable=False),
+        sa.Column("breaks", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name=op.f("fk_appraisals_job_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_appraisals")),
+    )
+    op.create_table(
         "paths",
         sa.Column("job_id", sa.String(), nullable=False),
         sa.Column("track_id", sa.String(), nullable=False),
@@ -271,10 +401,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job_id", "track_id", name=op.f("pk_paths")),
     )
     op.create_table(
+        "payments",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("share", sa.String(), nullable=False),
+        sa.Column("provider", sa.String(), nullable=False),
+        sa.Column("charity", sa.String(), nullable=True),
+        sa.Column("cents", sa.BigInteger(), nullable=False),
+        sa.Column("fee_cents", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("changed_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_payments_account_id")),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_payments_job_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_payments_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_payments")),
+    )
+    with op.batch_alter_table("payments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_payments_account_id"), ["account_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_payments_job_id"), ["job_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_payments_project_id_state"), ["project_id", "state"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_payments_state"), ["state"], unique=False)
+
+    op.create_table(
         "submissions",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("job_id", sa.String(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("donation", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name=op.f("fk_submissions_job_id"), ondelete="CASCADE"
@@ -352,6 +512,56 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_current_submissions_submission_id"), ["submission_id"], unique=False
         )
+
+    op.create_table(
+        "gradings",
+        sa.Column("submission_id", sa.String(), nullable=False),
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("truth_id", sa.String(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=False),
+        sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("failed_tracks", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name=op.f("fk_gradings_job_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submissions.id"], name=op.f("fk_gradings_submission_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["truth_id"], ["submissions.id"], name=op.f("fk_gradings_truth_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("submission_id", name=op.f("pk_gradings")),
+    )
+    with op.batch_alter_table("gradings", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_gradings_job_id"), ["job_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_gradings_truth_id"), ["truth_id"], unique=False)
+
+    op.create_table(
+        "ledger",
+        sa.Column("payment_id", sa.String(), nullable=False),
+        sa.Column("event", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("cents", sa.BigInteger(), nullable=False),
+        sa.Column("fee_cents", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["payment_id"], ["payments.id"], name=op.f("fk_ledger_payment_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], name=op.f("fk_ledger_project_id")),
+        sa.PrimaryKeyConstraint("payment_id", "event", name=op.f("pk_ledger")),
+    )
+    with op.batch_alter_table("ledger", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ledger_project_id_at"), ["project_id", "at"], unique=False)
+
+    op.create_table(
+        "payout_items",
+        sa.Column("payment_id", sa.String(), nullable=False),
+        sa.Column("payout_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["payment_id"], ["payments.id"], name=op.f("fk_payout_items_payment_id")),
+        sa.ForeignKeyConstraint(
+            ["payout_id"], ["payouts.id"], name=op.f("fk_payout_items_payout_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("payment_id", name=op.f("pk_payout_items")),
+    )
+    with op.batch_alter_table("payout_items", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_payout_items_payout_id"), ["payout_id"], unique=False)
 
     op.create_table(
         "stitched_segments",

@@ -1,0 +1,1 @@
+"""Publishing, gold segments, workers and markets."""

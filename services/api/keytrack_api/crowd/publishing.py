@@ -1,0 +1,100 @@
+"""Putting segments on offer to workers, and taking them off."""
+
+import random
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlalchemy import ColumnElement
+from sqlmodel import col, delete, select, update
+
+from keytrack.db.budget import read_budget
+from keytrack.db.database import Transaction
+from keytrack.db.offers import PUBLISHED, count_free_jobs
+from keytrack.db.tables.crowd import Gold, PilotSegment
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project, Video
+from keytrack.errors import Conflict, NotFound
+from keytrack.tracks import Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, example, find
+from keytrack_api.crowd.status import CrowdStatus, crowd_status
+
+router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
+
+
+class Publication(Value):
+    model_config = example(action="pilot", segments=20)
+
+    action: Literal["publish", "pilot", "pause", "resume", "withdraw"] = Field(
+        description="A pause remembers what was published. Work in hand can always be finished."
+    )
+    video_id: Id | None = Field(
+        default=None, description="By default, all the videos that the project has now."
+    )
+    segments: int = Field(default=20, ge=1, le=1000, description="How many a pilot draws at random.")
+    without_gold: bool = Field(
+        default=False, description="Let workers in untested while there is no gold segment."
+    )
+
+
+@router.post("/projects/{project_id}/publication")
+async def change_publication(context: Ctx, project_id: Id, body: Publication) -> CrowdStatus:
+    """Publish, pause, resume or withdraw a project or one video, or publish a random pilot."""
+    videos = col(Video.project_id) == project_id
+    async with context.db.write() as transaction:
+        project = await find(transaction, Project, project_id, lock=True)
+        if body.video_id:
+            if (await find(transaction, Video, body.video_id)).project_id != project_id:
+                raise NotFound("That video belongs to another project.")
+            videos &= col(Video.id) == body.video_id
+        await transaction.exec(update(Video).where(videos).values(paused=body.action == "pause"))
+        if body.action in ("publish", "withdraw"):
+            await transaction.exec(update(Video).where(videos).values(published=body.action == "publish"))
+            segments = select(Segment.id).join(Video).where(videos)
+            await transaction.exec(delete(PilotSegment).where(col(PilotSegment.segment_id).in_(segments)))
+        elif body.action == "pilot":
+            await _draw_pilot(transaction, videos, body.segments)
+        if body.action not in ("pause", "withdraw"):
+            project.without_gold |= body.without_gold
+            await _check_gold(transaction, project)
+            await _check_budget(transaction, project)
+        status = await crowd_status(transaction, project)
+        await transaction.commit()
+    return status
+
+
+async def _draw_pilot(transaction: Transaction, videos: ColumnElement[bool], count: int) -> None:
+    unpublished = select(Segment.id).join(Video).join(Job).where(videos, Job.state == "open", ~PUBLISHED)
+    segments = (await transaction.exec(unpublished)).all()
+    if not segments:
+        raise Conflict("There is no unpublished, unfinished segment to draw a pilot from.")
+    transaction.add_all(
+        PilotSegment(segment_id=drawn) for drawn in random.sample(segments, min(count, len(segments)))
+    )
+
+
+async def _check_gold(transaction: Transaction, project: Project) -> None:
+    golds = select(Gold.segment_id).where(Gold.project_id == project.id, ~col(Gold.practice))
+    if not project.without_gold and (await transaction.exec(golds.limit(1))).first() is None:
+        raise Conflict(
+            "This project has no gold segment to test workers with. Make one, or publish without gold."
+        )
+
+
+async def _check_budget(transaction: Transaction, project: Project) -> None:
+    if not project.rates.pays:
+        return
+    if project.crowd.budget_cents is None:
+        raise Conflict("Set a budget before you publish paid work.")
+    terms = project.crowd.terms(project.rates, on_market=True)
+    budget = await read_budget(transaction, project)
+    left = budget.free + budget.listed
+    jobs = await count_free_jobs(transaction, project.id)
+    needed = terms.reserve + (jobs - 1) * terms.least_cost
+    if jobs and needed > left:
+        raise Conflict(
+            f"Offering {jobs} segments needs at least {needed / 100:.2f} {terms.rates.currency}, and the "
+            f"budget has {max(left, 0) / 100:.2f} left. Raise it, or publish less."
+        )

@@ -1,0 +1,139 @@
+"""How a project's campaign stands."""
+
+from datetime import timedelta
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlalchemy import func
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.budget import read_budget
+from keytrack.db.columns import now
+from keytrack.db.offers import count_free_jobs
+from keytrack.db.tables.crowd import Gold
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.money import Listing, Payment
+from keytrack.db.tables.projects import Project, Video
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.crowd.forecast import Forecast, forecast, hourly
+from keytrack_api.money.totals import Totals, totals_of
+
+router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
+
+
+class CrowdStatus(View):
+    model_config = example(
+        segments=360,
+        finished=20,
+        on_offer=0,
+        in_work=2,
+        finished_last_day=20,
+        gold_segments=3,
+        market_slots=0,
+        currency="USD",
+        totals={"owed_cents": 1240, "paid_cents": 0, "held_cents": 0, "donated_cents": 0, "fee_cents": 0},
+        reserved_cents=264,
+        free_cents=48_496,
+        obstacles=[],
+        forecast=None,
+    )
+
+    segments: int
+    finished: int
+    on_offer: int
+    in_work: int
+    finished_last_day: int = Field(description="Workers' segments in the last 24 hours.")
+    gold_segments: int
+    market_slots: int = Field(description="Posted, and not yet taken.")
+    currency: str
+    totals: Totals
+    reserved_cents: int = Field(
+        description="For jobs in hand and posted slots, at the most that they can cost."
+    )
+    free_cents: int | None = Field(description="Null without a budget.")
+    obstacles: list[str] = Field(description="Why workers are not getting the segments that are on offer.")
+    forecast: Forecast | None
+
+
+@router.get("/projects/{project_id}/crowd")
+async def show_crowd(context: Ctx, project_id: Id) -> CrowdStatus:
+    """Progress, money, and the forecast for the whole project."""
+    async with context.db.read() as session:
+        return await crowd_status(session, await find(session, Project, project_id))
+
+
+async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
+    counts = (
+        select(func.count(), func.count(col(CurrentSubmission.segment_id)))
+        .select_from(Segment)
+        .join(Video)
+        .outerjoin(CurrentSubmission)
+    )
+    segments, finished = (await session.exec(counts.where(Video.project_id == project.id))).one()
+    workers = (col(Job.project_id) == project.id, col(Job.kind).not_in(("own", "practice")))
+    lately = (
+        (col(Job.kind) == "pool")
+        & (col(Job.state) == "accepted")
+        & (col(Job.active_at) > now() - timedelta(days=1))
+    )
+    activity = select(
+        func.count().filter(col(Job.state).in_(("leased", "checking"))),
+        func.count().filter(lately),
+        func.sum(Job.seconds).filter(col(Job.state) != "leased"),
+    )
+    in_work, finished_last_day, seconds = (await session.exec(activity.where(*workers))).one()
+    golds = (
+        await session.exec(select(func.count()).where(Gold.project_id == project.id, ~col(Gold.practice)))
+    ).one()
+    on_offer = await count_free_jobs(session, project.id)
+    budget = await read_budget(session, project)
+    totals = await totals_of(session, col(Payment.project_id) == project.id)
+    costs = await session.exec(
+        select(func.sum(Payment.cents + Payment.fee_cents))
+        .join(Job)
+        .where(Payment.project_id == project.id, Payment.state != "declined", Job.kind == "pool")
+        .group_by(Payment.job_id)
+    )
+    slots = sum(idle for listing, idle in budget.idle_slots if listing.state == "open")
+
+    crowd = project.crowd
+    errors = (
+        select(col(Listing.error))
+        .where(Listing.project_id == project.id, col(Listing.error).is_not(None))
+        .distinct()
+    )
+    obstacles = [f"The market refused: {error}" for error in await session.exec(errors) if crowd.live]
+    if not golds and not project.without_gold:
+        obstacles.append("There is no gold segment to test new workers with.")
+    if project.rates.pays and crowd.budget_cents is None:
+        obstacles.append("Paid work needs a budget.")
+    elif not slots and budget.free < crowd.terms(project.rates, on_market=True).reserve:
+        obstacles.append("The budget does not cover another job.")
+    if crowd.market and not crowd.live:
+        obstacles.append("Nothing goes on the market until the project is switched to live.")
+    return CrowdStatus(
+        segments=segments,
+        finished=finished,
+        on_offer=on_offer,
+        in_work=in_work,
+        finished_last_day=finished_last_day,
+        gold_segments=golds,
+        market_slots=slots,
+        currency=project.rates.currency,
+        totals=totals,
+        reserved_cents=budget.leased + budget.listed,
+        free_cents=None if budget.limit is None else max(int(budget.free), 0),
+        obstacles=obstacles if on_offer else [],
+        forecast=forecast(
+            [int(cents) for cents in costs],
+            crowd.recheck_share if golds else 0,
+            budget.booked + budget.held,
+            segments - finished,
+            budget.limit,
+            hourly(totals.earned_cents, seconds or 0),
+        ),
+    )

@@ -1,0 +1,118 @@
+"""Workers as the operator sees them."""
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlalchemy import func
+from sqlmodel import col, select
+
+from keytrack.db.budget import lock_project
+from keytrack.db.jobs import return_job
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Payment
+from keytrack.db.tables.projects import Project
+from keytrack.db.tables.quality import Appraisal, Reputation
+from keytrack.errors import NotFound
+from keytrack.events.catalogue import WorkerBlocked
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.crowd.forecast import hourly
+from keytrack_api.money.totals import Totals, totals_by_worker
+
+router = APIRouter(tags=["workers"], dependencies=OPERATORS_ONLY)
+
+
+class WorkerView(View):
+    model_config = example(
+        id="6d0f3b82c97a41e5",
+        name="Worker 1",
+        provider="direct",
+        qualified=True,
+        blocked=False,
+        score=0.96,
+        flags=[],
+        jobs=14,
+        objects=88,
+        edits=1030,
+        seconds=5400,
+        totals={"owed_cents": 1510, "paid_cents": 0, "held_cents": 0, "donated_cents": 0, "fee_cents": 0},
+        hourly_cents=1007,
+    )
+
+    id: str
+    name: str
+    provider: str
+    qualified: bool
+    blocked: bool
+    score: float | None = Field(
+        description="From 0 to 1: hidden gold, agreement with neighbours, and effort."
+    )
+    flags: tuple[str, ...] = Field(description="Reasons to look at their work. Only the operator blocks.")
+    jobs: int
+    objects: int
+    edits: int
+    seconds: float
+    totals: Totals
+    hourly_cents: int | None = Field(description="Over all their time, failed and returned jobs included.")
+
+
+@router.get("/projects/{project_id}/workers")
+async def list_workers(context: Ctx, project_id: Id) -> list[WorkerView]:
+    """The project's workers: the flagged first, then from the lowest score up."""
+    people = select(Account, Reputation).outerjoin(Reputation).where(Account.project_id == project_id)
+    efforts = (
+        select(
+            col(Job.holder_id),
+            func.count().filter(col(Job.settled)),
+            func.sum(Job.revision),
+            func.sum(Job.seconds).filter(col(Job.state) != "leased"),
+        )
+        .where(Job.project_id == project_id, Job.kind != "practice")
+        .group_by(col(Job.holder_id))
+    )
+    drawn = (
+        select(col(Job.holder_id), func.sum(Appraisal.objects))
+        .join(Appraisal)
+        .where(Job.project_id == project_id)
+    )
+    views = []
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+        effort = {holder: rest for holder, *rest in await session.exec(efforts)}
+        objects = dict((await session.exec(drawn.group_by(col(Job.holder_id)))).all())
+        earned = await totals_by_worker(session, col(Payment.project_id) == project_id)
+        for account, known in await session.exec(people.order_by(col(Account.created_at))):
+            jobs, edits, seconds = effort.get(account.id, (0, 0, 0))
+            reputation, totals = known or Reputation(account_id=account.id), earned.get(account.id, Totals())
+            views.append(
+                WorkerView(
+                    **dict(account),
+                    **dict(reputation),
+                    provider=account.market or "direct",
+                    jobs=jobs,
+                    objects=objects.get(account.id, 0),
+                    edits=edits,
+                    seconds=seconds or 0,
+                    totals=totals,
+                    hourly_cents=hourly(totals.earned_cents, seconds or 0),
+                )
+            )
+    return sorted(views, key=lambda view: (view.blocked, not view.flags, view.score is None, view.score))
+
+
+@router.post("/workers/{worker_id}/block", status_code=204)
+async def block_worker(context: Ctx, worker_id: Id) -> None:
+    """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed."""
+    async with context.db.write() as transaction:
+        account = await find(transaction, Account, worker_id)
+        if account.project_id is None:
+            raise NotFound("That is an operator, not a worker.")
+        await lock_project(transaction, account.project_id)
+        account.blocked = True
+        for job in (
+            await transaction.exec(select(Job).where(Job.holder_id == worker_id, Job.state == "leased"))
+        ).all():
+            await return_job(transaction, job, "The worker was blocked.")
+        transaction.emit(WorkerBlocked(account_id=worker_id))
+        await transaction.commit()

@@ -1,0 +1,65 @@
+"""Which free segment a worker gets: a few in a row, so that they know the scene and tracks carry over."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, and_, exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+
+from keytrack.db.database import Transaction
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project, Video
+from keytrack_api.access.callers import Person
+
+# Between runs the worker changes, and there one's work can be checked against another's.
+RUN = 3
+
+
+def open_to(worker: Person, lapsed_before: datetime) -> ColumnElement[bool]:
+    """Not a segment that this worker has had before, nor one that an operator is drawing on."""
+    other = aliased(Job)
+    busy = and_(
+        col(other.kind) == "own",
+        col(other.state) == "leased",
+        col(other.revision) > 0,
+        col(other.active_at) > lapsed_before,
+    )
+    return ~exists().where(
+        col(other.segment_id) == Job.segment_id, (col(other.holder_id) == worker.id) | busy
+    )
+
+
+async def choose_job(
+    transaction: Transaction, project: Project, worker: Person, allowed: ColumnElement[bool]
+) -> Job | None:
+    places = (
+        select(Segment.video_id, Segment.number)
+        .join(Job)
+        .where(Job.project_id == project.id, Job.kind == "pool")
+    )
+    latest = (
+        await transaction.exec(
+            places.where(Job.holder_id == worker.id).order_by(col(Job.leased_at).desc()).limit(RUN)
+        )
+    ).all()
+    in_hand = (await transaction.exec(places.where(col(Job.state).in_(("leased", "checking"))))).all()
+    free = select(Job, Segment.video_id, Segment.number).where(allowed, Job.state == "open")
+
+    following = None
+    if latest:
+        video_id, number = latest[0]
+        following = (
+            await transaction.exec(free.where(Segment.video_id == video_id, Segment.number == number + 1))
+        ).first()
+        run_is_over = [tuple(place) for place in latest] == [(video_id, number - back) for back in range(RUN)]
+        # Someone who works alone has nobody to change with.
+        if following and not (run_is_over and in_hand):
+            return following[0]
+
+    # Leave others the rest of their runs. Each rules out at most RUN - 1 segments.
+    spoken_for = {(video_id, number + ahead) for video_id, number in in_hand for ahead in range(1, RUN)}
+    first = free.order_by(col(Video.created_at), col(Segment.number)).limit(len(spoken_for) + 2)
+    candidates = (await transaction.exec(first)).all()
+    best = min(candidates, key=lambda each: (each == following, tuple(each[1:]) in spoken_for), default=None)
+    return best[0] if best else None

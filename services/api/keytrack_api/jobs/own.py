@@ -1,0 +1,69 @@
+"""An operator's own jobs."""
+
+from sqlmodel import col, select
+
+from keytrack.context import Context
+from keytrack.db.database import Transaction
+from keytrack.db.jobs import return_job
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.scope import Scope
+from keytrack_api.access.callers import Person
+from keytrack_api.common import find
+from keytrack_api.jobs.held import track_rows
+
+
+async def open_segment(context: Context, operator: Person, segment_id: str) -> str:
+    """The operator's own, unpaid job on a segment. It starts from the current submission, if there is one."""
+    async with context.db.write() as transaction:
+        await find(transaction, Account, operator.id, lock=True)
+        segment = await find(transaction, Segment, segment_id)
+        video = await find(transaction, Video, segment.video_id)
+        project = await find(transaction, Project, video.project_id)
+        own = select(Job).where(
+            Job.segment_id == segment_id,
+            Job.holder_id == operator.id,
+            col(Job.state).in_(("leased", "checking")),
+        )
+        job = (await transaction.exec(own.with_for_update())).first()
+        current = await transaction.get(CurrentSubmission, segment_id)
+        base = current.submission_id if current else None
+        if job and job.state == "leased" and job.revision == 0 and job.based_on != base:
+            await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
+            job = None
+        if job is None:
+            job = Job(
+                project_id=project.id,
+                segment_id=segment_id,
+                state="leased",
+                holder_id=operator.id,
+                kind="own",
+                based_on=base,
+            )
+            await _seed(transaction, job, segment)
+        await _set_scope(transaction, job, segment, scope_of(project, video))
+        await transaction.commit()
+    return job.id
+
+
+async def _seed(transaction: Transaction, job: Job, segment: Segment) -> None:
+    transaction.add(job)
+    await transaction.flush()
+    submitted = await transaction.exec(
+        select(SubmittedTrack).where(SubmittedTrack.submission_id == job.based_on)
+    )
+    for row in submitted.all():
+        copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=FROZEN)
+        copy.fill(row.track, job.scope, segment.frames)
+        transaction.add(copy)
+
+
+async def _set_scope(transaction: Transaction, job: Job, segment: Segment, scope: Scope) -> None:
+    """No pay rests on an operator's job, so it follows the scope as it is now."""
+    if job.scope != scope:
+        job.scope = scope
+        for row in await track_rows(transaction, job):
+            row.fill(row.track, scope, segment.frames)

@@ -1,0 +1,1 @@
+"""Payments, the ledger, payouts and earnings. The turk service does the booking."""

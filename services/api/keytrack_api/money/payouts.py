@@ -1,0 +1,125 @@
+"""Paying invited workers and charities by hand. A payout is a fixed list: marking it pays what it showed."""
+
+import csv
+import io
+import re
+from datetime import datetime
+from unicodedata import normalize
+
+from fastapi import APIRouter, Response
+from sqlalchemy import ColumnElement, exists, func, insert, literal
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.columns import now
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.crowd import Payout, PayoutItem
+from keytrack.db.tables.money import Payment
+from keytrack.db.tables.projects import Project
+from keytrack.errors import Conflict
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.files import binary
+
+router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
+
+_FORMULA = re.compile(r'[\s"]*[-=+@]')
+
+
+class PayoutView(View):
+    model_config = example(
+        id="8e5a20c7f3b1d649", cents=12_400, created_at="2027-01-01T09:00:00Z", paid_at=None
+    )
+
+    id: str
+    cents: int
+    created_at: datetime
+    paid_at: datetime | None
+
+
+async def _views(session: AsyncSession, which: ColumnElement[bool]) -> list[PayoutView]:
+    query = (
+        select(Payout, func.sum(Payment.cents))
+        .select_from(Payout)
+        .join(PayoutItem)
+        .join(Payment)
+        .where(which)
+    )
+    rows = await session.exec(query.group_by(Payout.id).order_by(col(Payout.created_at).desc()))
+    return [PayoutView(**dict(payout), cents=cents) for payout, cents in rows]
+
+
+@router.post("/projects/{project_id}/payouts", status_code=201)
+async def create_payout(context: Ctx, project_id: Id) -> PayoutView:
+    """Gather all that is owed to invited workers and charities, and is in no payout yet."""
+    payout = Payout(project_id=project_id)
+    owed = select(Payment.id, literal(payout.id)).where(
+        Payment.project_id == project_id,
+        Payment.provider == "direct",
+        Payment.state == "due",
+        ~exists().where(col(PayoutItem.payment_id) == Payment.id),
+    )
+    async with context.db.write() as transaction:
+        await find(transaction, Project, project_id, lock=True)
+        transaction.add(payout)
+        await transaction.flush()
+        await transaction.exec(insert(PayoutItem).from_select(["payment_id", "payout_id"], owed))
+        views = await _views(transaction, col(Payout.id) == payout.id)
+        if not views:
+            raise Conflict("Nothing is owed that is not in a payout already.")
+        await transaction.commit()
+    return views[0]
+
+
+@router.get("/projects/{project_id}/payouts")
+async def list_payouts(context: Ctx, project_id: Id) -> list[PayoutView]:
+    """The project's payouts, newest first."""
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+        return await _views(session, col(Payout.project_id) == project_id)
+
+
+@router.get("/payouts/{payout_id}/csv", response_class=Response, responses={200: binary("text/csv")})
+async def download_payout(context: Ctx, payout_id: Id) -> Response:
+    """A row for each worker and each charity."""
+    payees = (Account.id, Account.name, col(Payment.charity))
+    query = (
+        select(*payees, func.sum(Payment.cents))
+        .join(Payment)
+        .join(PayoutItem)
+        .where(PayoutItem.payout_id == payout_id)
+    )
+    amounts: dict[tuple[str, str, str], int] = {}
+    async with context.db.read() as session:
+        project = await find(session, Project, (await find(session, Payout, payout_id)).project_id)
+        for account_id, name, charity, cents in await session.exec(query.group_by(*payees)):
+            payee = ("charity", charity, "") if charity else ("worker", name, f"w{account_id}")
+            amounts[payee] = amounts.get(payee, 0) + int(cents)
+    text = io.StringIO()
+    table = csv.writer(text, quoting=csv.QUOTE_ALL)
+    table.writerow(("payee", "name", "id", "amount", "currency"))
+    for (kind, name, reference), cents in sorted(amounts.items()):
+        table.writerow(
+            (kind, defused(name), reference, f"{cents // 100}.{cents % 100:02}", project.rates.currency)
+        )
+    headers = {"Content-Disposition": f'attachment; filename="payout-{payout_id}.csv"'}
+    return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
+
+
+def defused(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, and may start a new cell at a semicolon."""
+    return ";".join(
+        f"'{part}" if _FORMULA.match(normalize("NFKC", part)) else part for part in text.split(";")
+    )
+
+
+@router.post("/payouts/{payout_id}/paid")
+async def mark_paid(context: Ctx, payout_id: Id) -> PayoutView:
+    """Say that you have paid everyone on it. The ledger follows within seconds. Safe to repeat."""
+    async with context.db.write() as transaction:
+        payout = await find(transaction, Payout, payout_id, lock=True)
+        payout.paid_at = payout.paid_at or now()
+        (view,) = await _views(transaction, col(Payout.id) == payout_id)
+        await transaction.commit()
+    return view

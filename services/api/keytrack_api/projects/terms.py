@@ -1,0 +1,46 @@
+"""Refusing rates and crowd settings that could not be kept."""
+
+from ipaddress import ip_address
+
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.budget import read_budget
+from keytrack.db.tables.projects import Project
+from keytrack.errors import BadInput, Conflict
+from keytrack.settings import Settings
+
+
+def check_terms(settings: Settings, project: Project) -> None:
+    crowd, labels = project.crowd, {label.id for label in project.labels}
+    for what, keys in (("a rate", project.rates.label_cents), ("an IoU", crowd.grading.label_iou)):
+        if unknown := keys.keys() - labels:
+            raise BadInput(f"There is {what} for {min(unknown)!r}, which is not the id of a label.")
+    if not crowd.live:
+        return
+    if crowd.market is None:
+        raise BadInput("Only a project with a market can be live. Invited workers are paid by hand.")
+    if not _is_public_https(settings):
+        raise BadInput("A market needs a public HTTPS address. Set KEYTRACK_PUBLIC_URL to it.")
+    if crowd.budget_cents is None or not project.rates.base_cents:
+        raise BadInput("A live project needs a budget, and a base rate of at least a cent.")
+
+
+def _is_public_https(settings: Settings) -> bool:
+    if settings.public_url is None or settings.public_url.scheme != "https":
+        return False
+    host = str(settings.public_url.host)
+    try:
+        return ip_address(host.strip("[]")).is_global
+    except ValueError:
+        return "." in host and not host.endswith((".localhost", ".local", ".internal"))
+
+
+async def refuse_breaking_promises(session: AsyncSession, project: Project, currency_before: str) -> None:
+    budget = await read_budget(session, project)
+    if project.rates.currency != currency_before and (budget.promised or budget.held):
+        raise Conflict(f"Pay has been promised in {currency_before}, so the currency cannot change.")
+    if budget.unpromised < 0:
+        raise Conflict(
+            f"{budget.promised / 100:.2f} {currency_before} is owed, paid or reserved, so the budget "
+            "cannot be less. Withdraw the project to free what is reserved."
+        )

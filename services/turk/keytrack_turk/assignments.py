@@ -1,0 +1,74 @@
+"""Asking a market about the workers who say that they came from it."""
+
+from datetime import timedelta
+from functools import partial
+
+from sqlmodel import col, select
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project
+from keytrack.db.columns import now
+from keytrack.db.jobs import return_job
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Admission
+from keytrack.events.catalogue import WorkerEntered
+from keytrack_turk.providers.interface import Refused
+from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.settling import discard, settle
+from keytrack_turk.tickets import ticket_of
+
+IDLE = timedelta(minutes=10)
+NEVER_HANDED_IN = timedelta(days=2)  # Longer than any market lets an assignment last.
+
+
+async def admit(context: Context, event: WorkerEntered) -> None:
+    async with context.db.read() as session:
+        listing, ticket = await ticket_of(session, event.entry_id)
+    refusal = None
+    try:
+        async with Markets() as markets:
+            await (await markets.get(listing.terms.market)).admit(ticket)
+    except Refused as error:
+        refusal = str(error)
+    async with context.db.write() as transaction:
+        insert = transaction.upsert(Admission).values(entry_id=event.entry_id, refusal=refusal)
+        await transaction.exec(
+            insert.on_conflict_do_update(index_elements=["entry_id"], set_={"refusal": refusal})
+        )
+        transaction.hint(event.entry_id)
+        await transaction.commit()
+
+
+async def follow_assignments(context: Context, rounds: Rounds) -> None:
+    """Accepted work is settled once the market vouches for it. Until then it is neither paid nor used."""
+    awaited = (col(Job.state) == "accepted") & ~col(Job.settled)
+    idle = (col(Job.state) == "leased") & (col(Job.active_at) < now() - IDLE)
+    async with context.db.read() as session:
+        jobs = (await session.exec(select(Job).where(col(Job.entry_id).is_not(None), awaited | idle))).all()
+    await rounds.run(
+        {f"Following the {job.state} job {job.id}": partial(_follow, context, job) for job in jobs}
+    )
+
+
+async def _follow(context: Context, job: Job, markets: Markets) -> None:
+    async with context.db.read() as session:
+        _, ticket = await ticket_of(session, job.entry_id)
+    standing = await (await markets.get(job.terms.market)).standing(ticket)
+    limit = timedelta(seconds=context.settings.lease_seconds) if job.state == "leased" else NEVER_HANDED_IN
+    if (
+        standing != "gone"
+        and now() - job.active_at < limit
+        and (standing, job.state) != ("handed_in", "accepted")
+    ):
+        return
+    async with context.db.write() as transaction:
+        await lock_project(transaction, job.project_id)
+        if job.state == "leased":
+            await return_job(
+                transaction, job, "The task was given up on the market.", col(Job.active_at) == job.active_at
+            )
+        elif standing == "handed_in":
+            await settle(transaction, job.id)
+        elif not (await transaction.get_one(Job, job.id)).settled:
+            await discard(transaction, job, "The market does not confirm that this worker handed it in.")
+        await transaction.commit()

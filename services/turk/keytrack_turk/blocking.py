@@ -1,0 +1,25 @@
+"""Having a blocked worker's jobs done again."""
+
+from sqlmodel import col, select
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.jobs import Job
+from keytrack.events.catalogue import WorkerBlocked
+from keytrack_turk.settling import BLOCKED, discard
+
+
+async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:
+    """A job that is not settled yet is left to be paid first; settling then discards it."""
+    standing = select(Job).where(Job.holder_id == event.account_id, Job.state == "accepted", col(Job.settled))
+    while True:
+        async with context.db.write() as transaction:
+            account = await transaction.get_one(Account, event.account_id)
+            await lock_project(transaction, str(account.project_id))
+            jobs = (await transaction.exec(standing.limit(20))).all()
+            if not jobs:
+                return
+            for job in jobs:
+                await discard(transaction, job, BLOCKED)
+            await transaction.commit()

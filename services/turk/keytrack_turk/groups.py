@@ -1,0 +1,38 @@
+"""Telling a market which of its workers are qualified or blocked."""
+
+from functools import partial
+
+from sqlalchemy import case, exists
+from sqlmodel import col, select, update
+
+from keytrack.context import Context
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.quality import Reputation
+from keytrack_turk.providers.interface import Group
+from keytrack_turk.rounds import Markets, Rounds
+
+
+async def grant_groups(context: Context, rounds: Rounds) -> None:
+    wanted = case((col(Account.blocked), "blocked"), (col(Reputation.qualified), "qualified"), else_="")
+    vouched_for = exists().where(col(Job.holder_id) == Account.id, col(Job.settled))
+    query = (
+        select(Account)
+        .join(Reputation)
+        .where(col(Account.market).is_not(None), wanted != Reputation.granted, vouched_for)
+    )
+    async with context.db.read() as session:
+        accounts = (await session.exec(query)).all()
+    await rounds.run(
+        {f"Granting a group to {account.id}": partial(_grant, context, account) for account in accounts}
+    )
+
+
+async def _grant(context: Context, account: Account, markets: Markets) -> None:
+    group: Group = "blocked" if account.blocked else "qualified"
+    await (await markets.get(account.market)).grant(str(account.project_id), account.name, group)
+    async with context.db.write() as transaction:
+        await transaction.exec(
+            update(Reputation).where(col(Reputation.account_id) == account.id).values(granted=group)
+        )
+        await transaction.commit()

@@ -1,0 +1,159 @@
+"""Keeping as many slots on a market as there are free jobs, as far as the budget covers them."""
+
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import exists, func
+from sqlmodel import col, delete, select, update
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project, read_budget
+from keytrack.db.columns import now
+from keytrack.db.offers import count_free_jobs
+from keytrack.db.tables.crowd import Entry
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Listing
+from keytrack.db.tables.projects import Project
+from keytrack.pay import Terms
+from keytrack_turk.providers.interface import Offer, Refused
+from keytrack_turk.rounds import Errand, Markets, Rounds
+
+MOST_IDLE_SLOTS = 100  # Each ties up its reserve here, and its reward at the market.
+AFTER_A_REFUSAL = timedelta(minutes=5)
+SURELY_OPEN_FOR = timedelta(minutes=10)
+DESCRIPTION = (
+    "Draw a box around each object in a short video; a tracker follows it between your boxes. "
+    "You need a mouse and a keyboard. Work is checked before it can be submitted, and is never rejected."
+)
+
+
+async def balance_listings(context: Context, rounds: Rounds) -> None:
+    errands: dict[str, Errand] = {}
+    async with context.db.read() as session:
+        listed = set(
+            await session.exec(select(Listing.project_id).where(col(Listing.state).in_(("posting", "open"))))
+        )
+        for project in (await session.exec(select(Project))).all():
+            if not (project.crowd.live or project.id in listed):
+                continue
+            terms = _terms(project)
+            short = min(await count_free_jobs(session, project.id), MOST_IDLE_SLOTS) if terms else 0
+            budget = await read_budget(session, project)
+            for listing, idle in budget.idle_slots:
+                if listing.state == "posting":
+                    errands[f"Posting {listing.id}"] = partial(_post, context, listing, project)
+                elif idle and (listing.terms != terms or idle > short):
+                    errands[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
+                    continue
+                elif not idle or now() - listing.changed_at > SURELY_OPEN_FOR:
+                    errands[f"Watching {listing.id}"] = partial(_close_if_over, context, listing, idle)
+                short -= idle
+            if terms and short > 0 and budget.free >= terms.reserve:
+                # Named by the moment, since a shortage that lasts is new each time and must not be put off.
+                errands[f"Adding slots to {project.id} at {now():%T.%f}"] = partial(
+                    _add_slots, context, project
+                )
+    await rounds.run(errands)
+
+
+def _terms(project: Project) -> Terms | None:
+    crowd = project.crowd
+    return crowd.terms(project.rates, on_market=True) if crowd.market and crowd.live else None
+
+
+async def _add_slots(context: Context, seen: Project, markets: Markets) -> None:
+    """The listing is written, and so reserved, before the market hears of it."""
+    while listing := await _plan(context, seen, markets):
+        await _post(context, listing, seen, markets, claimed=True)
+
+
+async def _plan(context: Context, seen: Project, markets: Markets) -> Listing | None:
+    try:
+        most, error = (await markets.get(seen.crowd.market)).most_slots, None
+    except Refused as refusal:
+        most, error = 1, str(refusal)
+    async with context.db.write() as transaction:
+        project = await lock_project(transaction, seen.id)
+        terms = _terms(project)
+        refused = (col(Listing.project_id) == project.id) & (col(Listing.state) == "refused")
+        recent = await transaction.exec(
+            select(Listing).where(refused, Listing.changed_at > now() - AFTER_A_REFUSAL)
+        )
+        if terms is None or terms != _terms(seen) or any(listing.terms == terms for listing in recent):
+            return None
+        budget = await read_budget(transaction, project)
+        idle = sum(idle for _, idle in budget.idle_slots)
+        wanted = min(await count_free_jobs(transaction, project.id), MOST_IDLE_SLOTS) - idle
+        slots = min(wanted, most, int(budget.free) // terms.reserve)
+        # Where a listing holds many slots, let it fill up rather than scatter small ones beside it.
+        if slots < 1 or (most > 1 and idle):
+            return None
+        await transaction.exec(delete(Listing).where(refused))
+        listing = Listing(
+            project_id=project.id,
+            slots=slots,
+            terms=terms,
+            state="refused" if error else "posting",
+            error=error,
+        )
+        transaction.add(listing)
+        await transaction.commit()
+    return None if error else listing
+
+
+async def _post(
+    context: Context, listing: Listing, project: Project, markets: Markets, claimed: bool = False
+) -> None:
+    abandoned = now() - listing.changed_at > timedelta(seconds=context.settings.market_patience_seconds)
+    if not (claimed or (abandoned and await _change(context, listing))):
+        return
+    offer = Offer(
+        id=listing.id,
+        project_id=project.id,
+        title=f"Box objects in a short video: {project.name}"[:120],
+        description=DESCRIPTION,
+        url=context.settings.link(f"/work?listing={listing.id}"),
+        slots=listing.slots,
+        reward_cents=listing.terms.rates.base_cents,
+        currency=listing.terms.rates.currency,
+        expected_minutes=project.crowd.expected_minutes,
+    )
+    try:
+        posted = await (await markets.get(listing.terms.market)).post(offer)
+    except Refused as refusal:
+        # After an attempt of unknown outcome the offer may be there after all, so it keeps its reserve.
+        await _change(context, listing, state="refused" if claimed else "posting", error=str(refusal))
+    else:
+        await _change(context, listing, state="open", error=None, **vars(posted))
+
+
+async def _withdraw(context: Context, listing: Listing, markets: Markets) -> None:
+    await (await markets.get(listing.terms.market)).withdraw(listing.market_id)
+    await _change(context, listing, state="closed")
+
+
+async def _close_if_over(context: Context, listing: Listing, idle: int, markets: Markets) -> None:
+    """Every slot has been settled, or the market has let the rest expire."""
+    if idle:
+        over = not await (await markets.get(listing.terms.market)).is_open(listing.market_id)
+    else:
+        settled = select(func.count()).where(
+            col(Job.settled),
+            exists().where(col(Entry.id) == Job.entry_id, col(Entry.listing_id) == listing.id),
+        )
+        async with context.db.read() as session:
+            over = (await session.exec(settled)).one() >= listing.slots
+    if over:
+        await _change(context, listing, state="closed")
+
+
+async def _change(context: Context, listing: Listing, **changes: object) -> bool:
+    """False if another replica has changed the listing since it was read."""
+    unchanged = (col(Listing.id) == listing.id) & (col(Listing.changed_at) == listing.changed_at)
+    listing.changed_at = now()
+    async with context.db.write() as transaction:
+        result = await transaction.exec(
+            update(Listing).where(unchanged).values(changed_at=listing.changed_at, **changes)
+        )
+        await transaction.commit()
+    return result.rowcount == 1

@@ -1,0 +1,1 @@
+"""Booking pay, and sending each payment at most once."""

@@ -1,0 +1,1 @@
+"""Telling the good from the bad and the ugly (section 4.3)."""

@@ -1,0 +1,47 @@
+"""Grading a submission against its segment's truth."""
+
+from dataclasses import dataclass
+
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Project
+from keytrack.db.tables.quality import Grading
+from keytrack.grading import GradeRules, grade
+from keytrack.stitching.stored import FrozenTrack, frozen_tracks
+
+
+@dataclass(frozen=True)
+class Exam:
+    job: Job
+    submission_id: str
+    truth_id: str
+    tracks: dict[str, list[FrozenTrack]]
+    rules: GradeRules
+
+    def mark(self) -> tuple[Grading, tuple[str, ...]]:
+        """The result, and a sentence for each fault. Tracks are numbered from 1, as in the editor."""
+        truth, drawn = (
+            [track.in_video(0, number) for number, track in enumerate(self.tracks[which], start=1)]
+            for which in (self.truth_id, self.submission_id)
+        )
+        result = grade(truth, drawn, self.rules, self.job.scope)
+        grading = Grading(
+            submission_id=self.submission_id,
+            job_id=self.job.id,
+            truth_id=self.truth_id,
+            passed=result.passed,
+            score=result.score,
+            failed_tracks=tuple(self.tracks[self.truth_id][number - 1].id for number in result.failed),
+        )
+        return grading, result.reasons
+
+
+async def load_exam(session: AsyncSession, job: Job, submission_id: str) -> Exam | None:
+    """None if the truth has been taken away since the job was leased."""
+    truth = await session.get(CurrentSubmission, job.segment_id)
+    if truth is None:
+        return None
+    project = await session.get_one(Project, job.project_id)
+    tracks = await frozen_tracks(session, (truth.submission_id, submission_id))
+    return Exam(job, submission_id, truth.submission_id, tracks, project.crowd.grading)

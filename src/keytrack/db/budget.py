@@ -1,0 +1,77 @@
+"""What is left of a project's budget. Whoever commits money holds the project's lock from look to commit."""
+
+from dataclasses import dataclass
+from math import inf
+
+from sqlalchemy import ColumnElement, func
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.database import Transaction
+from keytrack.db.tables.crowd import Entry
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Listing, Payment
+from keytrack.db.tables.projects import Project
+
+TAKES_A_SLOT: ColumnElement[bool] = col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
+
+
+@dataclass(frozen=True)
+class Budget:
+    """In cents, fees included."""
+
+    limit: int | None
+    booked: int  # Owed or paid.
+    held: int  # Over a cap. It stops new work from starting, but is released only if it fits.
+    leased: int
+    idle_slots: list[tuple[Listing, int]]  # Each listing that is not closed, with its slots that nobody has.
+
+    @property
+    def listed(self) -> int:
+        return sum(listing.terms.reserve * idle for listing, idle in self.idle_slots)
+
+    @property
+    def promised(self) -> int:
+        """What the limit can never be under."""
+        return self.booked + self.leased + self.listed
+
+    @property
+    def unpromised(self) -> float:
+        return inf if self.limit is None else self.limit - self.promised
+
+    @property
+    def free(self) -> float:
+        return self.unpromised - self.held
+
+
+async def lock_project(transaction: Transaction, project_id: str) -> Project:
+    """Taken before any other lock."""
+    return await transaction.get_one(
+        Project, project_id, with_for_update={"key_share": True}, populate_existing=True
+    )
+
+
+async def read_budget(session: AsyncSession, project: Project) -> Budget:
+    totals = await session.exec(
+        select(col(Payment.state), func.sum(Payment.cents + Payment.fee_cents))
+        .where(Payment.project_id == project.id, Payment.state != "declined")
+        .group_by(col(Payment.state))
+    )
+    by_state = {state: int(cents) for state, cents in totals}
+    held = by_state.pop("held", 0)
+    leased = select(func.coalesce(func.sum(Job.reserved_cents), 0)).where(Job.project_id == project.id)
+    taken = (
+        select(func.count()).select_from(Job).join(Entry).where(Entry.listing_id == Listing.id, TAKES_A_SLOT)
+    )
+    listings = await session.exec(
+        select(Listing, taken.scalar_subquery())
+        .where(Listing.project_id == project.id, col(Listing.state).in_(("posting", "open")))
+        .order_by(col(Listing.changed_at))
+    )
+    return Budget(
+        limit=project.crowd.budget_cents,
+        booked=sum(by_state.values()),
+        held=held,
+        leased=int((await session.exec(leased)).one()),
+        idle_slots=[(listing, max(listing.slots - count, 0)) for listing, count in listings],
+    )

@@ -1,0 +1,123 @@
+import asyncio
+import csv
+import io
+from datetime import timedelta
+
+import pytest
+
+from keytrack.events.catalogue import PaymentDecided
+from keytrack_api.money.payouts import defused
+from keytrack_turk.money import holds
+from keytrack_turk.money.sending import send_payments
+from keytrack_turk.rounds import Rounds
+from tests.support.gateway import ok, refused, track
+
+RATES = {"base_cents": 10, "object_cents": 20, "paid_objects": 2}  # A job reserves 50.
+
+
+async def status(campaign):
+    return await ok(campaign.operator.get(f"{campaign.url}/crowd"))
+
+
+async def ledger(campaign):
+    lines = await ok(campaign.operator.get(f"{campaign.url}/ledger"))
+    return sorted((line["share"], line["event"], line["cents"]) for line in lines)
+
+
+async def over_the_cap(campaign, budget):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": budget})
+    worker, job = await campaign.worker()
+    done = await campaign.finish(worker, job, *(track(name) for name in "abcde"))
+    assert (done["pay"]["cents"], done["pay"]["held_cents"]) == (50, 60)
+    (held,) = await ok(campaign.operator.get(f"{campaign.url}/payments?troubled=true"))
+    return f"/api/payments/{held['id']}/decision"
+
+
+async def test_leases_never_reserve_more_than_the_budget(campaign):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": 170})
+    taken = [pair for pair in await asyncio.gather(*(campaign.worker() for _ in range(8))) if pair[1]]
+    now = await status(campaign)
+    assert (len(taken), now["reserved_cents"], now["obstacles"]) == (
+        3,
+        150,
+        ["The budget does not cover another job."],
+    )
+    assert "cannot be less" in await refused(
+        campaign.operator.patch(campaign.url, json={"crowd": {"budget_cents": 149}}), 409
+    )
+    assert "currency" in await refused(
+        campaign.operator.patch(campaign.url, json={"rates": {**RATES, "currency": "EUR"}}), 409
+    )
+
+    await campaign.finish(*taken[0])  # Costs 10 of its 50.
+    assert (await campaign.worker())[1]
+    assert (await campaign.worker())[1] is None
+    campaign.context.settings.lease_seconds = 1e-6
+    assert (await campaign.worker())[1]
+    assert (await status(campaign))["reserved_cents"] == 150
+
+
+@pytest.mark.parametrize(
+    ("decision", "event", "owed"), [("release", "released", 110), ("decline", "declined", 50)]
+)
+async def test_pay_over_the_cap_waits_for_one_decision(campaign, monkeypatch, decision, event, owed):
+    monkeypatch.setattr("keytrack_api.money.payments.DECISION_SECONDS", 0)
+    url = await over_the_cap(campaign, budget=1000)
+    await holds.release_old_holds(campaign.context)
+    await refused(campaign.operator.post(url, json={"decision": "was_paid"}), 409)
+    for choice in (decision, "release", "decline"):
+        await ok(campaign.operator.post(url, json={"decision": choice}))
+    await campaign.deliver(PaymentDecided, holds.apply_decision)
+    assert [line for line in await ledger(campaign) if line[0] == "over_cap"] == sorted(
+        [("over_cap", "held", 60), ("over_cap", event, 60)]
+    )
+    assert (await status(campaign))["totals"]["owed_cents"] == owed
+
+
+async def test_an_old_hold_releases_itself_but_not_past_the_budget(campaign, monkeypatch):
+    url = await over_the_cap(campaign, budget=109)
+    assert "Raise it" in await refused(campaign.operator.post(url, json={"decision": "release"}), 409)
+    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
+    await holds.release_old_holds(campaign.context)
+    (held,) = await ok(campaign.operator.get(f"{campaign.url}/payments?troubled=true"))
+    assert (held["state"], held["error"]) == ("held", holds.OVER_BUDGET)
+    await campaign.change_project(crowd={"budget_cents": 110})
+    await asyncio.gather(*(holds.release_old_holds(campaign.context) for _ in range(2)))
+    assert (await status(campaign))["totals"]["owed_cents"] == 110
+
+
+async def test_a_payout_pays_just_what_it_listed_and_once(campaign):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": 1000})
+    worker = campaign.gateway.client(await campaign.join('=HYPERLINK("x"), Zoë'))
+    job = await ok(worker.post("/api/work"))
+    no_charity = worker.post(
+        f"/api/jobs/{job['id']}/submission", json={"revision": 0, "paths": {}, "donation": "all"}
+    )
+    assert "no charity" in await refused(no_charity, 422)
+    await campaign.finish(worker, job)
+    await campaign.change_project(crowd={"charity": "Food bank"})
+    await campaign.finish(worker, await ok(worker.post("/api/work")), track(), donation="half")
+
+    replies = await asyncio.gather(*(campaign.operator.post(f"{campaign.url}/payouts") for _ in range(2)))
+    (payout,) = [reply.json() for reply in replies if reply.status_code != 409]
+    await campaign.finish(worker, await ok(worker.post("/api/work")))
+    sheet = (await campaign.operator.get(f"/api/payouts/{payout['id']}/csv")).content.decode("utf-8-sig")
+    rows = [(row["payee"], row["name"], row["amount"]) for row in csv.DictReader(io.StringIO(sheet))]
+    assert rows == [("charity", "Food bank", "0.15"), ("worker", '\'=HYPERLINK("x"), Zoë', "0.25")]
+
+    await send_payments(campaign.context, Rounds(campaign.context))
+    assert (await ok(worker.get("/api/earnings")))["paid_cents"] == 0
+    for _ in range(2):
+        await ok(campaign.operator.post(f"/api/payouts/{payout['id']}/paid"))
+        await asyncio.gather(*(send_payments(campaign.context, Rounds(campaign.context)) for _ in range(2)))
+    earned = await ok(worker.get("/api/earnings"))
+    assert (earned["paid_cents"], earned["owed_cents"], earned["donated_cents"]) == (25, 10, 15)
+    assert (
+        sum(cents for _, event, cents in await ledger(campaign) if event == "paid") == payout["cents"] == 40
+    )
+
+
+@pytest.mark.parametrize("text", ["=1", "+1", "-1", "@a", " =1", "\uff1d1", 'a;"=1'])
+def test_no_cell_starts_a_formula(text):
+    assert "'" in defused(text).split(";")[-1][:1]
+    assert defused("Ana-María; a=b") == "Ana-María; a=b"

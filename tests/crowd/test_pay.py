@@ -1,0 +1,66 @@
+from collections import Counter
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keytrack.pay import Rates, Terms
+from keytrack_api.crowd.forecast import forecast
+from keytrack_api.jobs.hidden_gold import is_recheck
+
+cents = st.integers(0, 100_000) | st.integers(0, 9)
+rates = st.builds(
+    Rates,
+    base_cents=cents,
+    completion_cents=cents,
+    object_cents=cents,
+    label_cents=st.fixed_dictionaries({"car": cents}),
+    paid_objects=st.integers(1, 6),
+)
+terms = st.builds(
+    lambda rates, market, charity: Terms(
+        rates=rates, market=market[0], fee_permille=market[1], charity=charity
+    ),
+    rates,
+    st.sampled_from([(None, 0), ("mturk", 200), ("prolific", 428)]),
+    st.sampled_from([None, "Food"]),
+)
+objects = st.lists(st.sampled_from(["car", "person"]), max_size=12)
+
+
+@given(terms, objects, st.sampled_from(["none", "half", "all"]))
+def test_every_cent_lands_in_one_share_and_within_the_reserve(terms, objects, donation):
+    rates = terms.rates
+    shares = terms.shares(terms.pay(Counter(objects)), donation)
+    prices = [rates.label_cents.get(label, rates.object_cents) for label in objects]
+    assert sum(shares.values()) == rates.base_cents + rates.completion_cents + sum(prices)
+    assert all(amount > 0 for amount in shares.values())
+    assert shares.get("over_cap", 0) == sum(sorted(prices)[: max(len(prices) - rates.paid_objects, 0)])
+    assert (
+        sum(amount + terms.fee(share, amount) for share, amount in shares.items() if share != "over_cap")
+        <= terms.reserve
+    )
+    assert not terms.market or shares.get("reward", 0) == rates.base_cents
+    assert (terms.charity and donation != "none") or "donation" not in shares
+
+
+def test_donations_and_fees_round_as_stated():
+    direct = Terms(rates=Rates(base_cents=10, object_cents=5), charity="Food")
+    market = direct.model_copy(update={"market": "prolific", "fee_permille": 428})
+    assert direct.shares(direct.pay({"a": 1}), "half") == {"reward": 8, "donation": 7}
+    assert direct.shares(direct.pay({"a": 1}), "all") == {"donation": 15}
+    assert market.shares(market.pay({"a": 1}), "all") == {"reward": 10, "donation": 5}
+    assert [market.fee("bonus", amount) for amount in (0, 1, 125, 1000)] == [0, 1, 54, 428]
+
+
+def test_the_forecast_scales_a_pilot_up():
+    seen = forecast([80, 100, 90], 0.1, spent=300, unfinished=50, limit=2300, hourly_cents=900)
+    assert (seen.segment_cents, seen.total_cents, seen.covered_segments) == (100, 5300, 20)
+    assert seen.range_cents == (4757, 5843)
+    assert forecast([], 0.1, 0, 50, None, None) is None
+
+
+@given(st.text(min_size=1), st.sampled_from([0.05, 0.1, 0.15, 0.5]))
+def test_rechecks_come_at_the_set_rate_with_no_long_gap(account, share):
+    due = [number for number in range(200) if is_recheck(account, number, share)]
+    assert abs(len(due) - 200 * share) <= 1 + 200 * share * share / 2
+    assert max(later - earlier for earlier, later in zip([0, *due], due, strict=False)) <= 2 / share + 1

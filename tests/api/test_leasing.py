@@ -55,9 +55,8 @@ async def test_a_job_handed_back_goes_empty_to_someone_else(campaign):
 async def test_a_lapsed_lease_is_taken_only_when_nothing_else_is_free(campaign):
     campaign.context.settings.lease_seconds = 1e-6
     slow, job = await campaign.worker()
-    await campaign.worker()
-    await campaign.worker()
     await ok(save(slow, job, track()))
+    assert [await number_of(campaign, (await campaign.worker())[1]) for _ in range(2)] == [1, 2]
     _, taken = await campaign.worker()
     assert await number_of(campaign, taken) == 0
     assert "lease ran out" in await refused(save(slow, job, track("b"), revision=1), 409)

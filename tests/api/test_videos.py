@@ -9,6 +9,7 @@ from keytrack.db.tables.projects import Video
 from keytrack.events.catalogue import VideoSubmitted
 from keytrack.events.transport import bury
 from keytrack_api.videos.upload import NewVideo, add_video
+from tests.support import rows
 from tests.support.gateway import Campaign, ok, refused, save, track
 from tests.support.rows import add, all_rows, emitted, put_bytes
 
@@ -116,3 +117,33 @@ async def test_a_download_link_gives_its_one_file_under_a_safe_name(campaign):
     )
     await refused(campaign.gateway.client().get(link + "x"), 404)
     await refused(campaign.gateway.client(link.split("/")[-1]).get("/api/projects"), 401)
+
+
+async def test_deleting_a_project_takes_its_workers_and_media_too(campaign):
+    worker, job = await campaign.worker()
+    await campaign.finish(worker, job, track())
+    assert "holds work" in await refused(campaign.operator.delete(campaign.url), 409)
+    await ok(campaign.operator.delete(campaign.url, params={"discard_work": True}))
+    await refused(worker.post("/api/work"), 401)
+    assert (await ok(campaign.operator.get("/api/projects")), stored(campaign)) == ([], set())
+
+
+async def test_an_excluded_segment_is_neither_offered_nor_awaited(campaign):
+    for segment in campaign.segments:
+        await ok(campaign.operator.patch(f"/api/segments/{segment.id}", json={"excluded": True}))
+    assert (await campaign.worker())[1] is None
+    await ok(campaign.operator.patch(f"/api/segments/{campaign.segments[2].id}", json={"excluded": False}))
+    assert [segment["excluded"] for segment in await campaign.listed_segments()] == [True, True, False]
+    status = await ok(campaign.operator.get(f"{campaign.url}/crowd"))
+    assert (status["segments"], status["on_offer"]) == (1, 1)
+
+
+async def test_tracks_carry_over_a_cut_only_once_it_is_undone(campaign):
+    video = await rows.add_video(campaign.context, project_id=campaign.video.project_id)
+    campaign.segments = await rows.add_segments(campaign.context, video, [(0, 100, 0), (100, 100, 1)])
+    first, second = (f"/api/segments/{segment.id}" for segment in campaign.segments)
+    await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
+    assert (await campaign.open_segment(1))["carry_over"] == []
+    assert "no cut" in await refused(campaign.operator.patch(first, json={"continues": True}), 409)
+    await ok(campaign.operator.patch(second, json={"continues": True}))
+    assert (await campaign.open_segment(1))["carry_over"] == [track()]

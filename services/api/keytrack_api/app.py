@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from keytrack.context import Context
-from keytrack_api import exports, failures, health
+from keytrack_api import deleting, exports, failures, health
 from keytrack_api.access import api_tokens, invitations, sessions
 from keytrack_api.crowd import entries, gold, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
@@ -17,8 +17,8 @@ from keytrack_api.money import earnings, payments, payouts
 from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
+from keytrack_api.videos import marks, segments, upload
 from keytrack_api.videos import routes as videos
-from keytrack_api.videos import segments, upload
 from keytrack_web import STATIC
 
 LARGEST_BODY = 8_000_000
@@ -45,7 +45,7 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
     app.include_router(health.router)
     for features in (
         (sessions, api_tokens, invitations),
-        (projects, examples, videos, segments, jobs, exports, failures),
+        (projects, examples, videos, segments, marks, deleting, jobs, exports, failures),
         (publishing, status, gold, workers, samples, entries),
         (payments, payouts, earnings),
     ):

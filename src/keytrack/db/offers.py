@@ -3,13 +3,15 @@
 from sqlalchemy import ColumnElement, and_, exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
 from keytrack.db.tables.crowd import PilotSegment
 from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Video
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import SegmentMark, Video
 
 # For a query that has Segment and Video.
+EXCLUDED = exists().where(col(SegmentMark.segment_id) == Segment.id, col(SegmentMark.excluded))
 PUBLISHED = col(Video.published) | exists().where(col(PilotSegment.segment_id) == Segment.id)
 
 
@@ -21,6 +23,7 @@ def offered(project_id: str) -> ColumnElement[bool]:
         col(Segment.id) == Job.segment_id,
         col(Video.id) == Segment.video_id,
         PUBLISHED,
+        ~EXCLUDED,
         ~col(Video.paused),
         ~exists().where(col(Ingest.video_id) == Video.id, col(Ingest.state) == "failed"),
     )
@@ -29,3 +32,19 @@ def offered(project_id: str) -> ColumnElement[bool]:
 async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
     query = select(func.count()).select_from(Job).where(offered(project_id), Job.state == "open")
     return (await session.exec(query)).one()
+
+
+def segment_counts() -> Select[str, int, int, int]:
+    """By video: all its segments, the finished ones, and the excluded among the rest."""
+    finished = col(CurrentSubmission.segment_id).is_not(None)
+    return (
+        select(
+            Segment.video_id,
+            func.count(),
+            func.count().filter(finished),
+            func.count().filter(~finished, EXCLUDED),
+        )
+        .join(Video)
+        .outerjoin(CurrentSubmission)
+        .group_by(Segment.video_id)
+    )

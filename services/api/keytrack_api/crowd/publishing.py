@@ -10,7 +10,7 @@ from sqlmodel import col, delete, select, update
 
 from keytrack.db.budget import read_budget
 from keytrack.db.database import Transaction
-from keytrack.db.offers import PUBLISHED, count_free_jobs
+from keytrack.db.offers import EXCLUDED, PUBLISHED, count_free_jobs
 from keytrack.db.tables.crowd import Gold, PilotSegment
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
@@ -66,7 +66,9 @@ async def change_publication(context: Ctx, project_id: Id, body: Publication) ->
 
 
 async def _draw_pilot(transaction: Transaction, videos: ColumnElement[bool], count: int) -> None:
-    unpublished = select(Segment.id).join(Video).join(Job).where(videos, Job.state == "open", ~PUBLISHED)
+    unpublished = (
+        select(Segment.id).join(Video).join(Job).where(videos, Job.state == "open", ~PUBLISHED, ~EXCLUDED)
+    )
     segments = (await transaction.exec(unpublished)).all()
     if not segments:
         raise Conflict("There is no unpublished, unfinished segment to draw a pilot from.")

@@ -1,6 +1,6 @@
 """How a project's campaign stands."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -10,10 +10,9 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.budget import read_budget
 from keytrack.db.columns import now
-from keytrack.db.offers import count_free_jobs
+from keytrack.db.offers import count_free_jobs, segment_counts
 from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Listing, Payment
 from keytrack.db.tables.projects import Project, Video
 from keytrack.tracks import Id
@@ -24,6 +23,9 @@ from keytrack_api.money.totals import Totals, totals_of
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
 
+PACE_JOBS = 200
+FURTHEST_FINISH = timedelta(days=36_500)
+
 
 class CrowdStatus(View):
     model_config = example(
@@ -32,6 +34,7 @@ class CrowdStatus(View):
         on_offer=0,
         in_work=2,
         finished_last_day=20,
+        finish_at="2027-01-18T09:00:00Z",
         gold_segments=3,
         market_slots=0,
         currency="USD",
@@ -42,11 +45,12 @@ class CrowdStatus(View):
         forecast=None,
     )
 
-    segments: int
+    segments: int = Field(description="Apart from the excluded.")
     finished: int
     on_offer: int
     in_work: int
     finished_last_day: int = Field(description="Workers' segments in the last 24 hours.")
+    finish_at: datetime | None = Field(description="At the pace of the latest jobs.")
     gold_segments: int
     market_slots: int = Field(description="Posted, and not yet taken.")
     currency: str
@@ -67,13 +71,8 @@ async def show_crowd(context: Ctx, project_id: Id) -> CrowdStatus:
 
 
 async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
-    counts = (
-        select(func.count(), func.count(col(CurrentSubmission.segment_id)))
-        .select_from(Segment)
-        .join(Video)
-        .outerjoin(CurrentSubmission)
-    )
-    segments, finished = (await session.exec(counts.where(Video.project_id == project.id))).one()
+    counts = (await session.exec(segment_counts().where(Video.project_id == project.id))).all()
+    segments, finished = sum(row[1] - row[3] for row in counts), sum(row[2] for row in counts)
     workers = (col(Job.project_id) == project.id, col(Job.kind).not_in(("own", "practice")))
     lately = (
         (col(Job.kind) == "pool")
@@ -121,6 +120,7 @@ async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
         on_offer=on_offer,
         in_work=in_work,
         finished_last_day=finished_last_day,
+        finish_at=await _finish_at(session, project, segments - finished),
         gold_segments=golds,
         market_slots=slots,
         currency=project.rates.currency,
@@ -137,3 +137,14 @@ async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
             hourly(totals.earned_cents, seconds or 0),
         ),
     )
+
+
+async def _finish_at(session: AsyncSession, project: Project, unfinished: int) -> datetime | None:
+    """The clock keeps running while nobody works, so a stalled project's finish moves away."""
+    done = select(col(Job.leased_at)).where(
+        Job.project_id == project.id, Job.kind == "pool", Job.state == "accepted"
+    )
+    begun = [at for at in await session.exec(done.order_by(col(Job.leased_at).desc()).limit(PACE_JOBS)) if at]
+    if not (begun and unfinished):
+        return None
+    return now() + min((now() - begun[-1]) / len(begun) * unfinished, FURTHEST_FINISH)

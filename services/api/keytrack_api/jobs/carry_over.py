@@ -8,6 +8,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import SegmentMark
 from keytrack.paths import BoxPath, path_from_bytes, straight_path
 from keytrack.tracks import Change, Flip, KeyFrame, Track
 from keytrack_api.jobs.held import track_rows
@@ -24,7 +25,6 @@ async def carry_over(
         .join(Segment)
         .where(
             Segment.video_id == segment.video_id,
-            Segment.shot == segment.shot,
             Segment.number == segment.number - 1,
         )
         .where(Job.holder_id == job.holder_id, Job.state != "returned", Job.kind != "practice")
@@ -35,6 +35,11 @@ async def carry_over(
     if found is None:
         return []
     before, earlier = found
+    mark = await session.get(SegmentMark, segment.id)
+    if earlier.shot != segment.shot and not (mark and mark.continues):
+        return []
+    # Across a cut that was undone no frame is shared, and the last one before it stands in.
+    start = min(segment.first_frame - earlier.first_frame, earlier.frames - 1)
     paths = await current_paths(session, before)
     taken = {track.id for track in saved}
     offers = []
@@ -45,9 +50,7 @@ async def carry_over(
             if tracked and tracked.complete
             else straight_path(row.track, earlier.frames)
         )
-        if row.id not in taken and (
-            offer := carried(row.track, path, segment.first_frame - earlier.first_frame)
-        ):
+        if row.id not in taken and (offer := carried(row.track, path, start)):
             offers.append(offer)
     return offers
 

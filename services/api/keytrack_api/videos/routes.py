@@ -4,13 +4,9 @@ from functools import partial
 
 from fastapi import APIRouter
 from pydantic import Field
-from sqlmodel import col, delete, select
+from sqlmodel import col
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video
-from keytrack.errors import Conflict
-from keytrack.media import video_key
 from keytrack.schedule import Schedule
 from keytrack.scope import MOST_REGIONS
 from keytrack.tracks import Box, Id, Value
@@ -58,23 +54,3 @@ async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoVi
         view = await video_view(transaction, video_id)
         await transaction.commit()
     return view
-
-
-@router.delete("/videos/{video_id}", status_code=204)
-async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -> None:
-    """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
-    jobs = select(Job).join(Segment).where(Segment.video_id == video_id, col(Job.holder_id).is_not(None))
-    async with context.db.write() as transaction:
-        await find(transaction, Video, video_id)
-        worked = [
-            job
-            for job in await transaction.exec(jobs.with_for_update(of=Job))
-            if job.revision or job.submission_id
-        ]
-        if any(job.terms.rates.pays for job in worked):
-            raise Conflict("Paid work was done on this video, so it cannot be deleted.")
-        if worked and not discard_work:
-            raise Conflict("This video holds work. Send discard_work=true to delete that too.")
-        await transaction.exec(delete(Video).where(col(Video.id) == video_id))
-        await transaction.commit()
-    await context.media.delete(video_key(video_id))

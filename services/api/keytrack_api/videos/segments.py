@@ -14,7 +14,7 @@ from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
 from keytrack.db.tables.money import Payment
-from keytrack.db.tables.projects import Video
+from keytrack.db.tables.projects import SegmentMark, Video
 from keytrack.tracks import Frame, Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
@@ -35,7 +35,16 @@ class JobSummary(View):
 
 class SegmentView(View):
     model_config = example(
-        id="e84b0d6a17c2f935", number=0, shot=0, first_frame=0, frames=250, state="open", gold=None, jobs=[]
+        id="e84b0d6a17c2f935",
+        number=0,
+        shot=0,
+        first_frame=0,
+        frames=250,
+        state="open",
+        gold=None,
+        excluded=False,
+        continues=False,
+        jobs=[],
     )
 
     id: str
@@ -45,6 +54,8 @@ class SegmentView(View):
     frames: int
     state: Literal["open", "working", "finished"]
     gold: Literal["test", "practice"] | None
+    excluded: bool
+    continues: bool = Field(description="The cut before it has been undone.")
     jobs: list[JobSummary] = Field(
         description="Those that someone took, oldest first, apart from attempts at gold."
     )
@@ -59,7 +70,12 @@ async def list_segments(
 ) -> list[SegmentView]:
     """The video's segments in order of time, as far as they have been cut."""
     page = (Segment.video_id == video_id, Segment.number >= first, Segment.number - first < limit)
-    segments = select(Segment, CurrentSubmission, Gold).outerjoin(CurrentSubmission).outerjoin(Gold)
+    segments = (
+        select(Segment, CurrentSubmission, Gold, SegmentMark)
+        .outerjoin(CurrentSubmission)
+        .outerjoin(Gold)
+        .outerjoin(SegmentMark)
+    )
     earned = select(func.coalesce(func.sum(Payment.cents), 0)).where(
         Payment.job_id == Job.id, Payment.state != "declined"
     )
@@ -82,11 +98,12 @@ async def list_segments(
         return [
             SegmentView(
                 **dict(segment),
+                **dict(mark or SegmentMark(segment_id=segment.id)),
                 state=_state(current, jobs[segment.id]),
                 gold=gold and ("practice" if gold.practice else "test"),
                 jobs=jobs[segment.id],
             )
-            for segment, current, gold in await session.exec(
+            for segment, current, gold, mark in await session.exec(
                 segments.where(*page).order_by(col(Segment.number))
             )
         ]
@@ -106,3 +123,11 @@ async def show_segment_media(context: Ctx, segment_id: Id) -> StreamingResponse:
     async with context.db.read() as session:
         segment = await find(session, Segment, segment_id)
     return await send(context, segment.proxy_key, "video/mp4")
+
+
+@router.get("/segments/{segment_id}/thumbnails/{end}", **file_reply("image/jpeg"))
+async def show_thumbnail(context: Ctx, segment_id: Id, end: Literal["first", "last"]) -> StreamingResponse:
+    """A small picture of the segment's first or last frame."""
+    async with context.db.read() as session:
+        segment = await find(session, Segment, segment_id)
+    return await send(context, segment.thumbnail_key(end), "image/jpeg")

@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission
+from keytrack.db.offers import segment_counts
+from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.projects import Video
 from keytrack.schedule import Schedule
 from keytrack.tracks import Box
@@ -33,6 +33,7 @@ class VideoView(View):
         frames=700,
         segments=3,
         finished_segments=1,
+        excluded_segments=0,
         schedule=None,
         ignore_regions=[],
         published=True,
@@ -54,6 +55,7 @@ class VideoView(View):
     frames: int
     segments: int
     finished_segments: int
+    excluded_segments: int = Field(description="Among the unfinished.")
     schedule: Schedule | None = Field(description="Null for the project's.")
     ignore_regions: tuple[Box, ...]
     published: bool
@@ -62,24 +64,21 @@ class VideoView(View):
 
 
 async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> list[VideoView]:
-    totals = await session.exec(
-        select(Segment.video_id, func.count(), func.count(col(CurrentSubmission.segment_id)))
-        .join(Video)
-        .outerjoin(CurrentSubmission)
-        .where(*which)
-        .group_by(Segment.video_id)
-    )
-    counts = {video_id: (count, done) for video_id, count, done in totals}
+    counts = {video_id: rest for video_id, *rest in await session.exec(segment_counts().where(*which))}
     query = select(Video, Ingest, given_up(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
     views = []
     for video, ingest, failure in await session.exec(query.order_by(col(Video.created_at))):
-        count, done = counts.get(video.id, (0, 0))
+        count, done, excluded = counts.get(video.id, (0, 0, 0))
         facts = (
             ingest.model_dump() if ingest else Ingest(video_id=video.id).model_dump() | {"state": "queued"}
         )
         if failure and facts["state"] != "ready":
             facts |= {"state": "failed", "error": failure}
-        views.append(VideoView(**facts | dict(video), segments=count, finished_segments=done))
+        views.append(
+            VideoView(
+                **facts | dict(video), segments=count, finished_segments=done, excluded_segments=excluded
+            )
+        )
     return views
 
 

@@ -34,7 +34,7 @@ class Account(SQLModel, table=True):
     login: str | None = Field(default=None, unique=True)
     password_hash: str | None = None
     # A worker belongs to one project, and came by an invitation or from a market, whose id is their name.
-    project_id: str | None = Field(default=None, foreign_key="projects.id")
+    project_id: str | None = Field(default=None, foreign_key="projects.id", ondelete="CASCADE")
     invitation_id: str | None = Field(default=None, foreign_key="invitations.id", index=True)
     market: MarketName | None = Field(default=None, sa_type=String)
     blocked: bool = False
@@ -47,7 +47,7 @@ class Token(SQLModel, table=True):
     id: str = id_column()
     kind: TokenKind = Field(sa_type=String)
     digest: str = Field(unique=True)
-    account_id: str | None = Field(default=None, foreign_key="accounts.id", index=True)
+    account_id: str | None = Field(default=None, foreign_key="accounts.id", ondelete="CASCADE", index=True)
     note: str = ""  # An API token's name, a download link's export, or a market worker's entry.
     expires_at: datetime | None = None
     created_at: datetime = Field(default_factory=now)

@@ -69,6 +69,14 @@ class Video(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
+class SegmentMark(SQLModel, table=True):
+    __tablename__ = "segment_marks"
+
+    segment_id: str = part_of("segments", primary_key=True)
+    excluded: bool = False  # Not worth annotating, so never offered to workers.
+    continues: bool = False  # The cut that ingest found before it is false.
+
+
 class Export(SQLModel, table=True):
     __tablename__ = "exports"
 

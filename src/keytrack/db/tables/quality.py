@@ -46,7 +46,7 @@ class Agreement(SQLModel, table=True):
 class Reputation(SQLModel, table=True):
     __tablename__ = "reputations"
 
-    account_id: str = Field(foreign_key="accounts.id", primary_key=True)
+    account_id: str = part_of("accounts", primary_key=True)
     qualified: bool = False
     score: float | None = None  # From 0 to 1.
     flags: tuple[str, ...] = json_column(tuple[str, ...], default=())  # Why the operator should look.

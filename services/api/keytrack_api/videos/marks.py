@@ -1,0 +1,42 @@
+"""The operator's corrections to how a video was cut."""
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlmodel import select
+
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.projects import SegmentMark
+from keytrack.errors import Conflict
+from keytrack.events.catalogue import JobAccepted
+from keytrack.tracks import Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, example, find
+
+router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+
+
+class SegmentChange(Value):
+    """What is left out stays as it is."""
+
+    model_config = example(excluded=True)
+
+    excluded: bool | None = Field(default=None, description="Never offer it to workers. Work on it is kept.")
+    continues: bool | None = Field(
+        default=None, description="Undo the cut before it, so that tracks run across."
+    )
+
+
+@router.patch("/segments/{segment_id}", status_code=204)
+async def change_segment(context: Ctx, segment_id: Id, body: SegmentChange) -> None:
+    """Exclude a segment, or undo a false cut. Both can be taken back, and neither loses work."""
+    async with context.db.write() as transaction:
+        segment = await find(transaction, Segment, segment_id, lock=True)
+        before = select(Segment.shot).where(
+            Segment.video_id == segment.video_id, Segment.number == segment.number - 1
+        )
+        if body.continues and (await transaction.exec(before)).first() in (None, segment.shot):
+            raise Conflict("There is no cut before this segment.")
+        mark = await transaction.get(SegmentMark, segment_id) or SegmentMark(segment_id=segment_id)
+        transaction.add(mark.sqlmodel_update(body.model_dump(exclude_none=True)))
+        transaction.emit(JobAccepted(video_id=segment.video_id, segment_id=segment_id, submission_id=""))
+        await transaction.commit()

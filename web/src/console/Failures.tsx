@@ -1,7 +1,6 @@
 import { body } from "../api/client";
-import { Form } from "../ui/Form";
 import { Loaded, useLoading } from "./loading";
-import { day, Section } from "./parts";
+import { Act, day, Section } from "./parts";
 import { api } from "./session";
 
 export function useFailures() {
@@ -27,7 +26,7 @@ export function Failures({ failures }: { failures: ReturnType<typeof useFailures
                     {queue} of {subject}, {day(failed_at)}
                   </div>
                 </div>
-                <Form action="Retry" onSubmit={() => retry(id)} />
+                <Act onAct={() => retry(id)}>Retry</Act>
               </li>
             ))}
             {!list.length && <li class="muted">Nothing has failed.</li>}

@@ -31,6 +31,7 @@ class CrowdStatus(View):
     model_config = example(
         segments=360,
         finished=20,
+        paused=False,
         on_offer=0,
         in_work=2,
         finished_last_day=20,
@@ -47,6 +48,7 @@ class CrowdStatus(View):
 
     segments: int = Field(description="Apart from the excluded.")
     finished: int
+    paused: bool = Field(description="Whether any video is.")
     on_offer: int
     in_work: int
     finished_last_day: int = Field(description="Workers' segments in the last 24 hours.")
@@ -88,6 +90,7 @@ async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
     golds = (
         await session.exec(select(func.count()).where(Gold.project_id == project.id, ~col(Gold.practice)))
     ).one()
+    paused = select(Video.id).where(Video.project_id == project.id, col(Video.paused))
     on_offer = await count_free_jobs(session, project.id)
     budget = await read_budget(session, project)
     totals = await totals_of(session, col(Payment.project_id) == project.id)
@@ -117,6 +120,7 @@ async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
     return CrowdStatus(
         segments=segments,
         finished=finished,
+        paused=(await session.exec(select(paused.exists()))).one(),
         on_offer=on_offer,
         in_work=in_work,
         finished_last_day=finished_last_day,

@@ -1,5 +1,10 @@
 import { body, type Schemas } from "../../api/client";
+import { Gold } from "../crowd/Gold";
+import { Overview } from "../crowd/Overview";
+import { Workers } from "../crowd/Workers";
+import { Delete } from "../Delete";
 import { Loaded, useLoading } from "../loading";
+import { Money } from "../money/Money";
 import { api } from "../session";
 import { Examples } from "./Examples";
 import { Invitations } from "./Invitations";
@@ -12,7 +17,14 @@ export interface ProjectProps {
   change(change: Schemas["ProjectChange"]): Promise<unknown>;
 }
 
-const TABS = { "": "Videos", labels: "Labels", workers: "Workers", settings: "Settings" };
+const TABS = {
+  "": "Videos",
+  labels: "Labels",
+  gold: "Gold",
+  workers: "Workers",
+  money: "Money",
+  settings: "Settings",
+};
 
 export const inProject = (project_id: string) => ({ params: { path: { project_id } } });
 
@@ -20,6 +32,12 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
   const loading = useLoading(() => body(api.GET("/api/projects/{project_id}", inProject(id))));
   const change: ProjectProps["change"] = (body) =>
     api.PATCH("/api/projects/{project_id}", { ...inProject(id), body }).then(loading.reload);
+  async function remove(discard_work: boolean) {
+    await api.DELETE("/api/projects/{project_id}", {
+      params: { path: { project_id: id }, query: { discard_work } },
+    });
+    location.hash = "#/";
+  }
   return (
     <Loaded from={loading}>
       {(project) => (
@@ -35,14 +53,27 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
           {tab === "labels" ? (
             <Labels key={JSON.stringify(project.labels)} project={project} change={change} />
           ) : tab === "workers" ? (
-            <Invitations projectId={id} />
+            <>
+              <Workers project={project} />
+              <Invitations projectId={id} />
+            </>
+          ) : tab === "gold" ? (
+            <Gold project={project} change={change} />
+          ) : tab === "money" ? (
+            <Money project={project} change={change} />
           ) : tab === "settings" ? (
             <>
               <Settings project={project} change={change} />
               <Examples projectId={id} />
+              <p>
+                <Delete what="project" remove={remove} />
+              </p>
             </>
           ) : (
-            <Videos projectId={id} />
+            <>
+              <Overview projectId={id} />
+              <Videos projectId={id} />
+            </>
           )}
         </>
       )}

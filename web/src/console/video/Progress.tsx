@@ -1,7 +1,10 @@
 import type { Schemas } from "../../api/client";
 import { count } from "../parts";
 
-type Video = Pick<Schemas["VideoView"], "state" | "error" | "progress" | "segments" | "finished_segments">;
+type Video = Pick<
+  Schemas["VideoView"],
+  "state" | "error" | "progress" | "segments" | "finished_segments" | "excluded_segments"
+>;
 
 export function refreshPause(video: Video): number {
   return video.state === "queued" || video.state === "cutting" ? 500 : 3000;
@@ -9,11 +12,12 @@ export function refreshPause(video: Video): number {
 
 export function Progress({ video }: { video: Video }) {
   if (video.state === "failed") return <span class="problem">{video.error}</span>;
+  const wanted = video.segments - video.excluded_segments;
   const [text, share] =
     video.state === "ready"
       ? [
-          `${video.finished_segments} of ${count(video.segments, "segment")} finished`,
-          video.finished_segments / video.segments,
+          `${video.finished_segments} of ${count(wanted, "segment")} finished`,
+          video.finished_segments / (wanted || 1),
         ]
       : [video.state === "queued" ? "Waiting to be cut" : "Cutting", video.progress];
   return (

@@ -1,18 +1,27 @@
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
-import { body, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { body } from "../../api/client";
 import { Loaded, useLoading } from "../loading";
-import { Section } from "../parts";
+import { Section, Table } from "../parts";
 import { api } from "../session";
+import { CutRow, SegmentRow } from "./SegmentRow";
 import type { Video } from "./VideoPage";
 
-const PAGE = 100;
-const STATES = { open: "Open", working: "In work", finished: "Finished" };
+const PAGE = 30;
 
 export function Segments({ video }: { video: Video }) {
   const [first, setFirst] = useState(0);
   const pager = video.segments > PAGE && (
     <span class="line">
+      <select
+        aria-label="Page"
+        value={first}
+        onChange={(event) => setFirst(Number(event.currentTarget.value))}
+      >
+        {Array.from({ length: Math.ceil(video.segments / PAGE) }, (_, page) => (
+          <option value={page * PAGE}>From {page * PAGE + 1}</option>
+        ))}
+      </select>
       <button disabled={first === 0} onClick={() => setFirst(first - PAGE)}>
         Earlier
       </button>
@@ -29,7 +38,9 @@ export function Segments({ video }: { video: Video }) {
 }
 
 function Page({ videoId, first }: { videoId: string; first: number }) {
-  const params = { path: { video_id: videoId }, query: { first, limit: PAGE } };
+  // One more at the front, to tell whether the page starts with a cut.
+  const lead = first ? 1 : 0;
+  const params = { path: { video_id: videoId }, query: { first: first - lead, limit: PAGE + lead } };
   const segments = useLoading(
     () => body(api.GET("/api/videos/{video_id}/segments", { params })),
     () => 1500,
@@ -37,46 +48,17 @@ function Page({ videoId, first }: { videoId: string; first: number }) {
   return (
     <Loaded from={segments}>
       {(list) => (
-        <table>
-          <thead>
-            <tr>
-              {["Segment", "Frames", "Shot", "State", "Who", ""].map((heading) => (
-                <th>{heading}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {list.map(({ id, number, first_frame, frames, shot, state, jobs }) => (
-              <tr key={id}>
-                <td>{number + 1}</td>
-                <td>
-                  {first_frame}–{first_frame + frames - 1}
-                </td>
-                <td>{shot + 1}</td>
-                <td class={state}>{STATES[state]}</td>
-                <td>
-                  {jobs.map((job) => (
-                    <div key={job.id}>
-                      {job.holder} <span class="muted">{outcome(job)}</span>
-                    </div>
-                  ))}
-                </td>
-                <td>
-                  <a class="button" href={`/work#segment=${id}`} aria-label={`Open segment ${number + 1}`}>
-                    {state === "finished" ? "Correct" : "Annotate"}
-                  </a>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
+        <Table headings={["", "First and last frame", "Frames", "State", "Use", ""]}>
+          {list.slice(lead).map((segment, place) => (
+            <Fragment key={segment.id}>
+              {segment.shot !== (list[place + lead - 1] ?? segment).shot && (
+                <CutRow segment={segment} onChange={segments.reload} />
+              )}
+              <SegmentRow segment={segment} onChange={segments.reload} />
+            </Fragment>
+          ))}
+        </Table>
       )}
     </Loaded>
   );
-}
-
-function outcome(job: Schemas["JobSummary"]): string {
-  if (job.state === "returned") return `returned it: ${job.reason}`;
-  if (job.state === "leased") return "has not submitted yet";
-  return job.earned_cents ? `earned ${formatMoney(job.earned_cents, job.currency)}` : "submitted";
 }

@@ -1,6 +1,9 @@
 import { body, type Schemas } from "../../api/client";
+import { useCrowd } from "../crowd/Overview";
+import { Publishing } from "../crowd/Publishing";
+import { Delete } from "../Delete";
 import { Loaded, useLoading } from "../loading";
-import { Ask, count } from "../parts";
+import { Ask, count, Section } from "../parts";
 import { inProject } from "../project/ProjectPage";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import { api } from "../session";
@@ -59,22 +62,12 @@ export function VideoPage({ id }: { id: string }) {
               <ScheduleFields schedule={video.schedule} inherited={project.schedule} />
             </Ask>
             {video.segments > 0 && <IgnoreRegions video={video} change={change} />}
-            <Ask
-              button="Delete"
-              look="danger"
-              title="Delete this video?"
-              action="Delete"
-              onSubmit={(field) => remove(project.id, !!field("discard"))}
-            >
-              <p>This cannot be undone.</p>
-              <label class="line">
-                <input type="checkbox" name="discard" /> Discard any work that was done on it
-              </label>
-            </Ask>
+            <Delete what="video" remove={(discard) => remove(project.id, discard)} />
           </div>
           {video.segments > 0 && (
             <>
               <Exports video={video} />
+              <Offer video={video} onChange={loading.reload} />
               <Segments video={video} />
             </>
           )}
@@ -82,4 +75,19 @@ export function VideoPage({ id }: { id: string }) {
       )}
     </Loaded>
   );
+}
+
+function Offer({ video, onChange }: { video: Video; onChange(): void }) {
+  const tested = !!useCrowd(video.project_id).value?.gold_segments;
+  const state = video.paused ? "Paused" : video.published ? "Published" : "Not published";
+  const buttons = (
+    <Publishing
+      projectId={video.project_id}
+      videoId={video.id}
+      tested={tested}
+      paused={video.paused}
+      onChange={onChange}
+    />
+  );
+  return <Section title={`${state} for workers`} actions={buttons} />;
 }

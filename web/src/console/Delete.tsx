@@ -1,0 +1,18 @@
+import { Ask } from "./parts";
+
+export function Delete({ what, remove }: { what: string; remove(discard_work: boolean): Promise<unknown> }) {
+  return (
+    <Ask
+      button={`Delete ${what}`}
+      look="danger"
+      title={`Delete this ${what}?`}
+      action="Delete"
+      onSubmit={(field) => remove(!!field("discard"))}
+    >
+      <p>This cannot be undone.</p>
+      <label class="line">
+        <input type="checkbox" name="discard" /> Discard any work that was done on it
+      </label>
+    </Ask>
+  );
+}

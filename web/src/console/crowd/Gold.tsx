@@ -1,0 +1,99 @@
+import { body } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { NumberField, Panel, Section, Table } from "../parts";
+import { inProject, type ProjectProps } from "../project/ProjectPage";
+import { api } from "../session";
+
+const percent = (part: number, whole: number) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
+
+export function Gold({ project, change }: ProjectProps) {
+  const golds = useLoading(() => body(api.GET("/api/projects/{project_id}/gold", inProject(project.id))));
+  const nameOf = (id: string) => project.labels.find((label) => label.id === id)?.name;
+  return (
+    <>
+      <Section title="Gold segments">
+        <p class="muted">
+          New workers must pass one, and meet others unawares later. Annotate or import a typical segment,
+          then mark it as gold on its video’s page. Have several: nobody is given the same one twice.
+        </p>
+        <Loaded from={golds}>
+          {(list) =>
+            list.length > 0 && (
+              <Table headings={["Segment", "Tried", "Passed", "At once", "Most failed"]}>
+                {list.map((gold) => (
+                  <tr key={gold.segment_id}>
+                    <td class="text">
+                      <a href={`/work#segment=${gold.segment_id}`}>
+                        {gold.video_name}, {gold.number + 1}
+                      </a>
+                      {gold.practice && <span class="muted"> (practice)</span>}
+                    </td>
+                    <td>{gold.tried}</td>
+                    <td>{percent(gold.passed, gold.tried)}</td>
+                    <td>{percent(gold.passed_at_once, gold.tried)}</td>
+                    <td class="text">
+                      {gold.most_failed
+                        .map(({ label, number, failures }) => `${nameOf(label)} ${number} (${failures})`)
+                        .join(", ")}
+                    </td>
+                  </tr>
+                ))}
+              </Table>
+            )
+          }
+        </Loaded>
+      </Section>
+      <Rules project={project} change={change} />
+    </>
+  );
+}
+
+function Rules({ project, change }: ProjectProps) {
+  const { grading, recheck_share } = project.crowd;
+  const share = (label: string, name: string, value: number) => (
+    <NumberField label={`${label}, in %`} name={name} step="any" value={Number((100 * value).toFixed(4))} />
+  );
+
+  function save(field: (name: string) => string) {
+    const own = project.labels.filter(({ id }) => field(`iou-${id}`));
+    return change({
+      crowd: {
+        recheck_share: Number(field("recheck_share")) / 100,
+        grading: {
+          ...grading,
+          least_iou: Number(field("least_iou")),
+          right_frames: Number(field("right_frames")) / 100,
+          grace_frames: Number(field("grace_frames")),
+          wrong_tracks: Number(field("wrong_tracks")) / 100,
+          label_iou: Object.fromEntries(own.map(({ id }) => [id, Number(field(`iou-${id}`))])),
+        },
+      },
+    });
+  }
+
+  return (
+    <Panel title="The test" onSubmit={save}>
+      <div class="fields">
+        <NumberField label="Least IoU" name="least_iou" step="any" value={grading.least_iou} />
+        {share("Right frames a track", "right_frames", grading.right_frames)}
+        <NumberField label="Frames of grace at its ends" name="grace_frames" value={grading.grace_frames} />
+        {share("Wrong tracks allowed", "wrong_tracks", grading.wrong_tracks)}
+        {share("Later jobs that are gold", "recheck_share", recheck_share)}
+      </div>
+      <details>
+        <summary>IoU by label</summary>
+        <div class="fields">
+          {project.labels.map(({ id, name }) => (
+            <NumberField
+              label={name}
+              name={`iou-${id}`}
+              step="any"
+              value={grading.label_iou[id]}
+              placeholder="as above"
+            />
+          ))}
+        </div>
+      </details>
+    </Panel>
+  );
+}

@@ -1,0 +1,76 @@
+import { body, type Schemas } from "../../api/client";
+import { formatMoney } from "../../ui/money";
+import { Problem, useLoading } from "../loading";
+import { count, day, Figures, Section } from "../parts";
+import { inProject } from "../project/ProjectPage";
+import { api } from "../session";
+import { Publishing } from "./Publishing";
+
+export function useCrowd(projectId: string) {
+  return useLoading(
+    () => body(api.GET("/api/projects/{project_id}/crowd", inProject(projectId))),
+    () => 3000,
+  );
+}
+
+export function Overview({ projectId }: { projectId: string }) {
+  const { value: status, problem, reload } = useCrowd(projectId);
+  if (!status?.segments) return <Problem text={problem} />;
+  const { totals, forecast } = status;
+  const money = (cents?: number | null) => (cents == null ? null : formatMoney(cents, status.currency));
+  const spent = totals.owed_cents + totals.paid_cents + totals.donated_cents + totals.fee_cents;
+  const buttons = (
+    <Publishing
+      projectId={projectId}
+      tested={status.gold_segments > 0}
+      paused={status.paused}
+      onChange={reload}
+    />
+  );
+  return (
+    <Section title="Progress" actions={buttons}>
+      <Figures
+        figures={{
+          Finished: `${status.finished.toLocaleString("en")} of ${status.segments.toLocaleString("en")}`,
+          "On offer": status.on_offer,
+          "In work": status.in_work,
+          "Last 24 hours": status.finished_last_day,
+          "Projected finish": status.finish_at && day(status.finish_at),
+        }}
+      />
+      {(spent > 0 || status.free_cents !== null) && (
+        <Figures
+          figures={{
+            Spent: money(spent),
+            Reserved: money(status.reserved_cents),
+            "Budget left": money(status.free_cents),
+            "Projected cost": money(forecast?.total_cents),
+            "Workers earn an hour": money(forecast?.hourly_cents),
+          }}
+        />
+      )}
+      {forecast && <p class="muted">{explain(forecast, money)}</p>}
+      {status.obstacles.map((text) => (
+        <p class="working">{text}</p>
+      ))}
+      {!status.on_offer && !status.in_work && status.finished < status.segments && (
+        <p class="muted">
+          {status.paused ? "Paused." : "Open a video to annotate it yourself, or publish and invite workers."}
+        </p>
+      )}
+    </Section>
+  );
+}
+
+type Forecast = Omit<Schemas["Forecast"], "range_cents"> & { range_cents: number[] | null };
+
+function explain(forecast: Forecast, money: (cents: number) => string | null): string {
+  const { jobs, segment_cents, range_cents, covered_segments } = forecast;
+  return [
+    `Going by ${count(jobs, "job")}, a segment costs ${money(segment_cents)}.`,
+    range_cents && `The total is likely between ${range_cents.map(money).join(" and ")}.`,
+    covered_segments !== null && `The budget covers ${count(covered_segments, "more segment")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,68 @@
+import { body, type Schemas } from "../../api/client";
+import { useLoading } from "../loading";
+import { Act, Ask, day, Section } from "../parts";
+import { api } from "../session";
+import { type MoneyProps, SHARES } from "./Money";
+
+export function Decisions({ projectId, money }: MoneyProps) {
+  const params = { path: { project_id: projectId }, query: { troubled: true } };
+  const { value: payments, reload } = useLoading(
+    () => body(api.GET("/api/projects/{project_id}/payments", { params })),
+    () => 5000,
+  );
+  if (!payments?.length) return null;
+
+  const decide = (payment_id: string, decision: Schemas["Verdict"]["decision"]) => () =>
+    api
+      .POST("/api/payments/{payment_id}/decision", { params: { path: { payment_id } }, body: { decision } })
+      .then(reload);
+
+  return (
+    <Section title="Waiting for you">
+      <ul class="rows">
+        {payments.map(({ id, worker, share, cents, state, error, created_at }) => (
+          <li key={id}>
+            <div>
+              {money(cents)} {SHARES[share]} for {worker} <span class="muted">{day(created_at)}</span>
+              <div class="working">{error ?? "Released by itself after seven days."}</div>
+            </div>
+            {state === "held" && (
+              <>
+                <Act onAct={decide(id, "release")}>Release</Act>
+                <Ask
+                  button="Decline"
+                  look="danger"
+                  title="Decline this pay?"
+                  action="Decline"
+                  onSubmit={decide(id, "decline")}
+                >
+                  <p>This cannot be undone. The pay up to the cap stays owed.</p>
+                </Ask>
+              </>
+            )}
+            {state === "unknown" && (
+              <>
+                <Ask
+                  button="It was paid"
+                  title="Book it as paid?"
+                  action="Book as paid"
+                  onSubmit={decide(id, "was_paid")}
+                >
+                  <p>keytrack will then never send it.</p>
+                </Ask>
+                <Ask
+                  button="Send again"
+                  title="Send it again?"
+                  action="Send"
+                  onSubmit={decide(id, "send_again")}
+                >
+                  <p>Only if the market’s own records do not show it. Otherwise it is paid twice.</p>
+                </Ask>
+              </>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,49 @@
+import { formatMoney } from "../../ui/money";
+import { useCrowd } from "../crowd/Overview";
+import { Figures, Section } from "../parts";
+import type { ProjectProps } from "../project/ProjectPage";
+import { Decisions } from "./Decisions";
+import { Ledger } from "./Ledger";
+import { Payouts } from "./Payouts";
+import { Terms } from "./Terms";
+
+export interface MoneyProps {
+  projectId: string;
+  money(cents: number): string;
+}
+
+export const SHARES = {
+  reward: "base pay",
+  bonus: "bonus",
+  over_cap: "pay over the cap",
+  donation: "donation",
+};
+
+export function Money({ project, change }: ProjectProps) {
+  const totals = useCrowd(project.id).value?.totals;
+  const money = (cents: number) => formatMoney(cents, project.rates.currency);
+  const shared = { projectId: project.id, money };
+  return (
+    <>
+      {totals && Object.values(totals).some(Boolean) && (
+        <>
+          <Section title="Totals">
+            <Figures
+              figures={{
+                Owed: money(totals.owed_cents),
+                Paid: money(totals.paid_cents),
+                Held: money(totals.held_cents),
+                Donated: money(totals.donated_cents),
+                Fees: money(totals.fee_cents),
+              }}
+            />
+          </Section>
+          <Decisions {...shared} />
+          <Payouts {...shared} />
+        </>
+      )}
+      <Terms project={project} change={change} />
+      <Ledger {...shared} />
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { body } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { Act, Ask, day, Section } from "../parts";
+import { inProject } from "../project/ProjectPage";
+import { api } from "../session";
+import type { MoneyProps } from "./Money";
+
+async function download(id: string) {
+  const href = URL.createObjectURL(await api.blob(`/api/payouts/${id}/csv`));
+  Object.assign(document.createElement("a"), { href, download: `payout-${id}.csv` }).click();
+}
+
+export function Payouts({ projectId, money }: MoneyProps) {
+  const path = "/api/projects/{project_id}/payouts";
+  const payouts = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const markPaid = (payout_id: string) =>
+    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).then(payouts.reload);
+  const button = (
+    <span class="line">
+      <Act look="primary" onAct={() => api.POST(path, inProject(projectId)).then(payouts.reload)}>
+        New payout
+      </Act>
+    </span>
+  );
+  return (
+    <Section title="Payouts" actions={button}>
+      <p class="muted">
+        A payout lists what you owe invited workers and charities. Pay them, then mark it as paid.
+      </p>
+      <Loaded from={payouts}>
+        {(list) => (
+          <ul class="rows">
+            {list.map(({ id, cents, created_at, paid_at }) => (
+              <li key={id}>
+                <span>
+                  {money(cents)} <span class="muted">{day(created_at)}</span>
+                </span>
+                <Act onAct={() => download(id)}>Download CSV</Act>
+                {paid_at ? (
+                  <span class="finished">Paid {day(paid_at)}</span>
+                ) : (
+                  <Ask
+                    button="Mark as paid"
+                    title="Have you paid everyone on it?"
+                    action="Yes, mark as paid"
+                    onSubmit={() => markPaid(id)}
+                  >
+                    <p>{money(cents)} goes into the ledger as paid. This cannot be undone.</p>
+                  </Ask>
+                )}
+              </li>
+            ))}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,112 @@
+import { useState } from "preact/hooks";
+import { NumberField, Panel } from "../parts";
+import type { ProjectProps } from "../project/ProjectPage";
+
+function Amount({
+  cents,
+  ...field
+}: {
+  label: string;
+  name: string;
+  cents?: number | null;
+  placeholder?: string;
+}) {
+  return <NumberField {...field} step={0.01} value={cents == null ? undefined : cents / 100} />;
+}
+
+export function Terms({ project, change }: ProjectProps) {
+  const { rates, crowd, labels } = project;
+  const [market, setMarket] = useState<string>(crowd.market ?? "");
+
+  function save(field: (name: string) => string) {
+    const cents = (name: string) => Math.round(100 * Number(field(name)));
+    const priced = labels.filter(({ id }) => field(`rate-${id}`));
+    return change({
+      rates: {
+        currency: field("currency").toUpperCase(),
+        base_cents: cents("base"),
+        object_cents: cents("object"),
+        completion_cents: cents("completion"),
+        label_cents: Object.fromEntries(priced.map(({ id }) => [id, cents(`rate-${id}`)])),
+        paid_objects: Number(field("paid_objects")),
+      },
+      crowd: {
+        budget_cents: field("budget") ? cents("budget") : null,
+        charity: field("charity").trim() || null,
+        market: (market || null) as typeof crowd.market,
+        live: !!field("live"),
+        academic: !!field("academic"),
+        expected_minutes: Number(field("expected_minutes")) || crowd.expected_minutes,
+      },
+    });
+  }
+
+  return (
+    <Panel title="Pay and budget" onSubmit={save}>
+      <p class="muted">A job keeps the rates at which it was taken.</p>
+      <div class="fields">
+        <Amount label="Base pay a job" name="base" cents={rates.base_cents} />
+        <Amount label="Bonus an object" name="object" cents={rates.object_cents} />
+        <Amount label="Bonus on completion" name="completion" cents={rates.completion_cents} />
+        <NumberField
+          label="Cap on paid objects a job"
+          name="paid_objects"
+          min={1}
+          value={rates.paid_objects}
+        />
+        <Amount
+          label="Budget, fees included"
+          name="budget"
+          cents={crowd.budget_cents}
+          placeholder="needed for paid work"
+        />
+        <label>
+          Currency
+          <input name="currency" required pattern="[A-Za-z]{3}" defaultValue={rates.currency} />
+        </label>
+        <label class="double">
+          Charity that workers may donate to
+          <input name="charity" placeholder="none" defaultValue={crowd.charity ?? ""} />
+        </label>
+      </div>
+      <details>
+        <summary>Bonus by label</summary>
+        <div class="fields">
+          {labels.map(({ id, name }) => (
+            <Amount label={name} name={`rate-${id}`} cents={rates.label_cents[id]} placeholder="as above" />
+          ))}
+        </div>
+      </details>
+      <div class="fields">
+        <label>
+          Workers come from
+          <select value={market} onChange={(event) => setMarket(event.currentTarget.value)}>
+            <option value="">Invitations only</option>
+            <option value="prolific">Prolific, and invitations</option>
+            <option value="mturk">Mechanical Turk, and invitations</option>
+          </select>
+        </label>
+        {market && (
+          <NumberField
+            label="Minutes that a job takes"
+            name="expected_minutes"
+            min={1}
+            value={crowd.expected_minutes}
+          />
+        )}
+      </div>
+      {market === "prolific" && (
+        <label class="line">
+          <input type="checkbox" name="academic" defaultChecked={crowd.academic} /> Our Prolific account has
+          the academic fee
+        </label>
+      )}
+      {market && (
+        <label class="line">
+          <input type="checkbox" name="live" defaultChecked={crowd.live} /> Live: post published segments on
+          the market, and spend real money
+        </label>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,113 @@
+import { useState } from "preact/hooks";
+import { messageOf, type Schemas } from "../../api/client";
+import { formatMoney } from "../../ui/money";
+import { Problem } from "../loading";
+import { useMediaUrl } from "../media";
+import { Act } from "../parts";
+import { api } from "../session";
+
+type Segment = Schemas["SegmentView"];
+
+interface Props {
+  segment: Segment;
+  onChange(): void;
+}
+
+const STATES = { open: "Open", working: "In work", finished: "Finished" };
+
+const at = (segment: Segment) => ({ params: { path: { segment_id: segment.id } } });
+const mark = (segment: Segment, body: Schemas["SegmentChange"]) =>
+  api.PATCH("/api/segments/{segment_id}", { ...at(segment), body });
+
+export function SegmentRow({ segment, onChange }: Props) {
+  const { id, number, first_frame, frames, state, jobs, excluded } = segment;
+  return (
+    <tr class={excluded ? "excluded" : undefined}>
+      <td>{number + 1}</td>
+      <td class="strip">
+        <Thumbnail url={`/api/segments/${id}/thumbnails/first`} />
+        <Thumbnail url={`/api/segments/${id}/thumbnails/last`} />
+      </td>
+      <td>
+        {first_frame}–{first_frame + frames - 1}
+      </td>
+      <td class="text">
+        <div class={state}>{excluded && state === "open" ? "Excluded" : STATES[state]}</div>
+        {jobs.map((job) => (
+          <div key={job.id} class="muted">
+            {job.holder} {outcome(job)}
+          </div>
+        ))}
+      </td>
+      <td>
+        <Use segment={segment} onChange={onChange} />
+      </td>
+      <td class="actions">
+        <a class="button" href={`/work#segment=${id}`} aria-label={`Open segment ${number + 1}`}>
+          {state === "finished" ? "Correct" : "Annotate"}
+        </a>
+      </td>
+    </tr>
+  );
+}
+
+/** Stands before a segment that starts a new shot. */
+export function CutRow({ segment, onChange }: Props) {
+  return (
+    <tr class="cut">
+      <td colSpan={6}>
+        {segment.continues
+          ? "No cut after all: tracks run on."
+          : `A cut before frame ${segment.first_frame}: tracks end here.`}{" "}
+        <Act look="quiet" onAct={() => mark(segment, { continues: !segment.continues }).then(onChange)}>
+          {segment.continues ? "It is a cut" : "It is not a cut"}
+        </Act>
+      </td>
+    </tr>
+  );
+}
+
+function Use({ segment, onChange }: Props) {
+  const [problem, setProblem] = useState("");
+
+  async function choose(use: string) {
+    const path = "/api/segments/{segment_id}/gold";
+    if (use === "test" || use === "practice")
+      await api.PUT(path, { ...at(segment), body: { practice: use === "practice" } });
+    else if (segment.gold) await api.DELETE(path, at(segment));
+    if (segment.excluded !== (use === "excluded")) await mark(segment, { excluded: !segment.excluded });
+  }
+
+  return (
+    <>
+      <select
+        aria-label={`Use of segment ${segment.number + 1}`}
+        value={segment.gold ?? (segment.excluded ? "excluded" : "")}
+        onChange={(event) =>
+          choose(event.currentTarget.value)
+            .then(
+              () => setProblem(""),
+              (error) => setProblem(messageOf(error)),
+            )
+            .finally(onChange)
+        }
+      >
+        <option value="">Normal</option>
+        <option value="excluded">Excluded</option>
+        <option value="test">Gold</option>
+        <option value="practice">Practice</option>
+      </select>
+      <Problem text={problem} />
+    </>
+  );
+}
+
+function Thumbnail({ url }: { url: string }) {
+  return <img src={useMediaUrl(url).value} alt="" />;
+}
+
+function outcome(job: Schemas["JobSummary"]): string {
+  if (job.reason && job.state !== "leased") return `(${job.state}): ${job.reason}`;
+  if (job.state === "leased") return "has not submitted yet";
+  return job.earned_cents ? `earned ${formatMoney(job.earned_cents, job.currency)}` : "submitted";
+}

@@ -4,15 +4,7 @@ import numpy as np
 
 from keytrack import formats
 from tests.support.gateway import steps, track
-from tests.support.server import eventually, upload
-
-
-def annotate(worker, job, tracks):
-    url = f"/api/jobs/{job['id']}"
-    worker.patch(f"{url}/tracks", json={"revision": 0, "put": tracks}).raise_for_status()
-    paths = eventually(lambda: not (p := worker.get(f"{url}/paths?wait=30").json())["pending"] and p)
-    worker.post(f"{url}/submission", json={"revision": 1, "paths": paths["current"]}).raise_for_status()
-    assert worker.get(f"{url}?wait=60").json()["state"] == "accepted"
+from tests.support.server import annotate, eventually, upload
 
 
 def export(operator, video, format, file):

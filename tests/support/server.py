@@ -105,7 +105,7 @@ def running(folder, deployment="serve", command=("serve",), env=None):
         yield Server(processes)
 
 
-def upload(operator, file, project=None, **options):
+def upload(operator, file, project=None, publish=True, **options):
     """A ready video and its segments, published without gold in a new project made from `project`."""
     project = {
         "name": "Test",
@@ -122,6 +122,15 @@ def upload(operator, file, project=None, **options):
         lambda: (v := operator.get(url, params={"wait": 10}).json())["state"] in ("ready", "failed") and v
     )
     assert video["state"] == "ready", video["error"]
-    publish = {"action": "publish", "without_gold": True}
-    operator.post(f"/api/projects/{project_id}/publication", json=publish).raise_for_status()
+    if publish:
+        everything = {"action": "publish", "without_gold": True}
+        operator.post(f"/api/projects/{project_id}/publication", json=everything).raise_for_status()
     return video, operator.get(f"{url}/segments").json()
+
+
+def annotate(worker, job, tracks):
+    url = f"/api/jobs/{job['id']}"
+    worker.patch(f"{url}/tracks", json={"revision": 0, "put": tracks}).raise_for_status()
+    paths = eventually(lambda: not (p := worker.get(f"{url}/paths?wait=30").json())["pending"] and p)
+    worker.post(f"{url}/submission", json={"revision": 1, "paths": paths["current"]}).raise_for_status()
+    assert worker.get(f"{url}?wait=60").json()["state"] == "accepted"

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from keytrack import formats
 from keytrack.errors import BadInput
-from keytrack.formats.registry import replacing
+from keytrack.replacing import replacing
 from keytrack_cli.main import app
 from tests.formats.samples import annotations, walker
 

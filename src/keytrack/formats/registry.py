@@ -1,9 +1,7 @@
 """The formats by name, and reading and writing files in them."""
 
 import re
-import secrets
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -11,6 +9,7 @@ from typing import BinaryIO
 from keytrack.errors import BadInput
 from keytrack.formats import mot, native
 from keytrack.formats.model import Annotations, Header, Window
+from keytrack.replacing import replacing
 
 
 @dataclass(frozen=True)
@@ -67,22 +66,3 @@ def _recognised(path: Path, text: str) -> Format:
 def write(annotations: Annotations, path: Path, format: Format) -> None:
     with replacing(path) as out:
         format.write(annotations.header, [annotations.tracks], out)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole, and is gone if it never gets so far."""
-    # A pipe, a device or an open descriptor cannot be replaced, even if a file is behind it.
-    if path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file()):
-        with path.open("ab") as out:
-            yield out
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".keytrack-{secrets.token_hex(8)}")
-    try:
-        with draft.open("xb") as out:
-            yield out
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

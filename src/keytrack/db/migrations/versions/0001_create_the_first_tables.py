@@ -144,6 +144,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_videos_project_id"), ["project_id"], unique=False)
 
     op.create_table(
+        "webhooks",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_webhooks_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhooks")),
+    )
+    with op.batch_alter_table("webhooks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_webhooks_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
         "accounts",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("role", sa.String(), nullable=False),
@@ -167,6 +182,42 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("accounts", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_accounts_invitation_id"), ["invitation_id"], unique=False)
+
+    op.create_table(
+        "dismissals",
+        sa.Column("doubt_id", sa.String(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_dismissals_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("doubt_id", name=op.f("pk_dismissals")),
+    )
+    with op.batch_alter_table("dismissals", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_dismissals_video_id"), ["video_id"], unique=False)
+
+    op.create_table(
+        "doubts",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("filed_under", sa.Float(), nullable=False),
+        sa.Column("cause", sa.String(), nullable=False),
+        sa.Column("weight", sa.Float(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("segment_number", sa.Integer(), nullable=False),
+        sa.Column("track_id", sa.String(), nullable=False),
+        sa.Column("other_track_id", sa.String(), nullable=True),
+        sa.Column("amount", sa.Float(), nullable=False),
+        sa.Column("attribute", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_doubts_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_doubts")),
+    )
+    with op.batch_alter_table("doubts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_doubts_video_id_filed_under"), ["video_id", "filed_under"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_doubts_video_id_weight"), ["video_id", "weight"], unique=False)
 
     op.create_table(
         "exports",
@@ -199,6 +250,27 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("video_id", name=op.f("pk_ingests")),
     )
+    op.create_table(
+        "link_ends",
+        sa.Column("link_id", sa.String(), nullable=False),
+        sa.Column("outgoing", sa.Boolean(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("joined", sa.Boolean(), nullable=False),
+        sa.Column("earlier_segment", sa.Integer(), nullable=False),
+        sa.Column("later_segment", sa.Integer(), nullable=False),
+        sa.Column("segment_number", sa.Integer(), nullable=False),
+        sa.Column("track_id", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_link_ends_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("link_id", "outgoing", name=op.f("pk_link_ends")),
+    )
+    with op.batch_alter_table("link_ends", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_link_ends_video_id_later_segment"), ["video_id", "later_segment"], unique=False
+        )
+
     op.create_table(
         "segments",
         sa.Column("id", sa.String(), nullable=False),
@@ -239,6 +311,28 @@ def upgrade() -> None:
     with op.batch_alter_table("track_numbers", schema=None) as batch_op:
         batch_op.create_index(
             batch_op.f("ix_track_numbers_video_id_video_track"), ["video_id", "video_track"], unique=False
+        )
+
+    op.create_table(
+        "webhook_deliveries",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("webhook_id", sa.String(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("delivered_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"], ["webhooks.id"], name=op.f("fk_webhook_deliveries_webhook_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook_deliveries")),
+    )
+    with op.batch_alter_table("webhook_deliveries", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_webhook_deliveries_webhook_id_created_at"),
+            ["webhook_id", "created_at"],
+            unique=False,
         )
 
     op.create_table(
@@ -302,6 +396,15 @@ def upgrade() -> None:
             ["account_id"], ["accounts.id"], name=op.f("fk_reputations_account_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("account_id", name=op.f("pk_reputations")),
+    )
+    op.create_table(
+        "restitches",
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name=op.f("fk_restitches_segment_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("segment_id", name=op.f("pk_restitches")),
     )
     op.create_table(
         "segment_marks",
@@ -580,9 +683,53 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_payout_items_payout_id"), ["payout_id"], unique=False)
 
     op.create_table(
+        "review_links",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("joined", sa.Boolean(), nullable=False),
+        sa.Column("earlier_segment", sa.Integer(), nullable=False),
+        sa.Column("earlier_submission_id", sa.String(), nullable=False),
+        sa.Column("earlier_track_id", sa.String(), nullable=False),
+        sa.Column("later_segment", sa.Integer(), nullable=False),
+        sa.Column("later_submission_id", sa.String(), nullable=False),
+        sa.Column("later_track_id", sa.String(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_review_links_account_id")),
+        sa.ForeignKeyConstraint(
+            ["earlier_submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_review_links_earlier_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["later_submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_review_links_later_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_review_links_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_links")),
+    )
+    with op.batch_alter_table("review_links", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_review_links_earlier_submission_id"), ["earlier_submission_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_review_links_later_submission_id"), ["later_submission_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_review_links_video_id_later_segment"), ["video_id", "later_segment"], unique=False
+        )
+
+    op.create_table(
         "stitched_segments",
         sa.Column("segment_id", sa.String(), nullable=False),
         sa.Column("submission_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["segment_id"], ["segments.id"], name=op.f("fk_stitched_segments_segment_id"), ondelete="CASCADE"
         ),

@@ -9,12 +9,13 @@ from keytrack.context import Context
 from keytrack.db.budget import lock_project
 from keytrack.db.columns import now
 from keytrack.db.jobs import return_job
+from keytrack.db.outcomes import discard
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Admission
 from keytrack.events.catalogue import WorkerEntered
 from keytrack_turk.providers.interface import Refused
 from keytrack_turk.rounds import Markets, Rounds
-from keytrack_turk.settling import discard, settle
+from keytrack_turk.settling import settle
 from keytrack_turk.tickets import ticket_of
 
 IDLE = timedelta(minutes=10)

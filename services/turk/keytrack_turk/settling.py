@@ -1,14 +1,11 @@
-"""When accepted work starts to count, and when it stops. Callers hold the project's lock."""
+"""When accepted work starts to count. Callers hold the project's lock."""
 
-from sqlmodel import col, select
 
 from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job, reopen
+from keytrack.db.outcomes import choose_current, discard
 from keytrack.db.tables.access import Account
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission
-from keytrack.events.catalogue import JobAccepted, JobSettled
+from keytrack.db.tables.jobs import Job
+from keytrack.events.catalogue import JobSettled
 from keytrack_turk.money.ledger import book_pay
 
 BLOCKED = "The worker was blocked."
@@ -27,41 +24,3 @@ async def settle(transaction: Transaction, job_id: str) -> None:
         await choose_current(transaction, job)
     if job.kind in ("pool", "test", "recheck"):
         transaction.emit(JobSettled(job_id=job.id))
-
-
-async def discard(transaction: Transaction, job: Job, reason: str) -> None:
-    """The tracks are kept but leave the result, and the segment is done again. Booked pay stays owed."""
-    discarded = await move_job(transaction, job.id, "accepted", "discarded", reason=reason, reserved_cents=0)
-    if discarded and job.kind in ("pool", "own"):
-        await choose_current(transaction, job)
-        await reopen(transaction, job)
-
-
-async def choose_current(transaction: Transaction, job: Job) -> None:
-    """An operator's submission stands above a worker's, then the later above the earlier."""
-    segment = await transaction.get_one(Segment, job.segment_id, with_for_update={"key_share": True})
-    ranked = (
-        select(Submission.id)
-        .join(Job, col(Job.submission_id) == Submission.id)
-        .where(
-            Job.segment_id == segment.id,
-            Job.state == "accepted",
-            col(Job.settled),
-            col(Job.kind).in_(("pool", "own")),
-        )
-        .order_by(col(Job.kind) == "pool", col(Submission.created_at).desc())
-    )
-    best = (await transaction.exec(ranked.limit(1))).first()
-    current = await transaction.get(CurrentSubmission, segment.id)
-    if best == (current.submission_id if current else None):
-        return
-    if best is None:
-        await transaction.delete(current)
-    else:
-        await transaction.merge(CurrentSubmission(segment_id=segment.id, submission_id=best))
-        unclaimed = select(Job.id).where(Job.segment_id == segment.id, Job.state == "open")
-        for job_id in (await transaction.exec(unclaimed)).all():
-            await move_job(transaction, job_id, "open", "withdrawn")
-    transaction.emit(
-        JobAccepted(video_id=segment.video_id, segment_id=segment.id, submission_id=str(job.submission_id))
-    )

@@ -47,7 +47,7 @@ class Job(SQLModel, table=True):
 
 
 class CurrentSubmission(SQLModel, table=True):
-    """The submission that stands for a segment in stitching and export. Written by the turk service."""
+    """The submission that stands for a segment in stitching and export. See `keytrack.db.outcomes`."""
 
     __tablename__ = "current_submissions"
 

@@ -1,52 +1,52 @@
 """Video-track ids for a run of segments that changed, with as few others disturbed as can be."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from keytrack.stitching.links import Link
-
-# When a track is split, who keeps its id: the part before the run, else the part after, else one inside.
-_BEFORE, _AFTER, _INSIDE = range(3)
+from keytrack_stitcher.sides import Piece
 
 
 @dataclass(frozen=True)
 class Numbering:
-    ids: list[list[int]]  # for each track of each segment of the run
+    ids: dict[Piece, int]  # for each track of each segment of the run
     before: dict[int, int]  # ids that change in all earlier segments, old to new
     after: dict[int, int]  # and in all later ones
     next_id: int
 
 
 def number(
-    former: Sequence[Sequence[int | None]], borders: Sequence[Sequence[Link]], next_id: int
+    former: Mapping[Piece, int],
+    continued: Mapping[Piece, Piece],
+    run: range,
+    redone: Collection[int],
+    next_id: int,
 ) -> Numbering:
-    """`former` has the id that each track had, if any: in the segment before, the run, and the one after.
+    """`former` has the id that each track had, or 0: in the run, and wherever a link may lead out of it.
 
-    Links make chains of tracks. Each chain takes the oldest id of its members that no other has taken.
+    `continued` leads from a track to the one before it, which makes chains. Each chain takes the oldest id of
+    its members that no other has taken. Of the parts of a broken track the earliest keeps the id, unless it
+    lies wholly in the `redone` segments.
     """
-    chains: list[list[int]] = []
-    claims = []
-    count = 0
-    for place, ids in enumerate(former):
-        continued = {link.later: chains[-1][link.earlier] for link in borders[place - 1]} if place else {}
-        rank = _BEFORE if place == 0 else _AFTER if place == len(former) - 1 else _INSIDE
-        chains.append([continued.get(track, count + track) for track in range(len(ids))])
-        claims += [(old, rank, chain) for old, chain in zip(ids, chains[-1], strict=True) if old is not None]
-        count += len(ids)
+    chains: dict[Piece, int] = {}
+    for place, piece in enumerate(sorted(former, key=lambda piece: piece.segment)):
+        chains[piece] = chains[continued[piece]] if piece in continued else place
+    claims = [(old, p.segment in redone, p.segment, chains[p]) for p, old in former.items() if old]
 
     given: dict[int, int] = {}
     taken = set()
-    for old, _, chain in sorted(claims):
+    for old, _, _, chain in sorted(claims):
         if chain not in given and old not in taken:
             given[chain] = old
             taken.add(old)
-    for chain in sorted({chain for segment in chains for chain in segment} - given.keys()):
+    for chain in sorted(set(chains.values()) - given.keys()):
         given[chain] = next_id
         next_id += 1
 
-    def changes(place: int) -> dict[int, int]:
-        pairs = zip(former[place], chains[place], strict=True)
-        return {old: given[chain] for old, chain in pairs if old is not None and old != given[chain]}
-
-    ids_inside = [[given[chain] for chain in segment] for segment in chains[1:-1]]
-    return Numbering(ids_inside, changes(0), changes(-1), next_id)
+    ids = {piece: given[chain] for piece, chain in chains.items()}
+    changed = [piece for piece, old in former.items() if ids[piece] != old]
+    return Numbering(
+        {piece: new for piece, new in ids.items() if piece.segment in run},
+        {former[piece]: ids[piece] for piece in changed if piece.segment < run.start},
+        {former[piece]: ids[piece] for piece in changed if piece.segment >= run.stop},
+        next_id,
+    )

@@ -1,14 +1,22 @@
 """What stitching a run of changed segments comes to. Pure: it is given all that it needs."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from keytrack.formats.model import FileTrack
-from keytrack.stitching.links import Link, link, overlap
+from keytrack.db.tables.review import ReviewLink
+from keytrack.db.tables.stitcher import LinkEnd
+from keytrack.scope import Scope
+from keytrack.stitching.links import Link, link
 from keytrack.stitching.stored import FrozenTrack, SegmentState
+from keytrack_stitcher import doubts
 from keytrack_stitcher.numbering import Numbering, number
+from keytrack_stitcher.overruling import Verdicts, ends_in, piece_of
+from keytrack_stitcher.sides import Piece, Seam, Side, by_place
+
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -20,82 +28,105 @@ class Snapshot:
     after: SegmentState | None
     tracks: Mapping[str, Sequence[FrozenTrack]]  # by submission
     numbers: Mapping[int, Mapping[str, int]]
+    scope: Scope
+    links: Sequence[ReviewLink]  # those that end in the run, oldest first
+    far_ends: Sequence[tuple[LinkEnd, int]]  # outside the run, of links into or over it; with the track's id
 
 
 @dataclass(frozen=True)
 class Plan:
-    borders: list[dict[str, Any]]  # rows of Border
-    numbers: list[tuple[int, str, int]]  # segment number, track id, video track
+    borders: list[Row]
+    ends: list[LinkEnd]
+    doubts: list[Row]
     numbering: Numbering
 
 
-@dataclass(frozen=True)
-class _Side:
-    """A segment as it will stand. Its tracks carry the video-track ids that they had, or 0."""
-
-    segment: SegmentState
-    submission: str
-    track_ids: list[str]
-    tracks: list[FileTrack]
-
-
 def plan(snapshot: Snapshot) -> Plan:
-    inside = [_changed(snapshot, segment) for segment in snapshot.run]
-    sides = [_as_stitched(snapshot, snapshot.before), *inside, _as_stitched(snapshot, snapshot.after)]
-    links = [_links(earlier, later) for earlier, later in pairwise(sides)]
-    former = [[track.id or None for track in side.tracks] if side else [] for side in sides]
-    numbering = number(former, links, snapshot.next_track)
-    borders = [
-        {
-            "later_segment_id": later.segment.id,
-            "earlier_submission_id": earlier.submission,
-            "later_submission_id": later.submission,
-            "links": tuple(
-                (earlier.track_ids[i], later.track_ids[j], agreement) for i, j, agreement in pairs
-            ),
-        }
-        for (earlier, later), pairs in zip(pairwise(sides), links, strict=True)
-        if earlier and later
-    ]
-    numbers = [
-        (side.segment.number, track_id, video_track)
-        for side, ids in zip(inside, numbering.ids, strict=True)
-        if side
-        for track_id, video_track in zip(side.track_ids, ids, strict=True)
-    ]
-    return Plan(borders, numbers, numbering)
+    run = [_side(snapshot, segment, segment.current) for segment in snapshot.run]
+    before, after = (s and _side(snapshot, s, s.stitched) for s in (snapshot.before, snapshot.after))
+    inside, sides = [side for side in run if side], [before, *run, after]
+    ends = [end for side in inside for end in ends_in(side, snapshot.links, snapshot.tracks)]
+    verdicts = Verdicts([*ends, *(end for end, _ in snapshot.far_ends)])
+
+    continued, borders = dict(verdicts.joins), []
+    found = [_doubt(each, side, 0) for side in inside for each in doubts.inside(side, snapshot.scope)]
+    for earlier, later in pairwise(sides):
+        if not earlier or not later:
+            continue
+        seam = Seam.between(earlier, later)
+        own = link(seam.earlier.tracks, seam.later.tracks, seam.frames) if seam else []
+        kept = [
+            pair for pair in own if verdicts.allow(earlier.pieces[pair.earlier], later.pieces[pair.later])
+        ]
+        continued |= {later.pieces[pair.later]: earlier.pieces[pair.earlier] for pair in kept}
+        borders.append(_border(earlier, later, own))
+        if seam:
+            at_border = doubts.at_border(seam, kept, continued, verdicts, snapshot.scope)
+            found += [_doubt(each, earlier, 0.5) for each in at_border]
+
+    former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}
+    former |= {piece_of(end): old for end, old in snapshot.far_ends}
+    numbers = range(snapshot.run[0].number, snapshot.run[-1].number + 1)
+    redone = {segment.number for segment in snapshot.run if segment.current != segment.stitched}
+    return Plan(borders, ends, found, number(former, continued, numbers, redone, snapshot.next_track))
 
 
-def _links(earlier: _Side | None, later: _Side | None) -> list[Link]:
-    if not earlier or not later or earlier.segment.shot != later.segment.shot:
-        return []
-    return link(earlier.tracks, later.tracks, overlap(earlier.segment.frames, later.segment.frames))
+def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> Side | None:
+    return Side.of(segment, submission, snapshot.tracks[submission]) if submission else None
 
 
-def _as_stitched(snapshot: Snapshot, segment: SegmentState | None) -> _Side | None:
-    if not segment or not segment.stitched:
-        return None
-    frozen, numbers = snapshot.tracks[segment.stitched], snapshot.numbers[segment.number]
-    tracks = [track.in_video(segment.frames.start, numbers[track.id]) for track in frozen]
-    return _Side(segment, segment.stitched, [track.id for track in frozen], tracks)
+def _former_ids(snapshot: Snapshot, side: Side) -> dict[Piece, int]:
+    numbers, stitched = snapshot.numbers[side.segment.number], side.segment.stitched
+    if side.submission == stitched:
+        return {piece: numbers[piece.track_id] for piece in side.pieces}
+    ids = dict.fromkeys(side.pieces, 0)
+    if old := _side(snapshot, side.segment, stitched):
+        ids |= {heir: numbers[former.track_id] for heir, former in _heirs(old, side).items()}
+    return ids
 
 
-def _changed(snapshot: Snapshot, segment: SegmentState) -> _Side | None:
-    if not segment.current:
-        return None
-    frozen = snapshot.tracks[segment.current]
-    tracks = [track.in_video(segment.frames.start) for track in frozen]
-    new = _Side(segment, segment.current, [track.id for track in frozen], tracks)
-    if old := _as_stitched(snapshot, segment):
-        for heir, former in _heirs(old, new).items():
-            tracks[heir] = replace(tracks[heir], id=old.tracks[former].id)
-    return new
-
-
-def _heirs(old: _Side, new: _Side) -> dict[int, int]:
+def _heirs(old: Side, new: Side) -> dict[Piece, Piece]:
     """In redone work a track follows the one that was in its place, whatever its label; else its namesake."""
-    were, are = ([replace(track, label="") for track in side.tracks] for side in (old, new))
-    heirs = {pair.later: pair.earlier for pair in link(were, are, new.segment.frames)}
-    followed = set(heirs.values())
-    unclaimed = {track_id: place for place, track_id in enumerate(old.track_ids) if place not in followed}
-    return {place: unclaimed[name] for place, name in enumerate(new.track_ids) if name in unclaimed} | heirs
+    pairs = by_place(old.tracks, new.tracks, new.segment.frames)
+    heirs = {new.pieces[pair.later]: old.pieces[pair.earlier] for pair in pairs}
+    unclaimed = set(old.pieces) - set(heirs.values())
+    return {piece: piece for piece in new.pieces if piece in unclaimed} | heirs
+
+
+def _border(earlier: Side, later: Side, links: Sequence[Link]) -> Row:
+    return {
+        "later_segment_id": later.segment.id,
+        "earlier_submission_id": earlier.submission,
+        "later_submission_id": later.submission,
+        "links": tuple(
+            (earlier.pieces[pair.earlier].track_id, later.pieces[pair.later].track_id, pair.agreement)
+            for pair in links
+        ),
+    }
+
+
+def _doubt(found: doubts.Found, side: Side, beyond: float) -> Row:
+    """Its id holds for as long as the track is as it was there, whatever else in the segment is corrected."""
+    boxes = found.track.path.within(range(found.frame, found.frame + 2)).rows[:, :4].tobytes()
+    subject = (
+        side.segment.id,
+        beyond,
+        found.cause,
+        found.frame,
+        found.piece,
+        found.other,
+        found.amount,
+        boxes,
+    )
+    return {
+        "id": hashlib.sha256(repr(subject).encode()).hexdigest()[:24],
+        "filed_under": side.segment.number + beyond,
+        "cause": found.cause,
+        "weight": found.weight,
+        "frame": found.frame,
+        "segment_number": found.piece.segment,
+        "track_id": found.piece.track_id,
+        "other_track_id": found.other.track_id if found.other else None,
+        "amount": found.amount,
+        "attribute": found.attribute,
+    }

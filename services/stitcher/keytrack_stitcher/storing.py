@@ -3,13 +3,17 @@
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import ColumnElement, case, delete, insert, update
-from sqlmodel import col
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.stitcher import Border, StitchedSegment, StitchedVideo, TrackNumber
+from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.db.tables.review import ReviewLink
+from keytrack.db.tables.stitcher import Border, Doubt, LinkEnd, StitchedSegment, StitchedVideo, TrackNumber
 from keytrack.stitching.stored import (
     FRAMES_AT_ONCE,
+    HOLDS_TRACK,
     SegmentState,
     frozen_tracks,
     segment_states,
@@ -30,18 +34,52 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
         nearby = col(Segment.number).between(number - REACH - 1, number + REACH + 1)
         segments = {segment.number: segment for segment in await segment_states(session, video_id, nearby)}
         run = _run_around(number, segments)
-        before, after = segments.get(run[0].number - 1), segments.get(run[-1].number + 1)
+        first, last = run[0].number, run[-1].number
+        before, after = segments.get(first - 1), segments.get(last + 1)
+        links = await _links_ending_in(session, video_id, first, last)
         submissions = [s.current for s in run] + [s.stitched for s in (before, *run, after) if s]
-        video = await session.get(StitchedVideo, video_id)
+        submissions += [link.earlier_submission_id for link in links if link.earlier_segment >= first]
+        submissions += [link.later_submission_id for link in links if link.later_segment <= last]
+        around = (
+            select(Project, Video, StitchedVideo).select_from(Video).join(Project).outerjoin(StitchedVideo)
+        )
+        project, video, stitched = (await session.exec(around.where(Video.id == video_id))).one()
         return Snapshot(
-            video.revision if video else 0,
-            video.next_track if video else 1,
+            stitched.revision if stitched else 0,
+            stitched.next_track if stitched else 1,
             before,
             run,
             after,
-            await frozen_tracks(session, list(filter(None, submissions))),
-            await track_numbers(session, video_id, range(run[0].number - 1, run[-1].number + 2)),
+            await frozen_tracks(session, set(filter(None, submissions))),
+            await track_numbers(session, video_id, range(first - 1, last + 2)),
+            scope_of(project, video),
+            links,
+            await _far_ends(session, video_id, first, last),
         )
+
+
+async def _links_ending_in(
+    session: AsyncSession, video_id: str, first: int, last: int
+) -> Sequence[ReviewLink]:
+    query = select(ReviewLink).where(
+        ReviewLink.video_id == video_id,
+        col(ReviewLink.earlier_segment).between(first, last)
+        | col(ReviewLink.later_segment).between(first, last),
+    )
+    return (await session.exec(query.order_by(col(ReviewLink.created_at), col(ReviewLink.id)))).all()
+
+
+async def _far_ends(
+    session: AsyncSession, video_id: str, first: int, last: int
+) -> Sequence[tuple[LinkEnd, int]]:
+    query = select(LinkEnd, TrackNumber.video_track).where(
+        LinkEnd.video_id == video_id,
+        LinkEnd.earlier_segment <= last,
+        LinkEnd.later_segment >= first,
+        ~col(LinkEnd.segment_number).between(first, last),
+        HOLDS_TRACK,
+    )
+    return (await session.exec(query)).all()
 
 
 def _run_around(number: int, segments: Mapping[int, SegmentState]) -> Sequence[SegmentState]:
@@ -85,6 +123,10 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
         await connection.execute(delete(StitchedSegment).where(col(StitchedSegment.segment_id).in_(run)))
         await connection.execute(delete(Border).where(col(Border.later_segment_id).in_(bordered)))
         await connection.execute(delete(TrackNumber).where(of_video, number.between(first, last)))
+        ends = col(LinkEnd.video_id) == video_id, col(LinkEnd.segment_number).between(first, last)
+        await connection.execute(delete(LinkEnd).where(*ends))
+        doubts = col(Doubt.video_id) == video_id, col(Doubt.filed_under).between(first - 0.5, last + 0.5)
+        await connection.execute(delete(Doubt).where(*doubts))
 
     async def rename(changes: dict[int, int], side: ColumnElement[bool]) -> None:
         if changes:
@@ -96,11 +138,21 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
     await rename(plan.numbering.before, number + 0 < first)
     await rename(plan.numbering.after, number + 0 > last)
 
-    stitched = [{"segment_id": s.id, "submission_id": s.current} for s in snapshot.run if s.current]
+    stitched = [
+        {"segment_id": s.id, "submission_id": s.current, "revision": s.revision}
+        for s in snapshot.run
+        if s.current
+    ]
     numbers = [
         {"video_id": video_id, "segment_number": segment, "track_id": track, "video_track": video_track}
-        for segment, track, video_track in plan.numbers
+        for (segment, track), video_track in plan.numbering.ids.items()
     ]
-    for table, rows in ((StitchedSegment, stitched), (Border, plan.borders), (TrackNumber, numbers)):
+    for table, rows in (
+        (StitchedSegment, stitched),
+        (Border, plan.borders),
+        (TrackNumber, numbers),
+        (LinkEnd, [end.model_dump() for end in plan.ends]),
+        (Doubt, [{"video_id": video_id, **doubt} for doubt in plan.doubts]),
+    ):
         if rows:
             await connection.execute(insert(table), rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from keytrack.formats.model import Boxes, FileTrack, Window
 from keytrack.formats.timelines import Timeline, outside_of, state_at, within, without_repeats
+from keytrack.scope import Scope
 
 
 class Blender:
@@ -34,6 +35,17 @@ class Blender:
             earlier = self._held.get(track.id)
             self._held[track.id] = _blend(earlier, track, frames) if earlier else track
         self.frames = range(self.frames.start, max(self.frames.stop, frames.stop))
+
+
+def in_scope(window: Window, scope: Scope) -> Window:
+    """After blending, so that it is the written box that counts."""
+    if scope == Scope():
+        return window
+    tracks = (
+        replace(t, path=t.path[scope.counts(t.path.rows)], keys=t.keys[scope.counts(t.keys.rows)])
+        for t in window
+    )
+    return [track for track in tracks if len(track.path) or len(track.keys)]
 
 
 def _cut(tracks: Iterable[FileTrack], frames: range) -> list[FileTrack]:

@@ -22,14 +22,17 @@ LONE_FRAME_WEIGHT = 0.2
 class Link(NamedTuple):
     earlier: int  # places in the two lists of tracks
     later: int
-    agreement: float  # over LEAST_AGREEMENT, up to 1
+    agreement: float  # up to 1
+    rival: float  # the best agreement that either has with a third track
 
 
 def overlap(earlier: range, later: range) -> range:
     return range(max(earlier.start, later.start), min(earlier.stop, later.stop))
 
 
-def link(earlier: Sequence[FileTrack], later: Sequence[FileTrack], frames: range) -> list[Link]:
+def link(
+    earlier: Sequence[FileTrack], later: Sequence[FileTrack], frames: range, least: float = LEAST_AGREEMENT
+) -> list[Link]:
     """Match tracks of the same label by their boxes on `frames`."""
     links = []
     ours, theirs = _present(earlier, frames), _present(later, frames)
@@ -41,8 +44,12 @@ def link(earlier: Sequence[FileTrack], later: Sequence[FileTrack], frames: range
             partial(iou, slack=SLACK),
         )
         agreement = pairs.credit / np.maximum(pairs.shared + LONE_FRAME_WEIGHT * pairs.lone, 1)
+        chosen, others = assign(agreement, least), agreement.copy()
+        for pair in chosen:
+            others[pair] = 0
+        by_row, by_column = others.max(axis=1).tolist(), others.max(axis=0).tolist()
         links += [
-            Link(rows[i], columns[j], float(agreement[i, j])) for i, j in assign(agreement, LEAST_AGREEMENT)
+            Link(rows[i], columns[j], float(agreement[i, j]), max(by_row[i], by_column[j])) for i, j in chosen
         ]
     return sorted(links)
 

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Text, select, type_coerce
+from sqlalchemy import ColumnElement, Text, and_, func, select, type_coerce
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission
-from keytrack.db.tables.stitcher import StitchedSegment, TrackNumber
+from keytrack.db.tables.projects import SegmentMark
+from keytrack.db.tables.review import Restitch
+from keytrack.db.tables.stitcher import LinkEnd, StitchedSegment, TrackNumber
 from keytrack.db.tables.work import SubmittedTrack
 from keytrack.formats.model import Boxes, FileTrack
 from keytrack.formats.timelines import Timeline
@@ -19,6 +21,12 @@ from keytrack.tracks import Change, Flip, Track
 # Submissions are loaded for about this many frames at a time: 20 MB of paths at 50 objects.
 FRAMES_AT_ONCE = 20_000
 
+HOLDS_TRACK = and_(
+    col(TrackNumber.video_id) == LinkEnd.video_id,
+    col(TrackNumber.segment_number) == LinkEnd.segment_number,
+    col(TrackNumber.track_id) == LinkEnd.track_id,
+)
+
 
 class SegmentState(NamedTuple):
     id: str
@@ -27,10 +35,13 @@ class SegmentState(NamedTuple):
     frames: range
     current: str | None  # submission ids
     stitched: str | None
+    continues: bool  # the cut before it is false
+    revision: int  # of its Restitch
+    stitched_revision: int
 
     @property
     def is_behind(self) -> bool:
-        return self.current != self.stitched
+        return self.current != self.stitched or bool(self.current and self.revision != self.stitched_revision)
 
 
 class FrozenTrack(NamedTuple):
@@ -71,15 +82,20 @@ async def segment_states(
             col(Segment.frames),
             col(CurrentSubmission.submission_id),
             col(StitchedSegment.submission_id),
+            func.coalesce(SegmentMark.continues, False),
+            func.coalesce(Restitch.revision, 0),
+            func.coalesce(StitchedSegment.revision, 0),
         )
         .outerjoin_from(Segment, CurrentSubmission)
         .outerjoin_from(Segment, StitchedSegment)
+        .outerjoin_from(Segment, SegmentMark)
+        .outerjoin_from(Segment, Restitch)
         .where(col(Segment.video_id) == video_id, *where)
         .order_by(col(Segment.number))
     )
     return [
-        SegmentState(segment, number, shot, range(first, first + frames), current, stitched)
-        for segment, number, shot, first, frames, current, stitched in rows
+        SegmentState(segment, number, shot, range(first, first + frames), *rest)
+        for segment, number, shot, first, frames, *rest in rows
     ]
 
 

@@ -7,7 +7,7 @@ from sqlmodel import select
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import SegmentMark
 from keytrack.errors import Conflict
-from keytrack.events.catalogue import JobAccepted
+from keytrack.stitching.requests import restitch
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
@@ -38,5 +38,5 @@ async def change_segment(context: Ctx, segment_id: Id, body: SegmentChange) -> N
             raise Conflict("There is no cut before this segment.")
         mark = await transaction.get(SegmentMark, segment_id) or SegmentMark(segment_id=segment_id)
         transaction.add(mark.sqlmodel_update(body.model_dump(exclude_none=True)))
-        transaction.emit(JobAccepted(video_id=segment.video_id, segment_id=segment_id, submission_id=""))
+        await restitch(transaction, segment.video_id, segment_id)
         await transaction.commit()

@@ -1,11 +1,14 @@
-"""Links across borders, and video-track ids. Written by the stitcher."""
+"""Links across borders, video-track ids, and what a reviewer should look at. Written by the stitcher."""
 
-from sqlalchemy import Index
+from typing import Literal
+
+from sqlalchemy import Index, String
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import json_column, part_of
 
 Links = tuple[tuple[str, str, float], ...]  # the earlier track's id, the later track's, and their agreement
+Cause = Literal["weak", "rival", "unjoined", "ends", "begins", "labels", "attribute", "one_sided", "unsure"]
 
 
 class StitchedVideo(SQLModel, table=True):
@@ -23,10 +26,11 @@ class StitchedSegment(SQLModel, table=True):
 
     segment_id: str = part_of("segments", primary_key=True)
     submission_id: str = part_of("submissions")
+    revision: int = 0  # Of the segment's Restitch.
 
 
 class Border(SQLModel, table=True):
-    """Between a segment and the one before it, once both are stitched. It has no links at a cut."""
+    """The stitcher's own links between a segment and the one before it, before reviewers' overrule any."""
 
     __tablename__ = "borders"
 
@@ -46,3 +50,37 @@ class TrackNumber(SQLModel, table=True):
     segment_number: int = Field(primary_key=True)
     track_id: str = Field(primary_key=True)
     video_track: int
+
+
+class LinkEnd(SQLModel, table=True):
+    """The stitched track that one end of a reviewer's link holds. A join is in force if both ends hold."""
+
+    __tablename__ = "link_ends"
+    __table_args__ = (Index(None, "video_id", "later_segment"),)
+
+    link_id: str = Field(primary_key=True)  # No foreign key: it stays until the stitcher sees the link gone.
+    outgoing: bool = Field(primary_key=True)  # The earlier of the two ends.
+    video_id: str = part_of("videos", index=False)
+    joined: bool
+    earlier_segment: int
+    later_segment: int
+    segment_number: int  # One of those two.
+    track_id: str
+    label: str
+
+
+class Doubt(SQLModel, table=True):
+    __tablename__ = "doubts"
+    __table_args__ = (Index(None, "video_id", "filed_under"), Index(None, "video_id", "weight"))
+
+    id: str = Field(primary_key=True)  # A digest of what is in doubt, so that a dismissal lasts.
+    video_id: str = part_of("videos", index=False)
+    filed_under: float  # A segment's number, or half-way between two for their border.
+    cause: Cause = Field(sa_type=String)
+    weight: float  # From 0 to 1.
+    frame: int
+    segment_number: int
+    track_id: str
+    other_track_id: str | None = None  # In the segment after.
+    amount: float = 0  # An agreement, or a count of frames.
+    attribute: str | None = None

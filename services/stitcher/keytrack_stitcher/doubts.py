@@ -1,0 +1,128 @@
+"""What a reviewer should look at. A weight, from 0 to 1, ranks it by how likely and how large a fault is."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from keytrack.db.tables.stitcher import Cause
+from keytrack.formats.model import FileTrack
+from keytrack.formats.timelines import state_at
+from keytrack.scope import Scope
+from keytrack.stitching.links import LEAST_AGREEMENT, Link
+from keytrack_stitcher.overruling import Verdicts
+from keytrack_stitcher.sides import Piece, Seam, Side, by_place
+
+SURE_AGREEMENT = 0.6
+CLOSE_RIVAL = 0.75  # of the chosen pair's agreement
+FAINT_AGREEMENT = 0.05  # enough to ask whether two unjoined tracks are one object
+LOW_CONFIDENCE = 0.5
+LEAST_FRAMES = 5  # a shorter lapse is not worth a reviewer's time
+LONG_LAPSE = 30  # frames
+
+
+class Found(NamedTuple):
+    cause: Cause
+    weight: float
+    frame: int
+    piece: Piece
+    track: FileTrack
+    other: Piece | None = None
+    amount: float = 0
+    attribute: str | None = None
+
+
+def inside(side: Side, scope: Scope) -> Iterator[Found]:
+    """For each track, the longest stretch on which the tracker rather doubted its box.
+
+    Straight lines and imported boxes have a confidence of exactly 0, which says that nobody measured it.
+    """
+    for piece, track in zip(side.pieces, side.tracks, strict=True):
+        confidence = track.path.rows[:, 4]
+        low = track.path[(confidence > 0) & (confidence < LOW_CONFIDENCE)]
+        if len(low) < LEAST_FRAMES:
+            continue
+        low = low[scope.counts(low.rows)]
+        lapse = low[max(np.split(np.arange(len(low)), np.flatnonzero(np.diff(low.frames) > 1) + 1), key=len)]
+        if len(lapse) >= LEAST_FRAMES:
+            weight = 0.75 * (1 - float(lapse.rows[:, 4].mean())) * min(len(lapse) / LONG_LAPSE, 1)
+            yield Found("unsure", weight, int(lapse.frames[len(lapse) // 2]), piece, track, amount=len(lapse))
+
+
+def at_border(
+    seam: Seam, kept: Sequence[Link], continued: Mapping[Piece, Piece], verdicts: Verdicts, scope: Scope
+) -> Iterator[Found]:
+    """`kept` are the stitcher's own links that stand, and `continued` has the reviewers' too."""
+    for pair in kept:
+        piece, other = seam.earlier.pieces[pair.earlier], seam.later.pieces[pair.later]
+        track, later = seam.earlier.tracks[pair.earlier], seam.later.tracks[pair.later]
+        if (finding := _of_join(pair, track, later, seam.frames)) and _counted(track, seam.frames, scope):
+            cause, weight, attribute = finding
+            yield Found(cause, weight, _middle(track, seam), piece, track, other, pair.agreement, attribute)
+
+    going_on = {continued[piece] for piece in seam.later.pieces if piece in continued}
+    ours = _unjoined(seam.earlier, going_on, seam.frames, scope)
+    theirs = _unjoined(seam.later, continued.keys(), seam.frames, scope)
+    yield from _of_unjoined(seam, ours, theirs, verdicts)
+
+
+def _of_join(
+    pair: Link, earlier: FileTrack, later: FileTrack, frames: range
+) -> tuple[Cause, float, str | None] | None:
+    if pair.rival > max(LEAST_AGREEMENT, CLOSE_RIVAL * pair.agreement):
+        return "rival", 0.9 * min(pair.rival / pair.agreement, 1), None
+    if pair.agreement < SURE_AGREEMENT:
+        shortfall = (SURE_AGREEMENT - pair.agreement) / (SURE_AGREEMENT - LEAST_AGREEMENT)
+        return "weak", 0.35 + 0.45 * shortfall, None
+    for name in sorted(earlier.attributes.keys() & later.attributes.keys()):
+        # Only a difference on every frame: people differ on just when a state changes.
+        states = [
+            (state_at(earlier.attributes[name], f), state_at(later.attributes[name], f)) for f in frames
+        ]
+        if all(None not in both and both[0] != both[1] for both in states):
+            return "attribute", 0.4, name
+    return None
+
+
+def _of_unjoined(seam: Seam, ours: Side, theirs: Side, verdicts: Verdicts) -> Iterator[Found]:
+    paired = set()
+    for pair in by_place(ours.tracks, theirs.tracks, seam.frames, FAINT_AGREEMENT):
+        piece, other, track = ours.pieces[pair.earlier], theirs.pieces[pair.later], ours.tracks[pair.earlier]
+        alike = track.label == theirs.tracks[pair.later].label
+        if alike or pair.agreement > LEAST_AGREEMENT:
+            paired |= {piece, other}
+            if not (verdicts.decided(piece, True) and verdicts.decided(other, False)):
+                cause: Cause = "unjoined" if alike else "labels"
+                yield Found(cause, 0.95, _middle(track, seam), piece, track, other, pair.agreement)
+
+    for side, outgoing in ((ours, True), (theirs, False)):
+        for piece, track in zip(side.pieces, side.tracks, strict=True):
+            if piece in paired or verdicts.decided(piece, outgoing):
+                continue
+            shown = track.path.within(seam.frames).frames
+            if outgoing and shown[-1] == seam.frames[-1]:
+                yield Found("ends", 0.85, side.segment.frames[-1], piece, track)
+            elif not outgoing and shown[0] == seam.frames[0]:
+                yield Found("begins", 0.85, side.segment.frames[0], piece, track)
+            elif len(shown) >= LEAST_FRAMES:
+                yield Found("one_sided", 0.2, _middle(track, seam), piece, track, amount=len(shown))
+
+
+def _unjoined(side: Side, joined: Container[Piece], frames: range, scope: Scope) -> Side:
+    places = [
+        place
+        for place, piece in enumerate(side.pieces)
+        if piece not in joined and _counted(side.tracks[place], frames, scope)
+    ]
+    return replace(side, pieces=[side.pieces[p] for p in places], tracks=[side.tracks[p] for p in places])
+
+
+def _counted(track: FileTrack, frames: range, scope: Scope) -> bool:
+    rows = track.path.within(frames).rows
+    return bool(len(rows) and scope.counts(rows).any())
+
+
+def _middle(track: FileTrack, seam: Seam) -> int:
+    shown = track.path.within(seam.frames).frames
+    return min(int(shown[len(shown) // 2]), seam.earlier.segment.frames[-1])

@@ -1,0 +1,95 @@
+"""Reviewers' links, which stand above the stitcher's own.
+
+Each end of a link takes hold of one track, and a track is held by at most one link on each side: the newest.
+The stitcher's own link there is void. A segment's ends depend on that segment alone, so segments can be
+stitched in any order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from keytrack.db.tables.review import ReviewLink
+from keytrack.db.tables.stitcher import LinkEnd
+from keytrack.stitching.stored import FrozenTrack
+from keytrack_stitcher.sides import Piece, Side, by_place
+
+TIP_FRAMES = 30
+
+
+def ends_in(
+    side: Side, links: Sequence[ReviewLink], frozen: Mapping[str, Sequence[FrozenTrack]]
+) -> list[LinkEnd]:
+    """`links` are oldest first."""
+    number, held = side.segment.number, {}
+    for link in links:
+        if number == link.earlier_segment:
+            outgoing, submission, track_id = True, link.earlier_submission_id, link.earlier_track_id
+        elif number == link.later_segment:
+            outgoing, submission, track_id = False, link.later_submission_id, link.later_track_id
+        else:
+            continue
+        seen = (
+            side if submission == side.submission else Side.of(side.segment, submission, frozen[submission])
+        )
+        place = _heir(seen, Piece(number, track_id), side, outgoing)
+        if place is not None:
+            held[outgoing, place] = LinkEnd(
+                **link.model_dump(include={"video_id", "joined", "earlier_segment", "later_segment"}),
+                link_id=link.id,
+                outgoing=outgoing,
+                segment_number=number,
+                track_id=side.pieces[place].track_id,
+                label=side.tracks[place].label,
+            )
+    return list(held.values())
+
+
+def _heir(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
+    """The track that is now where the linked tip was, for a correction may have cut the old one in two.
+
+    Failing that, its namesake, if a key frame in common shows that this is no coincidence.
+    """
+    place = old.pieces.index(piece)
+    if old is new:
+        return place
+    track = old.tracks[place]
+    tip = (track.path.frames[-TIP_FRAMES:] if outgoing else track.path.frames[:TIP_FRAMES]).tolist()
+    for pair in by_place(old.tracks, new.tracks, range(tip[0], tip[-1] + 1)) if tip else ():
+        if pair.earlier == place:
+            return pair.later
+    if piece not in new.pieces:
+        return None
+    namesake = new.pieces.index(piece)
+    were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[namesake]))
+    return namesake if were & are else None
+
+
+def piece_of(end: LinkEnd) -> Piece:
+    return Piece(end.segment_number, end.track_id)
+
+
+class Verdicts:
+    """What the ends around a run of segments come to."""
+
+    def __init__(self, ends: Iterable[LinkEnd]) -> None:
+        self.joins: dict[Piece, Piece] = {}  # from the later track to the earlier
+        self._held: set[tuple[Piece, bool]] = set()
+        self._decided: set[tuple[Piece, bool]] = set()
+        by_link = defaultdict(list)
+        for end in sorted(ends, key=lambda end: end.segment_number):
+            by_link[end.link_id].append(end)
+        for both in by_link.values():
+            first, tips = both[0], {(piece_of(end), end.outgoing) for end in both}
+            in_force = first.joined and len(both) == 2 and first.label == both[1].label
+            if in_force:
+                self.joins[piece_of(both[1])] = piece_of(first)
+            self._held |= tips
+            # A join across one border that has come apart is in doubt again.
+            if in_force or not first.joined or first.later_segment > first.earlier_segment + 1:
+                self._decided |= tips
+
+    def allow(self, earlier: Piece, later: Piece) -> bool:
+        return (earlier, True) not in self._held and (later, False) not in self._held
+
+    def decided(self, piece: Piece, outgoing: bool) -> bool:
+        return (piece, outgoing) in self._decided

@@ -38,3 +38,7 @@ class Segment(SQLModel, table=True):
     frames: int
     timestamps: bytes  # Seconds from the video's start, a little-endian float64 a frame.
     proxy_key: str
+
+    def thumbnail_key(self, end: Literal["first", "last"]) -> str:
+        """A small JPEG of that frame, beside the proxy."""
+        return f"{self.proxy_key.rpartition('/')[0]}/{end}.jpg"

@@ -2,7 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
+from keytrack import formats
+from keytrack.formats.timelines import is_set
+from keytrack_tracker.demo.sample import write_sample
 from keytrack_tracker.demo.scene import Scene
+from keytrack_tracker.video.reader import open_source
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +34,16 @@ def test_the_bus_is_drawn_in_its_box(scene):
         x, y, width, height = cv2.boundingRect(yellow[top - 3 : bottom + 3, left - 3 : right + 3])
         margins = (x - 3, y - 3, right - left - (x + width - 3), bottom - top - (y + height - 3))
         assert min(margins) >= -1 and max(margins) <= 7  # Its windscreen is not yellow.
+
+
+def test_the_sample_files_hold_the_video_and_its_truth(scene, tmp_path):
+    assert sum(1 for _ in open_source(write_sample(scene, tmp_path / "new")).frames()) == scene.frames
+    annotations, _ = formats.read(tmp_path / "new/truth.json", None)
+    for track, truth in zip(annotations.tracks, scene.truth(), strict=True):
+        frames = np.flatnonzero(~np.isnan(truth.boxes[:, 0]))
+        assert (track.id, track.label, list(track.path.frames)) == (truth.id, truth.label, list(frames))
+        assert track.path.rows[:, :4] == pytest.approx(truth.boxes[frames], abs=0.01)
+        assert list(is_set(track.occluded, frames)) == list(truth.occluded[frames])
 
 
 def test_a_seed_gives_one_scene():

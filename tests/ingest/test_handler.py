@@ -3,6 +3,7 @@ import os
 import signal
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import pytest
 from sqlmodel import delete
@@ -51,6 +52,10 @@ async def assert_whole(context, video):
         assert np.frombuffer(segment.timestamps, "<f8") == pytest.approx(numbers / 30, abs=1e-5)
         async with context.media.local(segment.proxy_key) as file:
             assert [videos.read_code(picture.bgr()) for picture in Proxy(file).frames()] == list(numbers)
+        for end, number in (("first", numbers[0]), ("last", numbers[-1])):
+            async with context.media.local(segment.thumbnail_key(end)) as file:
+                preview = cv2.imread(file)
+            assert (preview.shape, videos.read_code(preview)) == ((144, 240, 3), number)
 
 
 class Faulty(order.Order):

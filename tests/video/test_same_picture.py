@@ -43,6 +43,10 @@ def test_frame_n_is_the_same_picture_everywhere(kind, expected, tmp_path):
         for start in range(len(proxy) + 1):
             found = [(p.index, videos.read_code(p.bgr())) for p in proxy.frames(start, start + 2)]
             assert found == list(enumerate(codes))[start : start + 2]
+        height, width, _ = cv2.imread(cut.previews[1]).shape
+        assert width / height == pytest.approx(
+            expected.size[0] * expected.sample_aspect / expected.size[1], 0.01
+        )
         assert_browser_ready(cut.proxy, source.info.rate, codes)
 
 

@@ -14,6 +14,7 @@ from av import VideoFrame
 from keytrack.errors import BadInput
 from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Report, Skipped
 from keytrack_tracker.ingest.plan import Plan
+from keytrack_tracker.ingest.previews import write_previews
 from keytrack_tracker.ingest.shots import LOOKS_BACK, Thumbnail, mark_cuts, thumbnail
 from keytrack_tracker.video.encoder import Coded, Encoder, write_mp4
 from keytrack_tracker.video.images import Images
@@ -57,13 +58,14 @@ def cut_video(order: Order) -> Iterator[Report]:
     for frames, following in plan.split(_encoded(marked, Encoder(proxy, _THREADS), plan, place)):
         file = order.folder / f"{place.number}.mp4"
         write_mp4(file, proxy, (coded for _, coded in frames))
+        previews = write_previews(file, info)
         times = tuple(frame.time for frame, _ in frames)
         if following is None:
-            yield Cut(place, times, file, 1, None)
+            yield Cut(place, times, file, previews, 1, None)
             return
         frame, _ = following
         after = Place(frame.number, place.number + 1, frame.shot, frame.bookmark)
-        yield Cut(place, times, file, _progress(order, info, place.frame + len(frames)), after)
+        yield Cut(place, times, file, previews, _progress(order, info, place.frame + len(frames)), after)
         place = after
 
 

@@ -11,6 +11,7 @@ from keytrack.db.columns import new_id
 from keytrack.db.database import Transaction
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.projects import Video
+from keytrack.db.webhooks import note_change
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import SegmentsReady, VideoSubmitted
 from keytrack.events.consumer import Consumer
@@ -97,6 +98,7 @@ class _Turn:
         async with self._context.db.write() as transaction:
             row = await self._claim(transaction)
             row.state, row.error = "failed", cause
+            await note_change(transaction, row.video_id)
             await transaction.commit()
 
     async def _describe(self, opened: Opened) -> None:
@@ -116,6 +118,7 @@ class _Turn:
                     row.frames, row.progress = segment.first_frame + segment.frames, report.progress
                 if report.next is None:
                     row.state, row.place = "ready", None
+                    await note_change(transaction, row.video_id)
                 else:
                     row.place = _PLACE.dump_json(report.next).decode()
                 if hand_over:
@@ -130,9 +133,7 @@ class _Turn:
     async def _store(self, cut: Cut) -> Segment:
         """Under a new key each time, so that a proxy never changes once somebody may have seen it."""
         segment_id = new_id()
-        key = self._folder_of(segment_id) + "proxy.mp4"
-        await self._context.media.put_file(key, cut.proxy)
-        return Segment(
+        segment = Segment(
             id=segment_id,
             video_id=self._video.id,
             number=cut.place.number,
@@ -140,8 +141,12 @@ class _Turn:
             first_frame=cut.place.frame,
             frames=len(cut.times),
             timestamps=struct.pack(f"<{len(cut.times)}d", *cut.times),
-            proxy_key=key,
+            proxy_key=self._folder_of(segment_id) + "proxy.mp4",
         )
+        keys = segment.proxy_key, segment.thumbnail_key("first"), segment.thumbnail_key("last")
+        for key, file in zip(keys, (cut.proxy, *cut.previews), strict=True):
+            await self._context.media.put_file(key, file)
+        return segment
 
     def _folder_of(self, segment_id: str) -> str:
         return video_key(self._video.id, f"segments/{segment_id}/")

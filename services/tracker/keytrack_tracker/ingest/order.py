@@ -38,6 +38,7 @@ class Cut:
     place: Place
     times: tuple[float, ...]
     proxy: Path
+    previews: tuple[Path, Path]  # Of the first frame and the last.
     progress: float
     next: Place | None
 

@@ -14,23 +14,23 @@ from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.source import Source
 
-_QUALITY = 95
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
 def jpegs(pictures: Iterable[Picture]) -> Iterator[tuple[int, bytes]]:
     """Each picture's index and its JPEG, in order, compressed on several cores."""
-    pending: deque[Future[tuple[int, bytes]]] = deque()
+    pending: deque[tuple[int, Future[bytes]]] = deque()
     with ThreadPoolExecutor(_THREADS) as pool:
         for picture in pictures:
-            pending.append(pool.submit(_compress, picture.index, picture.bgr()))
+            pending.append((picture.index, pool.submit(jpeg, picture.bgr())))
             if len(pending) > _THREADS:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+                index, future = pending.popleft()
+                yield index, future.result()
+        yield from ((index, future.result()) for index, future in pending)
 
 
-def _compress(index: int, bgr: Pixels) -> tuple[int, bytes]:
-    return index, cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
+def jpeg(bgr: Pixels, quality: int = 95) -> bytes:
+    return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
 
 
 def write_stills(source: Source, folder: Path) -> int:
@@ -39,11 +39,11 @@ def write_stills(source: Source, folder: Path) -> int:
     others = {file.name for file in folder.glob("[0-9]" * 6 + "*.jpg")}
     names = []
     with TemporaryDirectory(dir=folder, prefix=".frames-") as hidden:
-        for index, jpeg in jpegs(source.frames()):
+        for index, content in jpegs(source.frames()):
             name = f"{index:06d}.jpg"
-            if name in others and (folder / name).read_bytes() != jpeg:
+            if name in others and (folder / name).read_bytes() != content:
                 break
-            Path(hidden, name).write_bytes(jpeg)
+            Path(hidden, name).write_bytes(content)
             others.discard(name)
             names.append(name)
         if others:

@@ -1,0 +1,33 @@
+"""The sample as files: a video, and its truth in keytrack's JSON."""
+
+from pathlib import Path
+
+import numpy as np
+
+from keytrack import formats
+from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header, VideoFacts
+from keytrack.formats.timelines import from_flags, outside_of
+from keytrack_tracker.demo.scene import Scene, Truth
+
+
+def write_sample(scene: Scene, folder: Path) -> Path:
+    """Writes `video.mp4` and `truth.json`, and returns the first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    video = folder / "video.mp4"
+    scene.write(video)
+    facts = VideoFacts(video.name, scene.width, scene.height, scene.frames)
+    header = Header(labels=tuple(map(FileLabel, scene.labels)), video=facts)
+    annotations = Annotations(header, [_track(truth) for truth in scene.truth()])
+    formats.write(annotations, folder / "truth.json", formats.format_named("json"))
+    return video
+
+
+def _track(truth: Truth) -> FileTrack:
+    path = Boxes.of_path(np.pad(truth.boxes, ((0, 0), (0, 1)), constant_values=1))
+    return FileTrack(
+        truth.id,
+        truth.label,
+        path,
+        outside=outside_of(path.frames, path.frames),
+        occluded=from_flags(path.frames, truth.occluded[path.frames]),
+    )

@@ -5,7 +5,7 @@ from sqlmodel import update
 
 from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project
+from keytrack.db.tables.projects import Project, SegmentMark
 from keytrack.events.catalogue import ExportRequested
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export import waiting, windows
@@ -71,6 +71,17 @@ async def test_unfinished_frames_are_stated_and_an_empty_segment_is_not(context)
     assert result.gaps == ((0, 9), (50, 69), (110, 139))
     assert tuple((gap["first"], gap["last"]) for gap in file["gaps"]) == result.gaps
     assert file["video"]["timestamps"][9:11] == [None, 10 / 30]
+
+
+async def test_a_gap_that_the_operator_chose_says_so(context):
+    scene = await Scene.of(context, 3)
+    await rows.add(context, *(SegmentMark(segment_id=s.id, excluded=True) for s in scene.segments[:2]))
+    await scene.finish(0, still("a", 0))
+    _, file = await scene.export()
+    assert [tuple(gap.values()) for gap in file["gaps"]] == [
+        (40, 59, "excluded by the operator"),
+        (60, 99, "no finished segment covers them"),
+    ]
 
 
 async def test_a_video_that_is_still_being_cut_is_not_passed_off_as_whole(sqlite_context):

@@ -70,7 +70,7 @@ def evaluate(
         ]
 
     report = Report(curves, Prices(key_price, cpu_price, object_frames), target_error, budget)
-    console = Console(highlight=False)
+    console = Console(highlight=False, width=200)  # a narrow window must not cut a figure short
     if as_json:
         console.print_json(data=report.as_values())
     else:

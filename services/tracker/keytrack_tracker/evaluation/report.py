@@ -65,8 +65,8 @@ class Report:
 
     def _table(self, *sections: Sequence[Point]) -> Table:
         headings = ("interval", "keys/1000", "error", "CPU ms", "people", "CPU", "total")
-        columns = (Column(heading, justify="right", overflow="fold") for heading in headings)
-        table = Table(Column("method", no_wrap=True), *columns, box=box.SIMPLE, collapse_padding=True)
+        columns = (Column(heading, justify="right") for heading in headings)
+        table = Table("method", *columns, box=box.SIMPLE, padding=(0, 0, 0, 1), pad_edge=False)
         for points in sections:
             for point in points:
                 figures = f"{1000 * point.keys:.1f}", f"{point.error:.1%}", f"{1000 * point.cpu_seconds:.2f}"

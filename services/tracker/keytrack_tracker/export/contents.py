@@ -9,7 +9,7 @@ from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.db.tables.projects import Project, SegmentMark, Video, scope_of
 from keytrack.errors import BadInput
 from keytrack.formats import FileLabel, Gap, Header, VideoFacts
 from keytrack.labels import Label
@@ -44,12 +44,14 @@ async def read_contents(session: AsyncSession, video: Video) -> Contents:
         some = range(first, first + SEGMENTS_AT_ONCE)
         numbers |= await track_numbers(session, video.id, some)
         await _fill_timestamps(session, video.id, some, timestamps)
+    marked = select(SegmentMark.segment_id).join(Segment).where(Segment.video_id == video.id)
+    excluded = set(await session.exec(marked.where(SegmentMark.excluded)))
     header = Header(
         tuple(
             FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
         ),
         VideoFacts(video.name, ingest.width, ingest.height, len(timestamps), timestamps),
-        _gaps(ingest, segments),
+        _gaps(ingest, segments, excluded),
         scope_of(project, video),
     )
     return Contents(header, project.labels, segments, numbers)
@@ -65,14 +67,17 @@ async def _fill_timestamps(
         timestamps[first : first + frames] = np.frombuffer(seconds, "<f8")
 
 
-def _gaps(ingest: Ingest, segments: Sequence[SegmentState]) -> tuple[Gap, ...]:
+def _gaps(ingest: Ingest, segments: Sequence[SegmentState], excluded: set[str]) -> tuple[Gap, ...]:
     cut = range(segments[0].frames.start, segments[-1].frames.stop)
     # Until a video is read to its end, it has to be taken to go on.
     end = max(ingest.frames, cut.stop + (ingest.state != "ready"))
-    finished = (segment.frames for segment in segments if segment.stitched)
+    finished = [segment.frames for segment in segments if segment.stitched]
+    left_out = uncovered(cut, finished + [s.frames for s in segments if s.id not in excluded])
     holes = [
         (range(cut.start), _NO_SEGMENT["ready"]),
-        *((hole, "no finished segment covers them") for hole in uncovered(cut, finished)),
+        *((hole, "no finished segment covers them") for hole in uncovered(cut, finished + left_out)),
+        *((hole, "excluded by the operator") for hole in left_out),
         (range(cut.stop, end), _NO_SEGMENT[ingest.state]),
     ]
+    holes.sort(key=lambda hole: hole[0].start)
     return tuple(Gap(hole.start, hole[-1], reason) for hole, reason in holes if hole)

@@ -48,7 +48,7 @@ class JobSubmitted(Event):
 
 
 class JobAccepted(Event):
-    """A segment's current submission has changed, or it has none any more."""
+    """A segment's current submission has changed, it has none any more, or it is to be stitched again."""
 
     queue = "stitch"
 
@@ -89,3 +89,24 @@ class PaymentDecided(Event):
     payment_id: str
     decision: Decision
     attempts: int
+
+
+class VideoChanged(Event):
+    """It may have finished or failed."""
+
+    queue = "news"
+
+    video_id: str
+
+
+class WebhookTested(Event):
+    queue = "webhook-tests"
+
+    webhook_id: str
+    delivery_id: str
+
+
+class WebhookDue(Event):
+    queue = "webhooks"
+
+    delivery_id: str

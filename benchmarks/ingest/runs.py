@@ -38,9 +38,10 @@ def _bare_encode(video: Path, size: tuple[int, int], path: Path):
     yield None
 
 
-async def bare_encode_seconds(video: Path, size: tuple[int, int], folder: Path) -> float:
+async def bare_encode_seconds(video: Path, size: tuple[int, int], folder: Path, nice: int) -> float:
+    """At ingest's priority, so that other work on the machine slows both alike."""
     began = time.perf_counter()
-    async with in_child(partial(_bare_encode, video, size, folder / "bare.mp4")) as items:
+    async with in_child(partial(_bare_encode, video, size, folder / "bare.mp4"), nice=nice) as items:
         await anext(items)
     return time.perf_counter() - began
 

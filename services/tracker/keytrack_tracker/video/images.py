@@ -11,12 +11,12 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import av
 
 from keytrack.errors import BadInput
+from keytrack.suffixes import PICTURE_SUFFIXES
 from keytrack_tracker.video import limits
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 
-_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
 # By content, since converters and downloads often leave the wrong extension.
 _CODECS = {
     b"\xff\xd8": "mjpeg",
@@ -118,7 +118,7 @@ def _is_image(entry: str) -> bool:
     """macOS leaves `__MACOSX/` and `._name.jpg` behind; editors and file servers leave hidden folders."""
     path = PurePosixPath(entry.replace("\\", "/"))
     hidden = any(part in ("__MACOSX", "@eaDir") or re.match(r"\.(?!\.$)", part) for part in path.parts)
-    return path.suffix.lower() in _SUFFIXES and not hidden and not entry.endswith("/")
+    return path.suffix.lower() in PICTURE_SUFFIXES and not hidden and not entry.endswith("/")
 
 
 def _in_frame_order(entries: list[str], name: str) -> list[str]:

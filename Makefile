@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint web bench
+.PHONY: demo test lint web client bench
 
 demo: .venv/installed
 	$(BIN)/keytrack demo
@@ -19,6 +19,10 @@ lint: .venv/installed
 web: .venv/installed web/node_modules
 	$(BIN)/keytrack openapi > web/node_modules/openapi.json
 	cd web && npm run types && npm run check && npm test && npm run build
+
+# Rewrites the Python client's generated half.
+client: .venv/installed
+	$(BIN)/keytrack openapi | $(BIN)/python src/keytrack/client/generate.py
 
 bench: .venv/installed
 	@test -d "benchmarks/$(NAME)" -a -n "$(NAME)" || \

@@ -59,6 +59,15 @@ class MediaStore:
 
         await to_thread(move)
 
+    async def copy(self, key: str, to: str) -> None:
+        """Objects never change, so the two can share their room on the disk."""
+        with self.scratch() as folder:
+            try:
+                (folder / "part").hardlink_to(self._root / key)
+            except OSError:  # Not every file system has links.
+                await to_thread(shutil.copyfile, self._root / key, folder / "part")
+            await self.put_file(to, folder / "part")
+
     @asynccontextmanager
     async def local(self, key: str) -> AsyncIterator[Path]:
         """The object as a file to read, for as long as the block lasts."""

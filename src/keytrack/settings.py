@@ -1,9 +1,10 @@
 """Settings, read from `KEYTRACK_*` environment variables."""
 
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, HttpUrl
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 
 class Settings(BaseSettings):
@@ -21,6 +22,12 @@ class Settings(BaseSettings):
     market_poll_seconds: float = Field(default=3, gt=0)
     market_patience_seconds: float = Field(default=120, gt=0)
     largest_upload: int = Field(default=100 * 10**9, gt=0)
+    # Addresses or networks, with commas between them, that webhooks may reach although they are not public.
+    private_networks: Annotated[
+        tuple[IPvAnyNetwork, ...],
+        NoDecode,
+        BeforeValidator(lambda given: given.replace(",", " ").split() if isinstance(given, str) else given),
+    ] = ()
 
     def link(self, path: str) -> str:
         """The address at which people reach `path`, which starts with a slash."""

@@ -97,7 +97,10 @@ async def _run(
                 print(f"keytrack {', '.join(services)} is running.", flush=True)
                 await stop.wait()
             else:
-                await _serve_gateway(context, running, listener, welcome)
+                from keytrack_cli.serving import local_door
+
+                async with local_door(context):
+                    await _serve_gateway(context, running, listener, welcome)
 
 
 async def _serve_gateway(

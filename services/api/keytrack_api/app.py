@@ -8,9 +8,9 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from keytrack.context import Context
-from keytrack_api import deleting, exports, failures, health
+from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions
-from keytrack_api.crowd import entries, gold, publishing, samples, status, workers
+from keytrack_api.crowd import entries, finding, gold, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.money import earnings, payments, payouts
@@ -48,9 +48,11 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
         (projects, examples, videos, segments, marks, deleting, jobs, exports, failures),
         (publishing, status, gold, workers, samples, entries),
         (payments, payouts, earnings),
+        (finding, webhooks),
     ):
         for feature in features:
             app.include_router(feature.router, prefix="/api")
+    app.include_router(upload.known_router, prefix="/api")
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
 

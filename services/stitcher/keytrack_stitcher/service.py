@@ -5,14 +5,21 @@ from functools import partial
 from typing import Any
 
 from keytrack.context import Context
-from keytrack.events.catalogue import JobAccepted
+from keytrack.events.catalogue import JobAccepted, VideoChanged, WebhookDue, WebhookTested
 from keytrack.events.consumer import Consumer
 from keytrack_stitcher.planning import plan
 from keytrack_stitcher.storing import read_snapshot, write_plan
+from keytrack_stitcher.webhooks.announcing import announce, announce_test
+from keytrack_stitcher.webhooks.sending import ATTEMPTS, send
 
 
 def consumers(context: Context) -> list[Consumer[Any]]:
-    return [Consumer(JobAccepted, partial(stitch, context))]
+    return [
+        Consumer(JobAccepted, partial(stitch, context)),
+        Consumer(VideoChanged, partial(announce, context)),
+        Consumer(WebhookTested, partial(announce_test, context)),
+        Consumer(WebhookDue, partial(send, context), at_once=16, attempts=ATTEMPTS),
+    ]
 
 
 async def stitch(context: Context, event: JobAccepted) -> None:

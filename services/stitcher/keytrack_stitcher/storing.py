@@ -11,6 +11,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.review import ReviewLink
 from keytrack.db.tables.stitcher import Border, Doubt, LinkEnd, StitchedSegment, StitchedVideo, TrackNumber
+from keytrack.db.webhooks import note_change
 from keytrack.stitching.stored import (
     FRAMES_AT_ONCE,
     HOLDS_TRACK,
@@ -109,6 +110,7 @@ async def write_plan(db: Database, video_id: str, snapshot: Snapshot, plan: Plan
         )
         if won.rowcount == 1:
             await _replace_run(transaction, video_id, snapshot, plan)
+            await note_change(transaction, video_id)
             transaction.hint(video_id)
             await transaction.commit()
 

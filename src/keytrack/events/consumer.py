@@ -30,6 +30,7 @@ class Consumer(Generic[_Event]):
     handle: Callable[[_Event], Awaitable[None]]
     at_once: int = 1
     prepare: Callable[[], Awaitable[None]] | None = None
+    attempts: int | None = None  # In place of ATTEMPTS.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,8 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
             await consumer.handle(consumer.event.model_validate_json(delivery.message.body))
         except Exception as error:
             log.exception("Handling %s for %s failed", queue, delivery.message.subject)
-            await persist("Noting a failure", partial(_note_failure, context, delivery.message, error))
+            note = partial(_note_failure, context, delivery.message, error, consumer.attempts or ATTEMPTS)
+            await persist("Noting a failure", note)
         await delivery.acknowledge()
 
     async def loop() -> None:
@@ -67,12 +69,12 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
     await persist(f"Consuming {queue}", loop)
 
 
-async def _note_failure(context: Context, message: Message, error: Exception) -> None:
+async def _note_failure(context: Context, message: Message, error: Exception, attempts: int) -> None:
     """A retry waits in the outbox, so it holds up no other message and survives a restart."""
     failed = Message(
         queue=message.queue, subject=message.subject, body=message.body, failures=message.failures + 1
     )
-    if isinstance(error, BadInput) or failed.failures >= ATTEMPTS:
+    if isinstance(error, BadInput) or failed.failures >= attempts:
         await bury(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
         return
     pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)

@@ -9,7 +9,7 @@ from sqlmodel import col, delete, select, update
 from keytrack.db.columns import now
 from keytrack.db.database import Database
 from keytrack.db.tables.events import OutboxRow
-from keytrack.events.transport import CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, dead_letter
+from keytrack.events.transport import CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, add_dead_letter
 
 
 class LocalTransport:
@@ -25,7 +25,7 @@ class LocalTransport:
         async with self._db.write() as transaction:
             await transaction.exec(update(OutboxRow).values(restarts=OutboxRow.restarts + 1))
             for row in await transaction.exec(select(OutboxRow).where(OutboxRow.restarts > DELIVERY_LIMIT)):
-                transaction.add(dead_letter(row, CRASHED))
+                await add_dead_letter(transaction, row, CRASHED)
                 await transaction.delete(row)
             await transaction.commit()
 

@@ -6,8 +6,10 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-from keytrack.db.database import Database
+from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.events import DeadLetter, Message
+from keytrack.db.webhooks import note_change
+from keytrack.events.catalogue import VideoSubmitted
 
 # A message is given up on once this many processes have stopped while holding it.
 DELIVERY_LIMIT = 30
@@ -40,14 +42,16 @@ class Transport(Protocol):
     def connected(self) -> bool: ...
 
 
-def dead_letter(message: Message, error: str) -> DeadLetter:
-    return DeadLetter(**message.model_dump(include=set(Message.model_fields)), error=error)
+async def add_dead_letter(transaction: Transaction, message: Message, error: str) -> None:
+    transaction.add(DeadLetter(**message.model_dump(include=set(Message.model_fields)), error=error))
+    if message.queue == VideoSubmitted.queue:
+        await note_change(transaction, message.subject)
 
 
 async def bury(db: Database, message: Message, error: str) -> None:
     """Set a message aside where the operator can see why, and can retry it."""
     async with db.write() as transaction:
-        transaction.add(dead_letter(message, error))
+        await add_dead_letter(transaction, message, error)
         transaction.hint(message.subject)
         await transaction.commit()
 

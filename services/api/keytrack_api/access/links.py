@@ -3,8 +3,9 @@
 from sqlmodel import col, delete, select
 
 from keytrack.context import Context
+from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account, Token
-from keytrack_api.access.tokens import issue
+from keytrack_api.access.tokens import digest, issue
 
 LOCAL_OPERATOR = "Local operator"
 
@@ -23,12 +24,35 @@ async def setup_link(context: Context) -> str:
     return context.settings.link(f"/#setup={secret}")
 
 
-async def sign_in_secret(context: Context) -> str:
-    """Signs in once as the first operator. If there is none, one without a password is made."""
-    first = select(Account).where(Account.role == "operator").order_by(col(Account.created_at)).limit(1)
+async def _first_operator(transaction: Transaction) -> Account:
+    """If there is none, one without a password is made."""
+    operators = select(Account).where(Account.role == "operator", ~col(Account.blocked))
+    first = (await transaction.exec(operators.order_by(col(Account.created_at)).limit(1))).first()
+    account = first or Account(role="operator", name=LOCAL_OPERATOR)
+    transaction.add(account)
+    await transaction.flush()
+    return account
+
+
+async def local_token(context: Context) -> str:
+    """An API token of the first operator."""
     async with context.db.write() as transaction:
-        account = (await transaction.exec(first)).first() or Account(role="operator", name=LOCAL_OPERATOR)
-        transaction.add(account)
+        account = await _first_operator(transaction)
+        _, secret = issue(transaction, "api", account.id, "Commands on the server's own machine")
+        await transaction.commit()
+    return secret
+
+
+async def end_token(context: Context, secret: str) -> None:
+    async with context.db.write() as transaction:
+        await transaction.exec(delete(Token).where(col(Token.digest) == digest(secret)))
+        await transaction.commit()
+
+
+async def sign_in_secret(context: Context) -> str:
+    """Signs in once as the first operator."""
+    async with context.db.write() as transaction:
+        account = await _first_operator(transaction)
         await transaction.exec(delete(Token).where(col(Token.kind) == "link"))
         _, secret = issue(transaction, "link", account.id)
         await transaction.commit()

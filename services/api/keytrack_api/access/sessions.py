@@ -9,8 +9,9 @@ from keytrack.db.tables.access import Account, Role, Token
 from keytrack.errors import NotSignedIn
 from keytrack.tracks import Value
 from keytrack_api.access.callers import Bearer, SignedIn
+from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches
-from keytrack_api.access.tokens import digest, issue, spend
+from keytrack_api.access.tokens import issue, spend
 from keytrack_api.common import Ctx, Name, Secret, View, example, find
 
 router = APIRouter(tags=["access"])
@@ -107,6 +108,4 @@ async def show_caller(account: SignedIn) -> Caller:
 async def sign_out(context: Ctx, _: SignedIn, bearer: Bearer) -> None:
     """End the token that makes this call."""
     assert bearer is not None
-    async with context.db.write() as transaction:
-        await transaction.exec(delete(Token).where(col(Token.digest) == digest(bearer.credentials)))
-        await transaction.commit()
+    await end_token(context, bearer.credentials)

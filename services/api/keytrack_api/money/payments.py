@@ -102,11 +102,14 @@ async def list_payments(
     troubled: Annotated[
         bool, Query(description="Only those that are held, unknown, or refused by the provider.")
     ] = False,
+    share: Share | None = None,
     skip: Skip = 0,
     limit: Limit = 100,
 ) -> list[PaymentView]:
     """Payments as they stand now, newest first."""
     which = [col(Payment.project_id) == project_id]
+    if share:
+        which.append(col(Payment.share) == share)
     if troubled:
         which.append((col(Payment.state) == "held") | col(Payment.error).is_not(None))
     async with context.db.read() as session:

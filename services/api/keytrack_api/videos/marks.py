@@ -6,6 +6,7 @@ from sqlmodel import select
 
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import SegmentMark
+from keytrack.db.webhooks import note_change
 from keytrack.errors import Conflict
 from keytrack.stitching.requests import restitch
 from keytrack.tracks import Id, Value
@@ -39,4 +40,5 @@ async def change_segment(context: Ctx, segment_id: Id, body: SegmentChange) -> N
         mark = await transaction.get(SegmentMark, segment_id) or SegmentMark(segment_id=segment_id)
         transaction.add(mark.sqlmodel_update(body.model_dump(exclude_none=True)))
         await restitch(transaction, segment.video_id, segment_id)
+        await note_change(transaction, segment.video_id)
         await transaction.commit()

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, model_validator
-from sqlmodel import col
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.context import Context
 from keytrack.db.columns import new_id
@@ -16,11 +17,13 @@ from keytrack.events.catalogue import VideoSubmitted
 from keytrack.media import video_key
 from keytrack.tracks import Frame, Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, Name, find
+from keytrack_api.common import Ctx, Name, example, find
 from keytrack_api.files import binary
 from keytrack_api.videos.views import VideoView, video_view, video_views
 
 router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+# Apart, since it takes no large body.
+known_router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
 
 
 class NewVideo(Value):
@@ -37,6 +40,12 @@ class NewVideo(Value):
         if self.last_frame is not None and self.last_frame < self.first_frame:
             raise ValueError("last_frame comes before first_frame")
         return self
+
+
+class KnownVideo(NewVideo):
+    model_config = example(name="crossing.mp4", sha256="9f" * 32)
+
+    sha256: str = Field(pattern="^[0-9a-f]{64}$", description="Of the whole file.")
 
 
 async def add_video(
@@ -59,20 +68,29 @@ async def add_video(
     if size == 0:
         await context.media.delete(video_key(video_id))
         raise BadInput("The body is empty. Send the video file itself as the body.")
-    identity = {"project_id": project_id, "sha256": digest.hexdigest(), **wanted.model_dump(exclude={"name"})}
+    stored = {"id": video_id, "source_key": key, "size": size, "sha256": digest.hexdigest()}
+    return await _register(context, Video(project_id=project_id, **stored, **dict(wanted)))
+
+
+async def _twins(session: AsyncSession, video: Video) -> list[VideoView]:
+    identity = {"project_id", "sha256", *NewVideo.model_fields} - {"name"}
+    return await video_views(
+        session, *(col(getattr(Video, name)) == getattr(video, name) for name in identity)
+    )
+
+
+async def _register(context: Context, video: Video) -> VideoView:
+    """Its file is stored already, and is dropped again if the video turns out to be there."""
     async with context.db.write() as transaction:
-        await find(transaction, Project, project_id, lock=True)
-        twins = await video_views(
-            transaction, *(col(getattr(Video, name)) == value for name, value in identity.items())
-        )
-        view = next((twin for twin in twins if twin.state != "failed"), None)
+        await find(transaction, Project, video.project_id, lock=True)
+        view = next((twin for twin in await _twins(transaction, video) if twin.state != "failed"), None)
         if view is None:
-            transaction.add(Video(id=video_id, name=wanted.name, source_key=key, size=size, **identity))
-            transaction.emit(VideoSubmitted(video_id=video_id))
-            view = await video_view(transaction, video_id)
+            transaction.add(video)
+            transaction.emit(VideoSubmitted(video_id=video.id))
+            view = await video_view(transaction, video.id)
             await transaction.commit()
-    if view.id != video_id:
-        await context.media.delete(video_key(video_id))
+    if view.id != video.id:
+        await context.media.delete(video_key(video.id))
     return view
 
 
@@ -93,3 +111,24 @@ async def upload_video(
     view = await add_video(context, project_id, wanted, request.stream())
     response.headers["Location"] = context.settings.link(f"/api/videos/{view.id}")
     return view
+
+
+@known_router.post(
+    "/projects/{project_id}/videos/known",
+    response_model=VideoView,
+    responses={204: {"description": "The project has no such file. Upload it."}},
+)
+async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> VideoView | Response:
+    """Spare an upload: the video that is there already, even a failed one, or a new one from its file."""
+    video = Video(project_id=project_id, **dict(body))
+    same_file = select(Video).where(Video.project_id == project_id, Video.sha256 == body.sha256)
+    async with context.db.read() as session:
+        await find(session, Project, project_id)
+        if twins := await _twins(session, video):
+            return twins[-1]
+        source = (await session.exec(same_file.limit(1))).first()
+    if source is None:
+        return Response(status_code=204)
+    video.source_key, video.size = video_key(video.id, "source"), source.size
+    await context.media.copy(source.source_key, video.source_key)
+    return await _register(context, video)

@@ -1,0 +1,68 @@
+"""One POST to an address that a user chose."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import cache
+from ipaddress import ip_address
+
+import httpx
+
+from keytrack.addresses import Address, Network, check_address
+
+CONNECT_SECONDS = 5  # For each of the host's addresses.
+WHOLE_SECONDS = 15
+
+Resolver = Callable[[str], Awaitable[Sequence[Address]]]
+_trusted = cache(ssl.create_default_context)
+
+
+class NotDelivered(Exception):
+    """Worth another attempt. It holds neither the URL's path nor the reply's body, which may be secret."""
+
+
+async def resolve(host: str) -> list[Address]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return [ip_address(place[0]) for *_, place in found]
+
+
+async def post(
+    url: httpx.URL, headers: Mapping[str, str], body: bytes, allowed: Sequence[Network], resolver: Resolver
+) -> None:
+    """The name is looked up once, and only an address that was checked is called: no proxy, no redirect."""
+    try:
+        async with asyncio.timeout(WHOLE_SECONDS):
+            addresses = await resolver(url.raw_host.decode())
+            for address in addresses:
+                check_address(address, allowed)
+            status = await _post_to_any(addresses, url, headers, body)
+    except (TimeoutError, httpx.TimeoutException):
+        raise NotDelivered(f"{url.host} did not answer in time.") from None
+    except (OSError, httpx.TransportError) as error:
+        raise NotDelivered(f"{url.host} cannot be reached: {error}") from None
+    if httpx.codes.is_redirect(status):
+        raise NotDelivered(f"{url.host} answered {status}, and redirects are not followed.")
+    if not httpx.codes.is_success(status):
+        raise NotDelivered(f"{url.host} answered {status}.")
+
+
+async def _post_to_any(
+    addresses: Sequence[Address], url: httpx.URL, headers: Mapping[str, str], body: bytes
+) -> int:
+    failure: Exception = OSError("it has no address")
+    timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+    async with httpx.AsyncClient(verify=_trusted(), trust_env=False, timeout=timeout) as client:
+        for address in addresses:
+            try:
+                async with client.stream(
+                    "POST",
+                    url.copy_with(host=str(address)),
+                    content=body,
+                    headers={**headers, "Host": url.netloc.decode()},
+                    extensions={"sni_hostname": url.raw_host.decode()},  # The certificate must be the name's.
+                ) as response:
+                    return response.status_code
+            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                failure = error
+    raise failure

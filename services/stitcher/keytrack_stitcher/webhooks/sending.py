@@ -1,0 +1,55 @@
+"""Signing a delivery as Standard Webhooks lays down, and sending it."""
+
+import base64
+import hmac
+import time
+
+import httpx
+from sqlmodel import col, select, update
+
+from keytrack.context import Context
+from keytrack.db.columns import now
+from keytrack.db.tables.webhooks import Webhook, WebhookDelivery
+from keytrack.errors import BadInput
+from keytrack.events.catalogue import WebhookDue
+from keytrack_stitcher.webhooks.posting import NotDelivered, Resolver, post, resolve
+
+ATTEMPTS = 16  # With pauses of 1, 2, 4, ... seconds, about nine hours in all.
+
+
+def signed_headers(secret: str, delivery: WebhookDelivery, timestamp: int) -> dict[str, str]:
+    key = base64.b64decode(secret.removeprefix("whsec_"))
+    signature = hmac.digest(key, f"{delivery.id}.{timestamp}.{delivery.body}".encode(), "sha256")
+    return {
+        "Content-Type": "application/json",
+        "User-Agent": "keytrack",
+        "webhook-id": delivery.id,
+        "webhook-timestamp": str(timestamp),
+        "webhook-signature": "v1," + base64.b64encode(signature).decode(),
+    }
+
+
+async def send(context: Context, event: WebhookDue, resolver: Resolver = resolve) -> None:
+    """A failure is raised, for the consumer loop to try again. A test gets one attempt."""
+    this = col(WebhookDelivery.id) == event.delivery_id
+    unsent = select(WebhookDelivery, Webhook).join(Webhook).where(col(WebhookDelivery.delivered_at).is_(None))
+    async with context.db.read() as session:
+        found = (await session.exec(unsent.where(this))).first()
+    if found is None:
+        return
+    delivery, webhook = found
+    headers = signed_headers(webhook.secret, delivery, int(time.time()))
+    allowed, failure = context.settings.private_networks, None
+    try:
+        await post(httpx.URL(webhook.url), headers, delivery.body.encode(), allowed, resolver)
+    except (NotDelivered, BadInput) as error:
+        failure = error
+    outcome = {"error": str(failure)} if failure else {"error": None, "delivered_at": now()}
+    async with context.db.write() as transaction:
+        await transaction.exec(
+            update(WebhookDelivery).where(this).values(attempts=WebhookDelivery.attempts + 1, **outcome)
+        )
+        transaction.hint(delivery.id)
+        await transaction.commit()
+    if failure and delivery.type != "test":
+        raise failure

@@ -1,0 +1,7 @@
+"""A typed client for a keytrack server. What it sends and receives is in `keytrack.client.models`."""
+
+from keytrack.client.client import Client, pages
+from keytrack.client.connection import Download
+from keytrack.client.sources import Source, find_sources
+
+__all__ = ["Client", "Download", "Source", "find_sources", "pages"]

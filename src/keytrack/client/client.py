@@ -1,0 +1,130 @@
+"""What takes more than one request."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import count
+from pathlib import Path, PurePosixPath
+from typing import Any, Protocol, Self, TypeVar
+
+from keytrack.client import models
+from keytrack.client.logins import find_login
+from keytrack.client.operations import Operations
+from keytrack.client.sources import Source, find_sources
+from keytrack.errors import BadInput, NotFound
+
+PAGE = 1000
+NAMES_SHOWN = 5
+
+# First and last frame, both included. None is the video's end.
+FrameRange = tuple[int, int | None]
+WHOLE: FrameRange = (0, None)
+
+
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+
+
+_Named = TypeVar("_Named", bound=Named)
+_Item = TypeVar("_Item")
+
+
+def pick(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
+    """By id, else by name, else by name in any case. Never a guess between two."""
+    for found in (
+        [one for one in among if one.id == wanted],
+        [one for one in among if one.name == wanted],
+        [one for one in among if one.name.casefold() == wanted.casefold()],
+    ):
+        if len(found) == 1:
+            return found[0]
+        if found:
+            ids = ", ".join(one.id for one in found[:NAMES_SHOWN])
+            raise BadInput(f"{len(found)} {kind}s are called {wanted}. Give the id of one: {ids}.")
+    raise NotFound(f"No {kind} has the name or id {wanted}.")
+
+
+def pages(fetch: Callable[..., Sequence[_Item]], *ids: str, **query: Any) -> Iterator[_Item]:
+    """Everything from a method that takes `skip` and `limit`."""
+    for skip in count(0, PAGE):
+        page = fetch(*ids, skip=skip, limit=PAGE, **query)
+        yield from page
+        if len(page) < PAGE:
+            return
+
+
+class Client(Operations):
+    """A method for each operation of the REST API, and a few that join several."""
+
+    @classmethod
+    def connect(cls, server: str | None = None, token: str | None = None, data: Path | None = None) -> Self:
+        """Finds what is left out as the command line does."""
+        login = find_login(server, token, data)
+        return cls(login.server, login.token)
+
+    def project(self, name: str | None = None) -> models.ProjectView:
+        """By name or id. Without either, the only one."""
+        projects = self.list_projects()
+        if name is not None:
+            return pick("project", name, projects)
+        if not projects:
+            raise NotFound("There is no project yet. Make one: keytrack projects create NAME LABEL...")
+        if len(projects) > 1:
+            names = ", ".join(project.name for project in projects[:NAMES_SHOWN])
+            raise BadInput(f"There are {len(projects)} projects. Name one with --project, such as: {names}.")
+        return projects[0]
+
+    def segments(self, video_id: str) -> Iterator[models.SegmentView]:
+        return pages(lambda skip, limit: self.list_segments(video_id, first=skip, limit=limit))
+
+    def add_video(
+        self,
+        project_id: str,
+        source: Source | Path | str,
+        ranges: Iterable[FrameRange] = (WHOLE,),
+        progress: Callable[[str, int, int], None] = lambda step, done, size: None,
+        **cutting: Any,
+    ) -> list[models.VideoView]:
+        """A video for each range of frames. A file that the project has is not sent again.
+
+        `cutting` is `segment_seconds` and `overlap_seconds`. `progress` is told of the step, which is
+        "Reading" or "Sending", and of bytes done and in all.
+        """
+        if not isinstance(source, Source):
+            place, (source, *others) = source, find_sources(source)
+            if others:
+                raise BadInput(f"{place} holds {len(others) + 1} videos. Add each of `find_sources`.")
+        videos = []
+        with closing(source):
+            sha256 = source.sha256(partial(progress, "Reading"))
+            for first, last in ranges:
+                wanted = {
+                    "name": _name(source, first, last),
+                    "first_frame": first,
+                    "last_frame": last,
+                    **cutting,
+                }
+                videos.append(
+                    self.add_known_video(project_id, models.KnownVideo(sha256=sha256, **wanted))
+                    or self.upload_video(project_id, source.read(partial(progress, "Sending")), **wanted)
+                )
+        return videos
+
+    def follow_cutting(self, videos: Sequence[models.VideoView]) -> Iterator[list[models.VideoView]]:
+        """These videos of one project as they stand, again and again, until each is ready or has failed."""
+        wanted = {video.id for video in videos}
+        yield list(videos)
+        while busy := [video for video in videos if video.state in ("queued", "cutting")]:
+            self.show_video(busy[0].id, wait=1)
+            videos = [video for video in self.list_videos(busy[0].project_id) if video.id in wanted]
+            yield videos
+
+
+def _name(source: Source, first: int, last: int | None) -> str:
+    if (first, last) == WHOLE:
+        return source.name
+    suffix = PurePosixPath(source.name).suffix
+    return f"{source.name.removesuffix(suffix)}.{first}-{'end' if last is None else last}{suffix}"

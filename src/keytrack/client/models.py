@@ -1,0 +1,798 @@
+# Generated from the OpenAPI schema by `make client`. Do not edit.
+# ruff: noqa: E501, RUF012
+"""What the REST API takes and gives."""
+
+from typing import Annotated, Literal, cast
+
+from pydantic import AnyUrl, AwareDatetime, Field
+from typing_extensions import TypeAliasType
+
+from keytrack.client.model import Model
+
+Boxes = TypeAliasType(
+    "Boxes", Annotated[tuple[float, float, float, float, float], Field(max_length=5, min_length=5)]
+)
+
+
+class Answer(Model):
+    label: str
+    boxes: list[Boxes | None]
+    """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
+
+
+class Attribute(Model):
+    id: str
+    name: str
+    choices: list[str]
+    """Empty for a flag."""
+
+
+class AttributeSpec(Model):
+    id: str | None = None
+    """Tracks refer to this. Leave it out to match by name or to have one made."""
+    name: str
+    choices: list[str] = []
+    """Empty for a flag."""
+
+
+class Caller(Model):
+    name: str
+    role: Literal["operator", "worker"]
+
+
+class Change(Model):
+    """An attribute takes this value, a flag or one of its choices, until its next change."""
+
+    frame: int
+    value: bool | str
+
+
+class Claim(Model):
+    worker: str
+    assignment: str
+
+
+class DeliveryView(Model):
+    id: str
+    type: Literal["video.finished", "video.failed", "test"]
+    attempts: int
+    error: str | None
+    """Of the latest attempt."""
+    created_at: AwareDatetime
+    delivered_at: AwareDatetime | None
+
+
+class DownloadLink(Model):
+    url: str
+    """Needs no token, and lasts five minutes."""
+
+
+class Earnings(Model):
+    currency: str
+    jobs: int
+    owed_cents: int
+    paid_cents: int
+    held_cents: int
+    donated_cents: int
+    hourly_cents: int | None
+
+
+class ExampleView(Model):
+    id: str
+    caption: str
+    url: str
+
+
+Gap = TypeAliasType("Gap", Annotated[tuple[int, int], Field(max_length=2, min_length=2)])
+
+
+class ExportView(Model):
+    id: str
+    video_id: str
+    format: str
+    state: Literal["writing", "ready", "failed"]
+    error: str | None
+    gaps: list[Gap]
+    """First and last frame of each stretch that nobody has annotated: unknown, not empty."""
+
+
+class FailedTrack(Model):
+    number: int
+    """From 1, as in the editor."""
+    label: str
+    first_frame: int
+    failures: int
+
+
+class FailureView(Model):
+    id: str
+    queue: str
+    subject: str
+    error: str
+    failures: int
+    failed_at: AwareDatetime
+
+
+class Finish(Model):
+    """How the worker's browser hands the assignment in to its market."""
+
+    url: str
+    method: Literal["GET", "POST"]
+    fields: dict[str, str]
+
+
+class Flip(Model):
+    """A flag takes this value from this frame until its next change."""
+
+    frame: int
+    value: bool
+
+
+RangeCents = TypeAliasType("RangeCents", Annotated[tuple[int, int], Field(max_length=2, min_length=2)])
+"""A 90% interval for the total."""
+
+
+class Forecast(Model):
+    """Sound if the finished segments are a random sample, as a pilot's are."""
+
+    jobs: int
+    """How many finished jobs this rests on."""
+    segment_cents: int
+    """With fees, and with a share of what gold segments cost."""
+    total_cents: int
+    """Spent so far, and all unfinished segments."""
+    range_cents: RangeCents | None
+    """A 90% interval for the total."""
+    hourly_cents: int | None
+    """What workers earn for their time, failed tests included."""
+    covered_segments: int | None
+    """Of the unfinished ones, how many the budget covers."""
+
+
+class FoundJob(Model):
+    id: str
+    kind: Literal["pool", "own", "test", "recheck", "practice"]
+    state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+    video_id: str
+    video_name: str
+    segment_id: str
+    first_frame: int
+    frames: int
+    worker_id: str | None
+    worker: str | None
+    market_id: str | None
+    """Of the HIT or study."""
+    assignment: str | None
+    seconds: float
+    earned_cents: int
+    reason: str | None
+    """Why it was returned, discarded or sent back."""
+    active_at: AwareDatetime
+
+
+class GoldView(Model):
+    segment_id: str
+    video_id: str
+    video_name: str
+    number: int
+    practice: bool
+    tried: int
+    """Jobs that were graded against the truth as it is now."""
+    passed: int
+    passed_at_once: int
+    most_failed: list[FailedTrack]
+    """By jobs. If most fail one track, look at the truth."""
+
+
+class GradeRules(Model):
+    least_iou: float = 0.5
+    """The IoU from which a box is right."""
+    label_iou: dict[str, float] = {}
+    """Replaces `least_iou`, by label."""
+    right_frames: float = 0.9
+    """The share of a track's frames that must be right."""
+    grace_frames: int = 3
+    """How far early or late an object may come and go."""
+    wrong_tracks: float = 0.1
+    """The share of the truth's tracks, rounded down, that may be wrong, missing or extra."""
+
+
+class HandBack(Model):
+    reason: str
+
+
+class Health(Model):
+    status: str
+
+
+class InvitationView(Model):
+    id: str
+    note: str
+    revoked: bool
+    created_at: AwareDatetime
+
+
+class IssuedInvitation(Model):
+    id: str
+    note: str
+    revoked: bool
+    created_at: AwareDatetime
+    secret: str
+    """Shown only now."""
+    url: str
+
+
+class IssuedToken(Model):
+    id: str
+    note: str
+    created_at: AwareDatetime
+    token: str
+    """Shown only now."""
+
+
+class IssuedWebhook(Model):
+    id: str
+    url: str
+    created_at: AwareDatetime
+    deliveries: list[DeliveryView]
+    """The latest ten, newest first."""
+    secret: str
+    """Verifies signatures. Shown only now."""
+
+
+class JobSummary(Model):
+    id: str
+    holder: str
+    kind: Literal["pool", "own", "test", "recheck", "practice"]
+    state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+    earned_cents: int
+    currency: str
+    reason: str | None
+    """Why it was returned or discarded."""
+
+
+class Join(Model):
+    invitation: str
+    name: str
+    previous_token: str | None = None
+    """A token from this invitation, even an expired one, to stay the same worker."""
+
+
+class KeyFrame(Model):
+    """A box that a person placed or accepted."""
+
+    frame: int
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, in pixels of the upright source frame."""
+
+
+class KnownVideo(Model):
+    name: str
+    segment_seconds: float = 10
+    overlap_seconds: float = 1
+    """At most a third of a segment."""
+    first_frame: int = 0
+    last_frame: int | None = None
+    """Inclusive. By default, the video's last."""
+    sha256: str
+    """Of the whole file."""
+
+
+class Label(Model):
+    id: str
+    name: str
+    attributes: list[Attribute]
+
+
+class LabelSpec(Model):
+    id: str | None = None
+    """Tracks refer to this. Leave it out to match by name or to have one made."""
+    name: str
+    attributes: Annotated[list[AttributeSpec], Field(validate_default=True)] = []
+
+
+class LedgerLine(Model):
+    payment_id: str
+    event: Literal["owed", "held", "released", "declined", "paid"]
+    worker: str
+    share: Literal["reward", "bonus", "over_cap", "donation"]
+    cents: int
+    fee_cents: int
+    at: AwareDatetime
+
+
+class Link(Model):
+    secret: str
+
+
+class NewExport(Model):
+    format: str
+    """One of: json, mot."""
+
+
+class NewGold(Model):
+    practice: bool = False
+    """Offer it with its answer shown, and test nobody with it."""
+
+
+class NewInvitation(Model):
+    note: str = "Workers"
+
+
+class NewToken(Model):
+    note: str
+
+
+class NewWebhook(Model):
+    url: AnyUrl
+
+
+class Pay(Model):
+    cents: int
+    """Owed once the job is accepted."""
+    held_cents: int
+    """For objects over the cap. Held for review for at most seven days."""
+    donatable_cents: int
+    """What donating all of it gives."""
+    objects: int
+    paid_objects: int
+    """The cap."""
+    currency: str
+
+
+class PaymentView(Model):
+    id: str
+    job_id: str
+    account_id: str
+    worker: str
+    share: Literal["reward", "bonus", "over_cap", "donation"]
+    provider: str
+    charity: str | None
+    cents: int
+    fee_cents: int
+    state: Literal["held", "due", "sending", "unknown", "paid", "declined"]
+    error: str | None
+    created_at: AwareDatetime
+
+
+class PayoutView(Model):
+    id: str
+    cents: int
+    created_at: AwareDatetime
+    paid_at: AwareDatetime | None
+
+
+class Place(Model):
+    """Where a segment lies. Only operators are told."""
+
+    project_id: str
+    video_id: str
+    video_name: str
+    first_frame: int
+    number: int
+    """From 0."""
+    count: int
+    previous_segment: str | None
+    next_segment: str | None
+
+
+class Problem(Model):
+    detail: str
+
+
+class Publication(Model):
+    action: Literal["publish", "pilot", "pause", "resume", "withdraw"]
+    """A pause remembers what was published. Work in hand can always be finished."""
+    video_id: str | None = None
+    """By default, all the videos that the project has now."""
+    segments: int = 20
+    """How many a pilot draws at random."""
+    without_gold: bool = False
+    """Let workers in untested while there is no gold segment."""
+
+
+class Rates(Model):
+    currency: str = "USD"
+    base_cents: int = 0
+    completion_cents: int = 0
+    """Paid with every submission, as in the paper."""
+    object_cents: int = 0
+    label_cents: dict[str, int] = {}
+    """Replaces `object_cents`, by label id."""
+    paid_objects: int = 25
+    """Pay for more is held for review."""
+
+
+class SampledBox(Model):
+    number: int
+    label: str
+    box: list[float]
+
+
+class SampledFrame(Model):
+    frame: int
+    boxes: list[SampledBox]
+
+
+class Saved(Model):
+    revision: int
+    pay: Pay | None
+    """What submitting now would earn. Null for unpaid work."""
+    uncounted: list[str]
+    """Tracks with no visible key frame that the scope lets count."""
+
+
+class Schedule(Model):
+    mode: Literal["fixed", "adaptive", "free"] = "adaptive"
+    interval: int = 30
+    """Fixed: frames between stops."""
+    longest_gap: int = 60
+    """Adaptive: most frames between stops."""
+    tolerance: float = 4
+    """Adaptive: stop where this many frames are expected to change."""
+
+
+IgnoreRegion = TypeAliasType(
+    "IgnoreRegion", Annotated[tuple[float, float, float, float], Field(max_length=4, min_length=4)]
+)
+"""Left, top, right and bottom, in pixels of the upright source frame."""
+
+
+class Scope(Model):
+    """A box does not count if it is too small, or if over half of it lies in one ignore region."""
+
+    ignore_regions: list[IgnoreRegion]
+    least_box: float
+    """Pixels, for the box's longer side."""
+
+
+class SegmentChange(Model):
+    """What is left out stays as it is."""
+
+    excluded: bool | None = None
+    """Never offer it to workers. Work on it is kept."""
+    continues: bool | None = None
+    """Undo the cut before it, so that tracks run across."""
+
+
+class SegmentView(Model):
+    id: str
+    number: int
+    shot: int
+    """Neighbours overlap, and are stitched, only within a shot."""
+    first_frame: int
+    frames: int
+    state: Literal["open", "working", "finished"]
+    gold: Literal["test", "practice"] | None
+    excluded: bool
+    continues: bool
+    """The cut before it has been undone."""
+    jobs: list[JobSummary]
+    """Those that someone took, oldest first, apart from attempts at gold."""
+
+
+class Session(Model):
+    name: str
+    role: Literal["operator", "worker"]
+    token: str
+    """Lasts 30 days."""
+
+
+class Setup(Model):
+    secret: str
+    """What follows `setup=` in the link that the server printed."""
+    name: str
+    password: str
+
+
+class SignIn(Model):
+    name: str
+    password: str
+
+
+class Submit(Model):
+    revision: int
+    """The job's revision as you last saw it."""
+    paths: dict[str, str]
+    """`current` from the paths that you saw. Empty for no tracks."""
+    donation: Literal["none", "half", "all"] = "none"
+
+
+class Suggestion(Model):
+    """The frame of one gap at which a key frame would help most."""
+
+    frame: int
+    expected_change: float
+    """How many frames are expected to change."""
+
+
+class TokenView(Model):
+    id: str
+    note: str
+    created_at: AwareDatetime
+
+
+class Totals(Model):
+    owed_cents: int
+    paid_cents: int
+    held_cents: int
+    """Over the cap, and waiting for review."""
+    donated_cents: int
+    fee_cents: int
+    """The market's cut of what is owed and paid."""
+
+
+class Track(Model):
+    """One object in one job. Frames count from the segment's start."""
+
+    keys: list[KeyFrame]
+    outside: Annotated[list[Flip], Field(validate_default=True)] = []
+    """Until its first change, an object is outside before its first key frame and visible from then on. A key frame inside an outside span is kept, but not used."""
+    occluded: Annotated[list[Flip], Field(validate_default=True)] = []
+    id: str
+    """Chosen by the client; unique within the job."""
+    label: str
+    attributes: Annotated[dict[str, list[Change]], Field(validate_default=True)] = {}
+    """A timeline for each attribute id. Before its first change it is untouched."""
+
+
+class Verdict(Model):
+    decision: Literal["release", "decline", "was_paid", "send_again"]
+    """Release or decline a `held` payment. Of an `unknown` one, say what the provider shows."""
+
+
+class VideoChange(Model):
+    """What is left out stays as it is."""
+
+    name: str | None = None
+    schedule: Schedule | None = None
+    """Null goes back to the project's."""
+    ignore_regions: list[IgnoreRegion] | None = None
+
+
+class VideoView(Model):
+    id: str
+    project_id: str
+    name: str
+    size: int
+    """Bytes."""
+    state: Literal["queued", "cutting", "ready", "failed"]
+    progress: float
+    """Of cutting, from 0 to 1. Segments can be opened as they appear."""
+    error: str | None
+    width: int
+    """0 until the first segment is there."""
+    height: int
+    pixel_aspect: float
+    rate: float
+    frames: int
+    segments: int
+    finished_segments: int
+    excluded_segments: int
+    """Among the unfinished."""
+    schedule: Schedule | None
+    """Null for the project's."""
+    ignore_regions: list[IgnoreRegion]
+    published: bool
+    paused: bool
+    created_at: AwareDatetime
+
+
+class WebhookView(Model):
+    id: str
+    url: str
+    created_at: AwareDatetime
+    deliveries: list[DeliveryView]
+    """The latest ten, newest first."""
+
+
+class WorkerView(Model):
+    id: str
+    name: str
+    provider: str
+    qualified: bool
+    blocked: bool
+    score: float | None
+    """From 0 to 1: hidden gold, agreement with neighbours, and effort."""
+    flags: list[str]
+    """Reasons to look at their work. Only the operator blocks."""
+    jobs: int
+    objects: int
+    edits: int
+    seconds: float
+    totals: Totals
+    hourly_cents: int | None
+    """Over all their time, failed and returned jobs included."""
+
+
+class Crowd(Model):
+    budget_cents: int | None = None
+    """For pay and fees. Paid work cannot be published without."""
+    market: Literal["mturk", "prolific"] | None = None
+    """Invitations work with or without one."""
+    live: bool = False
+    """Nothing goes on the market until this is set."""
+    academic: bool = False
+    """Prolific's lower fee applies."""
+    expected_minutes: int = 10
+    """For one job, as the market is told."""
+    charity: str | None = None
+    """Once one is named, workers may donate to it."""
+    recheck_share: float = 0.1
+    """Of a qualified worker's jobs, how many are unseen gold."""
+    grading: Annotated[GradeRules, Field(validate_default=True)] = cast(
+        "GradeRules",
+        {"least_iou": 0.5, "label_iou": {}, "right_frames": 0.9, "grace_frames": 3, "wrong_tracks": 0.1},
+    )
+
+
+class CrowdStatus(Model):
+    segments: int
+    """Apart from the excluded."""
+    finished: int
+    paused: bool
+    """Whether any video is."""
+    on_offer: int
+    in_work: int
+    finished_last_day: int
+    """Workers' segments in the last 24 hours."""
+    finish_at: AwareDatetime | None
+    """At the pace of the latest jobs."""
+    gold_segments: int
+    market_slots: int
+    """Posted, and not yet taken."""
+    currency: str
+    totals: Totals
+    reserved_cents: int
+    """For jobs in hand and posted slots, at the most that they can cost."""
+    free_cents: int | None
+    """Null without a budget."""
+    obstacles: list[str]
+    """Why workers are not getting the segments that are on offer."""
+    forecast: Forecast | None
+
+
+class JobView(Model):
+    revision: int
+    pay: Pay | None
+    """What submitting now would earn. Null for unpaid work."""
+    uncounted: list[str]
+    """Tracks with no visible key frame that the scope lets count."""
+    id: str
+    state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+    frames: int
+    width: int
+    """Of the upright source, in the pixels that boxes use."""
+    height: int
+    pixel_aspect: float
+    rate: float
+    """Frame i of the media starts at exactly i / rate seconds."""
+    media_url: str
+    labels: list[Label]
+    instructions: str
+    examples: list[ExampleView]
+    schedule: Schedule
+    scope: Scope
+    tracks: list[Track]
+    carry_over: list[Track]
+    """Your own tracks that reach in from the segment before. Save one to confirm it."""
+    place: Place | None
+    advice: str | None
+    """Why the last submission came back. The work is kept."""
+    thanks: str | None
+    charity: str | None
+    """If there is one, a submission may donate to it."""
+    has_practice: bool
+    answer: list[Answer] | None
+    """Only for the practice clip."""
+    finish: Finish | None
+
+
+class NewProject(Model):
+    name: str
+    labels: list[LabelSpec]
+    instructions: str = ""
+    schedule: Annotated[Schedule, Field(validate_default=True)] = cast(
+        "Schedule", {"mode": "adaptive", "interval": 30, "longest_gap": 60, "tolerance": 4.0}
+    )
+    rates: Annotated[Rates, Field(validate_default=True)] = cast(
+        "Rates",
+        {
+            "currency": "USD",
+            "base_cents": 0,
+            "completion_cents": 0,
+            "object_cents": 0,
+            "label_cents": {},
+            "paid_objects": 25,
+        },
+    )
+    least_box: float = 0
+    """A box whose longer side has fewer pixels does not count."""
+    crowd: Annotated[Crowd, Field(validate_default=True)] = cast(
+        "Crowd",
+        {
+            "live": False,
+            "academic": False,
+            "expected_minutes": 10,
+            "recheck_share": 0.1,
+            "grading": {
+                "grace_frames": 3,
+                "label_iou": {},
+                "least_iou": 0.5,
+                "right_frames": 0.9,
+                "wrong_tracks": 0.1,
+            },
+        },
+    )
+
+
+class PathView(Model):
+    track: str
+    version: str
+    complete: bool
+    """If not, the visible frames that the tracker has yet to reach are null."""
+    boxes: list[Boxes | None]
+    """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
+    suggestions: list[Suggestion]
+
+
+class PathsView(Model):
+    revision: int
+    paths: list[PathView]
+    """Those that match the tracks at this revision, less `have`."""
+    pending: list[str]
+    """Tracks that still lack a complete path."""
+    current: dict[str, str]
+    """Each track's path version. Submitting names these."""
+
+
+class Preview(Model):
+    instructions: str
+    labels: list[Label]
+    rates: Rates
+
+
+class ProjectChange(Model):
+    """What is left out stays as it is. New rates and box sizes hold for jobs taken from now on."""
+
+    name: str | None = None
+    labels: list[LabelSpec] | None = None
+    instructions: str | None = None
+    schedule: Schedule | None = None
+    rates: Rates | None = None
+    least_box: float | None = None
+    crowd: Crowd | None = None
+    """Its fields too stay as they are if left out."""
+
+
+class ProjectView(Model):
+    id: str
+    name: str
+    labels: list[Label]
+    instructions: str
+    schedule: Schedule
+    rates: Rates
+    least_box: float
+    crowd: Crowd
+    created_at: AwareDatetime
+
+
+class Sample(Model):
+    job_id: str
+    segment_id: str
+    video_name: str
+    number: int
+    media_url: str
+    width: int
+    height: int
+    pixel_aspect: float
+    rate: float
+    frames: list[SampledFrame]
+
+
+class Save(Model):
+    revision: int
+    """The job's revision as you last saw it."""
+    put: Annotated[list[Track], Field(validate_default=True)] = []
+    """New or changed, whole."""
+    delete: list[str] = []

@@ -1,0 +1,405 @@
+# Generated from the OpenAPI schema by `make client`. Do not edit.
+# ruff: noqa: E501
+"""A method for each operation of the REST API."""
+
+from typing import Literal
+
+from keytrack.client import models
+from keytrack.client.connection import Connection, Content, Download, part
+
+
+class Operations(Connection):
+    def set_up(self, body: models.Setup) -> models.Session:
+        """Create an operator. If the name is taken, set that operator's password and end their sessions."""
+        return self._call(models.Session, "POST", "/api/setup", body=body)
+
+    def sign_in(self, body: models.SignIn) -> models.Session:
+        """Sign in as an operator."""
+        return self._call(models.Session, "POST", "/api/sessions", body=body)
+
+    def sign_in_by_link(self, body: models.Link) -> models.Session:
+        """Sign in with the one-time link that `keytrack annotate` printed."""
+        return self._call(models.Session, "POST", "/api/sessions/link", body=body)
+
+    def show_caller(self) -> models.Caller:
+        """Whose token this is."""
+        return self._call(models.Caller, "GET", "/api/sessions/current")
+
+    def sign_out(self) -> None:
+        """End the token that makes this call."""
+        self._send("DELETE", "/api/sessions/current")
+
+    def list_tokens(self) -> list[models.TokenView]:
+        """Your API tokens."""
+        return self._call(list[models.TokenView], "GET", "/api/tokens")
+
+    def create_token(self, body: models.NewToken) -> models.IssuedToken:
+        """Make an API token."""
+        return self._call(models.IssuedToken, "POST", "/api/tokens", body=body)
+
+    def delete_token(self, token_id: str) -> None:
+        """End one of your API tokens."""
+        self._send("DELETE", f"/api/tokens/{part(token_id)}")
+
+    def create_invitation(self, project_id: str, body: models.NewInvitation) -> models.IssuedInvitation:
+        """Make a link that lets workers take this project's jobs."""
+        return self._call(
+            models.IssuedInvitation, "POST", f"/api/projects/{part(project_id)}/invitations", body=body
+        )
+
+    def list_invitations(self, project_id: str) -> list[models.InvitationView]:
+        """The project's invitations, oldest first."""
+        return self._call(list[models.InvitationView], "GET", f"/api/projects/{part(project_id)}/invitations")
+
+    def revoke_invitation(self, invitation_id: str) -> None:
+        """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
+        self._send("DELETE", f"/api/invitations/{part(invitation_id)}")
+
+    def join(self, body: models.Join) -> models.Session:
+        """Become a worker, or sign in again as one."""
+        return self._call(models.Session, "POST", "/api/workers", body=body)
+
+    def list_projects(self) -> list[models.ProjectView]:
+        """Every project, oldest first."""
+        return self._call(list[models.ProjectView], "GET", "/api/projects")
+
+    def create_project(self, body: models.NewProject) -> models.ProjectView:
+        """Start a project. A plain label's id is its name in lower case."""
+        return self._call(models.ProjectView, "POST", "/api/projects", body=body)
+
+    def show_project(self, project_id: str) -> models.ProjectView:
+        """One project."""
+        return self._call(models.ProjectView, "GET", f"/api/projects/{part(project_id)}")
+
+    def change_project(self, project_id: str, body: models.ProjectChange) -> models.ProjectView:
+        """Change a project. Removing a label, attribute or choice that tracks use gets 409."""
+        return self._call(models.ProjectView, "PATCH", f"/api/projects/{part(project_id)}", body=body)
+
+    def delete_project(self, project_id: str, *, discard_work: bool = False) -> None:
+        """Delete a project with its videos and workers, on the same conditions as a video."""
+        self._send("DELETE", f"/api/projects/{part(project_id)}", query={"discard_work": discard_work})
+
+    def add_example(
+        self,
+        project_id: str,
+        content: Content,
+        *,
+        media_type: Literal["image/png", "image/jpeg", "image/webp", "image/gif"],
+        caption: str = "",
+    ) -> models.ExampleView:
+        """Add a picture of up to 8 MB, sent as the body."""
+        return self._call(
+            models.ExampleView,
+            "POST",
+            f"/api/projects/{part(project_id)}/examples",
+            content=content,
+            media_type=media_type,
+            query={"caption": caption},
+        )
+
+    def list_examples(self, project_id: str) -> list[models.ExampleView]:
+        """The project's example pictures, oldest first."""
+        return self._call(list[models.ExampleView], "GET", f"/api/projects/{part(project_id)}/examples")
+
+    def show_example(self, example_id: str) -> Download:
+        """The picture."""
+        return self._download("GET", f"/api/examples/{part(example_id)}")
+
+    def delete_example(self, example_id: str) -> None:
+        """Remove a picture."""
+        self._send("DELETE", f"/api/examples/{part(example_id)}")
+
+    def list_videos(self, project_id: str) -> list[models.VideoView]:
+        """The project's videos, oldest first."""
+        return self._call(list[models.VideoView], "GET", f"/api/projects/{part(project_id)}/videos")
+
+    def upload_video(
+        self,
+        project_id: str,
+        content: Content,
+        *,
+        name: str,
+        segment_seconds: float = 10,
+        overlap_seconds: float = 1,
+        first_frame: int = 0,
+        last_frame: int | None = None,
+    ) -> models.VideoView:
+        """Send a video, or a zip of images, as the body. Follow its progress at the `Location` header.
+
+        Safe to repeat: the same file with the same options gives the same video."""
+        return self._call(
+            models.VideoView,
+            "POST",
+            f"/api/projects/{part(project_id)}/videos",
+            content=content,
+            query={
+                "name": name,
+                "segment_seconds": segment_seconds,
+                "overlap_seconds": overlap_seconds,
+                "first_frame": first_frame,
+                "last_frame": last_frame,
+            },
+        )
+
+    def show_video(self, video_id: str, *, wait: float = 0) -> models.VideoView:
+        """One video. `wait` holds the reply until it is ready or has failed."""
+        return self._call(models.VideoView, "GET", f"/api/videos/{part(video_id)}", query={"wait": wait})
+
+    def change_video(self, video_id: str, body: models.VideoChange) -> models.VideoView:
+        """Rename a video, or set its own schedule or ignore regions."""
+        return self._call(models.VideoView, "PATCH", f"/api/videos/{part(video_id)}", body=body)
+
+    def delete_video(self, video_id: str, *, discard_work: bool = False) -> None:
+        """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
+        self._send("DELETE", f"/api/videos/{part(video_id)}", query={"discard_work": discard_work})
+
+    def list_segments(self, video_id: str, *, first: int = 0, limit: int = 1000) -> list[models.SegmentView]:
+        """The video's segments in order of time, as far as they have been cut."""
+        return self._call(
+            list[models.SegmentView],
+            "GET",
+            f"/api/videos/{part(video_id)}/segments",
+            query={"first": first, "limit": limit},
+        )
+
+    def show_segment_media(self, segment_id: str) -> Download:
+        """The segment's proxy."""
+        return self._download("GET", f"/api/segments/{part(segment_id)}/media")
+
+    def show_thumbnail(self, segment_id: str, end: Literal["first", "last"]) -> Download:
+        """A small picture of the segment's first or last frame."""
+        return self._download("GET", f"/api/segments/{part(segment_id)}/thumbnails/{part(end)}")
+
+    def change_segment(self, segment_id: str, body: models.SegmentChange) -> None:
+        """Exclude a segment, or undo a false cut. Both can be taken back, and neither loses work."""
+        self._send("PATCH", f"/api/segments/{part(segment_id)}", body=body)
+
+    def take_work(self) -> models.JobView | None:
+        """Your job in hand, or else the next free one. No two workers get the same."""
+        return self._call(models.JobView | None, "POST", "/api/work")
+
+    def practise(self) -> models.JobView:
+        """An unpaid job with its answer shown. Your real job stays in hand."""
+        return self._call(models.JobView, "POST", "/api/practice")
+
+    def open_segment_job(self, segment_id: str) -> models.JobView:
+        """Your own job on any segment. On a finished one it is a correction of the current tracks."""
+        return self._call(models.JobView, "POST", f"/api/segments/{part(segment_id)}/job")
+
+    def show_job(self, job_id: str, *, wait: float = 0) -> models.JobView:
+        """The job and its tracks. `wait` holds the reply while it is being checked."""
+        return self._call(models.JobView, "GET", f"/api/jobs/{part(job_id)}", query={"wait": wait})
+
+    def show_job_media(self, job_id: str) -> Download:
+        """The segment, as H.264 at a constant rate."""
+        return self._download("GET", f"/api/jobs/{part(job_id)}/media")
+
+    def show_job_example(self, job_id: str, example_id: str) -> Download:
+        """A picture from the job's instructions."""
+        return self._download("GET", f"/api/jobs/{part(job_id)}/examples/{part(example_id)}")
+
+    def save(self, job_id: str, body: models.Save) -> models.Saved:
+        """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
+        return self._call(models.Saved, "PATCH", f"/api/jobs/{part(job_id)}/tracks", body=body)
+
+    def show_paths(
+        self,
+        job_id: str,
+        *,
+        wait: float = 0,
+        have: str = "",
+        until: Literal["complete", "change"] = "complete",
+    ) -> models.PathsView:
+        """The tracker's box on every frame, and where it wants a key frame. `wait` holds while any is pending."""
+        return self._call(
+            models.PathsView,
+            "GET",
+            f"/api/jobs/{part(job_id)}/paths",
+            query={"wait": wait, "have": have, "until": until},
+        )
+
+    def submit(self, job_id: str, body: models.Submit) -> models.JobView:
+        """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat."""
+        return self._call(models.JobView, "POST", f"/api/jobs/{part(job_id)}/submission", body=body)
+
+    def hand_back(self, job_id: str, body: models.HandBack) -> None:
+        """Give the job up. The operator sees the reason, and the segment goes to someone else."""
+        self._send("POST", f"/api/jobs/{part(job_id)}/return", body=body)
+
+    def create_export(self, video_id: str, body: models.NewExport) -> models.ExportView:
+        """Have the video's stitched tracks written to a file. Follow it at the `Location` header."""
+        return self._call(models.ExportView, "POST", f"/api/videos/{part(video_id)}/exports", body=body)
+
+    def show_export(self, export_id: str, *, wait: float = 0) -> models.ExportView:
+        """One export. `wait` holds the reply while it is being written."""
+        return self._call(models.ExportView, "GET", f"/api/exports/{part(export_id)}", query={"wait": wait})
+
+    def download_export(self, export_id: str) -> Download:
+        """The file. Its name says `unfinished` if the export has gaps."""
+        return self._download("GET", f"/api/exports/{part(export_id)}/file")
+
+    def create_download_link(self, export_id: str) -> models.DownloadLink:
+        """An address from which a browser, which cannot add a header, can save the file."""
+        return self._call(models.DownloadLink, "POST", f"/api/exports/{part(export_id)}/link")
+
+    def download_by_link(self, secret: str) -> Download:
+        """The file that a download link was made for."""
+        return self._download("GET", f"/api/downloads/{part(secret)}")
+
+    def list_failures(self) -> list[models.FailureView]:
+        """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
+        return self._call(list[models.FailureView], "GET", "/api/failures")
+
+    def retry_failure(self, failure_id: str) -> None:
+        """Deliver the event again, with a fresh set of attempts."""
+        self._send("POST", f"/api/failures/{part(failure_id)}/retry")
+
+    def change_publication(self, project_id: str, body: models.Publication) -> models.CrowdStatus:
+        """Publish, pause, resume or withdraw a project or one video, or publish a random pilot."""
+        return self._call(
+            models.CrowdStatus, "POST", f"/api/projects/{part(project_id)}/publication", body=body
+        )
+
+    def show_crowd(self, project_id: str) -> models.CrowdStatus:
+        """Progress, money, and the forecast for the whole project."""
+        return self._call(models.CrowdStatus, "GET", f"/api/projects/{part(project_id)}/crowd")
+
+    def make_gold(self, segment_id: str, body: models.NewGold) -> None:
+        """Test workers on this segment. Correcting it in the editor corrects the truth."""
+        self._send("PUT", f"/api/segments/{part(segment_id)}/gold", body=body)
+
+    def retire_gold(self, segment_id: str) -> None:
+        """Stop handing it out. Whoever has it in hand is still graded and paid."""
+        self._send("DELETE", f"/api/segments/{part(segment_id)}/gold")
+
+    def list_gold(self, project_id: str) -> list[models.GoldView]:
+        """The gold segments, with how workers fare on them."""
+        return self._call(list[models.GoldView], "GET", f"/api/projects/{part(project_id)}/gold")
+
+    def list_workers(self, project_id: str) -> list[models.WorkerView]:
+        """The project's workers: the flagged first, then from the lowest score up."""
+        return self._call(list[models.WorkerView], "GET", f"/api/projects/{part(project_id)}/workers")
+
+    def block_worker(self, worker_id: str) -> None:
+        """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed."""
+        self._send("POST", f"/api/workers/{part(worker_id)}/block")
+
+    def sample_worker(self, worker_id: str, *, jobs: int = 3, frames: int = 4) -> list[models.Sample]:
+        """Jobs drawn at random from the worker's real work, with their boxes on evenly spaced frames."""
+        return self._call(
+            list[models.Sample],
+            "GET",
+            f"/api/workers/{part(worker_id)}/samples",
+            query={"jobs": jobs, "frames": frames},
+        )
+
+    def preview_listing(self, listing_id: str) -> models.Preview:
+        """What a worker may see before they accept the task. No video is shown."""
+        return self._call(models.Preview, "GET", f"/api/listings/{part(listing_id)}")
+
+    def enter(self, listing_id: str, body: models.Claim) -> models.Session:
+        """Sign in for one assignment, once the market has been asked about it. Safe to repeat."""
+        return self._call(models.Session, "POST", f"/api/listings/{part(listing_id)}/entries", body=body)
+
+    def list_payments(
+        self,
+        project_id: str,
+        *,
+        troubled: bool = False,
+        share: Literal["reward", "bonus", "over_cap", "donation"] | None = None,
+        skip: int = 0,
+        limit: int = 100,
+    ) -> list[models.PaymentView]:
+        """Payments as they stand now, newest first."""
+        return self._call(
+            list[models.PaymentView],
+            "GET",
+            f"/api/projects/{part(project_id)}/payments",
+            query={"troubled": troubled, "share": share, "skip": skip, "limit": limit},
+        )
+
+    def show_ledger(self, project_id: str, *, skip: int = 0, limit: int = 100) -> list[models.LedgerLine]:
+        """All that has happened to the project's money, newest first. No line is ever changed or removed."""
+        return self._call(
+            list[models.LedgerLine],
+            "GET",
+            f"/api/projects/{part(project_id)}/ledger",
+            query={"skip": skip, "limit": limit},
+        )
+
+    def decide_payment(self, payment_id: str, body: models.Verdict) -> models.PaymentView:
+        """Decide on a payment that waits for you. The reply shows the result if the turk service is running."""
+        return self._call(models.PaymentView, "POST", f"/api/payments/{part(payment_id)}/decision", body=body)
+
+    def create_payout(self, project_id: str) -> models.PayoutView:
+        """Gather all that is owed to invited workers and charities, and is in no payout yet."""
+        return self._call(models.PayoutView, "POST", f"/api/projects/{part(project_id)}/payouts")
+
+    def list_payouts(self, project_id: str) -> list[models.PayoutView]:
+        """The project's payouts, newest first."""
+        return self._call(list[models.PayoutView], "GET", f"/api/projects/{part(project_id)}/payouts")
+
+    def download_payout(self, payout_id: str) -> Download:
+        """A row for each worker and each charity."""
+        return self._download("GET", f"/api/payouts/{part(payout_id)}/csv")
+
+    def mark_paid(self, payout_id: str) -> models.PayoutView:
+        """Say that you have paid everyone on it. The ledger follows within seconds. Safe to repeat."""
+        return self._call(models.PayoutView, "POST", f"/api/payouts/{part(payout_id)}/paid")
+
+    def show_earnings(self) -> models.Earnings:
+        """Your own, even after you have been shut out. From a market, those of the one assignment."""
+        return self._call(models.Earnings, "GET", "/api/earnings")
+
+    def find_jobs(
+        self,
+        project_id: str,
+        *,
+        video_id: str | None = None,
+        frame: int | None = None,
+        worker_id: str | None = None,
+        state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+        | None = None,
+        market_id: str | None = None,
+        skip: int = 0,
+        limit: int = 100,
+    ) -> list[models.FoundJob]:
+        """Jobs that meet every condition given, in the order of their videos and segments."""
+        return self._call(
+            list[models.FoundJob],
+            "GET",
+            f"/api/projects/{part(project_id)}/jobs",
+            query={
+                "video_id": video_id,
+                "frame": frame,
+                "worker_id": worker_id,
+                "state": state,
+                "market_id": market_id,
+                "skip": skip,
+                "limit": limit,
+            },
+        )
+
+    def create_webhook(self, project_id: str, body: models.NewWebhook) -> models.IssuedWebhook:
+        """Have a signed POST sent to this URL whenever one of the project's videos finishes or fails."""
+        return self._call(
+            models.IssuedWebhook, "POST", f"/api/projects/{part(project_id)}/webhooks", body=body
+        )
+
+    def list_webhooks(self, project_id: str) -> list[models.WebhookView]:
+        """The project's webhooks, oldest first."""
+        return self._call(list[models.WebhookView], "GET", f"/api/projects/{part(project_id)}/webhooks")
+
+    def try_webhook(self, webhook_id: str) -> models.DeliveryView:
+        """Send a delivery of the type `test`, once, and say how that went."""
+        return self._call(models.DeliveryView, "POST", f"/api/webhooks/{part(webhook_id)}/test")
+
+    def delete_webhook(self, webhook_id: str) -> None:
+        """End a webhook, and its deliveries that are still being tried."""
+        self._send("DELETE", f"/api/webhooks/{part(webhook_id)}")
+
+    def add_known_video(self, project_id: str, body: models.KnownVideo) -> models.VideoView | None:
+        """Spare an upload: the video that is there already, even a failed one, or a new one from its file."""
+        return self._call(
+            models.VideoView | None, "POST", f"/api/projects/{part(project_id)}/videos/known", body=body
+        )

@@ -1,0 +1,134 @@
+"""The videos that a file, a folder or an `s3://` address stands for."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO, UnsupportedOperation
+from pathlib import Path, PurePath
+from zipfile import ZipFile, ZipInfo
+
+from keytrack.client.connection import Progress
+from keytrack.errors import BadInput
+from keytrack.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+
+CHUNK = 1 << 20
+_SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "$RECYCLE.BIN", "System Volume Information")
+
+
+@dataclass
+class Source:
+    name: str
+    size: int  # Bytes; for pictures, without the zip around them.
+    chunks: Callable[[], Iterable[bytes]]  # From the start, each time.
+
+    def read(self, progress: Progress | None = None) -> Iterator[bytes]:
+        done = 0
+        for chunk in self.chunks():
+            yield chunk
+            done += len(chunk)
+            if progress:
+                progress(done, self.size)
+
+    def sha256(self, progress: Progress | None = None) -> str:
+        digest = hashlib.sha256()
+        for chunk in self.read(progress):
+            digest.update(chunk)
+        return digest.hexdigest()
+
+    def close(self) -> None:
+        """Frees whatever reading took."""
+
+
+def find_sources(place: str | Path) -> list[Source]:
+    """A file is one video. A folder is the videos under it or, if it has none, one made of its pictures."""
+    if str(place).startswith("s3://"):
+        from keytrack.client.s3 import find_objects
+
+        return find_objects(str(place))
+    path = Path(place)
+    if path.is_file():
+        return [file_source(path)]
+    if not path.is_dir():
+        raise BadInput(f"{place} is neither a file nor a folder.")
+    if videos := _files(path, VIDEO_SUFFIXES):
+        return [file_source(path / video, video.as_posix()) for video in videos]
+    return [pictures_source(path)]
+
+
+def file_source(path: Path, name: str | None = None) -> Source:
+    return Source(as_name(name or path.name), path.stat().st_size, partial(file_chunks, path))
+
+
+def pictures_source(folder: Path) -> Source:
+    pictures = _files(folder, PICTURE_SUFFIXES)
+    if not pictures:
+        raise BadInput(
+            f"{folder} has no videos or pictures in it. Name a zip, or a file of another kind, itself."
+        )
+    size = sum((folder / picture).stat().st_size for picture in pictures)
+    return Source(as_name(folder.resolve().name), size, partial(_zipped, folder, pictures))
+
+
+def as_name(text: str) -> str:
+    """A file's name can hold any bytes. Room is left for a range of frames."""
+    return re.sub("[\x00-\x1f\ud800-\udfff]", "\ufffd", text)[-230:]
+
+
+def is_wanted(path: PurePath, suffixes: set[str]) -> bool:
+    return path.suffix.lower() in suffixes and not any(map(_is_hidden, path.parts))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _SYSTEM_FOLDERS
+
+
+def file_chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from iter(partial(file.read, CHUNK), b"")
+
+
+def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+    """A folder that cannot be read is an error, since its videos would be missed."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    found, seen = [], {folder.resolve()}
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        places = {Path(parent, name).resolve(): name for name in sorted(folders) if not _is_hidden(name)}
+        # A server's own data folder is full of videos and pictures, and a link may lead in a circle.
+        folders[:] = [name for at, name in places.items() if at not in seen and not _is_data(at)]
+        seen.update(places)
+        found += [Path(parent, name).relative_to(folder) for name in files]
+    return sorted(path for path in found if is_wanted(path, suffixes))
+
+
+def _is_data(folder: Path) -> bool:
+    return (folder / "media" / "scratch").is_dir()
+
+
+class _Pipe(BytesIO):
+    """With no way back, ZipFile writes from front to back, so that what is written can be sent."""
+
+    def tell(self) -> int:
+        raise UnsupportedOperation
+
+    def take(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
+
+
+def _zipped(folder: Path, pictures: Iterable[Path]) -> Iterator[bytes]:
+    """The same pictures give the same bytes, so that a second run finds the video of the first."""
+    pipe = _Pipe()
+    with ZipFile(pipe, "w") as archive:
+        for picture in pictures:
+            entry = ZipInfo(os.fsencode(picture.as_posix()).decode(errors="backslashreplace"))
+            archive.writestr(entry, (folder / picture).read_bytes())
+            yield pipe.take()
+    yield pipe.take()

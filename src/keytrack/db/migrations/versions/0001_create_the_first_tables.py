@@ -310,7 +310,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("track_numbers", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_track_numbers_video_id_video_track"), ["video_id", "video_track"], unique=False
+            batch_op.f("ix_track_numbers_video_id_video_track_segment_number"),
+            ["video_id", "video_track", "segment_number"],
+            unique=False,
         )
 
     op.create_table(

@@ -37,9 +37,7 @@ def _work_on_an_object(editor: EditorPage, chance: random.Random) -> None:
     for key in chance.choice("df") * 10:
         editor.press(key)
         time.sleep(0.1)
-    left, top, right, bottom = editor.box
-    middle = ((left + right) / 2, (top + bottom) / 2)
-    editor.drag(middle, (middle[0] + 8, middle[1] + 4))
+    editor.move(8, 4)
     editor.press("z")
     time.sleep(2)
     editor.press("0")

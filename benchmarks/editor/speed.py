@@ -78,11 +78,9 @@ def drag_times(editor: EditorPage, chance: random.Random) -> list[list[float]]:
         for _ in range(4):
             editor.seek(chance.randrange(FRAMES))
             time.sleep(LOOK)
-            left, top, right, bottom = editor.box
-            middle = ((left + right) / 2, (top + bottom) / 2)
             row = f'[data-track="{number}"]'
             _expect(editor, f'{row}:not([data-path="awaited"])', f'{row}[data-path="complete"]')
-            editor.drag(middle, (middle[0] + chance.choice([-9, 9]), middle[1] + chance.uniform(-9, 9)))
+            editor.move(chance.choice([-9, 9]), chance.uniform(-9, 9))
             times.append(_since(editor, "pointerup"))
     return times
 

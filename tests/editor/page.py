@@ -1,37 +1,44 @@
 """The editor as a person uses it: with a mouse and a keyboard, in source pixels."""
 
+import cv2
+import numpy as np
 from playwright.sync_api import Page, expect
 
 PATIENCE = 60_000  # ms; a loaded machine is slow, not wrong
 
 
+def middle(box):
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
 class EditorPage:
-    def __init__(self, page: Page, width, height):
-        """`width` and `height` are the video's."""
+    def __init__(self, page: Page, width, height, frame=None):
+        """`width` and `height` are the video's. `frame` holds the editor, if the page itself does not."""
         self.page, self.size = page, (width, height)
+        self.view = view = frame or page.main_frame
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
-        self.stage = page.locator(".stage")
-        self.guide = page.get_by_role("region", name="Guide")
-        self.readout = page.locator(".readout")
-        self.save_state = page.get_by_role("status", name="Save state")
-        self.objects = page.get_by_role("list", name="Objects").get_by_role("listitem")
+        self.stage = view.locator(".stage")
+        self.guide = view.get_by_role("region", name="Guide")
+        self.readout = view.locator(".readout")
+        self.save_state = view.get_by_role("status", name="Save state")
+        self.objects = view.get_by_role("list", name="Objects").get_by_role("listitem")
 
     def open(self, url):
-        self.page.goto(url)
+        self.view.goto(url)
         return self.rest()
 
     def join(self, invitation_url, name="Worker"):
         """As a worker who is new to this browser."""
-        self.page.goto(invitation_url)
-        self.page.get_by_label("Your name").fill(name)
+        self.view.goto(invitation_url)
+        self.view.get_by_label("Your name").fill(name)
         self.click("Start")
         self.click("Got it")
         return self.rest()
 
     def rest(self):
         """Waits until the picture is still."""
-        self.page.wait_for_function("() => document.querySelector('.stage')?.ariaBusy === 'false'")
+        self.view.wait_for_function("() => document.querySelector('.stage')?.ariaBusy === 'false'")
         return self
 
     @property
@@ -51,7 +58,7 @@ class EditorPage:
 
     @property
     def selected_id(self):
-        return self.page.locator("[data-track].selected").get_attribute("data-track")
+        return self.view.locator("[data-track].selected").get_attribute("data-track")
 
     def press(self, *keys):
         for key in keys:
@@ -59,23 +66,27 @@ class EditorPage:
             self.rest()
 
     def click(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.view.get_by_role("button", name=name, exact=True).click()
 
     def seek(self, frame):
-        self.page.get_by_role("textbox", name="Frame").fill(str(frame))
+        self.view.get_by_role("textbox", name="Frame").fill(str(frame))
         self.page.keyboard.press("Enter")
         expect(self.stage).to_have_attribute("data-frame", str(frame))
         self.rest()
 
+    def screenshot(self):
+        """BGR."""
+        return cv2.imdecode(np.frombuffer(self.page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
+
     def on_screen(self, x, y):
-        picture = self.page.locator(".picture").bounding_box()
+        picture = self.view.locator(".picture").bounding_box()
         return (
             picture["x"] + x * picture["width"] / self.size[0],
             picture["y"] + y * picture["height"] / self.size[1],
         )
 
     def on_ruler(self, frame):
-        ruler = self.page.get_by_role("slider", name="Playhead")
+        ruler = self.view.get_by_role("slider", name="Playhead")
         place, frames = ruler.bounding_box(), int(ruler.get_attribute("aria-valuemax")) + 1
         return place["x"] + (frame + 0.5) / frames * place["width"], place["y"] + place["height"] / 2
 
@@ -92,10 +103,18 @@ class EditorPage:
         self.drag(box[:2], box[2:])
         self.page.keyboard.up("Shift")
 
+    def move(self, across, down):
+        """The selected object's box, by its middle."""
+        x, y = middle(self.box)
+        self.drag((x, y), (x + across, y + down))
+
     def fit(self, box):
-        """Makes the selected object's box on this frame a key frame at `box`, by two corners."""
-        for corner in (slice(2, 4), slice(0, 2)) if box[2] > self.box[2] else (slice(0, 2), slice(2, 4)):
+        """Gives the selected object a key frame here, within a few screen pixels of `box`."""
+        self.drag(middle(self.box), middle(box))
+        for corner in (slice(0, 2), slice(2, 4)):
             self.drag(self.box[corner], box[corner])
+        if self.readout.get_attribute("data-source") != "key":
+            self.press("k")
 
     def select(self, name):
         self.click(name)
@@ -110,18 +129,18 @@ class EditorPage:
         expect(self.readout).to_have_attribute("data-source", source)
 
     def expect_paths(self):
-        expect(self.page.locator("[data-track]:not([data-path=complete])")).to_have_count(0)
+        expect(self.view.locator("[data-track]:not([data-path=complete])")).to_have_count(0)
 
     def expect_saved(self):
         expect(self.save_state).to_have_text("Saved")
 
     def set_guided(self, guided):
         """Operators only."""
-        self.page.get_by_label("Guided").set_checked(guided)
+        self.view.get_by_label("Guided").set_checked(guided)
 
     def question(self):
         """Waits for the guide to need an answer, and returns its step."""
-        return self.page.wait_for_function(
+        return self.view.wait_for_function(
             """() => document.querySelector('.stage').ariaBusy === 'false'
                 && !document.querySelector('.question h2').textContent.endsWith('…')
                 && document.querySelector('.question').dataset.step"""
@@ -129,6 +148,6 @@ class EditorPage:
 
     def submit(self):
         """In the guided flow this watches the result first, and accepts every box that it is shown."""
-        self.page.get_by_role("banner").get_by_role("button", name="submit").click()
+        self.view.get_by_role("banner").get_by_role("button", name="submit").click()
         while (step := self.question()) != "accepted":
             self.page.keyboard.press("Control+Enter" if step == "submit" else "Enter")

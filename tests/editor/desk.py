@@ -1,0 +1,97 @@
+"""Projects to work on, and browsers to work in."""
+
+from tests import videos
+from tests.editor.page import EditorPage
+from tests.support.browser import PLAIN_HOST
+from tests.support.server import upload
+
+FRAMES = 60
+SIZE = (320, 192)
+FREE = {"mode": "free"}
+FIXED = {"mode": "fixed", "interval": 20}
+
+
+def square(frame):
+    return list(videos.square(frame, *SIZE))
+
+
+def frames_of(entries):
+    return [entry["frame"] for entry in entries]
+
+
+def changes(timeline):
+    return [(change["frame"], change["value"]) for change in timeline]
+
+
+class Desk:
+    """Every page is served over plain HTTP from a name that is not localhost."""
+
+    def __init__(self, server, browser, clip, stack):
+        self.server, self.faults = server, []
+        self.operator = stack.enter_context(server.operator())
+        self._browser, self._clip, self._stack = browser, clip, stack
+
+    def project(self, schedule=FREE, file=None, cutting=None, **settings):
+        self.video, self.segments = upload(
+            self.operator, file or self._clip, {"schedule": schedule, **settings}, **(cutting or {})
+        )
+        self.project_url = f"/api/projects/{self.video['project_id']}"
+        return self
+
+    def computer(self):
+        return self._stack.enter_context(self._browser.new_context(viewport={"width": 1280, "height": 720}))
+
+    def tab(self, computer=None):
+        page = (computer or self.computer()).new_page()
+        page.on("pageerror", lambda error: self.faults.append(error))
+        page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        return EditorPage(page, self.video["width"], self.video["height"])
+
+    def link(self, fragment):
+        return f"{self.server.url.replace('127.0.0.1', PLAIN_HOST)}/work#{fragment}"
+
+    def invitation(self):
+        secret = self.operator.post(f"{self.project_url}/invitations", json={}).json()["secret"]
+        return self.link(f"invitation={secret}")
+
+    def as_worker(self):
+        editor = self.tab()
+        with editor.page.expect_response("**/api/work") as reply:
+            editor.join(self.invitation())
+        token = reply.value.request.headers["authorization"].removeprefix("Bearer ")
+        self._holder = self._stack.enter_context(self.server.client(token))
+        self.job_url = f"/api/jobs/{reply.value.json()['id']}"
+        return editor
+
+    def as_operator(self, tracks=()):
+        """`tracks` are saved first, with the first label unless they name one."""
+        segment = self.segments[0]["id"]
+        job = self.operator.post(f"/api/segments/{segment}/job").json()
+        self._holder, self.job_url = self.operator, f"/api/jobs/{job['id']}"
+        if tracks:
+            put = [{"label": job["labels"][0]["id"], **track} for track in tracks]
+            edit = {"revision": job["revision"], "put": put}
+            self.operator.patch(f"{self.job_url}/tracks", json=edit).raise_for_status()
+        computer = self.computer()
+        computer.add_init_script(f"localStorage['keytrack.operator'] ??= {self.server.token!r}")
+        return self.tab(computer).open(self.link(f"segment={segment}"))
+
+    def job(self):
+        return self._holder.get(self.job_url).raise_for_status().json()
+
+    def paths(self):
+        return self._holder.get(f"{self.job_url}/paths").json()["paths"]
+
+    def saved(self, editor):
+        """The server's tracks, once the editor says that it has them all."""
+        editor.expect_saved()
+        return self.job()["tracks"]
+
+
+def on_square(number, *frames, **rest):
+    return {"id": str(number), "keys": [{"frame": frame, "box": square(frame)} for frame in frames], **rest}
+
+
+def standing(number, box, **rest):
+    return {"id": str(number), "keys": [{"frame": 0, "box": box}], **rest}

@@ -1,0 +1,235 @@
+"""Editing by hand."""
+
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests import videos
+from tests.editor.desk import FIXED, changes, frames_of, on_square, square, standing
+
+BOX = [150, 120, 210, 170]
+LABELS = [
+    {"name": "Person", "attributes": [{"name": "Walking"}, {"name": "Facing", "choices": ["left", "right"]}]},
+    {"name": "Dog", "attributes": [{"name": "Walking"}]},
+]
+
+
+def near(box):
+    return pytest.approx(box, abs=0.5)
+
+
+def test_drawing_moving_resizing_and_nudging(desk):
+    editor = desk.project().as_operator()
+    editor.press("n")
+    for corner in (BOX[:2], BOX[2:]):
+        editor.page.mouse.click(*editor.on_screen(*corner))
+    assert editor.box == near(BOX)
+    editor.move(-20, -10)
+    editor.drag((190, 160), (200, 175))
+    editor.drag((130, 140), (120, 100))
+    assert editor.box == near([120, 110, 200, 175])
+    editor.press("ArrowRight", "ArrowRight", "Shift+ArrowUp", "Control+ArrowDown")
+    assert desk.saved(editor)[0]["keys"] == [{"frame": 0, "box": near([122, 100, 202, 166])}]
+    editor.press("Control+z")
+    assert editor.box == near([120, 110, 200, 175])
+
+
+def test_every_edit_can_be_undone_and_redone(desk):
+    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0, 20, 40)])
+    page = editor.page
+    editor.select("Person 1")
+    editor.seek(30)
+    edits = [
+        lambda: editor.press("k"),
+        lambda: editor.press("q"),
+        lambda: page.get_by_role("group", name="Walking").get_by_role("button", name="Yes").click(),
+        lambda: page.get_by_role("combobox", name="Facing").select_option("left"),
+        lambda: editor.press("Alt+m"),
+        lambda: editor.press("v", "k"),
+        lambda: editor.press("v", "o"),
+        lambda: editor.press("m") or editor.select("Person 1"),
+        lambda: page.get_by_role("combobox", name="Label").select_option(label="Dog"),
+        lambda: editor.click("Delete the object"),
+    ]
+    states = [desk.saved(editor)]
+    for edit in edits:
+        edit()
+        states.append(desk.saved(editor))
+        assert states[-1] != states[-2]
+
+    early, late = states[5]
+    assert (frames_of(early["keys"]), changes(early["outside"])[-1]) == ([0, 20], (30, True))
+    assert frames_of(late["keys"]) == [30, 40]
+    [joined] = states[8]
+    assert (frames_of(joined["keys"]), changes(joined["outside"])) == ([0, 20, 30], [(0, False), (50, True)])
+    assert [changes(timeline) for timeline in states[9][0]["attributes"].values()] == [[(30, True)]]
+
+    def by_id(tracks):
+        return sorted(tracks, key=lambda track: track["id"])
+
+    for key, wanted in (("Control+z", states[-2::-1]), ("Control+Shift+z", states[1:])):
+        for state in wanted:
+            editor.press(key)
+            assert by_id(desk.saved(editor)) == by_id(state)
+
+
+def test_keys_typed_ahead_of_the_picture_act_on_the_frame_they_were_meant_for(desk):
+    editor = desk.project().as_operator([on_square(1, 0)])
+    editor.select("Person 1")
+    editor.page.keyboard.type("vvvkvvdo")
+    expect(editor.readout).to_have_text("Outside")
+    [track] = desk.saved(editor)
+    assert (frames_of(track["keys"]), changes(track["outside"])) == ([0, 30], [(49, True)])
+
+
+def test_a_flag_is_set_unset_or_untouched(desk):
+    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0)])
+    editor.select("Person 1")
+    walking = editor.page.get_by_role("group", name="Walking")
+    for frame, answer in ((10, "Yes"), (30, "No")):
+        editor.seek(frame)
+        walking.get_by_role("button", name=answer).click()
+    for frame, note, pressed in ((5, "untouched", []), (20, "from 10", ["Yes"]), (40, "from 30", ["No"])):
+        editor.seek(frame)
+        expect(walking).to_contain_text(note)
+        expect(walking.get_by_role("button", pressed=True)).to_have_text(pressed)
+    editor.seek(30)
+    editor.click("Take back this change")
+    [track] = desk.saved(editor)
+    assert [changes(timeline) for timeline in track["attributes"].values()] == [[(10, True)]]
+    assert frames_of(track["keys"]) == [0]
+
+
+def test_zoom_and_pan_keep_boxes_in_source_pixels_and_follow_the_object(desk):
+    editor = desk.project().as_operator([on_square(1, 0, 59)])
+    point = editor.on_screen(180, 150)
+    editor.page.mouse.move(*point)
+    editor.page.mouse.wheel(0, -600)
+    expect(editor.page.locator(".picture")).not_to_be_in_viewport(ratio=0.5)
+    assert editor.on_screen(180, 150) == pytest.approx(point, abs=4)
+    editor.drag((180, 150), (190, 148), button="right")
+    assert editor.on_screen(180, 150)[0] > point[0] + 50
+    editor.draw([160, 130, 175, 150])
+    assert editor.box == near([160, 130, 175, 150])
+
+    editor.select("Person 1")
+    editor.press("z", "+", "+", "End")
+    stage = editor.stage.bounding_box()
+    assert 0 < editor.on_screen(*square(59)[:2])[0] < editor.on_screen(*square(59)[2:])[0] < stage["width"]
+    editor.press("0")
+    assert editor.page.locator(".picture").bounding_box()["height"] == pytest.approx(stage["height"], abs=1)
+
+
+def test_lock_hide_and_dim(desk):
+    editor = desk.project().as_operator([standing(1, BOX), on_square(2, 0)])
+
+    def edge_brightness():
+        x, y = editor.on_screen(BOX[0], 140)
+        return editor.screenshot()[round(y), round(x) - 2 : round(x) + 3].max()
+
+    before = desk.saved(editor)
+    editor.press("Tab", "l")
+    editor.move(15, 0)
+    editor.press("Delete")
+    expect(editor.page.get_by_text("Person 1 is locked")).to_be_visible()
+    assert desk.saved(editor) == before
+
+    editor.press("Tab")
+    editor.page.mouse.move(0, 0)
+    bright = edge_brightness()
+    editor.press("w")
+    dimmed = edge_brightness()
+    editor.click("Hide Person 1")
+    assert bright > 200 > 120 > dimmed > edge_brightness() + 5
+
+
+def test_the_timeline_seeks_selects_and_snaps_to_key_frames(desk):
+    hidden = [{"frame": 30, "value": True}, {"frame": 45, "value": False}]
+    editor = desk.project().as_operator([standing(1, BOX), on_square(2, 0, 17, 50, outside=hidden)])
+    editor.expect_paths()
+    row = editor.objects.nth(1)
+    expect(row.locator(".diamond")).to_have_count(3)
+    expect(row.locator(".span")).to_have_count(2)
+    assert row.locator(".sure").get_attribute("d").count("M") > 30
+
+    editor.page.mouse.click(*editor.on_ruler(41))
+    assert editor.rest().frame == 41
+    editor.page.mouse.click(editor.on_ruler(17)[0] + 5, row.bounding_box()["y"] + 10)
+    assert (editor.rest().frame, editor.selected_id) == (17, "2")
+    visited = []
+    for key in "rree":
+        editor.press(key)
+        visited.append(editor.frame)
+    assert visited == [50, 50, 17, 0]
+
+
+def test_the_tooltip_plays_an_object_s_key_frames_without_moving_the_playhead(desk):
+    # These boxes lie on the bar code, so each slide tells which frame it was cut from.
+    keys = [{"frame": frame, "box": [46, 2, 274, 30]} for frame in (0, 21, 42)]
+    editor = desk.project().as_operator([{"id": "1", "keys": keys}])
+    editor.seek(5)
+    editor.page.mouse.move(*editor.on_screen(160, 16))
+    film = editor.page.get_by_role("tooltip").locator("canvas")
+    codes = set()
+    while len(codes) < 3:
+        row = film.evaluate("(canvas) => [...canvas.getContext('2d').getImageData(0, 80, 160, 1).data]")
+        if row[4 * 80 + 3]:
+            codes.add(videos.read_code(np.reshape(row, (1, 160, 4))[..., :3]))
+    assert (codes, editor.frame) == ({0, 21, 42}, 5)
+
+
+def test_a_worker_sees_instructions_scope_and_pay(desk):
+    markup = "<img src=x onerror=alert(1)>"
+    rates = {"base_cents": 5, "object_cents": 3}
+    desk.project(labels=[{"name": markup}], instructions=f"Box all.\n{markup}", rates=rates, least_box=20)
+    picture = cv2.imencode(".png", videos.draw(1))[1].tobytes()
+    headers = {"Content-Type": "image/png"}
+    desk.operator.post(f"{desk.project_url}/examples?caption=Like+this", content=picture, headers=headers)
+    desk.operator.patch(f"/api/videos/{desk.video['id']}", json={"ignore_regions": [[230, 110, 320, 192]]})
+    editor = desk.as_worker()
+
+    editor.press("i")
+    dialog = editor.page.get_by_role("dialog", name="Instructions")
+    for text in (markup, "hatched", "20 pixels"):
+        expect(dialog).to_contain_text(text)
+    expect(dialog.get_by_role("img")).to_have_js_property("naturalWidth", 160)
+    editor.press("Escape")
+
+    for box in (square(0), [100, 140, 112, 152], [250, 130, 300, 180]):
+        editor.draw(box)
+    editor.expect_saved()
+    expect(editor.page.get_by_role("status", name="Pay so far")).to_have_text("$0.08 so far, 1 object")
+    expect(editor.objects).to_have_text(
+        [f"{markup} 1", f"{markup} 2not counted", f"{markup} 3not countedOccluded"]
+    )
+    x, y = map(round, editor.on_screen(305, 115))
+    assert np.ptp(editor.screenshot()[y : y + 20, x : x + 20, 0]) > 20, "the ignore region is hatched"
+
+
+def test_a_whole_job_by_keyboard_with_every_control_named(desk):
+    editor = desk.project(FIXED, labels=LABELS).as_worker()
+    page = editor.page
+    editor.press("]", "]", "Shift+N", "Shift+ArrowLeft", "2")
+
+    reached = set()
+    for _ in range(60):
+        page.keyboard.press("Tab")
+        reached.add(page.evaluate("[...document.querySelectorAll('*')].indexOf(document.activeElement)"))
+    controls = page.locator(":is(button, select, input, a, [tabindex]):not(:disabled)")
+    places = controls.evaluate_all(
+        "(all) => all.map((one) => [...document.querySelectorAll('*')].indexOf(one))"
+    )
+    assert len(places) > 30
+    assert set(places) <= reached
+    tree = page.context.new_cdp_session(page).send("Accessibility.getFullAXTree")["nodes"]
+    roles = {"button", "combobox", "textbox", "slider", "checkbox", "link", "application", "image"}
+    assert [node for node in tree if node["role"]["value"] in roles and not node["name"]["value"]] == []
+
+    editor.stage.focus()
+    editor.press("?")
+    expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Next key frame")
+    editor.press("Escape")
+    while (step := editor.question()) != "accepted":
+        editor.press({"find": "Control+Enter", "submit": "Control+Enter", "describe": "x"}.get(step, "Enter"))
+    assert desk.job()["tracks"][0]["keys"][0]["box"] == near([134, 80, 166, 112])

@@ -38,9 +38,14 @@ def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
         page.get_by_role("link", name=f"Open segment {number}").click()
         editor.rest()
         editor.set_guided(False)
-        for truth in always_there:
+        while editor.question() == "carry":
+            editor.press("Enter")
+        for place, truth in enumerate(always_there, start=1):
             editor.seek(0)
-            editor.draw(truth.boxes[first].tolist())
+            if number == 1:
+                editor.draw(truth.boxes[0].tolist())
+            else:
+                editor.select(f"Vehicle {place}")
             for frame in (20, 40, 60, 75, 89):
                 editor.seek(frame)
                 editor.fit(truth.boxes[first + frame].tolist())

@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from keytrack.context import Context
 from keytrack_api import deleting, exports, failures, health, webhooks
-from keytrack_api.access import api_tokens, invitations, sessions
+from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.crowd import entries, finding, gold, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.jobs import routes as jobs
@@ -17,6 +17,7 @@ from keytrack_api.money import earnings, payments, payouts
 from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
+from keytrack_api.review import links, playing, queue, sending_back, versions
 from keytrack_api.videos import marks, segments, upload
 from keytrack_api.videos import routes as videos
 from keytrack_web import STATIC
@@ -44,9 +45,10 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
     app.add_middleware(SafeHeaders)
     app.include_router(health.router)
     for features in (
-        (sessions, api_tokens, invitations),
+        (sessions, api_tokens, team, invitations),
         (projects, examples, videos, segments, marks, deleting, jobs, exports, failures),
         (publishing, status, gold, workers, samples, entries),
+        (playing, queue, links, versions, sending_back),
         (payments, payouts, earnings),
         (finding, webhooks),
     ):

@@ -94,8 +94,10 @@ async def segment_states(
         .order_by(col(Segment.number))
     )
     return [
-        SegmentState(segment, number, shot, range(first, first + frames), *rest)
-        for segment, number, shot, first, frames, *rest in rows
+        SegmentState(
+            segment, number, shot, range(first, first + frames), current, stitched, continues, asked, done
+        )
+        for segment, number, shot, first, frames, current, stitched, continues, asked, done in rows
     ]
 
 

@@ -66,6 +66,16 @@ async def _operator(person: SignedIn) -> Person:
     return person
 
 
+async def _member(person: SignedIn) -> Person:
+    if person.role not in ("operator", "reviewer"):
+        raise Forbidden("Only an operator or a reviewer may do this.")
+    return person
+
+
+async def _is_reviewer(person: SignedIn) -> bool:
+    return person.role == "reviewer"
+
+
 async def _worker(person: SignedIn) -> Person:
     if person.role != "worker":
         raise Forbidden("Only a worker may do this. Operators open a segment instead.")
@@ -73,5 +83,8 @@ async def _worker(person: SignedIn) -> Person:
 
 
 Operator = Annotated[Person, Depends(_operator)]
+Member = Annotated[Person, Depends(_member)]
 Worker = Annotated[Person, Depends(_worker)]
+ForReviewer = Annotated[bool, Depends(_is_reviewer)]  # Then leave out money, workers and settings.
 OPERATORS_ONLY = [Depends(_operator)]
+TEAM_ONLY = [Depends(_member)]

@@ -11,9 +11,9 @@ LOCAL_OPERATOR = "Local operator"
 
 
 async def has_password(context: Context) -> bool:
+    query = select(Account.id).where(Account.role == "operator", col(Account.password_hash).is_not(None))
     async with context.db.read() as session:
-        found = await session.exec(select(Account.id).where(col(Account.password_hash).is_not(None)).limit(1))
-        return found.first() is not None
+        return (await session.exec(query.limit(1))).first() is not None
 
 
 async def setup_link(context: Context) -> str:

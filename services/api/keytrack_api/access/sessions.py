@@ -60,15 +60,12 @@ async def commit_session(transaction: Transaction, account: Account, entry_id: s
 
 @router.post("/setup", status_code=201)
 async def set_up(context: Ctx, body: Setup) -> Session:
-    """Create an operator. If the name is taken, set that operator's password and end their sessions."""
+    """Create an operator. If the name is taken, set that person's password and end their sessions."""
     password_hash = await hash_password(body.password)
     login = body.name.casefold()
     # The operator that `keytrack annotate` made has no name yet, and keeps their work when given one.
-    existing = (
-        select(Account)
-        .where(Account.role == "operator", (col(Account.login) == login) | col(Account.login).is_(None))
-        .order_by(col(Account.login).is_(None))
-    )
+    unnamed = (col(Account.role) == "operator") & col(Account.login).is_(None) & ~col(Account.blocked)
+    existing = select(Account).where((col(Account.login) == login) | unnamed).order_by(unnamed)
     async with context.db.write() as transaction:
         await spend(transaction, body.secret, "setup")
         account = (await transaction.exec(existing)).first() or Account(role="operator", name=body.name)
@@ -81,7 +78,7 @@ async def set_up(context: Ctx, body: Setup) -> Session:
 
 @router.post("/sessions", status_code=201)
 async def sign_in(context: Ctx, body: SignIn) -> Session:
-    """Sign in as an operator."""
+    """Sign in as an operator or a reviewer."""
     async with context.db.read() as session:
         account = (await session.exec(select(Account).where(Account.login == body.name.casefold()))).first()
     if not await password_matches(body.password, account.password_hash if account else None) or not account:

@@ -16,6 +16,7 @@ LIFETIMES: dict[TokenKind, timedelta] = {
     "session": timedelta(days=30),
     "setup": timedelta(days=1),
     "link": timedelta(days=1),
+    "team": timedelta(days=7),
     "download": timedelta(minutes=5),
 }
 
@@ -51,6 +52,7 @@ async def spend(transaction: Transaction, secret: str, kind: TokenKind) -> Token
     """Use up a one-time link. Of two who try at once, one fails."""
     token = (await transaction.exec(select(Token).where(is_valid(secret, kind)).with_for_update())).first()
     if token is None:
-        raise NotSignedIn("This link has been used or has expired. `keytrack link` prints a new one.")
+        remedy = "Ask an operator for" if kind == "team" else "`keytrack link` prints"
+        raise NotSignedIn(f"This link has been used or has expired. {remedy} a new one.")
     await transaction.exec(delete(Token).where(col(Token.id) == token.id))
     return token

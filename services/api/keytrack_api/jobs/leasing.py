@@ -40,7 +40,8 @@ async def take_job(context: Context, worker: Person) -> str | None:
             Job.kind != "practice",
             col(Job.state).in_(states),
         )
-        if job_id := (await transaction.exec(in_hand)).first():
+        # Work that was sent back comes after the job that they are in the middle of.
+        if job_id := (await transaction.exec(in_hand.order_by(col(Job.leased_at)))).first():
             return job_id
         terms = await _affordable_terms(transaction, project, worker, lapsed_before)
         real = terms and await _real_job(transaction, project, worker, lapsed_before)

@@ -1,4 +1,4 @@
-"""An operator's own jobs."""
+"""An operator's or reviewer's own jobs."""
 
 from sqlmodel import col, select
 
@@ -6,10 +6,12 @@ from keytrack.context import Context
 from keytrack.db.database import Transaction
 from keytrack.db.jobs import return_job
 from keytrack.db.tables.access import Account
+from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.errors import Forbidden
 from keytrack.scope import Scope
 from keytrack_api.access.callers import Person
 from keytrack_api.common import find
@@ -21,6 +23,7 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
     async with context.db.write() as transaction:
         await find(transaction, Account, operator.id, lock=True)
         segment = await find(transaction, Segment, segment_id)
+        await guard_truth(transaction, operator, segment_id)
         video = await find(transaction, Video, segment.video_id)
         project = await find(transaction, Project, video.project_id)
         own = select(Job).where(
@@ -43,13 +46,20 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
                 kind="own",
                 based_on=base,
             )
-            await _seed(transaction, job, segment)
+            await seed_job(transaction, job, segment)
         await _set_scope(transaction, job, segment, scope_of(project, video))
         await transaction.commit()
     return job.id
 
 
-async def _seed(transaction: Transaction, job: Job, segment: Segment) -> None:
+async def guard_truth(transaction: Transaction, person: Person, segment_id: str) -> None:
+    """Who is let in to work rests on a gold segment, which is not a reviewer's business."""
+    if person.role == "reviewer" and await transaction.get(Gold, segment_id) is not None:
+        raise Forbidden("This segment is gold. Only an operator may correct it.")
+
+
+async def seed_job(transaction: Transaction, job: Job, segment: Segment) -> None:
+    """Adds the job, with a copy of the tracks that it is based on."""
     transaction.add(job)
     await transaction.flush()
     submitted = await transaction.exec(

@@ -12,7 +12,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Example
 from keytrack.errors import NotFound
 from keytrack.tracks import Id
-from keytrack_api.access.callers import Operator, SignedIn, Worker
+from keytrack_api.access.callers import Member, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
@@ -43,9 +43,9 @@ async def practise(context: Ctx, worker: Worker) -> JobView:
 
 
 @router.post("/segments/{segment_id}/job")
-async def open_segment_job(context: Ctx, operator: Operator, segment_id: Id) -> JobView:
+async def open_segment_job(context: Ctx, member: Member, segment_id: Id) -> JobView:
     """Your own job on any segment. On a finished one it is a correction of the current tracks."""
-    return await show_job(context, operator, await open_segment(context, operator, segment_id))
+    return await show_job(context, member, await open_segment(context, member, segment_id))
 
 
 @router.get("/jobs/{job_id}")

@@ -7,6 +7,7 @@ from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import JobSubmitted
 from keytrack_api.access.callers import Person
 from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows
+from keytrack_api.jobs.own import guard_truth
 from keytrack_api.jobs.paths import current_paths, pending
 from keytrack_api.jobs.schemas import Submit
 
@@ -17,6 +18,7 @@ async def submit_job(context: Context, account: Person, job_id: str, submit: Sub
         if job.state in ("checking", "accepted") and submit.revision == job.revision:
             return
         require_editable(job, submit.revision)
+        await guard_truth(transaction, account, job.segment_id)
         paths = await current_paths(transaction, job)
         if waiting := pending(paths):
             raise Conflict(

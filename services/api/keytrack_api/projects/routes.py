@@ -3,18 +3,20 @@
 from fastapi import APIRouter
 from sqlmodel import col, select
 
+from keytrack.crowd import Crowd
 from keytrack.db.tables.projects import Project
+from keytrack.pay import Rates
 from keytrack.tracks import Id
-from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.labels import labels_from, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_terms, refuse_breaking_promises
 
-router = APIRouter(prefix="/projects", tags=["projects"], dependencies=OPERATORS_ONLY)
+router = APIRouter(prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY)
 
 
-@router.post("", status_code=201)
+@router.post("", status_code=201, dependencies=OPERATORS_ONLY)
 async def create_project(context: Ctx, body: NewProject) -> ProjectView:
     """Start a project. A plain label's id is its name in lower case."""
     project = Project(**{**dict(body), "labels": labels_from(body.labels)})
@@ -26,21 +28,26 @@ async def create_project(context: Ctx, body: NewProject) -> ProjectView:
 
 
 @router.get("")
-async def list_projects(context: Ctx) -> list[ProjectView]:
-    """Every project, oldest first."""
+async def list_projects(context: Ctx, for_reviewer: ForReviewer = False) -> list[ProjectView]:
+    """Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set."""
     async with context.db.read() as session:
         projects = await session.exec(select(Project).order_by(col(Project.created_at)))
-        return [ProjectView.model_validate(project) for project in projects]
+        return [_view(project, for_reviewer) for project in projects]
 
 
 @router.get("/{project_id}")
-async def show_project(context: Ctx, project_id: Id) -> ProjectView:
+async def show_project(context: Ctx, project_id: Id, for_reviewer: ForReviewer = False) -> ProjectView:
     """One project."""
     async with context.db.read() as session:
-        return ProjectView.model_validate(await find(session, Project, project_id))
+        return _view(await find(session, Project, project_id), for_reviewer)
 
 
-@router.patch("/{project_id}")
+def _view(project: Project, for_reviewer: bool) -> ProjectView:
+    hidden = {"rates": Rates(), "crowd": Crowd()} if for_reviewer else {}
+    return ProjectView.model_validate(project).model_copy(update=hidden)
+
+
+@router.patch("/{project_id}", dependencies=OPERATORS_ONLY)
 async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> ProjectView:
     """Change a project. Removing a label, attribute or choice that tracks use gets 409."""
     changes = {name: value for name, value in body if value is not None}

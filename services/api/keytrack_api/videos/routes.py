@@ -10,12 +10,12 @@ from keytrack.db.tables.projects import Project, Video
 from keytrack.schedule import Schedule
 from keytrack.scope import MOST_REGIONS
 from keytrack.tracks import Box, Id, Value
-from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
 from keytrack_api.common import Ctx, Name, example, find
 from keytrack_api.videos.views import VideoView, video_view, video_views
 from keytrack_api.waiting import Wait, wait_for
 
-router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
 
 
 class VideoChange(Value):
@@ -43,7 +43,7 @@ async def show_video(context: Ctx, video_id: Id, wait: Wait = 0) -> VideoView:
     return await wait_for(context, video_id, wait, look, lambda view: view.state in ("ready", "failed"))
 
 
-@router.patch("/videos/{video_id}")
+@router.patch("/videos/{video_id}", dependencies=OPERATORS_ONLY)
 async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoView:
     """Rename a video, or set its own schedule or ignore regions."""
     changes = {name: value for name, value in body if value is not None}

@@ -16,11 +16,11 @@ from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
 from keytrack.db.tables.money import Payment
 from keytrack.db.tables.projects import SegmentMark, Video
 from keytrack.tracks import Frame, Id
-from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.files import file_reply, send
 
-router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
+router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
 
 
 class JobSummary(View):
@@ -57,7 +57,7 @@ class SegmentView(View):
     excluded: bool
     continues: bool = Field(description="The cut before it has been undone.")
     jobs: list[JobSummary] = Field(
-        description="Those that someone took, oldest first, apart from attempts at gold."
+        description="Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."
     )
 
 
@@ -67,6 +67,7 @@ async def list_segments(
     video_id: Id,
     first: Annotated[Frame, Query(description="The number of the first segment to list.")] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 1000,
+    for_reviewer: ForReviewer = False,
 ) -> list[SegmentView]:
     """The video's segments in order of time, as far as they have been cut."""
     page = (Segment.video_id == video_id, Segment.number >= first, Segment.number - first < limit)
@@ -101,7 +102,7 @@ async def list_segments(
                 **dict(mark or SegmentMark(segment_id=segment.id)),
                 state=_state(current, jobs[segment.id]),
                 gold=gold and ("practice" if gold.practice else "test"),
-                jobs=jobs[segment.id],
+                jobs=[] if for_reviewer else jobs[segment.id],
             )
             for segment, current, gold, mark in await session.exec(
                 segments.where(*page).order_by(col(Segment.number))

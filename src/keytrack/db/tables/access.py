@@ -9,8 +9,8 @@ from sqlmodel import Field, SQLModel
 from keytrack.db.columns import id_column, now, part_of
 from keytrack.pay import MarketName
 
-Role = Literal["operator", "worker"]
-TokenKind = Literal["session", "api", "setup", "link", "download"]
+Role = Literal["operator", "reviewer", "worker"]
+TokenKind = Literal["session", "api", "setup", "link", "download", "team"]
 
 
 class Invitation(SQLModel, table=True):
@@ -37,7 +37,7 @@ class Account(SQLModel, table=True):
     project_id: str | None = Field(default=None, foreign_key="projects.id", ondelete="CASCADE")
     invitation_id: str | None = Field(default=None, foreign_key="invitations.id", index=True)
     market: MarketName | None = Field(default=None, sa_type=String)
-    blocked: bool = False
+    blocked: bool = False  # Or, of an operator or reviewer, removed.
     created_at: datetime = Field(default_factory=now)
 
 
@@ -48,6 +48,8 @@ class Token(SQLModel, table=True):
     kind: TokenKind = Field(sa_type=String)
     digest: str = Field(unique=True)
     account_id: str | None = Field(default=None, foreign_key="accounts.id", ondelete="CASCADE", index=True)
-    note: str = ""  # An API token's name, a download link's export, or a market worker's entry.
+    note: str = (
+        ""  # An API token's name, a download's export, a market worker's entry, or an invitation's role.
+    )
     expires_at: datetime | None = None
     created_at: datetime = Field(default_factory=now)

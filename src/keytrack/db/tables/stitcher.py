@@ -44,7 +44,7 @@ class TrackNumber(SQLModel, table=True):
     """The video track that a track of a stitched submission is part of."""
 
     __tablename__ = "track_numbers"
-    __table_args__ = (Index(None, "video_id", "video_track"),)
+    __table_args__ = (Index(None, "video_id", "video_track", "segment_number"),)
 
     video_id: str = part_of("videos", primary_key=True)
     segment_number: int = Field(primary_key=True)

@@ -1,0 +1,1 @@
+"""Looking at stitched work, and putting it right."""

@@ -1,0 +1,96 @@
+"""Having a finished segment done again."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import APIRouter
+from pydantic import Field, StringConstraints
+from sqlmodel import col, select
+
+from keytrack.db.budget import lock_project
+from keytrack.db.columns import now
+from keytrack.db.database import Transaction
+from keytrack.db.jobs import move_job, reopen
+from keytrack.db.outcomes import choose_current
+from keytrack.db.tables.access import Account, Invitation
+from keytrack.db.tables.crowd import Gold
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Video
+from keytrack.errors import Conflict
+from keytrack.tracks import Id, Value
+from keytrack_api.access.callers import TEAM_ONLY
+from keytrack_api.common import Ctx, Prose, View, example, find
+from keytrack_api.jobs.own import seed_job
+
+router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
+
+SENT_BACK = "Sent back by a reviewer: "
+
+
+class SendBack(Value):
+    model_config = example(note="The cyclist on the left has no box.", to_pool=False)
+
+    note: Annotated[Prose, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+    to_pool: bool = Field(default=False, description="Have someone else do it, even if its worker could.")
+
+
+class SentBack(View):
+    model_config = example(to="worker")
+
+    to: Literal["worker", "pool"]
+
+
+def note_in(reason: str | None) -> str | None:
+    """A job's other reasons are about its worker, and not for reviewers."""
+    return reason.removeprefix(SENT_BACK) if reason and reason.startswith(SENT_BACK) else None
+
+
+@router.post("/segments/{segment_id}/send-back")
+async def send_back(context: Ctx, segment_id: Id, body: SendBack) -> SentBack:
+    """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
+
+    A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
+    like any other, without the note, which would show that it is not gold.
+    """
+    reason = SENT_BACK + body.note
+    async with context.db.write() as transaction:
+        segment = await find(transaction, Segment, segment_id)
+        await lock_project(transaction, (await find(transaction, Video, segment.video_id)).project_id)
+        if await transaction.get(Gold, segment_id):
+            raise Conflict("This is a gold segment's truth. An operator can correct it, or retire it first.")
+        current = await transaction.get(CurrentSubmission, segment_id)
+        if current is None:
+            raise Conflict("This segment has no finished work to send back.")
+        query = select(Job).where(Job.segment_id == segment_id, col(Job.kind).in_(("pool", "own")))
+        jobs = (await transaction.exec(query.order_by(col(Job.active_at)))).all()
+        standing = [job for job in jobs if job.state == "accepted" and job.settled]
+        earlier = None if body.to_pool else await _to_redo(transaction, jobs, standing)
+        if earlier:
+            redo = Job(
+                **earlier.model_dump(include={"project_id", "segment_id", "holder_id"}),
+                scope=earlier.scope,
+                state="leased",
+                leased_at=now(),
+                based_on=current.submission_id,
+                reason=reason,
+            )
+            await seed_job(transaction, redo, segment)
+        for job in standing:
+            await move_job(transaction, job.id, "accepted", "discarded", reason=reason)
+        await choose_current(transaction, standing[-1])
+        await reopen(transaction, standing[-1])
+        await transaction.commit()
+    return SentBack(to="worker" if earlier else "pool")
+
+
+async def _to_redo(transaction: Transaction, jobs: Sequence[Job], standing: Sequence[Job]) -> Job | None:
+    """The last worker's job, if they can still be reached and nobody else is at work on the segment."""
+    done = [job for job in standing if job.kind == "pool"]
+    if not done or any(job.kind == "pool" and job.state in ("leased", "checking") for job in jobs):
+        return None
+    invited = select(Account.id).join(Invitation, col(Invitation.id) == Account.invitation_id)
+    reachable = invited.where(
+        Account.id == done[-1].holder_id, ~col(Account.blocked), ~col(Invitation.revoked)
+    )
+    return done[-1] if (await transaction.exec(reachable)).first() else None

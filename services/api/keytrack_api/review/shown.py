@@ -1,0 +1,50 @@
+"""A track as review shows it."""
+
+from typing import Any
+
+from pydantic import Field
+
+from keytrack.formats.model import FileTrack
+from keytrack.formats.timelines import Timeline
+from keytrack.paths import empty_path, path_to_bytes
+from keytrack_api.common import View
+from keytrack_api.jobs.paths import boxes_of
+from keytrack_api.jobs.schemas import PathBoxes
+
+SHOWN_EXAMPLE = {
+    "id": 3,
+    "label": "person",
+    "boxes": [None, [499, 158, 530, 233, 1]],
+    "keys": [1],
+    "occluded": [],
+    "attributes": {"walking": [[1, True]]},
+}
+
+
+class ShownTrack(View):
+    """Frames count from the segment's start."""
+
+    id: int
+    label: str
+    boxes: PathBoxes
+    keys: list[int] = Field(description="The frames on which a person placed the box.")
+    occluded: Timeline = Field(description="Pairs of a frame and the value from there on. Null is untouched.")
+    attributes: dict[str, Timeline]
+
+
+def shown(track: FileTrack, frames: range) -> dict[str, Any]:
+    """The fields of a ShownTrack, for a track that lies within these frames."""
+
+    def shifted(timeline: Timeline) -> Timeline:
+        return tuple((frame - frames.start, state) for frame, state in timeline)
+
+    path = empty_path(len(frames))
+    path[track.path.frames - frames.start] = track.path.rows
+    return {
+        "id": track.id,
+        "label": track.label,
+        "boxes": boxes_of(path_to_bytes(path)),
+        "keys": (track.keys.frames - frames.start).tolist(),
+        "occluded": shifted(track.occluded),
+        "attributes": {name: shifted(timeline) for name, timeline in track.attributes.items()},
+    }

@@ -13,6 +13,10 @@ const COLOURS = [
   "#f0c9a0",
 ];
 
+export function colourOf(number: number): string {
+  return COLOURS[(number - 1) % COLOURS.length]!;
+}
+
 /**
  * Gives each track a number and a colour. The editor's own ids begin with the number, so both outlast
  * reloads, deletions and the move to the next segment. Other ids are numbered as they are met.
@@ -33,7 +37,7 @@ export class Roster {
   }
 
   colour(id: string): string {
-    return COLOURS[(this.number(id) - 1) % COLOURS.length]!;
+    return colourOf(this.number(id));
   }
 
   newId(): string {

@@ -88,6 +88,14 @@ export class Player implements Playhead {
     })();
   }
 
+  /** For a page that opens one player after another: the garbage collector would be too late. */
+  async close(): Promise<void> {
+    this.begin(this.frame.peek(), false);
+    this.wanted = null;
+    await Promise.allSettled([this.seeking, this.stills.close()]);
+    this.reel.close();
+  }
+
   private roll(to: number, command: number): void {
     this.wanted = null;
     this.reel.roll(

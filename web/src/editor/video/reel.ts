@@ -75,6 +75,13 @@ export class Reel {
     this.video.pause();
   }
 
+  /** Frees the decoder, and the file behind the address. */
+  close(): void {
+    URL.revokeObjectURL(this.video.src);
+    this.video.removeAttribute("src");
+    this.video.load();
+  }
+
   private numberOf({ time = NaN }: Capture): number | undefined {
     const frame = Math.round(time * this.rate);
     return Math.abs(time * this.rate - frame) < ON_GRID ? frame : undefined;

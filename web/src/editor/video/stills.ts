@@ -52,6 +52,15 @@ export class Stills {
     void this.work();
   }
 
+  async close(): Promise<void> {
+    this.wished = [];
+    this.errands = [];
+    const scout = await this.scout;
+    await Promise.allSettled(this.fetching.values());
+    this.held.clear();
+    scout.close();
+  }
+
   private async work(): Promise<void> {
     if (this.scouting) return;
     this.scouting = true;

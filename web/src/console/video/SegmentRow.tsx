@@ -59,7 +59,7 @@ export function CutRow({ segment, onChange }: Props) {
         {segment.continues
           ? "No cut after all: tracks run on."
           : `A cut before frame ${segment.first_frame}: tracks end here.`}{" "}
-        <Act look="quiet" onAct={() => mark(segment, { continues: !segment.continues }).then(onChange)}>
+        <Act onAct={() => mark(segment, { continues: !segment.continues }).then(onChange)}>
           {segment.continues ? "It is a cut" : "It is not a cut"}
         </Act>
       </td>

@@ -1,0 +1,84 @@
+"""An operator runs a paid campaign from the console, while simulated workers use the REST API."""
+
+from playwright.sync_api import expect
+
+from keytrack_tracker.demo.scene import Scene
+from tests.support.gateway import track
+from tests.support.server import annotate, eventually, running, upload
+
+TRUTH = [track("a", keys=[(0, (10, 60, 60, 110))]), track("b", keys=[(0, (200, 20, 260, 80))])]
+
+
+def test_from_gold_to_payout(console, tmp_path):
+    page, click, look = console.page, console.click, console.look
+    Scene(width=320, height=180, frames=180).write(tmp_path / "clip.mp4")
+    with running(tmp_path) as server:
+        operator = server.operator()
+        video, segments = upload(
+            operator, tmp_path / "clip.mp4", publish=False, segment_seconds=1.5, overlap_seconds=0.3
+        )
+        annotate(operator, operator.post(f"/api/segments/{segments[0]['id']}/job").json(), TRUTH)
+
+        console.sign_in(f"{server.url}/#/videos/{video['id']}")
+        page.get_by_label("Use of segment 2").select_option("Gold")
+        expect(page.get_by_role("alert")).to_contain_text("operator's own work")
+        page.get_by_label("Use of segment 1").select_option("Gold")
+        page.get_by_label("Use of segment 2").select_option("Excluded")
+        click("It is not a cut")
+        expect(page.get_by_text("No cut after all")).to_be_visible()
+        page.wait_for_function("() => document.querySelector('.strip img').naturalWidth > 0")
+        look("1-video")
+
+        click("Test", "link")
+        click("Money", "link")
+        for label, amount in (
+            ("Base pay", "0.10"),
+            ("Bonus an object", "0.29"),
+            ("Cap on", "2"),
+            ("Budget, fees", "20"),
+        ):
+            page.get_by_label(label).fill(amount)
+        click("Save")
+        expect(page.get_by_role("status")).to_have_text("Saved")
+        click("Videos", "link")
+        console.ask("Publish", "Publish")
+        click("Workers", "link")
+        console.ask("Invite workers", "Make link", note="Day shift")
+        secret = page.get_by_label("Invitation link").input_value().split("=")[1]
+
+        joined = server.client().post("/api/workers", json={"invitation": secret, "name": "<b>Simulated</b>"})
+        worker = server.client(joined.json()["token"])
+        annotate(worker, worker.post("/api/work").json(), TRUTH)
+        annotate(
+            worker, worker.post("/api/work").json(), [*TRUTH, track("c", keys=[(0, (90, 90, 150, 150))])]
+        )
+
+        click("Gold", "link")
+        expect(page.get_by_role("row", name="clip.mp4, 1")).to_contain_text("100%")
+        look("2-gold")
+        click("Videos", "link")
+        expect(page.get_by_text("Going by 1 job")).to_be_visible()
+        look("3-progress")
+        click("Workers", "link")
+        expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("$1.36")
+        look("4-workers")
+        click("Sample")
+        expect(page.locator(".sheet path")).to_have_count(12)
+        page.wait_for_function("() => [...document.querySelectorAll('video')].every((v) => v.readyState > 1)")
+        look("5-sheet")
+        click("Close")
+        console.ask("Block", "Block")
+        expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("blocked")
+
+        click("Money", "link")
+        expect(page.get_by_role("region", name="Waiting for you")).to_contain_text("$0.29 pay over the cap")
+        look("6-money")
+        click("Release")
+        expect(page.get_by_role("region", name="Waiting for you")).to_have_count(0)
+        click("New payout")
+        with page.expect_download() as download:
+            click("Download CSV")
+        assert '"1.65"' in download.value.path().read_text()
+        console.ask("Mark as paid", "Yes, mark as paid")
+        eventually(lambda: worker.get("/api/earnings").json()["paid_cents"] == 165)
+        assert operator.get(f"/api/videos/{video['id']}").json()["finished_segments"] == 1

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.ingest.cuts import measure_cuts
-from benchmarks.ingest.runs import bare_encode_seconds, peak_megabytes, repeat
+from benchmarks.ingest.runs import bare_encode, peak_megabytes, repeat, timed
 from benchmarks.report import Report, shared_folder
 from keytrack.context import Context
 from keytrack.db.tables.ingest import Ingest, Segment
@@ -35,15 +35,14 @@ async def uploaded(context: Context, file: Path) -> VideoSubmitted:
 
 async def measure_speed(report: Report, context: Context, name: str, file: Path) -> None:
     event = await uploaded(context, file)
-    began = time.perf_counter()
-    await ingest(context, event)
-    seconds = time.perf_counter() - began
+    seconds, cpu = await timed(ingest(context, event))
     [row] = [row for row in await all_rows(context, Ingest) if row.video_id == event.video_id]
     assert row.state == "ready", row
     proxy = proxy_info(open_source(file).info)
-    bare = await bare_encode_seconds(file, (proxy.width, proxy.height), file.parent, NICE)
+    bare, bare_cpu = await timed(bare_encode(file, (proxy.width, proxy.height), file.parent, NICE))
     report.note(f"{name}: ingest", row.frames / seconds, "frames/s")
     report.at_most(f"{name}: time over that of a bare x264 veryfast encode", seconds / bare, 1.25, "x")
+    report.note(f"{name}: the same in CPU time", cpu / bare_cpu, "x")
 
 
 async def first_segment_seconds(context: Context, file: Path) -> float:

@@ -1,6 +1,8 @@
 """One timed run each. The bare encode and the memory probe run in a child process, as ingest does."""
 
+import os
 import time
+from collections.abc import Awaitable
 from functools import partial
 from pathlib import Path
 
@@ -38,12 +40,17 @@ def _bare_encode(video: Path, size: tuple[int, int], path: Path):
     yield None
 
 
-async def bare_encode_seconds(video: Path, size: tuple[int, int], folder: Path, nice: int) -> float:
+async def bare_encode(video: Path, size: tuple[int, int], folder: Path, nice: int) -> None:
     """At ingest's priority, so that other work on the machine slows both alike."""
-    began = time.perf_counter()
     async with in_child(partial(_bare_encode, video, size, folder / "bare.mp4"), nice=nice) as items:
         await anext(items)
-    return time.perf_counter() - began
+
+
+async def timed(work: Awaitable[None]) -> tuple[float, float]:
+    """Seconds on the clock, and CPU seconds with those of children."""
+    began, used = time.perf_counter(), sum(os.times()[:4])
+    await work
+    return time.perf_counter() - began, sum(os.times()[:4]) - used
 
 
 def _peak_kib(order: Order):

@@ -501,6 +501,7 @@ def upgrade() -> None:
         "appraisals",
         sa.Column("job_id", sa.String(), nullable=False),
         sa.Column("objects", sa.Integer(), nullable=False),
+        sa.Column("boxes", sa.Integer(), nullable=False),
         sa.Column("keys", sa.Integer(), nullable=False),
         sa.Column("breaks", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(

@@ -3,10 +3,4627 @@
  * Do not make direct changes to the file.
  */
 
-export type paths = Record<string, never>;
+export interface paths {
+    "/healthz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check Alive
+         * @description The process answers.
+         */
+        get: operations["check_alive"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/readyz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check Ready
+         * @description The database and the broker answer, and this process has finished preparing. Otherwise 503.
+         */
+        get: operations["check_ready"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/setup": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Set Up
+         * @description Create an operator. If the name is taken, set that person's password and end their sessions.
+         */
+        post: operations["set_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign In
+         * @description Sign in as an operator or a reviewer.
+         */
+        post: operations["sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign In By Link
+         * @description Sign in with the one-time link that `keytrack annotate` printed.
+         */
+        post: operations["sign_in_by_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Caller
+         * @description Whose token this is.
+         */
+        get: operations["show_caller"];
+        put?: never;
+        post?: never;
+        /**
+         * Sign Out
+         * @description End the token that makes this call.
+         */
+        delete: operations["sign_out"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Tokens
+         * @description Your API tokens.
+         */
+        get: operations["list_tokens"];
+        put?: never;
+        /**
+         * Create Token
+         * @description Make an API token.
+         */
+        post: operations["create_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tokens/{token_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Token
+         * @description End one of your API tokens.
+         */
+        delete: operations["delete_token"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Team Invitations
+         * @description The links that can still be used.
+         */
+        get: operations["list_team_invitations"];
+        put?: never;
+        /**
+         * Invite Member
+         * @description Make a link by which one person can join, within seven days.
+         */
+        post: operations["invite_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/invitations/{invitation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw Team Invitation
+         * @description End a link that has not been used.
+         */
+        delete: operations["withdraw_team_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Team
+         * @description Operators and reviewers, oldest first.
+         */
+        get: operations["list_team"];
+        put?: never;
+        /**
+         * Join Team
+         * @description Use an invitation. It only ever makes a new account: a name that is taken gets 409.
+         */
+        post: operations["join_team"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/team/{member_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove Member
+         * @description End someone's password, tokens and unused invitations. What they submitted and decided stays.
+         */
+        delete: operations["remove_member"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/invitations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Invitations
+         * @description The project's invitations, oldest first.
+         */
+        get: operations["list_invitations"];
+        put?: never;
+        /**
+         * Create Invitation
+         * @description Make a link that lets workers take this project's jobs.
+         */
+        post: operations["create_invitation"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/invitations/{invitation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke Invitation
+         * @description Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool.
+         */
+        delete: operations["revoke_invitation"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Join
+         * @description Become a worker, or sign in again as one.
+         */
+        post: operations["join"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Projects
+         * @description Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set.
+         */
+        get: operations["list_projects"];
+        put?: never;
+        /**
+         * Create Project
+         * @description Start a project. A plain label's id is its name in lower case.
+         */
+        post: operations["create_project"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Project
+         * @description One project.
+         */
+        get: operations["show_project"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Project
+         * @description Delete a project with its videos and workers, on the same conditions as a video.
+         */
+        delete: operations["delete_project"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Project
+         * @description Change a project. Removing a label, attribute or choice that tracks use gets 409.
+         */
+        patch: operations["change_project"];
+        trace?: never;
+    };
+    "/api/projects/{project_id}/examples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Examples
+         * @description The project's example pictures, oldest first.
+         */
+        get: operations["list_examples"];
+        put?: never;
+        /**
+         * Add Example
+         * @description Add a picture of up to 8 MB, sent as the body.
+         */
+        post: operations["add_example"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/examples/{example_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Example
+         * @description The picture.
+         */
+        get: operations["show_example"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Example
+         * @description Remove a picture.
+         */
+        delete: operations["delete_example"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/videos": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Videos
+         * @description The project's videos, oldest first.
+         */
+        get: operations["list_videos"];
+        put?: never;
+        /**
+         * Upload Video
+         * @description Send a video, or a zip of images, as the body. Follow its progress at the `Location` header.
+         *
+         *     Safe to repeat: the same file with the same options gives the same video.
+         */
+        post: operations["upload_video"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Video
+         * @description One video. `wait` holds the reply until it is ready or has failed.
+         */
+        get: operations["show_video"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Video
+         * @description Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays.
+         */
+        delete: operations["delete_video"];
+        options?: never;
+        head?: never;
+        /**
+         * Change Video
+         * @description Rename a video, or set its own schedule or ignore regions.
+         */
+        patch: operations["change_video"];
+        trace?: never;
+    };
+    "/api/videos/{video_id}/segments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Segments
+         * @description The video's segments in order of time, as far as they have been cut.
+         */
+        get: operations["list_segments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/media": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Segment Media
+         * @description The segment's proxy.
+         */
+        get: operations["show_segment_media"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/thumbnails/{end}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Thumbnail
+         * @description A small picture of the segment's first or last frame.
+         */
+        get: operations["show_thumbnail"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Change Segment
+         * @description Exclude a segment, or undo a false cut. Both can be taken back, and neither loses work.
+         */
+        patch: operations["change_segment"];
+        trace?: never;
+    };
+    "/api/work": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take Work
+         * @description Your job in hand, or else the next free one. No two workers get the same.
+         */
+        post: operations["take_work"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/practice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Practise
+         * @description An unpaid job with its answer shown. Your real job stays in hand.
+         */
+        post: operations["practise"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/job": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Open Segment Job
+         * @description Your own job on any segment. On a finished one it is a correction of the current tracks.
+         */
+        post: operations["open_segment_job"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Job
+         * @description The job and its tracks. `wait` holds the reply while it is being checked.
+         */
+        get: operations["show_job"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/media": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Job Media
+         * @description The segment, as H.264 at a constant rate.
+         */
+        get: operations["show_job_media"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/examples/{example_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Job Example
+         * @description A picture from the job's instructions.
+         */
+        get: operations["show_job_example"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/tracks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Save
+         * @description Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless.
+         */
+        patch: operations["save"];
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/paths": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Paths
+         * @description The tracker's box on every frame, and where it wants a key frame. `wait` holds while any is pending.
+         */
+        get: operations["show_paths"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/submission": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Submit
+         * @description Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
+         */
+        post: operations["submit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/return": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Hand Back
+         * @description Give the job up. The operator sees the reason, and the segment goes to someone else.
+         */
+        post: operations["hand_back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Export
+         * @description Have the video's stitched tracks written to a file. Follow it at the `Location` header.
+         */
+        post: operations["create_export"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/{export_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Export
+         * @description One export. `wait` holds the reply while it is being written.
+         */
+        get: operations["show_export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/{export_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Export
+         * @description The file. Its name says `unfinished` if the export has gaps.
+         */
+        get: operations["download_export"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/exports/{export_id}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Download Link
+         * @description An address from which a browser, which cannot add a header, can save the file.
+         */
+        post: operations["create_download_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/downloads/{secret}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download By Link
+         * @description The file that a download link was made for.
+         */
+        get: operations["download_by_link"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Failures
+         * @description The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export.
+         */
+        get: operations["list_failures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/failures/{failure_id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Retry Failure
+         * @description Deliver the event again, with a fresh set of attempts.
+         */
+        post: operations["retry_failure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/publication": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Change Publication
+         * @description Publish, pause, resume or withdraw a project or one video, or publish a random pilot.
+         */
+        post: operations["change_publication"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/crowd": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Crowd
+         * @description Progress, money, and the forecast for the whole project.
+         */
+        get: operations["show_crowd"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/gold": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Make Gold
+         * @description Test workers on this segment. Correcting it in the editor corrects the truth.
+         */
+        put: operations["make_gold"];
+        post?: never;
+        /**
+         * Retire Gold
+         * @description Stop handing it out. Whoever has it in hand is still graded and paid.
+         */
+        delete: operations["retire_gold"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/gold": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Gold
+         * @description The gold segments, with how workers fare on them.
+         */
+        get: operations["list_gold"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Workers
+         * @description The project's workers: the flagged first, then from the lowest score up.
+         */
+        get: operations["list_workers"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workers/{worker_id}/block": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Block Worker
+         * @description Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
+         */
+        post: operations["block_worker"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workers/{worker_id}/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Sample Worker
+         * @description Jobs drawn at random from the worker's real work, with their boxes on evenly spaced frames.
+         */
+        get: operations["sample_worker"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listings/{listing_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Preview Listing
+         * @description What a worker may see before they accept the task. No video is shown.
+         */
+        get: operations["preview_listing"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/listings/{listing_id}/entries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Enter
+         * @description Sign in for one assignment, once the market has been asked about it. Safe to repeat.
+         */
+        post: operations["enter"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/outline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Outline
+         * @description Where every segment lies, in one small reply.
+         */
+        get: operations["show_outline"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/tracks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Stitched Tracks
+         * @description The video's tracks on this segment's frames, as they are exported. `wait` is for the stitcher.
+         */
+        get: operations["show_stitched_tracks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/doubts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Doubts
+         * @description Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree.
+         */
+        get: operations["list_doubts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/doubts/{doubt_id}/dismissal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Dismiss Doubt
+         * @description Take it off the queue. It comes back only if the boxes that it is about change.
+         */
+        put: operations["dismiss_doubt"];
+        post?: never;
+        /**
+         * Restore Doubt
+         * @description Put it back on the queue.
+         */
+        delete: operations["restore_doubt"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/joins": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Join Tracks
+         * @description Make two tracks one, however long the object was away. The older id stays.
+         */
+        post: operations["join_tracks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/splits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Split Track
+         * @description End a track at a border. Within a segment, split it in the editor.
+         */
+        post: operations["split_track"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/links": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Links
+         * @description Reviewers' joins and splits, newest first.
+         */
+        get: operations["list_links"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/links/{link_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Undo Link
+         * @description Take back a join or split, so that the stitcher's own link counts again.
+         */
+        delete: operations["undo_link"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Versions
+         * @description Oldest first.
+         */
+        get: operations["list_versions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{version_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Version
+         * @description The tracks just as they were submitted.
+         */
+        get: operations["show_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/send-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send Back
+         * @description Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
+         *
+         *     A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
+         *     like any other, without the note, which would show that it is not gold.
+         */
+        post: operations["send_back"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/payments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Payments
+         * @description Payments as they stand now, newest first.
+         */
+        get: operations["list_payments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/ledger": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Ledger
+         * @description All that has happened to the project's money, newest first. No line is ever changed or removed.
+         */
+        get: operations["show_ledger"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/payments/{payment_id}/decision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Decide Payment
+         * @description Decide on a payment that waits for you. The reply shows the result if the turk service is running.
+         */
+        post: operations["decide_payment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/payouts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Payouts
+         * @description The project's payouts, newest first.
+         */
+        get: operations["list_payouts"];
+        put?: never;
+        /**
+         * Create Payout
+         * @description Gather all that is owed to invited workers and charities, and is in no payout yet.
+         */
+        post: operations["create_payout"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/payouts/{payout_id}/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Payout
+         * @description A row for each worker and each charity.
+         */
+        get: operations["download_payout"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/payouts/{payout_id}/paid": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Mark Paid
+         * @description Say that you have paid everyone on it. The ledger follows within seconds. Safe to repeat.
+         */
+        post: operations["mark_paid"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/earnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Earnings
+         * @description Your own, even after you have been shut out. From a market, those of the one assignment.
+         */
+        get: operations["show_earnings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find Jobs
+         * @description Jobs that meet every condition given, in the order of their videos and segments.
+         */
+        get: operations["find_jobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workers/{worker_id}/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Message Worker
+         * @description Have the worker's market pass on a message. If that fails, it shows among the failures.
+         */
+        post: operations["message_worker"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/extra": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Pay Extra
+         * @description Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe.
+         */
+        put: operations["pay_extra"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Webhooks
+         * @description The project's webhooks, oldest first.
+         */
+        get: operations["list_webhooks"];
+        put?: never;
+        /**
+         * Create Webhook
+         * @description Have a signed POST sent to this URL whenever one of the project's videos finishes or fails.
+         */
+        post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{webhook_id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Try Webhook
+         * @description Send a delivery of the type `test`, once, and say how that went.
+         */
+        post: operations["try_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/webhooks/{webhook_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete Webhook
+         * @description End a webhook, and its deliveries that are still being tried.
+         */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/videos/known": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Known Video
+         * @description Spare an upload: the video that is there already, even a failed one, or a new one from its file.
+         */
+        post: operations["add_known_video"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
 export type webhooks = Record<string, never>;
 export interface components {
-    schemas: never;
+    schemas: {
+        /** Answer */
+        Answer: {
+            /** Label */
+            label: string;
+            /**
+             * Boxes
+             * @description For each frame: left, top, right, bottom and a confidence from 0 to 1, or null.
+             */
+            boxes: ([
+                number,
+                number,
+                number,
+                number,
+                number
+            ] | null)[];
+        };
+        /** Attribute */
+        Attribute: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Choices
+             * @description Empty for a flag.
+             * @default []
+             */
+            choices: string[];
+        };
+        /** AttributeSpec */
+        AttributeSpec: {
+            /**
+             * Id
+             * @description Tracks refer to this. Leave it out to match by name or to have one made.
+             */
+            id?: string | null;
+            /** Name */
+            name: string;
+            /**
+             * Choices
+             * @description Empty for a flag.
+             * @default []
+             */
+            choices?: string[];
+        };
+        /**
+         * Caller
+         * @example {
+         *       "name": "admin",
+         *       "role": "operator"
+         *     }
+         */
+        Caller: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+        };
+        /**
+         * Change
+         * @description An attribute takes this value, a flag or one of its choices, until its next change.
+         */
+        Change: {
+            /** Frame */
+            frame: number;
+            /** Value */
+            value: boolean | string;
+        };
+        /**
+         * Claim
+         * @example {
+         *       "assignment": "3EXAMPLE",
+         *       "worker": "A2EXAMPLE"
+         *     }
+         */
+        Claim: {
+            /** Worker */
+            worker: string;
+            /** Assignment */
+            assignment: string;
+        };
+        /** Crowd */
+        "Crowd-Input": {
+            /**
+             * Budget Cents
+             * @description For pay and fees. Paid work cannot be published without.
+             */
+            budget_cents?: number | null;
+            /**
+             * Market
+             * @description Invitations work with or without one.
+             */
+            market?: ("mturk" | "prolific") | null;
+            /**
+             * Live
+             * @description Nothing goes on the market until this is set.
+             * @default false
+             */
+            live?: boolean;
+            /**
+             * Academic
+             * @description Prolific's lower fee applies.
+             * @default false
+             */
+            academic?: boolean;
+            /**
+             * Expected Minutes
+             * @description For one job, as the market is told.
+             * @default 10
+             */
+            expected_minutes?: number;
+            /**
+             * Charity
+             * @description Once one is named, workers may donate to it.
+             */
+            charity?: string | null;
+            /**
+             * Recheck Share
+             * @description Of a qualified worker's jobs, how many are unseen gold.
+             * @default 0.1
+             */
+            recheck_share?: number;
+            /**
+             * @default {
+             *       "least_iou": 0.5,
+             *       "label_iou": {},
+             *       "right_frames": 0.9,
+             *       "grace_frames": 3,
+             *       "wrong_tracks": 0.1
+             *     }
+             */
+            grading?: components["schemas"]["GradeRules-Input"];
+        };
+        /** Crowd */
+        "Crowd-Output": {
+            /**
+             * Budget Cents
+             * @description For pay and fees. Paid work cannot be published without.
+             */
+            budget_cents: number | null;
+            /**
+             * Market
+             * @description Invitations work with or without one.
+             */
+            market: ("mturk" | "prolific") | null;
+            /**
+             * Live
+             * @description Nothing goes on the market until this is set.
+             * @default false
+             */
+            live: boolean;
+            /**
+             * Academic
+             * @description Prolific's lower fee applies.
+             * @default false
+             */
+            academic: boolean;
+            /**
+             * Expected Minutes
+             * @description For one job, as the market is told.
+             * @default 10
+             */
+            expected_minutes: number;
+            /**
+             * Charity
+             * @description Once one is named, workers may donate to it.
+             */
+            charity: string | null;
+            /**
+             * Recheck Share
+             * @description Of a qualified worker's jobs, how many are unseen gold.
+             * @default 0.1
+             */
+            recheck_share: number;
+            /**
+             * @default {
+             *       "least_iou": 0.5,
+             *       "label_iou": {},
+             *       "right_frames": 0.9,
+             *       "grace_frames": 3,
+             *       "wrong_tracks": 0.1
+             *     }
+             */
+            grading: components["schemas"]["GradeRules-Output"];
+        };
+        /**
+         * CrowdStatus
+         * @example {
+         *       "currency": "USD",
+         *       "finish_at": "2027-01-18T09:00:00Z",
+         *       "finished": 20,
+         *       "finished_last_day": 20,
+         *       "free_cents": 48496,
+         *       "gold_segments": 3,
+         *       "in_work": 2,
+         *       "market_slots": 0,
+         *       "obstacles": [],
+         *       "on_offer": 0,
+         *       "paused": false,
+         *       "reserved_cents": 264,
+         *       "segments": 360,
+         *       "totals": {
+         *         "donated_cents": 0,
+         *         "fee_cents": 0,
+         *         "held_cents": 0,
+         *         "owed_cents": 1240,
+         *         "paid_cents": 0
+         *       }
+         *     }
+         */
+        CrowdStatus: {
+            /**
+             * Segments
+             * @description Apart from the excluded.
+             */
+            segments: number;
+            /** Finished */
+            finished: number;
+            /**
+             * Paused
+             * @description Whether any video is.
+             */
+            paused: boolean;
+            /** On Offer */
+            on_offer: number;
+            /** In Work */
+            in_work: number;
+            /**
+             * Finished Last Day
+             * @description Workers' segments in the last 24 hours.
+             */
+            finished_last_day: number;
+            /**
+             * Finish At
+             * @description At the pace of the latest jobs.
+             */
+            finish_at: string | null;
+            /** Gold Segments */
+            gold_segments: number;
+            /**
+             * Market Slots
+             * @description Posted, and not yet taken.
+             */
+            market_slots: number;
+            /** Currency */
+            currency: string;
+            totals: components["schemas"]["Totals"];
+            /**
+             * Reserved Cents
+             * @description For jobs in hand and posted slots, at the most that they can cost.
+             */
+            reserved_cents: number;
+            /**
+             * Free Cents
+             * @description Null without a budget.
+             */
+            free_cents: number | null;
+            /**
+             * Obstacles
+             * @description Why workers are not getting the segments that are on offer.
+             */
+            obstacles: string[];
+            forecast: components["schemas"]["Forecast"] | null;
+        };
+        /**
+         * DeliveryView
+         * @example {
+         *       "attempts": 1,
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "delivered_at": "2027-01-01T09:00:00Z",
+         *       "id": "f07c2b9e54a1d368",
+         *       "type": "test"
+         *     }
+         */
+        DeliveryView: {
+            /** Id */
+            id: string;
+            /**
+             * Type
+             * @enum {string}
+             */
+            type: "video.finished" | "video.failed" | "test";
+            /** Attempts */
+            attempts: number;
+            /**
+             * Error
+             * @description Of the latest attempt.
+             */
+            error: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Delivered At */
+            delivered_at: string | null;
+        };
+        /** DoubtView */
+        DoubtView: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "weak_join" | "loose_end" | "low_confidence" | "disagreement";
+            /**
+             * Weight
+             * @description From 0 to 1. It ranks doubts, and is not a probability.
+             */
+            weight: number;
+            /** Text */
+            text: string;
+            /** Frame */
+            frame: number;
+            /**
+             * Segment
+             * @description The number of the segment that has `track` on this frame.
+             */
+            segment: number;
+            /** Segment Id */
+            segment_id: string;
+            /** Track */
+            track: number;
+            /**
+             * Other
+             * @description The track that it may go on as, in the next segment.
+             */
+            other: number | null;
+            /**
+             * Action
+             * @description What would put it right, at the start of the next segment.
+             */
+            action: ("join" | "split") | null;
+        };
+        /**
+         * Doubts
+         * @example {
+         *       "doubts": [
+         *         {
+         *           "action": "join",
+         *           "frame": 237,
+         *           "id": "7be1a40c96d35f28c0a1d4e7",
+         *           "kind": "loose_end",
+         *           "other": 8,
+         *           "segment": 0,
+         *           "segment_id": "e84b0d6a17c2f935",
+         *           "text": "Track 3 ends near where track 8 begins.",
+         *           "track": 3,
+         *           "weight": 0.95
+         *         }
+         *       ],
+         *       "total": 1
+         *     }
+         */
+        Doubts: {
+            /** Total */
+            total: number;
+            /** Doubts */
+            doubts: components["schemas"]["DoubtView"][];
+        };
+        /**
+         * DownloadLink
+         * @example {
+         *       "url": "/api/downloads/kt_..."
+         *     }
+         */
+        DownloadLink: {
+            /**
+             * Url
+             * @description Needs no token, and lasts five minutes.
+             */
+            url: string;
+        };
+        /**
+         * Earnings
+         * @example {
+         *       "currency": "USD",
+         *       "donated_cents": 0,
+         *       "held_cents": 0,
+         *       "hourly_cents": 1007,
+         *       "jobs": 14,
+         *       "owed_cents": 510,
+         *       "paid_cents": 1000
+         *     }
+         */
+        Earnings: {
+            /** Currency */
+            currency: string;
+            /** Jobs */
+            jobs: number;
+            /** Owed Cents */
+            owed_cents: number;
+            /** Paid Cents */
+            paid_cents: number;
+            /** Held Cents */
+            held_cents: number;
+            /** Donated Cents */
+            donated_cents: number;
+            /** Hourly Cents */
+            hourly_cents: number | null;
+        };
+        /**
+         * ExampleView
+         * @example {
+         *       "caption": "Include the feet",
+         *       "id": "c3a87d1e6f204b95",
+         *       "url": "/api/examples/c3a87d1e6f204b95"
+         *     }
+         */
+        ExampleView: {
+            /** Id */
+            id: string;
+            /** Caption */
+            caption: string;
+            /** Url */
+            url: string;
+        };
+        /**
+         * ExportView
+         * @example {
+         *       "format": "mot",
+         *       "gaps": [
+         *         [
+         *           250,
+         *           449
+         *         ]
+         *       ],
+         *       "id": "b19d37f5a0c4e682",
+         *       "state": "ready",
+         *       "video_id": "71e0c9d24ab8f356"
+         *     }
+         */
+        ExportView: {
+            /** Id */
+            id: string;
+            /** Video Id */
+            video_id: string;
+            /** Format */
+            format: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "writing" | "ready" | "failed";
+            /** Error */
+            error: string | null;
+            /**
+             * Gaps
+             * @description First and last frame of each stretch that nobody has annotated: unknown, not empty.
+             */
+            gaps: [
+                number,
+                number
+            ][];
+        };
+        /**
+         * Extra
+         * @example {
+         *       "cents": 50
+         *     }
+         */
+        Extra: {
+            /** Cents */
+            cents: number;
+        };
+        /** FailedTrack */
+        FailedTrack: {
+            /**
+             * Number
+             * @description From 1, as in the editor.
+             */
+            number: number;
+            /** Label */
+            label: string;
+            /** First Frame */
+            first_frame: number;
+            /** Failures */
+            failures: number;
+        };
+        /**
+         * FailureView
+         * @example {
+         *       "error": "OSError: [Errno 28] No space left on device",
+         *       "failed_at": "2027-01-01T09:00:00Z",
+         *       "failures": 8,
+         *       "id": "2a6f8e03c5d1b794",
+         *       "queue": "export",
+         *       "subject": "b19d37f5a0c4e682"
+         *     }
+         */
+        FailureView: {
+            /** Id */
+            id: string;
+            /** Queue */
+            queue: string;
+            /** Subject */
+            subject: string;
+            /** Error */
+            error: string;
+            /** Failures */
+            failures: number;
+            /**
+             * Failed At
+             * Format: date-time
+             */
+            failed_at: string;
+        };
+        /**
+         * Finish
+         * @description How the worker's browser hands the assignment in to its market.
+         */
+        Finish: {
+            /** Url */
+            url: string;
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "GET" | "POST";
+            /** Fields */
+            fields: {
+                [key: string]: string;
+            };
+        };
+        /**
+         * Flip
+         * @description A flag takes this value from this frame until its next change.
+         */
+        Flip: {
+            /** Frame */
+            frame: number;
+            /** Value */
+            value: boolean;
+        };
+        /**
+         * Forecast
+         * @description Sound if the finished segments are a random sample, as a pilot's are.
+         */
+        Forecast: {
+            /**
+             * Jobs
+             * @description How many finished jobs this rests on.
+             */
+            jobs: number;
+            /**
+             * Segment Cents
+             * @description With fees, and with a share of what gold segments cost.
+             */
+            segment_cents: number;
+            /**
+             * Total Cents
+             * @description Spent so far, and all unfinished segments.
+             */
+            total_cents: number;
+            /**
+             * Range Cents
+             * @description A 90% interval for the total.
+             */
+            range_cents: [
+                number,
+                number
+            ] | null;
+            /**
+             * Hourly Cents
+             * @description What workers earn for their time, failed tests included.
+             */
+            hourly_cents: number | null;
+            /**
+             * Covered Segments
+             * @description Of the unfinished ones, how many the budget covers.
+             */
+            covered_segments: number | null;
+        };
+        /**
+         * FoundJob
+         * @example {
+         *       "active_at": "2027-01-01T09:00:00Z",
+         *       "earned_cents": 95,
+         *       "first_frame": 0,
+         *       "frames": 250,
+         *       "id": "4c9a1be07d52f368",
+         *       "kind": "pool",
+         *       "seconds": 410,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "state": "accepted",
+         *       "video_id": "71e0c9d24ab8f356",
+         *       "video_name": "crossing.mp4",
+         *       "worker": "Worker 1",
+         *       "worker_id": "6d0f3b82c97a41e5"
+         *     }
+         */
+        FoundJob: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "pool" | "own" | "test" | "recheck" | "practice";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "open" | "leased" | "checking" | "accepted" | "returned" | "withdrawn" | "discarded";
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /** Segment Id */
+            segment_id: string;
+            /** First Frame */
+            first_frame: number;
+            /** Frames */
+            frames: number;
+            /** Worker Id */
+            worker_id: string | null;
+            /** Worker */
+            worker: string | null;
+            /**
+             * Market Id
+             * @description Of the HIT or study.
+             */
+            market_id: string | null;
+            /** Assignment */
+            assignment: string | null;
+            /** Seconds */
+            seconds: number;
+            /** Earned Cents */
+            earned_cents: number;
+            /**
+             * Reason
+             * @description Why it was returned, discarded or sent back.
+             */
+            reason: string | null;
+            /**
+             * Active At
+             * Format: date-time
+             */
+            active_at: string;
+        };
+        /**
+         * GoldView
+         * @example {
+         *       "most_failed": [
+         *         {
+         *           "failures": 5,
+         *           "first_frame": 80,
+         *           "label": "person",
+         *           "number": 4
+         *         }
+         *       ],
+         *       "number": 0,
+         *       "passed": 9,
+         *       "passed_at_once": 6,
+         *       "practice": false,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "tried": 12,
+         *       "video_id": "71e0c9d24ab8f356",
+         *       "video_name": "crossing.mp4"
+         *     }
+         */
+        GoldView: {
+            /** Segment Id */
+            segment_id: string;
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /** Number */
+            number: number;
+            /** Practice */
+            practice: boolean;
+            /**
+             * Tried
+             * @description Jobs that were graded against the truth as it is now.
+             */
+            tried: number;
+            /** Passed */
+            passed: number;
+            /** Passed At Once */
+            passed_at_once: number;
+            /**
+             * Most Failed
+             * @description By jobs. If most fail one track, look at the truth.
+             */
+            most_failed: components["schemas"]["FailedTrack"][];
+        };
+        /** GradeRules */
+        "GradeRules-Input": {
+            /**
+             * Least Iou
+             * @description The IoU from which a box is right.
+             * @default 0.5
+             */
+            least_iou?: number;
+            /**
+             * Label Iou
+             * @description Replaces `least_iou`, by label.
+             * @default {}
+             */
+            label_iou?: {
+                [key: string]: number;
+            };
+            /**
+             * Right Frames
+             * @description The share of a track's frames that must be right.
+             * @default 0.9
+             */
+            right_frames?: number;
+            /**
+             * Grace Frames
+             * @description How far early or late an object may come and go.
+             * @default 3
+             */
+            grace_frames?: number;
+            /**
+             * Wrong Tracks
+             * @description The share of the truth's tracks, rounded down, that may be wrong, missing or extra.
+             * @default 0.1
+             */
+            wrong_tracks?: number;
+        };
+        /** GradeRules */
+        "GradeRules-Output": {
+            /**
+             * Least Iou
+             * @description The IoU from which a box is right.
+             * @default 0.5
+             */
+            least_iou: number;
+            /**
+             * Label Iou
+             * @description Replaces `least_iou`, by label.
+             * @default {}
+             */
+            label_iou: {
+                [key: string]: number;
+            };
+            /**
+             * Right Frames
+             * @description The share of a track's frames that must be right.
+             * @default 0.9
+             */
+            right_frames: number;
+            /**
+             * Grace Frames
+             * @description How far early or late an object may come and go.
+             * @default 3
+             */
+            grace_frames: number;
+            /**
+             * Wrong Tracks
+             * @description The share of the truth's tracks, rounded down, that may be wrong, missing or extra.
+             * @default 0.1
+             */
+            wrong_tracks: number;
+        };
+        /**
+         * HandBack
+         * @example {
+         *       "reason": "The picture is too dark to see anyone."
+         *     }
+         */
+        HandBack: {
+            /** Reason */
+            reason: string;
+        };
+        /**
+         * Health
+         * @example {
+         *       "status": "ok"
+         *     }
+         */
+        Health: {
+            /**
+             * Status
+             * @default ok
+             */
+            status: string;
+        };
+        /**
+         * InvitationView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "0b7e55c1d09a4f23",
+         *       "note": "Day shift",
+         *       "revoked": false
+         *     }
+         */
+        InvitationView: {
+            /** Id */
+            id: string;
+            /** Note */
+            note: string;
+            /** Revoked */
+            revoked: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * IssuedInvitation
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "0b7e55c1d09a4f23",
+         *       "note": "Day shift",
+         *       "revoked": false,
+         *       "secret": "kt_...",
+         *       "url": "http://127.0.0.1:8000/work#invitation=kt_..."
+         *     }
+         */
+        IssuedInvitation: {
+            /** Id */
+            id: string;
+            /** Note */
+            note: string;
+            /** Revoked */
+            revoked: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Secret
+             * @description Shown only now.
+             */
+            secret: string;
+            /** Url */
+            url: string;
+        };
+        /**
+         * IssuedTeamInvitation
+         * @example {
+         *       "expires_at": "2027-01-08T09:00:00Z",
+         *       "id": "3a8d17c5f0e2b946",
+         *       "role": "reviewer",
+         *       "secret": "kt_...",
+         *       "url": "http://127.0.0.1:8000/#join=kt_..."
+         *     }
+         */
+        IssuedTeamInvitation: {
+            /** Id */
+            id: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer";
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+            /**
+             * Secret
+             * @description Shown only now.
+             */
+            secret: string;
+            /** Url */
+            url: string;
+        };
+        /**
+         * IssuedToken
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "5f1c0a9be2d34c77",
+         *       "note": "nightly upload",
+         *       "token": "kt_..."
+         *     }
+         */
+        IssuedToken: {
+            /** Id */
+            id: string;
+            /** Note */
+            note: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Token
+             * @description Shown only now.
+             */
+            token: string;
+        };
+        /**
+         * IssuedWebhook
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "deliveries": [],
+         *       "id": "a3d90c5e71f2b846",
+         *       "secret": "whsec_...",
+         *       "url": "https://example.org/keytrack"
+         *     }
+         */
+        IssuedWebhook: {
+            /** Id */
+            id: string;
+            /** Url */
+            url: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Deliveries
+             * @description The latest ten, newest first.
+             */
+            deliveries: components["schemas"]["DeliveryView"][];
+            /**
+             * Secret
+             * @description Verifies signatures. Shown only now.
+             */
+            secret: string;
+        };
+        /** JobSummary */
+        JobSummary: {
+            /** Id */
+            id: string;
+            /** Holder */
+            holder: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "pool" | "own" | "test" | "recheck" | "practice";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "open" | "leased" | "checking" | "accepted" | "returned" | "withdrawn" | "discarded";
+            /** Earned Cents */
+            earned_cents: number;
+            /** Currency */
+            currency: string;
+            /**
+             * Reason
+             * @description Why it was returned or discarded.
+             */
+            reason: string | null;
+        };
+        /**
+         * JobView
+         * @example {
+         *       "carry_over": [],
+         *       "examples": [],
+         *       "frames": 250,
+         *       "has_practice": false,
+         *       "height": 576,
+         *       "id": "4c9a1be07d52f368",
+         *       "instructions": "",
+         *       "labels": [
+         *         {
+         *           "attributes": [
+         *             {
+         *               "choices": [],
+         *               "id": "walking",
+         *               "name": "Walking"
+         *             }
+         *           ],
+         *           "id": "person",
+         *           "name": "Person"
+         *         }
+         *       ],
+         *       "media_url": "/api/jobs/4c9a1be07d52f368/media",
+         *       "pixel_aspect": 1,
+         *       "rate": 25,
+         *       "revision": 1,
+         *       "schedule": {
+         *         "interval": 30,
+         *         "longest_gap": 60,
+         *         "mode": "adaptive",
+         *         "tolerance": 4
+         *       },
+         *       "scope": {
+         *         "ignore_regions": [],
+         *         "least_box": 0
+         *       },
+         *       "state": "leased",
+         *       "tracks": [
+         *         {
+         *           "attributes": {
+         *             "walking": [
+         *               {
+         *                 "frame": 0,
+         *                 "value": true
+         *               }
+         *             ]
+         *           },
+         *           "id": "a",
+         *           "keys": [
+         *             {
+         *               "box": [
+         *                 499,
+         *                 158,
+         *                 530,
+         *                 233
+         *               ],
+         *               "frame": 0
+         *             },
+         *             {
+         *               "box": [
+         *                 310,
+         *                 205,
+         *                 341,
+         *                 290
+         *               ],
+         *               "frame": 40
+         *             }
+         *           ],
+         *           "label": "person",
+         *           "occluded": [],
+         *           "outside": [
+         *             {
+         *               "frame": 90,
+         *               "value": true
+         *             }
+         *           ]
+         *         }
+         *       ],
+         *       "uncounted": [],
+         *       "width": 768
+         *     }
+         */
+        JobView: {
+            /** Revision */
+            revision: number;
+            /** @description What submitting now would earn. Null for unpaid work. */
+            pay: components["schemas"]["Pay"] | null;
+            /**
+             * Uncounted
+             * @description Tracks with no visible key frame that the scope lets count.
+             */
+            uncounted: string[];
+            /** Id */
+            id: string;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "open" | "leased" | "checking" | "accepted" | "returned" | "withdrawn" | "discarded";
+            /** Frames */
+            frames: number;
+            /**
+             * Width
+             * @description Of the upright source, in the pixels that boxes use.
+             */
+            width: number;
+            /** Height */
+            height: number;
+            /** Pixel Aspect */
+            pixel_aspect: number;
+            /**
+             * Rate
+             * @description Frame i of the media starts at exactly i / rate seconds.
+             */
+            rate: number;
+            /** Media Url */
+            media_url: string;
+            /** Labels */
+            labels: components["schemas"]["Label"][];
+            /** Instructions */
+            instructions: string;
+            /** Examples */
+            examples: components["schemas"]["ExampleView"][];
+            schedule: components["schemas"]["Schedule-Output"];
+            scope: components["schemas"]["Scope"];
+            /** Tracks */
+            tracks: components["schemas"]["Track-Output"][];
+            /**
+             * Carry Over
+             * @description Your own tracks that reach in from the segment before. Save one to confirm it.
+             */
+            carry_over: components["schemas"]["Track-Output"][];
+            place: components["schemas"]["Place"] | null;
+            /**
+             * Advice
+             * @description Why the last submission came back. The work is kept.
+             */
+            advice: string | null;
+            /** Thanks */
+            thanks: string | null;
+            /**
+             * Charity
+             * @description If there is one, a submission may donate to it.
+             */
+            charity: string | null;
+            /** Has Practice */
+            has_practice: boolean;
+            /**
+             * Answer
+             * @description Only for the practice clip.
+             */
+            answer: components["schemas"]["Answer"][] | null;
+            finish: components["schemas"]["Finish"] | null;
+        };
+        /**
+         * Join
+         * @example {
+         *       "invitation": "kt_...",
+         *       "name": "Worker 1"
+         *     }
+         */
+        Join: {
+            /** Invitation */
+            invitation: string;
+            /** Name */
+            name: string;
+            /**
+             * Previous Token
+             * @description A token from this invitation, even an expired one, to stay the same worker.
+             */
+            previous_token?: string | null;
+        };
+        /**
+         * JoinTeam
+         * @example {
+         *       "name": "reviewer 1",
+         *       "password": "a long passphrase",
+         *       "secret": "kt_..."
+         *     }
+         */
+        JoinTeam: {
+            /**
+             * Secret
+             * @description What follows `join=` in the link.
+             */
+            secret: string;
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
+        /**
+         * KeyFrame
+         * @description A box that a person placed or accepted.
+         */
+        KeyFrame: {
+            /** Frame */
+            frame: number;
+            /**
+             * Box
+             * @description Left, top, right and bottom, in pixels of the upright source frame.
+             */
+            box: [
+                number,
+                number,
+                number,
+                number
+            ];
+        };
+        /**
+         * KnownVideo
+         * @example {
+         *       "name": "crossing.mp4",
+         *       "sha256": "9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f9f"
+         *     }
+         */
+        KnownVideo: {
+            /**
+             * Name
+             * @example crossing.mp4
+             */
+            name: string;
+            /**
+             * Segment Seconds
+             * @default 10
+             */
+            segment_seconds?: number;
+            /**
+             * Overlap Seconds
+             * @description At most a third of a segment.
+             * @default 1
+             */
+            overlap_seconds?: number;
+            /**
+             * First Frame
+             * @default 0
+             */
+            first_frame?: number;
+            /**
+             * Last Frame
+             * @description Inclusive. By default, the video's last.
+             */
+            last_frame?: number | null;
+            /**
+             * Sha256
+             * @description Of the whole file.
+             */
+            sha256: string;
+        };
+        /** Label */
+        Label: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Attributes
+             * @default []
+             */
+            attributes: components["schemas"]["Attribute"][];
+        };
+        /** LabelSpec */
+        LabelSpec: {
+            /**
+             * Id
+             * @description Tracks refer to this. Leave it out to match by name or to have one made.
+             */
+            id?: string | null;
+            /** Name */
+            name: string;
+            /**
+             * Attributes
+             * @default []
+             */
+            attributes?: components["schemas"]["AttributeSpec"][];
+        };
+        /**
+         * LedgerLine
+         * @example {
+         *       "at": "2027-01-01T09:00:00Z",
+         *       "cents": 45,
+         *       "event": "paid",
+         *       "fee_cents": 9,
+         *       "payment_id": "4c9a1be07d52f368-bonus",
+         *       "share": "bonus",
+         *       "worker": "Worker 1"
+         *     }
+         */
+        LedgerLine: {
+            /** Payment Id */
+            payment_id: string;
+            /**
+             * Event
+             * @enum {string}
+             */
+            event: "owed" | "held" | "released" | "declined" | "paid";
+            /** Worker */
+            worker: string;
+            /**
+             * Share
+             * @enum {string}
+             */
+            share: "reward" | "bonus" | "over_cap" | "donation" | "extra";
+            /** Cents */
+            cents: number;
+            /** Fee Cents */
+            fee_cents: number;
+            /**
+             * At
+             * Format: date-time
+             */
+            at: string;
+        };
+        /**
+         * Link
+         * @example {
+         *       "secret": "kt_..."
+         *     }
+         */
+        Link: {
+            /** Secret */
+            secret: string;
+        };
+        /**
+         * LinkView
+         * @example {
+         *       "by": "reviewer 1",
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "earlier_track": 3,
+         *       "frame": 260,
+         *       "id": "f09c52e7a3d8146b",
+         *       "joined": true,
+         *       "later_track": 3,
+         *       "segment": 1,
+         *       "state": "applied"
+         *     }
+         */
+        LinkView: {
+            /** Id */
+            id: string;
+            /** Joined */
+            joined: boolean;
+            /**
+             * Segment
+             * @description The number of the later track's segment.
+             */
+            segment: number;
+            /** Frame */
+            frame: number;
+            /**
+             * Earlier Track
+             * @description The id that this end has now.
+             */
+            earlier_track: number | null;
+            /** Later Track */
+            later_track: number | null;
+            /**
+             * State
+             * @description It has lapsed while a track is missing, their labels differ, or a newer link stands.
+             * @enum {string}
+             */
+            state: "pending" | "applied" | "lapsed";
+            /** By */
+            by: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * MemberView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "c27f90a4d1b6e385",
+         *       "name": "admin",
+         *       "role": "operator",
+         *       "you": true
+         *     }
+         */
+        MemberView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer";
+            /** You */
+            you: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * NewExport
+         * @example {
+         *       "format": "mot"
+         *     }
+         */
+        NewExport: {
+            /**
+             * Format
+             * @description One of: json, mot.
+             */
+            format: string;
+        };
+        /**
+         * NewGold
+         * @example {
+         *       "practice": false
+         *     }
+         */
+        NewGold: {
+            /**
+             * Practice
+             * @description Offer it with its answer shown, and test nobody with it.
+             * @default false
+             */
+            practice?: boolean;
+        };
+        /**
+         * NewInvitation
+         * @example {
+         *       "note": "Day shift"
+         *     }
+         */
+        NewInvitation: {
+            /**
+             * Note
+             * @default Workers
+             */
+            note?: string;
+        };
+        /**
+         * NewJoin
+         * @example {
+         *       "other": 8,
+         *       "track": 3
+         *     }
+         */
+        NewJoin: {
+            /** Track */
+            track: number;
+            /** Other */
+            other: number;
+            /**
+             * Segment
+             * @description For two tracks that were mixed up: from this segment on, `track` goes on as `other`. Without it, they must have no segment in common, and their order does not matter.
+             */
+            segment?: number | null;
+        };
+        /**
+         * NewMessage
+         * @example {
+         *       "subject": "About your boxes",
+         *       "text": "Thank you. Please include the feet."
+         *     }
+         */
+        NewMessage: {
+            /** Subject */
+            subject: string;
+            /** Text */
+            text: string;
+        };
+        /**
+         * NewProject
+         * @example {
+         *       "labels": [
+         *         {
+         *           "attributes": [
+         *             {
+         *               "name": "Walking"
+         *             }
+         *           ],
+         *           "name": "Person"
+         *         }
+         *       ],
+         *       "name": "Crossing"
+         *     }
+         */
+        NewProject: {
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: components["schemas"]["LabelSpec"][];
+            /**
+             * Instructions
+             * @default
+             */
+            instructions?: string;
+            /**
+             * @default {
+             *       "mode": "adaptive",
+             *       "interval": 30,
+             *       "longest_gap": 60,
+             *       "tolerance": 4
+             *     }
+             */
+            schedule?: components["schemas"]["Schedule-Input"];
+            /**
+             * @default {
+             *       "currency": "USD",
+             *       "base_cents": 0,
+             *       "completion_cents": 0,
+             *       "object_cents": 0,
+             *       "label_cents": {},
+             *       "paid_objects": 25
+             *     }
+             */
+            rates?: components["schemas"]["Rates-Input"];
+            /**
+             * Least Box
+             * @description A box whose longer side has fewer pixels does not count.
+             * @default 0
+             */
+            least_box?: number;
+            /**
+             * @default {
+             *       "live": false,
+             *       "academic": false,
+             *       "expected_minutes": 10,
+             *       "recheck_share": 0.1,
+             *       "grading": {
+             *         "grace_frames": 3,
+             *         "label_iou": {},
+             *         "least_iou": 0.5,
+             *         "right_frames": 0.9,
+             *         "wrong_tracks": 0.1
+             *       }
+             *     }
+             */
+            crowd?: components["schemas"]["Crowd-Input"];
+        };
+        /**
+         * NewSplit
+         * @example {
+         *       "segment": 2,
+         *       "track": 3
+         *     }
+         */
+        NewSplit: {
+            /** Track */
+            track: number;
+            /**
+             * Segment
+             * @description From this segment on, it is another object and gets a new id.
+             */
+            segment: number;
+        };
+        /**
+         * NewTeamInvitation
+         * @example {
+         *       "role": "reviewer"
+         *     }
+         */
+        NewTeamInvitation: {
+            /**
+             * Role
+             * @description A reviewer can only look at videos, review and correct.
+             * @enum {string}
+             */
+            role: "operator" | "reviewer";
+        };
+        /**
+         * NewToken
+         * @example {
+         *       "note": "nightly upload"
+         *     }
+         */
+        NewToken: {
+            /** Note */
+            note: string;
+        };
+        /**
+         * NewWebhook
+         * @example {
+         *       "url": "https://example.org/keytrack"
+         *     }
+         */
+        NewWebhook: {
+            /**
+             * Url
+             * Format: uri
+             */
+            url: string;
+        };
+        /**
+         * Outline
+         * @description Apart from `gold`, each list has an entry for every segment, in order of time.
+         * @example {
+         *       "finished": [
+         *         true,
+         *         false
+         *       ],
+         *       "first_frames": [
+         *         0,
+         *         225
+         *       ],
+         *       "frames": [
+         *         250,
+         *         250
+         *       ],
+         *       "gold": [
+         *         0
+         *       ],
+         *       "ids": [
+         *         "e84b0d6a17c2f935",
+         *         "52c7a9f03e6d18b4"
+         *       ]
+         *     }
+         */
+        Outline: {
+            /** Ids */
+            ids: string[];
+            /** First Frames */
+            first_frames: number[];
+            /** Frames */
+            frames: number[];
+            /** Finished */
+            finished: boolean[];
+            /**
+             * Gold
+             * @description The numbers of the gold segments.
+             */
+            gold: number[];
+        };
+        /** PathView */
+        PathView: {
+            /** Track */
+            track: string;
+            /** Version */
+            version: string;
+            /**
+             * Complete
+             * @description If not, the visible frames that the tracker has yet to reach are null.
+             */
+            complete: boolean;
+            /**
+             * Boxes
+             * @description For each frame: left, top, right, bottom and a confidence from 0 to 1, or null.
+             */
+            boxes: ([
+                number,
+                number,
+                number,
+                number,
+                number
+            ] | null)[];
+            /** Suggestions */
+            suggestions: components["schemas"]["Suggestion"][];
+        };
+        /**
+         * PathsView
+         * @example {
+         *       "current": {
+         *         "a": "3fa9c01b7e64"
+         *       },
+         *       "paths": [
+         *         {
+         *           "boxes": [
+         *             [
+         *               499,
+         *               158,
+         *               530,
+         *               233,
+         *               1
+         *             ],
+         *             [
+         *               495.2,
+         *               159.1,
+         *               526.2,
+         *               234.3,
+         *               0.97
+         *             ],
+         *             null
+         *           ],
+         *           "complete": true,
+         *           "suggestions": [
+         *             {
+         *               "expected_change": 1.4,
+         *               "frame": 21
+         *             }
+         *           ],
+         *           "track": "a",
+         *           "version": "3fa9c01b7e64"
+         *         }
+         *       ],
+         *       "pending": [],
+         *       "revision": 1
+         *     }
+         */
+        PathsView: {
+            /** Revision */
+            revision: number;
+            /**
+             * Paths
+             * @description Those that match the tracks at this revision, less `have`.
+             */
+            paths: components["schemas"]["PathView"][];
+            /**
+             * Pending
+             * @description Tracks that still lack a complete path.
+             */
+            pending: string[];
+            /**
+             * Current
+             * @description Each track's path version. Submitting names these.
+             */
+            current: {
+                [key: string]: string;
+            };
+        };
+        /** Pay */
+        Pay: {
+            /**
+             * Cents
+             * @description Owed once the job is accepted.
+             */
+            cents: number;
+            /**
+             * Held Cents
+             * @description For objects over the cap. Held for review for at most seven days.
+             */
+            held_cents: number;
+            /**
+             * Donatable Cents
+             * @description What donating all of it gives.
+             */
+            donatable_cents: number;
+            /** Objects */
+            objects: number;
+            /**
+             * Paid Objects
+             * @description The cap.
+             */
+            paid_objects: number;
+            /** Currency */
+            currency: string;
+        };
+        /**
+         * PaymentView
+         * @example {
+         *       "account_id": "6d0f3b82c97a41e5",
+         *       "cents": 45,
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "fee_cents": 9,
+         *       "id": "4c9a1be07d52f368-bonus",
+         *       "job_id": "4c9a1be07d52f368",
+         *       "provider": "mturk",
+         *       "share": "bonus",
+         *       "state": "paid",
+         *       "worker": "Worker 1"
+         *     }
+         */
+        PaymentView: {
+            /** Id */
+            id: string;
+            /** Job Id */
+            job_id: string;
+            /** Account Id */
+            account_id: string;
+            /** Worker */
+            worker: string;
+            /**
+             * Share
+             * @enum {string}
+             */
+            share: "reward" | "bonus" | "over_cap" | "donation" | "extra";
+            /** Provider */
+            provider: string;
+            /** Charity */
+            charity: string | null;
+            /** Cents */
+            cents: number;
+            /** Fee Cents */
+            fee_cents: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "held" | "due" | "sending" | "unknown" | "paid" | "declined";
+            /** Error */
+            error: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * PayoutView
+         * @example {
+         *       "cents": 12400,
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "8e5a20c7f3b1d649"
+         *     }
+         */
+        PayoutView: {
+            /** Id */
+            id: string;
+            /** Cents */
+            cents: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Paid At */
+            paid_at: string | null;
+        };
+        /**
+         * Place
+         * @description Where a segment lies. Only operators are told.
+         */
+        Place: {
+            /** Project Id */
+            project_id: string;
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /** First Frame */
+            first_frame: number;
+            /**
+             * Number
+             * @description From 0.
+             */
+            number: number;
+            /** Count */
+            count: number;
+            /** Previous Segment */
+            previous_segment: string | null;
+            /** Next Segment */
+            next_segment: string | null;
+        };
+        /**
+         * Preview
+         * @example {
+         *       "instructions": "Box every person.",
+         *       "labels": [
+         *         {
+         *           "attributes": [
+         *             {
+         *               "choices": [],
+         *               "id": "walking",
+         *               "name": "Walking"
+         *             }
+         *           ],
+         *           "id": "person",
+         *           "name": "Person"
+         *         }
+         *       ],
+         *       "rates": {
+         *         "base_cents": 50,
+         *         "completion_cents": 0,
+         *         "currency": "USD",
+         *         "label_cents": {},
+         *         "object_cents": 0,
+         *         "paid_objects": 25
+         *       }
+         *     }
+         */
+        Preview: {
+            /** Instructions */
+            instructions: string;
+            /** Labels */
+            labels: components["schemas"]["Label"][];
+            rates: components["schemas"]["Rates-Output"];
+        };
+        /**
+         * Problem
+         * @example {
+         *       "detail": "Revision 4 is stale: the job is at revision 5."
+         *     }
+         */
+        Problem: {
+            /** Detail */
+            detail: string;
+        };
+        /**
+         * ProjectChange
+         * @description What is left out stays as it is. New rates and box sizes hold for jobs taken from now on.
+         * @example {
+         *       "instructions": "Box every person, even when partly hidden."
+         *     }
+         */
+        ProjectChange: {
+            /** Name */
+            name?: string | null;
+            /** Labels */
+            labels?: components["schemas"]["LabelSpec"][] | null;
+            /** Instructions */
+            instructions?: string | null;
+            schedule?: components["schemas"]["Schedule-Input"] | null;
+            rates?: components["schemas"]["Rates-Input"] | null;
+            /** Least Box */
+            least_box?: number | null;
+            /** @description Its fields too stay as they are if left out. */
+            crowd?: components["schemas"]["Crowd-Input"] | null;
+        };
+        /**
+         * ProjectView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "crowd": {
+         *         "academic": false,
+         *         "expected_minutes": 10,
+         *         "grading": {
+         *           "grace_frames": 3,
+         *           "label_iou": {},
+         *           "least_iou": 0.5,
+         *           "right_frames": 0.9,
+         *           "wrong_tracks": 0.1
+         *         },
+         *         "live": false,
+         *         "recheck_share": 0.1
+         *       },
+         *       "id": "9d2c41f07be35a68",
+         *       "instructions": "",
+         *       "labels": [
+         *         {
+         *           "attributes": [
+         *             {
+         *               "choices": [],
+         *               "id": "walking",
+         *               "name": "Walking"
+         *             }
+         *           ],
+         *           "id": "person",
+         *           "name": "Person"
+         *         }
+         *       ],
+         *       "least_box": 0,
+         *       "name": "Crossing",
+         *       "rates": {
+         *         "base_cents": 0,
+         *         "completion_cents": 0,
+         *         "currency": "USD",
+         *         "label_cents": {},
+         *         "object_cents": 0,
+         *         "paid_objects": 25
+         *       },
+         *       "schedule": {
+         *         "interval": 30,
+         *         "longest_gap": 60,
+         *         "mode": "adaptive",
+         *         "tolerance": 4
+         *       }
+         *     }
+         */
+        ProjectView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Labels */
+            labels: components["schemas"]["Label"][];
+            /** Instructions */
+            instructions: string;
+            schedule: components["schemas"]["Schedule-Output"];
+            rates: components["schemas"]["Rates-Output"];
+            /** Least Box */
+            least_box: number;
+            crowd: components["schemas"]["Crowd-Output"];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * Publication
+         * @example {
+         *       "action": "pilot",
+         *       "segments": 20
+         *     }
+         */
+        Publication: {
+            /**
+             * Action
+             * @description A pause remembers what was published. Work in hand can always be finished.
+             * @enum {string}
+             */
+            action: "publish" | "pilot" | "pause" | "resume" | "withdraw";
+            /**
+             * Video Id
+             * @description By default, all the videos that the project has now.
+             */
+            video_id?: string | null;
+            /**
+             * Segments
+             * @description How many a pilot draws at random.
+             * @default 20
+             */
+            segments?: number;
+            /**
+             * Without Gold
+             * @description Let workers in untested while there is no gold segment.
+             * @default false
+             */
+            without_gold?: boolean;
+        };
+        /** Rates */
+        "Rates-Input": {
+            /**
+             * Currency
+             * @default USD
+             */
+            currency?: string;
+            /**
+             * Base Cents
+             * @default 0
+             */
+            base_cents?: number;
+            /**
+             * Completion Cents
+             * @description Paid with every submission, as in the paper.
+             * @default 0
+             */
+            completion_cents?: number;
+            /**
+             * Object Cents
+             * @default 0
+             */
+            object_cents?: number;
+            /**
+             * Label Cents
+             * @description Replaces `object_cents`, by label id.
+             * @default {}
+             */
+            label_cents?: {
+                [key: string]: number;
+            };
+            /**
+             * Paid Objects
+             * @description Pay for more is held for review.
+             * @default 25
+             */
+            paid_objects?: number;
+        };
+        /** Rates */
+        "Rates-Output": {
+            /**
+             * Currency
+             * @default USD
+             */
+            currency: string;
+            /**
+             * Base Cents
+             * @default 0
+             */
+            base_cents: number;
+            /**
+             * Completion Cents
+             * @description Paid with every submission, as in the paper.
+             * @default 0
+             */
+            completion_cents: number;
+            /**
+             * Object Cents
+             * @default 0
+             */
+            object_cents: number;
+            /**
+             * Label Cents
+             * @description Replaces `object_cents`, by label id.
+             * @default {}
+             */
+            label_cents: {
+                [key: string]: number;
+            };
+            /**
+             * Paid Objects
+             * @description Pay for more is held for review.
+             * @default 25
+             */
+            paid_objects: number;
+        };
+        /**
+         * Sample
+         * @example {
+         *       "frames": [
+         *         {
+         *           "boxes": [
+         *             {
+         *               "box": [
+         *                 499,
+         *                 158,
+         *                 530,
+         *                 233
+         *               ],
+         *               "label": "person",
+         *               "number": 1
+         *             }
+         *           ],
+         *           "frame": 31
+         *         }
+         *       ],
+         *       "height": 576,
+         *       "job_id": "4c9a1be07d52f368",
+         *       "media_url": "/api/segments/e84b0d6a17c2f935/media",
+         *       "number": 3,
+         *       "pixel_aspect": 1,
+         *       "rate": 25,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "video_name": "crossing.mp4",
+         *       "width": 768
+         *     }
+         */
+        Sample: {
+            /** Job Id */
+            job_id: string;
+            /** Segment Id */
+            segment_id: string;
+            /** Video Name */
+            video_name: string;
+            /** Number */
+            number: number;
+            /** Media Url */
+            media_url: string;
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Pixel Aspect */
+            pixel_aspect: number;
+            /** Rate */
+            rate: number;
+            /** Frames */
+            frames: components["schemas"]["SampledFrame"][];
+        };
+        /** SampledBox */
+        SampledBox: {
+            /** Number */
+            number: number;
+            /** Label */
+            label: string;
+            /** Box */
+            box: number[];
+        };
+        /** SampledFrame */
+        SampledFrame: {
+            /** Frame */
+            frame: number;
+            /** Boxes */
+            boxes: components["schemas"]["SampledBox"][];
+        };
+        /**
+         * Save
+         * @example {
+         *       "delete": [],
+         *       "put": [
+         *         {
+         *           "attributes": {
+         *             "walking": [
+         *               {
+         *                 "frame": 0,
+         *                 "value": true
+         *               }
+         *             ]
+         *           },
+         *           "id": "a",
+         *           "keys": [
+         *             {
+         *               "box": [
+         *                 499,
+         *                 158,
+         *                 530,
+         *                 233
+         *               ],
+         *               "frame": 0
+         *             },
+         *             {
+         *               "box": [
+         *                 310,
+         *                 205,
+         *                 341,
+         *                 290
+         *               ],
+         *               "frame": 40
+         *             }
+         *           ],
+         *           "label": "person",
+         *           "occluded": [],
+         *           "outside": [
+         *             {
+         *               "frame": 90,
+         *               "value": true
+         *             }
+         *           ]
+         *         }
+         *       ],
+         *       "revision": 0
+         *     }
+         */
+        Save: {
+            /**
+             * Revision
+             * @description The job's revision as you last saw it.
+             */
+            revision: number;
+            /**
+             * Put
+             * @description New or changed, whole.
+             * @default []
+             */
+            put?: components["schemas"]["Track-Input"][];
+            /**
+             * Delete
+             * @default []
+             */
+            delete?: string[];
+        };
+        /**
+         * Saved
+         * @example {
+         *       "revision": 1,
+         *       "uncounted": []
+         *     }
+         */
+        Saved: {
+            /** Revision */
+            revision: number;
+            /** @description What submitting now would earn. Null for unpaid work. */
+            pay: components["schemas"]["Pay"] | null;
+            /**
+             * Uncounted
+             * @description Tracks with no visible key frame that the scope lets count.
+             */
+            uncounted: string[];
+        };
+        /** Schedule */
+        "Schedule-Input": {
+            /**
+             * Mode
+             * @default adaptive
+             * @enum {string}
+             */
+            mode?: "fixed" | "adaptive" | "free";
+            /**
+             * Interval
+             * @description Fixed: frames between stops.
+             * @default 30
+             */
+            interval?: number;
+            /**
+             * Longest Gap
+             * @description Adaptive: most frames between stops.
+             * @default 60
+             */
+            longest_gap?: number;
+            /**
+             * Tolerance
+             * @description Adaptive: stop where this many frames are expected to change.
+             * @default 4
+             */
+            tolerance?: number;
+        };
+        /** Schedule */
+        "Schedule-Output": {
+            /**
+             * Mode
+             * @default adaptive
+             * @enum {string}
+             */
+            mode: "fixed" | "adaptive" | "free";
+            /**
+             * Interval
+             * @description Fixed: frames between stops.
+             * @default 30
+             */
+            interval: number;
+            /**
+             * Longest Gap
+             * @description Adaptive: most frames between stops.
+             * @default 60
+             */
+            longest_gap: number;
+            /**
+             * Tolerance
+             * @description Adaptive: stop where this many frames are expected to change.
+             * @default 4
+             */
+            tolerance: number;
+        };
+        /**
+         * Scope
+         * @description A box does not count if it is too small, or if over half of it lies in one ignore region.
+         */
+        Scope: {
+            /**
+             * Ignore Regions
+             * @default []
+             */
+            ignore_regions: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /**
+             * Least Box
+             * @description Pixels, for the box's longer side.
+             * @default 0
+             */
+            least_box: number;
+        };
+        /**
+         * SegmentChange
+         * @description What is left out stays as it is.
+         * @example {
+         *       "excluded": true
+         *     }
+         */
+        SegmentChange: {
+            /**
+             * Excluded
+             * @description Never offer it to workers. Work on it is kept.
+             */
+            excluded?: boolean | null;
+            /**
+             * Continues
+             * @description Undo the cut before it, so that tracks run across.
+             */
+            continues?: boolean | null;
+        };
+        /**
+         * SegmentTracks
+         * @example {
+         *       "stitching": false,
+         *       "tracks": [
+         *         {
+         *           "attributes": {
+         *             "walking": [
+         *               [
+         *                 1,
+         *                 true
+         *               ]
+         *             ]
+         *           },
+         *           "boxes": [
+         *             null,
+         *             [
+         *               499,
+         *               158,
+         *               530,
+         *               233,
+         *               1
+         *             ]
+         *           ],
+         *           "first_segment": 0,
+         *           "id": 3,
+         *           "keys": [
+         *             1
+         *           ],
+         *           "label": "person",
+         *           "last_segment": 4,
+         *           "occluded": []
+         *         }
+         *       ],
+         *       "version": "b6f41d08c93a7e25"
+         *     }
+         */
+        SegmentTracks: {
+            /**
+             * Version
+             * @description The submission that is stitched in. Null if it is unfinished.
+             */
+            version: string | null;
+            /**
+             * Stitching
+             * @description A change here or next door has yet to reach these tracks.
+             */
+            stitching: boolean;
+            /** Tracks */
+            tracks: components["schemas"]["StitchedTrack"][];
+        };
+        /**
+         * SegmentView
+         * @example {
+         *       "continues": false,
+         *       "excluded": false,
+         *       "first_frame": 0,
+         *       "frames": 250,
+         *       "id": "e84b0d6a17c2f935",
+         *       "jobs": [],
+         *       "number": 0,
+         *       "shot": 0,
+         *       "state": "open"
+         *     }
+         */
+        SegmentView: {
+            /** Id */
+            id: string;
+            /** Number */
+            number: number;
+            /**
+             * Shot
+             * @description Neighbours overlap, and are stitched, only within a shot.
+             */
+            shot: number;
+            /** First Frame */
+            first_frame: number;
+            /** Frames */
+            frames: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "open" | "working" | "finished";
+            /** Gold */
+            gold: ("test" | "practice") | null;
+            /** Excluded */
+            excluded: boolean;
+            /**
+             * Continues
+             * @description The cut before it has been undone.
+             */
+            continues: boolean;
+            /**
+             * Jobs
+             * @description Those that someone took, oldest first, apart from attempts at gold. None for a reviewer.
+             */
+            jobs: components["schemas"]["JobSummary"][];
+        };
+        /**
+         * SendBack
+         * @example {
+         *       "note": "The cyclist on the left has no box.",
+         *       "to_pool": false
+         *     }
+         */
+        SendBack: {
+            /** Note */
+            note: string;
+            /**
+             * To Pool
+             * @description Have someone else do it, even if its worker could.
+             * @default false
+             */
+            to_pool?: boolean;
+        };
+        /**
+         * SentBack
+         * @example {
+         *       "to": "worker"
+         *     }
+         */
+        SentBack: {
+            /**
+             * To
+             * @enum {string}
+             */
+            to: "worker" | "pool";
+        };
+        /**
+         * Session
+         * @example {
+         *       "name": "admin",
+         *       "role": "operator",
+         *       "token": "kt_..."
+         *     }
+         */
+        Session: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+            /**
+             * Token
+             * @description Lasts 30 days.
+             */
+            token: string;
+        };
+        /**
+         * Setup
+         * @example {
+         *       "name": "admin",
+         *       "password": "a long passphrase",
+         *       "secret": "kt_..."
+         *     }
+         */
+        Setup: {
+            /**
+             * Secret
+             * @description What follows `setup=` in the link that the server printed.
+             */
+            secret: string;
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
+        /**
+         * ShownTrack
+         * @description Frames count from the segment's start.
+         */
+        ShownTrack: {
+            /** Id */
+            id: number;
+            /** Label */
+            label: string;
+            /**
+             * Boxes
+             * @description For each frame: left, top, right, bottom and a confidence from 0 to 1, or null.
+             */
+            boxes: ([
+                number,
+                number,
+                number,
+                number,
+                number
+            ] | null)[];
+            /**
+             * Keys
+             * @description The frames on which a person placed the box.
+             */
+            keys: number[];
+            /**
+             * Occluded
+             * @description Pairs of a frame and the value from there on. Null is untouched.
+             */
+            occluded: [
+                number,
+                boolean | string | null
+            ][];
+            /** Attributes */
+            attributes: {
+                [key: string]: [
+                    number,
+                    boolean | string | null
+                ][];
+            };
+        };
+        /**
+         * SignIn
+         * @example {
+         *       "name": "admin",
+         *       "password": "a long passphrase"
+         *     }
+         */
+        SignIn: {
+            /** Name */
+            name: string;
+            /** Password */
+            password: string;
+        };
+        /** StitchedTrack */
+        StitchedTrack: {
+            /** Id */
+            id: number;
+            /** Label */
+            label: string;
+            /**
+             * Boxes
+             * @description For each frame: left, top, right, bottom and a confidence from 0 to 1, or null.
+             */
+            boxes: ([
+                number,
+                number,
+                number,
+                number,
+                number
+            ] | null)[];
+            /**
+             * Keys
+             * @description The frames on which a person placed the box.
+             */
+            keys: number[];
+            /**
+             * Occluded
+             * @description Pairs of a frame and the value from there on. Null is untouched.
+             */
+            occluded: [
+                number,
+                boolean | string | null
+            ][];
+            /** Attributes */
+            attributes: {
+                [key: string]: [
+                    number,
+                    boolean | string | null
+                ][];
+            };
+            /**
+             * First Segment
+             * @description The numbers of the first and last segment that it is in.
+             */
+            first_segment: number;
+            /** Last Segment */
+            last_segment: number;
+        };
+        /**
+         * Submit
+         * @example {
+         *       "paths": {
+         *         "a": "3fa9c01b7e64"
+         *       },
+         *       "revision": 1
+         *     }
+         */
+        Submit: {
+            /**
+             * Revision
+             * @description The job's revision as you last saw it.
+             */
+            revision: number;
+            /**
+             * Paths
+             * @description `current` from the paths that you saw. Empty for no tracks.
+             */
+            paths: {
+                [key: string]: string;
+            };
+            /**
+             * Donation
+             * @default none
+             * @enum {string}
+             */
+            donation?: "none" | "half" | "all";
+        };
+        /**
+         * Suggestion
+         * @description The frame of one gap at which a key frame would help most.
+         */
+        Suggestion: {
+            /** Frame */
+            frame: number;
+            /**
+             * Expected Change
+             * @description How many frames are expected to change.
+             */
+            expected_change: number;
+        };
+        /**
+         * TeamInvitation
+         * @example {
+         *       "expires_at": "2027-01-08T09:00:00Z",
+         *       "id": "3a8d17c5f0e2b946",
+         *       "role": "reviewer"
+         *     }
+         */
+        TeamInvitation: {
+            /** Id */
+            id: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer";
+            /**
+             * Expires At
+             * Format: date-time
+             */
+            expires_at: string;
+        };
+        /**
+         * TokenView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "id": "5f1c0a9be2d34c77",
+         *       "note": "nightly upload"
+         *     }
+         */
+        TokenView: {
+            /** Id */
+            id: string;
+            /** Note */
+            note: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** Totals */
+        Totals: {
+            /**
+             * Owed Cents
+             * @default 0
+             */
+            owed_cents: number;
+            /**
+             * Paid Cents
+             * @default 0
+             */
+            paid_cents: number;
+            /**
+             * Held Cents
+             * @description Over the cap, and waiting for review.
+             * @default 0
+             */
+            held_cents: number;
+            /**
+             * Donated Cents
+             * @default 0
+             */
+            donated_cents: number;
+            /**
+             * Fee Cents
+             * @description The market's cut of what is owed and paid.
+             * @default 0
+             */
+            fee_cents: number;
+        };
+        /**
+         * Track
+         * @description One object in one job. Frames count from the segment's start.
+         */
+        "Track-Input": {
+            /** Keys */
+            keys: components["schemas"]["KeyFrame"][];
+            /**
+             * Outside
+             * @description Until its first change, an object is outside before its first key frame and visible from then on. A key frame inside an outside span is kept, but not used.
+             * @default []
+             */
+            outside?: components["schemas"]["Flip"][];
+            /**
+             * Occluded
+             * @default []
+             */
+            occluded?: components["schemas"]["Flip"][];
+            /**
+             * Id
+             * @description Chosen by the client; unique within the job.
+             */
+            id: string;
+            /** Label */
+            label: string;
+            /**
+             * Attributes
+             * @description A timeline for each attribute id. Before its first change it is untouched.
+             * @default {}
+             */
+            attributes?: {
+                [key: string]: components["schemas"]["Change"][];
+            };
+        };
+        /**
+         * Track
+         * @description One object in one job. Frames count from the segment's start.
+         */
+        "Track-Output": {
+            /** Keys */
+            keys: components["schemas"]["KeyFrame"][];
+            /**
+             * Outside
+             * @description Until its first change, an object is outside before its first key frame and visible from then on. A key frame inside an outside span is kept, but not used.
+             * @default []
+             */
+            outside: components["schemas"]["Flip"][];
+            /**
+             * Occluded
+             * @default []
+             */
+            occluded: components["schemas"]["Flip"][];
+            /**
+             * Id
+             * @description Chosen by the client; unique within the job.
+             */
+            id: string;
+            /** Label */
+            label: string;
+            /**
+             * Attributes
+             * @description A timeline for each attribute id. Before its first change it is untouched.
+             * @default {}
+             */
+            attributes: {
+                [key: string]: components["schemas"]["Change"][];
+            };
+        };
+        /**
+         * Verdict
+         * @example {
+         *       "decision": "release"
+         *     }
+         */
+        Verdict: {
+            /**
+             * Decision
+             * @description Release or decline a `held` payment. Of an `unknown` one, say what the provider shows.
+             * @enum {string}
+             */
+            decision: "release" | "decline" | "was_paid" | "send_again";
+        };
+        /**
+         * Version
+         * @example {
+         *       "by": "Worker 1",
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "current": true,
+         *       "id": "b6f41d08c93a7e25",
+         *       "role": "worker"
+         *     }
+         */
+        Version: {
+            /** Id */
+            id: string;
+            /**
+             * By
+             * @description A reviewer is not told a worker's name.
+             */
+            by: string | null;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+            /** Current */
+            current: boolean;
+            /**
+             * Note
+             * @description With which it was sent back.
+             */
+            note: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * VersionTracks
+         * @example {
+         *       "tracks": [
+         *         {
+         *           "attributes": {
+         *             "walking": [
+         *               [
+         *                 1,
+         *                 true
+         *               ]
+         *             ]
+         *           },
+         *           "boxes": [
+         *             null,
+         *             [
+         *               499,
+         *               158,
+         *               530,
+         *               233,
+         *               1
+         *             ]
+         *           ],
+         *           "id": 3,
+         *           "keys": [
+         *             1
+         *           ],
+         *           "label": "person",
+         *           "occluded": []
+         *         }
+         *       ]
+         *     }
+         */
+        VersionTracks: {
+            /**
+             * Tracks
+             * @description Not blended, and numbered from 1 as in the editor.
+             */
+            tracks: components["schemas"]["ShownTrack"][];
+        };
+        /**
+         * VideoChange
+         * @description What is left out stays as it is.
+         * @example {
+         *       "ignore_regions": [
+         *         [
+         *           0,
+         *           0,
+         *           200,
+         *           80
+         *         ]
+         *       ]
+         *     }
+         */
+        VideoChange: {
+            /** Name */
+            name?: string | null;
+            /** @description Null goes back to the project's. */
+            schedule?: components["schemas"]["Schedule-Input"] | null;
+            /** Ignore Regions */
+            ignore_regions?: [
+                number,
+                number,
+                number,
+                number
+            ][] | null;
+        };
+        /**
+         * VideoView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "excluded_segments": 0,
+         *       "finished_segments": 1,
+         *       "frames": 700,
+         *       "height": 576,
+         *       "id": "71e0c9d24ab8f356",
+         *       "ignore_regions": [],
+         *       "name": "crossing.mp4",
+         *       "paused": false,
+         *       "pixel_aspect": 1,
+         *       "progress": 1,
+         *       "project_id": "9d2c41f07be35a68",
+         *       "published": true,
+         *       "rate": 25,
+         *       "segments": 3,
+         *       "size": 3600000,
+         *       "state": "ready",
+         *       "width": 768
+         *     }
+         */
+        VideoView: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Size
+             * @description Bytes.
+             */
+            size: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "queued" | "cutting" | "ready" | "failed";
+            /**
+             * Progress
+             * @description Of cutting, from 0 to 1. Segments can be opened as they appear.
+             */
+            progress: number;
+            /** Error */
+            error: string | null;
+            /**
+             * Width
+             * @description 0 until the first segment is there.
+             */
+            width: number;
+            /** Height */
+            height: number;
+            /** Pixel Aspect */
+            pixel_aspect: number;
+            /** Rate */
+            rate: number;
+            /** Frames */
+            frames: number;
+            /** Segments */
+            segments: number;
+            /** Finished Segments */
+            finished_segments: number;
+            /**
+             * Excluded Segments
+             * @description Among the unfinished.
+             */
+            excluded_segments: number;
+            /** @description Null for the project's. */
+            schedule: components["schemas"]["Schedule-Output"] | null;
+            /** Ignore Regions */
+            ignore_regions: [
+                number,
+                number,
+                number,
+                number
+            ][];
+            /** Published */
+            published: boolean;
+            /** Paused */
+            paused: boolean;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * WebhookView
+         * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "deliveries": [],
+         *       "id": "a3d90c5e71f2b846",
+         *       "url": "https://example.org/keytrack"
+         *     }
+         */
+        WebhookView: {
+            /** Id */
+            id: string;
+            /** Url */
+            url: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Deliveries
+             * @description The latest ten, newest first.
+             */
+            deliveries: components["schemas"]["DeliveryView"][];
+        };
+        /**
+         * WorkerView
+         * @example {
+         *       "blocked": false,
+         *       "edits": 1030,
+         *       "flags": [],
+         *       "hourly_cents": 1007,
+         *       "id": "6d0f3b82c97a41e5",
+         *       "jobs": 14,
+         *       "name": "Worker 1",
+         *       "objects": 88,
+         *       "provider": "direct",
+         *       "qualified": true,
+         *       "score": 0.96,
+         *       "seconds": 5400,
+         *       "totals": {
+         *         "donated_cents": 0,
+         *         "fee_cents": 0,
+         *         "held_cents": 0,
+         *         "owed_cents": 1510,
+         *         "paid_cents": 0
+         *       }
+         *     }
+         */
+        WorkerView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Provider */
+            provider: string;
+            /** Qualified */
+            qualified: boolean;
+            /** Blocked */
+            blocked: boolean;
+            /**
+             * Score
+             * @description From 0 to 1: hidden gold, agreement with neighbours, and effort.
+             */
+            score: number | null;
+            /**
+             * Flags
+             * @description Reasons to look at their work. Only the operator blocks.
+             */
+            flags: string[];
+            /** Jobs */
+            jobs: number;
+            /** Objects */
+            objects: number;
+            /** Edits */
+            edits: number;
+            /** Seconds */
+            seconds: number;
+            totals: components["schemas"]["Totals"];
+            /**
+             * Hourly Cents
+             * @description Over all their time, failed and returned jobs included.
+             */
+            hourly_cents: number | null;
+        };
+    };
     responses: never;
     parameters: never;
     requestBodies: never;
@@ -14,4 +4631,3866 @@ export interface components {
     pathItems: never;
 }
 export type $defs = Record<string, never>;
-export type operations = Record<string, never>;
+export interface operations {
+    check_alive: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_ready: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Setup"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignIn"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_by_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Link"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_caller: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Caller"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_out: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedToken"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_team_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TeamInvitation"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invite_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTeamInvitation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedTeamInvitation"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    withdraw_team_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemberView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join_team: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["JoinTeam"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_member: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                member_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_invitations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewInvitation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedInvitation"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    revoke_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Join"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_projects: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewProject"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_project: {
+        parameters: {
+            query?: {
+                discard_work?: boolean;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_project: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProjectChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProjectView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_examples: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExampleView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_example: {
+        parameters: {
+            query?: {
+                caption?: string;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "image/png": string;
+                "image/jpeg": string;
+                "image/webp": string;
+                "image/gif": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExampleView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                example_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                    "image/jpeg": string;
+                    "image/webp": string;
+                    "image/gif": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                example_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_videos: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VideoView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_video: {
+        parameters: {
+            query: {
+                name: string;
+                segment_seconds?: number;
+                /** @description At most a third of a segment. */
+                overlap_seconds?: number;
+                first_frame?: number;
+                /** @description Inclusive. By default, the video's last. */
+                last_frame?: number | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VideoView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_video: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VideoView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_video: {
+        parameters: {
+            query?: {
+                discard_work?: boolean;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_video: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["VideoChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VideoView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_segments: {
+        parameters: {
+            query?: {
+                /** @description The number of the first segment to list. */
+                first?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SegmentView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_segment_media: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "video/mp4": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_thumbnail: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+                end: "first" | "last";
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/jpeg": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_segment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SegmentChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    take_work: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description No job is free. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    practise: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    open_segment_job: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_job: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_job_media: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "video/mp4": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_job_example: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+                example_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "image/png": string;
+                    "image/jpeg": string;
+                    "image/webp": string;
+                    "image/gif": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Save"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Saved"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_paths: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+                /** @description Path versions to leave out, with commas between them. */
+                have?: string;
+                /** @description With `change`, any path not in `have` ends the wait. */
+                until?: "complete" | "change";
+            };
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PathsView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    submit: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Submit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    hand_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["HandBack"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_export: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                export_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                    "text/plain": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_download_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DownloadLink"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_by_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                secret: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": string;
+                    "text/plain": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_failures: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FailureView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retry_failure: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                failure_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_publication: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Publication"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrowdStatus"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_crowd: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CrowdStatus"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    make_gold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGold"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retire_gold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_gold: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GoldView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_workers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkerView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    block_worker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sample_worker: {
+        parameters: {
+            query?: {
+                jobs?: number;
+                frames?: number;
+            };
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sample"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    preview_listing: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                listing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    enter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                listing_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Claim"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_outline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Outline"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_stitched_tracks: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SegmentTracks"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_doubts: {
+        parameters: {
+            query?: {
+                first?: number;
+                limit?: number;
+                /** @description List the dismissed ones instead. */
+                dismissed?: boolean;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Doubts"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismiss_doubt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                doubt_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    restore_doubt: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                doubt_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    join_tracks: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewJoin"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    split_track: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSplit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_links: {
+        parameters: {
+            query?: {
+                first?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    undo_link: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                link_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_versions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                version_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionTracks"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    send_back: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SendBack"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SentBack"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_payments: {
+        parameters: {
+            query?: {
+                /** @description Only those that are held, unknown, or refused by the provider. */
+                troubled?: boolean;
+                share?: ("reward" | "bonus" | "over_cap" | "donation" | "extra") | null;
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaymentView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_ledger: {
+        parameters: {
+            query?: {
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LedgerLine"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide_payment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                payment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Verdict"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaymentView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_payouts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PayoutView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_payout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PayoutView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_payout: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                payout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    mark_paid: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                payout_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PayoutView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_earnings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Earnings"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    find_jobs: {
+        parameters: {
+            query?: {
+                video_id?: string | null;
+                /** @description Jobs whose segment has this frame of its video. */
+                frame?: number | null;
+                worker_id?: string | null;
+                state?: ("open" | "leased" | "checking" | "accepted" | "returned" | "withdrawn" | "discarded") | null;
+                /** @description The id of a HIT, study or assignment. */
+                market_id?: string | null;
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FoundJob"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    message_worker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewMessage"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    pay_extra: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Extra"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PaymentView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IssuedWebhook"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    try_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                webhook_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_known_video: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["KnownVideo"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VideoView"];
+                };
+            };
+            /** @description The project has no such file. Upload it. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+}

@@ -2,13 +2,13 @@ import { body } from "../api/client";
 import { Form } from "../ui/Form";
 import { anonymous, setToken } from "./session";
 
-/** With the secret of a one-time link, it creates the operator instead. */
-export function SignIn({ setup }: { setup?: string }) {
+/** With the secret of a one-time link, it creates the first operator, or with `invited` a team member. */
+export function SignIn({ setup, invited }: { setup?: string; invited: boolean }) {
   async function submit(field: (name: string) => string) {
     const person = { name: field("name"), password: field("password") };
     const session = await body(
       setup
-        ? anonymous.POST("/api/setup", { body: { ...person, secret: setup } })
+        ? anonymous.POST(invited ? "/api/team" : "/api/setup", { body: { ...person, secret: setup } })
         : anonymous.POST("/api/sessions", { body: person }),
     );
     setToken(session.token);
@@ -18,10 +18,10 @@ export function SignIn({ setup }: { setup?: string }) {
   return (
     <main class="gate card">
       <h1>{setup ? "Welcome to keytrack" : "Sign in to keytrack"}</h1>
-      <Form action={setup ? "Create operator" : "Sign in"} onSubmit={submit}>
+      <Form action={invited ? "Join" : setup ? "Create operator" : "Sign in"} onSubmit={submit}>
         <p class="muted">
           {setup
-            ? "Choose the name and password with which you will run it."
+            ? `Choose the name and password with which you will ${invited ? "sign in" : "run it"}.`
             : "No password, or lost it? Run “keytrack link” on the server."}
         </p>
         <label>

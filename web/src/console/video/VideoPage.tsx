@@ -62,6 +62,11 @@ export function VideoPage({ id }: { id: string }) {
               <ScheduleFields schedule={video.schedule} inherited={project.schedule} />
             </Ask>
             {video.segments > 0 && <IgnoreRegions video={video} change={change} />}
+            {video.segments > 0 && (
+              <a class="button primary" href={`#/videos/${id}/review`}>
+                Review
+              </a>
+            )}
             <Delete what="video" remove={(discard) => remove(project.id, discard)} />
           </div>
           {video.segments > 0 && (

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { keyName } from "./keyboard";
+import { keyName } from "./keystrokes";
 import { COMMANDS } from "./table";
 
 test.each([

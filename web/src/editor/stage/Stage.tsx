@@ -2,31 +2,22 @@ import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Editor } from "../editor";
 import type { Pointer } from "../pointer/state";
+import { fitToStage, placePicture, zoomByWheel } from "./mounting";
 import { Notices } from "./Notices";
 import { drawOverlay } from "./overlay";
 import { Tooltip } from "./Tooltip";
 import "./stage.css";
 
-const WHEEL_DOUBLES = 400; // pixels of scrolling that double the zoom
-
 /** The picture and the overlay change in one task, outside Preact, whose rendering may come later. */
 function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): () => void {
   const { work, player, pointer } = editor;
   const context = overlay.getContext("2d")!;
-  const measure = () =>
-    (work.view.stage.value = { width: stage.clientWidth || 1, height: stage.clientHeight || 1 });
-  const observer = new ResizeObserver(measure);
-  observer.observe(stage);
-  measure();
   player.canvas.className = "picture";
   stage.prepend(player.canvas);
 
   const effects = [
-    effect(() => {
-      const [left, top, right, bottom] = work.view.toStage([0, 0, work.job.width, work.job.height]);
-      const { canvas } = player;
-      canvas.style.transform = `translate(${left}px, ${top}px) scale(${(right - left) / canvas.width}, ${(bottom - top) / canvas.height})`;
-    }),
+    fitToStage(work.view, stage),
+    effect(() => placePicture(work.view, player.canvas, work.job)),
     effect(() => drawOverlay(editor, context)),
     effect(() => void (stage.style.cursor = pointer.state.value.cursor)),
     effect(() => {
@@ -42,10 +33,7 @@ function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): 
       });
     }),
   ];
-  return () => {
-    observer.disconnect();
-    effects.forEach((dispose) => dispose());
-  };
+  return () => effects.forEach((dispose) => dispose());
 }
 
 export function Stage({ editor }: { editor: Editor }) {
@@ -77,10 +65,7 @@ export function Stage({ editor }: { editor: Editor }) {
         onPointerCancel={() => pointer.cancel()}
         onPointerLeave={() => pointer.leave()}
         onContextMenu={(event) => event.preventDefault()}
-        onWheel={(event) => {
-          event.preventDefault();
-          work.view.zoomBy(2 ** (-event.deltaY / WHEEL_DOUBLES), read(event));
-        }}
+        onWheel={(event) => zoomByWheel(work.view, event, read(event))}
       >
         <canvas ref={overlay} class="overlay" />
       </div>

@@ -1,0 +1,99 @@
+import { useState } from "preact/hooks";
+import { body, type Schemas } from "../api/client";
+import { Loaded, useLoading } from "./loading";
+import { Act, Ask, day, Section, ShownOnce } from "./parts";
+import { api } from "./session";
+
+const ROLES = { reviewer: "Reviewer", operator: "Operator" };
+
+async function load() {
+  const [members, invitations] = await Promise.all([
+    body(api.GET("/api/team")),
+    body(api.GET("/api/team/invitations")),
+  ]);
+  return { members, invitations };
+}
+
+export function Team() {
+  const team = useLoading(load, () => 5000);
+  const [fresh, setFresh] = useState<Schemas["IssuedTeamInvitation"]>();
+
+  async function invite(field: (name: string) => string) {
+    const role = field("role") as keyof typeof ROLES;
+    setFresh(await body(api.POST("/api/team/invitations", { body: { role } })));
+    team.reload();
+  }
+  const withdraw = (invitation_id: string) =>
+    api
+      .DELETE("/api/team/invitations/{invitation_id}", { params: { path: { invitation_id } } })
+      .then(team.reload);
+  const remove = (member_id: string) =>
+    api.DELETE("/api/team/{member_id}", { params: { path: { member_id } } }).then(team.reload);
+
+  const button = (
+    <Ask
+      button="Invite"
+      look="primary"
+      title="Invite someone to the team"
+      action="Make a link"
+      onSubmit={invite}
+    >
+      <label>
+        Role
+        <select name="role">
+          {Object.entries(ROLES).map(([role, name]) => (
+            <option value={role}>{name}</option>
+          ))}
+        </select>
+      </label>
+      <p class="muted">The link works once, within seven days. They choose their own name and password.</p>
+    </Ask>
+  );
+  return (
+    <Section title="Team" actions={button}>
+      <p class="muted">
+        Operators can do everything. Reviewers can watch, correct and send back work in every project, and see
+        nothing of money, workers or settings.
+      </p>
+      <Loaded from={team}>
+        {({ members, invitations }) => (
+          <>
+            {fresh && invitations.some(({ id }) => id === fresh.id) && (
+              <ShownOnce label="Invitation link" text={fresh.url} />
+            )}
+            <ul class="rows">
+              {members.map(({ id, name, role, you }) => (
+                <li key={id}>
+                  <span>{name}</span>
+                  <span class="muted">{you ? `${ROLES[role]} (you)` : ROLES[role]}</span>
+                  {!you && (
+                    <Ask
+                      button="Remove"
+                      look="quiet danger"
+                      title={`Remove ${name}?`}
+                      action="Remove"
+                      onSubmit={() => remove(id)}
+                    >
+                      <p>
+                        Their password, API tokens and unused links stop working. What they submitted stays.
+                      </p>
+                    </Ask>
+                  )}
+                </li>
+              ))}
+              {invitations.map(({ id, role, expires_at }) => (
+                <li key={id}>
+                  <span class="muted">Unused link, until {day(expires_at)}</span>
+                  <span class="muted">{ROLES[role]}</span>
+                  <Act look="quiet danger" onAct={() => withdraw(id)}>
+                    Withdraw
+                  </Act>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

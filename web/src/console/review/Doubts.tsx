@@ -1,0 +1,86 @@
+import { useEffect, useRef } from "preact/hooks";
+import type { Desk } from "./desk";
+import { PAGE } from "./queue";
+import type { Doubt } from "./types";
+
+const KINDS: Record<Doubt["kind"], string> = {
+  weak_join: "Uncertain join",
+  loose_end: "Loose end",
+  low_confidence: "Low confidence",
+  disagreement: "Neighbours disagree",
+};
+
+export function Doubts({ desk }: { desk: Desk }) {
+  const { queue } = desk;
+  const [total, first, dismissed] = [queue.total.value, queue.first.value, queue.dismissed.value];
+  const turn = (page: Parameters<typeof queue.load>[0]) => queue.load(page).catch(desk.fail);
+  const empty = dismissed
+    ? "Nothing has been dismissed."
+    : desk.outline.value.finished.includes(true)
+      ? "Nothing is in doubt. Play the video to look for what nobody boxed."
+      : "No segment is finished yet. Doubts appear here as work comes in.";
+  return (
+    <>
+      <ul class="items" aria-label="Queue">
+        {queue.doubts.value.map((doubt) => (
+          <Item key={doubt.id} desk={desk} doubt={doubt} chosen={doubt.id === queue.chosen.value} />
+        ))}
+        {total === 0 && <li class="muted none">{empty}</li>}
+      </ul>
+      <footer class="line">
+        <label class="line">
+          <input
+            type="checkbox"
+            checked={dismissed}
+            onChange={() => turn({ dismissed: !dismissed, first: 0 })}
+          />
+          Dismissed
+        </label>
+        {total !== null && total > PAGE && (
+          <>
+            <button class="quiet" disabled={!first} onClick={() => turn({ first: first - PAGE })}>
+              Back
+            </button>
+            <button
+              class="quiet"
+              disabled={first + PAGE >= total}
+              onClick={() => turn({ first: first + PAGE })}
+            >
+              More
+            </button>
+          </>
+        )}
+      </footer>
+    </>
+  );
+}
+
+function Item({ desk, doubt, chosen }: { desk: Desk; doubt: Doubt; chosen: boolean }) {
+  const item = useRef<HTMLLIElement>(null);
+  useEffect(() => void (chosen && item.current!.scrollIntoView({ block: "nearest" })), [chosen]);
+  return (
+    <li ref={item} aria-current={chosen || undefined}>
+      <button class="quiet item" onClick={() => desk.show(doubt)}>
+        <small class="muted">
+          {KINDS[doubt.kind]} · frame {doubt.frame}
+        </small>
+        {doubt.text}
+      </button>
+      {chosen && (
+        <div class="choices">
+          {doubt.action && (
+            <button aria-busy={desk.busy} onClick={() => desk.settle(doubt, doubt.action)}>
+              {doubt.action === "join" ? "Join" : "Split"} <kbd>A</kbd>
+            </button>
+          )}
+          <button aria-busy={desk.busy} onClick={() => desk.settle(doubt, null)}>
+            {desk.queue.dismissed.value ? "Restore" : "Dismiss"} <kbd>X</kbd>
+          </button>
+          <button class="quiet" onClick={() => desk.replay(doubt)}>
+            Play <kbd>P</kbd>
+          </button>
+        </div>
+      )}
+    </li>
+  );
+}

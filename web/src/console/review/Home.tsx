@@ -1,0 +1,51 @@
+import { body } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { Section } from "../parts";
+import { inProject } from "../project/ProjectPage";
+import { api } from "../session";
+import { Progress } from "../video/Progress";
+import type { Project } from "./types";
+
+/** All of the console that a reviewer needs: a way to each video. */
+export function ReviewerHome() {
+  const projects = useLoading(() => body(api.GET("/api/projects")));
+  return (
+    <Loaded from={projects}>
+      {(list) => (
+        <>
+          {list.map((project) => (
+            <Videos key={project.id} project={project} />
+          ))}
+          {!list.length && <p class="muted">There is nothing to review until an operator adds a project.</p>}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Videos({ project }: { project: Project }) {
+  const videos = useLoading(() => body(api.GET("/api/projects/{project_id}/videos", inProject(project.id))));
+  return (
+    <Section title={project.name}>
+      {project.instructions && (
+        <details>
+          <summary>Instructions</summary>
+          <p class="instructions-text">{project.instructions}</p>
+        </details>
+      )}
+      <Loaded from={videos}>
+        {(list) => (
+          <ul class="rows">
+            {list.map((video) => (
+              <li key={video.id}>
+                <a href={`#/videos/${video.id}/review`}>{video.name}</a>
+                <Progress video={video} />
+              </li>
+            ))}
+            {!list.length && <li class="muted">This project has no videos yet.</li>}
+          </ul>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,102 @@
+import { useEffect } from "preact/hooks";
+import { body } from "../../api/client";
+import { Problem, useLoading } from "../loading";
+import { Ask, day } from "../parts";
+import { api } from "../session";
+import type { Desk } from "./desk";
+import { inSegment, type ShownTrack, type Version } from "./types";
+
+/** What can be done to one segment, and every version of it. */
+export function Segment({ desk, number }: { desk: Desk; number: number }) {
+  const { ids, finished, gold, first_frames } = desk.outline.value;
+  const [id, first] = [ids[number]!, first_frames[number]!];
+  const versions = useLoading(() => body(api.GET("/api/segments/{segment_id}/versions", inSegment(id))));
+  useEffect(() => void (versions.value && versions.reload()), [desk.round.value]);
+  const isGold = gold.includes(number);
+  const isCompared = (version: Version) => desk.compared.value?.id === version.id;
+  useEffect(() => () => void (desk.compared.value?.first === first && (desk.compared.value = null)), []);
+
+  async function compare(version: Version) {
+    if (isCompared(version)) return void (desk.compared.value = null);
+    const params = { path: { version_id: version.id } };
+    const { tracks } = await body(api.GET("/api/versions/{version_id}", { params }));
+    desk.compared.value = { id: version.id, first, tracks: tracks as ShownTrack[] };
+  }
+
+  async function sendBack(field: (name: string) => string) {
+    const request = { ...inSegment(id), body: { note: field("note"), to_pool: !!field("to_pool") } };
+    const { to } = await body(api.POST("/api/segments/{segment_id}/send-back", request));
+    desk.sentTo.set(number, to);
+    await desk.refresh(true);
+  }
+
+  /** A new tab, so that the queue keeps its place. The link is finished when it is used, not on every frame. */
+  function aim(link: HTMLAnchorElement) {
+    desk.projector.pause();
+    link.hash = `segment=${id}&frame=${desk.projector.frame.peek() - first}`;
+  }
+
+  const sentTo = !finished[number] && desk.sentTo.get(number);
+  return (
+    <section aria-label={`Segment ${number + 1}`}>
+      <div class="line">
+        <h2>
+          Segment {number + 1} {isGold && <small class="working">gold</small>}
+        </h2>
+        <a
+          class="button"
+          href={`/work#segment=${id}`}
+          target="_blank"
+          onClick={(event) => aim(event.currentTarget)}
+        >
+          {finished[number] ? "Correct" : "Annotate"}
+        </a>
+        {finished[number] && !isGold && (
+          <Ask
+            button="Send back"
+            title={`Send segment ${number + 1} back?`}
+            action="Send back"
+            onSubmit={sendBack}
+          >
+            <p class="muted">
+              Its tracks leave the result until it is done again. A worker who came by invitation gets them
+              back with your note. Otherwise someone else starts afresh, and the note stays here.
+            </p>
+            <label>
+              What is wrong?
+              <textarea name="note" required maxLength={2000} rows={4} />
+            </label>
+            <label class="line">
+              <input type="checkbox" name="to_pool" /> Give it to someone else in any case
+            </label>
+          </Ask>
+        )}
+      </div>
+      {sentTo && (
+        <small class="working">
+          {sentTo === "worker" ? "It is back with its worker." : "It is back in the pool."}
+        </small>
+      )}
+      <Problem text={versions.problem} />
+      {versions.value?.map((version) => (
+        <label
+          key={version.id}
+          class="line version"
+          title={`Draw this version, of ${day(version.created_at)}`}
+        >
+          <input
+            type="checkbox"
+            checked={isCompared(version)}
+            onChange={() => compare(version).catch(desk.fail)}
+          />
+          <span>
+            {version.by ?? "A worker"}’s version{" "}
+            <span class="muted">
+              {version.current ? "· counts" : version.note ? `· sent back: ${version.note}` : ""}
+            </span>
+          </span>
+        </label>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,95 @@
+import { useComputed } from "@preact/signals";
+import { IconButton } from "../../editor/panels/buttons";
+import type { IconName } from "../../editor/panels/Icon";
+import { SPEEDS } from "../../editor/video/player";
+import type { Desk } from "./desk";
+import { COMMANDS } from "./keys";
+import { finishedRuns, lastFrameOf, segmentAt } from "./outline";
+
+export function Transport({ desk }: { desk: Desk }) {
+  const { projector, outline } = desk;
+  const button = (command: keyof typeof COMMANDS, icon: IconName) => {
+    const { name, keys, run } = COMMANDS[command];
+    return <IconButton name={name} shortcut={keys[0]} icon={icon} onClick={() => run(desk)} />;
+  };
+  return (
+    <div class="transport" role="toolbar" aria-label="Playback">
+      {button("previousSegment", "previousKey")}
+      {button("previous", "previous")}
+      {button("play", projector.playing.value ? "pause" : "play")}
+      {button("next", "next")}
+      {button("nextSegment", "nextKey")}
+      <select
+        aria-label="Speed"
+        value={projector.speed.value}
+        onChange={(event) => {
+          projector.speed.value = Number(event.currentTarget.value);
+          event.currentTarget.blur();
+        }}
+      >
+        {SPEEDS.map((speed) => (
+          <option value={speed}>{speed}×</option>
+        ))}
+      </select>
+      <label class="counter">
+        <input
+          aria-label="Frame"
+          inputMode="numeric"
+          value={useComputed(() => String(projector.frame.value))}
+          onFocus={(event) => (projector.pause(), event.currentTarget.select())}
+          onChange={({ currentTarget: field }) => {
+            const frame = parseInt(field.value);
+            field.value = String(projector.frame.value);
+            field.blur();
+            if (!isNaN(frame)) projector.seek(frame);
+          }}
+        />
+        <span class="muted">/ {lastFrameOf(outline.value)}</span>
+      </label>
+      {button("closeIn", "zoomIn")}
+      {button("fit", "fit")}
+    </div>
+  );
+}
+
+/** The whole video, and under it the segment at the playhead, since one pixel of the first can be minutes. */
+export function Rails({ desk }: { desk: Desk }) {
+  const outline = desk.outline.value;
+  const segment = useComputed(() => segmentAt(desk.outline.value, shownFrame(desk))).value;
+  // The segment's rail stops short of the next, or dragging to its end would move the rail itself.
+  const last = (outline.first_frames[segment + 1] ?? lastFrameOf(outline) + 1) - 1;
+  return (
+    <div class="rails">
+      <Rail desk={desk} name="Video" first={outline.first_frames[0]!} last={lastFrameOf(outline)} />
+      <Rail desk={desk} name={`Segment ${segment + 1}`} first={outline.first_frames[segment]!} last={last} />
+    </div>
+  );
+}
+
+function shownFrame({ projector }: Desk): number {
+  return (projector.playing.value ? projector.frame : projector.destination).value;
+}
+
+function Rail({ desk, name, first, last }: { desk: Desk; name: string; first: number; last: number }) {
+  const finished = useComputed(() => finishedRuns(desk.outline.value)).value;
+  const inside = finished.filter(([from, to]) => to >= first && from <= last);
+  // As shares of the rail, since a canvas loses digits at millions of frames.
+  const at = (frame: number) => Math.min(Math.max((frame - first) / (last - first || 1), 0), 1).toFixed(5);
+  const marks = desk.queue.doubts.value.filter(({ frame }) => frame >= first && frame <= last);
+  return (
+    <label class="rail">
+      <span class="muted">{name}</span>
+      <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
+        <path class="done" d={inside.map(([from, to]) => `M${at(from)} 0V1H${at(to)}V0z`).join("")} />
+        <path class="doubted" d={marks.map(({ frame }) => `M${at(frame)} 0V1`).join("")} />
+      </svg>
+      <input
+        type="range"
+        min={first}
+        max={last}
+        value={useComputed(() => shownFrame(desk))}
+        onInput={(event) => desk.projector.seek(event.currentTarget.valueAsNumber)}
+      />
+    </label>
+  );
+}

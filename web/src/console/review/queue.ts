@@ -1,0 +1,51 @@
+import { batch, computed, signal } from "@preact/signals";
+import { body } from "../../api/client";
+import { api } from "../session";
+import type { Doubt } from "./types";
+
+export const PAGE = 50;
+
+/** One page of the review queue, or of what has been dismissed from it. */
+export class Queue {
+  readonly doubts = signal<Doubt[]>([]);
+  readonly total = signal<number | null>(null);
+  readonly first = signal(0);
+  readonly dismissed = signal(false);
+  readonly chosen = signal<string | null>(null);
+  readonly current = computed(() => this.doubts.value.find(({ id }) => id === this.chosen.value));
+  private asked = { first: 0, dismissed: false };
+
+  constructor(private videoId: string) {}
+
+  async load(page: Partial<Queue["asked"]> = {}): Promise<void> {
+    const asked = (this.asked = { ...this.asked, ...page });
+    const params = { path: { video_id: this.videoId }, query: { ...asked, limit: PAGE } };
+    const { total, doubts } = await body(api.GET("/api/videos/{video_id}/doubts", { params }));
+    if (asked !== this.asked) return;
+    if (!doubts.length && asked.first) return this.load({ first: 0 });
+    batch(() => {
+      this.doubts.value = doubts;
+      this.total.value = total;
+      this.first.value = asked.first;
+      this.dismissed.value = asked.dismissed;
+    });
+  }
+
+  /** The doubt after or before the chosen one, turning the page if need be. */
+  async neighbour(step: 1 | -1): Promise<Doubt | undefined> {
+    const doubts = this.doubts.peek();
+    const place = doubts.findIndex(({ id }) => id === this.chosen.peek());
+    if (place < 0 || doubts[place + step]) return doubts[place < 0 ? 0 : place + step];
+    const first = this.first.peek() + step * PAGE;
+    if (first < 0 || first >= this.total.peek()!) return doubts[place];
+    await this.load({ first });
+    return this.doubts.peek().at(step > 0 ? 0 : -1);
+  }
+
+  async toggle({ id }: Doubt): Promise<void> {
+    const request = { params: { path: { doubt_id: id } } };
+    const url = "/api/doubts/{doubt_id}/dismissal";
+    await (this.dismissed.peek() ? api.DELETE(url, request) : api.PUT(url, request));
+    await this.load();
+  }
+}

@@ -1,7 +1,8 @@
 """Labels as VATIC's command line took them: `Person ~Walking ~Running Car`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from keytrack.errors import BadInput
 
@@ -23,3 +24,27 @@ def parse_labels(arguments: Iterable[str]) -> dict[str, list[str]]:
     if not labels:
         raise BadInput("Name at least one label.")
     return labels
+
+
+def with_labels(
+    known: Iterable[Mapping[str, Any]], wanted: Mapping[str, Sequence[str]]
+) -> list[dict[str, Any]]:
+    """A project's labels, in the REST API's form, with those and the flags that they lacked added."""
+    labels = {label["name"].casefold(): {**label, "attributes": list(label["attributes"])} for label in known}
+    for name, flags in wanted.items():
+        attributes = labels.setdefault(name.casefold(), {"name": name, "attributes": []})["attributes"]
+        for flag in flags:
+            if all(flag.casefold() != attribute["name"].casefold() for attribute in attributes):
+                attributes.append({"name": flag})
+    return list(labels.values())
+
+
+def spread_labels(arguments: Iterable[str]) -> list[str]:
+    """Lets `--labels` take every word up to the next option."""
+    spread, taking = [], False
+    for argument in arguments:
+        if argument.startswith("-"):
+            taking = argument == "--labels"
+        if argument != "--labels":
+            spread.append(f"--labels={argument}" if taking else argument)
+    return spread

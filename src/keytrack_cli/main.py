@@ -1,44 +1,67 @@
 """The `keytrack` command."""
 
 import sys
+from typing import NoReturn
 
 import typer
 
-from keytrack.errors import KeytrackError
+from keytrack.errors import Forbidden, KeytrackError, NotSignedIn, Unavailable
+from keytrack_cli.commands.add import add
 from keytrack_cli.commands.annotate import annotate
 from keytrack_cli.commands.convert import convert
 from keytrack_cli.commands.demo import demo
 from keytrack_cli.commands.evaluate import evaluate
 from keytrack_cli.commands.frames import frames
 from keytrack_cli.commands.grade import grade
+from keytrack_cli.commands.login import login, logout
+from keytrack_cli.commands.pay import pay
+from keytrack_cli.commands.projects import examples, projects
+from keytrack_cli.commands.publishing import pause, pilot, publish, resume, status, withdraw
+from keytrack_cli.commands.review import review
+from keytrack_cli.commands.segments import edit, gold, segments
 from keytrack_cli.commands.serve import link, openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
+from keytrack_cli.commands.team import team
 from keytrack_cli.commands.track import track
+from keytrack_cli.commands.upkeep import failures, tokens
+from keytrack_cli.commands.videos import delete, videos
+from keytrack_cli.commands.webhooks import webhooks
+from keytrack_cli.commands.workers import block, invitations, invite, jobs, message, sample, workers
+from keytrack_cli.layout import application
+from keytrack_cli.output import tell
 
-BAD_INPUT = 2
+BAD_INPUT, NOT_ALLOWED, TRY_LATER = 2, 3, 4
 
-app = typer.Typer(
-    help="Every object in a video, boxed on every frame, from a few key frames.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+app = application(
+    "Every object in a video, boxed on every frame, from a few key frames.",
+    {
+        "Start": (demo, annotate, serve, login, logout),
+        "Prepare a project": (projects, add, videos, segments, edit, gold, examples, delete),
+        "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
+        "Workers": (workers, jobs, sample, message, block, pay),
+        "Results": (review, webhooks),
+        "On files, with no server": (track, suggest, stitch, grade, convert, evaluate, frames),
+        "Run the server": (run, link, team, tokens, failures, openapi),
+    },
 )
-for command in (demo, annotate, serve, run, link, openapi):
-    app.command()(command)
-app.command()(track)
-app.command()(suggest)
-app.command()(stitch)
-app.command()(grade)
-app.command()(convert)
-app.command()(evaluate)
-app.command()(frames)
 
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        _fail(" ".join(error.format_message().split()), BAD_INPUT)
+    except typer.Abort:
+        _fail("Stopped.", BAD_INPUT)
+    except (NotSignedIn, Forbidden) as error:
+        _fail(error, NOT_ALLOWED)
+    except Unavailable as error:
+        _fail(error, TRY_LATER)
     except (KeytrackError, OSError) as error:
-        print(f"keytrack: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        _fail(error, BAD_INPUT)
+
+
+def _fail(cause: object, code: int) -> NoReturn:
+    tell(cause)
+    sys.exit(code)

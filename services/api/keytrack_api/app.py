@@ -10,10 +10,10 @@ from fastapi.staticfiles import StaticFiles
 from keytrack.context import Context
 from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
-from keytrack_api.crowd import entries, finding, gold, publishing, samples, status, workers
+from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.jobs import routes as jobs
-from keytrack_api.money import earnings, payments, payouts
+from keytrack_api.money import earnings, extras, payments, payouts
 from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
@@ -50,7 +50,7 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
         (publishing, status, gold, workers, samples, entries),
         (playing, queue, links, versions, sending_back),
         (payments, payouts, earnings),
-        (finding, webhooks),
+        (finding, messages, extras, webhooks),
     ):
         for feature in features:
             app.include_router(feature.router, prefix="/api")

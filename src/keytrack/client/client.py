@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self, TypeVar
 from keytrack.client import models
 from keytrack.client.logins import find_login
 from keytrack.client.operations import Operations
-from keytrack.client.sources import Source, find_sources
+from keytrack.client.sources import Source, Unreadable, find_sources
 from keytrack.errors import BadInput, NotFound
 
 PAGE = 1000
@@ -97,6 +97,8 @@ class Client(Operations):
             place, (source, *others) = source, find_sources(source)
             if others:
                 raise BadInput(f"{place} holds {len(others) + 1} videos. Add each of `find_sources`.")
+        if not source.size:
+            raise Unreadable(f"{source.name} is empty.")
         videos = []
         with closing(source):
             sha256 = source.sha256(partial(progress, "Reading"))

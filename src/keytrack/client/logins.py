@@ -11,13 +11,12 @@ from keytrack.client.model import Model
 from keytrack.errors import BadInput, NotSignedIn, Unavailable
 from keytrack.replacing import replacing
 
-DEFAULT_DATA = Path("keytrack-data")
-
 
 class Login(Model):
     version: Literal[1] = 1
     server: str
     token: str = Field(repr=False)
+    lent: bool = False  # The user brought the token, so it is not ours to end.
     public_url: str | None = None  # For links, where people reach the server by another address.
 
     def store(self, path: Path) -> None:
@@ -29,6 +28,10 @@ class Login(Model):
 def login_file() -> Path:
     """Where `keytrack login` keeps its result."""
     return user_config_path("keytrack") / "login.json"
+
+
+def data_folder(given: Path | None) -> Path:
+    return given or Path(os.environ.get("KEYTRACK_DATA") or "keytrack-data")
 
 
 def serving_file(data: Path) -> Path:
@@ -60,9 +63,9 @@ def find_login(server: str | None = None, token: str | None = None, data: Path |
     token = token or os.environ.get("KEYTRACK_TOKEN")
     if server and token:
         return Login(server=server, token=token)
-    if not server and (named := os.environ.get("KEYTRACK_DATA")):
-        return _with_token(local_login(Path(named)), token)
-    for login in map(read_login, (login_file(), serving_file(data or DEFAULT_DATA))):
+    if not server and os.environ.get("KEYTRACK_DATA"):
+        return _with_token(local_login(data_folder(None)), token)
+    for login in map(read_login, (login_file(), serving_file(data_folder(data)))):
         if login and (not server or login.server == server.rstrip("/")):
             return _with_token(login, token)
     if server:

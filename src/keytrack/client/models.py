@@ -37,7 +37,7 @@ class AttributeSpec(Model):
 
 class Caller(Model):
     name: str
-    role: Literal["operator", "worker"]
+    role: Literal["operator", "reviewer", "worker"]
 
 
 class Change(Model):
@@ -60,6 +60,28 @@ class DeliveryView(Model):
     """Of the latest attempt."""
     created_at: AwareDatetime
     delivered_at: AwareDatetime | None
+
+
+class DoubtView(Model):
+    id: str
+    kind: Literal["weak_join", "loose_end", "low_confidence", "disagreement"]
+    weight: float
+    """From 0 to 1. It ranks doubts, and is not a probability."""
+    text: str
+    frame: int
+    segment: int
+    """The number of the segment that has `track` on this frame."""
+    segment_id: str
+    track: int
+    other: int | None
+    """The track that it may go on as, in the next segment."""
+    action: Literal["join", "split"] | None
+    """What would put it right, at the start of the next segment."""
+
+
+class Doubts(Model):
+    total: int
+    doubts: list[DoubtView]
 
 
 class DownloadLink(Model):
@@ -94,6 +116,10 @@ class ExportView(Model):
     error: str | None
     gaps: list[Gap]
     """First and last frame of each stretch that nobody has annotated: unknown, not empty."""
+
+
+class Extra(Model):
+    cents: int
 
 
 class FailedTrack(Model):
@@ -222,6 +248,15 @@ class IssuedInvitation(Model):
     url: str
 
 
+class IssuedTeamInvitation(Model):
+    id: str
+    role: Literal["operator", "reviewer"]
+    expires_at: AwareDatetime
+    secret: str
+    """Shown only now."""
+    url: str
+
+
 class IssuedToken(Model):
     id: str
     note: str
@@ -256,6 +291,13 @@ class Join(Model):
     name: str
     previous_token: str | None = None
     """A token from this invitation, even an expired one, to stay the same worker."""
+
+
+class JoinTeam(Model):
+    secret: str
+    """What follows `join=` in the link."""
+    name: str
+    password: str
 
 
 class KeyFrame(Model):
@@ -295,7 +337,7 @@ class LedgerLine(Model):
     payment_id: str
     event: Literal["owed", "held", "released", "declined", "paid"]
     worker: str
-    share: Literal["reward", "bonus", "over_cap", "donation"]
+    share: Literal["reward", "bonus", "over_cap", "donation", "extra"]
     cents: int
     fee_cents: int
     at: AwareDatetime
@@ -303,6 +345,29 @@ class LedgerLine(Model):
 
 class Link(Model):
     secret: str
+
+
+class LinkView(Model):
+    id: str
+    joined: bool
+    segment: int
+    """The number of the later track's segment."""
+    frame: int
+    earlier_track: int | None
+    """The id that this end has now."""
+    later_track: int | None
+    state: Literal["pending", "applied", "lapsed"]
+    """It has lapsed while a track is missing, their labels differ, or a newer link stands."""
+    by: str
+    created_at: AwareDatetime
+
+
+class MemberView(Model):
+    id: str
+    name: str
+    role: Literal["operator", "reviewer"]
+    you: bool
+    created_at: AwareDatetime
 
 
 class NewExport(Model):
@@ -319,12 +384,46 @@ class NewInvitation(Model):
     note: str = "Workers"
 
 
+class NewJoin(Model):
+    track: int
+    other: int
+    segment: int | None = None
+    """For two tracks that were mixed up: from this segment on, `track` goes on as `other`. Without it, they must have no segment in common, and their order does not matter."""
+
+
+class NewMessage(Model):
+    subject: str
+    text: str
+
+
+class NewSplit(Model):
+    track: int
+    segment: int
+    """From this segment on, it is another object and gets a new id."""
+
+
+class NewTeamInvitation(Model):
+    role: Literal["operator", "reviewer"]
+    """A reviewer can only look at videos, review and correct."""
+
+
 class NewToken(Model):
     note: str
 
 
 class NewWebhook(Model):
     url: AnyUrl
+
+
+class Outline(Model):
+    """Apart from `gold`, each list has an entry for every segment, in order of time."""
+
+    ids: list[str]
+    first_frames: list[int]
+    frames: list[int]
+    finished: list[bool]
+    gold: list[int]
+    """The numbers of the gold segments."""
 
 
 class Pay(Model):
@@ -345,7 +444,7 @@ class PaymentView(Model):
     job_id: str
     account_id: str
     worker: str
-    share: Literal["reward", "bonus", "over_cap", "donation"]
+    share: Literal["reward", "bonus", "over_cap", "donation", "extra"]
     provider: str
     charity: str | None
     cents: int
@@ -468,12 +567,22 @@ class SegmentView(Model):
     continues: bool
     """The cut before it has been undone."""
     jobs: list[JobSummary]
-    """Those that someone took, oldest first, apart from attempts at gold."""
+    """Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."""
+
+
+class SendBack(Model):
+    note: str
+    to_pool: bool = False
+    """Have someone else do it, even if its worker could."""
+
+
+class SentBack(Model):
+    to: Literal["worker", "pool"]
 
 
 class Session(Model):
     name: str
-    role: Literal["operator", "worker"]
+    role: Literal["operator", "reviewer", "worker"]
     token: str
     """Lasts 30 days."""
 
@@ -485,9 +594,48 @@ class Setup(Model):
     password: str
 
 
+OccludedItem = TypeAliasType(
+    "OccludedItem", Annotated[tuple[int, bool | str | None], Field(max_length=2, min_length=2)]
+)
+
+
+Attribute1 = TypeAliasType(
+    "Attribute1", Annotated[tuple[int, bool | str | None], Field(max_length=2, min_length=2)]
+)
+
+
+class ShownTrack(Model):
+    """Frames count from the segment's start."""
+
+    id: int
+    label: str
+    boxes: list[Boxes | None]
+    """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
+    keys: list[int]
+    """The frames on which a person placed the box."""
+    occluded: list[OccludedItem]
+    """Pairs of a frame and the value from there on. Null is untouched."""
+    attributes: dict[str, list[Attribute1]]
+
+
 class SignIn(Model):
     name: str
     password: str
+
+
+class StitchedTrack(Model):
+    id: int
+    label: str
+    boxes: list[Boxes | None]
+    """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
+    keys: list[int]
+    """The frames on which a person placed the box."""
+    occluded: list[OccludedItem]
+    """Pairs of a frame and the value from there on. Null is untouched."""
+    attributes: dict[str, list[Attribute1]]
+    first_segment: int
+    """The numbers of the first and last segment that it is in."""
+    last_segment: int
 
 
 class Submit(Model):
@@ -504,6 +652,12 @@ class Suggestion(Model):
     frame: int
     expected_change: float
     """How many frames are expected to change."""
+
+
+class TeamInvitation(Model):
+    id: str
+    role: Literal["operator", "reviewer"]
+    expires_at: AwareDatetime
 
 
 class TokenView(Model):
@@ -539,6 +693,22 @@ class Track(Model):
 class Verdict(Model):
     decision: Literal["release", "decline", "was_paid", "send_again"]
     """Release or decline a `held` payment. Of an `unknown` one, say what the provider shows."""
+
+
+class Version(Model):
+    id: str
+    by: str | None
+    """A reviewer is not told a worker's name."""
+    role: Literal["operator", "reviewer", "worker"]
+    current: bool
+    note: str | None
+    """With which it was sent back."""
+    created_at: AwareDatetime
+
+
+class VersionTracks(Model):
+    tracks: list[ShownTrack]
+    """Not blended, and numbered from 1 as in the editor."""
 
 
 class VideoChange(Model):
@@ -796,3 +966,11 @@ class Save(Model):
     put: Annotated[list[Track], Field(validate_default=True)] = []
     """New or changed, whole."""
     delete: list[str] = []
+
+
+class SegmentTracks(Model):
+    version: str | None
+    """The submission that is stitched in. Null if it is unfinished."""
+    stitching: bool
+    """A change here or next door has yet to reach these tracks."""
+    tracks: list[StitchedTrack]

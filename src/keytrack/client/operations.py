@@ -10,11 +10,11 @@ from keytrack.client.connection import Connection, Content, Download, part
 
 class Operations(Connection):
     def set_up(self, body: models.Setup) -> models.Session:
-        """Create an operator. If the name is taken, set that operator's password and end their sessions."""
+        """Create an operator. If the name is taken, set that person's password and end their sessions."""
         return self._call(models.Session, "POST", "/api/setup", body=body)
 
     def sign_in(self, body: models.SignIn) -> models.Session:
-        """Sign in as an operator."""
+        """Sign in as an operator or a reviewer."""
         return self._call(models.Session, "POST", "/api/sessions", body=body)
 
     def sign_in_by_link(self, body: models.Link) -> models.Session:
@@ -41,6 +41,30 @@ class Operations(Connection):
         """End one of your API tokens."""
         self._send("DELETE", f"/api/tokens/{part(token_id)}")
 
+    def list_team_invitations(self) -> list[models.TeamInvitation]:
+        """The links that can still be used."""
+        return self._call(list[models.TeamInvitation], "GET", "/api/team/invitations")
+
+    def invite_member(self, body: models.NewTeamInvitation) -> models.IssuedTeamInvitation:
+        """Make a link by which one person can join, within seven days."""
+        return self._call(models.IssuedTeamInvitation, "POST", "/api/team/invitations", body=body)
+
+    def withdraw_team_invitation(self, invitation_id: str) -> None:
+        """End a link that has not been used."""
+        self._send("DELETE", f"/api/team/invitations/{part(invitation_id)}")
+
+    def list_team(self) -> list[models.MemberView]:
+        """Operators and reviewers, oldest first."""
+        return self._call(list[models.MemberView], "GET", "/api/team")
+
+    def join_team(self, body: models.JoinTeam) -> models.Session:
+        """Use an invitation. It only ever makes a new account: a name that is taken gets 409."""
+        return self._call(models.Session, "POST", "/api/team", body=body)
+
+    def remove_member(self, member_id: str) -> None:
+        """End someone's password, tokens and unused invitations. What they submitted and decided stays."""
+        self._send("DELETE", f"/api/team/{part(member_id)}")
+
     def create_invitation(self, project_id: str, body: models.NewInvitation) -> models.IssuedInvitation:
         """Make a link that lets workers take this project's jobs."""
         return self._call(
@@ -60,7 +84,7 @@ class Operations(Connection):
         return self._call(models.Session, "POST", "/api/workers", body=body)
 
     def list_projects(self) -> list[models.ProjectView]:
-        """Every project, oldest first."""
+        """Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set."""
         return self._call(list[models.ProjectView], "GET", "/api/projects")
 
     def create_project(self, body: models.NewProject) -> models.ProjectView:
@@ -301,12 +325,81 @@ class Operations(Connection):
         """Sign in for one assignment, once the market has been asked about it. Safe to repeat."""
         return self._call(models.Session, "POST", f"/api/listings/{part(listing_id)}/entries", body=body)
 
+    def show_outline(self, video_id: str) -> models.Outline:
+        """Where every segment lies, in one small reply."""
+        return self._call(models.Outline, "GET", f"/api/videos/{part(video_id)}/outline")
+
+    def show_stitched_tracks(self, segment_id: str, *, wait: float = 0) -> models.SegmentTracks:
+        """The video's tracks on this segment's frames, as they are exported. `wait` is for the stitcher."""
+        return self._call(
+            models.SegmentTracks, "GET", f"/api/segments/{part(segment_id)}/tracks", query={"wait": wait}
+        )
+
+    def list_doubts(
+        self, video_id: str, *, first: int = 0, limit: int = 50, dismissed: bool = False
+    ) -> models.Doubts:
+        """Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree."""
+        return self._call(
+            models.Doubts,
+            "GET",
+            f"/api/videos/{part(video_id)}/doubts",
+            query={"first": first, "limit": limit, "dismissed": dismissed},
+        )
+
+    def dismiss_doubt(self, doubt_id: str) -> None:
+        """Take it off the queue. It comes back only if the boxes that it is about change."""
+        self._send("PUT", f"/api/doubts/{part(doubt_id)}/dismissal")
+
+    def restore_doubt(self, doubt_id: str) -> None:
+        """Put it back on the queue."""
+        self._send("DELETE", f"/api/doubts/{part(doubt_id)}/dismissal")
+
+    def join_tracks(self, video_id: str, body: models.NewJoin, *, wait: float = 5) -> models.LinkView:
+        """Make two tracks one, however long the object was away. The older id stays."""
+        return self._call(
+            models.LinkView, "POST", f"/api/videos/{part(video_id)}/joins", body=body, query={"wait": wait}
+        )
+
+    def split_track(self, video_id: str, body: models.NewSplit, *, wait: float = 5) -> models.LinkView:
+        """End a track at a border. Within a segment, split it in the editor."""
+        return self._call(
+            models.LinkView, "POST", f"/api/videos/{part(video_id)}/splits", body=body, query={"wait": wait}
+        )
+
+    def list_links(self, video_id: str, *, first: int = 0, limit: int = 50) -> list[models.LinkView]:
+        """Reviewers' joins and splits, newest first."""
+        return self._call(
+            list[models.LinkView],
+            "GET",
+            f"/api/videos/{part(video_id)}/links",
+            query={"first": first, "limit": limit},
+        )
+
+    def undo_link(self, link_id: str, *, wait: float = 5) -> None:
+        """Take back a join or split, so that the stitcher's own link counts again."""
+        self._send("DELETE", f"/api/links/{part(link_id)}", query={"wait": wait})
+
+    def list_versions(self, segment_id: str) -> list[models.Version]:
+        """Oldest first."""
+        return self._call(list[models.Version], "GET", f"/api/segments/{part(segment_id)}/versions")
+
+    def show_version(self, version_id: str) -> models.VersionTracks:
+        """The tracks just as they were submitted."""
+        return self._call(models.VersionTracks, "GET", f"/api/versions/{part(version_id)}")
+
+    def send_back(self, segment_id: str, body: models.SendBack) -> models.SentBack:
+        """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
+
+        A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
+        like any other, without the note, which would show that it is not gold."""
+        return self._call(models.SentBack, "POST", f"/api/segments/{part(segment_id)}/send-back", body=body)
+
     def list_payments(
         self,
         project_id: str,
         *,
         troubled: bool = False,
-        share: Literal["reward", "bonus", "over_cap", "donation"] | None = None,
+        share: Literal["reward", "bonus", "over_cap", "donation", "extra"] | None = None,
         skip: int = 0,
         limit: int = 100,
     ) -> list[models.PaymentView]:
@@ -379,6 +472,14 @@ class Operations(Connection):
                 "limit": limit,
             },
         )
+
+    def message_worker(self, worker_id: str, body: models.NewMessage) -> None:
+        """Have the worker's market pass on a message. If that fails, it shows among the failures."""
+        self._send("POST", f"/api/workers/{part(worker_id)}/messages", body=body)
+
+    def pay_extra(self, job_id: str, body: models.Extra) -> models.PaymentView:
+        """Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe."""
+        return self._call(models.PaymentView, "PUT", f"/api/jobs/{part(job_id)}/extra", body=body)
 
     def create_webhook(self, project_id: str, body: models.NewWebhook) -> models.IssuedWebhook:
         """Have a signed POST sent to this URL whenever one of the project's videos finishes or fails."""

@@ -12,7 +12,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from platformdirs import user_cache_path
 
 from keytrack.client.connection import Progress
-from keytrack.client.sources import CHUNK, Source, as_name, is_wanted
+from keytrack.client.sources import CHUNK, Source, Unreadable, as_name, is_wanted
 from keytrack.errors import BadInput
 from keytrack.replacing import replacing
 from keytrack.suffixes import VIDEO_SUFFIXES
@@ -23,7 +23,7 @@ def _asking(address: str) -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        raise BadInput(f"{address}: {' '.join(str(error).split())}") from error
+        raise Unreadable(f"{address}: {' '.join(str(error).split())}") from error
 
 
 class StoredObject(Source):

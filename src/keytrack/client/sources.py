@@ -18,6 +18,10 @@ CHUNK = 1 << 20
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "$RECYCLE.BIN", "System Volume Information")
 
 
+class Unreadable(BadInput):
+    """The fault of one source, which need not stop a batch."""
+
+
 @dataclass
 class Source:
     name: str

@@ -110,3 +110,19 @@ class WebhookDue(Event):
     queue = "webhooks"
 
     delivery_id: str
+
+
+class ExtraGranted(Event):
+    queue = "extras"
+
+    job_id: str
+    cents: int
+
+
+class WorkerMessaged(Event):
+    queue = "messages"
+
+    account_id: str
+    entry_id: str
+    title: str
+    text: str

@@ -80,7 +80,7 @@ class Verdict(Value):
     )
 
 
-async def _views(
+async def payment_views(
     session: AsyncSession, *which: ColumnElement[bool], skip: int = 0, limit: int = 1
 ) -> list[PaymentView]:
     query = (
@@ -114,7 +114,7 @@ async def list_payments(
         which.append((col(Payment.state) == "held") | col(Payment.error).is_not(None))
     async with context.db.read() as session:
         await find(session, Project, project_id)
-        return await _views(session, *which, skip=skip, limit=limit)
+        return await payment_views(session, *which, skip=skip, limit=limit)
 
 
 @router.get("/projects/{project_id}/ledger")
@@ -153,6 +153,6 @@ async def decide_payment(context: Ctx, payment_id: Id, body: Verdict) -> Payment
         await transaction.commit()
 
     async def look(session: AsyncSession) -> PaymentView:
-        return (await _views(session, col(Payment.id) == payment_id))[0]
+        return (await payment_views(session, col(Payment.id) == payment_id))[0]
 
     return await wait_for(context, payment_id, DECISION_SECONDS, look, lambda view: view.state != before)

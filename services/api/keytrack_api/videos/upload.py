@@ -68,8 +68,15 @@ async def add_video(
     if size == 0:
         await context.media.delete(video_key(video_id))
         raise BadInput("The body is empty. Send the video file itself as the body.")
-    stored = {"id": video_id, "source_key": key, "size": size, "sha256": digest.hexdigest()}
-    return await _register(context, Video(project_id=project_id, **stored, **dict(wanted)))
+    video = Video(
+        id=video_id,
+        project_id=project_id,
+        source_key=key,
+        size=size,
+        sha256=digest.hexdigest(),
+        **dict(wanted),
+    )
+    return await _register(context, video)
 
 
 async def _twins(session: AsyncSession, video: Video) -> list[VideoView]:

@@ -10,6 +10,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
 from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.pay import Share
 
 
 async def book_pay(transaction: Transaction, job: Job) -> None:
@@ -23,21 +24,27 @@ async def book_pay(transaction: Transaction, job: Job) -> None:
     )
     pay = terms.pay(Counter(track.label for track in tracks if job.scope.counts_track(track, segment.frames)))
     for share, cents in terms.shares(pay, submission.donation).items():
-        payment = Payment(
-            id=f"{job.id}-{share}",
-            project_id=job.project_id,
-            job_id=job.id,
-            account_id=str(job.holder_id),
-            share=share,
-            provider="direct" if share == "donation" else terms.market or "direct",
-            charity=terms.charity if share == "donation" else None,
-            cents=cents,
-            fee_cents=terms.fee(share, cents),
-            state="held" if share == "over_cap" else "due",
-        )
-        transaction.add(payment)
-        await transaction.flush()
-        _record(transaction, payment, "held" if share == "over_cap" else "owed")
+        await book(transaction, job, share, cents, held=share == "over_cap")
+
+
+async def book(transaction: Transaction, job: Job, share: Share, cents: int, *, held: bool) -> Payment:
+    terms = job.terms
+    payment = Payment(
+        id=f"{job.id}-{share}",
+        project_id=job.project_id,
+        job_id=job.id,
+        account_id=str(job.holder_id),
+        share=share,
+        provider="direct" if share == "donation" else terms.market or "direct",
+        charity=terms.charity if share == "donation" else None,
+        cents=cents,
+        fee_cents=terms.fee(share, cents),
+        state="held" if held else "due",
+    )
+    transaction.add(payment)
+    await transaction.flush()
+    _record(transaction, payment, "held" if held else "owed")
+    return payment
 
 
 async def move_payment(

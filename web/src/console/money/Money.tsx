@@ -16,6 +16,7 @@ export const SHARES = {
   reward: "base pay",
   bonus: "bonus",
   over_cap: "pay over the cap",
+  extra: "extra pay",
   donation: "donation",
 };
 

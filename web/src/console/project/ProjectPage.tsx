@@ -11,6 +11,7 @@ import { Invitations } from "./Invitations";
 import { Labels } from "./Labels";
 import { Settings } from "./Settings";
 import { Videos } from "./Videos";
+import { Webhooks } from "./Webhooks";
 
 export interface ProjectProps {
   project: Schemas["ProjectView"];
@@ -65,6 +66,7 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
             <>
               <Settings project={project} change={change} />
               <Examples projectId={id} />
+              <Webhooks projectId={id} />
               <p>
                 <Delete what="project" remove={remove} />
               </p>

@@ -1,0 +1,55 @@
+"""Paying more for a job than its rates gave."""
+
+from fastapi import APIRouter
+from pydantic import Field
+from sqlmodel import col
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.budget import read_budget
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Payment
+from keytrack.db.tables.projects import Project
+from keytrack.errors import Conflict, Unavailable
+from keytrack.events.catalogue import ExtraGranted
+from keytrack.pay import Cents
+from keytrack.tracks import Id, Value
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import Ctx, example, find
+from keytrack_api.money.payments import DECISION_SECONDS, PaymentView, payment_views
+from keytrack_api.waiting import wait_for
+
+router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
+
+
+class Extra(Value):
+    model_config = example(cents=50)
+
+    cents: Cents = Field(gt=0)
+
+
+@router.put("/jobs/{job_id}/extra")
+async def pay_extra(context: Ctx, job_id: Id, body: Extra) -> PaymentView:
+    """Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe."""
+    payment_id = f"{job_id}-extra"
+    async with context.db.write() as transaction:
+        job = await find(transaction, Job, job_id)
+        if not (job.settled and job.terms.rates.pays):
+            raise Conflict("Extra pay goes with a paid job that has been accepted, and this is none.")
+        if await transaction.get(Payment, payment_id) is None:
+            budget = await read_budget(transaction, await find(transaction, Project, job.project_id))
+            if budget.unpromised < body.cents + job.terms.fee("extra", body.cents):
+                raise Conflict("The budget does not cover this payment. Raise it first.")
+            transaction.emit(ExtraGranted(job_id=job_id, cents=body.cents))
+            await transaction.commit()
+
+    async def look(session: AsyncSession) -> list[PaymentView]:
+        return await payment_views(session, col(Payment.id) == payment_id)
+
+    booked = await wait_for(context, payment_id, DECISION_SECONDS, look, bool)
+    if not booked:
+        raise Unavailable("The payment is noted, and will be booked once the turk service runs.")
+    if booked[0].cents != body.cents:
+        raise Conflict(
+            f"This job has had its extra, of {booked[0].cents} cents. Add to another of their jobs."
+        )
+    return booked[0]

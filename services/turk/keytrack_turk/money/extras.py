@@ -1,0 +1,23 @@
+"""Pay that the operator adds to a job."""
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project, read_budget
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Payment
+from keytrack.events.catalogue import ExtraGranted
+from keytrack_turk.money.holds import OVER_BUDGET
+from keytrack_turk.money.ledger import book
+
+
+async def book_extra(context: Context, event: ExtraGranted) -> None:
+    """If the budget has been spent since the operator asked, it waits as a held payment does."""
+    async with context.db.write() as transaction:
+        job = await transaction.get_one(Job, event.job_id)
+        budget = await read_budget(transaction, await lock_project(transaction, job.project_id))
+        if await transaction.get(Payment, f"{job.id}-extra"):
+            return
+        covered = budget.unpromised >= event.cents + job.terms.fee("extra", event.cents)
+        payment = await book(transaction, job, "extra", event.cents, held=not covered)
+        payment.error = None if covered else OVER_BUDGET
+        transaction.hint(payment.id)
+        await transaction.commit()

@@ -1,0 +1,139 @@
+"""Payments, payouts and the ledger."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from keytrack_cli.layout import group
+from keytrack_cli.output import confirm, money
+from keytrack_cli.remote import Id, Limit, Remote, Yes, in_project, on_server
+
+pay = group("pay", "Payments, payouts by hand, extra pay and the ledger.")
+
+
+@pay.command("list")
+@in_project
+def list_payments(
+    at: Remote,
+    troubled: Annotated[bool, typer.Option("--troubled", help="Only the held, unknown and refused.")] = False,
+    donations: Annotated[bool, typer.Option("--donations", help="Only donations.")] = False,
+    limit: Limit = None,
+) -> None:
+    """Payments as they stand, newest first. Markets are paid without you."""
+    from keytrack.client import pages
+
+    share = "donation" if donations else None
+    at.list(
+        islice(pages(at.client.list_payments, at.project.id, troubled=troubled, share=share), limit),
+        {
+            "id": "id",
+            "worker": "worker",
+            "through": "provider",
+            "amount": lambda payment: money(payment.cents, at.project.rates.currency),
+            "state": "state",
+            "charity": "charity",
+            "error": "error",
+        },
+        "There are no such payments.",
+    )
+
+
+@pay.command()
+@in_project
+def ledger(at: Remote, limit: Limit = None) -> None:
+    """All that has happened to the money, newest first."""
+    from keytrack.client import pages
+
+    at.list(
+        islice(pages(at.client.show_ledger, at.project.id), limit),
+        {
+            "at": "at",
+            "event": "event",
+            "worker": "worker",
+            "amount": lambda line: money(line.cents, at.project.rates.currency),
+            "fee": lambda line: money(line.fee_cents, at.project.rates.currency) if line.fee_cents else None,
+            "payment": "payment_id",
+        },
+        "Nothing has been earned yet.",
+    )
+
+
+@pay.command()
+@on_server
+def decide(
+    at: Remote,
+    payment: Id,
+    decision: Annotated[Literal["release", "decline", "was-paid", "send-again"], typer.Argument()],
+    yes: Yes = False,
+) -> None:
+    """Decide on a held payment, or on one whose outcome is unknown."""
+    from keytrack.client.models import Verdict
+
+    if decision == "send-again":
+        confirm("If the first attempt did arrive, the worker is paid twice.", yes)
+    result = at.client.decide_payment(
+        payment, Verdict.model_validate({"decision": decision.replace("-", "_")})
+    )
+    at.show(result, f"The payment is {result.state}.")
+
+
+@pay.command()
+@in_project
+def payout(
+    at: Remote,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="Or a folder.")] = Path(),
+) -> None:
+    """Write the list of what you owe invited workers and charities.
+
+    Until it is marked as paid, this writes the same list again.
+    """
+    unpaid = [one for one in at.client.list_payouts(at.project.id) if one.paid_at is None]
+    listed = unpaid[-1] if unpaid else at.client.create_payout(at.project.id)
+    path = at.client.download_payout(listed.id).save(output)
+    at.show(
+        {**dict(listed), "file": path},
+        f"{path} lists {money(listed.cents, at.project.rates.currency)}.",
+        *(["This list was made before and is not marked as paid. Do not pay it twice."] if unpaid else []),
+        f"Once you have paid it: keytrack pay paid {listed.id}",
+    )
+
+
+@pay.command()
+@in_project
+def payouts(at: Remote) -> None:
+    """The lists that were made, newest first."""
+    at.list(
+        at.client.list_payouts(at.project.id),
+        {
+            "id": "id",
+            "amount": lambda one: money(one.cents, at.project.rates.currency),
+            "made": "created_at",
+            "paid": lambda one: one.paid_at or "not yet",
+        },
+        "There are none. Make one: keytrack pay payout",
+    )
+
+
+@pay.command()
+@on_server
+def paid(at: Remote, payout: Id) -> None:
+    """Say that you have paid everyone on a payout."""
+    at.show(at.client.mark_paid(payout), "Marked as paid.")
+
+
+@pay.command()
+@on_server
+def extra(
+    at: Remote,
+    job: Annotated[str, typer.Argument(metavar="JOB", help="As `keytrack jobs --worker NAME` lists it.")],
+    cents: Annotated[int, typer.Option(min=1)],
+    yes: Yes = False,
+) -> None:
+    """Add to the pay for an accepted job. Safe to repeat."""
+    from keytrack.client.models import Extra
+
+    confirm(f"This pays {cents:,} cents more for the job, and cannot be taken back.", yes)
+    payment = at.client.pay_extra(job, Extra(cents=cents))
+    at.show(payment, f"{payment.cents:,} cents for {payment.worker}: {payment.state}.")

@@ -1,0 +1,81 @@
+"""A project's videos."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from keytrack.errors import Conflict
+from keytrack_cli.assignments import as_lines, assigned
+from keytrack_cli.layout import group
+from keytrack_cli.output import confirm, counted
+from keytrack_cli.remote import Remote, VideoName, Yes, in_project
+
+if TYPE_CHECKING:
+    from keytrack.client.models import VideoView
+
+videos = group("videos", "List videos, or change one's name, schedule or ignore regions.")
+
+VIDEO_COLUMNS: "dict[str, str | Callable[[VideoView], object]]" = {
+    "name": "name",
+    "id": "id",
+    "state": lambda video: f"cutting {video.progress:.0%}" if video.state == "cutting" else video.state,
+    "size": lambda video: f"{video.width}x{video.height}" if video.width else None,
+    "segments": "segments",
+    "finished": "finished_segments",
+    "excluded": lambda video: video.excluded_segments or None,
+    "published": lambda video: "paused" if video.paused else video.published,
+    "error": "error",
+}
+
+
+@videos.command("list")
+@in_project
+def list_videos(at: Remote) -> None:
+    """The project's videos, and how far each has come."""
+    at.list(at.videos, VIDEO_COLUMNS, "There is no video yet. Add some: keytrack add FOLDER")
+
+
+@videos.command("set")
+@in_project
+def set_(
+    at: Remote,
+    name: VideoName,
+    settings: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="NAME=VALUE...",
+            help="name=..., ignore_regions=[[LEFT,TOP,RIGHT,BOTTOM]], schedule.mode=... and the rest of a "
+            "project's schedule, or schedule=none to follow the project's again.",
+        ),
+    ],
+) -> None:
+    """Change one video."""
+    from keytrack.client.models import VideoChange
+
+    video, fields = at.video(name), set(VideoChange.model_fields)
+    now = video.model_copy(update={"schedule": video.schedule or at.project.schedule})
+    changes = assigned(now.model_dump(include=fields), [one for one in settings if one != "schedule=none"])
+    if "schedule=none" in settings:
+        changes["schedule"] = None
+    video = at.client.change_video(video.id, VideoChange.model_validate(changes))
+    at.show(video, *as_lines(video.model_dump(include=fields)))
+
+
+@in_project
+def delete(
+    at: Remote, names: Annotated[list[str], typer.Argument(metavar="VIDEO...")], yes: Yes = False
+) -> None:
+    """Delete videos. One that holds work needs confirmation, and one with paid work stays."""
+    for video in {video.id: video for video in map(at.video, names)}.values():
+        try:
+            at.client.delete_video(video.id)
+        except Conflict as refusal:
+            if "discard_work" not in str(refusal):
+                raise Conflict(f"{video.name}: {refusal}") from None
+            finished = counted(video.finished_segments, "finished segment")
+            confirm(f"{video.name} holds work ({finished}), which would be lost for good.", yes)
+            at.client.delete_video(video.id, discard_work=True)
+        if not at.json:
+            at.done(f"Deleted {video.name}.")
+    at.done()

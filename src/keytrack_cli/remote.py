@@ -1,0 +1,146 @@
+"""What the commands that talk to a server have in common."""
+
+import inspect
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from keytrack.errors import BadInput, NotFound
+from keytrack_cli.output import plain, table, tell
+
+if TYPE_CHECKING:
+    from keytrack.client import Client, models
+    from keytrack.client.logins import Login
+
+PARTLY_FAILED = 1
+
+Server = Annotated[str | None, typer.Option(metavar="URL", help="Or KEYTRACK_SERVER, or `keytrack login`.")]
+Token = Annotated[str | None, typer.Option(help="An API token. Or KEYTRACK_TOKEN.")]
+Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Use the server that runs on this folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Project = Annotated[
+    str | None,
+    typer.Option(
+        "--project", "-p", envvar="KEYTRACK_PROJECT", help="Its name or id, if there is more than one."
+    ),
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+VideoName = Annotated[str, typer.Argument(metavar="VIDEO", help="Its name or id.")]
+WorkerName = Annotated[str, typer.Argument(metavar="WORKER", help="Their name or id.")]
+Place = Annotated[str, typer.Argument(metavar="VIDEO@FRAME", help="The segment that has this frame.")]
+Places = Annotated[
+    list[str], typer.Argument(metavar="VIDEO@FRAME...", help="The segments with these frames.")
+]
+Id = Annotated[str, typer.Argument(metavar="ID", help="As listed.")]
+Limit = Annotated[int | None, typer.Option(min=1, help="List no more than this many.")]
+
+_Row = TypeVar("_Row")
+
+
+class Remote:
+    """A command's way to the server, to the things that its arguments name, and to standard output."""
+
+    def __init__(
+        self,
+        project: Project = None,
+        json: Json = False,
+        server: Server = None,
+        token: Token = None,
+        data: Data = None,
+    ) -> None:
+        self.project_name, self.json, self._given = project, json, (server, token, data)
+
+    @cached_property
+    def login(self) -> "Login":
+        from keytrack.client.logins import find_login
+
+        return find_login(*self._given)
+
+    @cached_property
+    def client(self) -> "Client":
+        from keytrack.client import Client
+
+        return Client(self.login.server, self.login.token)
+
+    @cached_property
+    def project(self) -> "models.ProjectView":
+        return self.client.project(self.project_name)
+
+    @cached_property
+    def videos(self) -> "list[models.VideoView]":
+        return self.client.list_videos(self.project.id)
+
+    def video(self, name: str) -> "models.VideoView":
+        from keytrack.client.client import pick
+
+        return pick("video", name, self.videos)
+
+    def worker(self, name: str) -> "models.WorkerView":
+        from keytrack.client.client import pick
+
+        return pick("worker", name, self.client.list_workers(self.project.id))
+
+    def segment(self, place: str) -> "models.SegmentView":
+        """Of two that share the frame, the later, so that a segment can be named by its first frame."""
+        name, _, frame = place.rpartition("@")
+        if not (name and frame.isdecimal()):
+            raise BadInput(f"{place}: name a segment by its video and a frame, as in crossing.mp4@0.")
+        begun = [one for one in self.client.segments(self.video(name).id) if one.first_frame <= int(frame)]
+        if not begun or int(frame) >= begun[-1].first_frame + begun[-1].frames:
+            raise NotFound(f"No segment of {name} has frame {frame}.")
+        return begun[-1]
+
+    def link(self, path: str) -> str:
+        return (self.login.public_url or self.client.server) + path
+
+    def show(self, result: object, *lines: str) -> None:
+        """The result for a program, or the lines for a person."""
+        if self.json:
+            from pydantic_core import to_jsonable_python
+
+            print(json.dumps(to_jsonable_python(result), indent=1))
+        elif lines:
+            print("\n".join(map(plain, lines)))
+
+    def done(self, *lines: str) -> None:
+        self.show({}, *lines)
+
+    def list(
+        self, rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]], empty: str
+    ) -> None:
+        rows = tuple(rows)
+        self.show(rows, *(() if self.json else table(rows, columns)))
+        if not rows and not self.json:
+            tell(empty)
+
+
+def on_server(command: Callable[..., None], *, project: bool = False) -> Callable[..., None]:
+    """Turns the first parameter, a `Remote`, into the options that it is made from."""
+    shared = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for parameter in inspect.signature(Remote).parameters.values()
+        if project or parameter.name != "project"
+    ]
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        from pydantic import ValidationError
+
+        try:
+            command(Remote(**{parameter.name: given.pop(parameter.name) for parameter in shared}), **given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise BadInput(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    return run
+
+
+def in_project(command: Callable[..., None]) -> Callable[..., None]:
+    return on_server(command, project=True)

@@ -1,0 +1,82 @@
+import { useState } from "preact/hooks";
+import { body, type Schemas } from "../../api/client";
+import { Form } from "../../ui/Form";
+import { Loaded, useLoading } from "../loading";
+import { Ask, day, Section, ShownOnce } from "../parts";
+import { api } from "../session";
+import { inProject } from "./ProjectPage";
+
+const inWebhook = (webhook_id: string) => ({ params: { path: { webhook_id } } });
+
+export function Webhooks({ projectId }: { projectId: string }) {
+  const path = "/api/projects/{project_id}/webhooks";
+  const webhooks = useLoading(
+    () => body(api.GET(path, inProject(projectId))),
+    (list) => (list.length ? 10_000 : 0),
+  );
+  const [fresh, setFresh] = useState<Schemas["IssuedWebhook"]>();
+
+  async function create(field: (name: string) => string) {
+    setFresh(await body(api.POST(path, { ...inProject(projectId), body: { url: field("url") } })));
+    webhooks.reload();
+  }
+  const test = (id: string) =>
+    api.POST("/api/webhooks/{webhook_id}/test", inWebhook(id)).then(webhooks.reload);
+  const remove = (id: string) =>
+    api.DELETE("/api/webhooks/{webhook_id}", inWebhook(id)).then(webhooks.reload);
+
+  const button = (
+    <Ask button="Add webhook" title="Add a webhook" action="Add" onSubmit={create}>
+      <label>
+        URL
+        <input name="url" type="url" placeholder="https://" required />
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="Webhooks" actions={button}>
+      <p class="muted">Each URL gets a signed POST when a video has finished or failed.</p>
+      <Loaded from={webhooks}>
+        {(list) => (
+          <>
+            {fresh && list.some(({ id }) => id === fresh.id) && (
+              <ShownOnce label="Signing secret" text={fresh.secret} />
+            )}
+            <ul class="rows">
+              {list.map(({ id, url, deliveries }) => (
+                <li key={id}>
+                  <div>
+                    <div>{url}</div>
+                    <Latest delivery={deliveries[0]} />
+                  </div>
+                  <div class="inline">
+                    <Form action="Send a test" onSubmit={() => test(id)} />
+                  </div>
+                  <Ask
+                    button="Delete"
+                    look="quiet danger"
+                    title="Delete this webhook?"
+                    action="Delete"
+                    onSubmit={() => remove(id)}
+                  >
+                    <p>Nothing more is sent to {url}.</p>
+                  </Ask>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Loaded>
+    </Section>
+  );
+}
+
+function Latest({ delivery }: { delivery?: Schemas["DeliveryView"] }) {
+  if (!delivery) return <div class="muted">Nothing has been sent yet.</div>;
+  const { type, created_at, delivered_at, error } = delivery;
+  return (
+    <div class={error ? "problem" : "muted"}>
+      {type}, {day(created_at)}: {error ?? (delivered_at ? "delivered" : "on its way")}
+    </div>
+  );
+}

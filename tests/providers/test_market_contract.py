@@ -1,6 +1,5 @@
 """What every market promises beyond `test_provider_contract`, over real HTTP with its real client."""
 
-import asyncio
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -9,8 +8,6 @@ import pytest
 from keytrack_turk.providers.interface import Refused
 from keytrack_turk.providers.markets import open_market
 from tests.providers.desk import OFFER, REWARD, bonus, reward
-
-CHANGES = "CreateQualificationType CreateHIT create_group create_study transition_study".split()  # noqa: SIM905
 
 
 async def unknown(call):
@@ -26,20 +23,26 @@ async def test_the_workers_address_names_the_listing_and_the_slot(desk):
     assert query.items() >= expected.items()
 
 
-async def test_an_offer_is_posted_once_whichever_replies_are_lost(desk):
-    desk.site.lose_next(*CHANGES)
-    for _ in range({"mturk": 2, "prolific": 3}[desk.site.name]):
-        await unknown(desk.post(id="same"))
-    first, second = await asyncio.gather(desk.post(id="same"), desk.post(id="same"))
-    assert [first] == [second] == list(desk.site.offers) == desk.site.open_to(desk.site.worker_id(1))
+async def test_an_offer_whose_reply_is_lost_is_found_if_workers_can_see_it(desk):
+    for operation in (
+        "CreateQualificationType",
+        "CreateHIT",
+        "create_group",
+        "create_study",
+        "transition_study",
+    ):
+        if hasattr(desk.site, operation):
+            desk.site.lose_next(operation)
+            await unknown(desk.post(id=operation))
+            found = await desk.provider.find(operation)
+            assert desk.site.open_to(desk.site.worker_id(1)) == ([found.market_id] if found else [])
+    assert found
 
 
-async def test_a_new_process_finds_an_offer_days_later_among_many(desk):
-    ids = [await desk.post(id=f"o{n}") for n in range(7)]
-    desk.site.skip(3 * 86_400)
+async def test_a_new_process_finds_an_offer_among_many(desk):
+    posted = [await desk.provider.post(replace(OFFER, id=f"o{n}")) for n in range(7)]
     async with open_market(desk.site.name) as later:
-        assert (await later.post(replace(OFFER, id="o6"))).market_id == ids[6]
-    assert len(desk.site.offers) == 7
+        assert (await later.find("o6"), await later.find("o7")) == (posted[6], None)
 
 
 async def test_one_worker_can_take_every_slot(desk):
@@ -64,9 +67,13 @@ async def test_withdrawing_lets_work_in_hand_finish(desk):
     assert not await desk.provider.is_open(ticket.market_id)
 
 
-async def test_posting_again_does_not_reopen_a_withdrawn_offer(desk):
-    await desk.provider.withdraw(await desk.post(id="same"))
-    assert not await desk.provider.is_open(await desk.post(id="same"))
+async def test_a_message_reaches_only_someone_who_has_worked(desk):
+    ticket = await desk.finished()
+    await desk.provider.pay(reward(ticket))
+    await desk.provider.notify(ticket, "Hello", "More work is up.")
+    with pytest.raises(Refused, match="Not your"):
+        await desk.provider.notify(replace(ticket, worker=desk.site.worker_id(2)), "Hello", "Stranger")
+    assert desk.site.messages == [(ticket.worker, "Hello\n\nMore work is up.")]
 
 
 async def test_a_true_ticket_is_admitted_and_is_not_paid_before_it_is_handed_in(desk):
@@ -98,6 +105,7 @@ async def test_another_workers_or_offers_assignment_is_never_vouched_for(desk):
 async def test_a_returned_slot_goes_to_another_worker(desk):
     ticket = await desk.accept()
     desk.site.give_back(desk.slots[ticket.assignment])
+    assert await desk.provider.standing(ticket) == "gone"
     desk.hand_in(await desk.accept(ticket.market_id, worker=2))
     assert await desk.provider.standing(ticket) == "gone"
 

@@ -1,5 +1,6 @@
 """Asking a market about the workers who say that they came from it."""
 
+import logging
 from datetime import timedelta
 from functools import partial
 
@@ -10,6 +11,7 @@ from keytrack.db.budget import lock_project
 from keytrack.db.columns import now
 from keytrack.db.jobs import return_job
 from keytrack.db.outcomes import discard
+from keytrack.db.tables.crowd import Entry
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Admission
 from keytrack.events.catalogue import WorkerEntered
@@ -21,23 +23,27 @@ from keytrack_turk.tickets import ticket_of
 IDLE = timedelta(minutes=10)
 NEVER_HANDED_IN = timedelta(days=2)  # Longer than any market lets an assignment last.
 
+log = logging.getLogger(__name__)
 
-async def admit(context: Context, event: WorkerEntered) -> None:
+
+async def admit(context: Context, markets: Markets, event: WorkerEntered) -> None:
+    """The first answer stands. The gateway forgets a refused entry, so the worker can try again."""
     async with context.db.read() as session:
+        if await session.get(Entry, event.entry_id) is None:
+            return
         listing, ticket = await ticket_of(session, event.entry_id)
     refusal = None
     try:
-        async with Markets() as markets:
-            await (await markets.get(listing.terms.market)).admit(ticket)
+        await (await markets.get(listing.terms.market)).admit(ticket)
     except Refused as error:
         refusal = str(error)
+        log.info("An entry to listing %s was refused: %s", listing.id, refusal)
     async with context.db.write() as transaction:
-        insert = transaction.upsert(Admission).values(entry_id=event.entry_id, refusal=refusal)
-        await transaction.exec(
-            insert.on_conflict_do_update(index_elements=["entry_id"], set_={"refusal": refusal})
-        )
-        transaction.hint(event.entry_id)
-        await transaction.commit()
+        if await transaction.get(Entry, event.entry_id, with_for_update={"key_share": True}):
+            insert = transaction.upsert(Admission).values(entry_id=event.entry_id, refusal=refusal)
+            await transaction.exec(insert.on_conflict_do_nothing())
+            transaction.hint(event.entry_id)
+            await transaction.commit()
 
 
 async def follow_assignments(context: Context, rounds: Rounds) -> None:

@@ -29,6 +29,7 @@ DESCRIPTION = (
 
 async def balance_listings(context: Context, rounds: Rounds) -> None:
     errands: dict[str, Errand] = {}
+    patience = timedelta(seconds=context.settings.market_patience_seconds)
     async with context.db.read() as session:
         listed = set(
             await session.exec(select(Listing.project_id).where(col(Listing.state).in_(("posting", "open"))))
@@ -41,7 +42,8 @@ async def balance_listings(context: Context, rounds: Rounds) -> None:
             budget = await read_budget(session, project)
             for listing, idle in budget.idle_slots:
                 if listing.state == "posting":
-                    errands[f"Posting {listing.id}"] = partial(_post, context, listing, project)
+                    if now() - listing.changed_at > patience:  # Else a replica may still be posting it.
+                        errands[f"Looking for {listing.id}"] = partial(_recover, context, listing)
                 elif idle and (listing.terms != terms or idle > short):
                     errands[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
                     continue
@@ -64,7 +66,7 @@ def _terms(project: Project) -> Terms | None:
 async def _add_slots(context: Context, seen: Project, markets: Markets) -> None:
     """The listing is written, and so reserved, before the market hears of it."""
     while listing := await _plan(context, seen, markets):
-        await _post(context, listing, seen, markets, claimed=True)
+        await _post(context, listing, seen, markets)
 
 
 async def _plan(context: Context, seen: Project, markets: Markets) -> Listing | None:
@@ -101,12 +103,7 @@ async def _plan(context: Context, seen: Project, markets: Markets) -> Listing | 
     return None if error else listing
 
 
-async def _post(
-    context: Context, listing: Listing, project: Project, markets: Markets, claimed: bool = False
-) -> None:
-    abandoned = now() - listing.changed_at > timedelta(seconds=context.settings.market_patience_seconds)
-    if not (claimed or (abandoned and await _change(context, listing))):
-        return
+async def _post(context: Context, listing: Listing, project: Project, markets: Markets) -> None:
     offer = Offer(
         id=listing.id,
         project_id=project.id,
@@ -121,10 +118,15 @@ async def _post(
     try:
         posted = await (await markets.get(listing.terms.market)).post(offer)
     except Refused as refusal:
-        # After an attempt of unknown outcome the offer may be there after all, so it keeps its reserve.
-        await _change(context, listing, state="refused" if claimed else "posting", error=str(refusal))
+        await _change(context, listing, state="refused", error=str(refusal))
     else:
         await _change(context, listing, state="open", error=None, **vars(posted))
+
+
+async def _recover(context: Context, listing: Listing, markets: Markets) -> None:
+    """After a post of unknown outcome. It is not made again, since the terms may have changed by now."""
+    posted = await (await markets.get(listing.terms.market)).find(listing.id)
+    await _change(context, listing, **({"state": "open", **vars(posted)} if posted else {"state": "closed"}))
 
 
 async def _withdraw(context: Context, listing: Listing, markets: Markets) -> None:
@@ -147,13 +149,9 @@ async def _close_if_over(context: Context, listing: Listing, idle: int, markets:
         await _change(context, listing, state="closed")
 
 
-async def _change(context: Context, listing: Listing, **changes: object) -> bool:
-    """False if another replica has changed the listing since it was read."""
-    unchanged = (col(Listing.id) == listing.id) & (col(Listing.changed_at) == listing.changed_at)
-    listing.changed_at = now()
+async def _change(context: Context, listing: Listing, **changes: object) -> None:
+    """Unless another replica has changed the listing since it was read."""
+    unchanged = (col(Listing.id) == listing.id) & (col(Listing.state) == listing.state)
     async with context.db.write() as transaction:
-        result = await transaction.exec(
-            update(Listing).where(unchanged).values(changed_at=listing.changed_at, **changes)
-        )
+        await transaction.exec(update(Listing).where(unchanged).values(changed_at=now(), **changes))
         await transaction.commit()
-    return result.rowcount == 1

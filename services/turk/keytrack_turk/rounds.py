@@ -17,16 +17,18 @@ log = logging.getLogger(__name__)
 
 
 class Markets(AsyncExitStack):
-    """Opens each market when it is first needed, and closes them all at the end."""
+    """Opens each market when it is first needed, and keeps it until this is closed."""
 
     def __init__(self) -> None:
         super().__init__()
         self._open: dict[MarketName, Market] = {}
+        self._opening = asyncio.Lock()
 
     async def get(self, name: MarketName | None) -> Market:
         assert name is not None
-        if name not in self._open:
-            self._open[name] = await self.enter_async_context(open_market(name))
+        async with self._opening:
+            if name not in self._open:
+                self._open[name] = await self.enter_async_context(open_market(name))
         return self._open[name]
 
 
@@ -34,7 +36,8 @@ Errand = Callable[[Markets], Awaitable[None]]
 
 
 class Rounds:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, markets: Markets | None = None) -> None:
+        self._markets = markets or Markets()
         self._patience = context.settings.market_patience_seconds
         self._seen: dict[str, tuple[float, float]] = {}  # When first listed, and when last tried.
 
@@ -42,15 +45,14 @@ class Rounds:
         """One that fails stops no other. One that stays listed is tried again after a tenth of its age."""
         started = time.monotonic()
         self._seen = {name: self._seen.get(name, (started, started)) for name in errands}
-        async with Markets() as markets:
-            for name, errand in errands.items():
-                first, last = self._seen[name]
-                if started - last < min((last - first) / 10, LONGEST_PAUSE_SECONDS):
-                    continue
-                self._seen[name] = first, started
-                try:
-                    # Well within the time after which another replica takes a claimed errand for dead.
-                    async with asyncio.timeout(self._patience / 2):
-                        await errand(markets)
-                except Exception as error:
-                    log.warning("%s failed and will be tried again: %r", name, error)
+        for name, errand in errands.items():
+            first, last = self._seen[name]
+            if started - last < min((last - first) / 10, LONGEST_PAUSE_SECONDS):
+                continue
+            self._seen[name] = first, started
+            try:
+                # Well within the time after which another replica takes a claimed errand for dead.
+                async with asyncio.timeout(self._patience / 2):
+                    await errand(self._markets)
+            except Exception as error:
+                log.warning("%s failed and will be tried again: %r", name, error)

@@ -5,12 +5,14 @@ from typing import Any
 
 from keytrack.context import Context
 from keytrack.events.catalogue import (
+    ExtraGranted,
     JobSettled,
     JobSubmitted,
     PaymentDecided,
     SegmentsReady,
     WorkerBlocked,
     WorkerEntered,
+    WorkerMessaged,
 )
 from keytrack.events.consumer import Chore, Consumer
 from keytrack_turk.assignments import admit, follow_assignments
@@ -18,24 +20,32 @@ from keytrack_turk.blocking import redo_blocked_work
 from keytrack_turk.checking import check_job
 from keytrack_turk.groups import grant_groups
 from keytrack_turk.listings import balance_listings
+from keytrack_turk.messages import send_message
+from keytrack_turk.money.extras import book_extra
 from keytrack_turk.money.holds import apply_decision, release_old_holds
 from keytrack_turk.money.sending import send_payments
 from keytrack_turk.opening import open_jobs
 from keytrack_turk.quality.appraising import appraise_job
-from keytrack_turk.rounds import Rounds
+from keytrack_turk.rounds import Markets, Rounds
 
 
 def consumers(context: Context) -> list[Consumer[Any] | Chore]:
     """Chores work from the tables alone, so they pick up wherever a killed process left off."""
     pause = context.settings.market_poll_seconds
+    markets = Markets()
     chores = (balance_listings, follow_assignments, send_payments, grant_groups)
     return [
         Consumer(SegmentsReady, partial(open_jobs, context)),
         Consumer(JobSubmitted, partial(check_job, context), at_once=4),
         Consumer(JobSettled, partial(appraise_job, context)),
-        Consumer(WorkerEntered, partial(admit, context), at_once=8),
+        Consumer(WorkerEntered, partial(admit, context, markets), at_once=8),
         Consumer(WorkerBlocked, partial(redo_blocked_work, context)),
         Consumer(PaymentDecided, partial(apply_decision, context)),
+        Consumer(ExtraGranted, partial(book_extra, context)),
+        Consumer(WorkerMessaged, partial(send_message, context, markets), attempts=1),
         Chore("release_old_holds", partial(release_old_holds, context), pause),
-        *(Chore(chore.__name__, partial(chore, context, Rounds(context)), pause) for chore in chores),
+        *(
+            Chore(chore.__name__, partial(chore, context, Rounds(context, markets)), pause, markets.aclose)
+            for chore in chores
+        ),
     ]

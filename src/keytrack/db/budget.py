@@ -13,7 +13,9 @@ from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Listing, Payment
 from keytrack.db.tables.projects import Project
 
-TAKES_A_SLOT: ColumnElement[bool] = col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
+TAKES_A_SLOT: ColumnElement[bool] = (col(Job.kind) != "practice") & (
+    col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
+)
 
 
 @dataclass(frozen=True)

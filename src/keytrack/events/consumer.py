@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from keytrack.db.tables.events import Message, OutboxRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import Event
 from keytrack.events.transport import Delivery, Transport, bury, persist
+from keytrack.metrics import HANDLED, WAITED
+from keytrack.tracing import trace
 
 ATTEMPTS = 8  # With pauses of 1, 2, 4, ... seconds, about two minutes in all.
 
@@ -40,11 +43,16 @@ class Chore:
     name: str
     work: Callable[[], Awaitable[None]]
     pause: float  # Seconds.
+    close: Callable[[], Awaitable[None]] | None = None  # Called when the service stops.
 
     async def repeat(self) -> None:
-        while True:
-            await persist(self.name, self.work)
-            await asyncio.sleep(self.pause)
+        try:
+            while True:
+                await persist(self.name, self.work)
+                await asyncio.sleep(self.pause)
+        finally:
+            if self.close:
+                await self.close()
 
 
 async def consume(context: Context, transport: Transport, consumer: Consumer[Any]) -> None:
@@ -52,12 +60,19 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
     queue = consumer.event.queue
 
     async def settle(delivery: Delivery) -> None:
+        message, began, outcome = delivery.message, time.perf_counter(), "done"
+        trace.set(message.trace)
+        WAITED.labels(queue).observe((now() - message.due_at).total_seconds())
         try:
-            await consumer.handle(consumer.event.model_validate_json(delivery.message.body))
+            await consumer.handle(consumer.event.model_validate_json(message.body))
         except Exception as error:
-            log.exception("Handling %s for %s failed", queue, delivery.message.subject)
-            note = partial(_note_failure, context, delivery.message, error, consumer.attempts or ATTEMPTS)
+            outcome = "failed"
+            log.exception("Handling %s for %s failed", queue, message.subject)
+            note = partial(_note_failure, context, message, error, consumer.attempts or ATTEMPTS)
             await persist("Noting a failure", note)
+        seconds = time.perf_counter() - began
+        HANDLED.labels(queue, outcome).observe(seconds)
+        log.info(outcome, extra={"queue": queue, "subject": message.subject, "seconds": round(seconds, 4)})
         await delivery.acknowledge()
 
     async def loop() -> None:
@@ -79,5 +94,5 @@ async def _note_failure(context: Context, message: Message, error: Exception, at
         return
     pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
     async with context.db.write() as transaction:
-        transaction.post(OutboxRow(**failed.model_dump(), due_at=now() + pause))
+        transaction.post(OutboxRow(**failed.model_dump() | {"due_at": now() + pause}))
         await transaction.commit()

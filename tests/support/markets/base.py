@@ -56,6 +56,7 @@ class StandIn:
         self.balance = balance  # cents
         self.lag = lag  # seconds for which the market hides what has just happened
         self.payments = []
+        self.messages = []  # worker, text
         self.calls = Counter()
         self.lost = Counter()
         self.loses = lambda operation: False  # whether to hang up once the operation has taken effect

@@ -224,6 +224,17 @@ class MTurkStandIn(StandIn):
         self.emailed += [WorkerId] * SendNotification
         return {}
 
+    def NotifyWorkers(self, WorkerIds, Subject, MessageText):
+        (worker,) = WorkerIds
+        if all(payment.worker != worker for payment in self.payments):
+            why = {
+                "NotifyWorkersFailureCode": "HardFailure",
+                "NotifyWorkersFailureMessage": "Not your worker.",
+            }
+            return {"NotifyWorkersFailureStatuses": [{**why, "WorkerId": worker}]}
+        self.messages.append((worker, f"{Subject}\n\n{MessageText}"))
+        return {"NotifyWorkersFailureStatuses": []}
+
     def _require_funds(self, cents):
         _require(cents <= self.balance, "InsufficientFunds", "This Requester has insufficient funds.")
 

@@ -24,6 +24,7 @@ ROUTES = {
     r"POST bulk-bonus-payments/(\w+)/pay/": "pay_bonus",
     r"GET submissions/(\w+)/": "get_submission",
     r"POST submissions/(\w+)/transition/": "approve",
+    "POST messages/": "send_message",
     "GET participant-groups/": "list_groups",
     "POST participant-groups/": "create_group",
     r"POST participant-groups/(\w+)/participants/": "add_to_group",
@@ -197,6 +198,12 @@ class ProlificStandIn(StandIn):
         submission["paid"].append((self.now(), bonus["amount"]))
         self.book(submission["participant"], submission["id"], False, bonus["amount"])
         return 202, "The bonus payments will be made in the following minutes."
+
+    def send_message(self, recipient_id, study_id, body):
+        took_part = [each["participant"] for each in self._of(_find(self.offers, study_id), IN_HAND + DONE)]
+        _require(recipient_id in took_part, "Not your participant.")
+        self.messages.append((recipient_id, body))
+        return 204, ""
 
     def list_groups(self, workspace_id, active="true", page="1"):
         groups = [group for group in self.groups.values() if group["workspace_id"] == workspace_id]

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
-from sqlmodel import select
+from sqlalchemy import exists
+from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.budget import lock_project
+from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.crowd import Entry
 from keytrack.db.tables.money import Admission, Listing
@@ -19,6 +21,7 @@ from keytrack.pay import Rates
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import SHUT_OUT
 from keytrack_api.access.sessions import Session, commit_session
+from keytrack_api.access.throttling import ENTRIES
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
 from keytrack_api.waiting import wait_for
@@ -51,7 +54,7 @@ async def _posted(session: AsyncSession, listing_id: str) -> Listing:
     listing = await find(session, Listing, listing_id)
     if listing.state == "posting":
         raise Unavailable("This task is still being set up. Try again in a moment.")
-    if listing.state == "refused":
+    if not listing.market_id:
         raise NotFound("This task is not on offer.")
     return listing
 
@@ -65,12 +68,13 @@ async def preview_listing(context: Ctx, listing_id: Id) -> Preview:
     return Preview(instructions=project.instructions, labels=project.labels, rates=listing.terms.rates)
 
 
-@router.post("/entries", status_code=201)
+@router.post("/entries", status_code=201, dependencies=ENTRIES)
 async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
     """Sign in for one assignment, once the market has been asked about it. Safe to repeat."""
     async with context.db.write() as transaction:
         listing = await _posted(transaction, listing_id)
         await lock_project(transaction, listing.project_id)
+        await _forget_refused(transaction, listing_id, body.assignment)
         person = {"project_id": listing.project_id, "market": listing.terms.market, "name": body.worker}
         account = (
             await transaction.exec(select(Account).filter_by(**person))
@@ -87,8 +91,7 @@ async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
         if entry.account_id != account.id:
             raise Forbidden("This assignment is another worker's.")
         transaction.add(entry)
-        earlier = await transaction.get(Admission, entry.id)
-        if earlier is None or earlier.refusal:
+        if await transaction.get(Admission, entry.id) is None:
             transaction.emit(WorkerEntered(entry_id=entry.id))
         await transaction.commit()
 
@@ -98,7 +101,26 @@ async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
     admission = await wait_for(context, entry.id, ADMISSION_SECONDS, look, lambda found: found is not None)
     if admission is None:
         raise Unavailable("The market has not answered yet. Try again in a moment.")
-    if admission.refusal:
-        raise Forbidden("The market does not confirm this assignment. Open the task from the market again.")
     async with context.db.write() as transaction:
-        return await commit_session(transaction, account, entry.id)
+        if not admission.refusal:
+            return await commit_session(transaction, account, entry.id)
+        await lock_project(transaction, listing.project_id)
+        await _forget_refused(transaction, listing_id, body.assignment)
+        await transaction.commit()
+    raise Forbidden("The market does not confirm this assignment. Open the task from the market again.")
+
+
+async def _forget_refused(transaction: Transaction, listing_id: str, assignment: str) -> None:
+    """A false claim must neither shut out the assignment's true holder nor leave a made-up worker behind."""
+    refused = (
+        select(Entry)
+        .join(Admission)
+        .where(Entry.listing_id == listing_id, Entry.assignment == assignment)
+        .where(col(Admission.refusal).is_not(None))
+    )
+    if entry := (await transaction.exec(refused)).first():
+        await transaction.exec(delete(Entry).where(col(Entry.id) == entry.id))
+        unknown = ~exists().where(col(Entry.account_id) == Account.id)
+        await transaction.exec(
+            delete(Account).where(col(Account.id) == entry.account_id, ~col(Account.blocked), unknown)
+        )

@@ -1,5 +1,6 @@
 """Giving a worker a job: its terms are fixed, and its pay is set aside."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import func
@@ -100,17 +101,10 @@ async def _affordable_terms(
         listing = (
             await transaction.exec(select(Listing).join(Entry).where(Entry.id == worker.entry_id))
         ).one()
-        claims = (
-            select(func.count())
-            .select_from(Job)
-            .join(Entry)
-            .where(Entry.listing_id == listing.id, TAKES_A_SLOT)
-        )
-        taken = (await transaction.exec(claims)).one()
-        if taken >= listing.slots + SPARE_CLAIMS:
+        if not await _has_room(transaction, listing, worker):
             return None
         terms = listing.terms
-        if listing.state == "open" and taken < listing.slots:
+        if listing.state == "open" and len(await _claims(transaction, listing)) < listing.slots:
             return terms  # The listing holds its reserve already.
     if not terms.reserve:
         return terms
@@ -128,6 +122,29 @@ async def _affordable_terms(
             return None
         await return_job(transaction, abandoned, LAPSED, col(Job.active_at) < lapsed_before)
     return terms
+
+
+async def _claims(transaction: Transaction, listing: Listing) -> Sequence[Job]:
+    claims = select(Job).join(Entry).where(Entry.listing_id == listing.id, TAKES_A_SLOT)
+    return (await transaction.exec(claims.order_by(col(Job.leased_at)))).all()
+
+
+async def _has_room(transaction: Transaction, listing: Listing, worker: Person) -> bool:
+    """A market pays a slot once, even if its job is thrown out later."""
+    spent = select(Job.id).where(Job.entry_id == worker.entry_id, Job.state == "discarded")
+    if (await transaction.exec(spent)).first():
+        return False
+    if listing.terms.market != "mturk":
+        return True
+    claims = await _claims(transaction, listing)
+    if len(claims) < listing.slots + SPARE_CLAIMS:
+        return True
+    # Many take a look and leave. Their claims hold no work, and must not keep the HIT from the next person.
+    for job in claims:
+        if job.state == "leased" and not job.revision:
+            await return_job(transaction, job, "Someone else has accepted this task.", col(Job.revision) == 0)
+            return True
+    return False
 
 
 async def _real_job(

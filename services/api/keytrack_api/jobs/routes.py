@@ -10,9 +10,9 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.db.jobs import return_job
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Example
-from keytrack.errors import NotFound
+from keytrack.errors import Forbidden, NotFound
 from keytrack.tracks import Id
-from keytrack_api.access.callers import Member, SignedIn, Worker
+from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
@@ -49,10 +49,14 @@ async def open_segment_job(context: Ctx, member: Member, segment_id: Id) -> JobV
 
 
 @router.get("/jobs/{job_id}")
-async def show_job(context: Ctx, account: SignedIn, job_id: Id, wait: Wait = 0) -> JobView:
+async def show_job(context: Ctx, account: Known, job_id: Id, wait: Wait = 0) -> JobView:
     """The job and its tracks. `wait` holds the reply while it is being checked."""
     look = partial(job_view, account=account, job_id=job_id)
-    return await wait_for(context, job_id, wait, look, lambda view: view.state != "checking")
+    view = await wait_for(context, job_id, wait, look, lambda view: view.state != "checking")
+    # On a market, work that was submitted before a block is paid only if it can still be handed in.
+    if account.shut_out and not (account.entry_id and view.state in ("checking", "accepted")):
+        raise Forbidden(SHUT_OUT)
+    return view
 
 
 @router.get("/jobs/{job_id}/media", **file_reply("video/mp4"))

@@ -1,10 +1,12 @@
 """Sending a payment at most once: note the attempt, make it, and never repeat one that may have worked."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
 from sqlalchemy import exists
 from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.context import Context
 from keytrack.db.columns import now
@@ -18,7 +20,6 @@ from keytrack_turk.providers.interface import Provider, Refused, Ticket, Transfe
 from keytrack_turk.rounds import Markets, Rounds
 from keytrack_turk.tickets import ticket_of
 
-ORDER = ("reward", "bonus", "over_cap", "donation")
 UNKNOWN = (
     "The call to pay this got no answer, and the provider does not show it as paid. Look there, then decide."
 )
@@ -37,22 +38,31 @@ async def send_payments(context: Context, rounds: Rounds) -> None:
         (col(Payment.provider) != "direct") | handed_over,
     )
     async with context.db.read() as session:
-        payments = sorted(await session.exec(query), key=lambda payment: ORDER.index(payment.share))
+        payments = sorted(await session.exec(query), key=lambda payment: payment.share != "reward")
     await rounds.run({f"Sending {payment.id}": partial(_send, context, payment) for payment in payments})
 
 
 async def _send(context: Context, payment: Payment, markets: Markets) -> None:
-    transfer = await _transfer(context, payment)
-    if transfer is None:
+    ticket, others = Ticket("", payment.account_id, payment.job_id, ""), []
+    if payment.provider != "direct":
+        async with context.db.read() as session:
+            _, ticket = await ticket_of(session, (await session.get_one(Job, payment.job_id)).entry_id)
+            others = await _others(session, payment)
+    if payment.share != "reward" and any(map(_holds_up_a_bonus, others)):
         return
+    earlier = tuple(other.cents for other in others if other.state == "paid" and other.share != "reward")
+    is_reward = payment.share == "reward"
+    transfer = Transfer(payment.id, ticket, is_reward, payment.cents, thanks_for(payment.job_id), earlier)
     provider: Provider = (
         Direct(context.db) if payment.provider == "direct" else await markets.get(payment.provider)
     )
-    if payment.attempts and await provider.was_paid(transfer):
-        await _move(context, payment, "paid")
+    # Before the first attempt too: a database restored from a backup does not know of later ones.
+    if await provider.was_paid(transfer):
+        await _move(context, payment, "paid", given=others)
     elif payment.state != "due" and not provider.may_repeat(transfer):
-        await _move(context, payment, "unknown", UNKNOWN)
-    elif await _move(context, payment, "sending"):
+        if payment.state != "unknown":
+            await _move(context, payment, "unknown", UNKNOWN)
+    elif await _move(context, payment, "sending", given=others):
         try:
             await provider.pay(transfer)
         except Refused as refusal:
@@ -61,26 +71,36 @@ async def _send(context: Context, payment: Payment, markets: Markets) -> None:
             await _move(context, payment, "paid")
 
 
-async def _transfer(context: Context, payment: Payment) -> Transfer | None:
-    """None while an earlier payment of the job is open: a market tells bonuses apart only by their order."""
-    ticket, earlier = Ticket("", payment.account_id, payment.job_id, ""), []
-    if payment.provider != "direct":
-        async with context.db.read() as session:
-            _, ticket = await ticket_of(session, (await session.get_one(Job, payment.job_id)).entry_id)
-            before = col(Payment.share).in_(ORDER[: ORDER.index(payment.share)])
-            earlier = list(
-                await session.exec(select(Payment).where(Payment.job_id == payment.job_id, before))
-            )
-    if any(other.state != "paid" for other in earlier):
-        return None
-    bonuses = tuple(other.cents for other in earlier if other.share != "reward")
-    return Transfer(
-        payment.id, ticket, payment.share == "reward", payment.cents, thanks_for(payment.job_id), bonuses
+async def _others(session: AsyncSession, payment: Payment) -> list[Payment]:
+    """The job's other payments on the same market."""
+    query = select(Payment).where(
+        Payment.job_id == payment.job_id, Payment.provider == payment.provider, Payment.id != payment.id
     )
+    return list(await session.exec(query.order_by(Payment.id)))
 
 
-async def _move(context: Context, payment: Payment, state: PaymentState, error: str | None = None) -> bool:
+def _holds_up_a_bonus(other: Payment) -> bool:
+    """Bonuses follow the reward, and go one at a time: Prolific tells them apart only by their amounts."""
+    return other.state != "paid" if other.share == "reward" else other.state in ("sending", "unknown")
+
+
+async def _move(
+    context: Context,
+    payment: Payment,
+    state: PaymentState,
+    error: str | None = None,
+    given: Sequence[Payment] = (),
+) -> bool:
+    """`given` are the job's other payments as they were read. If one has moved since, this one does not."""
     async with context.db.write() as transaction:
+        if payment.provider != "direct":
+            await transaction.get(Job, payment.job_id, with_for_update={"key_share": True})
+            if given and _progress(await _others(transaction, payment)) != _progress(given):
+                return False
         moved = await move_payment(transaction, payment, state, error)
         await transaction.commit()
     return moved
+
+
+def _progress(payments: Sequence[Payment]) -> list[tuple[PaymentState, int]]:
+    return [(payment.state, payment.attempts) for payment in payments]

@@ -1,4 +1,4 @@
-"""What the turk service asks of a provider. Amounts are integer cents; vendors' states stay in their files."""
+"""What the turk service asks of a provider. Amounts are integer cents, and no vendor's state shows."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -29,7 +29,7 @@ class Offer:
 @dataclass(frozen=True)
 class Posted:
     market_id: str
-    # Where the worker's browser hands the assignment in: by a form with assignmentId and nonce, or by a visit.
+    # Where the worker's browser hands in: by a form with assignmentId and nonce, or by a visit.
     finish_url: str
     finish_method: Literal["POST", "GET"]
 
@@ -74,7 +74,10 @@ class Market(Provider, Protocol):
     most_slots: int  # In one offer.
 
     async def post(self, offer: Offer) -> Posted:
-        """Safe to repeat: an offer with the same id is found, not posted again."""
+        """One attempt. If its outcome is unknown, ask `find`."""
+
+    async def find(self, offer_id: str) -> Posted | None:
+        """The offer, if workers were ever shown it. Slow: it goes through all that the account has posted."""
 
     async def is_open(self, market_id: str) -> bool:
         """Whether a slot can still be taken, or is being worked on."""
@@ -84,3 +87,6 @@ class Market(Provider, Protocol):
 
     async def admit(self, ticket: Ticket) -> None:
         """Raises `Refused` if the market can already tell that the ticket is false."""
+
+    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+        """A message to the ticket's worker. Each call sends one."""

@@ -52,46 +52,37 @@ class MTurk:
     def __init__(self, client: Any, submit_url: str) -> None:
         self._client, self._submit_url = client, submit_url
         self._qualifications: dict[str, str] = {}
-        self._older_hits: dict[str, str] = {}
-        self._listed_at = datetime.min.replace(tzinfo=UTC)
 
     async def post(self, offer: Offer) -> Posted:
         if offer.currency != "USD":
             raise Refused(f"Mechanical Turk pays in USD, and the project in {offer.currency}.")
-        # The request token guards against a second HIT for 24 hours, and this list after that.
-        if (now := datetime.now(UTC)) - self._listed_at > timedelta(hours=12):
-            hits = await self._all("list_hits", "HITs")
-            self._older_hits = {hit.get("RequesterAnnotation", ""): hit["HITId"] for hit in hits}
-            self._listed_at = now
-        return Posted(self._older_hits.get(offer.id) or await self._create(offer), self._submit_url, "POST")
-
-    async def _create(self, offer: Offer) -> str:
         not_blocked = {
             "QualificationTypeId": await self._qualification(offer.project_id, "blocked"),
             "Comparator": "DoesNotExist",
             "ActionsGuarded": "DiscoverPreviewAndAccept",
         }
-        try:
-            reply = await self._call(
-                "create_hit",
-                Title=offer.title[:128],
-                Description=offer.description[:2000],
-                Keywords="video, annotation, boxes, tracking",
-                Question=QUESTION.format(escape(offer.url)),
-                Reward=whole_units(offer.reward_cents),
-                MaxAssignments=offer.slots,
-                LifetimeInSeconds=int(LIFETIME.total_seconds()),
-                AssignmentDurationInSeconds=HOURS_ALLOWED * 3600,
-                AutoApprovalDelayInSeconds=int(AUTO_APPROVAL.total_seconds()),
-                QualificationRequirements=[not_blocked],
-                RequesterAnnotation=offer.id,
-                UniqueRequestToken=offer.id,
-            )
-        except TurkError as error:
-            if error.code != "hitalreadyexists":
-                raise
-            return str(re.findall(r"\b[A-Z0-9]{20,}\b", str(error))[0])
-        return str(reply["HIT"]["HITId"])
+        reply = await self._call(
+            "create_hit",
+            Title=offer.title[:128],
+            Description=offer.description[:2000],
+            Keywords="video, annotation, boxes, tracking",
+            Question=QUESTION.format(escape(offer.url)),
+            Reward=whole_units(offer.reward_cents),
+            MaxAssignments=offer.slots,
+            LifetimeInSeconds=int(LIFETIME.total_seconds()),
+            AssignmentDurationInSeconds=HOURS_ALLOWED * 3600,
+            AutoApprovalDelayInSeconds=int(AUTO_APPROVAL.total_seconds()),
+            QualificationRequirements=[not_blocked],
+            RequesterAnnotation=offer.id,
+            UniqueRequestToken=offer.id,
+        )
+        return Posted(reply["HIT"]["HITId"], self._submit_url, "POST")
+
+    async def find(self, offer_id: str) -> Posted | None:
+        for hit in await self._all("list_hits", "HITs"):
+            if hit.get("RequesterAnnotation") == offer_id:
+                return Posted(hit["HITId"], self._submit_url, "POST")
+        return None
 
     async def is_open(self, market_id: str) -> bool:
         hit = await self._hit(market_id)
@@ -119,6 +110,8 @@ class MTurk:
         hit = await self._hit(ticket.market_id)
         if not hit or datetime.now(UTC) > hit["Expiration"] + timedelta(hours=HOURS_ALLOWED) + LAG:
             return "gone"
+        if hit["HITStatus"] == "Assignable" and hit["MaxAssignments"] == 1:
+            return "gone"  # It was given back.
         handed_in = await self._all("list_assignments_for_hit", "Assignments", HITId=ticket.market_id)
         others = [each for each in handed_in if each["AssignmentId"] != ticket.assignment]
         return "gone" if len(others) >= hit["MaxAssignments"] else "working"
@@ -168,6 +161,13 @@ class MTurk:
             SendNotification=False,
         )
 
+    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+        reply = await self._call(
+            "notify_workers", WorkerIds=[ticket.worker], Subject=subject, MessageText=text
+        )
+        for failure in reply.get("NotifyWorkersFailureStatuses", ()):
+            raise Refused(f"Mechanical Turk refused: {failure['NotifyWorkersFailureMessage']}")
+
     async def _qualification(self, project_id: str, group: Group) -> str:
         # Workers can read these names, so they tell of neither a test nor a block.
         name = f"keytrack {project_id} {'member' if group == 'qualified' else 'finished'}"
@@ -184,12 +184,12 @@ class MTurk:
         return self._qualifications[name]
 
     async def _hit(self, market_id: str) -> Any:
-        return await self._find("get_hit", "HIT", HITId=market_id)
+        return await self._get("get_hit", "HIT", HITId=market_id)
 
     async def _assignment(self, ticket: Ticket) -> Any:
-        return await self._find("get_assignment", "Assignment", AssignmentId=ticket.assignment)
+        return await self._get("get_assignment", "Assignment", AssignmentId=ticket.assignment)
 
-    async def _find(self, operation: str, key: str, **request: Any) -> Any:
+    async def _get(self, operation: str, key: str, **request: Any) -> Any:
         try:
             return (await self._call(operation, **request))[key]
         except TurkError as error:

@@ -52,24 +52,30 @@ class Prolific:
     def __init__(self, client: httpx.AsyncClient, settings: ProlificSettings) -> None:
         self._client, self._settings = client, settings
         self._groups: dict[str, str] = {}
-        # Prolific has no guard against making a study or a group twice.
-        self._making_study, self._making_group = asyncio.Lock(), asyncio.Lock()
+        self._making_group = asyncio.Lock()  # Prolific has no guard against making one twice.
 
     async def post(self, offer: Offer) -> Posted:
-        code = hashlib.sha256(offer.id.encode()).hexdigest()[:8].upper()
-        async with self._making_study:
-            studies = await self._all(f"projects/{self._settings.project}/studies/")
-            found = [study for study in studies if study["internal_name"] == offer.id]
-            study = min(found, key=_is_draft) if found else await self._draft(offer, code)
-            if _is_draft(study):
-                await self._post(f"studies/{study['id']}/transition/", action="PUBLISH")
-        site = str(self._settings.worker_site).rstrip("/")
-        return Posted(study["id"], f"{site}/submissions/complete?cc={code}", "GET")
+        study = await self._draft(offer)
+        await self._post(f"studies/{study['id']}/transition/", action="PUBLISH")
+        return self._posted(study)
 
-    async def _draft(self, offer: Offer, code: str) -> Any:
-        currency = (await self._get(f"workspaces/{self._settings.workspace}/balance/"))["currency_code"]
-        if currency != offer.currency:
+    async def find(self, offer_id: str) -> Posted | None:
+        for study in await self._all(f"projects/{self._settings.project}/studies/"):
+            if study["internal_name"] == offer_id and study["status"] != "UNPUBLISHED":
+                return self._posted(study)
+        return None
+
+    def _posted(self, study: Any) -> Posted:
+        site = str(self._settings.worker_site).rstrip("/")
+        return Posted(study["id"], f"{site}/submissions/complete?cc={_code(study['internal_name'])}", "GET")
+
+    async def _draft(self, offer: Offer) -> Any:
+        wallet = await self._get(f"workspaces/{self._settings.workspace}/balance/")
+        if (currency := wallet["currency_code"]) != offer.currency:
             raise Refused(f"The Prolific workspace pays in {currency}, and the project in {offer.currency}.")
+        # Prolific would refuse only at publishing, and every try would leave a draft behind.
+        if wallet["available_balance"] < offer.slots * offer.reward_cents:
+            raise Refused("The Prolific workspace has insufficient funds.")
         blocked = await self._group(offer.project_id, "blocked")
         reply = await self._post(
             "studies/",
@@ -80,7 +86,11 @@ class Prolific:
             external_study_url=offer.url + ENTRY,
             prolific_id_option="url_parameters",
             completion_codes=[
-                {"code": code, "code_type": "COMPLETED", "actions": [{"action": "MANUALLY_REVIEW"}]}
+                {
+                    "code": _code(offer.id),
+                    "code_type": "COMPLETED",
+                    "actions": [{"action": "MANUALLY_REVIEW"}],
+                }
             ],
             total_available_places=offer.slots,
             reward=offer.reward_cents,
@@ -144,6 +154,10 @@ class Prolific:
         group_id = await self._group(project_id, group)
         await self._post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
 
+    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+        body = f"{subject}\n\n{text}"
+        await self._post("messages/", recipient_id=ticket.worker, study_id=ticket.market_id, body=body)
+
     async def _group(self, project_id: str, group: Group) -> str:
         name, workspace = f"keytrack {project_id} {group}", self._settings.workspace
         async with self._making_group:
@@ -197,5 +211,6 @@ class Prolific:
         return reply.raise_for_status()
 
 
-def _is_draft(study: Any) -> bool:
-    return bool(study["status"] == "UNPUBLISHED")
+def _code(offer_id: str) -> str:
+    """The same for all of a study's participants, so it proves nothing."""
+    return hashlib.sha256(offer_id.encode()).hexdigest()[:8].upper()

@@ -34,8 +34,8 @@ async def workers(campaign):
 
 @pytest.fixture(autouse=True)
 def _unhurried(monkeypatch):
-    """A test works faster than any person, which would rightly draw extra checks."""
-    monkeypatch.setattr("keytrack_turk.quality.verdict.LEAST_SECONDS_A_KEY", 0)
+    """A test's pace is erratic, which would rightly draw extra checks."""
+    monkeypatch.setattr("keytrack_turk.quality.record.HASTE", 0)
 
 
 async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign):

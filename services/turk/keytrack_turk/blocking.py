@@ -8,6 +8,7 @@ from keytrack.db.outcomes import discard
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.events.catalogue import WorkerBlocked
+from keytrack_turk.quality.reputation import judge_the_flagged
 from keytrack_turk.settling import BLOCKED
 
 
@@ -20,6 +21,8 @@ async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:
             await lock_project(transaction, str(account.project_id))
             jobs = (await transaction.exec(standing.limit(20))).all()
             if not jobs:
+                await judge_the_flagged(transaction, str(account.project_id))
+                await transaction.commit()
                 return
             for job in jobs:
                 await discard(transaction, job, BLOCKED)

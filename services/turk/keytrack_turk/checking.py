@@ -10,7 +10,7 @@ from keytrack.db.jobs import move_job
 from keytrack.db.tables.jobs import Job
 from keytrack.events.catalogue import JobSubmitted
 from keytrack_turk.quality.gold import load_exam
-from keytrack_turk.quality.reputation import reputation_of
+from keytrack_turk.quality.reputation import judge, reputation_of
 from keytrack_turk.settling import settle
 
 # The same for every failure: anything more exact would let a worker feel their way to the truth.
@@ -43,8 +43,8 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
             reputation = await reputation_of(transaction, str(job.holder_id))
             if job.kind == "test":
                 reputation.qualified |= grading.passed
-            elif job.kind == "recheck":
-                reputation.wants_recheck = not grading.passed
+            elif job.kind == "recheck":  # Now, since they may take their next job before this one settles.
+                await judge(transaction, reputation.account_id)
         if not sent_back and job.entry_id is None:
             await settle(transaction, job.id)
         await transaction.commit()

@@ -5,6 +5,7 @@ import asyncio
 from sqlmodel import SQLModel, col, select
 
 from keytrack.context import Context
+from keytrack.db.budget import lock_project
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.quality import Agreement, Appraisal
@@ -41,6 +42,7 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
         tracks = await frozen_tracks(session, [str(each.submission_id) for each in jobs])
     rows = await asyncio.to_thread(_findings, (job, segment), neighbours, tracks)
     async with context.db.write() as transaction:
+        await lock_project(transaction, job.project_id)
         for row in rows:
             await transaction.exec(
                 transaction.upsert(type(row)).values(row.model_dump()).on_conflict_do_nothing()
@@ -61,7 +63,11 @@ def _findings(
     own = tracks[job.id]
     rows: list[SQLModel] = [
         Appraisal(
-            job_id=job.id, objects=len(own), keys=sum(len(track.keys) for track in own), breaks=breaks(own)
+            job_id=job.id,
+            objects=len(own),
+            boxes=sum(len(track.path) for track in own),
+            keys=sum(len(track.keys) for track in own),
+            breaks=breaks(own),
         )
     ]
     for other, beside in neighbours:

@@ -1,15 +1,19 @@
-"""Keeping each worker's verdict up to date."""
+"""Keeping each worker's verdict up to date. Callers hold the project's lock."""
 
-from sqlalchemy.orm import aliased
+from collections import Counter, defaultdict
+from collections.abc import Collection
+
+from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.quality import Agreement, Appraisal, Grading, Reputation
-from keytrack_turk.quality.verdict import Evidence, verdict
+from keytrack_turk.quality.record import Border, GoldResult, Record
+from keytrack_turk.quality.verdict import verdict
 
-RECENT_JOBS = 40  # So that a long good record cannot hide a turn for the worse.
+RECENT_JOBS = 100
 
 
 async def reputation_of(transaction: Transaction, account_id: str) -> Reputation:
@@ -24,7 +28,7 @@ async def reputation_of(transaction: Transaction, account_id: str) -> Reputation
 
 async def judge(transaction: Transaction, account_id: str) -> None:
     reputation = await reputation_of(transaction, account_id)
-    recent = await transaction.exec(
+    recent = (
         select(Job, Appraisal, Grading)
         .select_from(Job)
         .outerjoin(Appraisal)
@@ -37,14 +41,62 @@ async def judge(transaction: Transaction, account_id: str) -> None:
         .order_by(col(Job.leased_at).desc())
         .limit(RECENT_JOBS)
     )
-    history = {job.id: Evidence(job, appraisal, grading, []) for job, appraisal, grading in recent}
-    other = aliased(Job)
-    agreements = await transaction.exec(
+    rows = (await transaction.exec(recent)).all()[::-1]
+    borders = await _borders(transaction, [job.id for job, _, _ in rows])
+    truths = {grading.truth_id for _, _, grading in rows if grading}
+    tried, failed = await _others_rechecks(transaction, account_id, truths)
+    history = [
+        Record(
+            **(appraisal.model_dump(exclude={"job_id"}) if appraisal else {}),
+            seconds=job.seconds,
+            gold=GoldResult(
+                job.kind == "test", mark.passed, mark.score, tried[mark.truth_id], failed[mark.truth_id]
+            )
+            if mark
+            else None,
+            borders=tuple(borders[job.id]),
+        )
+        for job, appraisal, mark in rows
+    ]
+    # Until its market vouches for a job, it may be the work of someone who only claimed this worker's id.
+    proved = [record for record, (job, _, _) in zip(history, rows, strict=True) if job.settled]
+    reputation.score, reputation.flags, _ = verdict(proved)
+    reputation.wants_recheck = verdict(history).wants_recheck
+
+
+async def judge_the_flagged(transaction: Transaction, project_id: str) -> None:
+    """Once a worker is blocked, their word no longer counts against their neighbours."""
+    workers = select(Reputation).join(Account).where(Account.project_id == project_id, ~col(Account.blocked))
+    for reputation in (await transaction.exec(workers)).all():
+        if reputation.flags:
+            await judge(transaction, reputation.account_id)
+
+
+async def _borders(transaction: Transaction, job_ids: Collection[str]) -> defaultdict[str, list[Border]]:
+    agreements = (
         select(Agreement, Account.id)
-        .join(other, col(other.id) == Agreement.other_job_id)
-        .join(Account, col(Account.id) == other.holder_id)
-        .where(col(Agreement.job_id).in_(history), ~col(Account.blocked))
+        .join(Job, col(Job.id) == Agreement.other_job_id)
+        .join(Account, col(Account.id) == Job.holder_id)
+        .where(col(Agreement.job_id).in_(job_ids), ~col(Account.blocked))
+        .order_by(col(Job.leased_at))
     )
-    for agreement, neighbour in agreements:
-        history[agreement.job_id].agreements.append((neighbour, agreement))
-    reputation.score, reputation.flags, reputation.wants_recheck = verdict(list(reversed(history.values())))
+    borders = defaultdict(list)
+    for agreement, witness in await transaction.exec(agreements):
+        borders[agreement.job_id].append(Border(witness, agreement.expected, agreement.found))
+    return borders
+
+
+async def _others_rechecks(
+    transaction: Transaction, account_id: str, truth_ids: Collection[str]
+) -> tuple[Counter[str], Counter[str]]:
+    """By truth: how often it was tried, and failed."""
+    results = (
+        select(Grading.truth_id, func.count(), func.count().filter(~col(Grading.passed)))
+        .join(Job, col(Job.id) == Grading.job_id)
+        .join(Account, col(Account.id) == Job.holder_id)
+        .where(col(Grading.truth_id).in_(truth_ids), Job.kind == "recheck")
+        .where(Account.id != account_id, ~col(Account.blocked))
+        .group_by(Grading.truth_id)
+    )
+    rows = (await transaction.exec(results)).all()
+    return Counter({row[0]: row[1] for row in rows}), Counter({row[0]: row[2] for row in rows})

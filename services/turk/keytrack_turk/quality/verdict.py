@@ -1,69 +1,108 @@
-"""From a worker's recent jobs to a score, flags for the operator, and whether to slip in a gold segment."""
+"""From a worker's recent jobs to a score, flags for the operator, and whether to slip in a gold segment.
+
+Each sign of cheating has a running sum of log-likelihood ratios that never falls below zero (Page's CUSUM).
+So honest jobs build up no credit for later, and clean overlaps do not excuse failed gold.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from math import log
 from statistics import fmean
+from typing import NamedTuple
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.quality import Agreement, Appraisal, Grading
+from keytrack_turk.quality.record import GoldResult, Record
 
-# A person needs about this long to see a box and judge it.
-LEAST_SECONDS_A_KEY = 0.5
-# A fault is flagged once it is this frequent, and has been seen this often.
-FLAGGED_SHARE = 0.25
-FLAGGED_COUNT = 4
+# How much likelier a run of jobs must be from a cheat than from an honest worker.
+DOUBT = log(2)  # Then their next job is gold.
+FLAG = log(300)
 
 
-@dataclass(frozen=True)
-class Evidence:
-    job: Job
-    appraisal: Appraisal | None  # None until the job is settled.
-    grading: Grading | None
-    agreements: list[tuple[str, Agreement]]  # With the other worker's id.
+class Sign(NamedTuple):
+    """How often a job shows it."""
 
-    @property
-    def missed(self) -> int:
-        return sum(each.expected - each.found for _, each in self.agreements)
+    honest: float
+    cheat: float
 
-    @property
-    def hasty(self) -> bool:
-        return self.appraisal is not None and self.job.seconds < LEAST_SECONDS_A_KEY * self.appraisal.keys
+    def weight(self, shown: bool) -> float:
+        return log(self.cheat / self.honest if shown else (1 - self.cheat) / (1 - self.honest))
 
 
-def verdict(history: Sequence[Evidence]) -> tuple[float | None, tuple[str, ...], bool]:
-    """`history` is oldest first. Of two who disagree either may be wrong, so doubt asks for gold."""
-    rechecks = [each.grading for each in history if each.job.kind == "recheck" and each.grading]
-    appraisals = [each.appraisal for each in history if each.appraisal]
-    failed = sum(not grading.passed for grading in rechecks)
-    objects, breaks = sum(each.objects for each in appraisals), sum(each.breaks for each in appraisals)
-    expected = sum(agreement.expected for each in history for _, agreement in each.agreements)
-    missed = sum(each.missed for each in history)
-    witnesses = {
-        who for each in history for who, agreement in each.agreements if agreement.found < agreement.expected
-    }
-
-    flags = []
-    if failed >= 2 and failed >= FLAGGED_SHARE * len(rechecks):
-        flags.append(f"Failed {failed} of {len(rechecks)} hidden gold segments.")
-    if len(witnesses) >= 2 and missed >= max(FLAGGED_COUNT, FLAGGED_SHARE * expected):
-        flags.append(f"Lacks {missed} of the {expected} objects that others boxed in overlaps.")
-    if breaks >= max(FLAGGED_COUNT, FLAGGED_SHARE * objects):
-        flags.append(f"{breaks} of {objects} tracks end just where another begins.")
-
-    parts = [
-        *([fmean(grading.score for grading in rechecks)] * 2 if rechecks else []),
-        *([1 - missed / expected] if expected else []),
-        *([1 - breaks / objects] if objects else []),
-        *([1 - sum(each.hasty for each in history) / len(appraisals)] if appraisals else []),
-    ]
-    return (fmean(parts) if parts else None), tuple(flags), not flags and _in_doubt(history)
+FAILS_GOLD = Sign(0.1, 0.7)
+LACKS_OBJECTS = Sign(0.15, 0.45)  # Weak, since of two who disagree either may be wrong.
+BREAKS_TRACKS = Sign(0.15, 0.8)
+PRIOR_TRIES = 10  # FAILS_GOLD counts as this many rechecks beside those that a gold segment has had.
 
 
-def _in_doubt(history: Sequence[Evidence]) -> bool:
-    """Whether the last gold segment was failed, or any job since looks wrong."""
-    for each in reversed(history):
-        if each.grading:
-            return not each.grading.passed
-        if each.missed or each.hasty or (each.appraisal and each.appraisal.breaks):
-            return True
-    return False
+class Verdict(NamedTuple):
+    score: float | None
+    flags: tuple[str, ...]
+    wants_recheck: bool
+
+
+def verdict(history: Sequence[Record]) -> Verdict:
+    """`history` is oldest first. A flag stays for as long as the jobs that raised it are in the history."""
+    sums = dict.fromkeys(("gold", "overlaps", "breaks"), 0.0)
+    flagged: set[str] = set()
+    witnesses: set[str] = set()
+    hasty: list[Record] = []  # Since the last gold that was passed.
+    sound: list[Record] = []  # Jobs at a pace at which this worker is known to do well.
+    for job in history:
+        if job.gold is None:
+            if job.objects:
+                sums["breaks"] = max(sums["breaks"] + BREAKS_TRACKS.weight(job.breaks > 0), 0)
+            for border in job.borders:
+                lacks = border.found < border.expected
+                # One neighbour who sees things must not be able to flag anyone.
+                if border.expected and not (lacks and border.witness in witnesses):
+                    sums["overlaps"] = max(sums["overlaps"] + LACKS_OBJECTS.weight(lacks), 0)
+                witnesses |= {border.witness} if lacks else set()
+            if sound and all(job.is_hasty(other) for other in sound):
+                hasty.append(job)
+        elif job.gold.passed:  # That speaks against every way of cheating.
+            weight = 0 if job.gold.is_test else _gold_sign(job.gold).weight(False)
+            sums = {sign: max(total + weight, 0) for sign, total in sums.items()}
+            sound, hasty = [*sound, *hasty, *([job] if job.boxes else [])], []
+        else:
+            sums["gold"] += _gold_sign(job.gold).weight(True)
+        if sum(sums.values()) >= FLAG:
+            flagged |= {sign for sign, total in sums.items() if total}
+
+    findings = _findings(history)
+    parts = [share for sign, (share, _) in findings.items() for _ in range(1 + (sign == "gold"))]
+    if sound:
+        parts.append(1 - len(hasty) / len(history))
+    flags = tuple(sentence for sign, (_, sentence) in findings.items() if sign in flagged)
+    # Haste flags nobody, since some people are simply fast.
+    in_doubt = sum(sums.values()) >= DOUBT or bool(hasty)
+    return Verdict(fmean(parts) if parts else None, flags, in_doubt and not flags)
+
+
+def _gold_sign(gold: GoldResult) -> Sign:
+    """A segment that everyone fails is too hard or has a wrong truth, and failing it says little."""
+    seen = (FAILS_GOLD.honest * PRIOR_TRIES + gold.others_failed) / (PRIOR_TRIES + gold.others_tried)
+    honest = max(seen, FAILS_GOLD.honest)
+    return Sign(honest, 1 - (1 - honest) * (1 - FAILS_GOLD.cheat) / (1 - FAILS_GOLD.honest))
+
+
+def _findings(history: Sequence[Record]) -> dict[str, tuple[float, str]]:
+    """For each sign that there is evidence on: the share that is right, and what to tell the operator."""
+    findings = {}
+    if rechecks := [job.gold for job in history if job.gold and not job.gold.is_test]:
+        failed = sum(not gold.passed for gold in rechecks)
+        findings["gold"] = (
+            fmean(gold.score for gold in rechecks),
+            f"Failed {failed} of {len(rechecks)} hidden gold segments.",
+        )
+    borders = [border for job in history for border in job.borders]
+    if expected := sum(border.expected for border in borders):
+        found = sum(border.found for border in borders)
+        findings["overlaps"] = (
+            found / expected,
+            f"Lacks {expected - found} of the {expected} objects that others boxed in overlaps.",
+        )
+    if objects := sum(job.objects for job in history):
+        breaks = sum(job.breaks for job in history)
+        findings["breaks"] = (
+            1 - breaks / objects,
+            f"{breaks} of {objects} tracks end just where another begins.",
+        )
+    return findings

@@ -28,6 +28,7 @@ class Appraisal(SQLModel, table=True):
 
     job_id: str = part_of("jobs", primary_key=True)
     objects: int
+    boxes: int  # On all frames.
     keys: int
     breaks: int  # Tracks that end where another of the same label begins.
 

@@ -1,0 +1,42 @@
+"""What one job says about its worker."""
+
+from dataclasses import dataclass
+
+# A job is hasty at this share of the time, or of the key frames, that its worker needed for good work.
+HASTE = 1 / 3
+
+
+@dataclass(frozen=True)
+class GoldResult:
+    is_test: bool  # Taken until it was passed, so it says nothing of honesty.
+    passed: bool
+    score: float
+    # Other workers' rechecks on the same truth.
+    others_tried: int = 0
+    others_failed: int = 0
+
+
+@dataclass(frozen=True)
+class Border:
+    """The frames shared with a neighbouring segment that someone else did."""
+
+    witness: str
+    expected: int  # The objects that they have there.
+    found: int
+
+
+@dataclass(frozen=True)
+class Record:
+    objects: int = 0
+    boxes: int = 0  # On all frames.
+    keys: int = 0
+    breaks: int = 0
+    seconds: float = 0
+    gold: GoldResult | None = None
+    borders: tuple[Border, ...] = ()
+
+    def is_hasty(self, beside: "Record") -> bool:
+        return (
+            self.seconds * beside.boxes < HASTE * beside.seconds * self.boxes
+            or self.keys * beside.boxes < HASTE * beside.keys * self.boxes
+        )

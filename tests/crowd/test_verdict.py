@@ -1,0 +1,78 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from keytrack_turk.quality.record import Border, GoldResult, Record
+from keytrack_turk.quality.verdict import verdict
+
+GOOD = Record(objects=5, boxes=1000, keys=30, seconds=300)
+TEST = replace(GOOD, gold=GoldResult(True, True, 1))
+PASSED = replace(GOOD, gold=GoldResult(False, True, 1))
+FAILED = replace(GOOD, gold=GoldResult(False, False, 0.6))
+BROKEN = replace(GOOD, breaks=3)
+
+
+def beside(witness, found):
+    return replace(GOOD, borders=(Border(str(witness), 4, found),))
+
+
+def state(*jobs):
+    result = verdict([TEST, *jobs])
+    return "flagged" if result.flags else "doubted" if result.wants_recheck else "trusted"
+
+
+@pytest.mark.parametrize(
+    "sign",
+    [FAILED, BROKEN, beside(1, 3), replace(GOOD, seconds=60), replace(GOOD, keys=5)],
+    ids=["gold", "break", "overlap", "time", "edits"],
+)
+def test_one_sign_asks_for_gold_and_passing_it_clears_the_doubt(sign):
+    assert [state(GOOD), state(sign), state(sign, PASSED, PASSED)] == ["trusted", "doubted", "trusted"]
+    assert verdict([TEST, sign]).score < verdict([TEST, GOOD]).score == 1
+
+
+def test_neither_a_long_good_record_nor_clean_overlaps_hide_failed_gold():
+    clean = [beside(n, 4) for n in range(20)]
+    assert state(*[PASSED] * 20, FAILED, *clean, FAILED, *clean) == "doubted"
+    result = verdict([*[PASSED] * 20, FAILED, *clean, FAILED, *clean, FAILED, PASSED, PASSED])
+    assert result.flags == ("Failed 3 of 25 hidden gold segments.",)
+
+
+def test_cheats_are_flagged_without_any_gold():
+    assert verdict([BROKEN] * 4).flags == ("12 of 20 tracks end just where another begins.",)
+    assert "Lacks 6 of the 24" in verdict([beside(n, 3) for n in range(6)]).flags[0]
+
+
+def test_one_neighbour_cannot_flag_anyone():
+    assert state(*[beside("inventive", 1)] * 30) == "doubted"
+
+
+def test_gold_that_everyone_fails_flags_nobody():
+    assert state(*[replace(GOOD, gold=GoldResult(False, False, 0.6, 30, 30))] * 10) == "doubted"
+
+
+def test_a_fast_worker_is_checked_once_and_never_flagged():
+    fast = replace(GOOD, seconds=30)
+    assert state(*[fast] * 50) == "doubted"
+    assert state(fast, PASSED, *[fast] * 50) == "trusted"
+
+
+def flagged_share(fails, lacks, jobs, workers=200):
+    """Simulated careers, with a recheck in every ten jobs and whenever the verdict asks for one."""
+    chance, flagged = random.Random(0), 0
+    for _ in range(workers):
+        history, result = [TEST], verdict([TEST])
+        while len(history) <= jobs and not result.flags:
+            if result.wants_recheck or len(history) % 10 == 5:
+                history.append(FAILED if chance.random() < fails else PASSED)
+            else:
+                history.append(beside(len(history), 4 - (chance.random() < lacks)))
+            result = verdict(history)
+        flagged += bool(result.flags)
+    return flagged / workers
+
+
+def test_honest_slips_are_told_from_a_habit():
+    assert flagged_share(fails=0.05, lacks=0.05, jobs=40) <= 0.01
+    assert flagged_share(fails=0.7, lacks=0, jobs=40) >= 0.9

@@ -37,3 +37,7 @@ class BadInput(KeytrackError):
 
 class Unavailable(KeytrackError):
     status = 503
+
+
+class TooMany(KeytrackError):
+    status = 429

@@ -16,6 +16,10 @@ class Settings(BaseSettings):
     public_url: HttpUrl | None = None
     database_url: str | None = Field(default=None, repr=False)
     broker_url: str | None = Field(default=None, repr=False)
+    s3_bucket: str | None = None
+    s3_endpoint: str | None = None
+    probe_port: int | None = Field(default=None, ge=1, le=65535)
+    json_logs: bool = False
     queue_prefix: str = "keytrack"
     retry_seconds: float = Field(default=1, gt=0)
     lease_seconds: float = Field(default=6 * 3600, gt=0)

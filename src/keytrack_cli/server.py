@@ -4,21 +4,23 @@ import asyncio
 import logging
 import signal
 import socket
-from collections.abc import Awaitable, Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Coroutine, Iterator
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 
-import uvicorn
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from keytrack.context import Context
 from keytrack.errors import BadInput, Conflict, KeytrackError
+from keytrack.probes import probe_app
 from keytrack.settings import Settings
-from keytrack_cli.wiring import BACKGROUND_SERVICES, Running, consumers_of, open_context, run_consumers
+from keytrack_cli.listening import listen, serving
+from keytrack_cli.logs import start_logging
+from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context, run_consumers
 
-ALL_SERVICES = ("api", *BACKGROUND_SERVICES)
+log = logging.getLogger(__name__)
 
-Welcome = Callable[[Context], Awaitable[None]]
+Welcome = Callable[[Context], Coroutine[None, None, None]]
 
 
 def read_settings(**options: object) -> Settings:
@@ -43,17 +45,29 @@ async def print_link(context: Context) -> None:
         )
 
 
-def run_services(settings: Settings, services: Collection[str], welcome: Welcome = print_link) -> None:
-    """Until SIGINT or SIGTERM. `welcome` runs once the gateway listens."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+async def log_start(context: Context) -> None:
+    """In place of `print_link` where output is collected: a link is a secret."""
+    log.info("keytrack is running at %s", context.settings.link("/"))
+
+
+def run_services(settings: Settings, welcome: Welcome = print_link, service: str | None = None) -> None:
+    """All services or one, until SIGINT or SIGTERM. `welcome` runs once the process listens."""
+    start_logging(settings.json_logs, service or "all")
+    services = [service] if service else ALL_SERVICES
     with ExitStack() as stack:
         if settings.broker_url is None:
             stack.enter_context(_sole_use(settings))
-        listener = stack.enter_context(_listen(settings)) if "api" in services else None
+        listener = stack.enter_context(listen(settings.host, settings.port)) if "api" in services else None
+        if listener:
+            settings.port = listener.getsockname()[1]
         try:
             asyncio.run(_run(settings, services, listener, welcome))
         except* KeytrackError as errors:
-            raise errors.exceptions[0] from None
+            raise _first(errors) from None
+
+
+def _first(error: BaseException) -> BaseException:
+    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 @contextmanager
@@ -69,59 +83,28 @@ def _sole_use(settings: Settings) -> Iterator[None]:
         yield
 
 
-def _listen(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        raise BadInput(f"Cannot listen: {error.strerror}. Pass another --host or --port.") from None
-    # Accepted connections inherit this. Without it a reply's body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    settings.port = listener.getsockname()[1]
-    return listener
-
-
 async def _run(
     settings: Settings, services: Collection[str], listener: socket.socket | None, welcome: Welcome
 ) -> None:
-    async with open_context(settings) as context:
-        if settings.broker_url is None:
-            context.media.clear_scratch()
-        consumers = consumers_of(context, [service for service in services if service != "api"])
-        stop = asyncio.Event()
-        loop = asyncio.get_running_loop()
+    """Parts stop in the reverse order: first no new requests, then no new events, then the database."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    async with AsyncExitStack() as parts:
+        context = await parts.enter_async_context(open_context(settings))
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        async with run_consumers(context, consumers) as running:
-            if listener is None:
-                print(f"keytrack {', '.join(services)} is running.", flush=True)
-                await stop.wait()
-            else:
-                from keytrack_cli.serving import local_door
+        if settings.broker_url is None:
+            context.media.clear_scratch()
+        running = await parts.enter_async_context(run_consumers(context, consumers_of(context, services)))
+        if settings.probe_port:
+            probes = parts.enter_context(listen(settings.host, settings.probe_port))
+            await parts.enter_async_context(serving(probe_app(running), probes))
+        if listener:
+            from keytrack_api.app import create_app
+            from keytrack_cli.serving import local_door
 
-                async with local_door(context):
-                    await _serve_gateway(context, running, listener, welcome)
-
-
-async def _serve_gateway(
-    context: Context, running: Running, listener: socket.socket, welcome: Welcome
-) -> None:
-    from keytrack_api.app import create_app
-
-    app = create_app(context, running.problems)
-    # No access log: the address of a download link is a secret.
-    config = uvicorn.Config(
-        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=3
-    )
-    server = uvicorn.Server(config)
-    serving = asyncio.create_task(server.serve([listener]))
-    greeting = asyncio.ensure_future(welcome(context))
-    serving.add_done_callback(lambda _: greeting.cancel())
-    try:
-        await asyncio.wait([greeting])
-        if not greeting.cancelled():
-            greeting.result()
-        await asyncio.shield(serving)
-    finally:
-        server.should_exit = True
-        await serving
+            await parts.enter_async_context(local_door(context))
+            await parts.enter_async_context(serving(create_app(context, running), listener))
+        async with asyncio.TaskGroup() as tasks:
+            greeting = tasks.create_task(welcome(context))
+            await stop.wait()
+            greeting.cancel()

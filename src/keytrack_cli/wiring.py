@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
@@ -14,9 +13,11 @@ from keytrack.events.consumer import Chore, Consumer, consume
 from keytrack.events.local import LocalTransport
 from keytrack.events.transport import Transport
 from keytrack.media import MediaStore
+from keytrack.media.folder import FolderStore
+from keytrack.probes import Running
 from keytrack.settings import Settings
 
-BACKGROUND_SERVICES = ("turk", "stitcher", "tracker")
+ALL_SERVICES = ("api", "turk", "stitcher", "tracker")
 
 
 @asynccontextmanager
@@ -25,9 +26,19 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
     db = Database(settings)
     try:
         await migrate(db)
-        yield Context(settings, db, MediaStore(settings.data / "media"))
+        yield Context(settings, db, await open_media(settings))
     finally:
         await db.close()
+
+
+async def open_media(settings: Settings) -> MediaStore:
+    if settings.s3_bucket is None:
+        return FolderStore(settings.data / "media")
+    from keytrack.media.s3 import S3Store
+
+    store = S3Store(settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch")
+    await store.prepare()
+    return store
 
 
 def pick_transport(context: Context) -> Transport:
@@ -43,38 +54,28 @@ def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[A
     return [consumer for module in modules for consumer in module.consumers(context)]
 
 
-@dataclass
-class Running:
-    transport: Transport
-    preparing: set[str] = field(default_factory=set)
-
-    def problems(self) -> list[str]:
-        """Why this process is not ready, if it is not."""
-        found = [f"preparing to handle {queue}" for queue in sorted(self.preparing)]
-        return found if self.transport.connected else [*found, "not connected to the broker"]
-
-
 @asynccontextmanager
 async def run_consumers(
     context: Context, duties: Collection[Consumer[Any] | Chore]
 ) -> AsyncIterator[Running]:
     """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
     consumers = [duty for duty in duties if isinstance(duty, Consumer)]
-    running = Running(pick_transport(context), {consumer.event.queue for consumer in consumers})
+    transport = pick_transport(context)
+    running = Running(context, transport, {consumer.event.queue for consumer in consumers})
 
     async def run(consumer: Consumer[Any]) -> None:
         if consumer.prepare:
             await consumer.prepare()
         running.preparing.discard(consumer.event.queue)
-        await consume(context, running.transport, consumer)
+        await consume(context, transport, consumer)
 
-    await running.transport.start()
+    await transport.start()
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(run(consumer), name=consumer.event.queue) for consumer in consumers]
         tasks += [
             group.create_task(duty.repeat(), name=duty.name) for duty in duties if isinstance(duty, Chore)
         ]
-        tasks.append(group.create_task(running.transport.run(), name="transport"))
+        tasks.append(group.create_task(transport.run(), name="transport"))
         try:
             yield running
         finally:

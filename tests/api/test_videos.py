@@ -6,8 +6,9 @@ from starlette.requests import ClientDisconnect
 from keytrack.db.tables.events import Message
 from keytrack.db.tables.exports import ExportResult
 from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import VideoSubmitted
+from keytrack.events.catalogue import MediaLeft, VideoSubmitted
 from keytrack.events.transport import bury
+from keytrack_api.housekeeping import remove_orphaned_media
 from keytrack_api.videos.upload import NewVideo, add_video
 from tests.support import rows
 from tests.support.gateway import Campaign, ok, refused, save, track
@@ -97,6 +98,7 @@ async def test_deleting_work_needs_confirmation(campaign):
     assert (await ok(campaign.operator.get(url)))["finished_segments"] == 1
     assert "holds work" in await refused(campaign.operator.delete(url), 409)
     await ok(campaign.operator.delete(url, params={"discard_work": True}))
+    await campaign.deliver(MediaLeft, remove_orphaned_media)
     assert (await all_rows(campaign.context, Video), stored(campaign)) == ([], set())
 
 
@@ -124,6 +126,7 @@ async def test_deleting_a_project_takes_its_workers_and_media_too(campaign):
     await campaign.finish(worker, job, track())
     assert "holds work" in await refused(campaign.operator.delete(campaign.url), 409)
     await ok(campaign.operator.delete(campaign.url, params={"discard_work": True}))
+    await campaign.deliver(MediaLeft, remove_orphaned_media)
     await refused(worker.post("/api/work"), 401)
     assert (await ok(campaign.operator.get("/api/projects")), stored(campaign)) == ([], set())
 
@@ -147,3 +150,17 @@ async def test_tracks_carry_over_a_cut_only_once_it_is_undone(campaign):
     assert "no cut" in await refused(campaign.operator.patch(first, json={"continues": True}), 409)
     await ok(campaign.operator.patch(second, json={"continues": True}))
     assert (await campaign.open_segment(1))["carry_over"] == [track()]
+
+
+async def test_media_whose_row_was_never_written_are_removed_later(campaign, monkeypatch):
+    await ok(upload(campaign, b"kept"))
+    before = stored(campaign)
+
+    async def crash(*_):
+        raise OSError("the database went away")
+
+    monkeypatch.setattr("keytrack_api.videos.upload._register", crash)
+    await refused(upload(campaign, b"orphan"), 503)
+    assert stored(campaign) > before
+    await campaign.deliver(MediaLeft, remove_orphaned_media)
+    assert stored(campaign) == before

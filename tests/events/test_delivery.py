@@ -181,10 +181,10 @@ async def test_nothing_is_lost_while_the_broker_is_away(context, settings):
             for name in ("away at the start", "away later"):
                 await emit(context, video(name))
                 async with asyncio.timeout(60):
-                    while running.problems() != ["not connected to the broker"]:
+                    while await running.problems() != ["not connected to the broker"]:
                         await asyncio.sleep(0.02)
                 relay.open = True
                 while await soon(got.get()) != video(name):
                     pass
-                assert running.problems() == []
+                assert await running.problems() == []
                 relay.cut()

@@ -3,10 +3,12 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import httpx
@@ -38,6 +40,10 @@ class Process:
                 [*self._arguments, *more], env=self._env, stdout=output, stderr=output
             )
 
+    def beside(self, *arguments):
+        """The output of another command with the same settings."""
+        return subprocess.check_output([self._arguments[0], *map(str, arguments)], env=self._env, text=True)
+
     def printed(self, pattern):
         def look():
             assert self.popen.poll() is None, self.log.read_text()
@@ -54,13 +60,20 @@ class Process:
 
 
 class Server:
-    """`link` is the one-time link that it printed. `processes` has `api`, and with `services` the rest."""
+    """`processes` has `api`, and with `services` the rest."""
 
-    def __init__(self, processes):
+    def __init__(self, processes, port=None):
         self.processes = processes
-        self.link = processes["api"].printed(r"http://\S+(?=\n)")
-        self.url = re.match(r"http://[^/]+", self.link)[0]
+        self._printed = processes["api"].printed(r'https?://[^\s"]+(?=[\n"])')
+        self.url = f"http://127.0.0.1:{port}" if port else re.match(r"http://[^/]+", self._printed)[0]
         self.token = None
+
+    @cached_property
+    def link(self):
+        """The one-time link that it printed, or else that `keytrack link` makes."""
+        if "#" in self._printed:
+            return self._printed
+        return f"{self.url}/#{self.processes['api'].beside('link').strip().split('#')[1]}"
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -91,6 +104,10 @@ def running(folder, deployment="serve", command=("serve",), env=None):
     """`deployment` is `serve`, or `services` for four processes on PostgreSQL and RabbitMQ."""
     folder.mkdir(parents=True, exist_ok=True)
     env = {"KEYTRACK_DATA": str(folder / "data"), "KEYTRACK_PORT": "0", **(env or {})}
+    port = None
+    if "KEYTRACK_PUBLIC_URL" in env:  # Then the server does not print where it listens.
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = env["KEYTRACK_PORT"] = str(free.getsockname()[1])
     commands = {"api": command}
     with ExitStack() as stack:
         if deployment == "services":
@@ -102,7 +119,7 @@ def running(folder, deployment="serve", command=("serve",), env=None):
         for name, arguments in commands.items():
             processes[name] = Process(folder / f"{name}.log", arguments, env)
             stack.callback(processes[name].stop)
-        yield Server(processes)
+        yield Server(processes, port)
 
 
 def upload(operator, file, project=None, publish=True, **options):

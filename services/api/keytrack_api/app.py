@@ -1,19 +1,22 @@
 """The HTTP application."""
 
-from collections.abc import Callable
 from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 
 from keytrack.context import Context
+from keytrack.probes import Running
 from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.money import earnings, extras, payments, payouts
+from keytrack_api.observing import Observed
 from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
@@ -25,8 +28,8 @@ from keytrack_web import STATIC
 LARGEST_BODY = 8_000_000
 
 
-def create_app(context: Context | None, problems: Callable[[], list[str]] = list) -> FastAPI:
-    """`problems` says why the process is not ready. Without a context the app can only describe itself."""
+def create_app(context: Context | None, running: Running | None = None) -> FastAPI:
+    """Without a context the app can only describe itself."""
     app = FastAPI(
         title="keytrack",
         version=version("keytrack"),
@@ -40,9 +43,11 @@ def create_app(context: Context | None, problems: Callable[[], list[str]] = list
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    app.state.problems = problems
+    app.state.running = running or (context and Running(context))
+    app.state.limiter = MovingWindowRateLimiter(MemoryStorage())
     explain_errors(app)
     app.add_middleware(SafeHeaders)
+    app.add_middleware(Observed)
     app.include_router(health.router)
     for features in (
         (sessions, api_tokens, team, invitations),

@@ -10,6 +10,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video
 from keytrack.errors import Conflict
+from keytrack.events.catalogue import MediaLeft
 from keytrack.media import video_key
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
@@ -26,8 +27,8 @@ async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -
         await lock_project(transaction, (await find(transaction, Video, video_id)).project_id)
         await _guard(transaction, "video", col(Segment.video_id) == video_id, discard_work)
         await transaction.exec(delete(Video).where(col(Video.id) == video_id))
+        transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
         await transaction.commit()
-    await context.media.delete(video_key(video_id))
 
 
 @router.delete("/projects/{project_id}", status_code=204, tags=["projects"])
@@ -40,15 +41,12 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
             raise Conflict(
                 "This project is on a market. Switch off live, and let its slots be withdrawn first."
             )
-        videos = await transaction.exec(select(Video.id).where(Video.project_id == project_id))
-        prefixes = [
-            *map(video_key, videos),
-            *(row.prefix for row in await examples_of(transaction, project_id)),
-        ]
+        for video_id in await transaction.exec(select(Video.id).where(Video.project_id == project_id)):
+            transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
+        for row in await examples_of(transaction, project_id):
+            transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
         await transaction.exec(delete(Project).where(col(Project.id) == project_id))
         await transaction.commit()
-    for prefix in prefixes:
-        await context.media.delete(prefix)
 
 
 async def _guard(transaction: Transaction, what: str, which: ColumnElement[bool], discard_work: bool) -> None:

@@ -1,11 +1,12 @@
-"""Probes for whatever supervises the process."""
+"""Probes for whatever supervises the gateway."""
 
-from collections.abc import Callable
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
 
-from fastapi import APIRouter, HTTPException, Request
-from sqlmodel import select
-
-from keytrack_api.common import Ctx, View, example
+from keytrack.errors import Unavailable
+from keytrack.probes import Running
+from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.common import View, example
 
 router = APIRouter(tags=["health"])
 
@@ -23,11 +24,16 @@ async def check_alive() -> Health:
 
 
 @router.get("/readyz")
-async def check_ready(context: Ctx, request: Request) -> Health:
-    """The database and the broker answer, and this process has finished preparing. Otherwise 503."""
-    async with context.db.read() as session:
-        await session.exec(select(1))
-    problems: Callable[[], list[str]] = request.app.state.problems
-    if found := problems():
-        raise HTTPException(503, f"Not ready: {', '.join(found)}.")
+async def check_ready(request: Request) -> Health:
+    """The database, broker and media store answer, and this process has finished preparing. Else 503."""
+    running: Running = request.app.state.running
+    if found := await running.problems():
+        raise Unavailable(f"Not ready: {', '.join(found)}.")
     return Health()
+
+
+@router.get("/metrics", dependencies=OPERATORS_ONLY, response_class=PlainTextResponse)
+async def show_metrics(request: Request) -> Response:
+    """For Prometheus."""
+    running: Running = request.app.state.running
+    return await running.metrics()

@@ -29,7 +29,7 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
     "4XX": {
         "model": Problem,
         "description": "401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong "
-        "state, 413 too large, 422 bad input. Nothing was changed.",
+        "state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed.",
     },
     "5XX": {"model": Problem, "description": "503 storage is away, 507 the disk is full. Try again."},
 }

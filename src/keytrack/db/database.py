@@ -1,5 +1,6 @@
 """Connections and units of work, alike on SQLite and PostgreSQL."""
 
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import URL, Connection, event, make_url
@@ -8,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.db.columns import now
 from keytrack.db.tables.events import OutboxRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import Event
@@ -25,9 +27,13 @@ class Transaction(AsyncSession):
         self._queues: set[str] = set()
         self._hints: set[str] = set()
 
-    def emit(self, event: Event) -> None:
+    def emit(self, event: Event, after: timedelta = timedelta()) -> None:
         """Have the event delivered if, and only if, this transaction commits."""
-        self.post(OutboxRow(queue=event.queue, subject=event.subject, body=event.model_dump_json()))
+        self.post(
+            OutboxRow(
+                queue=event.queue, subject=event.subject, body=event.model_dump_json(), due_at=now() + after
+            )
+        )
 
     def post(self, row: OutboxRow) -> None:
         self.add(row)

@@ -126,3 +126,12 @@ class WorkerMessaged(Event):
     entry_id: str
     title: str
     text: str
+
+
+class MediaLeft(Event):
+    """The media under this prefix are orphans, unless a video or an example has this id."""
+
+    queue = "orphans"
+
+    owner_id: str
+    prefix: str

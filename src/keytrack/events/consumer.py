@@ -94,5 +94,5 @@ async def _note_failure(context: Context, message: Message, error: Exception, at
         return
     pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
     async with context.db.write() as transaction:
-        transaction.post(OutboxRow(**failed.model_dump() | {"due_at": now() + pause}))
+        transaction.post(OutboxRow(**failed.model_dump(exclude={"due_at"}), due_at=now() + pause))
         await transaction.commit()

@@ -23,11 +23,18 @@ class LocalTransport:
     async def start(self) -> None:
         """Count this start against the rows left over, so that one that kills the process is not for ever."""
         async with self._db.write() as transaction:
-            await transaction.exec(update(OutboxRow).values(restarts=OutboxRow.restarts + 1))
+            await transaction.exec(
+                update(OutboxRow)
+                .where(col(OutboxRow.due_at) <= now())
+                .values(restarts=OutboxRow.restarts + 1)
+            )
             for row in await transaction.exec(select(OutboxRow).where(OutboxRow.restarts > DELIVERY_LIMIT)):
                 await add_dead_letter(transaction, row, CRASHED)
                 await transaction.delete(row)
             await transaction.commit()
+
+    async def depths(self, queues: list[str]) -> dict[str, int]:
+        return {}
 
     async def run(self) -> None:
         await asyncio.Future()

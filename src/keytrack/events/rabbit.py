@@ -46,6 +46,13 @@ class RabbitTransport:
             async for incoming in _messages(await self._declare(channel, queue)):
                 yield Delivery(Message.model_validate_json(incoming.body), incoming.ack)
 
+    async def depths(self, queues: list[str]) -> dict[str, int]:
+        async with asyncio.timeout(TIMEOUT_SECONDS), self._channel() as channel:
+            return {
+                queue: (await self._declare(channel, queue)).declaration_result.message_count or 0
+                for queue in queues
+            }
+
     @asynccontextmanager
     async def _channel(self, confirms: bool = True) -> AsyncIterator[AbstractChannel]:
         async with await aio_pika.connect(self._url, timeout=TIMEOUT_SECONDS) as connection:

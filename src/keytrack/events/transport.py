@@ -38,6 +38,9 @@ class Transport(Protocol):
     def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
         """Never more than `at_once` unacknowledged. Those left so when it closes are delivered again."""
 
+    async def depths(self, queues: list[str]) -> dict[str, int]:
+        """How many messages have left the outbox and wait in each."""
+
     @property
     def connected(self) -> bool: ...
 

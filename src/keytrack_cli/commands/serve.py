@@ -17,9 +17,9 @@ Port = Annotated[int | None, typer.Option(min=0, max=65535, help="0 takes any fr
 
 def serve(data: Data = None, host: Host = None, port: Port = None) -> None:
     """Run all of keytrack in this process."""
-    from keytrack_cli.server import ALL_SERVICES, read_settings, run_services
+    from keytrack_cli.server import read_settings, run_services
 
-    run_services(read_settings(data=data, host=host, port=port), ALL_SERVICES)
+    run_services(read_settings(data=data, host=host, port=port))
 
 
 def run(
@@ -29,14 +29,14 @@ def run(
     port: Port = None,
 ) -> None:
     """Run one service, on PostgreSQL and RabbitMQ."""
-    from keytrack_cli.server import read_settings, run_services
+    from keytrack_cli.server import log_start, read_settings, run_services
 
-    settings = read_settings(data=data, host=host, port=port)
+    settings = read_settings(data=data, host=host, port=port, json_logs=True)
     if settings.database_url is None or settings.broker_url is None:
         raise BadInput(
             "Separate services need KEYTRACK_DATABASE_URL and KEYTRACK_BROKER_URL. Or use `keytrack serve`."
         )
-    run_services(settings, [service])
+    run_services(settings, log_start, service)
 
 
 def link(data: Data = None, host: Host = None, port: Port = None) -> None:

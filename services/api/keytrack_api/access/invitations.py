@@ -14,6 +14,7 @@ from keytrack.errors import Forbidden, NotFound
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.access.sessions import Session, commit_session
+from keytrack_api.access.throttling import JOINS
 from keytrack_api.access.tokens import digest, new_secret
 from keytrack_api.common import Ctx, Name, Secret, View, example, find
 
@@ -97,7 +98,7 @@ async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
         await transaction.commit()
 
 
-@router.post("/workers", status_code=201)
+@router.post("/workers", status_code=201, dependencies=JOINS)
 async def join(context: Ctx, body: Join) -> Session:
     """Become a worker, or sign in again as one."""
     async with context.db.write() as transaction:

@@ -11,6 +11,7 @@ from keytrack.tracks import Value
 from keytrack_api.access.callers import Bearer, SignedIn
 from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches
+from keytrack_api.access.throttling import SIGN_INS
 from keytrack_api.access.tokens import issue, spend
 from keytrack_api.common import Ctx, Name, Secret, View, example, find
 
@@ -58,7 +59,7 @@ async def commit_session(transaction: Transaction, account: Account, entry_id: s
     return Session(token=secret, name=account.name, role=account.role)
 
 
-@router.post("/setup", status_code=201)
+@router.post("/setup", status_code=201, dependencies=SIGN_INS)
 async def set_up(context: Ctx, body: Setup) -> Session:
     """Create an operator. If the name is taken, set that person's password and end their sessions."""
     password_hash = await hash_password(body.password)
@@ -76,7 +77,7 @@ async def set_up(context: Ctx, body: Setup) -> Session:
         return await commit_session(transaction, account)
 
 
-@router.post("/sessions", status_code=201)
+@router.post("/sessions", status_code=201, dependencies=SIGN_INS)
 async def sign_in(context: Ctx, body: SignIn) -> Session:
     """Sign in as an operator or a reviewer."""
     async with context.db.read() as session:
@@ -87,7 +88,7 @@ async def sign_in(context: Ctx, body: SignIn) -> Session:
         return await commit_session(transaction, account)
 
 
-@router.post("/sessions/link", status_code=201)
+@router.post("/sessions/link", status_code=201, dependencies=SIGN_INS)
 async def sign_in_by_link(context: Ctx, body: Link) -> Session:
     """Sign in with the one-time link that `keytrack annotate` printed."""
     async with context.db.write() as transaction:

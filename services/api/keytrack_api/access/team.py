@@ -17,6 +17,7 @@ from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.passwords import hash_password
 from keytrack_api.access.sessions import Session, Setup, commit_session
+from keytrack_api.access.throttling import SIGN_INS
 from keytrack_api.access.tokens import issue, spend
 from keytrack_api.common import Ctx, Secret, View, example
 
@@ -96,7 +97,7 @@ async def withdraw_team_invitation(context: Ctx, invitation_id: Id) -> None:
         await transaction.commit()
 
 
-@router.post("", status_code=201)
+@router.post("", status_code=201, dependencies=SIGN_INS)
 async def join_team(context: Ctx, body: JoinTeam) -> Session:
     """Use an invitation. It only ever makes a new account: a name that is taken gets 409."""
     password_hash = await hash_password(body.password)

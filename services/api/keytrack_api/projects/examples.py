@@ -9,10 +9,12 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.projects import Example, Project
 from keytrack.errors import BadInput
+from keytrack.events.catalogue import MediaLeft
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Prose, View, example, find
 from keytrack_api.files import binary, file_reply, send
+from keytrack_api.housekeeping import expect_media
 
 router = APIRouter(tags=["projects"], dependencies=OPERATORS_ONLY)
 
@@ -49,6 +51,7 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
         raise BadInput(f"An example picture must be one of {', '.join(PICTURE_TYPES)}.")
     async with context.db.read() as session:
         await find(session, Project, project_id)
+    await expect_media(context, row.id, row.prefix)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
         transaction.add(row)
@@ -78,5 +81,5 @@ async def delete_example(context: Ctx, example_id: Id) -> None:
     async with context.db.write() as transaction:
         row = await find(transaction, Example, example_id)
         await transaction.delete(row)
+        transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
         await transaction.commit()
-    await context.media.delete(row.prefix)

@@ -19,6 +19,7 @@ from keytrack.tracks import Frame, Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, example, find
 from keytrack_api.files import binary
+from keytrack_api.housekeeping import expect_media
 from keytrack_api.videos.views import VideoView, video_view, video_views
 
 router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
@@ -63,6 +64,7 @@ async def add_video(
             digest.update(chunk)
             yield chunk
 
+    await expect_media(context, video_id, video_key(video_id))
     await context.media.put(key, hashed())
     size = await context.media.size(key)
     if size == 0:
@@ -137,5 +139,6 @@ async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> Vid
     if source is None:
         return Response(status_code=204)
     video.source_key, video.size = video_key(video.id, "source"), source.size
+    await expect_media(context, video.id, video_key(video.id))
     await context.media.copy(source.source_key, video.source_key)
     return await _register(context, video)

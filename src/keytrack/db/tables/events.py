@@ -6,6 +6,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, now
+from keytrack.tracing import trace
 
 
 class Message(SQLModel):
@@ -15,6 +16,8 @@ class Message(SQLModel):
     subject: str
     body: str
     failures: int = 0
+    due_at: datetime = Field(default_factory=now)
+    trace: str = Field(default_factory=lambda: trace.get())
 
 
 class OutboxRow(Message, table=True):
@@ -22,7 +25,6 @@ class OutboxRow(Message, table=True):
     __table_args__ = (Index(None, "due_at"),)
 
     id: str = id_column()
-    due_at: datetime = Field(default_factory=now)
     restarts: int = 0
 
 

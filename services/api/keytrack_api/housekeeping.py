@@ -1,0 +1,40 @@
+"""Removing what nothing needs any more."""
+
+import asyncio
+from datetime import timedelta
+
+from sqlmodel import col, delete, select
+
+from keytrack.context import Context
+from keytrack.db.columns import now
+from keytrack.db.tables.access import Account, Token
+from keytrack.db.tables.projects import Example, Video
+from keytrack.events.catalogue import MediaLeft
+
+PAUSE_SECONDS = 3600
+STALE = timedelta(days=1)  # No upload or piece of work is silent for so long.
+
+
+async def expect_media(context: Context, owner_id: str, prefix: str) -> None:
+    """Call before storing media whose row is written afterwards, in case it never is."""
+    async with context.db.write() as transaction:
+        transaction.emit(MediaLeft(owner_id=owner_id, prefix=prefix), after=STALE)
+        await transaction.commit()
+
+
+async def remove_orphaned_media(context: Context, event: MediaLeft) -> None:
+    """Only what an event names. A sweep would empty a store that was paired with the wrong database."""
+    async with context.db.read() as session:
+        owners = [await session.get(table, event.owner_id) for table in (Video, Example)]
+    if not any(owners):
+        await context.media.delete(event.prefix)
+
+
+async def tidy(context: Context) -> None:
+    """A worker's expired token stays: it is how they sign in again as themselves."""
+    workers = select(Account.id).where(Account.role == "worker")
+    of_no_worker = col(Token.account_id).is_(None) | col(Token.account_id).not_in(workers)
+    async with context.db.write() as transaction:
+        await transaction.exec(delete(Token).where(col(Token.expires_at) < now(), of_no_worker))
+        await transaction.commit()
+    await asyncio.to_thread(context.media.clear_scratch, STALE.total_seconds())

@@ -16,8 +16,9 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 # The developer's own installation must never be the one under test.
-for name in [name for name in os.environ if name.startswith("KEYTRACK_")]:
+for name in [name for name in os.environ if name.startswith(("KEYTRACK_", "AWS_"))]:
     del os.environ[name]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,13 +13,14 @@ from keytrack_cli.commands.demo import demo
 from keytrack_cli.commands.evaluate import evaluate
 from keytrack_cli.commands.frames import frames
 from keytrack_cli.commands.grade import grade
+from keytrack_cli.commands.installation import backup, link, migrate, restore
 from keytrack_cli.commands.login import login, logout
 from keytrack_cli.commands.pay import pay
 from keytrack_cli.commands.projects import examples, projects
 from keytrack_cli.commands.publishing import pause, pilot, publish, resume, status, withdraw
 from keytrack_cli.commands.review import review
 from keytrack_cli.commands.segments import edit, gold, segments
-from keytrack_cli.commands.serve import link, openapi, run, serve
+from keytrack_cli.commands.serve import openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
 from keytrack_cli.commands.team import team
@@ -42,7 +43,7 @@ app = application(
         "Workers": (workers, jobs, sample, message, block, pay),
         "Results": (review, webhooks),
         "On files, with no server": (track, suggest, stitch, grade, convert, evaluate, frames),
-        "Run the server": (run, link, team, tokens, failures, openapi),
+        "Run the server": (run, migrate, backup, restore, link, team, tokens, failures, openapi),
     },
 )
 

@@ -29,8 +29,8 @@ def eventually(check, seconds=PATIENCE):
 
 
 class Process:
-    def __init__(self, log, arguments, env):
-        self.log, self._arguments = log, [KEYTRACK, *map(str, arguments)]
+    def __init__(self, log, arguments, env, program=KEYTRACK):
+        self.log, self._arguments = log, [program, *map(str, arguments)]
         self._env = os.environ | env
         self.start()
 

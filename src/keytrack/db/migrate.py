@@ -25,7 +25,11 @@ async def migrate(db: Database) -> None:
     async with db.writer.begin() as connection:
         if connection.dialect.name == "postgresql":
             await connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        try:
-            await connection.run_sync(lambda sync: command.upgrade(alembic_config(sync), "head"))
-        except CommandError as error:
-            raise BadInput(f"The database was written by a newer keytrack ({error}).") from error
+        await connection.run_sync(upgrade)
+
+
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    try:
+        command.upgrade(alembic_config(connection), revision)
+    except CommandError as error:
+        raise BadInput(f"The data were written by a newer keytrack ({error}).") from error

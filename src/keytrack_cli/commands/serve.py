@@ -39,25 +39,6 @@ def run(
     run_services(settings, log_start, service)
 
 
-def link(data: Data = None, host: Host = None, port: Port = None) -> None:
-    """Print a one-time link that adds an operator or resets a password."""
-    import asyncio
-
-    from keytrack_api.access.links import setup_link
-    from keytrack_cli.server import read_settings
-    from keytrack_cli.wiring import open_context
-
-    settings = read_settings(data=data, host=host, port=port)
-    if settings.database_url is None and not settings.data.is_dir():
-        raise BadInput(f"There is no keytrack data in {settings.data}. Pass the server's --data.")
-
-    async def make() -> str:
-        async with open_context(settings) as context:
-            return await setup_link(context)
-
-    print(asyncio.run(make()))
-
-
 def openapi() -> None:
     """Print the REST API's OpenAPI schema."""
     from keytrack_api.app import create_app

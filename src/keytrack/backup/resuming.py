@@ -1,0 +1,46 @@
+"""Events that were in the broker are in no backup, so they are made again from what the tables say."""
+
+from sqlalchemy import exists
+from sqlmodel import col, select
+
+from keytrack.db.database import Transaction
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.exports import ExportResult
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Export, Video
+from keytrack.db.tables.quality import Appraisal
+from keytrack.events import catalogue as events
+
+
+async def resume_work(transaction: Transaction) -> None:
+    """Handlers are safe to run twice, so it does no harm to name more than was under way."""
+    for video_id, state in await transaction.exec(select(Video.id, col(Ingest.state)).outerjoin(Ingest)):
+        if state in (None, "cutting"):
+            transaction.emit(events.VideoSubmitted(video_id=video_id))
+        transaction.emit(events.JobAccepted(video_id=video_id, segment_id="", submission_id=""))
+    jobless = select(Segment.video_id, Segment.id).where(
+        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == "pool")
+    )
+    for video_id, segment_id in await transaction.exec(jobless):
+        transaction.emit(events.SegmentsReady(video_id=video_id, segment_ids=(segment_id,)))
+    for job in await transaction.exec(select(Job).where(col(Job.state).in_(("leased", "checking")))):
+        if job.state == "leased":
+            transaction.emit(events.TrackEdited(job_id=job.id, revision=job.revision))
+        else:
+            transaction.emit(events.JobSubmitted(job_id=job.id, submission_id=str(job.submission_id)))
+    unscored = (
+        select(Job.id)
+        .outerjoin(Appraisal)
+        .where(col(Job.settled), col(Job.kind).not_in(("own", "practice")), col(Appraisal.job_id).is_(None))
+    )
+    for job_id in await transaction.exec(unscored):
+        transaction.emit(events.JobSettled(job_id=job_id))
+    for account_id in await transaction.exec(
+        select(Account.id).where(Account.role == "worker", col(Account.blocked))
+    ):
+        transaction.emit(events.WorkerBlocked(account_id=account_id))
+    for export_id in await transaction.exec(
+        select(Export.id).outerjoin(ExportResult).where(col(ExportResult.export_id).is_(None))
+    ):
+        transaction.emit(events.ExportRequested(export_id=export_id))

@@ -225,15 +225,21 @@ def upgrade() -> None:
     op.create_table(
         "exports",
         sa.Column("id", sa.String(), nullable=False),
-        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=True),
         sa.Column("format", sa.String(), nullable=False),
+        sa.Column("options", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name=op.f("fk_exports_project_id"), ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(
             ["video_id"], ["videos.id"], name=op.f("fk_exports_video_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_exports")),
     )
     with op.batch_alter_table("exports", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_exports_project_id"), ["project_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_exports_video_id"), ["video_id"], unique=False)
 
     op.create_table(
@@ -355,11 +361,23 @@ def upgrade() -> None:
         sa.UniqueConstraint("listing_id", "assignment", name=op.f("uq_entries_listing_id_assignment")),
     )
     op.create_table(
+        "export_progress",
+        sa.Column("export_id", sa.String(), nullable=False),
+        sa.Column("share", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["export_id"], ["exports.id"], name=op.f("fk_export_progress_export_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("export_id", name=op.f("pk_export_progress")),
+    )
+    op.create_table(
         "export_results",
         sa.Column("export_id", sa.String(), nullable=False),
         sa.Column("key", sa.String(), nullable=True),
+        sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("gaps", sa.Text(), nullable=False),
+        sa.Column("left_out", sa.Text(), nullable=False),
+        sa.Column("notes", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(
             ["export_id"], ["exports.id"], name=op.f("fk_export_results_export_id"), ondelete="CASCADE"
         ),
@@ -380,6 +398,26 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("golds", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_golds_project_id"), ["project_id"], unique=False)
+
+    op.create_table(
+        "imports",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=False),
+        sa.Column("options", sa.Text(), nullable=False),
+        sa.Column("parts_filed", sa.Integer(), nullable=False),
+        sa.Column("skipped", sa.Integer(), nullable=False),
+        sa.Column("empty", sa.Integer(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["accounts.id"], name=op.f("fk_imports_account_id")),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("fk_imports_video_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    with op.batch_alter_table("imports", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_imports_video_id"), ["video_id"], unique=False)
 
     op.create_table(
         "pilot_segments",
@@ -447,6 +485,18 @@ def upgrade() -> None:
             ["entry_id"], ["entries.id"], name=op.f("fk_admissions_entry_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("entry_id", name=op.f("pk_admissions")),
+    )
+    op.create_table(
+        "import_results",
+        sa.Column("import_id", sa.String(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("folder", sa.String(), nullable=False),
+        sa.Column("parts", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_import_results_import_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("import_id", name=op.f("pk_import_results")),
     )
     op.create_table(
         "jobs",
@@ -659,6 +709,32 @@ def upgrade() -> None:
     with op.batch_alter_table("gradings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_gradings_job_id"), ["job_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_gradings_truth_id"), ["truth_id"], unique=False)
+
+    op.create_table(
+        "imported_segments",
+        sa.Column("import_id", sa.String(), nullable=False),
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.Column("submission_id", sa.String(), nullable=False),
+        sa.Column("is_start", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"], ["imports.id"], name=op.f("fk_imported_segments_import_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name=op.f("fk_imported_segments_segment_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_imported_segments_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("import_id", "segment_id", name=op.f("pk_imported_segments")),
+    )
+    with op.batch_alter_table("imported_segments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_imported_segments_segment_id"), ["segment_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_imported_segments_submission_id"), ["submission_id"], unique=False
+        )
 
     op.create_table(
         "ledger",

@@ -7,6 +7,7 @@ from typing import Annotated, Protocol, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 FARTHEST_PIXEL = 1e6
+MOST_TRACKS = 500  # In one job.
 
 
 def _has_area(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:

@@ -4,7 +4,7 @@ import pytest
 from starlette.requests import ClientDisconnect
 
 from keytrack.db.tables.events import Message
-from keytrack.db.tables.exports import ExportResult
+from keytrack.db.tables.exports import ExportGap, ExportResult
 from keytrack.db.tables.projects import Video
 from keytrack.events.catalogue import MediaLeft, VideoSubmitted
 from keytrack.events.transport import bury
@@ -109,7 +109,14 @@ async def test_a_download_link_gives_its_one_file_under_a_safe_name(campaign):
     export = await ok(campaign.operator.post(exports, json={"format": "mot"}))
     await refused(campaign.operator.get(f"/api/exports/{export['id']}/file"), 409)
     await put_bytes(campaign.context, "result.txt", b"rows")
-    await add(campaign.context, ExportResult(export_id=export["id"], key="result.txt", gaps=((0, 99),)))
+    await add(
+        campaign.context,
+        ExportResult(
+            export_id=export["id"],
+            key="result.txt",
+            gaps=(ExportGap(video="a", first=0, last=99, reason=""),),
+        ),
+    )
 
     link = (await ok(campaign.operator.post(f"/api/exports/{export['id']}/link")))["url"]
     reply = await campaign.gateway.client().get(link)

@@ -11,7 +11,7 @@ def export(operator, video, format, file):
     url = operator.post(f"/api/videos/{video['id']}/exports", json={"format": format}).headers["location"]
     view = operator.get(url, params={"wait": 60}).json()
     file.write_bytes(operator.get(f"{url}/file").raise_for_status().content)
-    return view["gaps"], formats.read(file)[0].tracks
+    return [[gap["first"], gap["last"]] for gap in view["gaps"]], formats.read(file)[0].tracks
 
 
 def test_simulated_workers_finish_a_video_in_any_order(server, sample, tmp_path):

@@ -10,6 +10,7 @@ from keytrack.db.tables.jobs import CurrentSubmission
 from keytrack.db.tables.projects import Export
 from keytrack.db.tables.stitcher import TrackNumber
 from keytrack.events.catalogue import ExportRequested, JobAccepted
+from keytrack.formats import ExportOptions
 from keytrack.tracks import Track
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export.handler import export
@@ -54,8 +55,11 @@ class Scene:
             f"{r.segment_number}{r.track_id}": r.video_track for r in found if r.video_id == self.video.id
         }
 
-    async def request(self, format):
-        request = await rows.add(self.context, Export(video_id=self.video.id, format=format))
+    async def request(self, format, **options):
+        whose = {"project_id": self.video.project_id, "video_id": self.video.id}
+        request = await rows.add(
+            self.context, Export(**whose, format=format, options=ExportOptions(**options))
+        )
         return ExportRequested(export_id=request.id)
 
     async def result(self, event):

@@ -9,11 +9,13 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from keytrack.context import Context
+from keytrack.formats.opening import LARGEST_FILE
 from keytrack.probes import Running
 from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
+from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.money import earnings, extras, payments, payouts
 from keytrack_api.observing import Observed
@@ -60,6 +62,7 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
         for feature in features:
             app.include_router(feature.router, prefix="/api")
     app.include_router(upload.known_router, prefix="/api")
+    app.include_router(imports.router, prefix="/api", max_body_size=LARGEST_FILE)
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
 

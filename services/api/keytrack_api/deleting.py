@@ -8,7 +8,7 @@ from keytrack.db.budget import lock_project, read_budget
 from keytrack.db.database import Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video
+from keytrack.db.tables.projects import Project, Video, project_key
 from keytrack.errors import Conflict
 from keytrack.events.catalogue import MediaLeft
 from keytrack.media import video_key
@@ -45,6 +45,7 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
             transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
         for row in await examples_of(transaction, project_id):
             transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
+        transaction.emit(MediaLeft(owner_id=project_id, prefix=project_key(project_id)))
         await transaction.exec(delete(Project).where(col(Project.id) == project_id))
         await transaction.commit()
 

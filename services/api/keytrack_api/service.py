@@ -4,13 +4,15 @@ from functools import partial
 from typing import Any
 
 from keytrack.context import Context
-from keytrack.events.catalogue import MediaLeft
+from keytrack.events.catalogue import ImportRead, MediaLeft
 from keytrack.events.consumer import Chore, Consumer
 from keytrack_api import housekeeping
+from keytrack_api.imports.filing import file_import
 
 
 def consumers(context: Context) -> list[Consumer[Any] | Chore]:
     return [
         Consumer(MediaLeft, partial(housekeeping.remove_orphaned_media, context)),
+        Consumer(ImportRead, partial(file_import, context)),
         Chore("tidy", partial(housekeeping.tidy, context), housekeeping.PAUSE_SECONDS),
     ]

@@ -5,9 +5,15 @@ from typing import Any
 from keytrack.context import Context
 from keytrack.events.consumer import Consumer
 from keytrack_tracker.export import handler as export
+from keytrack_tracker.imports import handler as imports
 from keytrack_tracker.ingest import handler as ingest
 from keytrack_tracker.paths import handler as paths
 
 
 def consumers(context: Context) -> list[Consumer[Any]]:
-    return [ingest.consumer(context), paths.consumer(context), export.consumer(context)]
+    return [
+        ingest.consumer(context),
+        paths.consumer(context),
+        export.consumer(context),
+        imports.consumer(context),
+    ]

@@ -63,6 +63,18 @@ class ExportRequested(Event):
     export_id: str
 
 
+class ImportRequested(Event):
+    queue = "import"
+
+    import_id: str
+
+
+class ImportRead(Event):
+    queue = "filing"
+
+    import_id: str
+
+
 class JobSettled(Event):
     queue = "quality"
 

@@ -1,12 +1,15 @@
 """Annotation files: one model, and a small module for each format."""
 
+from keytrack.formats.files import read, write
 from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, Window
-from keytrack.formats.registry import FORMATS, Format, format_named, read, write
+from keytrack.formats.options import ExportOptions
+from keytrack.formats.registry import FORMATS, Format, format_named
 
 __all__ = [
     "FORMATS",
     "Annotations",
     "Boxes",
+    "ExportOptions",
     "FileLabel",
     "FileTrack",
     "Format",

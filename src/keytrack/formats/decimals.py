@@ -7,33 +7,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROWS_AT_ONCE = 1 << 15
-_NOTHING = 0  # pads a number to its column's width, and is taken out at the end
+_NOTHING = 0  # pads a value to its column's width, and is taken out at the end
 
 
-def text_rows(template: str, columns: Sequence[NDArray[Any]]) -> Iterator[bytes]:
-    """`template` once for each row, its `{}` filled with whole numbers, or floats to two decimals."""
-    fixed = [part.encode() for part in template.split("{}")]
-    for start in range(0, len(columns[0]), ROWS_AT_ONCE):
-        batch = [column[start : start + ROWS_AT_ONCE] for column in columns]
-        characters: list[NDArray[Any] | int] = [*fixed[0]]
-        for column, after in zip(batch, fixed[1:], strict=True):
-            characters += [*_characters(column), *after]
-        grid = np.empty((len(characters), len(batch[0])), np.uint8)
-        for place, character in enumerate(characters):
-            grid[place] = character
-        yield grid.T.tobytes().translate(None, bytes([_NOTHING]))
+def text_rows(
+    template: str,
+    columns: Sequence[NDArray[Any] | int | bytes],
+    order: NDArray[np.intp] | None = None,
+    decimals: int = 2,
+) -> Iterator[bytes]:
+    """`template` once for each row, or for those in `order`, its `{}` filled with numbers or bytes.
+
+    A column that is no array is the same in every row.
+    """
+    first, *others = (part.encode() for part in template.split("{}"))
+    fixed, arrays = [first], []
+    for column, after in zip(columns, others, strict=True):
+        if isinstance(column, np.ndarray):
+            arrays.append(column)
+            fixed.append(after)
+        else:
+            fixed[-1] += (column if isinstance(column, bytes) else b"%d" % column) + after
+    order = np.arange(len(arrays[0])) if order is None else order
+    for start in range(0, len(order), ROWS_AT_ONCE):
+        rows = order[start : start + ROWS_AT_ONCE]
+        blocks = [_characters(array[rows], decimals) for array in arrays]
+        line = b"".join(text + bytes(len(block)) for text, block in zip(fixed, [*blocks, ()], strict=True))
+        grid, place = np.tile(np.frombuffer(line, np.uint8), (len(rows), 1)), 0
+        for text, block in zip(fixed, blocks, strict=False):
+            place += len(text) + len(block)
+            grid[:, place - len(block) : place] = block.T
+        yield grid.tobytes().translate(None, bytes([_NOTHING]))
 
 
-def _characters(column: NDArray[Any]) -> list[NDArray[Any] | int]:
-    decimals = 2 if column.dtype.kind == "f" else 0
-    whole = (np.rint(column * 100) if decimals else column).astype(np.int64)
+def _characters(column: NDArray[Any], decimals: int) -> NDArray[np.uint8]:
+    """A row for each place."""
+    if column.dtype.kind == "S":
+        return column.view(np.uint8).reshape(len(column), -1).T
+    decimals *= column.dtype.kind == "f"
+    whole = (np.rint(column * 10**decimals) if decimals else column).astype(np.int64)
     rest = np.abs(whole)
-    backwards: list[NDArray[Any] | int] = []
-    for place in range(max(len(str(rest.max())), decimals + 1)):
+    most = int(rest.max())
+    rest = rest.astype(np.uint32) if most < 2**32 else rest  # twice as fast to divide
+    backwards = []
+    for place in range(max(len(str(most)), decimals + 1)):
         if decimals and place == decimals:
-            backwards.append(ord("."))
+            backwards.append(np.full(len(column), ord("."), np.uint8))
         higher = rest // 10
         digit = (rest - higher * 10).astype(np.uint8) + ord("0")
         backwards.append(digit if place <= decimals else digit * (rest > 0))
         rest = higher
-    return [(whole < 0) * ord("-"), *reversed(backwards)]
+    if whole.min() < 0:
+        backwards.append((whole < 0) * ord("-"))
+    return np.array(backwards[::-1], np.uint8)

@@ -1,16 +1,21 @@
 """What every format is read into and written from. Frames count from 0, in the whole video."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.errors import BadInput
 from keytrack.formats.timelines import Timeline
 from keytrack.paths import BoxPath
 from keytrack.scope import Scope
 from keytrack.tracks import Flip, Geometry, KeyFrame
+
+MOST_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -95,6 +100,12 @@ class FileTrack:
         """This track, once `geometry` has been tracked. Row 0 of `path` is frame `first`."""
         return replace(self, keys=self._keys_or_boxes(), path=Boxes.of_path(path, first))
 
+    def scaled(self, x: float, y: float) -> "FileTrack":
+        if x == y == 1:
+            return self
+        path = Boxes(self.path.frames, (self.path.rows * (x, y, x, y, 1)).astype(np.float32))
+        return replace(self, path=path, keys=Boxes(self.keys.frames, self.keys.rows * (x, y, x, y)))
+
     def _keys_or_boxes(self) -> Boxes:
         if len(self.keys):
             return self.keys
@@ -125,10 +136,21 @@ class Gap:
 @dataclass(frozen=True, slots=True, eq=False)
 class VideoFacts:
     name: str
-    width: int
+    width: int  # 0 if it is not known
     height: int
     frames: int
     timestamps: NDArray[np.float64] | None = None  # seconds, one a frame; NaN where it is not known
+    rate: float | None = None  # frames a second
+
+    @property
+    def stem(self) -> str:
+        return safe_stem(self.name)
+
+
+def safe_stem(name: str) -> str:
+    """A video's name without its folder and extension, fit to be part of a path."""
+    stem = re.sub(r"[^\w.-]+", "_", PurePosixPath(name).stem).strip("._-")
+    return stem.encode()[:200].decode(errors="ignore") or "video"
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,6 +161,32 @@ class Header:
     video: VideoFacts | None = None
     gaps: tuple[Gap, ...] = ()
     scope: Scope = field(default_factory=Scope)
+    every: int = 1  # only frames offset, offset + every, ... are annotated
+    offset: int = 0
+
+    @property
+    def known_video(self) -> VideoFacts:
+        """Writers always get one."""
+        assert self.video
+        return self.video
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        video = self.video
+        return (video.width, video.height) if video and video.width and video.height else None
+
+    def annotated(self, among: range | None = None) -> NDArray[np.int64]:
+        """The frames on which no box means no object."""
+        among = range(self.known_video.frames) if among is None else among
+        first = among.start + (self.offset - among.start) % self.every
+        if len(range(first, among.stop, self.every)) > MOST_FRAMES:
+            raise BadInput(f"this format lists every frame, and there are over {MOST_FRAMES:,}")
+        frames = np.arange(first, among.stop, self.every)
+        known = np.ones(len(frames), bool)
+        for gap in self.gaps:
+            if gap.first < among.stop and gap.last >= among.start:
+                known[frames.searchsorted(gap.first) : frames.searchsorted(gap.last + 1)] = False
+        return frames[known]
 
 
 # The pieces of all tracks within a run of frames. Writers take windows in order of time, one after
@@ -153,3 +201,4 @@ class Annotations:
     header: Header
     tracks: Sequence[FileTrack]
     notes: tuple[str, ...] = ()  # what the reader had to decide or leave out, for the user to see
+    reach: range | None = None  # from the first to the last frame that has a row, even of an absent object

@@ -1,23 +1,27 @@
 """MOTChallenge text: frame (from 1), id, left, top, width, height, consider, class, visibility."""
 
-from collections.abc import Iterable
-from pathlib import Path
-from typing import BinaryIO
+import re
+from collections.abc import Iterable, Sequence
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keytrack.errors import BadInput
+from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
-from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Header, Window
-from keytrack.formats.table import Table, read_table
-from keytrack.formats.timelines import from_flags, is_set
+from keytrack.formats.model import Annotations, FileLabel, Header, VideoFacts, Window
+from keytrack.formats.opening import Opened
+from keytrack.formats.options import ExportOptions
+from keytrack.formats.packs import Clip, Pack
+from keytrack.formats.rows import Rows
+from keytrack.formats.sheets import sheets
+from keytrack.formats.table import Table, aliases, read_table
+from keytrack.formats.timelines import States, is_set
 from keytrack.tracks import FARTHEST_PIXEL
 
 IGNORED = "ignored"  # the attribute of rows with 0 in the seventh column, which scoring leaves out
 OCCLUDED_BELOW = 0.5  # visibility
-SMALLEST_SIDE = 0.01  # pixels: the last decimal written
-NO_TRACK = -1
 
 _BOX = ("frame", "id", "left", "top", "width", "height")
 _LAYOUTS = {
@@ -27,98 +31,65 @@ _LAYOUTS = {
     9: (*_BOX, "confidence", "class", "visibility"),
     10: (*_BOX, "confidence"),  # MOT15 and trackers' results; the rest is a place in the world
 }
-_HEADER_WORDS = {
-    "frame": "frame frameid frameno framenumber frameindex",
-    "id": "id track trackid objectid objid identity",
-    "left": "left bbleft bboxleft x xmin x1 xtl",
-    "top": "top bbtop bboxtop y ymin y1 ytl",
-    "width": "width bbwidth bboxwidth w",
-    "height": "height bbheight bboxheight h",
-    "confidence": "confidence conf score consider notignored",
-    "class": "class classid cls",
-    "visibility": "visibility vis",
-    # Not MOT's, and known only so that they are never taken for its columns.
-    "right": "right xmax x2 xbr",
-    "centre": "cx xc xcenter xcentre centerx centrex",
-}
-_ALIASES = {word: name for name, words in _HEADER_WORDS.items() for word in words.split()}
+# The last two are not MOT's, and known only so that they are never taken for its columns.
+_ALIASES = aliases(*_LAYOUTS[9], "right", "centre")
 
 
-def read(text: str, path: Path) -> Annotations:
-    table = read_table(text, _LAYOUTS, _ALIASES)
+def read(file: Opened) -> Annotations:
+    table = read_table(file.text, _LAYOUTS, _ALIASES)
     _check(table)
     columns, ones = table.columns, np.ones(len(table.lines))
-    frames, ids = columns["frame"].astype(np.int64) - 1, columns["id"].astype(np.int64)
-    notes = []
-    if loose := np.count_nonzero(ids == NO_TRACK):
-        ids[ids == NO_TRACK] = max(ids.max(), 0) + 1 + np.arange(loose)
-        notes.append(f"{loose} boxes have id -1; each became a track of its own")
-    order = np.lexsort((frames, ids))
-    _refuse_repeats(frames[order], ids[order], table.lines[order])
-
     seventh, visibility = columns.get("confidence", ones), columns.get("visibility", ones)
     left, top, width, height = (columns[name] for name in _BOX[2:])
-    confidence = np.where((seventh > 0) & (seventh < 1), seventh, 1)
-    boxes = Boxes(frames, np.column_stack([left, top, left + width, top + height, confidence]).astype("f4"))
-    for side, (near, far) in {"width": (0, 2), "height": (1, 3)}.items():
-        table.require(boxes.rows[:, far] > boxes.rows[:, near], side, "it must be more than 0")
-    occluded = (visibility >= 0) & (visibility < OCCLUDED_BELOW)
     classes = np.where(columns.get("class", ones) < 0, 1, columns.get("class", ones)).astype(np.int64)
-    names = _class_names(path, table, classes)
-
-    tracks, mixed = [], 0
-    for rows in np.split(order, np.flatnonzero(np.diff(ids[order])) + 1) if len(order) else ():
-        kinds, counts = np.unique(classes[rows], return_counts=True)
-        mixed += len(kinds) > 1
-        ignored = from_flags(frames[rows], seventh[rows] == 0)
-        tracks.append(
-            FileTrack(
-                int(ids[rows[0]]),
-                names[kinds[counts.argmax()]],
-                boxes[rows],
-                occluded=from_flags(frames[rows], occluded[rows]),
-                attributes={IGNORED: ignored} if ignored else {},
-            )
-        )
-    if mixed:
-        notes.append(f"{mixed} tracks change their class; each took its most frequent one")
-    flagged = {track.label for track in tracks if track.attributes}
-    labels = tuple(FileLabel(name, {IGNORED: ()} if name in flagged else {}) for name in names.values())
-    return Annotations(Header(labels), tracks, tuple(notes))
+    names = _class_names(file, table, classes)
+    states: list[States] = [{}, {IGNORED: True}]
+    rows = Rows(
+        table.place,
+        columns["id"],
+        columns["frame"],
+        np.column_stack([left, top, left + width, top + height]),
+        [names[number] for number in classes.tolist()],
+        occluded=(visibility >= 0) & (visibility < OCCLUDED_BELOW),
+        confidence=np.where((seventh > 0) & (seventh < 1), seventh, 1),
+        attributes=None if seventh.all() else [states[flag] for flag in (seventh == 0).tolist()],
+        counts_from=1,
+    )
+    return assembled(rows, Header(tuple(map(FileLabel, names.values())), _video(file)))
 
 
 def _check(table: Table) -> None:
     columns = table.columns
-    for name in columns.keys() & {"frame", "id", "class"}:
-        table.require(columns[name] % 1 == 0, name, "it must be a whole number")
-        table.require(abs(columns[name]) < 2**31 - 1, name, "that is too large")
+    if "class" in columns:
+        table.require(columns["class"] % 1 == 0, "class", "it must be a whole number")
+        table.require(abs(columns["class"]) < 2**31 - 1, "class", "that is too large")
     table.require(columns["frame"] >= 1, "frame", "MOT frames count from 1")
-    table.require(columns["id"] >= NO_TRACK, "id", "it must be 0 or more, or -1 for a box with no track")
-    for near, side in (("left", "width"), ("top", "height")):
+    for name in _BOX[2:]:
         rule = f"a box must lie within {FARTHEST_PIXEL:,.0f} pixels"
-        table.require(abs(columns[near]) <= FARTHEST_PIXEL, near, rule)
-        table.require(abs(columns[near] + columns[side]) <= FARTHEST_PIXEL, side, rule)
+        table.require(abs(columns[name]) <= 2 * FARTHEST_PIXEL, name, rule)
 
 
-def _refuse_repeats(frames: NDArray[np.int64], ids: NDArray[np.int64], lines: NDArray[np.int64]) -> None:
-    for at in np.flatnonzero((np.diff(frames) == 0) & (np.diff(ids) == 0))[:1]:
-        raise BadInput(
-            f"line {lines[at + 1]}: track {ids[at]} already has a box on frame {frames[at] + 1}, "
-            f"in line {lines[at]}"
-        )
-
-
-def _class_names(path: Path, table: Table, classes: NDArray[np.int64]) -> dict[int, str]:
+def _class_names(file: Opened, table: Table, classes: NDArray[np.int64]) -> dict[int, str]:
     """From the labels.txt beside a gt.txt. Otherwise a class's name is its number."""
-    listing = path.with_name("labels.txt")
-    if path.name != "gt.txt" or not listing.is_file():
+    listing = file.near(file.path.with_name("labels.txt")) if file.path.name == "gt.txt" else None
+    if listing is None:
         return {number: str(number) for number in np.unique(classes).tolist()}
-    lines = [line.strip() for line in listing.read_text("utf-8-sig").split("\n")]
-    names = dict(enumerate(filter(None, lines), 1)) or {1: "1"}
+    names = dict(enumerate(filter(None, map(str.strip, listing.split("\n"))), 1)) or {1: "1"}
     if len(set(names.values())) < len(names):
-        raise BadInput(f"{listing.name} gives one name to two classes")
-    table.require(np.isin(classes, list(names)), "class", f"{listing.name} names 1 to {len(names)}")
+        raise BadInput("labels.txt gives one name to two classes")
+    table.require(np.isin(classes, list(names)), "class", f"labels.txt names 1 to {len(names)}")
     return names
+
+
+def _video(file: Opened) -> VideoFacts | None:
+    """From the seqinfo.ini of the sequence that a gt/gt.txt is in."""
+    text = file.near(file.path.parent.parent / "seqinfo.ini") if file.path.match("gt/gt.txt") else None
+    said = {key.lower(): value.strip() for key, value in re.findall(r"(\w+) *=(.*)", text or "")}
+    numbers = [said.get(key, "") for key in ("imwidth", "imheight", "seqlength")]
+    if not all(re.fullmatch(r"[0-9]{1,9}", number) for number in numbers):
+        return None
+    width, height, frames = map(int, numbers)
+    return VideoFacts(said.get("name", ""), width, height, frames)
 
 
 def class_numbers(header: Header) -> dict[str, int]:
@@ -134,22 +105,32 @@ def unsaid(header: Header) -> list[str]:
     return [f"class {', '.join(named)}"] if named else []
 
 
-def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
-    classes = class_numbers(header)
-    for window in filter(None, windows):
-        boxes = Boxes.joined([track.path for track in window])
-        counts = [len(track.path) for track in window]
-        ids = np.repeat([track.id for track in window], counts)
-        corners = boxes.rows[:, :4].astype(np.float64).round(2)
-        sides = np.maximum(corners[:, 2:] - corners[:, :2], SMALLEST_SIDE)
+def write(
+    header: Header, windows: Iterable[Window], out: IO[bytes], classes: dict[str, int] | None = None
+) -> None:
+    numbers = classes or class_numbers(header)
+    for sheet in sheets(windows):
         columns = [
-            boxes.frames + 1,
-            ids,
-            *corners[:, :2].T,
-            *sides.T,
-            ~np.concatenate([is_set(t.attributes.get(IGNORED, ()), t.path.frames) for t in window]),
-            np.repeat([classes[track.label] for track in window], counts),
-            ~np.concatenate([is_set(track.occluded, track.path.frames) for track in window]),
+            sheet.frames + 1,
+            sheet.ids,
+            *sheet.near,
+            *sheet.sides,
+            ~sheet.joined(lambda track: is_set(track.attributes.get(IGNORED, ()), track.path.frames)),
+            sheet.each(lambda track: numbers[track.label]),
+            ~sheet.occluded,
         ]
-        order = np.lexsort((ids, boxes.frames))
-        out.writelines(text_rows("{},{},{},{},{},{},{},{},{}\n", [column[order] for column in columns]))
+        out.writelines(text_rows("{},{},{},{},{},{},{},{},{}\n", columns, sheet.by_frame()))
+
+
+def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
+    for clip in clips:
+        video, names = clip.header.known_video, [label.name for label in clip.header.labels]
+        with into.open(f"{clip.name}/gt/gt.txt") as out:
+            write(clip.header, clip.windows, out, {name: number for number, name in enumerate(names, 1)})
+        into.put(f"{clip.name}/gt/labels.txt", "".join(f"{name}\n" for name in names))
+        into.put(
+            f"{clip.name}/seqinfo.ini",
+            f"[Sequence]\nname={clip.name}\nimDir=img1\nframeRate={max(round(video.rate or 30), 1)}\n"
+            f"seqLength={video.frames}\nimWidth={video.width}\nimHeight={video.height}\nimExt=.jpg\n",
+        )
+        into.put_pictures(clip, f"{clip.name}/img1/{{:06d}}.jpg".format, counts_from=1)

@@ -3,6 +3,7 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from tempfile import SpooledTemporaryFile
 
@@ -13,6 +14,12 @@ SPOOL_BYTES = 32 << 20
 
 
 def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:
+    with counted_tracks(windows) as (_, tracks):
+        yield from tracks
+
+
+@contextmanager
+def counted_tracks(windows: Iterable[Window]) -> Iterator[tuple[int, Iterator[FileTrack]]]:
     """In order of id. Pieces wait on disk, so memory holds one window or one track."""
     offsets = defaultdict(list)
     with SpooledTemporaryFile(SPOOL_BYTES) as spool:
@@ -25,8 +32,7 @@ def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:
             piece: FileTrack = pickle.load(spool)
             return piece
 
-        for track in sorted(offsets):
-            yield joined([piece_at(offset) for offset in offsets[track]])
+        yield len(offsets), (joined([piece_at(at) for at in offsets[track]]) for track in sorted(offsets))
 
 
 def joined(pieces: Sequence[FileTrack]) -> FileTrack:

@@ -14,11 +14,49 @@ _PADDING = _SEPARATORS + ' "\xa0'
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 _CLEAR_DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))|\d{4},|(?<!\d)0,")
 
+CORNERS = ("left", "top", "right", "bottom")
+_HEADER_WORDS = {
+    "frame": "frameid frameno framenumber frameindex",
+    "id": "track trackid objectid objid identity",
+    "left": "bbleft bboxleft x xmin x1 xtl",
+    "top": "bbtop bboxtop y ymin y1 ytl",
+    "right": "bboxright xmax x2 xbr",
+    "bottom": "bboxbottom ymax y2 ybr",
+    "width": "bbwidth bboxwidth w",
+    "height": "bbheight bboxheight h",
+    "centre": "cx xc xcenter xcentre centerx centrex",
+    "confidence": "conf score consider notignored",
+    "class": "classid cls",
+    "visibility": "vis",
+    "lost": "outside",
+}
+
+
+def aliases(*columns: str) -> dict[str, str]:
+    return {word: name for name in columns for word in (name, *_HEADER_WORDS.get(name, "").split())}
+
+
+def is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip(' "')))
+
 
 @dataclass(frozen=True)
 class Table:
     columns: Mapping[str, NDArray[np.float64]]
     lines: NDArray[np.int64]  # of each row, from 1
+
+    def place(self, row: int) -> str:
+        return f"line {self.lines[row]}"
+
+    def corners(self) -> NDArray[np.float64]:
+        return np.column_stack([self.columns[edge] for edge in CORNERS])
+
+    def words(self, by_line: Sequence[tuple[str, ...]], first: str) -> list[tuple[str, ...]]:
+        """Those of each row, which must have one."""
+        found = [by_line[line - 1] for line in self.lines.tolist()]
+        if () in found:
+            raise BadInput(f"{self.place(found.index(()))}: {first} is missing")
+        return found
 
     def require(self, right: NDArray[np.bool_], column: str, rule: str) -> None:
         if not right.all():

@@ -1,7 +1,7 @@
 """The changes of one flag or attribute, as plain values."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 # None is "untouched": nobody said. It holds before the first change, and is not the same as False.
 State = bool | str | None
 Timeline = tuple[tuple[int, State], ...]
+States = Mapping[str, State]  # of a track's attributes on one frame
 
 
 def state_at(timeline: Timeline, frame: int) -> State:
@@ -26,13 +27,26 @@ def from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
     return tuple(zip(frames[changed].tolist(), flags[changed].tolist(), strict=True))
 
 
-def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64]) -> Timeline:
+def from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, Timeline]:
+    """A timeline for each attribute. Some formats list only true flags, so one that goes missing is false."""
+    changes: dict[str, list[tuple[int, State]]] = {}
+    before: States = {}
+    for frame, states in zip(frames.tolist(), rows, strict=False):
+        if states != before:
+            for name in {**before, **states}:
+                state = states.get(name, False if isinstance(before.get(name), bool) else None)
+                changes.setdefault(name, []).append((frame, state))
+            before = states
+    return {name: timeline for name, line in changes.items() if (timeline := without_repeats(line))}
+
+
+def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64], step: int = 1) -> Timeline:
     """The outside timeline of a track that has a box on just the `visible` frames."""
     changes: list[tuple[int, State]] = []
     if len(keys) and (not len(visible) or keys[0] < visible[0]):
         changes.append((int(keys[0]), True))  # a first key frame would otherwise make it visible
     if len(visible):
-        for run in np.split(visible, np.flatnonzero(np.diff(visible) > 1) + 1):
+        for run in np.split(visible, np.flatnonzero(np.diff(visible) > step) + 1):
             changes += [(int(run[0]), False), (int(run[-1]) + 1, True)]
     return tuple(changes)
 

@@ -20,8 +20,10 @@ from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.errors import NotFound
 from keytrack.pay import Terms
 from keytrack_api.access.callers import Person
+from keytrack_api.imports.starts import start_for_worker
 from keytrack_api.jobs.choosing import choose_job, open_to
 from keytrack_api.jobs.hidden_gold import with_gold
+from keytrack_api.jobs.own import seed_job
 
 # MTurk does not say when a HIT is given back, so a slot can have a second and third claim beside the first.
 # More than that would let made-up claims tie up every segment.
@@ -48,8 +50,11 @@ async def take_job(context: Context, worker: Person) -> str | None:
         real = terms and await _real_job(transaction, project, worker, lapsed_before)
         # Nobody is tested, and paid for it, unless there is real work to follow.
         job = real and await with_gold(transaction, project, worker, real)
-        if terms and job:
+        if terms and real and job:
             await _lease(transaction, project, job, worker, terms)
+            if start := await start_for_worker(transaction, job, real):
+                job.based_on = start
+                await seed_job(transaction, job, await transaction.get_one(Segment, job.segment_id))
         await transaction.commit()
     return job.id if job else None
 

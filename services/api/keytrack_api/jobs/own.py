@@ -15,6 +15,7 @@ from keytrack.errors import Forbidden
 from keytrack.scope import Scope
 from keytrack_api.access.callers import Person
 from keytrack_api.common import find
+from keytrack_api.imports.starts import start_of
 from keytrack_api.jobs.held import track_rows
 
 
@@ -33,7 +34,7 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
         )
         job = (await transaction.exec(own.with_for_update())).first()
         current = await transaction.get(CurrentSubmission, segment_id)
-        base = current.submission_id if current else None
+        base = current.submission_id if current else await start_of(transaction, segment_id)
         if job and job.state == "leased" and job.revision == 0 and job.based_on != base:
             await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
             job = None

@@ -10,14 +10,15 @@ from keytrack.context import Context
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project
-from keytrack.db.tables.work import TrackRow
+from keytrack.db.tables.work import IS_OWN_WORK, TrackRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import misfit
+from keytrack.tracks import MOST_TRACKS
 from keytrack_api.access.callers import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
-from keytrack_api.jobs.schemas import MOST_TRACKS, Save, Saved
+from keytrack_api.jobs.schemas import Save, Saved
 
 
 async def save_tracks(context: Context, account: Person, job_id: str, save: Save) -> Saved:
@@ -72,13 +73,13 @@ def _check(save: Save, segment: Segment, project: Project) -> None:
 
 async def tally(session: AsyncSession, job: Job) -> Saved:
     """What the job's tracks amount to. Raises if there are too many, which undoes a save."""
-    query = select(TrackRow.id, TrackRow.label, TrackRow.counts).where(TrackRow.job_id == job.id)
+    query = select(TrackRow.id, TrackRow.label, TrackRow.counts, IS_OWN_WORK).where(TrackRow.job_id == job.id)
     rows = (await session.exec(query.order_by(col(TrackRow.position)))).all()
     if len(rows) > MOST_TRACKS:
         raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
-    objects = Counter(label for _, label, counts in rows if counts)
+    objects = Counter(label for _, label, counts, is_own in rows if counts and is_own)
     return Saved(
         revision=job.revision,
         pay=job.terms.pay(objects) if job.terms.rates.pays else None,
-        uncounted=[track_id for track_id, _, counts in rows if not counts],
+        uncounted=[track_id for track_id, _, counts, _ in rows if not counts],
     )

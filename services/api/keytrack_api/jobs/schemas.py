@@ -10,12 +10,10 @@ from keytrack.paths import Suggestion
 from keytrack.pay import Donation, Pay
 from keytrack.schedule import Schedule
 from keytrack.scope import Scope
-from keytrack.tracks import Id, Track, Value
+from keytrack.tracks import MOST_TRACKS, Id, Track, Value
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
-
-MOST_TRACKS = 500
 
 Revision = Annotated[int, Field(ge=0, lt=2**31, description="The job's revision as you last saw it.")]
 PathBoxes = Annotated[

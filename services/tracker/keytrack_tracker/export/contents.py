@@ -10,13 +10,12 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.projects import Project, SegmentMark, Video, scope_of
-from keytrack.errors import BadInput
 from keytrack.formats import FileLabel, Gap, Header, VideoFacts
 from keytrack.labels import Label
 from keytrack.stitching.gaps import uncovered
 from keytrack.stitching.stored import SegmentState, segment_states, track_numbers
 
-SEGMENTS_AT_ONCE = 256  # between two of these reads, the event loop is free
+SEGMENTS_AT_ONCE = 256
 
 _NO_SEGMENT = {
     "ready": "outside the range of frames that was asked for",
@@ -31,13 +30,19 @@ class Contents:
     labels: Sequence[Label]
     segments: Sequence[SegmentState]
     numbers: Mapping[int, Mapping[str, int]]
+    source_key: str
+
+    @property
+    def finished(self) -> int:
+        return sum(bool(segment.stitched) for segment in self.segments)
 
 
-async def read_contents(session: AsyncSession, video: Video) -> Contents:
+async def read_contents(session: AsyncSession, video: Video) -> Contents | None:
+    """Nothing for a video that has no segments."""
     project, ingest = await session.get_one(Project, video.project_id), await session.get(Ingest, video.id)
     segments = await segment_states(session, video.id)
     if not ingest or not segments:
-        raise BadInput("The video has no segments, so there is nothing to export.")
+        return None
     timestamps = np.full(max(ingest.frames, segments[-1].frames.stop), np.nan)
     numbers: dict[int, dict[str, int]] = {}
     for first in range(0, segments[-1].number + 1, SEGMENTS_AT_ONCE):
@@ -50,11 +55,11 @@ async def read_contents(session: AsyncSession, video: Video) -> Contents:
         tuple(
             FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
         ),
-        VideoFacts(video.name, ingest.width, ingest.height, len(timestamps), timestamps),
+        VideoFacts(video.name, ingest.width, ingest.height, len(timestamps), timestamps, ingest.rate),
         _gaps(ingest, segments, excluded),
         scope_of(project, video),
     )
-    return Contents(header, project.labels, segments, numbers)
+    return Contents(header, project.labels, segments, numbers, video.source_key)
 
 
 async def _fill_timestamps(

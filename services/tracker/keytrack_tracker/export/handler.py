@@ -1,25 +1,28 @@
 """Answers ExportRequested."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from functools import partial
-from pathlib import Path
-from threading import Event
+
+from sqlmodel import col, func, select
 
 from keytrack.context import Context
 from keytrack.db.columns import new_id
 from keytrack.db.database import Database
-from keytrack.db.tables.exports import ExportResult
+from keytrack.db.tables.exports import ExportProgress, ExportResult
+from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.projects import Export, Video
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import ExportRequested
 from keytrack.events.consumer import Consumer
-from keytrack.formats import Format, format_named
-from keytrack.media import video_key
-from keytrack.stitching.stored import FrozenTrack, frozen_tracks
-from keytrack_tracker.export.contents import Contents, read_contents
 from keytrack_tracker.export.waiting import wait_for_stitcher
-from keytrack_tracker.export.windows import windows
+from keytrack_tracker.export.writing import Order, Written, with_progress, write_export
+from keytrack_tracker.video.child import in_child
+
+# Up to here a thread is done before a child process would have started. Beyond it, the gateway needs the GIL.
+FRAMES_FOR_A_THREAD = 5000
+NICE = 10
 
 
 def consumer(context: Context) -> Consumer[ExportRequested]:
@@ -29,49 +32,73 @@ def consumer(context: Context) -> Consumer[ExportRequested]:
 async def export(context: Context, event: ExportRequested) -> None:
     async with context.db.read() as session:
         request = await session.get(Export, event.export_id)
-        result = await session.get(ExportResult, event.export_id)
-    if not request or result:
-        return
-    await wait_for_stitcher(context.db, request.video_id)
-    try:
-        format = format_named(request.format)
-        async with context.db.read() as session:
-            if not (video := await session.get(Video, request.video_id)):
-                return
-            contents = await read_contents(session, video)
-    except BadInput as error:
-        await _record(context.db, ExportResult(export_id=request.id, error=str(error)))
-        return
+        if not request or await session.get(ExportResult, event.export_id):
+            return
+        which = Video.id == request.video_id if request.video_id else Video.project_id == request.project_id
+        query = select(Video.id, func.coalesce(Ingest.frames, 0)).outerjoin(Ingest).where(which)
+        frames = dict((await session.exec(query.order_by(col(Video.created_at)))).all())
+    for video_id in frames:
+        await wait_for_stitcher(context.db, video_id)
 
     # A key for this attempt alone: a twin on another replica must not replace a file that is on record.
-    prefix = video_key(video.id, f"exports/{request.id}/{new_id()}/")
-    key = f"{prefix}tracks{format.suffix}"
+    prefix = f"{request.prefix}{new_id()}/"
     with context.media.scratch() as folder:
-        await _write(context.db, contents, format, folder / "export")
-        await context.media.put_file(key, folder / "export")
-    gaps = tuple((gap.first, gap.last) for gap in contents.header.gaps)
-    if not await _record(context.db, ExportResult(export_id=request.id, key=key, gaps=gaps)):
+        order = Order(
+            context.settings,
+            context.media,
+            tuple(frames),
+            not request.video_id,
+            request.format,
+            request.options,
+            folder,
+        )
+        try:
+            written = await _follow(context.db, request.id, _steps(order, sum(frames.values())))
+        except BadInput as error:
+            await _record(context.db, ExportResult(export_id=request.id, error=str(error)))
+            return
+        if written is None:
+            return
+        key, size = f"{prefix}tracks{written.file.suffix}", written.file.stat().st_size
+        await context.media.put_file(key, written.file)
+    result = ExportResult(
+        export_id=request.id,
+        key=key,
+        size=size,
+        gaps=written.gaps,
+        left_out=written.left_out,
+        notes=written.notes,
+    )
+    if not await _record(context.db, result):
         await context.media.delete(prefix)
 
 
-async def _write(db: Database, contents: Contents, format: Format, path: Path) -> None:
-    """A thread writes, and comes back to the event loop only to fetch the next submissions."""
-    loop, abandoned = asyncio.get_running_loop(), Event()
+async def _steps(order: Order, frames: int) -> AsyncGenerator[float | Written, None]:
+    if frames <= FRAMES_FOR_A_THREAD and not order.needs_pixels:
+        yield await asyncio.to_thread(write_export, order)
+        return
+    async with in_child(partial(with_progress, order), nice=NICE) as steps:
+        async for step in steps:
+            yield step
 
-    async def read(submissions: list[str]) -> Mapping[str, Sequence[FrozenTrack]]:
-        async with db.read() as session:
-            return await frozen_tracks(session, submissions)
 
-    def fetch(submissions: list[str]) -> Mapping[str, Sequence[FrozenTrack]]:
-        if abandoned.is_set():
-            raise asyncio.CancelledError
-        return asyncio.run_coroutine_threadsafe(read(submissions), loop).result()
-
-    with path.open("wb") as out:  # closing it stops an abandoned thread at its next write
-        try:
-            await asyncio.to_thread(format.write, contents.header, windows(contents, fetch), out)
-        finally:
-            abandoned.set()
+async def _follow(
+    db: Database, export_id: str, steps: AsyncGenerator[float | Written, None]
+) -> Written | None:
+    """Nothing if the export is deleted meanwhile, which stops the work."""
+    async with aclosing(steps):
+        async for step in steps:
+            if isinstance(step, Written):
+                return step
+            async with db.write() as transaction:
+                if not await transaction.get(Export, export_id):
+                    break
+                insert = transaction.upsert(ExportProgress).values(export_id=export_id, share=step)
+                await transaction.exec(
+                    insert.on_conflict_do_update(index_elements=["export_id"], set_={"share": step})
+                )
+                await transaction.commit()
+    return None
 
 
 async def _record(db: Database, result: ExportResult) -> bool:
@@ -79,7 +106,7 @@ async def _record(db: Database, result: ExportResult) -> bool:
     async with db.write() as transaction:
         if not await transaction.get(Export, result.export_id):
             return False
-        insert = transaction.upsert(ExportResult).values(result.model_dump()).on_conflict_do_nothing()
+        insert = transaction.upsert(ExportResult).values(dict(result)).on_conflict_do_nothing()
         is_first = (await transaction.exec(insert)).rowcount == 1
         transaction.hint(result.export_id)
         await transaction.commit()

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from keytrack.formats import FileTrack, Window
 from keytrack.labels import Label
-from keytrack.scope import Scope
-from keytrack.stitching.blending import Blender
+from keytrack.stitching.blending import Blender, in_scope
 from keytrack.stitching.stored import FRAMES_AT_ONCE, FrozenTrack, SegmentState
 from keytrack_tracker.export.contents import Contents
 
@@ -19,11 +18,11 @@ def windows(contents: Contents, fetch: Fetch) -> Iterator[Window]:
     for batch in _batches(contents.segments):
         frozen = fetch(list(batch))
         for submission, segment in batch.items():
-            yield _in_scope(blender.release(segment.frames.start), scope)
+            yield in_scope(blender.release(segment.frames.start), scope)
             numbers = contents.numbers[segment.number]
             tracks = (track.in_video(segment.frames.start, numbers[track.id]) for track in frozen[submission])
             blender.add(segment.frames, (_named(track, labels[track.label]) for track in tracks))
-    yield _in_scope(blender.release(), scope)
+    yield in_scope(blender.release(), scope)
 
 
 def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentState]]:
@@ -41,14 +40,3 @@ def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentStat
 def _named(track: FileTrack, label: Label) -> FileTrack:
     attributes = {a.name: track.attributes[a.id] for a in label.attributes if a.id in track.attributes}
     return replace(track, label=label.name, attributes=attributes)
-
-
-def _in_scope(window: Window, scope: Scope) -> Window:
-    """After blending, so that it is the written box that counts."""
-    if scope == Scope():
-        return window
-    tracks = (
-        replace(t, path=t.path[scope.counts(t.path.rows)], keys=t.keys[scope.counts(t.keys.rows)])
-        for t in window
-    )
-    return [track for track in tracks if len(track.path) or len(track.keys)]

@@ -17,12 +17,12 @@ from keytrack_tracker.video.source import Source
 _THREADS = min(os.cpu_count() or 1, 8)
 
 
-def jpegs(pictures: Iterable[Picture]) -> Iterator[tuple[int, bytes]]:
+def jpegs(pictures: Iterable[Picture], size: tuple[int, int] | None = None) -> Iterator[tuple[int, bytes]]:
     """Each picture's index and its JPEG, in order, compressed on several cores."""
     pending: deque[tuple[int, Future[bytes]]] = deque()
     with ThreadPoolExecutor(_THREADS) as pool:
         for picture in pictures:
-            pending.append((picture.index, pool.submit(jpeg, picture.bgr())))
+            pending.append((picture.index, pool.submit(jpeg, picture.bgr(size))))
             if len(pending) > _THREADS:
                 index, future = pending.popleft()
                 yield index, future.result()

@@ -9,7 +9,7 @@ from keytrack.db.database import Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
-from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.db.tables.work import IS_OWN_WORK, Submission, SubmittedTrack, TrackRow
 from keytrack.pay import Share
 
 
@@ -19,8 +19,11 @@ async def book_pay(transaction: Transaction, job: Job) -> None:
         return
     segment = await transaction.get_one(Segment, job.segment_id)
     submission = await transaction.get_one(Submission, job.submission_id)
+    untouched = select(TrackRow.id).where(TrackRow.job_id == job.id, ~IS_OWN_WORK)
     tracks = await transaction.exec(
-        select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission.id)
+        select(col(SubmittedTrack.track)).where(
+            SubmittedTrack.submission_id == submission.id, col(SubmittedTrack.id).not_in(untouched)
+        )
     )
     pay = terms.pay(Counter(track.label for track in tracks if job.scope.counts_track(track, segment.frames)))
     for share, cents in terms.shares(pay, submission.donation).items():

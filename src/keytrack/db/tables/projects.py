@@ -7,7 +7,9 @@ from sqlmodel import Field, SQLModel
 
 from keytrack.crowd import Crowd
 from keytrack.db.columns import id_column, json_column, now, part_of
+from keytrack.formats.options import ExportOptions
 from keytrack.labels import Label
+from keytrack.media import video_key
 from keytrack.pay import Rates
 from keytrack.schedule import Schedule
 from keytrack.scope import Scope
@@ -81,9 +83,21 @@ class Export(SQLModel, table=True):
     __tablename__ = "exports"
 
     id: str = id_column()
-    video_id: str = part_of("videos")
+    project_id: str = part_of("projects")
+    video_id: str | None = Field(default=None, foreign_key="videos.id", ondelete="CASCADE", index=True)
     format: str
+    options: ExportOptions = json_column(ExportOptions, default=ExportOptions())
     created_at: datetime = Field(default_factory=now)
+
+    @property
+    def prefix(self) -> str:
+        """It is deleted with its video, or else with its project."""
+        name = f"exports/{self.id}/"
+        return video_key(self.video_id, name) if self.video_id else project_key(self.project_id, name)
+
+
+def project_key(project_id: str, name: str = "") -> str:
+    return f"projects/{project_id}/{name}"
 
 
 def scope_of(project: Project, video: Video) -> Scope:

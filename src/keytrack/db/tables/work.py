@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from sqlalchemy import BigInteger, String
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
 from keytrack.db.columns import id_column, json_column, now, part_of
 from keytrack.pay import Donation
@@ -28,6 +28,10 @@ class TrackRow(SQLModel, table=True):
 
     def fill(self, track: Track, scope: Scope, frames: int) -> None:
         self.track, self.label, self.counts = track, track.label, scope.counts_track(track, frames)
+
+
+# A track that the job began with earns nothing until its worker has changed it.
+IS_OWN_WORK = col(TrackRow.revision) != FROZEN
 
 
 class Submission(SQLModel, table=True):

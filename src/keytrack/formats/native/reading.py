@@ -1,20 +1,19 @@
 """Reading keytrack's own JSON."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
-import orjson
-from pydantic import ValidationError
 
 from keytrack.errors import BadInput
+from keytrack.formats.documents import checked
 from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts
 from keytrack.formats.native import schema
+from keytrack.formats.opening import Opened
 from keytrack.formats.timelines import is_set
 
 
-def read(text: str, path: Path) -> Annotations:
-    file = _parse(text)
+def read(opened: Opened) -> Annotations:
+    file = _parse(opened.json)
     labels = {
         label.name: FileLabel(
             label.name, {attribute.name: attribute.choices for attribute in label.attributes}
@@ -35,32 +34,30 @@ def read(text: str, path: Path) -> Annotations:
     if any(gap.last < gap.first for gap in file.gaps):
         raise BadInput("gaps: one ends before it begins")
     gaps = tuple(Gap(gap.first, gap.last, gap.reason) for gap in file.gaps)
-    header = Header(tuple(labels.values()), _video(file.video) if file.video else None, gaps, file.scope)
+    header = Header(
+        tuple(labels.values()),
+        _video(file.video) if file.video else None,
+        gaps,
+        file.scope,
+        file.every,
+        file.offset % file.every,
+    )
     return Annotations(header, [tracks[track] for track in sorted(tracks)])
 
 
-def _parse(text: str) -> schema.File:
-    try:
-        content = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise BadInput(f"line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
+def _parse(content: object) -> schema.File:
     if not isinstance(content, dict) or content.get("format") != schema.NAME:
         raise BadInput(f'not keytrack\'s JSON, which has "format": "{schema.NAME}"')
     if (version := content.get("version")) != schema.VERSION:
         raise BadInput(f"its version is {version!r}, and this keytrack reads version {schema.VERSION}")
-    try:
-        return schema.File.model_validate(content)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"])
-        raise BadInput(f"{place.lstrip('.')}: {fault['msg'].removeprefix('Value error, ')}") from None
+    return checked(schema.File, content)
 
 
 def _video(video: schema.Video) -> VideoFacts:
     if video.timestamps is not None and len(video.timestamps) != video.frames:
         raise BadInput(f"video: {len(video.timestamps)} timestamps for {video.frames} frames")
     timestamps = None if video.timestamps is None else np.array(video.timestamps, np.float64)
-    return VideoFacts(video.name, video.width, video.height, video.frames, timestamps)
+    return VideoFacts(video.name, video.width, video.height, video.frames, timestamps, video.rate)
 
 
 def _check_label(track: schema.Track, labels: Mapping[str, FileLabel]) -> None:

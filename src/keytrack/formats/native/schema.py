@@ -23,10 +23,11 @@ class Label(Value):
 
 class Video(Value):
     name: str = ""
-    width: int = Field(gt=0, lt=2**31)
-    height: int = Field(gt=0, lt=2**31)
+    width: int = Field(ge=0, lt=2**31)
+    height: int = Field(ge=0, lt=2**31)
     frames: Frame
     timestamps: list[FiniteFloat | None] | None = None
+    rate: FiniteFloat | None = Field(default=None, gt=0)
 
 
 class Gap(Value):
@@ -68,4 +69,6 @@ class File(Value):
     labels: tuple[Label, ...] = ()
     scope: Scope = Scope()
     gaps: tuple[Gap, ...] = ()
+    every: int = Field(default=1, ge=1, lt=2**31)
+    offset: Frame = 0
     tracks: list[Track]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 import numpy as np
 import orjson
@@ -16,8 +16,8 @@ from keytrack.formats.timelines import Timeline
 ROWS_AT_ONCE = 10_000
 
 
-def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
-    video = header.video
+def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
+    video = header.known_video
     head = {
         "format": schema.NAME,
         "version": schema.VERSION,
@@ -30,7 +30,9 @@ def write(header: Header, windows: Iterable[Window], out: BinaryIO) -> None:
         ],
         "scope": header.scope.model_dump(),
         "gaps": header.gaps,
-        "video": {field.name: getattr(video, field.name) for field in fields(video)} if video else None,
+        "every": header.every,
+        "offset": header.offset,
+        "video": {field.name: getattr(video, field.name) for field in fields(video)} if header.size else None,
     }
     out.write(b"{")
     out.writelines(_members(head, b",\n"))

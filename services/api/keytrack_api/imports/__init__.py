@@ -1,0 +1,1 @@
+"""Imports: annotation files as gold, as finished work, or as a starting point for workers."""

@@ -1,0 +1,177 @@
+"""Answers ImportRead: the segments' tracks become an operator's submissions, a few at a time."""
+
+from contextlib import suppress
+
+from sqlalchemy import and_, or_
+from sqlmodel import col, select
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project
+from keytrack.db.database import Transaction
+from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.db.tables.review import ReviewLink
+from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
+from keytrack.db.waiting import left_over
+from keytrack.errors import BadInput, Conflict
+from keytrack.events.catalogue import ImportRead, JobSubmitted
+from keytrack.imports import Part, Piece, SegmentWork
+from keytrack.labels import misfit
+from keytrack.scope import Scope
+from keytrack_api.crowd.gold import mark_gold
+from keytrack_api.review.linking import restitch_ends
+
+TRACKER_VERSION = "imported"
+
+
+class ChecksBehind(Exception):
+    """The import is taken up again later."""
+
+
+async def file_import(context: Context, event: ImportRead) -> None:
+    async with context.db.read() as session:
+        request = await session.get(Import, event.import_id)
+        result = await session.get(ImportResult, event.import_id)
+    if not request or not result or request.done:
+        return
+    for number in range(request.parts_filed, result.parts):
+        text = b"".join([chunk async for chunk in context.media.stream(result.part_key(number))])
+        if not await _file_part(context, request, number, Part.model_validate_json(text)):
+            return
+
+    filed = select(ImportedSegment.segment_id).where(ImportedSegment.import_id == request.id)
+    checking = filed.join(Job, col(Job.submission_id) == ImportedSegment.submission_id).where(
+        Job.state == "checking"
+    )
+
+    async def unchecked() -> set[str]:
+        async with context.db.read() as session:
+            return set(await session.exec(checking))
+
+    if behind := await left_over(unchecked):
+        raise ChecksBehind(f"{len(behind)} segments are not accepted yet. Is the turk service running?")
+    async with context.db.read() as session:
+        golds = (await session.exec(filed)).all() if request.options.use == "gold" else []
+    empty = len(golds) - sum([await _make_gold(context, segment_id) for segment_id in golds])
+    async with context.db.write() as transaction:
+        if current := await transaction.get(Import, request.id):
+            current.done, current.empty = True, empty
+            transaction.hint(request.id)
+            await transaction.commit()
+    await context.media.delete(request.prefix)
+
+
+async def _file_part(context: Context, request: Import, number: int, part: Part) -> bool:
+    """Whether the import still exists."""
+    async with context.db.write() as transaction:
+        if not (video := await transaction.get(Video, request.video_id)):
+            return False
+        project = await lock_project(transaction, video.project_id)
+        if not (current := await transaction.get(Import, request.id)):
+            return False
+        if current.parts_filed == number:
+            current.parts_filed += 1
+            is_free = request.options.replace or request.options.use == "start"
+            taken = set() if is_free else await _holding_work(transaction, part)
+            current.skipped += len(taken)
+            for work in part.segments:
+                if work.segment_id not in taken:
+                    await _submit(transaction, request, project, scope_of(project, video), work)
+            await transaction.commit()
+    return True
+
+
+async def _holding_work(transaction: Transaction, part: Part) -> set[str]:
+    """Someone has finished it, or has begun to draw."""
+    query = select(Job.segment_id).where(
+        col(Job.segment_id).in_([work.segment_id for work in part.segments]),
+        col(Job.kind).in_(("pool", "own")),
+        or_(
+            col(Job.state).in_(("checking", "accepted")),
+            and_(col(Job.state) == "leased", col(Job.revision) > 0),
+        ),
+    )
+    return set(await transaction.exec(query))
+
+
+async def _submit(
+    transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentWork
+) -> None:
+    """A starting point hangs on a job that nobody holds, and so is never checked and never counts."""
+    segment, is_start = await transaction.get_one(Segment, work.segment_id), request.options.use == "start"
+    job = Job(project_id=project.id, segment_id=segment.id, kind="own", state="withdrawn", scope=scope)
+    submission = Submission(job_id=job.id, revision=0)
+    if not is_start:
+        job.state, job.holder_id = "checking", request.account_id
+        job.submission_id = job.based_on = submission.id
+        transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
+    for row in (job, submission):
+        transaction.add(row)
+        await transaction.flush()
+    imported = ImportedSegment(
+        import_id=request.id, segment_id=segment.id, submission_id=submission.id, is_start=is_start
+    )
+    transaction.add(imported)
+    labels = {label.id: label for label in project.labels}
+    for position, piece in enumerate(work.pieces):
+        if fault := misfit(piece.track, labels):
+            raise BadInput(
+                f"The project's labels changed during the import ({fault}). Import the file again."
+            )
+        placed = {"id": piece.track.id, "position": position}
+        track = TrackRow(job_id=job.id, **placed)
+        track.fill(piece.track, scope, segment.frames)
+        transaction.add(track)
+        transaction.add(
+            SubmittedTrack(
+                submission_id=submission.id,
+                track=piece.track,
+                path=piece.path,
+                tracker_version=TRACKER_VERSION,
+                **placed,
+            )
+        )
+        if piece.follows is not None and not is_start:
+            await _join(transaction, request, segment, submission, piece)
+
+
+async def _join(
+    transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: Piece
+) -> None:
+    """The file knows what the stitcher cannot see: that an object which was away is the same one."""
+    earlier = (
+        select(ImportedSegment.submission_id)
+        .join(Segment)
+        .where(
+            ImportedSegment.import_id == request.id,
+            Segment.video_id == segment.video_id,
+            Segment.number == piece.follows,
+        )
+    )
+    if earlier_id := (await transaction.exec(earlier)).first():
+        link = ReviewLink(
+            video_id=segment.video_id,
+            joined=True,
+            earlier_segment=piece.follows,
+            earlier_submission_id=earlier_id,
+            earlier_track_id=piece.track.id,
+            later_segment=segment.number,
+            later_submission_id=submission.id,
+            later_track_id=piece.track.id,
+            frame=segment.first_frame + piece.track.keys[0].frame,
+            account_id=request.account_id,
+        )
+        transaction.add(link)
+        await restitch_ends(transaction, link)
+
+
+async def _make_gold(context: Context, segment_id: str) -> bool:
+    with suppress(Conflict):  # It has no objects, so it stays finished work.
+        async with context.db.write() as transaction:
+            if segment := await transaction.get(Segment, segment_id):
+                await mark_gold(transaction, segment, practice=False)
+                await transaction.commit()
+                return True
+    return False

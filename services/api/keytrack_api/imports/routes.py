@@ -1,0 +1,166 @@
+"""Taking in an annotation file, and following it."""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import Field
+from sqlalchemy import func
+from sqlmodel import col, delete, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.budget import lock_project
+from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
+from keytrack.db.tables.projects import Video
+from keytrack.db.tables.work import Submission, TrackRow
+from keytrack.errors import BadInput, Conflict
+from keytrack.events.catalogue import ImportRequested, MediaLeft
+from keytrack.formats import format_named
+from keytrack.imports import ImportOptions, Summary, Use
+from keytrack.tracks import Id
+from keytrack_api.access.callers import OPERATORS_ONLY, Operator
+from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.failures import given_up
+from keytrack_api.files import binary
+from keytrack_api.imports.starts import gold_without_start
+from keytrack_api.waiting import Wait, wait_for
+
+router = APIRouter(tags=["imports"], dependencies=OPERATORS_ONLY)
+
+LISTED = 100
+
+
+class ImportView(View):
+    model_config = example(
+        id="c47a90e1b52d8f36",
+        video_id="71e0c9d24ab8f356",
+        name="gt.txt",
+        use="start",
+        state="ready",
+        error=None,
+        format="mot",
+        segments=3,
+        tracks=12,
+        boxes=6400,
+        keys=210,
+        notes=[],
+        created_at="2027-01-01T09:00:00Z",
+    )
+
+    id: str
+    video_id: str
+    name: str
+    use: Use
+    state: Literal["reading", "ready", "failed"]
+    error: str | None
+    format: str | None
+    segments: int = Field(description="Imported so far.")
+    tracks: int
+    boxes: int
+    keys: int = Field(description="Key frames, after thinning.")
+    notes: list[str] = Field(description="What had to be decided or left out.")
+    created_at: datetime
+
+
+async def _view(session: AsyncSession, import_id: str) -> ImportView:
+    request, result = await find(session, Import, import_id), await session.get(ImportResult, import_id)
+    filed = select(func.count()).where(ImportedSegment.import_id == import_id).scalar_subquery()
+    failure = func.coalesce(given_up(import_id, "import"), given_up(import_id, "filing"))
+    segments, dead = (await session.exec(select(filed, failure))).one()
+    error = None if request.done else (result and result.error) or dead
+    summary, use = result.summary if result else Summary(), request.options.use
+    notes = list(summary.notes)
+    if request.skipped:
+        notes.append(
+            f"{request.skipped} segments hold work and were left alone; replace imports into them too"
+        )
+    if request.empty:
+        notes.append(f"{request.empty} segments have no objects, so they are finished but not gold")
+    project_id = (await find(session, Video, request.video_id)).project_id
+    if use == "start" and request.done and (bare := await gold_without_start(session, project_id)):
+        notes.append(
+            f"workers do not get it yet: {bare} gold segments have no starting point, and would stand out. "
+            "Import the same model's tracks for those too"
+        )
+    return ImportView(
+        **summary.model_dump(exclude={"notes"}),
+        **request.model_dump(include={"id", "video_id", "created_at"}),
+        name=request.options.name,
+        use=use,
+        state="failed" if error else "ready" if request.done else "reading",
+        error=error,
+        segments=segments,
+        notes=notes,
+    )
+
+
+@router.post(
+    "/videos/{video_id}/imports",
+    status_code=202,
+    openapi_extra={"requestBody": {"required": True, **binary("application/octet-stream")}},
+)
+async def create_import(
+    context: Ctx,
+    operator: Operator,
+    request: Request,
+    response: Response,
+    video_id: Id,
+    wanted: Annotated[ImportOptions, Query()],
+) -> ImportView:
+    """Send an annotation file, or a zip that holds one, as the body. Follow it at the `Location` header.
+
+    It waits for the video to be cut. A bad file is refused whole, with its line and cause in `error`.
+    """
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise BadInput("Send the file itself as the body, not a form. With curl: -X POST -T gt.txt")
+    if wanted.format:
+        format_named(wanted.format, to_read=True)
+    async with context.db.read() as session:
+        await find(session, Video, video_id)
+    row = Import(video_id=video_id, account_id=operator.id, options=wanted)
+    await context.media.put(row.key, request.stream())
+    async with context.db.write() as transaction:
+        await find(transaction, Video, video_id)
+        transaction.add(row)
+        transaction.emit(ImportRequested(import_id=row.id))
+        view = await _view(transaction, row.id)
+        await transaction.commit()
+    response.headers["Location"] = context.settings.link(f"/api/imports/{row.id}")
+    return view
+
+
+@router.get("/videos/{video_id}/imports")
+async def list_imports(context: Ctx, video_id: Id) -> list[ImportView]:
+    """The latest 100, newest first."""
+    query = select(Import.id).where(Import.video_id == video_id).order_by(col(Import.created_at).desc())
+    async with context.db.read() as session:
+        await find(session, Video, video_id)
+        return [await _view(session, found) for found in (await session.exec(query.limit(LISTED))).all()]
+
+
+@router.get("/imports/{import_id}")
+async def show_import(context: Ctx, import_id: Id, wait: Wait = 0) -> ImportView:
+    """One import. `wait` holds the reply while it is being read."""
+    look = partial(_view, import_id=import_id)
+    return await wait_for(context, import_id, wait, look, lambda view: view.state != "reading")
+
+
+@router.delete("/imports/{import_id}", status_code=204)
+async def delete_import(context: Ctx, import_id: Id) -> None:
+    """New jobs no longer begin with this starting point. Finished work and gold stay."""
+    async with context.db.write() as transaction:
+        row = await find(transaction, Import, import_id)
+        await lock_project(transaction, (await find(transaction, Video, row.video_id)).project_id)
+        view = await _view(transaction, import_id)
+        if view.state == "reading" and view.segments and view.use != "start":
+            raise Conflict("This import is half done. Wait until it is ready.")
+        starts = (
+            select(Submission.job_id)
+            .join(ImportedSegment)
+            .where(ImportedSegment.import_id == import_id, ImportedSegment.is_start)
+        )
+        await transaction.exec(delete(TrackRow).where(col(TrackRow.job_id).in_(starts)))
+        await transaction.delete(row)
+        transaction.emit(MediaLeft(owner_id=import_id, prefix=row.prefix))
+        await transaction.commit()

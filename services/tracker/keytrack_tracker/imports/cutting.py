@@ -1,0 +1,83 @@
+"""A file's tracks as a person would have left them in each segment: few key frames, and every box."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from keytrack.db.columns import new_id
+from keytrack.errors import BadInput
+from keytrack.formats import Boxes, FileTrack
+from keytrack.formats.thinning import thinned
+from keytrack.formats.timelines import Timeline, outside_of, within
+from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
+from keytrack.paths import empty_path, path_to_bytes
+from keytrack.tracks import MOST_TRACKS, Change, Flip, KeyFrame, Track
+from keytrack_tracker.imports.target import Place
+
+# With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
+PLACED_BY_HAND = 0.34
+SUREST = 0.99  # Only a key frame has a confidence of 1.
+
+
+def cut(
+    tracks: Sequence[FileTrack], segments: Sequence[Place], tolerance: float | None
+) -> Iterator[SegmentWork]:
+    """A track has one id in all segments, so a worker is not offered it again from the segment before."""
+    starts, stops = np.array([(s.frames.start, s.frames.stop) for s in segments]).T
+    present = defaultdict(list)
+    for track in tracks:
+        frames, name = track.path.frames, new_id()
+        for place in range(stops.searchsorted(frames[0], "right"), starts.searchsorted(frames[-1], "right")):
+            if len(track.path.within(segments[place].frames)):
+                present[place].append((track, name))
+    last_seen: dict[str, tuple[int, int]] = {}  # the segment's number, and the track's last frame in it
+    for place, segment in enumerate(segments):
+        if len(present[place]) > MOST_TRACKS:
+            raise BadInput(
+                f"Frames {segment.frames.start} to {segment.frames[-1]} have {len(present[place])} tracks, "
+                f"and a segment can hold {MOST_TRACKS}. "
+                "If they are loose detections, run a tracker over them first."
+            )
+        pieces = []
+        for track, name in present[place]:
+            path = track.path.within(segment.frames)
+            number, frame = last_seen.get(name, (None, 0))
+            last_seen[name] = segment.number, int(path.frames[-1])
+            follows = number if frame < segment.frames.start else None
+            pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
+        yield SegmentWork(segment_id=segment.id, pieces=tuple(pieces))
+
+
+def _piece(
+    track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None, follows: int | None
+) -> Piece:
+    def inside(timeline: Timeline) -> list[tuple[int, bool | str]]:
+        return [(f - frames.start, state) for f, state in within(timeline, frames) if state is not None]
+
+    placed = np.isin(path.frames, track.keys.within(frames).frames)
+    placed &= len(track.keys) <= PLACED_BY_HAND * len(track.path)
+    side = np.sqrt((path.rows[:, 2:4] - path.rows[:, :2]).prod(axis=1))
+    keyed = thinned(
+        path, np.maximum(side * TOLERANCE_SHARE, LEAST_TOLERANCE) if tolerance is None else tolerance, placed
+    )
+    numbers = path.frames - frames.start
+    dense = empty_path(len(frames))
+    dense[numbers] = path.rows
+    dense[numbers, 4] = np.where(keyed, 1, path.rows[:, 4].clip(max=SUREST))
+    # Through text, so that 10.1 stays 10.1 and does not become 10.100000381.
+    keys = zip(numbers[keyed].tolist(), path.rows[keyed, :4].astype(str).astype(float).tolist(), strict=True)
+    edited = Track(
+        id=name,
+        label=track.label,
+        keys=tuple(KeyFrame(frame=frame, box=box) for frame, box in keys),
+        outside=tuple(
+            Flip(frame=f, value=bool(v)) for f, v in outside_of(numbers, numbers)[1:] if f < len(frames)
+        ),
+        occluded=tuple(Flip(frame=frame, value=bool(state)) for frame, state in inside(track.occluded)),
+        attributes={
+            attribute: tuple(Change(frame=frame, value=state) for frame, state in inside(timeline))
+            for attribute, timeline in track.attributes.items()
+        },
+    )
+    return Piece(track=edited, path=path_to_bytes(dense), follows=follows)

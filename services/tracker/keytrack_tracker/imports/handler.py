@@ -1,0 +1,94 @@
+"""Answers ImportRequested. The gateway files the work only once the whole of it has been read."""
+
+from datetime import timedelta
+from functools import partial
+
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.context import Context
+from keytrack.db.columns import new_id, now
+from keytrack.db.tables.events import OutboxRow
+from keytrack.db.tables.imports import Import, ImportResult
+from keytrack.db.tables.ingest import Ingest
+from keytrack.db.tables.projects import Project, Video
+from keytrack.errors import BadInput
+from keytrack.events.catalogue import ImportRead, ImportRequested
+from keytrack.events.consumer import Consumer
+from keytrack.formats import VideoFacts
+from keytrack.imports import Summary
+from keytrack.stitching.stored import segment_states
+from keytrack_tracker.imports.reading import read_import
+from keytrack_tracker.imports.target import Place, Target
+from keytrack_tracker.video.child import in_child
+
+ASK_AGAIN = timedelta(seconds=1)
+NICE = 10
+
+
+def consumer(context: Context) -> Consumer[ImportRequested]:
+    return Consumer(ImportRequested, partial(read, context))
+
+
+async def read(context: Context, event: ImportRequested) -> None:
+    async with context.db.read() as session:
+        request = await session.get(Import, event.import_id)
+        if not request or await session.get(ImportResult, event.import_id):
+            return
+        ingest = await session.get(Ingest, request.video_id)
+        target = await _target(session, ingest) if ingest and ingest.state == "ready" else None
+    if ingest is None or ingest.state == "cutting":
+        async with context.db.write() as transaction:
+            body, due = event.model_dump_json(), now() + ASK_AGAIN
+            transaction.post(OutboxRow(queue=event.queue, subject=event.subject, body=body, due_at=due))
+            await transaction.commit()
+        return
+
+    # A folder for this attempt alone: a twin on another replica must not replace parts that are on record.
+    result = ImportResult(import_id=request.id, folder=f"{request.prefix}{new_id()}/")
+    try:
+        if target is None:
+            raise BadInput("The video could not be read, so nothing can be imported into it.")
+        await _store_parts(context, request, target, result)
+    except BadInput as error:
+        result.error = str(error).replace("\0", "")
+    if not await _record(context, result):
+        await context.media.delete(result.folder)
+    elif result.error:
+        await context.media.delete(request.prefix)
+
+
+async def _target(session: AsyncSession, ingest: Ingest) -> Target:
+    video = await session.get_one(Video, ingest.video_id)
+    return Target(
+        VideoFacts(video.name, ingest.width, ingest.height, ingest.frames, rate=ingest.rate),
+        video.last_frame is not None,
+        (await session.get_one(Project, video.project_id)).labels,
+        [Place(s.id, s.number, s.frames) for s in await segment_states(session, video.id)],
+    )
+
+
+async def _store_parts(context: Context, request: Import, target: Target, result: ImportResult) -> None:
+    async with context.media.local(request.key) as file:
+        with context.media.scratch() as folder:
+            work = partial(read_import, file, request.options, target, folder)
+            async with in_child(work, nice=NICE) as items:
+                async for item in items:
+                    if isinstance(item, Summary):
+                        result.summary = item
+                    else:
+                        await context.media.put_file(result.part_key(result.parts), item)
+                        result.parts += 1
+
+
+async def _record(context: Context, result: ImportResult) -> bool:
+    """Whether this is the first result of an import that still exists."""
+    async with context.db.write() as transaction:
+        if not await transaction.get(Import, result.import_id):
+            return False
+        insert = transaction.upsert(ImportResult).values(dict(result)).on_conflict_do_nothing()
+        is_first = (await transaction.exec(insert)).rowcount == 1
+        if is_first and not result.error:
+            transaction.emit(ImportRead(import_id=result.import_id))
+        transaction.hint(result.import_id)
+        await transaction.commit()
+    return is_first

@@ -1,0 +1,93 @@
+"""From a file's names for labels and attributes to the project's ids."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from keytrack.errors import BadInput
+from keytrack.formats import FileTrack
+from keytrack.formats.mot import IGNORED
+from keytrack.formats.timelines import Timeline, is_set, without_repeats
+from keytrack.labels import Attribute, Label
+
+NAMED = 10
+
+
+def _plain(name: str) -> str:
+    """KITTI writes _ for a space, and a Mac may save é as two characters."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def _find(name: str, names: Iterable[str]) -> str | None:
+    alike = [other for other in names if _plain(other) == _plain(name)]
+    return name if name in alike else alike[0] if len(alike) == 1 else None
+
+
+def _listed(names: Iterable[str]) -> str:
+    found = sorted(names)
+    return ", ".join(map(repr, found[:NAMED])) + f" and {len(found) - NAMED} more" * (len(found) > NAMED)
+
+
+def relabelled(
+    tracks: Sequence[FileTrack], labels: Sequence[Label], given: Mapping[str, str], notes: list[str]
+) -> list[FileTrack]:
+    chosen = _choose({track.label for track in tracks}, labels, given)
+    kept, unknown, ignored = [], set[str](), 0
+    for track in tracks:
+        if label := chosen[track.label]:
+            path, attributes = track.path, {}
+            known = {attribute.name: attribute for attribute in label.attributes}
+            for name, timeline in track.attributes.items():
+                if found := _find(name, known):
+                    attributes[known[found].id] = _values(timeline, known[found], track)
+                elif name == IGNORED:
+                    path = path[~is_set(timeline, path.frames)]
+                elif any(state for _, state in timeline):
+                    unknown.add(name)
+            ignored += len(track.path) - len(path)
+            kept.append(replace(track, label=label.id, path=path, attributes=attributes))
+    if len(kept) < len(tracks):
+        notes.append(f"{len(tracks) - len(kept)} tracks were left out for their label")
+    if ignored:
+        notes.append(f"{ignored} boxes that the file marks as ignored were left out")
+    if unknown:
+        notes.append(f"attributes that the project's labels lack were left out: {_listed(unknown)}")
+    return [track for track in kept if len(track.path)]
+
+
+def _choose(used: set[str], labels: Sequence[Label], given: Mapping[str, str]) -> dict[str, Label | None]:
+    by_name = {label.name: label for label in labels}
+    if len(used) == len(labels) == 1 and not given and min(used).isdecimal():  # a class with no name
+        return {min(used): labels[0]}
+    chosen: dict[str, Label | None] = {}
+    for name in used:
+        said = _find(name, given)
+        wanted = name if said is None else given[said]
+        if (found := _find(wanted, by_name)) or (said is not None and not wanted):
+            chosen[name] = by_name.get(found or "")
+        elif said is not None:
+            raise BadInput(f"The project has no label {wanted!r}. It has {_listed(by_name)}.")
+    if unknown := used - chosen.keys():
+        raise BadInput(
+            f"The project has no label for {_listed(unknown)}. It has {_listed(by_name) or 'none'}. "
+            f"Add them, or map each, as in {min(unknown)}={min(by_name, default='LABEL')}; "
+            f"{min(unknown)}= leaves it out."
+        )
+    return chosen
+
+
+def _values(timeline: Timeline, attribute: Attribute, track: FileTrack) -> Timeline:
+    """A job's timeline cannot turn untouched again, so a flag turns false and a choice holds."""
+    changes: list[tuple[int, bool | str]] = []
+    for frame, state in timeline:
+        value = _find(str(state), attribute.choices) if attribute.choices else state
+        if state is None or (state is False and value is None):
+            changes += [(frame, False)] * bool(changes and not attribute.choices)
+        elif value is not None and attribute.allows(value):
+            changes.append((frame, value))
+        else:
+            raise BadInput(
+                f"Track {track.id} has {attribute.name} = {state!r} on frame {frame}, but it must be "
+                + (f"one of {_listed(attribute.choices)}." if attribute.choices else "true or false.")
+            )
+    return without_repeats(changes)

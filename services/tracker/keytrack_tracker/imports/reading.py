@@ -1,0 +1,85 @@
+"""Reading a file for import, in a process of its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from keytrack import formats
+from keytrack.errors import BadInput
+from keytrack.formats import Annotations, FileTrack
+from keytrack.formats.fitting import bridged, drawn_size, on_video
+from keytrack.imports import ImportOptions, Part, SegmentWork, Summary
+from keytrack_tracker.imports.cutting import cut
+from keytrack_tracker.imports.labels import relabelled
+from keytrack_tracker.imports.target import Place, Target, covered
+
+# A part is filed in one transaction, on the gateway's event loop.
+PIECES_A_PART, SEGMENTS_A_PART = 100, 10
+
+
+def read_import(path: Path, options: ImportOptions, target: Target, folder: Path) -> Iterator[Path | Summary]:
+    """A file for each part, and at last the summary."""
+    file, format = formats.read(path, options.format, target.video, name=options.name)
+    if options.last_frame is not None or target.goes_on:
+        file = _up_to(file, target.video.frames)
+    segments = covered(file, options, target.segments)
+    file = on_video(file, target.video, drawn_size(options.drawn_on, file, format.name, target.video))
+    notes = list(file.notes)
+    tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
+    tracks = _filled(tracks, max(options.fill, file.header.every - 1), notes)
+    if not segments:
+        first, last = target.segments[0].frames[0], target.segments[0].frames[-1]
+        raise BadInput(
+            f"The file spans no whole segment; the first is frames {first} to {last}. "
+            "If the frames around its boxes are known to be empty, say how far with last_frame. "
+            "Otherwise import it as a start."
+        )
+    boxes = _boxes_in(tracks, segments)
+    if left := sum(len(track.path) for track in tracks) - boxes:
+        notes.append(
+            f"{left} boxes were left out, since the file does not span their segments; first_frame and "
+            "last_frame say what it covers"
+        )
+
+    part: list[SegmentWork] = []
+    ids, keys = set[str](), 0
+    for work in cut(tracks, segments, options.tolerance):
+        part.append(work)
+        ids.update(piece.track.id for piece in work.pieces)
+        keys += sum(len(piece.track.keys) for piece in work.pieces)
+        is_full = len(part) == SEGMENTS_A_PART or sum(len(each.pieces) for each in part) >= PIECES_A_PART
+        if is_full or work.segment_id == segments[-1].id:
+            (folder / work.segment_id).write_text(Part(segments=tuple(part)).model_dump_json(), "utf-8")
+            yield folder / work.segment_id
+            part = []
+    yield Summary(format=format.name, tracks=len(ids), boxes=boxes, keys=keys, notes=tuple(notes))
+
+
+def _up_to(file: Annotations, stop: int) -> Annotations:
+    tracks = [
+        replace(t, path=t.path.within(range(stop)), keys=t.keys.within(range(stop))) for t in file.tracks
+    ]
+    return replace(file, tracks=[track for track in tracks if len(track.path)])
+
+
+def _filled(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list[FileTrack]:
+    filled = [bridged(track, longest) for track in tracks]
+    steps = np.concatenate([[], *(np.diff(track.path.frames) for track in filled)])
+    if len(steps) > len(tracks) and steps.min() > 1:
+        raise BadInput(
+            "No track has boxes on two frames in a row, so they would blink. "
+            "If the file has only key frames, set fill to the longest gap that a straight line may bridge, "
+            f"such as {int(np.median(steps)) - 1}."
+        )
+    if added := sum(len(after.path) - len(before.path) for before, after in zip(tracks, filled, strict=True)):
+        notes.append(f"{added} boxes were filled in by straight lines")
+    return filled
+
+
+def _boxes_in(tracks: Sequence[FileTrack], segments: Sequence[Place]) -> int:
+    inside = np.zeros(max(segments[-1].frames.stop, *(track.last_frame + 1 for track in tracks), 0), bool)
+    for segment in segments:
+        inside[segment.frames.start : segment.frames.stop] = True
+    return sum(int(inside[track.path.frames].sum()) for track in tracks)

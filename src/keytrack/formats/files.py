@@ -1,0 +1,122 @@
+"""Reading and writing in any format."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import orjson
+
+from keytrack.errors import BadInput
+from keytrack.formats.model import Annotations, Header, VideoFacts, Window
+from keytrack.formats.opening import GAPS_FILE, opened
+from keytrack.formats.options import ExportOptions
+from keytrack.formats.packs import Clip, Footage, Pack, in_folder, zipped
+from keytrack.formats.recognising import recognised
+from keytrack.formats.registry import FILM, Format, format_named
+from keytrack.replacing import replacing
+
+MOST_FILES = 500_000  # A zip's index stays in memory until it is closed.
+AS_IT_IS = ExportOptions()
+
+
+def read(
+    path: Path, format: str | None = None, video: VideoFacts | None = None, *, name: str | None = None
+) -> tuple[Annotations, Format]:
+    """The content of a file, folder or zip, and the format that it was in. A bad file is refused whole.
+
+    `video` sizes boxes that are given in percent, and picks from a file that holds several videos.
+    """
+    named = format_named(format, to_read=True) if format else None
+    try:
+        with opened(path, video) as file:
+            found = named or format_named(recognised(file))
+            assert found.read
+            return found.read(file), found
+    except BadInput as error:
+        raise BadInput(f"{name or path}: {error}") from None
+
+
+def write(
+    annotations: Annotations,
+    path: Path,
+    format: Format,
+    options: ExportOptions = AS_IT_IS,
+    footage: Footage | None = None,
+) -> Header:
+    """One file; or, for a data set, a folder or a zip. Returns the header as it was written."""
+    options.check_labels(label.name for label in annotations.header.labels)
+    header = _fitted(annotations, format)
+    clip = chosen(header.known_video.stem, header, [annotations.tracks], options, footage)
+    if path.suffix.lower() == ".zip":
+        with replacing(path) as out, zipped(out) as into:
+            write_pack([clip], into, format, options)
+    elif is_pack(format, options):
+        with in_folder(path) as into:
+            write_pack([clip], into, format, options)
+    else:
+        with replacing(path) as out:
+            write_one(clip, out, format)
+    return clip.header
+
+
+def _fitted(annotations: Annotations, format: Format) -> Header:
+    """Writers may count on a video that is as long as its tracks, and on boxes that keep to `every`."""
+    header, tracks = annotations.header, annotations.tracks
+    if format.needs_size and not header.size:
+        raise BadInput(f"{format.name} needs the size of the picture, so name the video with --video")
+    if any(((track.path.frames - header.offset) % header.every).any() for track in tracks):
+        header = replace(header, every=1, offset=0)
+    video, stop = header.video or VideoFacts("", 0, 0, 0), max((t.last_frame + 1 for t in tracks), default=0)
+    return replace(
+        header, video=video if stop <= video.frames else replace(video, frames=stop, timestamps=None)
+    )
+
+
+def chosen(
+    name: str, header: Header, windows: Iterable[Window], options: ExportOptions, footage: Footage | None
+) -> Clip:
+    return Clip(name, options.header(header), options.windows(header, windows), footage)
+
+
+def is_pack(format: Format, options: ExportOptions) -> bool:
+    return format is not FILM and (options.pictures or not format.write)
+
+
+def write_one(clip: Clip, out: IO[bytes], format: Format) -> None:
+    if format.write:
+        format.write(clip.header, clip.windows, out)
+    elif clip.footage:
+        clip.footage.film(clip.header, clip.windows, out)
+    else:
+        raise BadInput(f"{format.name} needs the pictures, so name the video with --video")
+
+
+def write_pack(
+    clips: Sequence[Clip], into: Pack, format: Format, options: ExportOptions, left_out: Sequence[str] = ()
+) -> None:
+    """`left_out` names videos on which nothing is annotated."""
+    if format is not FILM:
+        _refuse_too_many(clips, options.pictures + (not format.write))
+        clips = [clip if options.pictures else replace(clip, footage=None) for clip in clips]
+    gaps = {clip.name: [asdict(gap) for gap in clip.header.gaps] for clip in clips if clip.header.gaps}
+    if gaps or left_out:
+        into.put(GAPS_FILE, orjson.dumps({"frames": gaps, "videos": left_out}, option=orjson.OPT_INDENT_2))
+    if format.pack:
+        format.pack(clips, into, options)
+        return
+    for clip in clips:
+        with into.open(format.file.format(name=clip.name, suffix=format.suffix)) as out:
+            write_one(clip, out, format)
+        if format is not FILM:
+            into.put_pictures(clip, partial(format.picture.format, name=clip.name))
+
+
+def _refuse_too_many(clips: Sequence[Clip], files_a_frame: int) -> None:
+    files = files_a_frame and files_a_frame * sum(len(clip.header.annotated()) for clip in clips)
+    if files > MOST_FILES:
+        every = -(-files // MOST_FILES) * max(clip.header.every for clip in clips)
+        raise BadInput(
+            f"That would be {files:,} files, and the most is {MOST_FILES:,}. Set every to {every} or more."
+        )

@@ -1,0 +1,112 @@
+"""XML, a child of the root at a time. A file that declares entities is refused, so none is ever followed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from math import isfinite
+from xml.parsers import expat
+
+from keytrack.errors import BadInput
+
+DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
+DEEPEST = 50
+_CHARACTERS_AT_ONCE = 1 << 20
+_FLAGS = {"0": False, "1": True, "false": False, "true": True, "0.0": False, "1.0": True}
+
+
+@dataclass(slots=True)
+class Node:
+    tag: str
+    attributes: dict[str, str]
+    line: int
+    children: list["Node"]
+    text: str = ""
+
+    def all(self, tag: str) -> list["Node"]:
+        return [child for child in self.children if child.tag == tag]
+
+    def below(self, tag: str) -> list["Node"]:
+        """At any depth."""
+        return [
+            node for child in self.children for node in ([child] if child.tag == tag else child.below(tag))
+        ]
+
+    def word(self, name: str, default: str | None = None) -> str:
+        """The attribute of this name, or else the text of the child."""
+        found = self.attributes.get(name)
+        if found is None:
+            found = next((child.text.strip() for child in self.children if child.tag == name), "") or default
+        if found is None:
+            raise BadInput(f"line {self.line}: <{self.tag}> has no {name}")
+        return found
+
+    def number(self, name: str, default: str | None = None) -> float:
+        word = self.word(name, default)
+        try:
+            if isfinite(number := float(word)):
+                return number
+        except ValueError:
+            pass
+        raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be a number")
+
+    def count(self, name: str, default: str | None = None) -> int:
+        number = self.number(name, default)
+        if number % 1 or not 0 <= number < 2**31:
+            raise BadInput(f"line {self.line}: {name} is {number:g}; it must be a whole number from 0")
+        return int(number)
+
+    def flag(self, name: str, default: str = "0") -> bool:
+        word = self.word(name, default)
+        if (flag := _FLAGS.get(word.lower())) is None:
+            raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be 0 or 1")
+        return flag
+
+
+def children(text: str, root: str) -> Iterator[Node]:
+    start = len(text) - len(text.lstrip())
+    skipped = text.count("\n", 0, start)
+    parser = expat.ParserCreate()
+    stack: list[Node] = []
+    done: list[Node] = []
+
+    def begin(tag: str, attributes: dict[str, str]) -> None:
+        line = parser.CurrentLineNumber + skipped
+        if not stack and tag != root:
+            raise BadInput(f"line {line}: expected <{root}>, and found <{tag}>")
+        if len(stack) > DEEPEST:
+            raise BadInput(f"line {line}: elements are nested over {DEEPEST} deep")
+        stack.append(Node(tag, attributes, line, []))
+
+    def end(_: str) -> None:
+        node = stack.pop()
+        if stack:
+            (done if len(stack) == 1 else stack[-1].children).append(node)
+
+    def characters(data: str) -> None:
+        if not stack[-1].children and len(stack) > 1:
+            stack[-1].text += data
+
+    def refuse(*_: object) -> None:
+        raise BadInput(f"line {parser.CurrentLineNumber + skipped}: XML that declares entities is not read")
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = begin, end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = characters, refuse
+    try:
+        for at in range(start, len(text) + 1, _CHARACTERS_AT_ONCE):
+            parser.Parse(text[at : at + _CHARACTERS_AT_ONCE], at + _CHARACTERS_AT_ONCE > len(text))
+            yield from done
+            done.clear()
+    except expat.ExpatError as error:
+        raise BadInput(f"line {error.lineno + skipped}: not XML: {expat.ErrorString(error.code)}") from None
+
+
+def escaped(text: str) -> str:
+    """Safe in an attribute or between tags, and on one line. XML has no way to write most controls."""
+    spelt = re.sub(r"[\t\n\r]", lambda control: f"&#{ord(control[0])};", escape(text))
+    return re.sub(r"[\x00-\x1f\ufffe\uffff]", "\ufffd", spelt)
+
+
+def element(tag: str, **members: object) -> str:
+    return f"<{tag}>{''.join(f'<{k}>{escaped(str(v))}</{k}>' for k, v in members.items())}</{tag}>"

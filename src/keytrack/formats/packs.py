@@ -1,0 +1,135 @@
+"""Several files that belong together, such as labels with their pictures, or a whole project."""
+
+import hashlib
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Protocol
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.errors import BadInput
+from keytrack.formats.model import Header, Window
+
+BLOCK_FRAMES = 9000  # five minutes at 30 frames a second
+PARTS = ("train", "val")
+
+
+class Footage(Protocol):
+    """A video's pixels, at the header's size and on its annotated frames."""
+
+    def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]: ...
+
+    def film(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One video of a pack."""
+
+    name: str  # safe as a file's name, and unique in the pack
+    header: Header
+    windows: Iterable[Window]
+    footage: Footage | None = None
+
+
+@dataclass(frozen=True)
+class Pack:
+    open: Callable[[str], AbstractContextManager[IO[bytes]]]  # one file at a time
+
+    def put(self, name: str, content: str | bytes) -> None:
+        with self.open(name) as out:
+            out.write(content.encode() if isinstance(content, str) else content)
+
+    def put_pictures(self, clip: Clip, name: Callable[[int], str], counts_from: int = 0) -> None:
+        for frame, jpeg in clip.footage.jpegs(clip.header) if clip.footage else ():
+            self.put(name(frame + counts_from), jpeg)
+
+
+@contextmanager
+def zipped(out: IO[bytes]) -> Iterator[Pack]:
+    with ZipFile(out, "w", compresslevel=1) as archive:
+
+        def member(name: str) -> IO[bytes]:
+            archive.compression = ZIP_STORED if name.endswith((".jpg", ".mp4")) else ZIP_DEFLATED
+            return archive.open(name, "w", force_zip64=True)
+
+        yield Pack(member)
+
+
+@contextmanager
+def in_folder(path: Path) -> Iterator[Pack]:
+    """The folder appears whole or not at all, and never among other files."""
+    path = path.resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise BadInput(f"{path} is taken. Name a new or empty folder, or a file that ends in .zip.")
+    draft = path.with_name(f".keytrack-{secrets.token_hex(8)}")
+    draft.mkdir(parents=True)
+
+    def member(name: str) -> IO[bytes]:
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        return (draft / name).open("xb")
+
+    try:
+        yield Pack(member)
+        draft.replace(path)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def unique_names(stems: Iterable[str]) -> list[str]:
+    """Also on a disk that takes A for a."""
+    names: dict[str, str] = {}
+    for stem in stems:
+        name, number = stem, 1
+        while name.casefold() in names:
+            number += 1
+            name = f"{stem}-{number}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def split(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
+    """The part of each annotated frame of each clip.
+
+    Neighbouring frames are nearly the same picture, so whole videos are kept back, or blocks of a single one.
+    """
+    frames = [clip.header.annotated() for clip in clips]
+    if len(clips) == 1:
+        held = [_ends_of_blocks(frames[0], share)]
+    else:
+        chosen = _videos_kept_back(clips, [len(each) for each in frames], share)
+        held = [np.full(len(each), place in chosen) for place, each in enumerate(frames)]
+    return [
+        {frame: PARTS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
+        for numbers, flags in zip(frames, held, strict=True)
+    ]
+
+
+def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_]:
+    if not share or len(frames) < 2:
+        return np.zeros(len(frames), bool)
+    blocks = max(min(int(np.ptp(frames)) // BLOCK_FRAMES, int(len(frames) * min(share, 1 - share))), 1)
+    return np.concatenate(
+        [
+            np.arange(len(block))[::-1] < np.clip(round(len(block) * share), 1, len(block) - 1)
+            for block in np.array_split(frames, blocks)
+        ]
+    )
+
+
+def _videos_kept_back(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
+    """In an order drawn from their names, so that few change sides when more videos are finished."""
+    order = sorted(range(len(clips)), key=lambda place: hashlib.sha256(clips[place].name.encode()).digest())
+    chosen: set[int] = set()
+    wanted = share * sum(sizes)
+    for place in order:
+        if sizes[place] < 2 * wanted and len(chosen) < len(clips) - 1:
+            chosen.add(place)
+            wanted -= sizes[place]
+    return chosen if chosen or not share else {min(order, key=sizes.__getitem__)}

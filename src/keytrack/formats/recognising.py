@@ -1,0 +1,51 @@
+"""Telling a file's format from its content. Its name says little: output keeps its input's format."""
+
+import re
+
+from keytrack.errors import BadInput
+from keytrack.formats.opening import Opened
+from keytrack.formats.table import is_number
+from keytrack.formats.words import first_row
+
+_LABEL_STUDIO = {"result", "annotations", "predictions", "data"}
+
+
+def recognised(file: Opened) -> str:
+    if re.match(r"\s*[{\[]", file.text):
+        return _json(file.json)
+    if re.match(r"\s*<", file.text):
+        return _xml(file.text[:100_000])
+    separator, cells = first_row(file.text)
+    numeric = [is_number(cell) for cell in cells]
+    if (
+        len(cells) > 9
+        and numeric[:4] == [True, True, False, True]
+        and len(cells[2]) > 1
+        and all(numeric[4:10])
+    ):
+        return "kitti"
+    if len(cells) > 9 and cells[9] and all(numeric[:9]):
+        has_label = not numeric[9] or (cells[9][0] == '"' != cells[0][0])
+        if has_label and (separator is None or {cell.strip('"')[0] for cell in cells[6:9]} <= {"0", "1"}):
+            return "vatic"
+    return "json" if file.path.suffix.lower() == ".json" and not cells else "mot"
+
+
+def _json(content: object) -> str:
+    if not isinstance(content, dict):
+        return "label-studio"
+    if "format" in content:
+        return "json"
+    if "images" in content:
+        return "coco"
+    if all(isinstance(track, dict) and "boxes" in track for track in content.values()):
+        return "vatic-json"
+    return "label-studio" if _LABEL_STUDIO & content.keys() else "json"
+
+
+def _xml(start: str) -> str:
+    if re.search(r"<annotation[\s>/]", start):
+        return "labelme"
+    if not re.search(r"<annotations[\s>/]", start):
+        raise BadInput("not in a format that keytrack reads: its XML is not CVAT's, VATIC's or LabelMe's")
+    return "cvat" if re.search(r"<version|<meta|<image|\skeyframe=|<attribute name=", start) else "vatic-xml"

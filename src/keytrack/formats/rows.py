@@ -1,0 +1,83 @@
+"""What the readers share: a row for each box, in any order."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from keytrack.errors import BadInput
+from keytrack.formats.thinning import Mask
+from keytrack.formats.timelines import States
+
+NO_TRACK = -1
+TURNED = "turned boxes became the upright boxes around them"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Columns of one length. One value stands for all rows."""
+
+    place: Callable[[int], str]  # where a row is in the file
+    ids: ArrayLike
+    frames: ArrayLike  # as the format counts them
+    boxes: ArrayLike  # left, top, right, bottom
+    labels: Sequence[str]
+    occluded: ArrayLike = False
+    confidence: ArrayLike = 1
+    keyed: ArrayLike = False
+    hidden: ArrayLike | None = None  # the object is absent
+    goes_on: ArrayLike | None = None  # a straight line leads to the track's next row
+    attributes: Sequence[States] | None = None
+    counts_from: int = 0
+
+    def column(self, values: ArrayLike | None, kind: type = bool) -> NDArray[Any]:
+        return np.broadcast_to(np.asarray(values, kind), len(self.labels))
+
+    def only(self, wanted: Mask) -> "Rows":
+        rows = np.flatnonzero(wanted)
+        arrays: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        labels = [self.labels[row] for row in rows]
+        return replace(self, place=lambda row: self.place(rows[row]), labels=labels, **arrays)
+
+    def require(self, right: Mask, fault: Callable[[int], str]) -> None:
+        if not right.all():
+            row = int(right.argmin())
+            raise BadInput(f"{self.place(row)}: {fault(row)}")
+
+    def whole(self, name: str, values: ArrayLike, least: int) -> NDArray[np.int64]:
+        numbers = self.column(values, float)
+        right = (numbers == numbers.round()) & (numbers >= least) & (numbers < 2**31 - 1)
+        rule = f"it must be a whole number, from {least} and not too large"
+        self.require(right, lambda row: f"{name} is {numbers[row]:.12g}; {rule}")
+        return numbers.astype(np.int64)
+
+
+class Gathered(defaultdict[str, list[Any]]):
+    """The columns of `Rows`, for readers that meet one box at a time."""
+
+    def __init__(self) -> None:
+        super().__init__(list, {name: [] for name in ("ids", "frames", "boxes", "labels", "place")})
+
+    def add(self, place: object, **row: object) -> None:
+        self["place"].append(place)
+        for name, value in row.items():
+            self[name].append(value)
+
+    def repeat(self, row: int, **changes: object) -> None:
+        for name, column in self.items():
+            column.append(changes.get(name, column[row]))
+
+    def rows(self, spell: Callable[[Any], str], **instead: Any) -> Rows:
+        columns: dict[str, Any] = {**self, "place": lambda row: spell(self["place"][row]), **instead}
+        return Rows(**columns)
+
+
+def turned(box: Sequence[float], degrees: float, pivot: Sequence[float]) -> tuple[float, ...]:
+    """The upright box around one that is turned clockwise about `pivot`."""
+    centre = complex(*pivot)
+    points = np.array([complex(x, y) for x in box[::2] for y in box[1::2]])
+    points = centre + (points - centre) * np.exp(1j * np.radians(degrees))
+    return points.real.min(), points.imag.min(), points.real.max(), points.imag.max()

@@ -1,0 +1,61 @@
+"""From a box on every frame to a few key frames, and back by straight lines."""
+
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.formats.model import Boxes
+
+Mask = NDArray[np.bool_]
+
+REDRAWN_WITHIN = 0.5  # pixels, where another tool draws the lines between the key frames that we give it
+# Splitting at the worst frame is quadratic on a zigzag, so from this round on spans are also halved.
+_HALVE_FROM = 16
+
+
+def run_ends(frames: NDArray[np.int64], step: int = 1, following: int | None = None) -> Mask:
+    """The last frame of each unbroken run. `following` is the track's next frame after these."""
+    return np.diff(frames, append=2**62 if following is None else following) > step
+
+
+def thinned(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: int = 1) -> Mask:
+    """Rows between which straight lines miss no edge by more than `tolerance` pixels (Douglas-Peucker).
+
+    They include `needed` and both ends of every run. Each round splits all spans that are still wrong.
+    """
+    ends = run_ends(boxes.frames, step)
+    kept: Mask = needed | ends | np.roll(ends, 1)
+    edges, allowed = boxes.rows[:, :4].T.astype(np.float64), np.broadcast_to(tolerance, len(boxes))
+    rows = np.arange(len(boxes))
+    for round in count():
+        if not len(rows):
+            break
+        frames, is_key = boxes.frames[rows].astype(np.float64), kept[rows]
+        keys, span = np.flatnonzero(is_key), np.cumsum(is_key) - 1
+        misses = [abs(np.interp(frames, frames[keys], edge[keys]) - edge) for edge in edges.take(rows, 1)]
+        excess = np.max(misses, axis=0) - allowed[rows]
+        worst = np.maximum.reduceat(excess, keys)
+        splits = np.flatnonzero((excess > 0) & (excess == worst[span]))
+        kept[rows[splits[np.diff(span[splits], prepend=-1) > 0]]] = True
+        if round >= _HALVE_FROM:
+            kept[rows[((keys[:-1] + keys[1:]) // 2)[worst[:-1] > 0]]] = True
+        wrong = worst[span] > 0
+        rows = rows[wrong | np.roll(wrong, 1)]  # with the key that ends each wrong span
+    return kept
+
+
+def line_lengths(frames: NDArray[np.int64], goes_on: Mask, step: int) -> NDArray[np.int64]:
+    return np.where(goes_on, np.maximum(-(-np.diff(frames, append=frames[-1:]) // step), 1), 1)
+
+
+def lined(boxes: Boxes, goes_on: Mask, step: int = 1) -> Boxes:
+    """With a box on every `step`th frame from each row that goes on, in a straight line to the next row."""
+    lengths = line_lengths(boxes.frames, goes_on, step)
+    if lengths.sum() == len(boxes):
+        return boxes
+    frames = np.repeat(boxes.frames - (np.cumsum(lengths) - lengths) * step, lengths)
+    frames += np.arange(len(frames)) * step
+    columns = [np.interp(frames, boxes.frames, column) for column in boxes.rows.T]
+    return Boxes(frames, np.column_stack(columns).astype(boxes.rows.dtype))

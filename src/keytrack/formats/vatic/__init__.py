@@ -1,0 +1,1 @@
+"""The original VATIC's dumps, as text, XML and JSON."""

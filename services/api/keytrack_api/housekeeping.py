@@ -8,6 +8,7 @@ from sqlmodel import col, delete, select
 from keytrack.context import Context
 from keytrack.db.columns import now
 from keytrack.db.tables.access import Account, Token
+from keytrack.db.tables.imports import Import
 from keytrack.db.tables.projects import Example, Video
 from keytrack.events.catalogue import MediaLeft
 
@@ -25,7 +26,7 @@ async def expect_media(context: Context, owner_id: str, prefix: str) -> None:
 async def remove_orphaned_media(context: Context, event: MediaLeft) -> None:
     """Only what an event names. A sweep would empty a store that was paired with the wrong database."""
     async with context.db.read() as session:
-        owners = [await session.get(table, event.owner_id) for table in (Video, Example)]
+        owners = [await session.get(table, event.owner_id) for table in (Video, Example, Import)]
     if not any(owners):
         await context.media.delete(event.prefix)
 

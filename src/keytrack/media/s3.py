@@ -19,12 +19,16 @@ _DELETED_AT_ONCE = 1000  # S3's limit.
 class S3Store(MediaStore):
     def __init__(self, bucket: str, endpoint: str | None, scratch: Path) -> None:
         super().__init__(scratch)
-        self._bucket = bucket
+        self._bucket, self._endpoint = bucket, endpoint
         # Few retries: a failed event is tried again anyway, and a request should hear soon.
         config = Config(
             connect_timeout=5, retries={"mode": "standard", "max_attempts": 2}, max_pool_connections=50
         )
         self._s3 = boto3.Session().client("s3", endpoint_url=endpoint, config=config)
+
+    def __reduce__(self) -> tuple[type["S3Store"], tuple[str, str | None, Path]]:
+        """A child process makes a client of its own."""
+        return S3Store, (self._bucket, self._endpoint, self._scratch)
 
     async def put_file(self, key: str, file: Path) -> None:
         await _call(self._s3.upload_file, str(file), self._bucket, key)

@@ -2,12 +2,14 @@ import asyncio
 import re
 from datetime import timedelta
 
+import httpx
 from sqlmodel import update
 
 from keytrack.db.columns import now
 from keytrack.db.schema import METADATA
 from keytrack.db.tables.access import Token
 from keytrack_api.access.links import has_password, setup_link
+from tests.review.desk import member
 from tests.support.gateway import Gateway, ok, refused
 
 OPEN_TO_ALL = {
@@ -17,11 +19,26 @@ OPEN_TO_ALL = {
     "sign_in",
     "sign_in_by_link",
     "join",
+    "join_team",
     "download_by_link",
     "preview_listing",
     "enter",
 }
 OPEN_TO_WORKERS = {"take_work", "practise", "show_earnings", "show_caller", "sign_out"}
+OPEN_TO_REVIEWERS = {
+    *("show_caller", "sign_out", "list_projects", "show_project", "list_videos", "show_video"),
+    *("list_segments", "show_segment_media", "show_thumbnail", "open_segment_job", "send_back"),
+    *("show_outline", "show_stitched_tracks", "list_versions", "show_version"),
+    *(
+        "list_doubts",
+        "dismiss_doubt",
+        "restore_doubt",
+        "join_tracks",
+        "split_track",
+        "list_links",
+        "undo_link",
+    ),
+}
 PASSWORD = "correct horse battery"
 
 
@@ -92,7 +109,8 @@ async def test_no_secret_is_stored_and_a_link_is_no_token(campaign):
         await refused(campaign.gateway.client(secret).get("/api/projects"), 401)
 
 
-async def test_every_operation_is_shut_to_strangers_and_to_other_workers(campaign):
+async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for(campaign):
+    reviewer = await member(campaign)
     _, job = await campaign.worker()
     other, _ = await campaign.worker()
     ids = {
@@ -114,7 +132,13 @@ async def test_every_operation_is_shut_to_strangers_and_to_other_workers(campaig
                 await refused(
                     other.request(method, url, json=bodies.get(name, {})), 404 if "{job_id}" in path else 403
                 )
-    assert walked > OPEN_TO_ALL | OPEN_TO_WORKERS | set(bodies)
+            if name not in OPEN_TO_ALL | {"sign_out"}:
+                status = (await reviewer.request(method, url, json=bodies.get(name, {}))).status_code
+                if name in OPEN_TO_REVIEWERS:
+                    assert status in (200, 404, 422), name
+                else:
+                    assert status == (404 if "{job_id}" in path else 403), name
+    assert walked > OPEN_TO_ALL | OPEN_TO_REVIEWERS | OPEN_TO_WORKERS | set(bodies)
 
 
 async def test_a_worker_learns_nothing_of_the_video(campaign):
@@ -161,3 +185,31 @@ async def test_only_the_workers_page_may_be_framed(sqlite_context):
     assert "frame-ancestors 'none'" in policies["/"]
     assert "frame-ancestors" not in policies["/work"]
     assert all("default-src 'self'" in policy for policy in policies.values())
+
+
+async def test_guessing_is_slowed_for_one_address_only(sqlite_context):
+    gateway = Gateway(sqlite_context)
+    guesses = [
+        await gateway.client().post("/api/sessions/link", json={"secret": f"kt_{n}"}) for n in range(21)
+    ]
+    assert [reply.status_code for reply in guesses] == [401] * 20 + [429]
+    await refused(sign_in(gateway, "admin", "a guess"), 429)
+    elsewhere = httpx.AsyncClient(
+        transport=httpx.ASGITransport(gateway.app, client=("127.0.0.2", 1)), base_url="http://test"
+    )
+    await refused(elsewhere.post("/api/sessions/link", json={"secret": "kt_0"}), 401)
+    joins = [
+        await elsewhere.post("/api/workers", json={"invitation": "kt_0", "name": "x"}) for _ in range(121)
+    ]
+    assert [reply.status_code for reply in joins] == [404] * 120 + [429]
+
+
+async def test_readiness_tells_of_a_store_that_is_away(sqlite_context, monkeypatch):
+    client = Gateway(sqlite_context).client()
+    await ok(client.get("/readyz"))
+
+    async def away():
+        raise OSError
+
+    monkeypatch.setattr(sqlite_context.media, "prepare", away)
+    assert "media store does not answer" in await refused(client.get("/readyz"), 503)

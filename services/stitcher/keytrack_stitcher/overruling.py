@@ -13,7 +13,7 @@ from keytrack.db.tables.stitcher import LinkEnd
 from keytrack.stitching.stored import FrozenTrack
 from keytrack_stitcher.sides import Piece, Side, by_place
 
-TIP_FRAMES = 30
+TIP_FRAMES = (1, 8, 60)  # tried in turn, since people differ on just when an object comes and goes
 
 
 def ends_in(
@@ -53,10 +53,12 @@ def _heir(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
     if old is new:
         return place
     track = old.tracks[place]
-    tip = (track.path.frames[-TIP_FRAMES:] if outgoing else track.path.frames[:TIP_FRAMES]).tolist()
-    for pair in by_place(old.tracks, new.tracks, range(tip[0], tip[-1] + 1)) if tip else ():
-        if pair.earlier == place:
-            return pair.later
+    frames = track.path.frames.tolist()
+    for length in TIP_FRAMES if frames else ():
+        tip = frames[-length:] if outgoing else frames[:length]
+        for pair in by_place(old.tracks, new.tracks, range(tip[0], tip[-1] + 1)):
+            if pair.earlier == place:
+                return pair.later
     if piece not in new.pieces:
         return None
     namesake = new.pieces.index(piece)

@@ -1,0 +1,94 @@
+import asyncio
+
+import pytest
+
+from keytrack.db.tables.money import Payment
+from tests.review.desk import still
+from tests.support.gateway import ok, refused
+from tests.support.rows import all_rows
+
+
+@pytest.fixture
+async def paid(desk):
+    await desk.change_project(rates={"base_cents": 10, "object_cents": 5}, crowd={"budget_cents": 10_000})
+    return desk
+
+
+async def booked(desk):
+    return sum(payment.cents for payment in await all_rows(desk.context, Payment))
+
+
+async def test_an_invited_worker_gets_their_tracks_and_the_note_and_no_second_pay(paid):
+    worker = await paid.work([still("a", 0)], [still("a", 0)])
+    in_hand, owed = await ok(worker.post("/api/work")), await booked(paid)
+    assert owed == 30
+    await paid.correct(0, still("a", 3))
+    assert await ok(paid.send_back(0, " The <b>cyclist</b> has no box. ")) == {"to": "worker"}
+    await paid.stitch()
+    assert (await paid.ids())[0] == {}
+
+    assert (await ok(worker.post("/api/work")))["id"] == in_hand["id"]
+    await ok(worker.post(f"/api/jobs/{in_hand['id']}/return", json={"reason": "Later."}))
+    _, job = await paid.worker()
+    assert job["tracks"] == []
+    again = await ok(worker.post("/api/work"))
+    assert again["advice"].endswith(": The <b>cyclist</b> has no box.")
+    assert (again["tracks"], again["pay"]) == ([still("a", 3)], None)
+
+    await paid.finish(worker, again, still("cyclist", 200, stop=70))
+    await paid.stitch()
+    assert (await paid.ids())[:2] == [{3: 1, 200: 2}, {0: 1}]
+    assert await booked(paid) == owed
+    versions = await ok(paid.reviewer.get(paid.of_segment(0, "versions")))
+    assert [(v["current"], bool(v["note"])) for v in versions] == [
+        (False, True),
+        (False, True),
+        (True, False),
+    ]
+
+
+@pytest.mark.parametrize("why", ["asked", "revoked", "handed back"])
+async def test_otherwise_someone_else_starts_afresh_and_is_paid(paid, why):
+    worker = await paid.work([still("a", 0)])
+    if why == "revoked":
+        await ok(paid.operator.delete(f"/api/invitations/{paid.invitation['id']}"))
+        paid.invitation = await ok(paid.operator.post(f"{paid.url}/invitations", json={}))
+    sent = await ok(paid.send_back(0, to_pool=why == "asked"))
+    assert sent["to"] == ("worker" if why == "handed back" else "pool")
+    if why == "handed back":
+        job = await ok(worker.post("/api/work"))
+        await ok(worker.post(f"/api/jobs/{job['id']}/return", json={"reason": "No time."}))
+
+    other, job = await paid.worker()
+    assert (job["tracks"], job["advice"]) == ([], None)
+    await paid.finish(other, job, still("b", 100))
+    await paid.stitch()
+    assert list((await paid.ids())[0]) == [100]
+    assert await booked(paid) == 30
+
+
+async def test_two_who_send_back_at_once_make_one_job(desk):
+    await desk.work([still("a", 0)])
+    replies = await asyncio.gather(desk.send_back(0), desk.send_back(0))
+    assert sorted(reply.status_code for reply in replies) == [200, 409]
+    assert [job["state"] for job in (await desk.listed_segments())[0]["jobs"]] == ["discarded", "leased"]
+
+
+async def test_it_needs_a_note_and_finished_work(desk):
+    await desk.work([still("a", 0)])
+    await refused(desk.send_back(0, "  "), 422)
+    await refused(desk.send_back(0, "a\0"), 422)
+    assert "no finished work" in await refused(desk.send_back(1), 409)
+
+
+async def test_a_gold_segments_truth_is_neither_sent_back_nor_changed_by_a_reviewer(desk):
+    await desk.finish(desk.operator, await desk.open_segment(0), still("a", 0))
+    opened_before = await ok(desk.reviewer.post(desk.of_segment(0, "job")))
+    await ok(desk.operator.put(desk.of_segment(0, "gold"), json={}))
+    assert "gold" in await refused(desk.send_back(0), 409)
+    await refused(desk.operator.post(desk.of_segment(0, "send-back"), json={"note": "No."}), 409)
+    await refused(desk.reviewer.post(desk.of_segment(0, "job")), 403)
+    url = f"/api/jobs/{opened_before['id']}"
+    seen = {"revision": 0, "paths": (await ok(desk.reviewer.get(f"{url}/paths")))["current"]}
+    await refused(desk.reviewer.post(f"{url}/submission", json=seen), 403)
+    assert (await ok(desk.reviewer.get(desk.of_video("outline"))))["gold"] == [0]

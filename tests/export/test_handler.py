@@ -3,13 +3,15 @@ import asyncio
 import pytest
 from sqlmodel import update
 
+from keytrack.db import waiting
 from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, SegmentMark
 from keytrack.events.catalogue import ExportRequested
 from keytrack_stitcher.service import stitch
-from keytrack_tracker.export import waiting, windows
+from keytrack_tracker.export import windows
 from keytrack_tracker.export.handler import export
+from keytrack_tracker.export.waiting import StitcherBehind
 from tests.stitching.videos import Scene, still
 from tests.support import rows
 
@@ -60,6 +62,7 @@ async def test_json_holds_what_people_made(context):
         "height": 480,
         "frames": 70,
         "timestamps": timestamps,
+        "rate": 30,
     }
 
 
@@ -68,8 +71,8 @@ async def test_unfinished_frames_are_stated_and_an_empty_segment_is_not(context)
     await scene.finish(0, still("a", 0))
     await scene.finish(2)
     result, file = await scene.export()
-    assert result.gaps == ((0, 9), (50, 69), (110, 139))
-    assert tuple((gap["first"], gap["last"]) for gap in file["gaps"]) == result.gaps
+    assert [(gap.first, gap.last) for gap in result.gaps] == [(0, 9), (50, 69), (110, 139)]
+    assert file["gaps"] == [gap.model_dump(exclude={"video"}) for gap in result.gaps]
     assert file["video"]["timestamps"][9:11] == [None, 10 / 30]
 
 
@@ -122,7 +125,7 @@ async def test_with_the_stitcher_down_an_export_is_put_off_and_never_wrong(sqlit
     scene = await Scene.of(sqlite_context)
     await scene.accept(0, still("a", 0))
     event = await scene.request("mot")
-    with pytest.raises(waiting.StitcherBehind):
+    with pytest.raises(StitcherBehind):
         await export(sqlite_context, event)
     assert await scene.result(event) is None
 

@@ -1,7 +1,12 @@
 """Tracks for the tests of formats and stitching."""
 
-import numpy as np
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
+import pytest
+
+from keytrack import formats
 from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header
 
 
@@ -23,3 +28,27 @@ def annotations(*tracks, **header):
         labels.setdefault(track.label, {}).update(dict.fromkeys(track.attributes, ()))
     header = {"labels": tuple(FileLabel(*label) for label in labels.items()), **header}
     return Annotations(Header(**header), list(tracks))
+
+
+def parsed(content, format=None, video=None):
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "file")
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return formats.read(file, format, video)[0]
+
+
+def written(content, format, **options):
+    with TemporaryDirectory() as folder:
+        formats.write(
+            content, Path(folder, "file"), formats.FORMATS[format], formats.ExportOptions(**options)
+        )
+        return Path(folder, "file").read_text()
+
+
+def boxes_of(content):
+    """By track id and frame."""
+    return {
+        (track.id, frame): pytest.approx(row[:4], abs=1e-3)
+        for track in content.tracks
+        for frame, row in zip(track.path.frames.tolist(), track.path.rows.tolist(), strict=True)
+    }

@@ -36,7 +36,7 @@ def test_from_overrules_what_the_file_looks_like(tmp_path):
     (tmp_path / "a.txt").write_text(MOT)
     with pytest.raises(BadInput, match="not JSON"):
         convert(tmp_path / "a.txt", "-o", tmp_path / "b", "--from", "json")
-    with pytest.raises(BadInput, match="unknown format 'mto'; choose from json, mot"):
+    with pytest.raises(BadInput, match="unknown format 'mto'; choose from mot, json"):
         convert(tmp_path / "a.txt", "-o", tmp_path / "b", "--to", "mto")
     assert not (tmp_path / "b").exists()
 

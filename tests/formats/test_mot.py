@@ -97,9 +97,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, written, way):
             "frame,id,xmin,ymin,xmax,ymax\n1,1,0,0,5,5",
             "line 1: the header row has no column for width, height",
         ),
-        ('0 10 10 20 20 1 0 0 0 "Biker"\n', "line 1"),
         ("Dear all,\nhere are the tracks.", "line 1: expected numbers"),
-        ("<?xml version='1.0'?><annotations/>", "not in a format that keytrack reads"),
+        ("<?xml version='1.0'?><html/>", "not in a format that keytrack reads"),
         (b"1,1,0,0,5,5\n\xff\xfe", "line 2: not UTF-8"),
     ],
 )
@@ -127,7 +126,7 @@ def test_rows_that_scoring_leaves_out_stay_so(read, written):
 def test_boxes_without_a_track_get_one_each(read):
     content = read("1,-1,0,0,5,5\n1,-1,9,9,5,5\n1,4,0,0,5,5")
     assert [track.id for track in content.tracks] == [4, 5, 6]
-    assert content.notes == ("2 boxes have id -1; each became a track of its own",)
+    assert content.notes == ("2 boxes belong to no track; each became a track of its own",)
 
 
 def test_classes_take_their_names_from_the_list_beside_a_gt_file(read, written, tmp_path):

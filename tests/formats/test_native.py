@@ -1,6 +1,6 @@
 import json
+from dataclasses import replace
 from io import BytesIO
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from keytrack.errors import BadInput
 from keytrack.formats import Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, native
 from keytrack.scope import Scope
-from tests.formats.samples import keys
+from tests.formats.samples import keys, parsed
 
 LABELS = (FileLabel('人 "x"\n', {"walking": (), "pose": ("true", "sitting")}), FileLabel("car"))
 
@@ -19,8 +19,8 @@ def round_trip(header, tracks):
     out = BytesIO()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(native.writing, "ROWS_AT_ONCE", 2)
-        native.write(header, [tracks], out)
-    return native.read(out.getvalue().decode(), Path("a.json"))
+        native.write(replace(header, video=header.video or VideoFacts("", 0, 0, 0)), [tracks], out)
+    return parsed(out.getvalue(), "json")
 
 
 def by_frame(values, least=0):
@@ -77,7 +77,7 @@ def document(*tracks, **fields):
 def test_key_frames_alone_are_enough():
     placed = [{"frame": frame, "box": [0, 0, 5, 5]} for frame in (9, 2.0, 5)]
     outside = [{"frame": 4, "value": True}, {"frame": 7, "value": False}]
-    (track,) = native.read(document({"keys": placed, "outside": outside}), Path()).tracks
+    (track,) = parsed(document({"keys": placed, "outside": outside}), "json").tracks
     assert track.path.frames.tolist() == [2, 9]
     assert track.geometry().visible_spans(100) == [range(2, 4), range(7, 10)]
 
@@ -104,5 +104,5 @@ def test_key_frames_alone_are_enough():
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(text, cause):
     with pytest.raises(BadInput) as refusal:
-        native.read(text, Path())
+        parsed(text, "json")
     assert cause in str(refusal.value)

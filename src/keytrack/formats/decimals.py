@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+Column = NDArray[Any] | int | bytes
+
 ROWS_AT_ONCE = 1 << 15
 _NOTHING = 0  # pads a value to its column's width, and is taken out at the end
 
 
 def text_rows(
     template: str,
-    columns: Sequence[NDArray[Any] | int | bytes],
+    columns: Sequence[Column],
     order: NDArray[np.intp] | None = None,
     decimals: int = 2,
 ) -> Iterator[bytes]:
@@ -32,7 +34,9 @@ def text_rows(
     for start in range(0, len(order), ROWS_AT_ONCE):
         rows = order[start : start + ROWS_AT_ONCE]
         blocks = [_characters(array[rows], decimals) for array in arrays]
-        line = b"".join(text + bytes(len(block)) for text, block in zip(fixed, [*blocks, ()], strict=True))
+        line = (
+            b"".join(text + bytes(len(block)) for text, block in zip(fixed, blocks, strict=False)) + fixed[-1]
+        )
         grid, place = np.tile(np.frombuffer(line, np.uint8), (len(rows), 1)), 0
         for text, block in zip(fixed, blocks, strict=False):
             place += len(text) + len(block)
@@ -49,7 +53,7 @@ def _characters(column: NDArray[Any], decimals: int) -> NDArray[np.uint8]:
     rest = np.abs(whole)
     most = int(rest.max())
     rest = rest.astype(np.uint32) if most < 2**32 else rest  # twice as fast to divide
-    backwards = []
+    backwards: list[NDArray[Any]] = []
     for place in range(max(len(str(most)), decimals + 1)):
         if decimals and place == decimals:
             backwards.append(np.full(len(column), ord("."), np.uint8))

@@ -79,7 +79,7 @@ def read(file: Opened) -> Annotations:
 
 def _one_task(content: Any, video: VideoFacts) -> dict[str, Any]:
     tasks = checked(list[dict[str, Any]], content if isinstance(content, list) else [content])
-    if len(tasks) > 1:
+    if len(tasks) > 1 and "bbox" not in tasks[0]:  # A list of COCO's detections is refused further on.
         # An upload's name gets eight hex digits in front.
         name = re.compile(rf"([0-9a-f]{{8}}-)?{re.escape(video.stem)}")
         matching = [
@@ -102,6 +102,8 @@ def _results(task: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     listed = [item for items in (given or [{}])[-1].values() if isinstance(items, list) for item in items]
     results = [item for item in listed if isinstance(item, dict) and ("type" in item or "sequence" in item)]
     boxes = [result for result in results if result.get("type", "videorectangle") == "videorectangle"]
+    if task and not results and not {"result", "annotations", "predictions", "data"} & task.keys():
+        raise BadInput("it is not a task or a prediction of Label Studio's, nor in another known format")
     if others := len(results) - len(boxes):
         notes.append(f"only boxes are read; {others} other results were left out")
     return boxes, notes

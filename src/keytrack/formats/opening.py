@@ -67,7 +67,7 @@ def _is_zip(path: Path) -> bool:
 
 
 def _on_disk(path: Path) -> Member:
-    return path.stat().st_size, partial(path.open, "rb")
+    return path.stat().st_size, lambda: path.open("rb")
 
 
 def _near_on_disk(path: PurePosixPath) -> str | None:

@@ -17,12 +17,7 @@ def recognised(file: Opened) -> str:
         return _xml(file.text[:100_000])
     separator, cells = first_row(file.text)
     numeric = [is_number(cell) for cell in cells]
-    if (
-        len(cells) > 9
-        and numeric[:4] == [True, True, False, True]
-        and len(cells[2]) > 1
-        and all(numeric[4:10])
-    ):
+    if len(cells) >= 17 and all(numeric[3:17]):
         return "kitti"
     if len(cells) > 9 and cells[9] and all(numeric[:9]):
         has_label = not numeric[9] or (cells[9][0] == '"' != cells[0][0])

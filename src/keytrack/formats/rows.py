@@ -39,8 +39,8 @@ class Rows:
     def only(self, wanted: Mask) -> "Rows":
         rows = np.flatnonzero(wanted)
         arrays: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        labels = [self.labels[row] for row in rows]
-        return replace(self, place=lambda row: self.place(rows[row]), labels=labels, **arrays)
+        labels = [self.labels[row] for row in rows.tolist()]
+        return replace(self, place=lambda row: self.place(int(rows[row])), labels=labels, **arrays)
 
     def require(self, right: Mask, fault: Callable[[int], str]) -> None:
         if not right.all():

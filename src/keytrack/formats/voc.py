@@ -39,13 +39,13 @@ def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
 
 def _objects(video: VideoFacts, sheet: Sheet) -> list[bytes]:
     size = np.array([[video.width], [video.height]])
-    truncated = ((sheet.near < 0) | (sheet.far > size)).any(axis=0)
+    truncated = np.logical_or(*(sheet.near < 0) | (sheet.far > size))
     near = (np.rint(sheet.near) + 1).clip(1, size).astype(np.int64)
     far = np.rint(sheet.far).clip(near, size).astype(np.int64)
     names = sheet.each(lambda track: escaped(track.label).encode())
     columns = [names, truncated, sheet.occluded, *near, *far, sheet.texts(_attributes)]
     objects = b"".join(text_rows(_OBJECT, columns)).splitlines(keepends=True)
-    inside = ((sheet.near < size) & (sheet.far > 0)).all(axis=0).tolist()
+    inside = np.logical_and(*(sheet.near < size) & (sheet.far > 0)).tolist()
     return [text * is_inside for text, is_inside in zip(objects, inside, strict=True)]
 
 

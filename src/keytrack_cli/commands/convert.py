@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack_cli.annotation_files import From, To, read_file, tell, write_file
+from keytrack_cli.annotation_files import From, To, read_file, write_file
+from keytrack_cli.output import tell
 
 if TYPE_CHECKING:
     from keytrack.formats import VideoFacts

@@ -1,6 +1,7 @@
 """Answers ImportRead: the segments' tracks become an operator's submissions, a few at a time."""
 
 from contextlib import suppress
+from typing import Any
 
 from sqlalchemy import and_, or_
 from sqlmodel import col, select
@@ -120,7 +121,7 @@ async def _submit(
             raise BadInput(
                 f"The project's labels changed during the import ({fault}). Import the file again."
             )
-        placed = {"id": piece.track.id, "position": position}
+        placed: dict[str, Any] = {"id": piece.track.id, "position": position}
         track = TrackRow(job_id=job.id, **placed)
         track.fill(piece.track, scope, segment.frames)
         transaction.add(track)
@@ -141,6 +142,7 @@ async def _join(
     transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: Piece
 ) -> None:
     """The file knows what the stitcher cannot see: that an object which was away is the same one."""
+    assert piece.follows is not None
     earlier = (
         select(ImportedSegment.submission_id)
         .join(Segment)

@@ -23,6 +23,7 @@ from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.failures import given_up
 from keytrack_api.files import binary
+from keytrack_api.housekeeping import expect_media
 from keytrack_api.imports.starts import gold_without_start
 from keytrack_api.waiting import Wait, wait_for
 
@@ -119,6 +120,7 @@ async def create_import(
     async with context.db.read() as session:
         await find(session, Video, video_id)
     row = Import(video_id=video_id, account_id=operator.id, options=wanted)
+    await expect_media(context, row.id, row.prefix)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
         await find(transaction, Video, video_id)

@@ -32,7 +32,8 @@ def consumer(context: Context) -> Consumer[ExportRequested]:
 async def export(context: Context, event: ExportRequested) -> None:
     async with context.db.read() as session:
         request = await session.get(Export, event.export_id)
-        if not request or await session.get(ExportResult, event.export_id):
+        answered = await session.get(ExportResult, event.export_id)
+        if not request or answered:
             return
         which = Video.id == request.video_id if request.video_id else Video.project_id == request.project_id
         query = select(Video.id, func.coalesce(Ingest.frames, 0)).outerjoin(Ingest).where(which)

@@ -6,8 +6,7 @@ from functools import partial
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.context import Context
-from keytrack.db.columns import new_id, now
-from keytrack.db.tables.events import OutboxRow
+from keytrack.db.columns import new_id
 from keytrack.db.tables.imports import Import, ImportResult
 from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.projects import Project, Video
@@ -32,14 +31,14 @@ def consumer(context: Context) -> Consumer[ImportRequested]:
 async def read(context: Context, event: ImportRequested) -> None:
     async with context.db.read() as session:
         request = await session.get(Import, event.import_id)
-        if not request or await session.get(ImportResult, event.import_id):
+        answered = await session.get(ImportResult, event.import_id)
+        if not request or answered:
             return
         ingest = await session.get(Ingest, request.video_id)
         target = await _target(session, ingest) if ingest and ingest.state == "ready" else None
     if ingest is None or ingest.state == "cutting":
         async with context.db.write() as transaction:
-            body, due = event.model_dump_json(), now() + ASK_AGAIN
-            transaction.post(OutboxRow(queue=event.queue, subject=event.subject, body=body, due_at=due))
+            transaction.emit(event, after=ASK_AGAIN)
             await transaction.commit()
         return
 

@@ -28,7 +28,8 @@ class Target:
 def covered(file: Annotations, options: ImportOptions, segments: Sequence[Place]) -> list[Place]:
     """Finished work claims that nothing else is there, so it must span its segment. A start need not."""
     header, first, last = file.header, options.first_frame, options.last_frame
-    reach = file.reach or range(0)
+    boxes = np.unique(np.concatenate([np.empty(0, int), *(track.path.frames for track in file.tracks)]))
+    reach = file.reach or (range(boxes[0], boxes[-1] + 1) if len(boxes) else range(0))
     if options.use == "start":
         stop = segments[-1].frames.stop if last is None else last + 1
         return [s for s in segments if s.frames.start < stop and s.frames.stop > (first or 0)]
@@ -40,7 +41,6 @@ def covered(file: Annotations, options: ImportOptions, segments: Sequence[Place]
     start = (reach.start if last is None else 0) if first is None else first
     stop = reach.stop if last is None else last + 1
     is_stated = header.video is not None or last is not None
-    boxes = np.unique(np.concatenate([[-1], *(track.path.frames for track in file.tracks)]))
     gaps = np.array([(gap.first, gap.last) for gap in header.gaps]).reshape(-1, 2)
 
     def is_covered(place: int) -> bool:

@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 
 from keytrack.formats.coco.reading import RESERVED
-from keytrack.formats.decimals import text_rows
+from keytrack.formats.decimals import Column, text_rows
 from keytrack.formats.documents import as_json, write_list
 from keytrack.formats.model import FileTrack, Header, Window
 from keytrack.formats.options import ExportOptions
@@ -76,7 +76,7 @@ def _annotations(
             order = order[(frames[frames.searchsorted(sheet.frames)] == sheet.frames)[order]]
             ids = np.zeros(len(sheet.frames), np.int64)
             ids[order] = written + 1 + np.arange(len(order))
-            columns = [
+            columns: list[Column] = [
                 ids,
                 sheet.frames + first_images[place],
                 place + 1,

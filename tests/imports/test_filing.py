@@ -1,0 +1,145 @@
+"""Imports through the gateway, with the services' handlers called by hand."""
+
+import asyncio
+
+from sqlmodel import update
+
+from keytrack.db.tables.crowd import Gold
+from keytrack.db.tables.ingest import Ingest
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.money import Payment
+from keytrack.events.catalogue import ImportRead, ImportRequested, JobAccepted
+from keytrack_api.imports.filing import file_import
+from keytrack_stitcher.service import stitch
+from keytrack_tracker.imports.handler import read
+from tests.formats.samples import annotations, boxes_of, parsed, walker, written
+from tests.stitching.videos import Scene
+from tests.support.gateway import Campaign, ok, refused, track
+from tests.support.rows import all_rows, emitted
+
+MODEL = annotations(walker(1, range(280), speed=1), walker(2, range(280), x=400, label="car"))
+
+
+async def send(campaign, content, use, **options):
+    text = content if isinstance(content, str) else written(content, "json")
+    url = f"/api/videos/{campaign.video.id}/imports"
+    return await ok(
+        campaign.operator.post(url, params={"use": use, "name": "a.txt", **options}, content=text)
+    )
+
+
+async def imported(campaign, content, use, **options):
+    """Two replicas file it at once."""
+    view, context = await send(campaign, content, use, **options), campaign.context
+    await read(context, ImportRequested(import_id=view["id"]))
+    if (event := ImportRead(import_id=view["id"])) in await emitted(context, ImportRead):
+        filing = asyncio.gather(file_import(context, event), file_import(context, event))
+        while not filing.done():
+            await campaign.check_all()
+            await asyncio.sleep(0.02)
+        await filing
+    return await ok(campaign.operator.get(f"/api/imports/{view['id']}"))
+
+
+async def result(campaign):
+    for event in await emitted(campaign.context, JobAccepted):
+        await stitch(campaign.context, event)
+    return parsed((await Scene(campaign.context, campaign.video, []).export("mot"))[1])
+
+
+async def test_finished_work_comes_out_as_it_went_in_even_across_a_long_absence(context):
+    campaign = await Campaign.start(context)
+    content = annotations(walker(1, range(280), speed=1), walker(2, [*range(30), *range(250, 280)], x=400))
+    view = await imported(campaign, content, "finished")
+    assert [view[name] for name in ("state", "segments", "tracks", "boxes", "keys")] == [
+        "ready",
+        3,
+        2,
+        340,
+        10,
+    ]
+    assert boxes_of(await result(campaign)) == {key: box.expected for key, box in boxes_of(content).items()}
+    assert (await campaign.worker())[1] is None
+    assert len((await campaign.open_segment(0))["tracks"]) == 2
+    assert not [key for key in await context.media.keys() if "imports" in key]
+    await refused(campaign.operator.patch(campaign.url, json={"labels": [{"name": "Car"}]}), 409)
+
+
+async def test_work_that_is_there_stays_unless_it_is_to_be_replaced(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    await campaign.finish(*await campaign.worker(), track())
+    view = await imported(campaign, MODEL, "finished")
+    assert (view["segments"], view["notes"][0][:20]) == (2, "1 segments hold work")
+    assert (await campaign.open_segment(0))["tracks"] == [track()]
+    assert (await imported(campaign, MODEL, "finished", replace=True))["segments"] == 3
+    assert len((await campaign.open_segment(0))["tracks"]) == 2
+
+
+async def test_imported_gold_tests_workers(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    view = await imported(campaign, annotations(walker(1, range(80))), "gold", last_frame=189)
+    assert (view["segments"], view["notes"][0][:26]) == (2, "1 segments have no objects")
+    assert [gold.segment_id for gold in await all_rows(sqlite_context, Gold)] == [campaign.segments[0].id]
+    worker, job = await campaign.worker()
+    assert job["tracks"] == []
+    assert (await campaign.finish(worker, job, track()))["state"] == "leased"
+    right = track(keys=((0, (100, 50, 140, 130)),), outside=[{"frame": 80, "value": True}])
+    assert (await campaign.finish(worker, job, right))["state"] == "accepted"
+
+
+async def test_a_worker_starts_from_the_import_and_is_paid_for_what_they_touch(context):
+    campaign = await Campaign.start(context)
+    await campaign.change_project(
+        rates={"base_cents": 5, "object_cents": 100}, crowd={"budget_cents": 99_000}
+    )
+    view = await imported(campaign, MODEL, "start")
+    assert boxes_of(await result(campaign)) == {}
+    worker, job = await campaign.worker()
+    assert (len(job["tracks"]), job["pay"]["cents"], job["uncounted"]) == (2, 5, [])
+    assert (await ok(worker.get(f"/api/jobs/{job['id']}/paths")))["pending"] == []
+    moved = {**job["tracks"][1], "keys": track()["keys"]}
+    assert (await campaign.finish(worker, job, job["tracks"][0], moved, track()))["pay"]["cents"] == 205
+    assert sum(payment.cents for payment in await all_rows(context, Payment)) == 205
+
+    following = await ok(worker.post("/api/work"))
+    assert (len(following["tracks"]), [offer["id"] for offer in following["carry_over"]]) == (2, ["a"])
+    await ok(campaign.operator.delete(f"/api/imports/{view['id']}"))
+    assert (await campaign.worker())[1]["tracks"] == []
+    assert (await campaign.finish(worker, following))["state"] == "accepted"
+
+
+async def test_gold_begins_with_tracks_just_when_real_work_does(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    await imported(campaign, annotations(walker(1, range(100), x=600)), "gold", last_frame=99)
+
+    async def first_tracks():
+        """Of a new worker's test."""
+        _, job = await campaign.worker()
+        assert next(row for row in await all_rows(sqlite_context, Job) if row.id == job["id"]).kind == "test"
+        return [each["keys"][0]["box"][0] for each in job["tracks"]]
+
+    only_gold = await imported(campaign, MODEL, "start", last_frame=80)
+    assert await first_tracks() == []
+    await ok(campaign.operator.delete(f"/api/imports/{only_gold['id']}"))
+    only_real = await imported(campaign, MODEL, "start", first_frame=100)
+    assert "workers do not get it yet: 1 gold segments" in only_real["notes"][-1]
+    await imported(campaign, MODEL, "start", last_frame=80)
+    assert await first_tracks() == [100, 400]
+    assert "do not get it" not in str(await ok(campaign.operator.get(f"/api/imports/{only_real['id']}")))
+
+
+async def test_a_bad_file_changes_nothing(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    view = await imported(campaign, "1,1,0,0,5,5\n2,1,0,0,5,x", "finished")
+    assert (view["state"], view["segments"]) == ("failed", 0)
+    assert view["error"] == "a.txt: line 2: height is 'x'; it must be a number"
+    assert not [key for key in await sqlite_context.media.keys() if "imports" in key]
+
+
+async def test_an_import_waits_for_its_video_to_be_cut(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    async with sqlite_context.db.write() as transaction:
+        await transaction.exec(update(Ingest).values(state="cutting"))
+        await transaction.commit()
+    assert (await imported(campaign, MODEL, "start"))["state"] == "reading"
+    assert len(await emitted(sqlite_context, ImportRequested)) == 2

@@ -31,9 +31,9 @@ class Desk:
         self.operator = stack.enter_context(server.operator())
         self._browser, self._clip, self._stack = browser, clip, stack
 
-    def project(self, schedule=FREE, file=None, cutting=None, **settings):
+    def project(self, schedule=FREE, file=None, cutting=None, publish=True, **settings):
         self.video, self.segments = upload(
-            self.operator, file or self._clip, {"schedule": schedule, **settings}, **(cutting or {})
+            self.operator, file or self._clip, {"schedule": schedule, **settings}, publish, **(cutting or {})
         )
         self.project_url = f"/api/projects/{self.video['project_id']}"
         return self
@@ -64,9 +64,9 @@ class Desk:
         self.job_url = f"/api/jobs/{reply.value.json()['id']}"
         return editor
 
-    def as_operator(self, tracks=()):
-        """`tracks` are saved first, with the first label unless they name one."""
-        segment = self.segments[0]["id"]
+    def as_operator(self, tracks=(), segment=0, more=""):
+        """`tracks` are saved first, with the first label unless they name one. `more` ends the link."""
+        segment = self.segments[segment]["id"]
         job = self.operator.post(f"/api/segments/{segment}/job").json()
         self._holder, self.job_url = self.operator, f"/api/jobs/{job['id']}"
         if tracks:
@@ -75,7 +75,7 @@ class Desk:
             self.operator.patch(f"{self.job_url}/tracks", json=edit).raise_for_status()
         computer = self.computer()
         computer.add_init_script(f"localStorage['keytrack.operator'] ??= {self.server.token!r}")
-        return self.tab(computer).open(self.link(f"segment={segment}"))
+        return self.tab(computer).open(self.link(f"segment={segment}{more}"))
 
     def job(self):
         return self._holder.get(self.job_url).raise_for_status().json()

@@ -1,5 +1,6 @@
 import { useLayoutEffect } from "preact/hooks";
 import { handleKey } from "./commands/keyboard";
+import { Remarks } from "./crowd/Remarks";
 import { Dialogs } from "./dialogs/Dialogs";
 import type { Editor } from "./editor";
 import { Header } from "./panels/Header";
@@ -45,6 +46,7 @@ export function Page({ editor }: { editor: Editor }) {
         <Timeline editor={editor} />
       </main>
       <aside>
+        <Remarks editor={editor} />
         <Question editor={editor} />
         <Inspector editor={editor} />
       </aside>

@@ -1,6 +1,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Api } from "../api/client";
 import type { Command } from "./commands/table";
+import { handIn } from "./crowd/finish";
 import { Guide } from "./guide/guide";
 import type { Answer, Prompt } from "./guide/step";
 import type { Job } from "./model/types";
@@ -16,6 +17,8 @@ import { Crops } from "./video/crops";
 import type { Player } from "./video/player";
 import { Workspace } from "./workspace";
 
+const THANKS_TIME = 3000; // ms to read the thanks, before a market's assignment is handed in by itself
+
 /** Wires one job's parts together. It lasts as long as the page: the next job is a new page. */
 export class Editor {
   readonly work;
@@ -24,7 +27,8 @@ export class Editor {
   readonly saver;
   readonly outcome;
   readonly crops;
-  readonly sheet = signal<"help" | "instructions" | "handBack" | null>(null);
+  readonly sheet = signal<"help" | "instructions" | "handBack" | "earnings" | null>(null);
+  readonly showAnswer = signal(true);
   readonly prompt = computed<Prompt | undefined>(() => closingPrompt(this) ?? this.guide.prompt.value);
   /** Keys typed ahead of a seek, which keep their order. */
   private deferred = signal<Command[]>([]);
@@ -43,13 +47,23 @@ export class Editor {
     this.crops = new Crops(player.stills, job);
 
     claimJob(job.id, () => this.outcome.yieldToOtherTab());
-    void this.saver.start().then(() => this.guide.start());
+    effect(() => {
+      const { finish } = this.outcome.job.value;
+      if (finish) setTimeout(() => handIn(finish), THANKS_TIME);
+    });
     effect(() => {
       const waiting = this.deferred.value;
       if (!waiting.length || !(work.resting || player.playing.value)) return;
       this.deferred.value = [];
       untracked(() => waiting.forEach((command) => this.run(command)));
     });
+  }
+
+  /** With a frame, the person has been sent to look at it, and the guide's questions wait for them. */
+  async start(frame: number | null): Promise<void> {
+    await this.saver.start();
+    this.guide.start();
+    if (frame !== null) this.guide.visit(frame);
   }
 
   run(command: Command): void {

@@ -1,54 +1,75 @@
 import "../ui/theme.css";
 import { effect, signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
-import { messageOf } from "../api/client";
+import { type Api, messageOf } from "../api/client";
 import { storage } from "../api/storage";
+import { Earnings } from "./crowd/Earnings";
+import { Preview } from "./crowd/Preview";
 import { SignIn } from "./dialogs/SignIn";
 import { Editor } from "./editor";
+import type { Job } from "./model/types";
 import { Page } from "./Page";
-import { enter } from "./sync/entry";
+import { address, forget } from "./sync/address";
+import { previewOf, signIn, takeJob } from "./sync/entry";
 import { Player } from "./video/player";
+import "./crowd/crowd.css";
 
 const LAST_INSTRUCTIONS = "keytrack.instructions";
 
-function Message({ title, text, retry }: { title: string; text: string; retry: string }) {
-  return (
+const content = signal<ComponentChild>(<p class="message muted">Opening…</p>);
+
+function tell(title: string, text: string, api?: Api): void {
+  content.value = (
     <main class="message card">
       <h1>{title}</h1>
       <p class="muted">{text}</p>
-      <button onClick={() => location.reload()}>{retry}</button>
+      {api && !address.segment && <Earnings api={api} />}
+      <button onClick={() => location.reload()}>Try again</button>
     </main>
   );
 }
 
-const content = signal<ComponentChild>(<p class="message muted">Opening…</p>);
+const fail = (error: unknown, api?: Api) => tell("The job cannot be opened", messageOf(error), api);
 
-function fail(error: unknown): void {
-  content.value = <Message title="The job cannot be opened" text={messageOf(error)} retry="Try again" />;
-}
-
-async function open(): Promise<void> {
-  const { api, job } = await enter();
-  if (!job) {
-    content.value = (
-      <Message title="No jobs are left" text="Thank you. More may come later." retry="Look again" />
-    );
-    return;
-  }
-  const editor = new Editor(api, job, await Player.open(await api.blob(job.media_url), job.rate, job.frames));
-  // A worker is shown the instructions once, and again when they change.
+/** A worker is shown the instructions once, and again when they change. */
+function instructionsAreNew(job: Job): boolean {
   const brief = JSON.stringify([
     job.instructions,
     job.examples.map(({ caption }) => caption),
     job.labels,
     job.scope,
   ]);
-  if (!job.place && storage.get(LAST_INSTRUCTIONS) !== brief) {
+  const seen = storage.get(LAST_INSTRUCTIONS) === brief;
+  storage.set(LAST_INSTRUCTIONS, brief);
+  return !seen;
+}
+
+async function edit(api: Api): Promise<void> {
+  const job = await takeJob(api);
+  if (!job) {
+    const advice = address.listing
+      ? "Please return this task on the market."
+      : "Thank you. More may come later.";
+    return tell("No jobs are left", advice, api);
+  }
+  const player = await Player.open(await api.blob(job.media_url), job.rate, job.frames);
+  const editor = new Editor(api, job, player);
+  if (!job.place && !job.answer && job.state === "leased" && instructionsAreNew(job)) {
     editor.sheet.value = "instructions";
-    storage.set(LAST_INSTRUCTIONS, brief);
   }
   content.value = <Page editor={editor} />;
-  effect(() => void (editor.player.failure.value && fail(editor.player.failure.value)));
+  effect(() => void (player.failure.value && fail(player.failure.value)));
+  await editor.start(address.frame);
+  if (address.frame !== null) forget("frame");
+}
+
+async function open(): Promise<void> {
+  if (address.listing && !address.claim)
+    content.value = <Preview preview={await previewOf(address.listing)} />;
+  else {
+    const api = await signIn();
+    await edit(api).catch((error) => fail(error, api));
+  }
 }
 
 function App() {

@@ -66,7 +66,7 @@ export class Workspace {
     return this.tracks.value.find((track) => track.id === id);
   }
 
-  label(track: Track): Label {
+  label(track: Pick<Track, "label">): Label {
     return (
       this.job.labels.find(({ id }) => id === track.label) ?? { id: track.label, name: "?", attributes: [] }
     );

@@ -1,5 +1,7 @@
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
+import { Donation } from "../crowd/Donation";
+import { Earnings } from "../crowd/Earnings";
 import type { Editor } from "../editor";
 import { Help } from "./Help";
 import { Instructions } from "./Instructions";
@@ -25,6 +27,17 @@ function HandBack({ editor, onClose }: { editor: Editor; onClose: () => void }) 
   );
 }
 
+function Account({ editor, onClose }: { editor: Editor; onClose: () => void }) {
+  return (
+    <Dialog title="Your earnings" onClose={onClose}>
+      <Earnings api={editor.api} always />
+      <footer>
+        <button onClick={onClose}>Close</button>
+      </footer>
+    </Dialog>
+  );
+}
+
 export function Dialogs({ editor }: { editor: Editor }) {
   const { sheet, saver, work } = editor;
   const clash = saver.clash.value;
@@ -44,7 +57,10 @@ export function Dialogs({ editor }: { editor: Editor }) {
       </Dialog>
     );
   }
+  if (editor.outcome.asksForDonation.value) return <Donation editor={editor} />;
   if (!sheet.value) return null;
-  const Sheet = { help: Help, instructions: Instructions, handBack: HandBack }[sheet.value];
+  const Sheet = { help: Help, instructions: Instructions, handBack: HandBack, earnings: Account }[
+    sheet.value
+  ];
   return <Sheet editor={editor} onClose={() => (sheet.value = null)} />;
 }

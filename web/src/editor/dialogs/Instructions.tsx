@@ -3,6 +3,7 @@ import type { Api } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
+import { switchToPractice } from "../sync/address";
 
 function Example({ api, example }: { api: Api; example: Job["examples"][number] }) {
   const [source, setSource] = useState<string>();
@@ -19,8 +20,24 @@ function Example({ api, example }: { api: Api; example: Job["examples"][number] 
   );
 }
 
+export function Basics({ labels, checked }: { labels: Job["labels"]; checked: boolean }) {
+  return (
+    <>
+      <li>
+        Box every <b>{new Intl.ListFormat("en").format(labels.map((label) => label.name))}</b>, one object at
+        a time.
+      </li>
+      <li>Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it right.</li>
+      <li>Your work is saved as you go, and Ctrl+Z undoes anything.</li>
+      {checked && (
+        <li>Work is checked before it can be submitted. If it comes back, you keep it and can mend it.</li>
+      )}
+    </>
+  );
+}
+
 export function Instructions({ editor, onClose }: { editor: Editor; onClose: () => void }) {
-  const { instructions, examples, labels, scope } = editor.work.job;
+  const { instructions, examples, labels, scope, place, has_practice, answer } = editor.work.job;
   return (
     <Dialog title="Instructions" wide={examples.length > 0} onClose={onClose}>
       <div class="instructions">
@@ -33,19 +50,17 @@ export function Instructions({ editor, onClose }: { editor: Editor; onClose: () 
           </div>
         )}
         <ul>
-          <li>
-            Box every <b>{new Intl.ListFormat("en").format(labels.map((label) => label.name))}</b>, one object
-            at a time.
-          </li>
-          <li>Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it right.</li>
+          <Basics labels={labels} checked={!place} />
           {scope.ignore_regions.length > 0 && <li>Leave out what is mostly inside a hatched area.</li>}
           {scope.least_box > 0 && (
             <li>Leave out what is less than {scope.least_box} pixels both wide and high.</li>
           )}
-          <li>Your work is saved as you go, and Ctrl+Z undoes anything.</li>
         </ul>
       </div>
       <footer>
+        {has_practice && !answer && (
+          <button onClick={() => switchToPractice(true)}>Practise on a clip first</button>
+        )}
         <button class="primary" autofocus onClick={onClose}>
           Got it
         </button>

@@ -30,23 +30,12 @@ export class Guide {
     private onSubmit: () => void,
   ) {}
 
-  /** Takes up a restored agenda, or begins with what carries over from the previous segment. */
   start(): void {
     const { work } = this;
-    if (work.frozen.value) return;
-    if (!work.agenda.value.length) {
-      const proposals = work.job.carry_over.map(({ id }): Step => ({ kind: "carry", proposal: id }));
-      work.set({ agenda: [...proposals, { kind: "resume", frame: 0 }, FIND] });
-    }
-    const { step } = this;
-    // After a reload the video goes straight to the stop, with no replay from the segment's start.
-    if (step.value.kind === "follow" && step.value.stop != null) {
-      work.set({ selected: step.value.track });
-      work.playhead.seek(step.value.stop);
-    } else this.enter();
+    if (!work.frozen.value) this.takeUp();
     effect(() => {
       void [work.paths.received.value, work.paths.stalled.value];
-      untracked(() => this.orphaned || this.advance(this.script.tracked?.(this.scene)));
+      untracked(() => this.orphaned || work.frozen.value || this.advance(this.script.tracked?.(this.scene)));
     });
     effect(() => void (this.orphaned && untracked(() => this.enter())));
   }
@@ -88,6 +77,13 @@ export class Guide {
     work.set({ selected: track?.id ?? null, agenda: naming ? rest.slice(1) : [{ kind: "detour" }, ...rest] });
   }
 
+  visit(frame: number): void {
+    const { work } = this;
+    if (work.agenda.value.length > 1)
+      work.set({ selected: null, agenda: [{ kind: "detour" }, ...work.agenda.value] });
+    work.playhead.seek(frame);
+  }
+
   /** Goes over an existing object again, asking only where it still needs a key frame. */
   revisit(track: Track): void {
     this.work.act(() =>
@@ -121,6 +117,18 @@ export class Guide {
       }
       this.advance(this.script.enter?.(this.scene));
     });
+  }
+
+  /** Goes on with a restored agenda, or begins with what carries over from the previous segment. */
+  private takeUp(): void {
+    const { work } = this;
+    const proposals = work.job.carry_over.map(({ id }): Step => ({ kind: "carry", proposal: id }));
+    if (!work.agenda.value.length) work.set({ agenda: [...proposals, { kind: "resume", frame: 0 }, FIND] });
+    const step = this.step.value;
+    if (step.kind !== "follow" || step.stop == null) return this.enter();
+    // After a reload the video goes straight to the stop, with no replay from the segment's start.
+    work.set({ selected: step.track });
+    work.playhead.seek(step.stop);
   }
 
   private begin(box: Box): void {

@@ -51,6 +51,7 @@ function Pay({ editor }: { editor: Editor }) {
       <b>{formatMoney(pay.cents, pay.currency)}</b>{" "}
       <span class="muted">
         so far, {pay.objects} {pay.objects === 1 ? "object" : "objects"}
+        {pay.held_cents > 0 && `, and ${formatMoney(pay.held_cents, pay.currency)} held`}
       </span>
     </span>
   );
@@ -81,11 +82,16 @@ export function Header({ editor }: { editor: Editor }) {
           Guided
         </label>
       )}
+      {!place && work.job.pay && (
+        <button class="quiet" onClick={() => (sheet.value = "earnings")}>
+          Earnings
+        </button>
+      )}
       <button class="quiet" onClick={() => editor.run(VIEW.instructions)}>
         Instructions
       </button>
       <CommandButton editor={editor} command={VIEW.help} icon="help" />
-      {!place && (
+      {!place && !work.job.answer && (
         <button class="quiet" disabled={frozen} onClick={() => (sheet.value = "handBack")}>
           Hand back
         </button>

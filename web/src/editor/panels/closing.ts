@@ -1,13 +1,20 @@
+import { handIn } from "../crowd/finish";
 import type { Editor } from "../editor";
 import type { Answer, Prompt } from "../guide/step";
+import { address, switchToPractice } from "../sync/address";
 
 export const segmentLink = (id: string) => `#segment=${encodeURIComponent(id)}`;
 export const videoLink = (id: string) => `/#/videos/${encodeURIComponent(id)}`;
 
 const reload = () => location.reload();
 
-function onward({ work: { job } }: Editor): Answer[] {
+function onward({ outcome }: Editor): Answer[] {
+  const job = outcome.job.value;
   const primary = { key: "Enter", primary: true };
+  const { finish } = job;
+  if (finish) return [{ ...primary, label: "Hand it in now", run: () => handIn(finish) }];
+  if (job.answer) return [{ ...primary, label: "Back to my job", run: () => switchToPractice(false) }];
+  if (address.listing) return [];
   if (!job.place) return [{ ...primary, label: "Next job", run: reload }];
   const { next_segment, video_id } = job.place;
   const toVideo = {
@@ -39,11 +46,11 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
         answers: [{ label: "Go on editing", key: "Escape", run: () => outcome.cancel() }],
       };
     case "checking":
-      return { title: "Submitting…", answers: [] };
+      return { title: "Checking your work…", answers: [] };
     case "accepted":
       return {
-        title: work.job.place ? "Segment submitted" : "Submitted. Thank you!",
-        hint: unsent,
+        title: work.job.place ? "Segment submitted" : work.job.answer ? "Practice done" : "Submitted",
+        hint: unsent ?? outcome.job.value.thanks ?? undefined,
         answers: onward(editor),
       };
     case "open":
@@ -51,9 +58,10 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
     case "returned":
       return {
         title: "This job is no longer yours",
-        hint: saver.closed.value
-          ? "It was handed back, or lay idle and went to someone else."
-          : "You handed it back.",
+        hint:
+          (saver.closed.value
+            ? "It was handed back, or lay idle and went to someone else."
+            : "You handed it back.") + (address.listing ? " Please return the task on the market too." : ""),
         answers: onward(editor),
       };
     case "elsewhere":

@@ -3,7 +3,7 @@ import { proposalIn } from "../guide/steps/begin";
 import { courseOf } from "../model/course";
 import { isOccluded } from "../model/edits";
 import { changeAt, timelineOf } from "../model/timeline";
-import type { Track } from "../model/types";
+import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import { type Look, Pen } from "./pen";
 
@@ -21,7 +21,7 @@ function caption(work: Workspace, track: Track): string {
 
 /** Draws everything that lies over the picture. It reads signals, so an effect keeps it current. */
 export function drawOverlay(
-  { work, guide, pointer, prompt }: Editor,
+  { work, guide, pointer, prompt, showAnswer }: Editor,
   context: CanvasRenderingContext2D,
 ): void {
   const { view, job } = work;
@@ -31,6 +31,11 @@ export function drawOverlay(
   const hovered = pointer.state.value.hovered;
 
   for (const region of job.scope.ignore_regions) pen.ignored(view.toStage(region));
+
+  for (const { label, boxes } of (showAnswer.value && job.answer) || []) {
+    const row = boxes[work.frame];
+    if (row) pen.answer(view.toStage(row.slice(0, 4) as Box), `answer: ${work.label({ label }).name}`);
+  }
 
   const shown = work.tracks.value.filter(
     (track) => work.sighting(track) && !work.hidden.value.includes(track.id),

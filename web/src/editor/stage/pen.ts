@@ -78,6 +78,12 @@ export class Pen {
     );
   }
 
+  answer(box: Box, text: string): void {
+    const [left, top, right, bottom] = box;
+    this.style("#ffffff30", 1).fillRect(left, top, right - left, bottom - top);
+    this.corners(box, text);
+  }
+
   /** A place, not a box. */
   corners([left, top, right, bottom]: Box, text: string): void {
     const arm = Math.min(8, (right - left) / 3, (bottom - top) / 3);

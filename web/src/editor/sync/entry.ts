@@ -1,7 +1,9 @@
 import { signal } from "@preact/signals";
-import { type Api, body, createApi } from "../../api/client";
+import { type Api, body, createApi, type Schemas } from "../../api/client";
 import { OPERATOR_TOKEN, storage } from "../../api/storage";
 import type { Job } from "../model/types";
+import { address, forget } from "./address";
+import { persistently } from "./server";
 
 type Fields = (name: string) => string;
 
@@ -31,7 +33,7 @@ function shared(renew: () => Promise<void>): () => Promise<void> {
   return () => (running ??= renew().finally(() => (running = null)));
 }
 
-async function asWorker(invitation: string): Promise<Api> {
+async function byInvitation(invitation: string): Promise<Api> {
   const key = `keytrack.worker.${invitation}`;
   const worker = (): { token: string; name: string } | null => JSON.parse(storage.get(key) ?? "null");
   const signIn = async (name: string) => {
@@ -42,9 +44,21 @@ async function asWorker(invitation: string): Promise<Api> {
   return createApi({ token: () => worker()?.token ?? null, renew: shared(() => signIn(worker()!.name)) });
 }
 
+/** The address holds all that is needed to sign in again, so nothing is stored. */
+async function fromMarket(listing_id: string, claim: Schemas["Claim"]): Promise<Api> {
+  let token = "";
+  const request = { params: { path: { listing_id } }, body: claim };
+  const signIn = async () => {
+    ({ token } = await body(anonymous.POST("/api/listings/{listing_id}/entries", request)));
+  };
+  await persistently(signIn);
+  return createApi({ token: () => token, renew: shared(signIn) });
+}
+
 async function asOperator(link: string | null): Promise<Api> {
   const keep = ({ token }: { token: string }) => void storage.set(OPERATOR_TOKEN, token);
   if (link) {
+    forget("link");
     // A link that was used before leaves the stored token, or the sign-in form, to do its work.
     await body(anonymous.POST("/api/sessions/link", { body: { secret: link } })).then(keep, () => {});
   }
@@ -58,17 +72,24 @@ async function asOperator(link: string | null): Promise<Api> {
   });
 }
 
-/** Signs in as the address says. There is no job if a worker finds none left. */
-export async function enter(): Promise<{ api: Api; job: Job | undefined }> {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const [invitation, segment] = [address.get("invitation"), address.get("segment")];
-  if (invitation) {
-    const api = await asWorker(invitation);
-    return { api, job: (await api.POST("/api/work")).data as Job | undefined };
-  }
-  if (!segment) throw new Error("This link is incomplete. Open the whole link that you were given.");
-  history.replaceState(history.state, "", `#${new URLSearchParams({ segment })}`);
-  const api = await asOperator(address.get("link"));
-  const params = { path: { segment_id: segment } };
-  return { api, job: (await body(api.POST("/api/segments/{segment_id}/job", { params }))) as Job };
+/** Signs in as the address says. */
+export function signIn(): Promise<Api> {
+  const { invitation, listing, claim, segment, link } = address;
+  if (listing && claim) return fromMarket(listing, claim);
+  if (invitation) return byInvitation(invitation);
+  if (segment) return asOperator(link);
+  throw new Error("This link is incomplete. Open the whole link that you were given.");
+}
+
+/** Undefined if a worker finds none left. */
+export async function takeJob(api: Api): Promise<Job | undefined> {
+  const { segment, practice } = address;
+  const reply = segment
+    ? api.POST("/api/segments/{segment_id}/job", { params: { path: { segment_id: segment } } })
+    : api.POST(practice ? "/api/practice" : "/api/work");
+  return (await reply).data as Job | undefined;
+}
+
+export function previewOf(listing_id: string) {
+  return body(anonymous.GET("/api/listings/{listing_id}", { params: { path: { listing_id } } }));
 }

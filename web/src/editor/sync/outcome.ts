@@ -1,5 +1,5 @@
-import { effect, signal } from "@preact/signals";
-import { messageOf } from "../../api/client";
+import { batch, computed, effect, signal } from "@preact/signals";
+import { messageOf, type Schemas } from "../../api/client";
 import type { Job } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { PathFeed } from "./feed";
@@ -9,9 +9,18 @@ import { isConflict, type JobServer, persistently } from "./server";
 /** "waiting" is for saves and paths, and can be cancelled. In "elsewhere" another tab has taken over. */
 export type Phase = Job["state"] | "waiting" | "elsewhere";
 
+type Donation = NonNullable<Schemas["Submit"]["donation"]>;
+
 /** How a job leaves a person's hands. The tracks are frozen in every phase but "leased". */
 export class Outcome {
   readonly phase;
+  /** As the server last described it, with its advice or thanks. */
+  readonly job;
+  /** The submission is ready but for the worker's word on donating. */
+  readonly asksForDonation = computed(() => this.ready.value && this.mayDonate.value && !this.donation.value);
+  private ready = computed(() => this.phase.value === "waiting" && this.feed.settled.value);
+  private mayDonate = computed(() => !!this.saver.saved.value.pay?.donatable_cents);
+  private donation = signal<Donation | null>(null);
 
   constructor(
     private work: Workspace,
@@ -20,9 +29,10 @@ export class Outcome {
     private feed: PathFeed,
   ) {
     this.phase = signal<Phase>(work.job.state);
+    this.job = signal(work.job);
     effect(() => void (work.frozen.value = this.phase.value !== "leased"));
     effect(() => {
-      if (this.phase.value === "waiting" && feed.settled.value) void this.send();
+      if (this.ready.value && !this.asksForDonation.value) void this.send();
     });
     effect(() => {
       if (saver.closed.value) void this.follow(saver.closed.value);
@@ -31,7 +41,13 @@ export class Outcome {
   }
 
   submit(): void {
-    if (this.phase.value === "leased") this.phase.value = "waiting";
+    if (this.phase.value !== "leased") return;
+    this.donation.value = null;
+    this.phase.value = "waiting";
+  }
+
+  donate(donation: Donation): void {
+    this.donation.value = donation;
   }
 
   cancel(): void {
@@ -52,9 +68,10 @@ export class Outcome {
 
   private async send(): Promise<void> {
     this.phase.value = "checking";
-    const [{ revision }, versions] = [this.saver.saved.peek(), this.feed.versions()];
+    const { revision } = this.saver.saved.peek();
+    const submission = { revision, paths: this.feed.versions(), donation: this.donation.peek() ?? "none" };
     try {
-      await this.follow(await persistently(() => this.server.submit(revision, versions)));
+      await this.follow(await persistently(() => this.server.submit(submission)));
     } catch (error) {
       this.phase.value = "leased";
       this.work.say(`Not submitted. ${messageOf(error)}`);
@@ -64,12 +81,18 @@ export class Outcome {
   }
 
   private async follow(job: Job): Promise<void> {
+    const checked = this.phase.peek() === "checking";
     while (job.state === "checking") {
       this.phase.value = "checking";
       job = await persistently(() => this.server.load(true));
     }
     if (job.state !== "leased") this.saver.finish();
     // A job that was submitted from elsewhere and has come back needs a fresh start.
-    this.phase.value = job.state === "leased" && this.saver.closed.peek() ? "elsewhere" : job.state;
+    batch(() => {
+      this.phase.value = job.state === "leased" && this.saver.closed.peek() ? "elsewhere" : job.state;
+      this.job.value = job;
+      if (checked && job.state === "leased") this.work.set({ agenda: [{ kind: "find" }] });
+    });
+    if (job.state === "leased") await this.saver.catchUp(job.revision);
   }
 }

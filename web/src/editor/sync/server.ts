@@ -29,10 +29,8 @@ export function jobServer(api: Api, id: string) {
           signal: patience(),
         }),
       ) as Promise<Schemas["PathsView"]>,
-    submit: (revision: number, paths: Record<string, string>) =>
-      body(
-        api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: { revision, paths } }),
-      ) as Promise<Job>,
+    submit: (submission: Schemas["Submit"]) =>
+      body(api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: submission })) as Promise<Job>,
     handBack: (reason: string) =>
       api.POST("/api/jobs/{job_id}/return", { params: { path }, body: { reason } }),
   };

@@ -1,0 +1,42 @@
+import type { Schemas } from "../../api/client";
+import { formatMoney } from "../../ui/money";
+import { Basics } from "../dialogs/Instructions";
+
+/** What a market's worker sees before accepting. */
+export function Preview({ preview: { instructions, labels, rates } }: { preview: Schemas["Preview"] }) {
+  const money = (cents: number) => formatMoney(cents, rates.currency);
+  const prices = labels.map(({ id, name }) => ({
+    name,
+    cents: new Map(Object.entries(rates.label_cents)).get(id) ?? rates.object_cents,
+  }));
+  return (
+    <main class="preview card">
+      <h1>Put boxes on the objects in a short video</h1>
+      {instructions && <p class="written">{instructions}</p>}
+      <ul>
+        <Basics labels={labels} checked />
+      </ul>
+      <dl class="figures" aria-label="Pay">
+        <dt>For the job</dt>
+        <dd>{money(rates.base_cents + rates.completion_cents)}</dd>
+        {prices.map(
+          ({ name, cents }) =>
+            cents > 0 && (
+              <>
+                <dt>For each {name}</dt>
+                <dd>{money(cents)}</dd>
+              </>
+            ),
+        )}
+      </dl>
+      {prices.some(({ cents }) => cents) && <p class="muted">{capRule(rates.paid_objects)}</p>}
+      <p>
+        <b>Accept the task to begin.</b>
+      </p>
+    </main>
+  );
+}
+
+export function capRule(cap: number): string {
+  return `Pay for more than ${cap} ${cap === 1 ? "object" : "objects"} in a job is held for review, for at most seven days.`;
+}

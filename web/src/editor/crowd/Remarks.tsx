@@ -1,0 +1,30 @@
+import type { Editor } from "../editor";
+import { switchToPractice } from "../sync/address";
+import { capRule } from "./Preview";
+
+/** What a worker must keep in mind for the rest of the job. */
+export function Remarks({ editor: { work, saver, outcome, showAnswer } }: { editor: Editor }) {
+  const { advice } = outcome.job.value;
+  const { pay } = saver.saved.value;
+  const frozen = work.frozen.value;
+  return (
+    <div class="remarks" role="status" aria-label="Remarks">
+      {advice && !frozen && <p>{advice}</p>}
+      {pay && pay.objects >= pay.paid_objects && !frozen && <p>{capRule(pay.paid_objects)}</p>}
+      {work.job.answer && (
+        <div class="practice">
+          <b>Practice, unpaid</b>
+          <label class="switch">
+            <input
+              type="checkbox"
+              checked={showAnswer.value}
+              onChange={(event) => (showAnswer.value = event.currentTarget.checked)}
+            />
+            Show the answer
+          </label>
+          {!frozen && <button onClick={() => switchToPractice(false)}>Back to my job</button>}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+// Our own links keep their secrets after the "#", which browsers do not send. Markets add theirs as a query.
+const fragment = new URLSearchParams(location.hash.slice(1));
+const query = new URLSearchParams(location.search);
+const [worker, assignment] = [query.get("workerId"), query.get("assignmentId")];
+
+/** What the page was opened for. */
+export const address = {
+  invitation: fragment.get("invitation"),
+  segment: fragment.get("segment"),
+  link: fragment.get("link"),
+  frame: fragment.has("frame") ? parseInt(fragment.get("frame")!) || 0 : null,
+  practice: fragment.has("practice"),
+  listing: query.get("listing"),
+  /** Null while a market's worker is only looking at the task. */
+  claim: worker && assignment && assignment !== "ASSIGNMENT_ID_NOT_AVAILABLE" ? { worker, assignment } : null,
+};
+
+/** Stays in the same history entry, which may be holding the storage. */
+function rewrite(): void {
+  history.replaceState(history.state, "", `#${fragment}`);
+}
+
+export function forget(name: "link" | "frame"): void {
+  fragment.delete(name);
+  rewrite();
+}
+
+export function switchToPractice(practice: boolean): void {
+  if (practice) fragment.set("practice", "1");
+  else fragment.delete("practice");
+  rewrite();
+  location.reload();
+}

@@ -25,6 +25,7 @@ from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
 from keytrack_cli.commands.team import team
 from keytrack_cli.commands.track import track
+from keytrack_cli.commands.transfer import export, exports, import_, imports
 from keytrack_cli.commands.upkeep import failures, tokens
 from keytrack_cli.commands.videos import delete, videos
 from keytrack_cli.commands.webhooks import webhooks
@@ -38,10 +39,21 @@ app = application(
     "Every object in a video, boxed on every frame, from a few key frames.",
     {
         "Start": (demo, annotate, serve, login, logout),
-        "Prepare a project": (projects, add, videos, segments, edit, gold, examples, delete),
+        "Prepare a project": (
+            projects,
+            add,
+            videos,
+            segments,
+            edit,
+            gold,
+            import_,
+            imports,
+            examples,
+            delete,
+        ),
         "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
         "Workers": (workers, jobs, sample, message, block, pay),
-        "Results": (review, webhooks),
+        "Results": (review, export, exports, webhooks),
         "On files, with no server": (track, suggest, stitch, grade, convert, evaluate, frames),
         "Run the server": (run, migrate, backup, restore, link, team, tokens, failures, openapi),
     },

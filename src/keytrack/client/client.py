@@ -124,6 +124,24 @@ class Client(Operations):
             videos = [video for video in self.list_videos(busy[0].project_id) if video.id in wanted]
             yield videos
 
+    def wait_for_export(
+        self, export: models.ExportView, progress: Callable[[float], None] = lambda share: None
+    ) -> models.ExportView:
+        """Until it can be downloaded. Its `gaps` are the frames that nobody has annotated."""
+        while export.state == "writing":
+            export = self.show_export(export.id, wait=1)
+            progress(export.progress)
+        if export.state == "failed":
+            raise BadInput(export.error)
+        return export
+
+    def wait_for_import(self, begun: models.ImportView) -> models.ImportView:
+        while begun.state == "reading":
+            begun = self.show_import(begun.id, wait=30)
+        if begun.state == "failed":
+            raise BadInput(begun.error)
+        return begun
+
 
 def _name(source: Source, first: int, last: int | None) -> str:
     if (first, last) == WHOLE:

@@ -71,7 +71,7 @@ def method(verb: str, path: str, operation: dict[str, Any]) -> str:
                 keywords.append(f"media_type: Literal{list(sent)}")
                 arguments.append("media_type=media_type")
     for p in query:
-        default = p["schema"].get("default")
+        default = None if p["schema"].get("default") == [] else p["schema"].get("default")
         kind = type_of(p["schema"])
         kind += " | None" * (not p.get("required") and default is None and "None" not in kind)
         keywords.append(f"{p['name']}: {kind}" + ("" if p.get("required") else f" = {default!r}"))

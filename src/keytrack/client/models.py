@@ -105,17 +105,39 @@ class ExampleView(Model):
     url: str
 
 
-Gap = TypeAliasType("Gap", Annotated[tuple[int, int], Field(max_length=2, min_length=2)])
+class ExportGap(Model):
+    """Frames that nobody has annotated: unknown, not empty."""
+
+    video: str
+    """Its name."""
+    first: int
+    last: int
+    """Inclusive."""
+    reason: str
 
 
 class ExportView(Model):
     id: str
-    video_id: str
+    project_id: str
+    video_id: str | None
     format: str
+    every: int
+    labels: list[str]
+    scale: float
+    pictures: bool
+    validation: float
     state: Literal["writing", "ready", "failed"]
+    progress: float
+    """From 0 to 1."""
     error: str | None
-    gaps: list[Gap]
-    """First and last frame of each stretch that nobody has annotated: unknown, not empty."""
+    file_name: str | None
+    """It says `unfinished` if frames or videos are missing."""
+    size: int
+    """Bytes."""
+    gaps: list[ExportGap]
+    notes: list[str]
+    """What its user must know and the file cannot say."""
+    created_at: AwareDatetime
 
 
 class Extra(Model):
@@ -175,6 +197,15 @@ class Forecast(Model):
     """Of the unfinished ones, how many the budget covers."""
 
 
+class FormatView(Model):
+    name: str
+    title: str
+    reads: bool
+    """Whether it can be imported too."""
+    pictures: bool
+    """Whether it is a data set, which is of little use without them."""
+
+
 class FoundJob(Model):
     id: str
     kind: Literal["pool", "own", "test", "recheck", "practice"]
@@ -229,6 +260,25 @@ class HandBack(Model):
 
 class Health(Model):
     status: str
+
+
+class ImportView(Model):
+    id: str
+    video_id: str
+    name: str
+    use: Literal["gold", "finished", "start"]
+    state: Literal["reading", "ready", "failed"]
+    error: str | None
+    format: str | None
+    segments: int
+    """Imported so far."""
+    tracks: int
+    boxes: int
+    keys: int
+    """Key frames, after thinning."""
+    notes: list[str]
+    """What had to be decided or left out."""
+    created_at: AwareDatetime
 
 
 class InvitationView(Model):
@@ -371,8 +421,18 @@ class MemberView(Model):
 
 
 class NewExport(Model):
+    every: int = 1
+    """Only frames 0, N, 2N, ... They keep their numbers."""
+    labels: list[str] = []
+    """Only the labels with these names. By default, all."""
+    scale: float = 1
+    """For boxes and pictures alike."""
+    pictures: bool = False
+    """Add a JPEG of each annotated frame."""
+    validation: float = 0.2
+    """The share kept back, in yolo and voc."""
     format: str
-    """One of: json, mot."""
+    """One of: mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, labelme, mp4."""
 
 
 class NewGold(Model):

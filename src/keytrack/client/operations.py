@@ -250,9 +250,30 @@ class Operations(Connection):
         """Give the job up. The operator sees the reason, and the segment goes to someone else."""
         self._send("POST", f"/api/jobs/{part(job_id)}/return", body=body)
 
+    def list_formats(self) -> list[models.FormatView]:
+        """What can be exported and imported."""
+        return self._call(list[models.FormatView], "GET", "/api/formats")
+
     def create_export(self, video_id: str, body: models.NewExport) -> models.ExportView:
         """Have the video's stitched tracks written to a file. Follow it at the `Location` header."""
         return self._call(models.ExportView, "POST", f"/api/videos/{part(video_id)}/exports", body=body)
+
+    def create_project_export(self, project_id: str, body: models.NewExport) -> models.ExportView:
+        """Have all videos that hold finished work written to one zip. Follow it at the `Location` header."""
+        return self._call(models.ExportView, "POST", f"/api/projects/{part(project_id)}/exports", body=body)
+
+    def list_exports(self, project_id: str, *, video_id: str | None = None) -> list[models.ExportView]:
+        """The latest 100, newest first."""
+        return self._call(
+            list[models.ExportView],
+            "GET",
+            f"/api/projects/{part(project_id)}/exports",
+            query={"video_id": video_id},
+        )
+
+    def delete_export(self, export_id: str) -> None:
+        """Delete its file, or stop writing it."""
+        self._send("DELETE", f"/api/exports/{part(export_id)}")
 
     def show_export(self, export_id: str, *, wait: float = 0) -> models.ExportView:
         """One export. `wait` holds the reply while it is being written."""
@@ -504,3 +525,53 @@ class Operations(Connection):
         return self._call(
             models.VideoView | None, "POST", f"/api/projects/{part(project_id)}/videos/known", body=body
         )
+
+    def create_import(
+        self,
+        video_id: str,
+        content: Content,
+        *,
+        name: str = "the file",
+        use: Literal["gold", "finished", "start"],
+        format: str | None = None,
+        label: list[str] | None = None,
+        drawn_on: str | None = None,
+        tolerance: float | None = None,
+        fill: int = 0,
+        first_frame: int | None = None,
+        last_frame: int | None = None,
+        replace: bool = False,
+    ) -> models.ImportView:
+        """Send an annotation file, or a zip that holds one, as the body. Follow it at the `Location` header.
+
+        It waits for the video to be cut. A bad file is refused whole, with its line and cause in `error`."""
+        return self._call(
+            models.ImportView,
+            "POST",
+            f"/api/videos/{part(video_id)}/imports",
+            content=content,
+            query={
+                "name": name,
+                "use": use,
+                "format": format,
+                "label": label,
+                "drawn_on": drawn_on,
+                "tolerance": tolerance,
+                "fill": fill,
+                "first_frame": first_frame,
+                "last_frame": last_frame,
+                "replace": replace,
+            },
+        )
+
+    def list_imports(self, video_id: str) -> list[models.ImportView]:
+        """The latest 100, newest first."""
+        return self._call(list[models.ImportView], "GET", f"/api/videos/{part(video_id)}/imports")
+
+    def show_import(self, import_id: str, *, wait: float = 0) -> models.ImportView:
+        """One import. `wait` holds the reply while it is being read."""
+        return self._call(models.ImportView, "GET", f"/api/imports/{part(import_id)}", query={"wait": wait})
+
+    def delete_import(self, import_id: str) -> None:
+        """New jobs no longer begin with this starting point. Finished work and gold stay."""
+        self._send("DELETE", f"/api/imports/{part(import_id)}")

@@ -1,0 +1,39 @@
+from zipfile import ZipFile
+
+
+def rows(frames):
+    return "".join(f"{frame + 1},7,{10 + frame},20,30,40,1,1,1\n" for frame in frames)
+
+
+def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip, tmp_path):
+    clip("in/a.mp4", 54), clip("in/b.mp4", 20)
+    keytrack("add in --segment-seconds 1 --overlap-seconds 0.2 --no-wait")
+    (tmp_path / "bad.txt").write_text(rows([0]) + "2,7,x,20,30,40,1,1,1\n")
+    (tmp_path / "start.txt").write_text(rows(range(30)))
+    (tmp_path / "all.txt").write_text(rows(range(54)))
+    assert "line 2" in keytrack("import a.mp4 bad.txt --as gold", code=2).err
+    assert "1 segment," in keytrack("import a.mp4 start.txt --as gold --frames 0-29").out
+    assert len(keytrack("gold --json").json) == 1
+
+    unfinished = keytrack("export a.mp4 --to mot", code=1)
+    assert "frames 30 to 53 are unknown" in unfinished.err and "unfinished" in unfinished.out
+    keytrack("export a.mp4 --to mot --partial")
+    keytrack("segments exclude a.mp4@24")
+    assert "excluded" in keytrack("export a.mp4 --to mot").err
+
+    keytrack("import a.mp4 all.txt --as finished --replace", code=2)
+    keytrack("import a.mp4 all.txt --as finished --replace --yes")
+    keytrack("export a.mp4 --to mot -o out.txt")
+    lefts = [float(line.split(",")[2]) for line in (tmp_path / "out.txt").read_text().splitlines()]
+    assert lefts == list(range(10, 64))
+
+    whole = keytrack("export --to yolo --every 10 -o set.zip --json", code=1)
+    assert "b.mp4" in whole.err and whole.json["file"] == "set.zip"
+    assert sum(name.endswith(".jpg") for name in ZipFile(tmp_path / "set.zip").namelist()) == 6
+    assert keytrack("exports --json").json == []
+    assert "yolo" in keytrack("exports formats").out and "yolo" in keytrack("export --to nothing", code=2).err
+
+    (tmp_path / "b.txt").write_text(rows(range(20)))
+    begun = keytrack("import b.mp4 b.txt --as start --json").json
+    assert "b.txt" in keytrack("imports b.mp4").out
+    keytrack(f"imports withdraw {begun['id']}")

@@ -1,0 +1,176 @@
+"""The gateway's routes and the stitcher's handlers together, on both databases."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from functools import partial
+from ipaddress import ip_address, ip_network
+
+import pytest
+from sqlmodel import update
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from keytrack.db.tables.events import Message, OutboxRow
+from keytrack.db.tables.ingest import Ingest
+from keytrack.events.catalogue import VideoChanged, WebhookDue
+from keytrack.events.transport import bury
+from keytrack_cli.wiring import run_consumers
+from keytrack_stitcher.service import consumers, stitch
+from keytrack_stitcher.webhooks.announcing import announce
+from keytrack_stitcher.webhooks.sending import send
+from tests.support.gateway import Campaign, ok, refused
+from tests.support.receiver import receiver
+from tests.support.rows import accept, add_video, all_rows, emitted
+
+
+async def loopback(_):
+    return [ip_address("127.0.0.1")]
+
+
+@dataclass
+class Hooked:
+    campaign: Campaign
+    server: object
+    webhook: dict
+
+    def running(self):
+        context = self.campaign.context
+        sending = {"handle": partial(send, context, resolver=loopback), "attempts": 3}
+        return run_consumers(
+            context,
+            [replace(one, **sending) if one.event is WebhookDue else one for one in consumers(context)],
+        )
+
+    async def heard(self):
+        """All that has arrived once the stitcher's queues are empty, verified by another implementation."""
+        queues = {one.event.queue for one in consumers(self.campaign.context)}
+        async with asyncio.timeout(60), self.running():
+            while any(row.queue in queues for row in await all_rows(self.campaign.context, OutboxRow)):
+                await asyncio.sleep(0.02)
+        return [Webhook(self.webhook["secret"]).verify(one.body, one.headers) for one in self.server.received]
+
+    async def finish(self, *numbers):
+        for number in numbers:
+            event = await accept(
+                self.campaign.context, self.campaign.video, self.campaign.segments[number], []
+            )
+            await stitch(self.campaign.context, event)
+
+    async def deliveries(self):
+        return (await ok(self.campaign.operator.get(f"{self.campaign.url}/webhooks")))[0]["deliveries"]
+
+
+@pytest.fixture
+async def hooked(context):
+    context.settings.private_networks, context.settings.retry_seconds = (ip_network("127.0.0.1"),), 0.01
+    campaign = await Campaign.start(context, segments=2)
+    with receiver() as server:
+        wanted = {"url": f"http://hooks.test:{server.port}/in"}
+        yield Hooked(
+            campaign, server, await ok(campaign.operator.post(f"{campaign.url}/webhooks", json=wanted))
+        )
+
+
+async def test_a_video_is_announced_once_when_all_of_it_is_stitched_and_again_when_corrected(hooked):
+    campaign, context = hooked.campaign, hooked.campaign.context
+    await hooked.finish(0)
+    last = await accept(context, campaign.video, campaign.segments[1], [])
+    assert await hooked.heard() == []
+
+    await stitch(context, last)
+    await asyncio.gather(*(announce(context, VideoChanged(video_id=campaign.video.id)) for _ in range(3)))
+    (due,) = await emitted(context, WebhookDue)
+    (news,) = await hooked.heard()
+    assert (news["type"], news["data"]["video_name"]) == ("video.finished", "secret-street.mp4")
+    await send(context, due, loopback)
+    assert len(hooked.server.received) == 1
+
+    await hooked.finish(0)
+    assert (await hooked.heard())[1]["data"]["revision"] > news["data"]["revision"]
+    first, second = hooked.server.received
+    assert first.headers["webhook-id"] != second.headers["webhook-id"]
+    with pytest.raises(WebhookVerificationError):
+        Webhook(hooked.webhook["secret"]).verify(second.body, first.headers)
+
+
+async def test_a_video_that_is_still_being_cut_is_not_finished(hooked):
+    async with hooked.campaign.context.db.write() as transaction:
+        await transaction.exec(update(Ingest).values(state="cutting"))
+        await transaction.commit()
+    await hooked.finish(0, 1)
+    assert await hooked.heard() == []
+
+
+async def test_excluding_the_last_open_segment_finishes_a_video(hooked):
+    await hooked.finish(0)
+    assert await hooked.heard() == []
+    url = f"/api/segments/{hooked.campaign.segments[1].id}"
+    await ok(hooked.campaign.operator.patch(url, json={"excluded": True}))
+    (news,) = await hooked.heard()
+    assert (news["data"]["segments"], news["data"]["excluded_segments"]) == (2, 1)
+
+
+async def test_an_ingest_that_was_given_up_on_is_announced_to_its_own_project_only(hooked):
+    context = hooked.campaign.context
+    ours = await add_video(context, project_id=hooked.campaign.video.project_id)
+    for video in (ours, await add_video(context)):
+        await bury(context.db, Message(queue="ingest", subject=video.id, body="{}"), "The disk is full.")
+    (news,) = await hooked.heard()
+    assert (news["type"], news["data"]["video_id"]) == ("video.failed", ours.id)
+    assert news["data"]["error"] == "The disk is full."
+
+
+async def test_attempts_keep_their_id_and_body_and_end_among_the_failures(hooked):
+    operator = hooked.campaign.operator
+    hooked.server.answer = lambda _: (503, {}, b"")
+    await hooked.finish(0, 1)
+    assert len(await hooked.heard()) == 3
+    assert [(one["attempts"], one["error"]) for one in await hooked.deliveries()] == [
+        (3, "hooks.test answered 503.")
+    ]
+
+    hooked.server.answer = lambda _: (200, {}, b"")
+    (failure,) = await ok(operator.get("/api/failures"))
+    await ok(operator.post(f"/api/failures/{failure['id']}/retry"))
+    assert len(await hooked.heard()) == 4
+    assert len({(one.headers["webhook-id"], one.body) for one in hooked.server.received}) == 1
+    (delivery,) = await hooked.deliveries()
+    assert (delivery["error"], bool(delivery["delivered_at"])) == (None, True)
+
+
+async def test_by_default_a_private_address_is_neither_taken_nor_called(hooked):
+    campaign = hooked.campaign
+    campaign.context.settings.private_networks = ()
+    for host in ("127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"):
+        wanted = {"url": f"http://{host}:{hooked.server.port}"}
+        assert "not a public" in await refused(
+            campaign.operator.post(f"{campaign.url}/webhooks", json=wanted), 422
+        )
+    await hooked.finish(0, 1)
+    assert await hooked.heard() == []
+    (delivery,) = await hooked.deliveries()
+    assert (delivery["attempts"], "not a public" in delivery["error"]) == (1, True)
+
+
+async def test_a_test_gets_one_attempt_and_says_how_it_went(hooked):
+    operator = hooked.campaign.operator
+    hooked.server.answer = lambda _: (404, {}, b"")
+    async with hooked.running():
+        outcome = await ok(operator.post(f"/api/webhooks/{hooked.webhook['id']}/test"))
+    assert outcome["error"] == "hooks.test answered 404."
+    assert [news["type"] for news in await hooked.heard()] == ["test"]
+    assert await ok(operator.get("/api/failures")) == []
+
+
+async def test_webhooks_are_checked_keep_their_secret_and_can_be_ended(hooked):
+    campaign, url = hooked.campaign, f"{hooked.campaign.url}/webhooks"
+    await refused(campaign.operator.post(url, json={"url": hooked.webhook["url"]}), 409)
+    for bad in ("ftp://hooks.test", "hooks.test", "http://name:word@hooks.test"):
+        await refused(campaign.operator.post(url, json={"url": bad}), 422)
+    assert "whsec" not in (await campaign.operator.get(url)).text
+
+    await hooked.finish(0, 1)
+    await announce(campaign.context, VideoChanged(video_id=campaign.video.id))
+    await ok(campaign.operator.delete(f"/api/webhooks/{hooked.webhook['id']}"))
+    assert await hooked.heard() == []
+    await hooked.finish(0)
+    assert await emitted(campaign.context, VideoChanged) == []

@@ -556,6 +556,7 @@ def upgrade() -> None:
         sa.Column("objects", sa.Integer(), nullable=False),
         sa.Column("boxes", sa.Integer(), nullable=False),
         sa.Column("keys", sa.Integer(), nullable=False),
+        sa.Column("middle_keys", sa.Integer(), nullable=False),
         sa.Column("breaks", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["job_id"], ["jobs.id"], name=op.f("fk_appraisals_job_id"), ondelete="CASCADE"

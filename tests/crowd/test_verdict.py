@@ -6,7 +6,7 @@ import pytest
 from keytrack_turk.quality.record import Border, GoldResult, Record
 from keytrack_turk.quality.verdict import verdict
 
-GOOD = Record(objects=5, boxes=1000, keys=30, seconds=300)
+GOOD = Record(objects=5, boxes=1000, keys=30, middle_keys=15, seconds=300)
 TEST = replace(GOOD, gold=GoldResult(True, True, 1))
 PASSED = replace(GOOD, gold=GoldResult(False, True, 1))
 FAILED = replace(GOOD, gold=GoldResult(False, False, 0.6))
@@ -24,12 +24,17 @@ def state(*jobs):
 
 @pytest.mark.parametrize(
     "sign",
-    [FAILED, BROKEN, beside(1, 3), replace(GOOD, seconds=60), replace(GOOD, keys=5)],
-    ids=["gold", "break", "overlap", "time", "edits"],
+    [
+        [FAILED],
+        [BROKEN],
+        [beside(1, 3)],
+        *([replace(GOOD, **{less: 4})] * 2 for less in ("seconds", "keys", "middle_keys")),
+    ],
+    ids=["gold", "break", "overlap", "time", "edits", "middle"],
 )
-def test_one_sign_asks_for_gold_and_passing_it_clears_the_doubt(sign):
-    assert [state(GOOD), state(sign), state(sign, PASSED, PASSED)] == ["trusted", "doubted", "trusted"]
-    assert verdict([TEST, sign]).score < verdict([TEST, GOOD]).score == 1
+def test_a_sign_asks_for_gold_and_passing_it_clears_the_doubt(sign):
+    assert [state(GOOD), state(*sign), state(*sign, *[PASSED] * 3)] == ["trusted", "doubted", "trusted"]
+    assert verdict([TEST, *sign]).score < verdict([TEST, GOOD]).score == 1
 
 
 def test_neither_a_long_good_record_nor_clean_overlaps_hide_failed_gold():
@@ -52,10 +57,10 @@ def test_gold_that_everyone_fails_flags_nobody():
     assert state(*[replace(GOOD, gold=GoldResult(False, False, 0.6, 30, 30))] * 10) == "doubted"
 
 
-def test_a_fast_worker_is_checked_once_and_never_flagged():
+def test_a_fast_worker_is_checked_for_a_while_and_never_flagged():
     fast = replace(GOOD, seconds=30)
     assert state(*[fast] * 50) == "doubted"
-    assert state(fast, PASSED, *[fast] * 50) == "trusted"
+    assert state(fast, fast, *[PASSED] * 3, *[fast] * 50) == "trusted"
 
 
 def flagged_share(fails, lacks, jobs, workers=200):

@@ -42,6 +42,7 @@ def _page(key, items, NextToken="0", MaxResults=10):
 
 class MTurkStandIn(StandIn):
     name = "mturk"
+    paying = ("ApproveAssignment", "SendBonus")
     fee_rate = Decimal("0.2")
 
     def __init__(self, **options):

@@ -49,6 +49,7 @@ def _add(things, **fields):
 
 class ProlificStandIn(StandIn):
     name = "prolific"
+    paying = ("approve", "pay_bonus")
 
     def __init__(self, fee_rate="0.428", **options):
         super().__init__(**options)

@@ -13,7 +13,7 @@ from keytrack.events.catalogue import JobSettled
 from keytrack.stitching.links import overlap
 from keytrack.stitching.stored import FrozenTrack, frozen_tracks
 from keytrack_turk.quality.reputation import judge
-from keytrack_turk.quality.signs import agreement, breaks
+from keytrack_turk.quality.signs import agreement, breaks, middle_keys
 
 Placed = tuple[Job, Segment]
 
@@ -52,6 +52,10 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
         await transaction.commit()
 
 
+def _frames(segment: Segment) -> range:
+    return range(segment.first_frame, segment.first_frame + segment.frames)
+
+
 def _findings(
     placed: Placed, neighbours: list[Placed], frozen: dict[str, list[FrozenTrack]]
 ) -> list[SQLModel]:
@@ -67,13 +71,12 @@ def _findings(
             objects=len(own),
             boxes=sum(len(track.path) for track in own),
             keys=sum(len(track.keys) for track in own),
+            middle_keys=middle_keys(own, _frames(segment)),
             breaks=breaks(own),
         )
     ]
     for other, beside in neighbours:
-        frames = overlap(
-            *(range(each.first_frame, each.first_frame + each.frames) for each in (segment, beside))
-        )
+        frames = overlap(_frames(segment), _frames(beside))
         for one, two in ((job, other), (other, job)):
             asked = [track for track in tracks[two.id] if one.scope.counts(track.path.rows).any()]
             expected, found = agreement(tracks[one.id], asked, frames)

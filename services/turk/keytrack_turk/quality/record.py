@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-# A job is hasty at this share of the time, or of the key frames, that its worker needed for good work.
+# A job is hasty at this share of the time, or of the key frames, that a box took in good work.
 HASTE = 1 / 3
 
 
@@ -30,13 +30,14 @@ class Record:
     objects: int = 0
     boxes: int = 0  # On all frames.
     keys: int = 0
+    middle_keys: int = 0
     breaks: int = 0
     seconds: float = 0
     gold: GoldResult | None = None
     borders: tuple[Border, ...] = ()
 
     def is_hasty(self, beside: "Record") -> bool:
-        return (
-            self.seconds * beside.boxes < HASTE * beside.seconds * self.boxes
-            or self.keys * beside.boxes < HASTE * beside.keys * self.boxes
+        efforts = ((each.seconds, each.keys, each.middle_keys) for each in (self, beside))
+        return any(
+            ours * beside.boxes < HASTE * theirs * self.boxes for ours, theirs in zip(*efforts, strict=True)
         )

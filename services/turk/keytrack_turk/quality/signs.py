@@ -11,6 +11,12 @@ BREAK_FRAMES = 3
 BREAK_IOU = 0.3
 
 
+def middle_keys(tracks: Sequence[FileTrack], frames: range) -> int:
+    """Outside the first and the last fifth."""
+    fifth = len(frames) // 5
+    return sum(len(track.keys.within(frames[fifth : len(frames) - fifth])) for track in tracks)
+
+
 def breaks(tracks: Sequence[FileTrack]) -> int:
     """Tracks that end just where and when another of the same label begins: one object, paid twice."""
     seen = [track for track in tracks if len(track.path)]

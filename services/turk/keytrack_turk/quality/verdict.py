@@ -26,10 +26,33 @@ class Sign(NamedTuple):
         return log(self.cheat / self.honest if shown else (1 - self.cheat) / (1 - self.honest))
 
 
-FAILS_GOLD = Sign(0.1, 0.7)
+FAILS_GOLD = Sign(0.07, 0.5)
 LACKS_OBJECTS = Sign(0.15, 0.45)  # Weak, since of two who disagree either may be wrong.
 BREAKS_TRACKS = Sign(0.15, 0.8)
 PRIOR_TRIES = 10  # FAILS_GOLD counts as this many rechecks beside those that a gold segment has had.
+HASTY_JOBS = 2  # In a row. Then gold follows, until enough has been passed to excuse the haste.
+EXCUSING_PASSES = 3  # In a row.
+
+
+class _Pace:
+    """A worker's effort beside their own in the test, so that no figure for a normal speed is needed."""
+
+    def __init__(self) -> None:
+        self.tested: Record | None = None
+        self._hasty = self._passes = 0
+
+    def note(self, job: Record) -> None:
+        if job.gold is None:
+            if self.tested and job.boxes:
+                self._hasty = self._hasty + 1 if job.is_hasty(self.tested) else 0
+        elif job.gold.is_test:
+            self.tested = job
+        else:
+            self._passes = self._passes + 1 if job.gold.passed else 0
+
+    @property
+    def unexcused(self) -> int:
+        return self._hasty if self._passes < EXCUSING_PASSES else 0
 
 
 class Verdict(NamedTuple):
@@ -43,9 +66,9 @@ def verdict(history: Sequence[Record]) -> Verdict:
     sums = dict.fromkeys(("gold", "overlaps", "breaks"), 0.0)
     flagged: set[str] = set()
     witnesses: set[str] = set()
-    hasty: list[Record] = []  # Since the last gold that was passed.
-    sound: list[Record] = []  # Jobs at a pace at which this worker is known to do well.
+    pace = _Pace()
     for job in history:
+        pace.note(job)
         if job.gold is None:
             if job.objects:
                 sums["breaks"] = max(sums["breaks"] + BREAKS_TRACKS.weight(job.breaks > 0), 0)
@@ -55,12 +78,9 @@ def verdict(history: Sequence[Record]) -> Verdict:
                 if border.expected and not (lacks and border.witness in witnesses):
                     sums["overlaps"] = max(sums["overlaps"] + LACKS_OBJECTS.weight(lacks), 0)
                 witnesses |= {border.witness} if lacks else set()
-            if sound and all(job.is_hasty(other) for other in sound):
-                hasty.append(job)
         elif job.gold.passed:  # That speaks against every way of cheating.
             weight = 0 if job.gold.is_test else _gold_sign(job.gold).weight(False)
             sums = {sign: max(total + weight, 0) for sign, total in sums.items()}
-            sound, hasty = [*sound, *hasty, *([job] if job.boxes else [])], []
         else:
             sums["gold"] += _gold_sign(job.gold).weight(True)
         if sum(sums.values()) >= FLAG:
@@ -68,11 +88,11 @@ def verdict(history: Sequence[Record]) -> Verdict:
 
     findings = _findings(history)
     parts = [share for sign, (share, _) in findings.items() for _ in range(1 + (sign == "gold"))]
-    if sound:
-        parts.append(1 - len(hasty) / len(history))
+    if pace.tested:
+        parts.append(1 - pace.unexcused / len(history))
     flags = tuple(sentence for sign, (_, sentence) in findings.items() if sign in flagged)
     # Haste flags nobody, since some people are simply fast.
-    in_doubt = sum(sums.values()) >= DOUBT or bool(hasty)
+    in_doubt = sum(sums.values()) >= DOUBT or pace.unexcused >= HASTY_JOBS
     return Verdict(fmean(parts) if parts else None, flags, in_doubt and not flags)
 
 

@@ -30,6 +30,7 @@ class Appraisal(SQLModel, table=True):
     objects: int
     boxes: int  # On all frames.
     keys: int
+    middle_keys: int  # Away from the ends, where no neighbour can check.
     breaks: int  # Tracks that end where another of the same label begins.
 
 

@@ -1,0 +1,141 @@
+"""Simulated workers on each provider, while the turk service is killed and replies are dropped.
+
+It runs the four services on PostgreSQL and RabbitMQ, as the tests do.
+"""
+
+import argparse
+import asyncio
+import random
+import signal
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from benchmarks.crowd import footage, habits
+from benchmarks.crowd.audit import audit_money, audit_workers
+from benchmarks.crowd.campaign import Campaign
+from benchmarks.crowd.doors import Api, Hired, Invited
+from benchmarks.crowd.footage import Film
+from benchmarks.crowd.workers import Worker
+from benchmarks.report import Report
+from tests.support.markets import STAND_INS
+from tests.support.markets.base import StandIn
+from tests.support.server import Server, running
+
+# In every fifteen. As in the paper, many who try are not up to it.
+MIX = (*[habits.careful] * 6, *[habits.sloppy] * 5, *habits.CHEATS)
+DROPPED = 0.05  # Of a market's replies.
+SECONDS_BETWEEN_KILLS = (5, 60)
+STALLED_SECONDS = 300
+SETTINGS = {
+    "KEYTRACK_PUBLIC_URL": "https://keytrack.example",
+    "KEYTRACK_MARKET_POLL_SECONDS": "1",
+    "KEYTRACK_MARKET_PATIENCE_SECONDS": "15",
+}
+
+
+async def kill_now_and_then(server: Server, chance: random.Random, kills: list[float]) -> None:
+    while True:
+        await asyncio.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
+        server.processes["turk"].stop(signal.SIGKILL)
+        server.processes["turk"].start()
+        kills.append(time.monotonic())
+        while (
+            "running" not in server.processes["turk"].log.read_text()
+        ):  # On a busy machine it starts slowly.
+            await asyncio.sleep(0.5)
+
+
+async def oversee(campaign: Campaign) -> None:
+    """Until all has been done and paid three looks in a row, so that no late flag is missed."""
+    quiet, seen, since = 0, None, time.monotonic()
+    while quiet < 3:
+        await asyncio.sleep(3)
+        quiet = quiet + 1 if await campaign.look_in() else 0
+        status = campaign.status
+        if seen != (
+            now := (
+                status["finished"],
+                status["segments"],
+                len(campaign.flagged),
+                status["totals"]["paid_cents"],
+            )
+        ):
+            seen, since = now, time.monotonic()
+            print("{} of {} segments, {} flagged, {} cents paid".format(*now), end="\r", file=sys.stderr)
+        assert time.monotonic() - since < STALLED_SECONDS, f"stalled: {status}"
+
+
+async def simulate(
+    report: Report,
+    server: Server,
+    site: StandIn | None,
+    films: list[Film],
+    options: argparse.Namespace,
+    folder: Path,
+) -> None:
+    server.operator().close()
+    limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
+    async with httpx.AsyncClient(base_url=server.url, timeout=300, limits=limits, trust_env=False) as http:
+        campaign = Campaign(Api(http, server.token), site)
+        invitation = await campaign.start(films[1:], films[:1])
+        chance, kills = random.Random(options.seed), []
+        if site:
+            site.loses = lambda operation: chance.random() < DROPPED
+        crowd = [
+            Worker(
+                Hired(Api(http), site, number) if site else Invited(Api(http), invitation, number),
+                MIX[number * 4 % len(MIX)],
+                np.random.default_rng([options.seed, number]),
+            )
+            for number in range(options.workers)
+        ]
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(worker.career(campaign.sight)) for worker in crowd]
+            tasks.append(group.create_task(kill_now_and_then(server, chance, kills)))
+            await oversee(campaign)
+            for task in tasks:
+                task.cancel()
+
+        report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))
+        report.at_least("kills of the turk service", len(kills), 1)
+        await audit_workers(report, campaign, crowd)
+        results = await campaign.results(folder)
+        report.at_least("IDF1", footage.idf1(results), 0.95)
+        if real := [pair for pair in results if pair[0].path.parent != folder]:
+            report.note("  on the real clips alone", footage.idf1(real))
+        await audit_money(report, campaign, crowd)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--provider", action="append", choices=["direct", *STAND_INS], help="by default, each"
+    )
+    parser.add_argument("--workers", type=int, default=60)
+    parser.add_argument("--films", type=int, default=7, help="drawn ones, of about 27 segments each")
+    parser.add_argument("--no-clips", action="store_true", help="leave the real clips out")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep", type=Path, help="a folder for the scenes and the logs")
+    options = parser.parse_args()
+    report = Report(f"{options.workers} simulated workers")
+    with tempfile.TemporaryDirectory() as name:
+        folder = options.keep or Path(name)
+        folder.mkdir(parents=True, exist_ok=True)
+        gold, *work = (footage.drawn(folder, 1000 * options.seed + n) for n in range(options.films + 1))
+        films = [gold, *([] if options.no_clips else footage.clips()), *work]
+        for provider in options.provider or ["direct", *STAND_INS]:
+            with (
+                nullcontext() if provider == "direct" else STAND_INS[provider](lag=3) as site,
+                running(folder / provider, "services", env=SETTINGS | (site.env if site else {})) as server,
+            ):
+                asyncio.run(simulate(report, server, site, films, options, folder))
+    report.finish()
+
+
+main()

@@ -1,0 +1,77 @@
+"""Holding the outcome against what the simulation knows."""
+
+from collections import Counter
+from statistics import median
+
+from benchmarks.crowd import habits
+from benchmarks.crowd.campaign import BUDGET_CENTS, Campaign
+from benchmarks.crowd.workers import Worker
+from benchmarks.report import Report
+from keytrack.grading import GradeRules
+
+
+async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker]) -> None:
+    qualified = {worker["name"] for worker in await campaign.get("workers") if worker["qualified"]}
+    careful, sloppy = (
+        {each.door.name for each in crowd if each.habit is habit} for habit in (habits.careful, habits.sloppy)
+    )
+    report.at_least("careful workers qualified", len(careful & qualified), len(careful))
+    report.at_most(f"sloppy workers qualified, of {len(sloppy)}", len(sloppy & qualified), 0)
+    report.at_most("careful workers flagged", len(careful & campaign.flagged.keys()), 0)
+    report.note("  their faults, per 100 objects", _fault_rate([w for w in crowd if w.door.name in careful]))
+    kinds = Counter(
+        job["kind"]
+        for job in await campaign.get("jobs?state=accepted&limit=10000")
+        if job["worker"] in careful
+    )
+    report.note(
+        "  their rechecks, per 100 jobs", 100 * kinds["recheck"] / max(kinds["recheck"] + kinds["pool"], 1)
+    )
+    for habit in habits.CHEATS:
+        cheats = [each for each in crowd if each.habit is habit]
+        # Taken together, their jobs would not pass the gold standard.
+        wrong = [each for each in cheats if each.faults > GradeRules().wrong_tracks * each.objects]
+        took = [campaign.flagged[each.door.name] for each in wrong if each.door.name in campaign.flagged]
+        report.at_least(
+            f"{habit.__name__.replace('_', ' ')}: flagged, of those of {len(cheats)} who are wrong",
+            len(took),
+            len(wrong),
+        )
+        report.note("  their faults, per 100 objects", _fault_rate(cheats))
+        if took:
+            report.note("  jobs it took, median", median(took))
+            report.note("  jobs it took, most", max(took))
+        for each in wrong:
+            if each.door.name not in campaign.flagged:
+                report.note("  jobs done by one who was not flagged", each.jobs - 1)
+
+
+def _fault_rate(workers: list[Worker]) -> float:
+    return 100 * sum(each.faults for each in workers) / max(sum(each.objects for each in workers), 1)
+
+
+async def audit_money(report: Report, campaign: Campaign, crowd: list[Worker]) -> None:
+    booked: Counter[str] = Counter()
+    fees = 0
+    for line in await campaign.get("ledger?limit=10000"):
+        if line["event"] == "paid":
+            booked[line["worker"]] += line["cents"]
+            fees += line["fee_cents"]
+    received, payments = Counter(campaign.paid_by_hand), campaign.site.payments if campaign.site else []
+    for payment in payments:
+        received[payment.worker] += payment.cents
+    promised = Counter({each.door.name: each.promised_cents for each in crowd})
+    fee_error = abs(fees - sum(payment.fee for payment in payments))
+    report.at_most("paid, with fees", booked.total() + fees, BUDGET_CENTS, "cents")
+    report.at_most("ledger against provider, by worker", _apart(booked, received) + fee_error, 0, "cents")
+    report.at_most("pay shown against pay received, by worker", _apart(promised, received), 0, "cents")
+    if campaign.site:
+        twice = len(payments) - len({(each.assignment, each.is_reward) for each in payments})
+        report.at_most(f"paid twice, of {len(payments)} payments", twice, 0)
+        report.at_least("replies dropped after they took effect", campaign.site.lost.total(), 1)
+        report.note("  of payments", sum(campaign.site.lost[name] for name in campaign.site.paying))
+        report.note("payments left for the operator to decide", len(campaign.sent_again))
+
+
+def _apart(ours: Counter[str], theirs: Counter[str]) -> int:
+    return (ours - theirs).total() + (theirs - ours).total()

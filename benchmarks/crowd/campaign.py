@@ -1,0 +1,145 @@
+"""The simulated operator: sets a project up, blocks whoever is flagged, and pays."""
+
+import asyncio
+import csv
+import io
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+
+from benchmarks.crowd.doors import Api
+from benchmarks.crowd.footage import LABELS, Film
+from benchmarks.crowd.habits import Sketch
+from benchmarks.crowd.workers import OVERLAP_SECONDS, save, submit
+from keytrack import formats
+from keytrack.formats import FileTrack
+from tests.support.markets.base import StandIn
+
+SEGMENT_SECONDS = 2
+RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}
+BUDGET_CENTS = 500_000
+
+
+class Campaign:
+    def __init__(self, api: Api, site: StandIn | None) -> None:
+        self.api, self.site = api, site
+        self.films: dict[str, Film] = {}  # By video id.
+        self.flagged: dict[str, int] = {}  # By name: their jobs until then, the test apart.
+        self.sent_again: set[str] = set()
+        self.paid_by_hand: Counter[str] = Counter()
+
+    async def start(self, work: list[Film], gold: list[Film]) -> str:
+        """Returns an invitation."""
+        crowd = {"budget_cents": BUDGET_CENTS, "expected_minutes": 2, "recheck_share": 0.1}
+        if self.site:
+            crowd |= {"market": self.site.name, "live": True}
+        labels = [{"id": label, "name": label} for label in LABELS]
+        project = await self.api(
+            "POST", "projects", name="Simulated", labels=labels, rates=RATES, crowd=crowd
+        )
+        self.url = f"projects/{project['id']}"
+        self.work = await asyncio.gather(*map(self._upload, work))
+        for film in gold:
+            segments = await self.api("GET", f"videos/{await self._upload(film)}/segments")
+            await asyncio.gather(*(self._make_gold(film, segment) for segment in segments))
+        for video_id in self.work:
+            await self.api("POST", f"{self.url}/publication", action="publish", video_id=video_id)
+        return str((await self.api("POST", f"{self.url}/invitations"))["secret"])
+
+    async def _upload(self, film: Film) -> str:
+        options = {
+            "name": film.path.name,
+            "segment_seconds": SEGMENT_SECONDS,
+            "overlap_seconds": OVERLAP_SECONDS,
+        }
+        reply = await self.api.send(
+            "POST", f"{self.url}/videos", params=options, content=film.path.read_bytes()
+        )
+        video = reply.json()
+        while video["state"] != "ready":
+            assert video["state"] != "failed", video["error"]
+            video = await self.api("GET", f"videos/{video['id']}?wait=30")
+        self.films[video["id"]] = film
+        return str(video["id"])
+
+    async def _make_gold(self, film: Film, segment: Any) -> None:
+        sketches = []
+        for track in film.part(segment["first_frame"], segment["frames"]):
+            sketches.append(sketch := Sketch(track.label, track.path, np.random.default_rng(0)).follow())
+            sketch.keys = dict(zip(track.path.frames.tolist(), track.path.rows[:, :4].tolist(), strict=True))
+        job, current, _ = await save(
+            self.api, await self.api("POST", f"segments/{segment['id']}/job"), sketches
+        )
+        await submit(self.api, job, current)
+        if sketches:
+            await self.api("PUT", f"segments/{segment['id']}/gold")
+
+    async def get(self, what: str) -> Any:
+        return await self.api("GET", f"{self.url}/{what}")
+
+    async def sight(self, job_id: str) -> list[FileTrack]:
+        for job in await self.get("jobs?state=leased&limit=1000"):
+            if job["id"] == job_id:
+                return self.films[job["video_id"]].part(job["first_frame"], job["frames"])
+        return []  # Its worker has just been blocked.
+
+    async def look_in(self) -> bool:
+        """One round of the operator's duties. Whether all work is done and paid."""
+        blocked = 0
+        for worker in await self.get("workers"):
+            if worker["flags"] and not worker["blocked"]:
+                self.flagged[worker["name"]] = worker["jobs"] - 1
+                await self.api("POST", f"workers/{worker['id']}/block")
+                blocked += 1
+        for payment in await self.get("payments?troubled=true"):
+            if payment["state"] in ("held", "unknown"):
+                await self._decide(payment)
+        self.status = status = await self.get("crowd")
+        if self.site is None:
+            await self._pay_by_hand(status["totals"]["owed_cents"] + status["totals"]["paid_cents"])
+        open_cents = (
+            status["totals"]["owed_cents"] + status["totals"]["held_cents"] + status["reserved_cents"]
+        )
+        return status["finished"] == status["segments"] and not (blocked or open_cents or status["in_work"])
+
+    async def _decide(self, payment: Any) -> None:
+        decision = "release"
+        if payment["state"] == "unknown":  # keytrack asks the operator to look at the market.
+            assert self.site
+            jobs = await self.get(f"jobs?worker_id={payment['account_id']}&limit=1000")
+            assignment = next(job["assignment"] for job in jobs if job["id"] == payment["job_id"])
+            shown = any(each.assignment == assignment and not each.is_reward for each in self.site.payments)
+            if shown:
+                return  # keytrack is to find that out by itself.
+            decision = "send_again"
+            self.sent_again.add(payment["id"])
+        try:
+            await self.api("POST", f"payments/{payment['id']}/decision", decision=decision)
+        except httpx.HTTPStatusError as error:
+            if error.response.status_code != 409:  # Else the last round's decision has just been applied.
+                raise
+
+    async def _pay_by_hand(self, earned_cents: int) -> None:
+        if earned_cents > self.paid_by_hand.total():
+            payout = f"payouts/{(await self.api('POST', f'{self.url}/payouts'))['id']}"
+            sheet = (await self.api.send("GET", f"{payout}/csv")).content.decode("utf-8-sig")
+            for row in csv.DictReader(io.StringIO(sheet)):
+                self.paid_by_hand[row["name"]] += int(Decimal(row["amount"]) * 100)
+            for _ in range(2):  # As if the first reply had been lost.
+                await self.api("POST", f"{payout}/paid")
+
+    async def results(self, folder: Path) -> list[tuple[Film, list[FileTrack]]]:
+        pairs = []
+        for video_id in self.work:
+            export = await self.api("POST", f"videos/{video_id}/exports", format="mot")
+            while export["state"] != "ready":
+                assert export["state"] != "failed", export["error"]
+                export = await self.api("GET", f"exports/{export['id']}?wait=30")
+            file = folder / "export.txt"
+            file.write_bytes((await self.api.send("GET", f"exports/{export['id']}/file")).content)
+            pairs.append((self.films[video_id], list(formats.read(file)[0].tracks)))
+        return pairs

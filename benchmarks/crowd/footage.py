@@ -1,0 +1,73 @@
+"""The videos, and what is really in them."""
+
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.report import shared_folder
+from keytrack import formats
+from keytrack.formats import Boxes, FileTrack
+from keytrack.formats.timelines import from_flags, is_set
+from keytrack.matching import assign, compare, iou
+from keytrack_tracker.demo.scene import Scene
+from keytrack_tracker.video.encoder import write_video
+
+LABELS = ("person", *Scene.labels)
+SCENES = 4  # In a drawn film.
+
+
+@dataclass(frozen=True)
+class Film:
+    path: Path
+    truth: list[FileTrack]
+
+    def part(self, first: int, frames: int) -> list[FileTrack]:
+        """A segment's truth, with frames counted from its start."""
+        tracks = []
+        for track in self.truth:
+            if len(path := track.path.within(range(first, first + frames))):
+                occluded = from_flags(path.frames - first, is_set(track.occluded, path.frames))
+                tracks.append(replace(track, path=Boxes(path.frames - first, path.rows), occluded=occluded))
+        return tracks
+
+
+def clips() -> list[Film]:
+    """Those with several objects."""
+    films = []
+    for file in sorted((shared_folder() / "clips").glob("*/gt.txt")):
+        tracks = [replace(track, label="person") for track in formats.read(file)[0].tracks]
+        if len(tracks) > 1:
+            films.append(Film(file.with_name("video.mp4"), tracks))
+    return films
+
+
+def drawn(folder: Path, seed: int) -> Film:
+    """Several scenes in a row, two to three times as fast as the sample, since segments are short."""
+    random = np.random.default_rng(seed)
+    scenes = [
+        Scene(480, 270, int(random.integers(250, 375)), int(random.integers(2**31))) for _ in range(SCENES)
+    ]
+    if not (path := folder / f"scenes-{seed}.mp4").exists():
+        write_video(path, chain.from_iterable(scene.pictures() for scene in scenes))
+    tracks, first = [], 0
+    for scene in scenes:
+        for each in scene.truth():
+            occluded = from_flags(first + np.arange(scene.frames), each.occluded)
+            tracks.append(
+                FileTrack(len(tracks), each.label, Boxes.of_path(each.boxes, first), occluded=occluded)
+            )
+        first += scene.frames
+    return Film(path, tracks)
+
+
+def idf1(pairs: list[tuple[Film, list[FileTrack]]]) -> float:
+    """Ristani et al. 2016, at an IoU of 0.5, over all the films together."""
+    right = boxes = 0.0
+    for film, result in pairs:
+        ours, theirs = [track.path for track in film.truth], [track.path for track in result]
+        hits = compare(ours, theirs, lambda a, b: iou(a, b) >= 0.5).credit
+        right += sum(hits[pair] for pair in assign(hits, 0))
+        boxes += sum(map(len, ours + theirs))
+    return 2 * right / boxes

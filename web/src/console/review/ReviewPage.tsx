@@ -65,7 +65,12 @@ function attend(desk: Desk): () => void {
     );
     return () => clearTimeout(timer);
   });
+  // Each refresh waits for the stitcher, and brings new tracks that set this off again if it is still behind.
+  const stopAwaiting = effect(() => {
+    if (desk.projector.clip.value?.stitched.value.stitching) desk.refresh(true).catch(desk.fail);
+  });
   return () => {
+    stopAwaiting();
     listening.abort();
     stopFollowing();
     desk.projector.close();

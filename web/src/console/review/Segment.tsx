@@ -18,9 +18,10 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
 
   async function compare(version: Version) {
     if (isCompared(version)) return void (desk.compared.value = null);
+    desk.compared.value = { id: version.id, first, tracks: [] };
     const params = { path: { version_id: version.id } };
     const { tracks } = await body(api.GET("/api/versions/{version_id}", { params }));
-    desk.compared.value = { id: version.id, first, tracks: tracks as ShownTrack[] };
+    if (isCompared(version)) desk.compared.value = { id: version.id, first, tracks: tracks as ShownTrack[] };
   }
 
   async function sendBack(field: (name: string) => string) {

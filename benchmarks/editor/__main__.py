@@ -19,6 +19,7 @@ parser.add_argument("--minutes", type=float, default=10, help="of use before mem
 parser.add_argument(
     "--schedules", nargs="+", type=Schedule.model_validate_json, default=schedules.SCHEDULES, help="as JSON"
 )
+parser.add_argument("--clips", nargs="+", default=schedules.CLIPS, help="for the simulated annotator")
 arguments = parser.parse_args()
 
 report = Report("Editor")
@@ -32,5 +33,5 @@ with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server:
             memory.measure(report, Crowd(server, browser), browser, arguments.minutes)
     if "schedules" in arguments.only:
         with chromium() as browser:
-            schedules.measure(report, server, browser, arguments.schedules)
+            schedules.measure(report, server, browser, arguments.schedules, arguments.clips)
 report.finish()

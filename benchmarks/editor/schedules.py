@@ -67,14 +67,16 @@ def _name(schedule: Schedule) -> str:
     return f"adaptive, tolerance {schedule.tolerance:g}, longest gap {schedule.longest_gap}"
 
 
-def measure(report: Report, server: Server, browser: Browser, schedules: list[Schedule]) -> None:
+def measure(
+    report: Report, server: Server, browser: Browser, schedules: list[Schedule], clips: list[str]
+) -> None:
     for schedule in schedules:
         mean: Counter[str] = Counter()
-        for clip in CLIPS:
+        for clip in clips:
             figures = _annotate(server, browser, clip, schedule)
             print(
                 _name(schedule), clip, *(f"{name} {value:.1f}" for name, value in figures.items()), sep=", "
             )
-            mean.update({name: value / len(CLIPS) for name, value in figures.items()})
+            mean.update({name: value / len(clips) for name, value in figures.items()})
         for name, value in mean.items():
             report.note(f"{_name(schedule)}: {name}", value, "%" if "error" in name else "per 1000 boxes")

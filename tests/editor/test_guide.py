@@ -97,7 +97,7 @@ def test_adaptive_stops_come_from_the_tracker_within_the_longest_gap(desk):
     editor.draw(square(0))
     while editor.question() != "find":
         editor.press("Enter")
-    assert frames_of(desk.saved(editor)[0]["keys"]) == [0, 25, 50, 59]
+    assert frames_of(desk.saved(editor)[0]["keys"]) == [0, 20, 40, 59]
 
     # A box on nothing is hard to follow, so the tracker asks for more than the longest gap does.
     editor = desk.project({"mode": "adaptive", "longest_gap": 100, "tolerance": 1}).as_worker()

@@ -18,7 +18,10 @@ function listen(editor: Editor): void {
   let byMouse = false;
   addEventListener("keydown", (event) => {
     byMouse = false;
-    if (handleKey(editor, event)) event.preventDefault();
+    const target = event.target as Element;
+    const leavesField = event.key === "Escape" || (event.key === "Enter" && target.matches("input"));
+    if (leavesField && target.matches("input, select") && !target.closest("dialog")) toStage();
+    else if (handleKey(editor, event)) event.preventDefault();
   });
   // After a mouse has used a control, Enter and the letters should go on working on the video.
   addEventListener("pointerdown", () => (byMouse = true));

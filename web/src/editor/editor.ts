@@ -10,6 +10,7 @@ import { PointerMachine } from "./pointer/machine";
 import { draftStore } from "./sync/draft";
 import { PathFeed } from "./sync/feed";
 import { Outcome } from "./sync/outcome";
+import { keepPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
 import { jobServer } from "./sync/server";
 import { claimJob } from "./sync/tabs";
@@ -46,6 +47,8 @@ export class Editor {
     this.pointer = new PointerMachine(work, this.guide);
     this.crops = new Crops(player.stills, job);
 
+    keepPreference("keytrack.speed", player.speed);
+    if (job.place) keepPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
     claimJob(job.id, () => this.outcome.yieldToOtherTab());
     effect(() => {
       const { finish } = this.outcome.job.value;

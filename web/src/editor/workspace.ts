@@ -30,6 +30,8 @@ export class Workspace {
   readonly selected = computed(() => this.track(this.state.value.selected));
   readonly history = new History<State>();
 
+  /** The ids of carried-over tracks that have been put on the agenda, and so are not offered again. */
+  readonly offered = new Set<string>();
   readonly guided;
   readonly frozen;
   readonly tool = signal<"draw" | "join" | null>(null);

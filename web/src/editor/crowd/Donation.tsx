@@ -7,7 +7,7 @@ export function Donation({ editor: { work, saver, outcome } }: { editor: Editor 
   const { donatable_cents, currency } = saver.saved.value.pay!;
   return (
     <Dialog title="Would you like to donate?" onClose={() => outcome.cancel()}>
-      <p>
+      <p tabIndex={-1} autofocus class="focus-rest">
         You may give some of this job's pay to <b>{work.job.charity}</b>. It makes no difference to how your
         work is judged.
       </p>

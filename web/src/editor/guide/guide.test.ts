@@ -38,18 +38,18 @@ test("a box cannot be accepted while the video plays", () => {
 
 test("adaptive stops go forwards, come back for new doubts, and end when the tracker is sure", () => {
   const { press, keys, kind, doubt, playhead, deliver } = drawn(ADAPTIVE);
-  expect(playhead.destination.value).toBe(60);
+  expect(playhead.destination.value).toBe(50);
   doubt(25, 3.9);
-  expect(playhead.destination.value).toBe(60);
+  expect(playhead.destination.value).toBe(50);
   doubt(25, 4);
   press("Enter");
-  expect(playhead.frame.value).toBe(85);
+  expect(playhead.frame.value).toBe(62);
   press("Enter", "Enter");
-  expect([keys(), kind()]).toEqual([[0, 25, 85, 99], "follow"]);
+  expect([keys(), kind()]).toEqual([[0, 25, 62, 99], "follow"]);
   doubt(12, 9);
   press("Enter");
   deliver();
-  expect([keys(), kind()]).toEqual([[0, 12, 25, 85, 99], "find"]);
+  expect([keys(), kind()]).toEqual([[0, 12, 25, 62, 99], "find"]);
 });
 
 test("with the tracker down, adaptive goes on at the fixed rate", () => {
@@ -171,4 +171,14 @@ test("only confirmed proposals become tracks", () => {
   press("Enter", "Enter");
   guide.drawn(BOX);
   expect(work.tracks.value.map((track) => work.name(track))).toEqual(["Car 7", "Car 8"]);
+});
+
+test("a proposal is offered once, even if it first comes on a later visit", () => {
+  const { work, guide } = bench({ carry_over: [trackWith("1", [0]), trackWith("2", [0])] });
+  work.set({ agenda: [{ kind: "find" }] });
+  work.offered.add("1");
+  guide.start();
+  expect(work.agenda.value.filter((step) => step.kind === "carry")).toEqual([
+    { kind: "carry", proposal: "2" },
+  ]);
 });

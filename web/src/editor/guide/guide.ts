@@ -34,7 +34,7 @@ export class Guide {
     const { work } = this;
     if (!work.frozen.value) this.takeUp();
     effect(() => {
-      void [work.paths.received.value, work.paths.stalled.value];
+      void [work.paths.received.value, work.paths.stalled.value, work.history.undone.value];
       untracked(() => this.orphaned || work.frozen.value || this.advance(this.script.tracked?.(this.scene)));
     });
     effect(() => void (this.orphaned && untracked(() => this.enter())));
@@ -119,11 +119,14 @@ export class Guide {
     });
   }
 
-  /** Goes on with a restored agenda, or begins with what carries over from the previous segment. */
+  /** Goes on with a restored agenda, and then with anything new that carries over from the previous segment. */
   private takeUp(): void {
     const { work } = this;
-    const proposals = work.job.carry_over.map(({ id }): Step => ({ kind: "carry", proposal: id }));
-    if (!work.agenda.value.length) work.set({ agenda: [...proposals, { kind: "resume", frame: 0 }, FIND] });
+    const fresh = work.job.carry_over.map(({ id }) => id).filter((id) => !work.offered.has(id));
+    const carries = fresh.map((proposal): Step => ({ kind: "carry", proposal }));
+    if (fresh.length) carries.push({ kind: "resume", frame: 0 });
+    fresh.forEach((id) => work.offered.add(id));
+    work.set({ agenda: [...work.agenda.value.slice(0, -1), ...carries, FIND] });
     const step = this.step.value;
     if (step.kind !== "follow" || step.stop == null) return this.enter();
     // After a reload the video goes straight to the stop, with no replay from the segment's start.

@@ -6,6 +6,8 @@ export interface Needs {
   gap: number;
   /** The same beyond a span's last key frame, where the tracker has only one end to go by. */
   openGap: number;
+  /** Whether a long stretch is cut into equal gaps, so that no stop falls just before its end. */
+  evenly: boolean;
   suggested: readonly number[];
 }
 
@@ -29,7 +31,9 @@ export function stopsOf(track: Track, frames: number, direction: Direction, need
     anchors.slice(1).forEach((to, i) => {
       const from = anchors[i]!;
       const longest = keyed.has(to) ? needs.gap : needs.openGap;
-      if (Math.abs(to - from) > longest) stops.push(from + direction * longest);
+      const length = Math.abs(to - from);
+      const gap = needs.evenly ? Math.ceil(length / Math.ceil(length / longest)) : longest;
+      if (length > longest) stops.push(from + direction * gap);
     });
   }
   return stops.sort((a, b) => direction * (a - b));

@@ -74,10 +74,7 @@ export function Header({ editor }: { editor: Editor }) {
             type="checkbox"
             checked={work.guided.value}
             disabled={frozen}
-            onChange={(event) => {
-              guide.setGuided(event.currentTarget.checked);
-              event.currentTarget.blur();
-            }}
+            onChange={(event) => guide.setGuided(event.currentTarget.checked)}
           />
           Guided
         </label>

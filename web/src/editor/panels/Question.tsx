@@ -43,6 +43,7 @@ export function Question({ editor }: { editor: Editor }) {
       <div class="answers">
         {shown?.answers.map(({ label, key, primary, chosen }, i) => (
           <button
+            key={`${i} ${label}`}
             class={primary ? "primary" : undefined}
             aria-label={label}
             aria-pressed={chosen}

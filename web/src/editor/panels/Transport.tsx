@@ -20,7 +20,6 @@ function Counter({ editor: { work } }: { editor: Editor }) {
           const frame = parseInt(field.value);
           field.value = String(work.frame);
           if (!isNaN(frame)) work.playhead.seek(frame);
-          field.blur();
         }}
       />
       <span class="muted">/ {work.lastFrame}</span>

@@ -40,6 +40,7 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
     case "leased":
       return undefined;
     case "waiting":
+      if (outcome.asksForDonation.value) return { title: "One last question", answers: [] };
       return {
         title: saver.unsaved.value.length ? "Saving, then submitting…" : "Waiting for the tracker…",
         hint: "Your work is submitted as soon as every path is in.",

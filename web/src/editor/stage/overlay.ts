@@ -79,7 +79,7 @@ export function drawOverlay(
     pen.crosshair(at);
     const { x, y } = view.toSource(at);
     const least = job.scope.least_box;
-    if (least && !preview && !guide.subject.value)
+    if (least && !preview && !hovered && !guide.subject.value)
       pen.corners(view.toStage([x, y, x + least, y + least]), "least size");
   }
 

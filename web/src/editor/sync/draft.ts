@@ -8,6 +8,7 @@ const VERSION = 1;
 export interface Draft {
   edits: Unsaved[];
   agenda: readonly Step[];
+  offered: string[];
 }
 
 export interface DraftStore {

@@ -38,10 +38,15 @@ export class Saver {
     const draft = this.drafts.read();
     if (draft && this.work.job.state === "leased") {
       this.work.set({ agenda: draft.agenda });
+      draft.offered.forEach((id) => this.work.offered.add(id));
       await this.reconcile(this.work.job, draft.edits);
     }
     effect(() => {
-      const draft = { edits: this.unsaved.value, agenda: this.work.agenda.value };
+      const draft = {
+        edits: this.unsaved.value,
+        agenda: this.work.agenda.value,
+        offered: [...this.work.offered],
+      };
       if (this.stopped) return;
       this.keptLocally.value = this.drafts.write(draft);
       untracked(() => this.flush());

@@ -3,6 +3,7 @@ import { type Capture, capture } from "./pixels";
 const SEEK_INTO_FRAME = 0.25; // of a frame: clear of rounding at its start, and still rounds to it
 const ON_GRID = 0.02; // of a frame: timestamps are whole microseconds
 const PAINT_WAIT = 150; // ms
+const MOST_WAITS = 100;
 
 /**
  * One hidden video element, read by frame number. `VideoDecoder` would be simpler, but browsers withhold
@@ -10,6 +11,9 @@ const PAINT_WAIT = 150; // ms
  */
 export class Reel {
   private callback = 0;
+  private cued: number | null = 0;
+  /** This browser has been seen to give pictures their true timestamps. */
+  private stamps = false;
 
   private constructor(
     private video: HTMLVideoElement,
@@ -33,31 +37,33 @@ export class Reel {
   }
 
   async cue(frame: number): Promise<void> {
-    const time = (frame + SEEK_INTO_FRAME) / this.rate;
-    if (Math.abs(this.video.currentTime - time) * this.rate < 2 * SEEK_INTO_FRAME && !this.video.ended)
-      return;
-    this.video.currentTime = time;
+    if (this.cued === frame) return;
+    this.video.currentTime = (frame + SEEK_INTO_FRAME) / this.rate;
     await this.next("seeked");
+    this.cued = frame;
   }
 
+  /** "seeked" can come before the picture does. Its timestamp tells; without one, the next paint must do. */
   async still(frame: number, into: ImageData): Promise<void> {
     await this.cue(frame);
-    let picture = capture(this.video);
-    // "seeked" can come just before the picture does. Its timestamp tells, in browsers that give one.
-    if (this.numberOf(picture) !== frame) {
+    for (let waits = 0; waits < MOST_WAITS; waits += document.hidden ? 0 : 1) {
+      const picture = capture(this.video);
+      const proven = this.numberOf(picture) === frame;
+      this.stamps ||= proven && frame > 0;
+      if (proven || (waits > 0 && !this.stamps)) return void (await picture.read(into));
       picture.drop();
       await new Promise((painted) => {
         this.video.requestVideoFrameCallback(painted);
         setTimeout(painted, PAINT_WAIT);
       });
-      picture = capture(this.video);
     }
-    await picture.read(into);
+    throw new Error("The browser does not show the frame that was asked for.");
   }
 
   /** Plays from the cued frame until `halt`. `onStop` is for the end, or a pause by the browser. */
   roll(onPicture: (frame: number, picture: Capture) => void, onStop: (ended: boolean) => void): void {
     const { video } = this;
+    this.cued = null;
     const presented: VideoFrameRequestCallback = (_, { mediaTime }) => {
       this.callback = video.requestVideoFrameCallback(presented);
       // The element can move on between announcing a frame and being read, so a later timestamp wins.

@@ -1,5 +1,7 @@
 import { FINISH, type Script, type Step } from "../step";
 
+const MOST_NAMED = 5; // labels
+
 export const REVIEW: Step[] = [
   { kind: "watch", started: false },
   { kind: "doubts", shown: 0 },
@@ -21,9 +23,12 @@ export const find: Script<"find"> = {
         ],
       };
     }
+    const names = work.job.labels.map((label) => label.name);
+    const wanted =
+      names.length > MOST_NAMED ? "object" : new Intl.ListFormat("en", { type: "disjunction" }).format(names);
     return {
-      title: any ? "Draw the next object" : "Draw a box around one object",
-      hint: `Drag a tight box around ${any ? "anything that has none yet" : "it"}. Play the video to find those that come later.`,
+      title: any ? "Draw the next object" : "Draw your first box",
+      hint: `Drag a tight box around one ${wanted}${any ? " that has none yet" : ""}. Play the video to find those that come later.`,
       answers: [{ label: any ? "No more objects" : "Nothing here", key: FINISH, anytime: true, run: review }],
     };
   },

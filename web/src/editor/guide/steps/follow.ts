@@ -15,6 +15,7 @@ function nextStop({ work, track, step }: Following): number | null | undefined {
   const stops = stopsOf(track, work.job.frames, step.direction, {
     gap: mode === "fixed" ? interval : longest_gap,
     openGap: unaided ? interval : longest_gap,
+    evenly: !unaided,
     suggested: worthAsking(suggestions ?? [], tolerance),
   });
   const ahead = stops.find((frame) => (frame - step.from) * step.direction > 0);
@@ -73,7 +74,10 @@ export const follow: Script<"follow"> = {
         : { label: "Watch again", key: "A", anytime: true, run: () => approach(scene, stop, step.from) };
     return {
       title: work.sighting(track) ? `Is the box right on ${name}?` : `${name} has no box here`,
-      hint: "If not, drag it, or draw it afresh.",
+      hint:
+        work.sighting(track)?.source === "provisional"
+          ? "The dashed box is a guess until the tracker gets here. Wait for it, or drag it."
+          : "If not, drag it, or draw it afresh.",
       answers: [...verdicts(work, track, (from) => [{ ...step, from, stop: undefined }]), replay],
     };
   },

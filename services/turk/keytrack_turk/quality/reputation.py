@@ -36,6 +36,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
         .where(
             Job.holder_id == account_id,
             Job.kind != "practice",
+            col(Job.based_on).is_(None),  # Work that was sent back starts half done, and would look hasty.
             col(Job.settled) | (col(Job.state) == "accepted"),
         )
         .order_by(col(Job.leased_at).desc())

@@ -25,6 +25,15 @@ OPEN_TO_ALL = {
     "enter",
 }
 OPEN_TO_WORKERS = {"take_work", "practise", "show_earnings", "show_caller", "sign_out"}
+FOR_THE_HOLDER = {
+    "show_job",
+    "show_job_media",
+    "show_job_example",
+    "show_paths",
+    "save",
+    "submit",
+    "hand_back",
+}
 OPEN_TO_REVIEWERS = {
     *("show_caller", "sign_out", "list_projects", "show_project", "list_videos", "show_video"),
     *("list_segments", "show_segment_media", "show_thumbnail", "open_segment_job", "send_back"),
@@ -111,7 +120,10 @@ async def test_no_secret_is_stored_and_a_link_is_no_token(campaign):
 
 async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for(campaign):
     reviewer = await member(campaign)
-    _, job = await campaign.worker()
+    blocked, _ = await campaign.worker()
+    (only,) = await ok(campaign.operator.get(f"{campaign.url}/workers"))
+    await ok(campaign.operator.post(f"/api/workers/{only['id']}/block"))
+    holder, job = await campaign.worker()
     other, _ = await campaign.worker()
     ids = {
         "job_id": job["id"],
@@ -128,17 +140,21 @@ async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for
             walked.add(name)
             if name not in OPEN_TO_ALL:
                 await refused(campaign.gateway.client().request(method, url, json=bodies.get(name, {})), 401)
+            shut = 404 if name in FOR_THE_HOLDER else 403
             if name not in OPEN_TO_ALL | OPEN_TO_WORKERS:
-                await refused(
-                    other.request(method, url, json=bodies.get(name, {})), 404 if "{job_id}" in path else 403
-                )
+                await refused(other.request(method, url, json=bodies.get(name, {})), shut)
+            if name not in OPEN_TO_ALL | {"show_earnings"}:
+                reply = await blocked.request(method, url, json=bodies.get(name, {}))
+                assert reply.status_code in (403, shut), name
+            if name not in OPEN_TO_ALL | FOR_THE_HOLDER | OPEN_TO_WORKERS:
+                await refused(holder.request(method, url, json=bodies.get(name, {})), 403)
             if name not in OPEN_TO_ALL | {"sign_out"}:
                 status = (await reviewer.request(method, url, json=bodies.get(name, {}))).status_code
                 if name in OPEN_TO_REVIEWERS:
                     assert status in (200, 404, 422), name
                 else:
-                    assert status == (404 if "{job_id}" in path else 403), name
-    assert walked > OPEN_TO_ALL | OPEN_TO_REVIEWERS | OPEN_TO_WORKERS | set(bodies)
+                    assert status == shut, name
+    assert walked > OPEN_TO_ALL | OPEN_TO_REVIEWERS | OPEN_TO_WORKERS | FOR_THE_HOLDER
 
 
 async def test_a_worker_learns_nothing_of_the_video(campaign):

@@ -39,5 +39,8 @@ async def relayed(url):
     async with await asyncio.start_server(relay.serve, "127.0.0.1", 0) as server:
         parts = urlsplit(url)
         port = server.sockets[0].getsockname()[1]
-        yield relay, parts._replace(netloc=f"{parts.netloc.rpartition('@')[0]}@127.0.0.1:{port}").geturl()
+        yield (
+            relay,
+            parts._replace(netloc="".join(parts.netloc.rpartition("@")[:2]) + f"127.0.0.1:{port}").geturl(),
+        )
         relay.cut()

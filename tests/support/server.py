@@ -42,7 +42,7 @@ class Process:
 
     def beside(self, *arguments):
         """The output of another command with the same settings."""
-        return subprocess.check_output([self._arguments[0], *map(str, arguments)], env=self._env, text=True)
+        return subprocess.check_output([KEYTRACK, *map(str, arguments)], env=self._env, text=True)
 
     def printed(self, pattern):
         def look():
@@ -90,13 +90,19 @@ class Server:
         with self.client() as client:
             eventually(lambda: client.get("/readyz").is_success)
 
-    def kill(self):
-        self.processes["api"].stop(signal.SIGKILL)
+    def kill(self, name="api"):
+        self.processes[name].stop(signal.SIGKILL)
 
-    def restart(self):
-        """After `kill`: on the same port and data."""
-        self.processes["api"].start("--port", self.url.rsplit(":", 1)[1])
-        self.processes["api"].printed("http://")
+    def restart(self, name="api"):
+        """After `kill`: on the same port and data. Like a supervisor, again if it finds its database away."""
+        process = self.processes[name]
+
+        def is_up():
+            if process.popen.poll() is not None:
+                process.start("--port", self.url.rsplit(":", 1)[1])
+            return re.search("is running|http://", process.log.read_text())
+
+        eventually(is_up)
 
 
 @contextmanager

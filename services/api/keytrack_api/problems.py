@@ -4,10 +4,11 @@ import errno
 import logging
 from typing import Any
 
+from asyncpg import PostgresError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.requests import ClientDisconnect
 
@@ -15,6 +16,7 @@ from keytrack.errors import KeytrackError, NotSignedIn
 from keytrack_api.common import View, example
 
 SHOWN_FAULTS = 3
+DISK_FULL = {errno.ENOSPC, "SQLITE_FULL", "53100"}  # From a file, SQLite and PostgreSQL.
 
 log = logging.getLogger(__name__)
 
@@ -63,10 +65,13 @@ def explain_errors(app: FastAPI) -> None:
         return _reply(400, "The connection closed before the body had arrived.")
 
     async def unavailable(_: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, DataError | IntegrityError | ProgrammingError):
+            raise error  # Our own fault, which trying again would not mend.
         log.error("Storage failed: %r", error)
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        cause = getattr(error, "orig", error)
+        if DISK_FULL & {getattr(cause, code, None) for code in ("errno", "sqlite_errorname", "sqlstate")}:
             return _reply(507, "The server's disk is full.")
         return _reply(503, "The server cannot reach its database or media just now. Try again.")
 
-    for kind in (OSError, InterfaceError, OperationalError, PoolTimeout):
+    for kind in (OSError, DBAPIError, PostgresError, PoolTimeout):
         app.add_exception_handler(kind, unavailable)

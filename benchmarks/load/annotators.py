@@ -1,0 +1,71 @@
+"""Simulated annotators who keep to their own clocks, however slowly the server answers."""
+
+import asyncio
+import json
+import random
+import time
+from urllib.parse import urlsplit
+
+from tests.support.gateway import track
+
+
+class Connection:
+    """Just enough HTTP/1.1, since a full client would take the core that the server needs."""
+
+    def __init__(self, url: str, token: str) -> None:
+        self._address, self._token = urlsplit(url), token
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def call(self, method: str, path: str, body: object = None) -> dict:
+        if self._streams is None or self._streams[0].at_eof():
+            self._streams = await asyncio.open_connection(self._address.hostname, self._address.port)
+        reader, writer = self._streams
+        content = b"" if body is None else json.dumps(body).encode()
+        head = f"{method} {path} HTTP/1.1\r\nHost: load\r\nAuthorization: Bearer {self._token}\r\n"
+        writer.write(
+            f"{head}Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n".encode()
+            + content
+        )
+        answer = (await reader.readuntil(b"\r\n\r\n")).lower()
+        reply = await reader.readexactly(int(answer.split(b"content-length:")[1].split()[0]))
+        if not answer.split()[1].startswith(b"2"):
+            raise ConnectionError(reply)
+        return json.loads(reply)
+
+
+class Annotator:
+    def __init__(self, url: str, token: str, job: dict, keys: list[tuple[int, list[float]]]) -> None:
+        self._connection, self._url = Connection(url, token), f"/api/jobs/{job['id']}"
+        self._revision, self._keys, self._chance = job["revision"], keys, random.Random(str(keys))
+
+    async def save(self) -> None:
+        """Nudges one key frame."""
+        place = self._chance.randrange(len(self._keys))
+        frame, box = self._keys[place]
+        self._keys[place] = frame, [side + self._chance.uniform(-1, 1) for side in box]
+        body = {"revision": self._revision, "put": [track(keys=self._keys)]}
+        self._revision = (await self._connection.call("PATCH", f"{self._url}/tracks", body))["revision"]
+
+    async def save_and_see(self, until: str = "change") -> None:
+        await self.save()
+        while not (await self._connection.call("GET", f"{self._url}/paths?wait=60&until={until}"))["paths"]:
+            pass
+
+
+async def open_loop(steps: list, every: float, seconds: float) -> tuple[list[float], int]:
+    """Milliseconds from when each step was due, so that a backlog counts; and the number of errors."""
+    began, times, errors = time.perf_counter() + 0.2, [], 0
+
+    async def keep_time(place: int, step) -> None:
+        nonlocal errors
+        for round_ in range(round(seconds / every)):
+            due = began + every * (round_ + place / len(steps))
+            await asyncio.sleep(due - time.perf_counter())
+            try:
+                await step()
+            except (OSError, asyncio.IncompleteReadError):
+                errors += 1
+            times.append(1000 * (time.perf_counter() - due))
+
+    await asyncio.gather(*(keep_time(place, step) for place, step in enumerate(steps)))
+    return times, errors

@@ -1,0 +1,33 @@
+"""A short form of `make bench NAME=faults`."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from keytrack_tracker.demo.scene import Scene
+from tests.support.ordeal import Ordeal, kill_until
+from tests.support.server import running
+
+
+@pytest.mark.parametrize("deployment", ["serve", "services"])
+def test_a_campaign_outlives_being_killed(deployment, tmp_path):
+    scene = Scene(width=320, height=180, frames=180)
+    scene.write(tmp_path / "clip.mp4")
+    with running(tmp_path, deployment, env={"KEYTRACK_MARKET_PATIENCE_SECONDS": "5"}) as server:
+        ordeal = Ordeal(server, scene, pause=0.4)
+        ordeal.create()
+        ordeal.ingest(tmp_path / "clip.mp4")
+        enough = threading.Event()
+        enough.set()
+        with ThreadPoolExecutor() as threads:
+            killers = [
+                threads.submit(kill_until, enough, server, name, seed, 2, 3)
+                for seed, name in enumerate(server.processes)
+            ]
+            status = ordeal.label_and_pay()
+            assert [killer.result() for killer in killers] == [2] * len(killers)
+        assert (ordeal.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
+        assert ordeal.paid_cents() == sum(ordeal.earned.values()) > 0
+        assert ordeal.export()
+        assert ordeal.operator.get("/api/failures") == []

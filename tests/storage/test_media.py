@@ -1,0 +1,75 @@
+"""One contract for the folder and for S3."""
+
+import os
+import pickle
+import time
+
+import pytest
+
+from keytrack.settings import Settings
+from keytrack_cli.wiring import open_media
+from tests.support.seaweed import free_ports
+
+LARGE = bytes(range(256)) * 40_000  # More than one part of an S3 upload.
+
+
+@pytest.fixture(params=["folder", "s3"])
+async def store(request, tmp_path):
+    return await open_media(
+        Settings(data=tmp_path, **(request.getfixturevalue("s3") if request.param == "s3" else {}))
+    )
+
+
+async def chunks(*parts):
+    for part in parts:
+        if isinstance(part, Exception):
+            raise part
+        yield part
+
+
+@pytest.mark.parametrize("content", [b"", LARGE], ids=["empty", "large"])
+async def test_an_object_and_its_copy_read_back_in_every_way(store, content):
+    await store.put("a/one", chunks(content[:5], content[5:]))
+    await store.copy("a/one", "b/two")
+    await store.delete("a/")
+    store = pickle.loads(pickle.dumps(store))  # As a child process gets it.
+    assert await store.size("b/two") == len(content)
+    assert b"".join([chunk async for chunk in store.stream("b/two")]) == content
+    async with store.local("b/two") as file:
+        assert file.read_bytes() == content
+
+
+async def test_an_interrupted_put_leaves_nothing(store):
+    with pytest.raises(ConnectionError):
+        await store.put("a/one", chunks(b"half", ConnectionError()))
+    assert await store.keys() == []
+
+
+async def test_deleting_takes_just_its_prefix_and_then_the_object_is_missing(store):
+    for key in ("v/1/source", "v/1/s/proxy.mp4", "v/10/source"):
+        await store.put(key, chunks(b"x"))
+    for _ in range(2):
+        await store.delete("v/1/")
+    assert await store.keys() == await store.keys("v/") == ["v/10/source"]
+    for read in (store.size, lambda key: anext(store.stream(key)), lambda key: store.local(key).__aenter__()):
+        with pytest.raises(FileNotFoundError):
+            await read("v/1/source")
+
+
+async def test_only_idle_scratch_is_cleared(store):
+    with store.scratch() as busy, store.scratch() as idle:
+        (busy / "growing").write_bytes(b"x")
+        for folder in (busy, idle):
+            os.utime(folder, (time.time() - 100,) * 2)
+        store.clear_scratch(idle_seconds=50)
+        assert (busy.exists(), idle.exists()) == (True, False)
+
+
+async def test_s3_that_is_away_or_refuses_the_key_says_so(s3, tmp_path, monkeypatch):
+    with pytest.raises(OSError, match="Could not connect"):
+        await open_media(
+            Settings(data=tmp_path, **s3 | {"s3_endpoint": f"http://127.0.0.1:{free_ports(1)[0]}"})
+        )
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    with pytest.raises(OSError, match="403"):
+        await open_media(Settings(data=tmp_path, **s3))

@@ -1,0 +1,64 @@
+"""A SeaweedFS of the test's own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from tests.support.server import eventually
+
+KEYS = {
+    "AWS_ACCESS_KEY_ID": "test",
+    "AWS_SECRET_ACCESS_KEY": "not a secret",
+    "AWS_DEFAULT_REGION": "us-east-1",
+}
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(
+        f"{name} is not on PATH; conda-forge has seaweedfs and docker-compose"
+    )
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
+        ]
+
+
+@contextmanager
+def seaweedfs(folder, arguments=("server", "-s3", "-s3.port.iceberg=0"), keys=KEYS):
+    """Its S3 endpoint. The last flags stand in for the image's entry point and the container's network."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = [f"{part}.port{grpc}" for part in ("s3", "master", "volume", "filer") for grpc in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    local = [
+        f"-dir={folder}",
+        "-volume.max=100",
+        "-master.volumeSizeLimitMB=100",
+        "-ip=127.0.0.1",
+        "-s3.ip.bind=127.0.0.1",
+    ]
+    command = [program("weed"), *arguments, *local, *(f"-{name}={port}" for name, port in ports.items())]
+    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+
+    def answers():
+        assert server.poll() is None, (folder / "log").read_text()
+        try:
+            return httpx.get(f"{endpoint}/healthz", trust_env=False).is_success
+        except httpx.TransportError:
+            return False
+
+    with (folder / "log").open("w") as log:
+        server = subprocess.Popen(command, env=os.environ | keys, stdout=log, stderr=log)
+    try:
+        eventually(answers)
+        yield endpoint
+    finally:
+        server.kill()
+        server.wait()

@@ -14,7 +14,7 @@ from keytrack_tracker.tracking.template import teach
 
 _SMALLEST_CELL = 2  # pixels
 _SHIFTS = np.array([[0, 0], [0.5, 0.5]])  # The object is seldom aligned with the cells.
-_CAUTION = 3.0
+_CAUTION = 6.0
 _ROUNDS, _PASSES, _NEGATIVES = 4, 3, 30
 
 
@@ -27,7 +27,7 @@ class Detail(NamedTuple):
 
 
 class Appearance:
-    """Templates on a grid that is scaled with the box, so that any box costs the same."""
+    """A template on a grid that is scaled with the box, so that any box costs the same."""
 
     def __init__(self, examples: Sequence[Example], own: Floats, detail: Detail) -> None:
         size = np.exp(np.mean([np.log(example.box[2:]) for example in examples[:2]], axis=0))
@@ -47,28 +47,17 @@ class Appearance:
         mean = windows[:, 0, margin:-margin, margin:-margin].mean(axis=(0, 1, 2))
         self.mean = (mean + mean[MIRRORED]) / 2
         windows -= self.mean
-        places = detail.reach - _SHIFTS[[0, 1, 0]]
-        self._common = self._learn(
-            windows.reshape(-1, *windows.shape[2:]), np.tile(places, (len(examples), 1))
-        )
-        self.ends = [self._learn(views, places) for views in windows[:2]]
+        places = np.tile(detail.reach - _SHIFTS[[0, 1, 0]], (len(examples), 1))
+        self.template = np.zeros((self.rows, self.columns, LANES), np.float32)
+        views = windows.reshape(-1, *windows.shape[2:])
+        teach(self.template, views, places, self.mask, _CAUTION, self.blur, _ROUNDS, _PASSES, _NEGATIVES)
 
     def see(self, planes: Planes, box: Doubles, reach_x: int, reach_y: int) -> Floats:
         """The features under every shift of the template by up to so many cells from the box."""
         rows, columns = self.rows + 2 * reach_y, self.columns + 2 * reach_x
         return features(planes, self.grid.window(box), rows, columns, self.own, self.mean)
 
-    def templates(self, progress: Doubles) -> Floats:
-        """One for each share of the way: half from all examples, half from the two ends by nearness."""
-        first, last = ((self._common + end) / 2 for end in (self.ends[0], self.ends[-1]))
-        return np.asarray(first + progress.astype(np.float32)[:, None, None, None] * (last - first))
-
     def _views(self, example: Example, reach: int) -> list[Floats]:
         """Each shift, then the first mirrored: things turn round, and most are symmetric."""
         views = [self.see(example.planes, self.grid.moved(example.box, by), reach, reach) for by in _SHIFTS]
         return [*views, views[0][:, ::-1, MIRRORED]]
-
-    def _learn(self, windows: Floats, places: Doubles) -> Floats:
-        template = np.zeros((self.rows, self.columns, LANES), np.float32)
-        teach(template, windows, places, self.mask, _CAUTION, self.blur, _ROUNDS, _PASSES, _NEGATIVES)
-        return template

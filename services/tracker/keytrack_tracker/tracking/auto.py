@@ -1,28 +1,52 @@
-"""The default method."""
+"""The default method: place, then size, then place again at that size."""
 
 import numpy as np
 
+from keytrack_tracker.tracking import doubt
 from keytrack_tracker.tracking.appearance import Appearance, Detail
 from keytrack_tracker.tracking.colours import own_colours
 from keytrack_tracker.tracking.gap import Filled, Gap
+from keytrack_tracker.tracking.lanes import Doubles, Floats
 from keytrack_tracker.tracking.search import Search
-from keytrack_tracker.tracking.size import growth
+from keytrack_tracker.tracking.silhouette import silhouettes
+from keytrack_tracker.tracking.size import growth, steadied
 
-_FOR_PLACE = Detail(cells=6, squareness=0.4, focus=0.6, blur=0.8, reach=14)
+_FOR_PLACE = Detail(cells=7, squareness=0.4, focus=0.6, blur=0.8, reach=14)
 _FOR_SIZE = Detail(cells=9, squareness=0.1, focus=0.9, blur=0.8, reach=6)
-_LAST_REACH = 3
-_TEMPERATURE = 1.0
+
+_GOOD_SCORE, _POOR_SCORE = 0.7, 0.4  # Between these the silhouette gets a say.
+_STIFF = 0.1  # What moves this steadily and scores poorly is more likely hidden than changed.
+_SILHOUETTE_PLACE, _SILHOUETTE_SIZE = 0.4, 0.7
+_SILHOUETTE_RIGIDITY = 10.0
+_NOTABLE = 0.1  # a change of size, as a logarithm, that is worth another search
 
 
 def fill(gap: Gap) -> Filled:
-    own = own_colours(gap.examples)
+    own = own_colours(gap)
     look = Appearance(gap.examples, own, _FOR_PLACE)
     search = Search(gap, look)
     rough = search.far_and_wide()
-    boxes, _ = search.follow(rough)
-    logs, _ = growth(gap, Appearance(gap.examples, own, _FOR_SIZE), boxes)
+    boxes, scores = search.follow(rough)
+
+    logs = growth(gap, Appearance(gap.examples, own, _FOR_SIZE), boxes)
+    corrections, say = _ask_silhouettes(gap, own, boxes, scores, search.stiffness)
+    logs += steadied(gap, _SILHOUETTE_SIZE * say * (corrections[:, 2:] - logs), _SILHOUETTE_RIGIDITY)
+    centres = boxes[:, :2] + corrections[:, :2] * boxes[:, 2:]
     boxes[:, 2:] *= np.exp(logs)
-    boxes, _ = search.near(boxes, np.full(len(gap), _LAST_REACH))
-    doubt = rough.trellis.doubt(look.grid, _TEMPERATURE)
-    elsewhere, change = gap.between(rough.frames, np.column_stack(doubt)).T
-    return Filled(boxes, 1 - elsewhere, np.where(gap.hidden, 0, change))
+    if abs(logs).max() > _NOTABLE:
+        boxes, scores = search.again(boxes, centres, _SILHOUETTE_PLACE * say)
+
+    by_sample = np.column_stack(rough.trellis.doubt(look.grid, doubt.TEMPERATURE))
+    elsewhere, change = gap.between(rough.frames, by_sample).T
+    wrong = doubt.chance_wrong(gap, scores, elsewhere)
+    return Filled(boxes, 1 - wrong, doubt.expected_change(gap, scores, wrong, change))
+
+
+def _ask_silhouettes(
+    gap: Gap, own: Floats, boxes: Doubles, scores: Doubles, stiffness: float
+) -> tuple[Doubles, Doubles]:
+    """Their corrections, and a column of how much say each has, from 0 to 1."""
+    need = np.clip((_GOOD_SCORE - scores) / (_GOOD_SCORE - _POOR_SCORE), 0, 1) * ~gap.hidden
+    need /= 1 + stiffness / _STIFF
+    corrections, clearness = silhouettes(gap, own, boxes, wanted=need > 0.1)
+    return corrections, (need * clearness**2)[:, None]

@@ -1,17 +1,16 @@
 """Which colours are the object's."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.features import COLOUR_BINS, colour_bins, cut_colours, cut_luma
-from keytrack_tracker.tracking.gap import Example
+from keytrack_tracker.tracking.gap import Gap
 from keytrack_tracker.tracking.lanes import Doubles, Floats, kernel
+from keytrack_tracker.tracking.resample import Planes
 
 _CELLS_PER_BOX = 8
 _SIDE = 3 * _CELLS_PER_BOX  # The surroundings reach one box further on each side.
-_GAIN = 1.3  # against the other features
+_SAMPLES, _ALONG = 6, 0.4
 _BLUR = np.exp(-(np.arange(-2, 3) ** 2) / (2 * 0.8**2))  # over neighbouring bins
 
 _OFFSETS = (np.arange(2 * _SIDE) + 0.5 - _SIDE) / _CELLS_PER_BOX  # -1 to 1 inside the box
@@ -21,19 +20,32 @@ _INSIDE = np.maximum(1.2 - np.add.outer(_OFFSETS**2, _OFFSETS**2), 0) * (
 )  # Corners are seldom its.
 
 
-def own_colours(examples: Sequence[Example]) -> Floats:
-    """For each colour bin, the chance that a pixel of it is the object's rather than its surroundings'."""
-    bins = []
-    for planes, box in examples:
-        window = box / (1, 1, _CELLS_PER_BOX, _CELLS_PER_BOX)
-        bins.append(colour_bins(*cut_colours(planes, window, cut_luma(planes, window, _SIDE, _SIDE))))
-    ours, theirs = (_histogram(np.array(bins), weights) for weights in (_INSIDE, _OUTSIDE))
-    return (_GAIN * ours / (ours + theirs + 1e-5)).astype(np.float32)
+def own_colours(gap: Gap) -> Floats:
+    """For each colour bin, the chance that a pixel of it is the object's rather than its surroundings'.
+
+    The surroundings are sampled along the gap too, since the object may cross other ground there.
+    """
+    keys = np.array([_bins(*example) for example in gap.examples])
+    frames = np.linspace(0, len(gap) - 1, _SAMPLES + 2)[1:-1].astype(int)
+    along = np.array([_bins(gap.pictures[frame], gap.line[frame] * (1, 1, 2, 2)) for frame in frames])
+    ours = _blurred(_histogram(keys, _INSIDE))
+    theirs = _blurred(
+        (1 - _ALONG) * _histogram(keys, _OUTSIDE) + _ALONG * _histogram(along, np.ones_like(_INSIDE))
+    )
+    return (ours / (ours + theirs + 1e-5)).astype(np.float32)
+
+
+def _bins(planes: Planes, box: Doubles) -> NDArray[np.uint16]:
+    window = box / (1, 1, _CELLS_PER_BOX, _CELLS_PER_BOX)
+    return colour_bins(*cut_colours(planes, window, cut_luma(planes, window, _SIDE, _SIDE)))
 
 
 def _histogram(bins: NDArray[np.uint16], weights: Doubles) -> Doubles:
     shares = np.broadcast_to(weights / weights.sum() / len(bins), bins.shape)
-    counts = np.bincount(bins.ravel(), shares.ravel(), int(np.prod(COLOUR_BINS))).astype(float)
+    return np.asarray(np.bincount(bins.ravel(), shares.ravel(), int(np.prod(COLOUR_BINS))), float)
+
+
+def _blurred(counts: Doubles) -> Doubles:
     for size in COLOUR_BINS:
         counts = _blur_and_turn(counts.reshape(size, -1), _BLUR / _BLUR.sum())
     return counts.ravel()

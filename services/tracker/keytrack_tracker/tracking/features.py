@@ -13,6 +13,7 @@ COLOUR_BINS = (16, 32, 32)  # Y, U, V
 MIRRORED = [*((ORIENTATIONS // 2 - lane) % ORIENTATIONS for lane in range(ORIENTATIONS)), *range(LUMA, LANES)]
 
 _LUMA_GAIN, _CHROMA_GAIN = 0.7 / 255, 5 / 255  # Lighting changes brightness far more than hue.
+_OWN_GAIN = 1.2
 
 
 @kernel
@@ -67,7 +68,7 @@ def features(planes: Planes, window: Doubles, rows: int, columns: int, own: Floa
             cells[i, j, BLUE] = (u[a, c] + u[a, d] + u[b, c] + u[b, d]) * np.float32(_CHROMA_GAIN / 4)
             cells[i, j, RED] = (v[a, c] + v[a, d] + v[b, c] + v[b, d]) * np.float32(_CHROMA_GAIN / 4)
             owned = own[bins[a, c]] + own[bins[a, d]] + own[bins[b, c]] + own[bins[b, d]]
-            cells[i, j, OWN_COLOUR] = owned * np.float32(0.25)
+            cells[i, j, OWN_COLOUR] = owned * np.float32(_OWN_GAIN / 4)
     for cell in range(rows * columns):
         store(cells, cell, load(cells, cell) - load(mean, 0))
     return cells

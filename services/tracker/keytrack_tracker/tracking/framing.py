@@ -39,6 +39,8 @@ class Framing:
         if leg.goal:
             progress = np.arange(len(pictures)) / (leg.goal.frame - leg.frames[0])
             line += np.outer(progress, self._centred(leg.goal.box) - line[0])
+        else:
+            line[:, :2] += np.outer(np.arange(len(pictures)), leg.speed * self._scale[:2])
         return Gap(pictures, line, leg.closed, examples, np.array(leg.hidden))
 
     def rows(self, leg: Leg, filled: Filled) -> BoxPath:

@@ -41,7 +41,8 @@ class Gap:
 
     @property
     def known(self) -> list[int]:
-        return [0, len(self) - 1] if self.closed else [0]
+        """Indices of the known boxes, in any sample of the frames."""
+        return [0, -1] if self.closed else [0]
 
     def shows(self, frame: int) -> bool:
         """Whether this picture has anything to tell."""

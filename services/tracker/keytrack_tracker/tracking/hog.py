@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from keytrack_tracker.tracking.lanes import LANES, Floats, filled, kernel, larger, load, smaller, store, total
+from keytrack_tracker.tracking.lanes import (
+    LANES,
+    Floats,
+    filled,
+    kernel,
+    larger,
+    load,
+    shuffle,
+    smaller,
+    store,
+    total,
+)
 
 CELL = 4  # pixels
 BORDER = 3  # pixels around the cells: two of their soft edges and one for the gradient
@@ -15,6 +26,11 @@ _SINES = (np.sin(_ANGLES) * _USED).astype(np.float32)
 _REACH = 0.7  # A gradient votes for the orientations whose cosine with it is above this: 45 degrees.
 _FAINT = 8 * (1 - _REACH)  # Gradients well under 8 grey levels stay faint, so noise is not amplified.
 _CLIP = 0.6
+# An edge also counts for its opposite, because an outline reverses when the background turns from dark to light.
+_SAME, _OPPOSITE = 0.86, 0.51
+_reversed = shuffle(
+    [(lane + ORIENTATIONS // 2) % ORIENTATIONS if _USED[lane] else lane for lane in range(LANES)]
+)
 
 
 @kernel
@@ -67,4 +83,5 @@ def normalise(cells: Floats) -> None:
             around = (line[j] + line[j + 1] + line[j + 1] + line[j + 2]) * np.float32(1 / 16)
             gains[j] = np.float32(1) / np.sqrt(around + np.float32(_FAINT**2))
         for j in range(columns):
-            store(cells, i * columns + j, smaller(load(cells, i * columns + j) * gains[j], _CLIP))
+            cell = smaller(load(cells, i * columns + j) * gains[j], _CLIP)
+            store(cells, i * columns + j, cell * _SAME + _reversed(cell) * _OPPOSITE)

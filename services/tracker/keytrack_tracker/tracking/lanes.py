@@ -90,6 +90,18 @@ def _total(_: Any, value: Any) -> Any:
     return types.float32(_lanes), emit
 
 
+def shuffle(order: list[int]) -> Any:
+    """Makes a function for kernels whose result has lane `order[i]` of its argument in lane i."""
+
+    def lower(_: Any, value: Any) -> Any:
+        indices = ir.VectorType(_INT, LANES)(order)
+        return _lanes(_lanes), lambda context, builder, signature, args: builder.shuffle_vector(
+            *args * 2, indices
+        )
+
+    return intrinsic(lower)
+
+
 def _define(function: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
     """Makes `function` work lane by lane, on two such values or on one and a number."""
 

@@ -1,14 +1,16 @@
 """Cutting a track into legs: runs of frames that are tracked in one go, and fit in memory."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from keytrack.paths import anchored_spans
 from keytrack.tracks import Box, Geometry, KeyFrame
 
-_OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
+OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
 _LOOK_AHEAD = 10  # ...after looking this much further, to tell the object from what passes it.
+_STEADY_FRAMES = 10  # Over fewer, a move says more about the hand that drew it than about speed.
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Leg:
     frames: range  # Runs backward before a span's first key frame.
     kept: int  # The frames after so many are only looked at.
     start: Box | None  # None until the leg before has ended.
+    speed: tuple[float, float]  # Pixels a frame on arriving at the start. It counts only with no goal.
     goal: KeyFrame | None  # The next key frame, which a long gap's early legs do not reach.
     examples: tuple[KeyFrame, ...]
     hidden: tuple[bool, ...]
@@ -44,8 +47,22 @@ def plan_legs(geometry: Geometry, frames: int, longest: int) -> list[list[Leg]]:
         if keys[0].frame in span:
             stretches.append(planner.legs(keys[0], None, range(keys[0].frame, span.start - 1, -1)))
             stretches += [planner.legs(a, b, range(a.frame, b.frame + 1)) for a, b in pairwise(keys)]
-            stretches.append(planner.legs(keys[-1], None, range(keys[-1].frame, span.stop)))
+            stretches.append(
+                planner.legs(keys[-1], None, range(keys[-1].frame, span.stop), _last_speed(keys))
+            )
     return [legs for legs in stretches if legs]
+
+
+def speed_between(earlier: Sequence[float], later: Sequence[float], frames: int) -> tuple[float, float]:
+    """Of the centre of a box."""
+    left, top, right, bottom = ((b - a) / frames for a, b in zip(earlier, later, strict=True))
+    return (left + right) / 2, (top + bottom) / 2
+
+
+def _last_speed(keys: Sequence[KeyFrame]) -> tuple[float, float]:
+    if len(keys) < 2:
+        return 0, 0
+    return speed_between(keys[-2].box, keys[-1].box, max(keys[-1].frame - keys[-2].frame, _STEADY_FRAMES))
 
 
 class _Planner:
@@ -58,15 +75,17 @@ class _Planner:
         self._clear = [key for key in used if not self._hidden(key.frame)]
         self._clear_frames = [key.frame for key in self._clear]
 
-    def legs(self, start: KeyFrame, goal: KeyFrame | None, frames: range) -> list[Leg]:
+    def legs(
+        self, start: KeyFrame, goal: KeyFrame | None, frames: range, speed: tuple[float, float] = (0, 0)
+    ) -> list[Leg]:
         legs: list[Leg] = []
         while len(frames) > (2 if goal and not legs else 1):
-            whole = len(frames) <= (self._longest if goal else _OPEN_FRAMES + _LOOK_AHEAD + 1)
-            seen = frames if whole else frames[: _OPEN_FRAMES + _LOOK_AHEAD + 1]
-            kept = len(seen) if whole else _OPEN_FRAMES + 1
+            whole = len(frames) <= (self._longest if goal else OPEN_FRAMES + _LOOK_AHEAD + 1)
+            seen = frames if whole else frames[: OPEN_FRAMES + _LOOK_AHEAD + 1]
+            kept = len(seen) if whole else OPEN_FRAMES + 1
             examples = self._examples(start, goal, horizon=min(seen[0], seen[-1]) + self._longest)
             hidden = tuple(map(self._hidden, seen)) if self._flips else (False,) * len(seen)
-            legs.append(Leg(seen, kept, None if legs else start.box, goal, examples, hidden))
+            legs.append(Leg(seen, kept, None if legs else start.box, speed, goal, examples, hidden))
             frames = frames[kept - 1 :]
         return legs
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack.paths import BoxPath, Suggestion, anchored_spans, straight_path
 from keytrack.tracks import Geometry
-from keytrack_tracker.tracking.legs import Leg, plan_legs
+from keytrack_tracker.tracking.legs import OPEN_FRAMES, Leg, plan_legs, speed_between
 
 
 class Route:
@@ -29,7 +30,12 @@ class Route:
 
     def started(self, leg: Leg) -> Leg:
         """With the box at which the leg before it ended."""
-        return leg if leg.start else replace(leg, start=tuple(self.path[leg.frames[0], :4].tolist()))
+        if leg.start:
+            return leg
+        earlier, start = self.path[
+            [leg.frames[0] - OPEN_FRAMES * leg.frames.step, leg.frames[0]], :4
+        ].tolist()
+        return replace(leg, start=tuple(start), speed=speed_between(earlier, start, OPEN_FRAMES))
 
     def record(self, leg: Leg, rows: BoxPath) -> None:
         """`rows` are a path's, with the expected change as a sixth column, for each of the leg's frames."""
@@ -63,6 +69,6 @@ class Route:
                 yield Suggestion(frame=span.start, expected_change=len(span))
 
 
-def _tracked_frames(leg: Leg) -> np.ndarray:
+def _tracked_frames(leg: Leg) -> NDArray[np.int64]:
     frames = leg.frames[1 : leg.kept - leg.closed]
     return np.arange(frames.start, frames.stop, frames.step)

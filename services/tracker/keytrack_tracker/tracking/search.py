@@ -9,20 +9,19 @@ from keytrack_tracker.tracking.features import OWN_COLOUR
 from keytrack_tracker.tracking.gap import Gap
 from keytrack_tracker.tracking.lanes import Doubles, Floats, Integers
 from keytrack_tracker.tracking.smoothing import CERTAIN, smooth
-from keytrack_tracker.tracking.template import between_cells, correlate, teach
+from keytrack_tracker.tracking.template import between_cells, correlate
 from keytrack_tracker.tracking.trellis import Trellis
 
 # Distances are in cells, and costs in the units of a score, which is near 1 on a key frame.
 _KEY_SCORE = 0.8
-_WIDEST = 36
-_LONGEST_STRIDE = 5
+_WIDEST = 40
+_LONGEST_STRIDE, _OPEN_STRIDE = 5, 2  # frames; an open end has no second key frame to steady it
 _LOOSE = 0.02  # the stiffness that suits a cell a frame
-_PULL = 0.2  # toward the line, a frame, times the stiffness
+_PULL = 0.6  # toward the line, a frame, times the stiffness
 _PULL_REACH = 6
-_NARROW, _WIDEST_NARROW = 4, 14
-_BLOB = 0.5
+_NARROW, _WIDEST_NARROW, _CLOSE = 4, 14, 2
+_BLOB = 0.3
 
-_LESSONS, _LESSON_SCORE, _LESSON_REACH, _LESSON_CAUTION, _LESSON_SHARE = 8, 0.2, 12, 3.0, 0.6
 _RIGID = 0.1
 
 
@@ -36,14 +35,13 @@ class Found(NamedTuple):
 class Search:
     def __init__(self, gap: Gap, look: Appearance) -> None:
         self._gap, self._look = gap, look
-        self._templates = look.templates(np.linspace(0, gap.closed, len(gap)))
-        self._blob = _blob(look)
+        self._template = look.template + _blob(look)
         self.stiffness = _LOOSE
 
     def far_and_wide(self) -> Found:
         """Also learns the stiffness, from how far the object strays from steady motion where it is clear."""
         gap = self._gap
-        frames = gap.every(min(1 + len(gap) // 12, _LONGEST_STRIDE))
+        frames = gap.every(min(1 + len(gap) // 10, _LONGEST_STRIDE if gap.closed else _OPEN_STRIDE))
         radius = min(7 + len(gap) / 2, _WIDEST) if gap.closed else _WIDEST
         centres, reach, origin = self._look.grid.around_line(gap, radius)
         scores = self._scores(frames, centres, np.tile(reach, (len(frames), 1)))
@@ -58,7 +56,6 @@ class Search:
     def follow(self, rough: Found) -> tuple[Doubles, Doubles]:
         """A box and a score for every frame."""
         gap, grid = self._gap, self._look.grid
-        self._learn_from(rough)
         rigidity = self._rigidity * (len(rough.frames) / len(gap)) ** 4
         offsets = smooth(rough.offsets, self._trust(rough.scores), rigidity)
         # Between the frames that were searched, the object may stray as far as it moves nearby.
@@ -66,15 +63,25 @@ class Search:
         steps = np.max([steps[:-2], steps[1:-1], steps[2:]], axis=0)
         strays = np.interp(np.arange(len(gap)), (rough.frames[1:] + rough.frames[:-1]) / 2, steps)
         guide = grid.moved(gap.line, gap.between(rough.frames, offsets))
-        return self.near(guide, np.minimum(_NARROW + strays, _WIDEST_NARROW).astype(np.int64))
+        boxes, scores = self._near(guide, np.minimum(_NARROW + strays, _WIDEST_NARROW).astype(np.int64))
+        return self._smoothed(boxes, scores), scores
 
-    def near(self, guide: Doubles, reach: Integers) -> tuple[Doubles, Doubles]:
-        gap, frames = self._gap, np.arange(len(self._gap))
+    def again(self, guide: Doubles, hints: Doubles, say: Doubles) -> tuple[Doubles, Doubles]:
+        """Close to boxes whose size has changed. Each centre then moves by its share `say` toward a hint."""
+        boxes, scores = self._near(guide, np.full(len(guide), _CLOSE))
+        boxes[:, :2] += say * (hints - boxes[:, :2])
+        return self._smoothed(boxes, scores), scores
+
+    def _near(self, guide: Doubles, reach: Integers) -> tuple[Doubles, Doubles]:
+        frames = np.arange(len(guide))
         scores = self._scores(frames, guide, np.column_stack([reach, reach]))
         found = self._best(scores, frames, np.full(2, reach.max()), pull=0)
-        boxes, line = self._look.grid.moved(guide, found.offsets), gap.line[:, :2]
-        boxes[:, :2] = line + smooth(boxes[:, :2] - line, self._trust(found.scores), self._rigidity)
-        return boxes, found.scores
+        return self._look.grid.moved(guide, found.offsets), found.scores
+
+    def _smoothed(self, boxes: Doubles, scores: Doubles) -> Doubles:
+        line = self._gap.line[:, :2]
+        centres = line + smooth(boxes[:, :2] - line, self._trust(scores), self._rigidity)
+        return np.column_stack([centres, boxes[:, 2:]])
 
     @property
     def _rigidity(self) -> float:
@@ -87,8 +94,9 @@ class Search:
         for grid, frame, (x, y) in zip(scores, frames.tolist(), reaches.tolist(), strict=True):
             if self._gap.shows(frame):
                 cells = self._look.see(self._gap.pictures[frame], centres[frame], x, y)
-                template = self._templates[frame] + self._blob
-                grid[most_y - y : most_y + y + 1, most_x - x : most_x + x + 1] = correlate(cells, template)
+                grid[most_y - y : most_y + y + 1, most_x - x : most_x + x + 1] = correlate(
+                    cells, self._template
+                )
         return scores
 
     def _best(self, scores: Floats, frames: Integers, origin: Integers, pull: float) -> Found:
@@ -102,33 +110,19 @@ class Search:
         x, y = trellis.places.T
         offsets = np.array([*map(between_cells, scores, y.tolist(), x.tolist())]) - origin
         found = scores[np.arange(len(frames)), y, x].astype(float)
-        found[np.isin(frames, self._gap.known)] = _KEY_SCORE
+        found[self._gap.known] = _KEY_SCORE
         return Found(frames, offsets, found, trellis)
 
     def _trust(self, scores: Doubles) -> Doubles:
         """Frames that score well under the gap's good ones are likely hidden, and are glided over."""
-        weights = np.clip(scores / max(np.percentile(scores, 75), 0.1), 0.02, 1) ** 3
-        weights[[0, -1] if self._gap.closed else [0]] = CERTAIN
+        weights = np.clip(scores / good_score(scores), 0.02, 1) ** 3
+        weights[self._gap.known] = CERTAIN
         return np.asarray(weights)
 
-    def _learn_from(self, rough: Found) -> None:
-        """Mixes in templates that were taught on the best frame of each part of the gap."""
-        gap, look, templates = self._gap, self._look, self._templates
-        inner = np.arange(1, len(rough.frames) - 1)
-        parts = np.array_split(inner, min(_LESSONS, len(gap) // 5 + 1))
-        best = [part[rough.scores[part].argmax()] for part in parts if len(part)]
-        taught = {frame: templates[frame] for frame in gap.known}
-        for sample in best:
-            if rough.scores[sample] > _LESSON_SCORE:
-                frame = int(rough.frames[sample])
-                box = look.grid.moved(gap.line[frame], rough.offsets[sample])
-                cells = look.see(gap.pictures[frame], box, _LESSON_REACH, _LESSON_REACH)
-                taught[frame], place = templates[frame].copy(), np.full((1, 2), float(_LESSON_REACH))
-                teach(taught[frame], cells[None], place, look.mask, _LESSON_CAUTION, look.blur, 1, 3, 30)
-        shares = np.exp(-abs(np.subtract.outer(np.arange(len(gap)), list(taught))) / (len(gap) / 4))
-        shares *= _LESSON_SHARE / shares.sum(axis=1, keepdims=True)
-        templates *= 1 - _LESSON_SHARE
-        templates += np.einsum("tk,kyxc->tyxc", shares.astype(np.float32), np.array([*taught.values()]))
+
+def good_score(scores: Doubles) -> float:
+    """The upper quartile: what the object scores in this gap when it is in view."""
+    return max(float(np.sort(scores)[len(scores) * 3 // 4]), 0.1)
 
 
 def _blob(look: Appearance) -> Floats:
@@ -137,6 +131,6 @@ def _blob(look: Appearance) -> Floats:
         np.clip(0.4 * n + 0.5 - at, 0, 1) for n, at in zip(look.grid.cells, (look.x, look.y), strict=True)
     )
     core = np.outer(down, across)
-    template = np.zeros_like(look.ends[0])
+    template = np.zeros_like(look.template)
     template[..., OWN_COLOUR] = _BLOB * (core / core.sum() - 1 / core.size)
     return template

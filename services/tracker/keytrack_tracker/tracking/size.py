@@ -10,7 +10,7 @@ from keytrack_tracker.tracking.resample import Planes
 from keytrack_tracker.tracking.smoothing import CERTAIN, smooth
 from keytrack_tracker.tracking.template import between_cells, correlate, score_at, teach, vertex
 
-_STRIDE = 2
+_STRIDE = 3
 _REACH = 2  # cells in which the centre is sought again
 _STEP = 0.07  # of the logarithm of a side
 _RATE = 0.9
@@ -21,31 +21,33 @@ _SCALE_GAIN, _ASPECT_GAIN = 0.85, 0.65  # What is measured is partly noise, and 
 _RIGIDITY = 100.0
 
 
-def growth(gap: Gap, look: Appearance, boxes: Doubles) -> tuple[Doubles, Doubles]:
-    """The logarithms of what each box's sides should be multiplied by, and how far two estimates differ.
+def growth(gap: Gap, look: Appearance, boxes: Doubles) -> Doubles:
+    """The logarithms of what each box's width and height should be multiplied by.
 
     The size is followed from each key frame to the other. What it then misses by is drift, and is taken
     out evenly.
     """
     frames = gap.every(_STRIDE)
-    progress = frames / frames[-1]
-    anchors = look.templates(progress * gap.closed)
-    forward = backward = _follow(gap, look, boxes, frames, anchors, look.ends[0])
+    logs = _follow(gap, look, boxes, frames)
     if gap.closed:
-        backward = _follow(gap, look, boxes, frames[::-1], anchors[::-1], look.ends[-1])[::-1]
-        forward = forward - np.outer(progress, forward[-1])
-        backward = backward - np.outer(1 - progress, backward[0])
+        progress = frames[:, None] / frames[-1]
+        backward = _follow(gap, look, boxes, frames[::-1])[::-1]
+        logs = (1 - progress) * (logs - progress * logs[-1]) + progress * (
+            backward - (1 - progress) * backward[0]
+        )
+    logs = steadied(gap, gap.between(frames, logs), _RIGIDITY)
+    scale = logs.mean(axis=1, keepdims=True)
+    return np.asarray(_SCALE_GAIN * scale + _ASPECT_GAIN * (logs - scale))
+
+
+def steadied(gap: Gap, logs: Doubles, rigidity: float) -> Doubles:
     weights = np.ones(len(gap))
     weights[gap.known] = CERTAIN
-    logs = smooth(gap.between(frames, forward + progress[:, None] * (backward - forward)), weights, _RIGIDITY)
-    scale = logs.mean(axis=1, keepdims=True)
-    return _SCALE_GAIN * scale + _ASPECT_GAIN * (logs - scale), gap.between(frames, forward - backward)
+    return smooth(logs, weights, rigidity)
 
 
-def _follow(
-    gap: Gap, look: Appearance, boxes: Doubles, frames: Integers, anchors: Floats, start: Floats
-) -> Doubles:
-    template, correction = start.copy(), np.zeros(4)
+def _follow(gap: Gap, look: Appearance, boxes: Doubles, frames: Integers) -> Doubles:
+    template, correction = look.template.copy(), np.zeros(4)
     logs = np.zeros((len(frames), 2))
     for sample, frame in enumerate(frames.tolist()):
         if sample and not gap.hidden[frame]:
@@ -55,7 +57,7 @@ def _follow(
                 window,
                 correction,
                 template,
-                anchors[sample],
+                look.template,
                 look.own,
                 look.mean,
                 look.mask,

@@ -1,6 +1,7 @@
 """Linear templates: scoring a window with one, and teaching one where the object is."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.lanes import Doubles, Floats, filled, kernel, load, store, total
 
@@ -66,8 +67,9 @@ def teach(
     """Moves the template, in place, toward a Gaussian of `blur` cells at each window's x and y in `places`.
 
     This is ridge regression around the template as it stands, by dual coordinate descent: `caution` is
-    the ridge, and `mask` is how freely each cell may change. Each round first adds each window's highest
-    scoring `negatives`, then makes `passes` over all examples.
+    the ridge, and `mask` is how freely each cell may change. The first round's examples are the places
+    near the object, each later round adds every window's highest scoring `negatives`, and each round
+    makes `passes` over all examples.
     """
     height, width, _ = template.shape
     rows, columns = windows.shape[1] - height + 1, windows.shape[2] - width + 1
@@ -75,11 +77,12 @@ def teach(
     examples = np.empty((most, 3), np.int64)
     labels, lengths, duals = np.empty(most), np.empty(most), np.zeros(most)
     taken = np.zeros((len(windows), rows, columns), np.bool_)
+    blank = np.zeros((rows, columns), np.float32)
     count = 0
     for turn in range(rounds):
         for n in range(len(windows)):
             object_x, object_y = places[n, 0], places[n, 1]
-            scores = correlate(windows[n], template)
+            scores = correlate(windows[n], template) if turn else blank
             bar = _nth_highest(scores, taken[n], negatives)
             limit = min(most, count + negatives + (turn == 0) * (2 * _NEAR + 1) ** 2)
             for y in range(rows):
@@ -105,7 +108,7 @@ def teach(
 
 
 @kernel
-def _nth_highest(scores: Floats, taken: np.ndarray, n: int) -> float:
+def _nth_highest(scores: Floats, taken: NDArray[np.bool_], n: int) -> float:
     """The score that at most n places not yet taken exceed, or 0 if that is higher."""
     highest = np.zeros(n + 1, np.float32)  # rising
     for y in range(scores.shape[0]):

@@ -1,0 +1,53 @@
+"""How likely each box is to be wrong, and how many frames a key frame there is expected to change.
+
+The trellis only doubts between places that it scored, so it is sure of a path that lost the object
+altogether. The scores along the path show that, and both are weighed by a logistic regression.
+"""
+
+import numpy as np
+
+from keytrack_tracker.tracking.gap import Gap
+from keytrack_tracker.tracking.lanes import Doubles
+from keytrack_tracker.tracking.search import good_score
+
+TEMPERATURE = 0.5  # the slides' σ², in scores
+
+# Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 250 frames and open ends.
+_BASE, _BY_SCORE, _BY_ELSEWHERE = 0.93, -8.1, 0.62
+_NEVER = 0.003
+_BRIEF = 3  # frames; a dip in the scores that is shorter does not lose the object
+
+# Fitted so that the frames expected to change are about those that do when suggestions are followed.
+_BY_LABEL_CHANGE, _BY_WRONG = 0.4, 1.2
+_INFLUENCE = 0.25  # A key frame mends boxes within about this share of its gap.
+_UNSEEN, _SEEN = 0.3, 0.5  # shares of the gap's good scores
+
+
+def chance_wrong(gap: Gap, scores: Doubles, elsewhere: Doubles) -> Doubles:
+    """A box is as safe as the worst score on the better way to it from a key frame."""
+    steady = _blurred(np.where(gap.hidden, good_score(scores), scores), _BRIEF)
+    worst = np.minimum.accumulate(steady)
+    if gap.closed:
+        worst = np.maximum(worst, np.minimum.accumulate(steady[::-1])[::-1])
+    odds = np.log((elsewhere + _NEVER) / (1 + _NEVER - elsewhere))
+    chances: Doubles = 1 / (1 + np.exp(-(_BASE + _BY_SCORE * worst + _BY_ELSEWHERE * odds)))
+    chances[gap.known] = 0
+    return chances
+
+
+def expected_change(gap: Gap, scores: Doubles, wrong: Doubles, label_change: Doubles) -> Doubles:
+    """Little where the object seems hidden, since a person could only guess, and none where it is marked so."""
+    frames = np.arange(len(gap))
+    bell = np.exp(-((np.arange(1 - len(gap), len(gap)) / (_INFLUENCE * len(gap))) ** 2) / 2)
+    change = _BY_LABEL_CHANGE * label_change + _BY_WRONG * np.convolve(wrong * ~gap.hidden, bell, "valid")
+    if gap.closed:  # Beside a key frame, another tells little.
+        change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]
+    seen = (_blurred(scores, 1) / good_score(scores) - _UNSEEN) / (_SEEN - _UNSEEN)
+    return np.where(gap.hidden, 0, change * np.clip(seen, 0.1, 1))
+
+
+def _blurred(values: Doubles, frames: float) -> Doubles:
+    reach = int(3 * frames)
+    bell = np.exp(-(np.arange(-reach, reach + 1) ** 2) / (2 * frames**2))
+    padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
+    return np.convolve(padded, bell / bell.sum(), "valid")

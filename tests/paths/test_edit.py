@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+
+from keytrack_tracker.paths.cache import Cache
+from keytrack_tracker.paths.edit import Edited, Footage, Tracker
+from keytrack_tracker.tracking import methods
+from keytrack_tracker.video.proxy import Proxy
+from tests.tracking.scenes import film, follow, keyed, overlaps, weave
+
+TRUTH = weave(200)
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    return film(tmp_path_factory.mktemp("edit") / "proxy.mp4", (1, TRUTH))
+
+
+@pytest.fixture
+def tracked(monkeypatch):
+    """The length of each gap that the method is given."""
+    fill, lengths = methods.load("auto"), []
+    monkeypatch.setattr(methods, "load", lambda _: lambda gap: lengths.append(len(gap)) or fill(gap))
+    return lengths
+
+
+def edit(tracker, video, geometry, old=None, abandoned=lambda: False):
+    edited = Edited(geometry, True, old and old.path, old.suggestions if old else ())
+    batches = tracker.answers(Footage("segment", Proxy(video), (320, 240)), [edited], abandoned)
+    return [answer for batch in batches for answer in batch]
+
+
+def test_two_seconds_after_a_first_key_frame_come_first_and_do_not_move_later(video):
+    partial, whole = edit(Tracker(), video, keyed(TRUTH, 10))
+
+    assert (partial.complete, whole.complete) == (False, True)
+    assert np.flatnonzero(~np.isnan(partial.path[:, 0])).tolist() == list(range(10, 71))
+    np.testing.assert_array_equal(partial.path[:71], whole.path[:71])
+    assert overlaps(whole.path[10:], TRUTH[10:]).min() > 0.6
+
+
+def test_moving_a_key_frame_tracks_its_two_gaps_first_and_only_two_more_after(video, tracked):
+    tracker, keys, moved = Tracker(), (0, 20, 41, 63, 86, 110, 135, 199), TRUTH.copy()
+    moved[63] += 3
+    before = edit(tracker, video, keyed(TRUTH, *keys))[-1]
+    tracked.clear()
+    partial, whole = edit(tracker, video, keyed(moved, *keys), before)
+
+    assert (sorted(tracked[:2]), sorted(tracked[2:])) == ([23, 24], [22, 25])
+    np.testing.assert_array_equal(partial.path[41:87], whole.path[41:87])
+    np.testing.assert_array_equal(partial.path[86:], before.path[86:])
+    assert len(partial.suggestions) == len(whole.suggestions) == 7
+
+
+def test_any_history_of_edits_ends_as_tracking_from_scratch_does(video):
+    tracker, answer = Tracker(), None
+    for geometry in (
+        keyed(TRUTH, 50),
+        keyed(TRUTH, 50, 80),
+        keyed(TRUTH, 50, 80, 150, outside=[0, 5, 170]),
+        keyed(TRUTH, 50, 80, 150, outside=[0, 5, 170], occluded=[20, 30, 75, 90]),
+        keyed(TRUTH, 50, 150, outside=[100, 120]),
+        keyed(TRUTH, 50, 80),
+    ):
+        answer, scratch = edit(tracker, video, geometry, answer)[-1], follow(video, geometry)
+        assert answer.complete
+        np.testing.assert_array_equal(answer.path, scratch.path)
+        assert answer.suggestions == scratch.suggestions
+
+
+def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):
+    tracker, geometry = Tracker(), keyed(TRUTH, 0)
+    answers = edit(tracker, video, geometry, abandoned=lambda: len(tracked) >= 2)
+    assert [answer.complete for answer in answers] == [False]
+    assert len(tracked) == 2
+
+    assert edit(tracker, video, geometry)[-1].complete
+    assert len(tracked) == 7
+
+
+def test_a_cache_forgets_the_least_recently_used_beyond_its_bytes():
+    cache = Cache(10, len)
+    cache["a"], cache["b"], cache["a"] = b"12", b"1234", b"1234"
+    cache.get("b")
+    cache["c"] = b"1234"
+    assert [cache.get(key) for key in "abc"] == [None, b"1234", b"1234"]
+    assert cache.bytes == 8

@@ -1,0 +1,58 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from keytrack_cli.main import app
+from tests.tracking.scenes import boxes_at, film, overlaps, weave
+
+MOVING, STILL = weave(90), boxes_at(np.full(90, 30), 30)
+VANISHING = np.where((abs(np.arange(90) - 65) < 12)[:, None], np.nan, MOVING)
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("commands")
+    rows = [(frame, 7, MOVING[frame]) for frame in (5, 40, 89)] + [(frame, 3, STILL[0]) for frame in (20, 60)]
+    lines = [f"{f + 1},{i},{x},{y},{right - x},{bottom - y},1,1,1\n" for f, i, (x, y, right, bottom) in rows]
+    (folder / "keys.txt").write_text("".join(lines))
+    return [str(film(folder / "v.mp4", (1, VANISHING), (2, STILL))), str(folder / "keys.txt")]
+
+
+def run(*words):
+    return CliRunner().invoke(app, words, catch_exceptions=False).stdout
+
+
+@pytest.mark.parametrize(("method", "follows"), [("auto", True), ("linear", False)])
+def test_track_fills_the_frames_between_key_frames_and_keeps_ids(files, tmp_path, method, follows):
+    run("track", *files, "-o", str(tmp_path / "out.txt"), "--method", method)
+    rows = np.loadtxt(tmp_path / "out.txt", delimiter=",")
+    rows[:, 4:6] += rows[:, 2:4]
+    moving, still = rows[rows[:, 1] == 7], rows[rows[:, 1] == 3]
+
+    assert (moving[:, 0].tolist(), still[:, 0].tolist()) == (list(range(6, 91)), list(range(21, 62)))
+    assert (overlaps(moving[:36, 2:], MOVING[5:41]).min() > 0.7) == follows
+
+
+def test_suggest_ranks_the_gaps_of_all_tracks_and_stops_at_a_tolerance_or_a_budget(files):
+    def suggest(*options):
+        return [json.loads(line) for line in run("suggest", *files, *options).splitlines()]
+
+    lines = suggest()
+    assert sorted(line["track"] for line in lines) == [3, 7, 7]
+    assert lines[0]["track"] == 7 and 40 < lines[0]["frame"] < 89
+    assert lines == sorted(lines, key=lambda line: -line["expected_change"])
+    assert suggest("--tolerance", "2") == lines[:1]
+    assert suggest("--budget", "2") == lines[:2]
+
+
+def test_an_unknown_method_is_one_line_and_writes_nothing(files, tmp_path):
+    command = [Path(sys.executable).with_name("keytrack"), "track", *files, "-o", tmp_path / "out.txt"]
+    done = subprocess.run([*command, "--method", "magic"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "unknown method 'magic'" in done.stderr
+    assert not (tmp_path / "out.txt").exists()

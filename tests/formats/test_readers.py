@@ -58,6 +58,11 @@ def test_vatic_text_as_people_save_it(text):
     assert parsed(text).tracks == parsed(VATIC).tracks
 
 
+def test_a_header_row_may_put_vatics_columns_in_any_order():
+    text = "Label,frame,id,xmin,ymin,xmax,ymax,lost,occluded,generated\nBig dog,4,7,1,2,3,5,0,0,0"
+    assert boxes_of(parsed(text)) == {(7, 4): [1, 2, 3, 5]}
+
+
 @pytest.mark.parametrize("text", [KITTI, KITTI.replace(" ", ";").replace(".", ","), KITTI.replace(" ", "\t")])
 def test_kitti_leaves_out_regions_and_says_so(text):
     content = parsed(text)
@@ -160,6 +165,7 @@ def test_the_videos_name_picks_from_a_coco_file_of_several():
         (VATIC.replace("2 1 0 0", "2 2 0 0"), "line 3: lost is 2"),
         (VATIC + "0 16 20 36 40 4 0 0 0\n", "line 5: label is missing"),
         (VATIC.replace("16 20 36", "36 20 16"), "line 4: width is -20"),
+        ("0;1.200;5;1.240;9;0;0;0;0;dog", "line 1: right is 1.24; pixels are whole"),
         (VATIC + VATIC, "line 5: track 0 already has a box on frame 0, in line 1"),
         (KITTI.replace("12.5", "92.5"), "line 3: width is -60.5"),
         (cvat(track(box(0, 0), box(1, 0).replace('ybr="20"', ""))), "line 4: <box> has no ybr"),

@@ -121,7 +121,7 @@ def test_a_file_of_every_fifth_frame_is_filled_if_it_or_the_user_says_so(read):
     [
         ([walker(1, range(281))], {}, "frame 280, but clip.mp4 has frames 0 to 279"),
         ([walker(1, range(120, 130))], {}, "spans no whole segment"),
-        ([], {}, "spans no whole segment"),
+        ([], {"last_frame": 279}, "has no boxes"),
         ([walker(1, range(280))], {"label": ["person=Bus"]}, "no label 'Bus'"),
         (
             [walker(1, range(280), attributes={"Pose": ((3, True),)})],

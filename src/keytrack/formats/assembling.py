@@ -37,7 +37,9 @@ def assembled(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotati
     if line_lengths(frames[order], goes_on[order] & ~borders, header.every).sum() > MOST_BOXES:
         raise BadInput(f"it comes to over {MOST_BOXES:,} boxes, the most that is read; split it by frames")
     values = np.column_stack([corners, rows.column(rows.confidence, float).clip(0, 1)]).astype(np.float32)
-    labels, tracks, mixed = np.array(rows.labels, object), [], 0
+    names = {name: name.strip() for name in set(rows.labels)}
+    labels, tracks, mixed = np.array([names[name] for name in rows.labels], object), [], 0
+    rows.require(labels != "", lambda _: "its label is empty")
 
     for own in np.split(order, np.flatnonzero(borders)[:-1] + 1):
         if not len(seen := own[shown[own]]):

@@ -33,7 +33,10 @@ def read(
         with opened(path, video) as file:
             found = named or format_named(recognised(file))
             assert found.read
-            return found.read(file), found
+            content = found.read(file)
+            return content if content.tracks else replace(
+                content, notes=(*content.notes, "it has no boxes")
+            ), found
     except BadInput as error:
         raise BadInput(f"{name or path}: {error}") from None
 

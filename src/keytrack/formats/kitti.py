@@ -24,7 +24,7 @@ _ALIASES = {word: name for word, name in aliases(*_FLAT, "confidence").items() i
 
 
 def read(file: Opened) -> Annotations:
-    numbers, words = take_words(file.text, 2, to_the_end=False)
+    numbers, words = take_words(file.text, "type", 2, to_the_end=False)
     table = read_table(numbers, _LAYOUTS, _ALIASES)
     columns, labels = table.columns, [each[0] for each in table.words(words, "type")]
     is_region = np.array(labels, object) == REGION

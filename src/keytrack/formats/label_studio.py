@@ -100,13 +100,17 @@ def _results(task: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     given = [each for each in given if not each.get("was_cancelled")]
     notes = [f"it has {len(given)} annotations, of which the last was read"] * (len(given) > 1)
     listed = [item for items in (given or [{}])[-1].values() if isinstance(items, list) for item in items]
-    results = [item for item in listed if isinstance(item, dict) and ("type" in item or "sequence" in item)]
-    boxes = [result for result in results if result.get("type", "videorectangle") == "videorectangle"]
+    results = [item for item in listed if isinstance(item, dict) and ("value" in item or "sequence" in item)]
+    boxes = [result for result in results if _has_boxes(result.get("value", result))]
     if task and not results and not {"result", "annotations", "predictions", "data"} & task.keys():
         raise BadInput("it is not a task or a prediction of Label Studio's, nor in another known format")
     if others := len(results) - len(boxes):
         notes.append(f"only boxes are read; {others} other results were left out")
     return boxes, notes
+
+
+def _has_boxes(value: object) -> bool:
+    return isinstance(value, dict) and "sequence" in value
 
 
 def _ids(results: list[dict[str, Any]]) -> Iterable[int]:

@@ -5,7 +5,7 @@ import re
 from keytrack.errors import BadInput
 from keytrack.formats.opening import Opened
 from keytrack.formats.table import is_number
-from keytrack.formats.words import first_row
+from keytrack.formats.words import first_row, header_row
 
 _LABEL_STUDIO = {"result", "annotations", "predictions", "data"}
 
@@ -15,6 +15,9 @@ def recognised(file: Opened) -> str:
         return _json(file.json)
     if re.match(r"\s*<", file.text):
         return _xml(file.text[:100_000])
+    for format, columns in {"vatic": ("lost", "generated"), "kitti": ("truncated", "alpha")}.items():
+        if header_row(file.text, *columns)[1]:
+            return format
     separator, cells = first_row(file.text)
     numeric = [is_number(cell) for cell in cells]
     if len(cells) >= 17 and all(numeric[3:17]):

@@ -6,13 +6,14 @@ from functools import cache
 
 from keytrack.formats.table import is_number
 
+_START = 20_000  # characters, in which the first row and any header row lie
 _AFTER_FIRST_NUMBER = re.compile(r'[ "]*[-+]?\d[\d.eE+]*(?:,0+(?=[;\t]))?"? *([;\t|,]?)(?=[ "]*[-+\d])')
 _WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
 def first_row(text: str) -> tuple[str | None, list[str]]:
     """The separator and cells of the first line that begins with two numbers. None is runs of spaces."""
-    for line in text[:20_000].split("\n"):
+    for line in text[:_START].split("\n"):
         if found := _AFTER_FIRST_NUMBER.match(line):
             separator = found[1] or None
             cells = [cell.strip() for cell in line.split(separator)]
@@ -21,18 +22,34 @@ def first_row(text: str) -> tuple[str | None, list[str]]:
     return None, []
 
 
-def take_words(text: str, place: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
-    """The text without the cell at `place`, or without all from there on; and each line's words."""
-    separator = first_row(text)[0]
+def header_row(text: str, *names: str) -> tuple[str | None, list[str]]:
+    """Likewise, of the first line that has all these cells, in small letters."""
+    for line in text[:_START].lower().split("\n"):
+        separator = next((mark for mark in ";\t|," if mark in line), None)
+        cells = [cell.strip(' "') for cell in line.split(separator)]
+        if {*names} <= {*cells}:
+            return separator, cells
+    return None, []
+
+
+def take_words(text: str, column: str, place: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
+    """The text without the cell at `place`, or without all from there on; and each line's words.
+
+    A header row may put the column in another place.
+    """
+    separator, names = header_row(text, column, "occluded")
+    if not names:
+        separator = first_row(text)[0]
+    elif names.index(column) != place:
+        place, to_the_end = names.index(column), False
 
     @cache
     def parsed(cells: str) -> tuple[str, ...]:
         if separator is None or (separator == "\t" and '" "' in cells):
             found = [quoted or bare for quoted, bare in _WORD.findall(cells)]
         else:
-            found = next(
-                csv.reader([cells[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True), []
-            )
+            short = cells[: csv.field_size_limit()]
+            found = next(csv.reader([short], delimiter=separator, skipinitialspace=True), [])
         return tuple(filter(None, (word.strip(' "') for word in found)))
 
     numbers, words = [], []

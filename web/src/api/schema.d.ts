@@ -33,9 +33,29 @@ export interface paths {
         };
         /**
          * Check Ready
-         * @description The database and the broker answer, and this process has finished preparing. Otherwise 503.
+         * @description The database, broker and media store answer, and this process has finished preparing. Else 503.
          */
         get: operations["check_ready"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Metrics
+         * @description For Prometheus.
+         */
+        get: operations["show_metrics"];
         put?: never;
         post?: never;
         delete?: never;
@@ -758,6 +778,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/formats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Formats
+         * @description What can be exported and imported.
+         */
+        get: operations["list_formats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/videos/{video_id}/exports": {
         parameters: {
             query?: never;
@@ -778,6 +818,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/exports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Exports
+         * @description The latest 100, newest first.
+         */
+        get: operations["list_exports"];
+        put?: never;
+        /**
+         * Create Project Export
+         * @description Have all videos that hold finished work written to one zip. Follow it at the `Location` header.
+         */
+        post: operations["create_project_export"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/exports/{export_id}": {
         parameters: {
             query?: never;
@@ -792,7 +856,11 @@ export interface paths {
         get: operations["show_export"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete Export
+         * @description Delete its file, or stop writing it.
+         */
+        delete: operations["delete_export"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1597,6 +1665,56 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/videos/{video_id}/imports": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Imports
+         * @description The latest 100, newest first.
+         */
+        get: operations["list_imports"];
+        put?: never;
+        /**
+         * Create Import
+         * @description Send an annotation file, or a zip that holds one, as the body. Follow it at the `Location` header.
+         *
+         *     It waits for the video to be cut. A bad file is refused whole, with its line and cause in `error`.
+         */
+        post: operations["create_import"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/imports/{import_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Import
+         * @description One import. `wait` holds the reply while it is being read.
+         */
+        get: operations["show_import"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Import
+         * @description New jobs no longer begin with this starting point. Finished work and gold stay.
+         */
+        delete: operations["delete_import"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2023,42 +2141,108 @@ export interface components {
             url: string;
         };
         /**
+         * ExportGap
+         * @description Frames that nobody has annotated: unknown, not empty.
+         */
+        ExportGap: {
+            /**
+             * Video
+             * @description Its name.
+             */
+            video: string;
+            /** First */
+            first: number;
+            /**
+             * Last
+             * @description Inclusive.
+             */
+            last: number;
+            /** Reason */
+            reason: string;
+        };
+        /**
          * ExportView
          * @example {
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "every": 1,
+         *       "file_name": "crossing.unfinished.txt",
          *       "format": "mot",
          *       "gaps": [
-         *         [
-         *           250,
-         *           449
-         *         ]
+         *         {
+         *           "first": 250,
+         *           "last": 449,
+         *           "reason": "excluded by the operator",
+         *           "video": "crossing.mp4"
+         *         }
          *       ],
          *       "id": "b19d37f5a0c4e682",
+         *       "labels": [],
+         *       "notes": [
+         *         "class 1 is person, 2 is car"
+         *       ],
+         *       "pictures": false,
+         *       "progress": 1,
+         *       "project_id": "5d2c81f0a97be364",
+         *       "scale": 1,
+         *       "size": 48210,
          *       "state": "ready",
+         *       "validation": 0.2,
          *       "video_id": "71e0c9d24ab8f356"
          *     }
          */
         ExportView: {
             /** Id */
             id: string;
+            /** Project Id */
+            project_id: string;
             /** Video Id */
-            video_id: string;
+            video_id: string | null;
             /** Format */
             format: string;
+            /** Every */
+            every: number;
+            /** Labels */
+            labels: string[];
+            /** Scale */
+            scale: number;
+            /** Pictures */
+            pictures: boolean;
+            /** Validation */
+            validation: number;
             /**
              * State
              * @enum {string}
              */
             state: "writing" | "ready" | "failed";
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number;
             /** Error */
             error: string | null;
             /**
-             * Gaps
-             * @description First and last frame of each stretch that nobody has annotated: unknown, not empty.
+             * File Name
+             * @description It says `unfinished` if frames or videos are missing.
              */
-            gaps: [
-                number,
-                number
-            ][];
+            file_name: string | null;
+            /**
+             * Size
+             * @description Bytes.
+             */
+            size: number;
+            /** Gaps */
+            gaps: components["schemas"]["ExportGap"][];
+            /**
+             * Notes
+             * @description What its user must know and the file cannot say.
+             */
+            notes: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * Extra
@@ -2177,6 +2361,31 @@ export interface components {
              * @description Of the unfinished ones, how many the budget covers.
              */
             covered_segments: number | null;
+        };
+        /**
+         * FormatView
+         * @example {
+         *       "name": "yolo",
+         *       "pictures": true,
+         *       "reads": false,
+         *       "title": "YOLO data set"
+         *     }
+         */
+        FormatView: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /**
+             * Reads
+             * @description Whether it can be imported too.
+             */
+            reads: boolean;
+            /**
+             * Pictures
+             * @description Whether it is a data set, which is of little use without them.
+             */
+            pictures: boolean;
         };
         /**
          * FoundJob
@@ -2384,6 +2593,69 @@ export interface components {
              * @default ok
              */
             status: string;
+        };
+        /**
+         * ImportView
+         * @example {
+         *       "boxes": 6400,
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "format": "mot",
+         *       "id": "c47a90e1b52d8f36",
+         *       "keys": 210,
+         *       "name": "gt.txt",
+         *       "notes": [],
+         *       "segments": 3,
+         *       "state": "ready",
+         *       "tracks": 12,
+         *       "use": "start",
+         *       "video_id": "71e0c9d24ab8f356"
+         *     }
+         */
+        ImportView: {
+            /** Id */
+            id: string;
+            /** Video Id */
+            video_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Use
+             * @enum {string}
+             */
+            use: "gold" | "finished" | "start";
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "reading" | "ready" | "failed";
+            /** Error */
+            error: string | null;
+            /** Format */
+            format: string | null;
+            /**
+             * Segments
+             * @description Imported so far.
+             */
+            segments: number;
+            /** Tracks */
+            tracks: number;
+            /** Boxes */
+            boxes: number;
+            /**
+             * Keys
+             * @description Key frames, after thinning.
+             */
+            keys: number;
+            /**
+             * Notes
+             * @description What had to be decided or left out.
+             */
+            notes: string[];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
         };
         /**
          * InvitationView
@@ -2953,13 +3225,45 @@ export interface components {
         /**
          * NewExport
          * @example {
-         *       "format": "mot"
+         *       "every": 10,
+         *       "format": "yolo",
+         *       "pictures": true
          *     }
          */
         NewExport: {
             /**
+             * Every
+             * @description Only frames 0, N, 2N, ... They keep their numbers.
+             * @default 1
+             */
+            every?: number;
+            /**
+             * Labels
+             * @description Only the labels with these names. By default, all.
+             * @default []
+             */
+            labels?: string[];
+            /**
+             * Scale
+             * @description For boxes and pictures alike.
+             * @default 1
+             */
+            scale?: number;
+            /**
+             * Pictures
+             * @description Add a JPEG of each annotated frame.
+             * @default false
+             */
+            pictures?: boolean;
+            /**
+             * Validation
+             * @description The share kept back, in yolo and voc.
+             * @default 0.2
+             */
+            validation?: number;
+            /**
              * Format
-             * @description One of: json, mot.
+             * @description One of: mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, labelme, mp4.
              */
             format: string;
         };
@@ -4650,7 +4954,7 @@ export interface operations {
                     "application/json": components["schemas"]["Health"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4688,7 +4992,7 @@ export interface operations {
                     "application/json": components["schemas"]["Health"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4704,6 +5008,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_metrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": components["schemas"]["Problem"];
                 };
             };
         };
@@ -4730,7 +5072,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4772,7 +5114,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4814,7 +5156,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4852,7 +5194,7 @@ export interface operations {
                     "application/json": components["schemas"]["Caller"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4888,7 +5230,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4926,7 +5268,7 @@ export interface operations {
                     "application/json": components["schemas"]["TokenView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -4968,7 +5310,7 @@ export interface operations {
                     "application/json": components["schemas"]["IssuedToken"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5006,7 +5348,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5044,7 +5386,7 @@ export interface operations {
                     "application/json": components["schemas"]["TeamInvitation"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5086,7 +5428,7 @@ export interface operations {
                     "application/json": components["schemas"]["IssuedTeamInvitation"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5124,7 +5466,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5162,7 +5504,7 @@ export interface operations {
                     "application/json": components["schemas"]["MemberView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5204,7 +5546,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5242,7 +5584,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5282,7 +5624,7 @@ export interface operations {
                     "application/json": components["schemas"]["InvitationView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5326,7 +5668,7 @@ export interface operations {
                     "application/json": components["schemas"]["IssuedInvitation"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5364,7 +5706,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5406,7 +5748,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5444,7 +5786,7 @@ export interface operations {
                     "application/json": components["schemas"]["ProjectView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5486,7 +5828,7 @@ export interface operations {
                     "application/json": components["schemas"]["ProjectView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5526,7 +5868,7 @@ export interface operations {
                     "application/json": components["schemas"]["ProjectView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5566,7 +5908,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5610,7 +5952,7 @@ export interface operations {
                     "application/json": components["schemas"]["ProjectView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5650,7 +5992,7 @@ export interface operations {
                     "application/json": components["schemas"]["ExampleView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5699,7 +6041,7 @@ export interface operations {
                     "application/json": components["schemas"]["ExampleView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5742,7 +6084,7 @@ export interface operations {
                     "image/gif": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5780,7 +6122,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5820,7 +6162,7 @@ export interface operations {
                     "application/json": components["schemas"]["VideoView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5872,7 +6214,7 @@ export interface operations {
                     "application/json": components["schemas"]["VideoView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5915,7 +6257,7 @@ export interface operations {
                     "application/json": components["schemas"]["VideoView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5955,7 +6297,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -5999,7 +6341,7 @@ export interface operations {
                     "application/json": components["schemas"]["VideoView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6043,7 +6385,7 @@ export interface operations {
                     "application/json": components["schemas"]["SegmentView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6083,7 +6425,7 @@ export interface operations {
                     "video/mp4": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6124,7 +6466,7 @@ export interface operations {
                     "image/jpeg": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6166,7 +6508,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6211,7 +6553,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6249,7 +6591,7 @@ export interface operations {
                     "application/json": components["schemas"]["JobView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6289,7 +6631,7 @@ export interface operations {
                     "application/json": components["schemas"]["JobView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6332,7 +6674,7 @@ export interface operations {
                     "application/json": components["schemas"]["JobView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6372,7 +6714,7 @@ export interface operations {
                     "video/mp4": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6416,7 +6758,7 @@ export interface operations {
                     "image/gif": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6460,7 +6802,7 @@ export interface operations {
                     "application/json": components["schemas"]["Saved"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6507,7 +6849,7 @@ export interface operations {
                     "application/json": components["schemas"]["PathsView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6551,7 +6893,7 @@ export interface operations {
                     "application/json": components["schemas"]["JobView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6593,7 +6935,45 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_formats: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FormatView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6637,7 +7017,93 @@ export interface operations {
                     "application/json": components["schemas"]["ExportView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_exports: {
+        parameters: {
+            query?: {
+                video_id?: string | null;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_project_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewExport"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExportView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6680,7 +7146,45 @@ export interface operations {
                     "application/json": components["schemas"]["ExportView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_export: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                export_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6717,11 +7221,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": string;
                     "text/plain": string;
+                    "application/json": string;
+                    "application/xml": string;
+                    "application/zip": string;
+                    "video/mp4": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6761,7 +7268,7 @@ export interface operations {
                     "application/json": components["schemas"]["DownloadLink"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6798,11 +7305,14 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": string;
                     "text/plain": string;
+                    "application/json": string;
+                    "application/xml": string;
+                    "application/zip": string;
+                    "video/mp4": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6840,7 +7350,7 @@ export interface operations {
                     "application/json": components["schemas"]["FailureView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6878,7 +7388,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6922,7 +7432,7 @@ export interface operations {
                     "application/json": components["schemas"]["CrowdStatus"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -6962,7 +7472,7 @@ export interface operations {
                     "application/json": components["schemas"]["CrowdStatus"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7004,7 +7514,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7042,7 +7552,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7082,7 +7592,7 @@ export interface operations {
                     "application/json": components["schemas"]["GoldView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7122,7 +7632,7 @@ export interface operations {
                     "application/json": components["schemas"]["WorkerView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7160,7 +7670,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7203,7 +7713,7 @@ export interface operations {
                     "application/json": components["schemas"]["Sample"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7243,7 +7753,7 @@ export interface operations {
                     "application/json": components["schemas"]["Preview"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7287,7 +7797,7 @@ export interface operations {
                     "application/json": components["schemas"]["Session"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7327,7 +7837,7 @@ export interface operations {
                     "application/json": components["schemas"]["Outline"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7370,7 +7880,7 @@ export interface operations {
                     "application/json": components["schemas"]["SegmentTracks"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7415,7 +7925,7 @@ export interface operations {
                     "application/json": components["schemas"]["Doubts"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7453,7 +7963,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7491,7 +8001,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7538,7 +8048,7 @@ export interface operations {
                     "application/json": components["schemas"]["LinkView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7585,7 +8095,7 @@ export interface operations {
                     "application/json": components["schemas"]["LinkView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7628,7 +8138,7 @@ export interface operations {
                     "application/json": components["schemas"]["LinkView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7669,7 +8179,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7709,7 +8219,7 @@ export interface operations {
                     "application/json": components["schemas"]["Version"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7749,7 +8259,7 @@ export interface operations {
                     "application/json": components["schemas"]["VersionTracks"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7793,7 +8303,7 @@ export interface operations {
                     "application/json": components["schemas"]["SentBack"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7839,7 +8349,7 @@ export interface operations {
                     "application/json": components["schemas"]["PaymentView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7882,7 +8392,7 @@ export interface operations {
                     "application/json": components["schemas"]["LedgerLine"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7926,7 +8436,7 @@ export interface operations {
                     "application/json": components["schemas"]["PaymentView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -7966,7 +8476,7 @@ export interface operations {
                     "application/json": components["schemas"]["PayoutView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8006,7 +8516,7 @@ export interface operations {
                     "application/json": components["schemas"]["PayoutView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8046,7 +8556,7 @@ export interface operations {
                     "text/csv": string;
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8086,7 +8596,7 @@ export interface operations {
                     "application/json": components["schemas"]["PayoutView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8124,7 +8634,7 @@ export interface operations {
                     "application/json": components["schemas"]["Earnings"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8174,7 +8684,7 @@ export interface operations {
                     "application/json": components["schemas"]["FoundJob"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8216,7 +8726,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8260,7 +8770,7 @@ export interface operations {
                     "application/json": components["schemas"]["PaymentView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8300,7 +8810,7 @@ export interface operations {
                     "application/json": components["schemas"]["WebhookView"][];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8344,7 +8854,7 @@ export interface operations {
                     "application/json": components["schemas"]["IssuedWebhook"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8384,7 +8894,7 @@ export interface operations {
                     "application/json": components["schemas"]["DeliveryView"];
                 };
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8422,7 +8932,7 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;
@@ -8473,7 +8983,192 @@ export interface operations {
                 };
                 content?: never;
             };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input. Nothing was changed. */
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_imports: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_import: {
+        parameters: {
+            query: {
+                name?: string;
+                /** @description `gold` is finished work that tests workers. `start` is for them to correct. */
+                use: "gold" | "finished" | "start";
+                /** @description By default it is told from the file. */
+                format?: string | null;
+                /** @description The file's label = the project's. `cow=` leaves cows out. */
+                label?: string[];
+                /** @description The size of the pictures that the boxes were drawn on, such as `720x405`, or `vatic`. */
+                drawn_on?: string | null;
+                /** @description Pixels by which lines between key frames may miss a box. By default 5% of its side. */
+                tolerance?: number | null;
+                /** @description Bridge up to so many missing frames by a line. */
+                fill?: number;
+                /** @description The first that the file speaks for. */
+                first_frame?: number | null;
+                /** @description Up to here, no box means no object. */
+                last_frame?: number | null;
+                /** @description Also import into segments that hold work, which is kept. */
+                replace?: boolean;
+            };
+            header?: never;
+            path: {
+                video_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": string;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_import: {
+        parameters: {
+            query?: {
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_import: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                import_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {
                 headers: {
                     [name: string]: unknown;

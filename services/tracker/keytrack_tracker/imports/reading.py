@@ -22,6 +22,8 @@ PIECES_A_PART, SEGMENTS_A_PART = 100, 10
 def read_import(path: Path, options: ImportOptions, target: Target, folder: Path) -> Iterator[Path | Summary]:
     """A file for each part, and at last the summary."""
     file, format = formats.read(path, options.format, target.video, name=options.name)
+    if not file.tracks and not file.header.video:  # as a failed export leaves it
+        raise BadInput(f"{options.name} has no boxes.")
     if options.last_frame is not None or target.goes_on:
         file = _up_to(file, target.video.frames)
     segments = covered(file, options, target.segments)

@@ -65,7 +65,7 @@ def read(file: Opened) -> Annotations:
     name, images = _one_video(content, file.video)
     frames, notes = _frames(images)
     known, found, crowds = {image["id"] for image in content["images"]}, Gathered(), 0
-    labels = {category["id"]: category["name"] for category in content["categories"]}
+    labels = {category["id"]: category["name"].strip() for category in content["categories"]}
     for place, box in enumerate(content["annotations"]):
         if box["image_id"] not in known:
             raise BadInput(f"annotations[{place}]: no image has the id {box['image_id']!r}")

@@ -30,6 +30,8 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
 def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
     with into.open("annotations/instances_default.json") as out:
         _write(clips, out)
+    if not options.pictures:
+        into.put("images/default/.keep", "")  # Datumaro and CVAT insist on the folder.
     for clip in clips:
         into.put_pictures(clip, f"images/default/{clip.name}/{{:06d}}.jpg".format)
 

@@ -44,7 +44,7 @@ def _words(states: States) -> list[str]:
 
 @lru_cache(4096)
 def states_of(words: tuple[str, ...]) -> States:
-    return {name: value or True for name, _, value in (word.partition("=") for word in words)}
+    return {name: value or True for name, _, value in (word.strip().partition("=") for word in words) if name}
 
 
 def at_least_a_pixel(boxes: ArrayLike) -> NDArray[np.float64]:

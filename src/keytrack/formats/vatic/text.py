@@ -20,11 +20,15 @@ _COLUMNS = ("id", *CORNERS, "frame", *_FLAGS)
 
 
 def read(file: Opened) -> Annotations:
-    numbers, words = take_words(file.text, len(_COLUMNS), to_the_end=True)
+    numbers, words = take_words(file.text, "label", len(_COLUMNS), to_the_end=True)
     table = read_table(numbers, {len(_COLUMNS): _COLUMNS}, aliases(*_COLUMNS))
     columns, named = table.columns, table.words(words, "label")
     for name in _FLAGS:
         table.require(np.isin(columns[name], (0, 1)), name, "it must be 0 or 1")
+    width = columns["right"] - columns["left"]
+    table.require(
+        (width <= 0) | (width > 0.999), "right", "pixels are whole, and no point may mark thousands"
+    )
     rows = Rows(
         table.place,
         columns["id"],

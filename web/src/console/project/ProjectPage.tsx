@@ -6,6 +6,7 @@ import { Delete } from "../Delete";
 import { Loaded, useLoading } from "../loading";
 import { Money } from "../money/Money";
 import { api } from "../session";
+import { Exports } from "../video/Exports";
 import { Examples } from "./Examples";
 import { Invitations } from "./Invitations";
 import { Labels } from "./Labels";
@@ -24,6 +25,7 @@ const TABS = {
   gold: "Gold",
   workers: "Workers",
   money: "Money",
+  export: "Export",
   settings: "Settings",
 };
 
@@ -62,6 +64,8 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
             <Gold project={project} change={change} />
           ) : tab === "money" ? (
             <Money project={project} change={change} />
+          ) : tab === "export" ? (
+            <Exports project={project} />
           ) : tab === "settings" ? (
             <>
               <Settings project={project} change={change} />

@@ -1,49 +1,177 @@
-import { useState } from "preact/hooks";
-import { body } from "../../api/client";
+import { useEffect, useState } from "preact/hooks";
+import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
-import { Section } from "../parts";
+import { Loaded, useLoading } from "../loading";
+import { Act, day, NumberField, Section } from "../parts";
+import { inProject } from "../project/ProjectPage";
 import { api } from "../session";
 import { inVideo, type Video } from "./VideoPage";
+import "./exports.css";
 
-const FORMATS = { mot: "MOT text", json: "keytrack JSON (lossless)" };
+type Export = Schemas["ExportView"];
+type Project = Schemas["ProjectView"];
+
 const GAPS_SHOWN = 8;
 
-export function Exports({ video }: { video: Video }) {
-  const [gaps, setGaps] = useState<number[][]>([]);
+const inExport = (export_id: string) => ({ params: { path: { export_id } } });
 
-  async function download(field: (name: string) => string) {
-    const wanted = { ...inVideo(video.id), body: { format: field("format") } };
-    let view = await body(api.POST("/api/videos/{video_id}/exports", wanted));
-    const path = { export_id: view.id };
-    while (view.state === "writing")
-      view = await body(api.GET("/api/exports/{export_id}", { params: { path, query: { wait: 20 } } }));
-    if (view.error) throw new Error(view.error);
-    setGaps(view.gaps);
-    const link = await body(api.POST("/api/exports/{export_id}/link", { params: { path } }));
-    Object.assign(document.createElement("a"), { href: link.url, download: "" }).click();
+async function save(view: Export) {
+  const link = await body(api.POST("/api/exports/{export_id}/link", inExport(view.id)));
+  Object.assign(document.createElement("a"), { href: link.url, download: "" }).click();
+}
+
+/** Of one video, or else of the whole project. A file that is asked for here is saved once it is ready. */
+export function Exports({ project, video }: { project: Project; video?: Video }) {
+  const formats = useLoading(() => body(api.GET("/api/formats")));
+  const [awaited, setAwaited] = useState<string[]>([]);
+  const params = { path: { project_id: project.id }, query: { video_id: video?.id } };
+  const exports = useLoading(
+    () => body(api.GET("/api/projects/{project_id}/exports", { params })) as Promise<Export[]>,
+    (views) => (views.some((view) => view.state === "writing") ? 500 : 0),
+  );
+  useEffect(() => {
+    const ready = exports.value?.find((view) => view.state === "ready" && awaited.includes(view.id));
+    if (!ready) return;
+    setAwaited(awaited.filter((id) => id !== ready.id));
+    void save(ready);
+  }, [exports.value, awaited]);
+
+  async function start(wanted: Schemas["NewExport"]) {
+    const view = await body(
+      video
+        ? api.POST("/api/videos/{video_id}/exports", { ...inVideo(video.id), body: wanted })
+        : api.POST("/api/projects/{project_id}/exports", { ...inProject(project.id), body: wanted }),
+    );
+    setAwaited((ids) => [...ids, view.id]);
+    exports.reload();
   }
 
-  const listed = gaps.slice(0, GAPS_SHOWN).map(([first, last]) => `${first}–${last}`);
+  const titleOf = (name: string) => formats.value?.find((format) => format.name === name)?.title ?? name;
   return (
-    <Section title="Export">
-      <div class="inline">
-        <Form action="Download tracks" onSubmit={download}>
-          <select name="format" aria-label="Format">
-            {Object.entries(FORMATS).map(([value, text]) => (
-              <option value={value}>{text}</option>
-            ))}
-          </select>
-        </Form>
-      </div>
-      {gaps.length > 0 ? (
-        <p class="working" role="status">
-          Nobody has finished frames {listed.join(", ")}
-          {gaps.length > GAPS_SHOWN && " and more"}. The file has no boxes there, but that does not make them
-          empty.
-        </p>
-      ) : (
-        video.finished_segments < video.segments && <p class="muted">Only submitted segments are exported.</p>
-      )}
+    <Section title={video ? "Export" : "Export all videos"}>
+      <Loaded from={formats}>{(all) => <Order formats={all} project={project} onStart={start} />}</Loaded>
+      <Loaded from={exports}>
+        {(views) =>
+          views.length > 0 && (
+            <ul class="rows">
+              {views.map((view) => (
+                <Row key={view.id} view={view} title={titleOf(view.format)} onGone={exports.reload} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
     </Section>
   );
+}
+
+function Order(props: {
+  formats: Schemas["FormatView"][];
+  project: Project;
+  onStart(wanted: Schemas["NewExport"]): Promise<unknown>;
+}) {
+  const { formats, project } = props;
+  const [format, setFormat] = useState(formats[0]!);
+
+  async function submit(field: (name: string) => string) {
+    const labels = project.labels.filter((label) => field(`label-${label.id}`)).map((label) => label.name);
+    if (project.labels.length && !labels.length) throw new Error("Tick at least one label.");
+    await props.onStart({
+      format: format.name,
+      every: Number(field("every")),
+      scale: Number(field("scale")),
+      labels: labels.length < project.labels.length ? labels : [],
+      pictures: !!field("pictures"),
+      validation: format.pictures ? Number(field("validation")) / 100 : undefined,
+    });
+  }
+
+  return (
+    <div class="export">
+      <Form action="Download tracks" onSubmit={submit}>
+        <div class="line">
+          <select
+            aria-label="Format"
+            value={format.name}
+            onChange={(event) => setFormat(formats[event.currentTarget.selectedIndex]!)}
+          >
+            {formats.map(({ name, title }) => (
+              <option value={name}>{title}</option>
+            ))}
+          </select>
+          {format.name !== "mp4" && (
+            <label class="line">
+              <input key={format.pictures} type="checkbox" name="pictures" defaultChecked={format.pictures} />
+              With pictures
+            </label>
+          )}
+        </div>
+        <details open={format.pictures}>
+          <summary>Frames, size and labels</summary>
+          <div class="fields">
+            <NumberField label="One frame in" name="every" value={1} min={1} />
+            <NumberField label="Scale" name="scale" value={1} min={0.01} step="any" />
+            {format.pictures && <NumberField label="Kept for validation (%)" name="validation" value={20} />}
+          </div>
+          <div class="line ticks">
+            {project.labels.map((label) => (
+              <label class="line">
+                <input type="checkbox" name={`label-${label.id}`} defaultChecked /> {label.name}
+              </label>
+            ))}
+          </div>
+        </details>
+      </Form>
+    </div>
+  );
+}
+
+function Row({ view, title, onGone }: { view: Export; title: string; onGone(): void }) {
+  const said = [
+    title,
+    view.every > 1 && `one frame in ${view.every}`,
+    view.scale !== 1 && `scale ${view.scale}`,
+    view.pictures && "pictures",
+    ...view.labels,
+    view.state === "ready" && size(view.size),
+  ];
+  const gaps = view.gaps
+    .slice(0, GAPS_SHOWN)
+    .map((gap) => `${gap.first}–${gap.last}${view.video_id ? "" : ` of ${gap.video}`}`);
+  return (
+    <li>
+      <div>
+        <strong>{view.file_name ?? day(view.created_at)}</strong>{" "}
+        <span class="muted">{said.filter(Boolean).join(", ")}</span>
+        {view.error && <p class="problem">{view.error}</p>}
+        {gaps.length > 0 && (
+          <p class="working">
+            Frames {gaps.join(", ")}
+            {view.gaps.length > GAPS_SHOWN && " and more"} are not annotated, which does not make them empty.
+          </p>
+        )}
+        <Notes notes={view.notes} />
+      </div>
+      {view.state === "writing" && <progress aria-label="Written" value={view.progress} />}
+      {view.state === "ready" && <Act onAct={() => save(view)}>Save</Act>}
+      <Act onAct={() => api.DELETE("/api/exports/{export_id}", inExport(view.id)).then(onGone)}>
+        {view.state === "writing" ? "Stop" : "Discard"}
+      </Act>
+    </li>
+  );
+}
+
+export function Notes({ notes }: { notes: string[] }) {
+  return (
+    <>
+      {notes.map((note) => (
+        <p class="muted">Note: {note}.</p>
+      ))}
+    </>
+  );
+}
+
+function size(bytes: number): string {
+  const [unit, divisor] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  return `${(bytes / divisor).toFixed(1)} ${unit}`;
 }

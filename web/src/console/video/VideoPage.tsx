@@ -9,6 +9,7 @@ import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import { api } from "../session";
 import { Exports } from "./Exports";
 import { IgnoreRegions } from "./IgnoreRegions";
+import { Imports } from "./Imports";
 import { Progress, refreshPause } from "./Progress";
 import { Segments } from "./Segments";
 
@@ -71,7 +72,8 @@ export function VideoPage({ id }: { id: string }) {
           </div>
           {video.segments > 0 && (
             <>
-              <Exports video={video} />
+              <Exports project={project} video={video} />
+              <Imports video={video} />
               <Offer video={video} onChange={loading.reload} />
               <Segments video={video} />
             </>

@@ -1,0 +1,35 @@
+"""Stitches and exports 30 hours of simulated work, races datumaro, and has other readers check our files."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.export import peers, serving
+from benchmarks.report import Report
+
+PARTS = ["stitch", *serving.TARGETS, "convert", "readers"]
+SEGMENTS_AN_HOUR = 360
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hours", type=float, default=30)
+    parser.add_argument("--videos", type=int, default=30)
+    parser.add_argument("--boxes", type=int, default=200_000, help="in the file that is converted")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    asked = parser.parse_args()
+    report = Report("export")
+    with tempfile.TemporaryDirectory() as folder:
+        formats = [format for format in serving.TARGETS if format in asked.only]
+        if formats or "stitch" in asked.only:
+            serving.measure(
+                report, Path(folder), asked.videos, round(asked.hours * SEGMENTS_AN_HOUR), formats
+            )
+        if "convert" in asked.only:
+            peers.race_datumaro(report, Path(folder), asked.boxes)
+        if "readers" in asked.only:
+            peers.prove_writers(report, Path(folder))
+    report.finish()
+
+
+main()

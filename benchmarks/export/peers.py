@@ -1,0 +1,114 @@
+"""keytrack's files in other people's readers, and `keytrack convert` beside datumaro."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.report import Report
+from keytrack import formats
+from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header, VideoFacts
+from tests.support.server import KEYTRACK
+from tests.videos import coded_video
+
+# They bring another build of OpenCV, so they cannot live beside keytrack.
+ENVIRONMENT = Path(__file__).parents[2] / "build" / "readers"
+PACKAGES = ("datumaro==1.13.12", "trackeval==1.3.0", "pycocotools==2.0.11", "supervision==0.34.4")
+LABELS = (FileLabel("Pedestrian", {"walking": ()}), FileLabel("Car"))
+WIDTH, HEIGHT = 640, 360
+WHOLE_PIXELS = ("voc", "yolo, by supervision")
+SPEED_UP = 5
+
+
+def peer(*arguments: object) -> object:
+    python = ENVIRONMENT / "bin" / "python"
+    if not (ENVIRONMENT / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
+        (ENVIRONMENT / "installed").touch()
+    command = [python, "-P", Path(__file__).with_name("readers.py"), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def _simulated(frames: int, tracks: int, length: int) -> Annotations:
+    """Each track is away for a while in its middle."""
+    random, found = np.random.default_rng(1), []
+    for number in range(1, tracks + 1):
+        first = random.integers(frames - length + 1)
+        seen = np.delete(np.arange(first, first + length), slice(length // 2, length // 2 + 5))
+        near = random.uniform(100, (WIDTH - 180, HEIGHT - 180)) + random.normal(0, 1, (len(seen), 2)).cumsum(
+            0
+        )
+        rows = np.column_stack([near, near + random.uniform(20, 80, 2), np.ones(len(seen))]).astype("f4")
+        label, change = LABELS[number % 2], ((int(seen[3]), True), (int(seen[9]), False))
+        attributes = dict.fromkeys(label.attributes, change)
+        found.append(FileTrack(number, label.name, Boxes(seen, rows), occluded=change, attributes=attributes))
+    return Annotations(Header(LABELS, VideoFacts("clip.mp4", WIDTH, HEIGHT, frames)), found)
+
+
+def _convert(*arguments: object) -> float:
+    began = time.perf_counter()
+    subprocess.run([KEYTRACK, "convert", *map(str, arguments)], check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def prove_writers(report: Report, folder: Path) -> None:
+    """A box is wrong if it is missing or extra, or differs in frame, label, id or any edge."""
+    content = _simulated(60, 8, 30)
+    formats.write(content, folder / "in.json", formats.FORMATS["json"])
+    coded_video(folder / "clip.mp4", 60, WIDTH, HEIGHT)
+    for format in ("mot", "kitti", "cvat", "coco", "yolo", "voc"):
+        _convert(
+            folder / "in.json",
+            "-o",
+            folder / format,
+            "--to",
+            format,
+            "--video",
+            folder / "clip.mp4",
+            "--pictures",
+        )
+    truth = [
+        (frame, track.label, track.id, row[:4])
+        for track in content.tracks
+        for frame, row in zip(track.path.frames.tolist(), track.path.rows, strict=True)
+    ]
+    for name, rows in peer("read", folder).items():
+        if isinstance(rows, str):
+            print(f"{name}: {rows}", file=sys.stderr)
+            rows = []
+        tolerance = 0.51 if name.startswith(WHOLE_PIXELS) else 0.02
+        ids = (lambda _: None) if "supervision" in name or name.startswith("yolo") else int
+        right = sum(
+            any(row[:3] == [frame, label, ids(id)] and abs(box - row[3:]).max() <= tolerance for row in rows)
+            for frame, label, id, box in truth
+        )
+        report.at_most(f"{name}: wrong of {len(truth)} boxes", max(len(truth), len(rows)) - right, 0)
+
+
+def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
+    """Both as commands, from start to end."""
+    content = _simulated(max(boxes // 10, 300), boxes // 295, 300)
+    for ours, theirs in {"mot": "mot_seq", "cvat": "cvat", "coco": "coco_instances"}.items():
+        to, their_to = ("mot", "mot_seq_gt") if ours == "coco" else ("coco", "coco_instances")
+        source = folder / f"from-{ours}"
+        with formats.packs.in_folder(source) as into:
+            clip = formats.packs.Clip("clip", content.header, [content.tracks])
+            formats.files.write_pack([clip], into, formats.FORMATS[ours], formats.ExportOptions())
+        source = source if ours == "coco" else source / "clip"
+        seconds = _convert(source, "-o", folder / f"ours-{ours}", "--to", to)
+        began = time.perf_counter()
+        working = peer("convert", source, theirs, folder / f"theirs-{ours}", their_to)
+        total = time.perf_counter() - began
+        for written in (folder / f"ours-{ours}", folder / f"theirs-{ours}"):
+            found = formats.read(written)[0].tracks
+            assert sum(len(t.path) for t in found) == sum(len(t.path) for t in content.tracks), written
+        report.note(f"convert {boxes:,} boxes, {ours} to {to}: keytrack", seconds, "s")
+        report.note(f"  datumaro, of which {total - working:.1f} s to start", total, "s")
+        report.at_least("  times as fast", total / seconds, SPEED_UP)

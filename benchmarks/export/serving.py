@@ -1,0 +1,117 @@
+"""Stitching and exporting under `keytrack serve`, while another client keeps asking."""
+
+import asyncio
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+
+from benchmarks.export.project import OBJECTS, fill
+from benchmarks.report import Report
+from keytrack.settings import Settings
+from tests.support.server import Server, running
+
+FULL_SIZE, STITCH_SECONDS = 10_800, 60
+MEGABYTES, REPLY_MS = 500, 100
+# Boxes a second, and what stands once for each box in the file.
+TARGETS = {"mot": (500_000, b"\n"), "coco": (150_000, b'"bbox"'), "cvat": (150_000, b'outside="0"')}
+
+
+def _family(pid: int) -> list[int]:
+    children = [
+        int(c)
+        for task in Path(f"/proc/{pid}/task").iterdir()
+        for c in (task / "children").read_text().split()
+    ]
+    return [pid, *children]
+
+
+def _megabytes(pid: int) -> float:
+    """Pages that processes share are split between them."""
+    rollups = (Path(f"/proc/{each}/smaps_rollup").read_text() for each in _family(pid))
+    return sum(int(rollup.split("Pss:")[1].split()[0]) for rollup in rollups) * 1024 / 1e6
+
+
+def _cpu_seconds(pid: int) -> float:
+    """With those of children that have ended."""
+    return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:17])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def watched(report: Report, server: Server, project_id: str, name: str) -> Iterator[None]:
+    pid, done, replies, memory = server.processes["api"].popen.pid, threading.Event(), [], []
+
+    def ask() -> None:
+        client = server.operator()
+        while not replies or not done.wait(0.1):
+            began = time.perf_counter()
+            client.get(f"/api/projects/{project_id}").raise_for_status()
+            replies.append(1000 * (time.perf_counter() - began))
+            with suppress(OSError, IndexError):  # A thread or child has just ended.
+                memory.append(_megabytes(pid))
+
+    asking, used = threading.Thread(target=ask), _cpu_seconds(pid)
+    asking.start()
+    try:
+        yield
+    finally:
+        done.set()
+        asking.join()
+    report.note(f"{name}: CPU", _cpu_seconds(pid) - used, "s")
+    report.at_most(f"{name}: peak memory, server and child", max(memory), MEGABYTES, "MB")
+    report.at_most(f"{name}: gateway's reply, 95th percentile", np.percentile(replies, 95), REPLY_MS, "ms")
+
+
+def _stitch(database: Path, segments: int) -> float:
+    """Until the last event is handled, which is after the last segment is stitched."""
+    with closing(sqlite3.connect(database, timeout=60, isolation_level=None)) as db:
+        began = time.perf_counter()
+        db.execute("UPDATE outbox SET queue = 'stitch' WHERE queue = 'held'")
+        while db.execute("SELECT 1 FROM outbox WHERE queue = 'stitch' LIMIT 1").fetchone():
+            time.sleep(0.2)
+        seconds = time.perf_counter() - began
+        assert db.execute("SELECT count(*) FROM stitched_segments").fetchone() == (segments,)
+        assert db.execute("SELECT max(video_track) FROM track_numbers").fetchone() == (OBJECTS,)
+    return seconds
+
+
+def _count(file: Path, mark: bytes) -> int:
+    found = 0
+    with ZipFile(file) as archive:
+        for name in (name for name in archive.namelist() if not name.endswith(("labels.txt", ".ini"))):
+            with archive.open(name) as member:
+                tail = b""
+                while chunk := member.read(1 << 22):
+                    text = tail + chunk
+                    found, tail = found + text.count(mark), text[len(text) - len(mark) + 1 :]
+    return found
+
+
+def measure(report: Report, folder: Path, videos: int, segments: int, formats: list[str]) -> None:
+    project_id, boxes = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
+    segments = segments // videos * videos
+    report.note(f"boxes in {segments:,} segments of {videos} videos", boxes)
+    with running(folder) as server:
+        server.wait_until_ready()
+        client = server.operator()
+        with watched(report, server, project_id, "stitch"):
+            seconds = _stitch(folder / "data" / "keytrack.db", segments)
+            report.at_most("stitch", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s")
+        for format in formats:
+            rate, mark = TARGETS[format]
+            with watched(report, server, project_id, format):
+                began = time.perf_counter()
+                view = client.post(f"/api/projects/{project_id}/exports", json={"format": format}).json()
+                while view["state"] == "writing":
+                    view = client.get(f"/api/exports/{view['id']}?wait=60").json()
+                assert view["state"] == "ready", view["error"]
+                report.at_least(format, boxes / (time.perf_counter() - began), rate, "boxes/s")
+            (file,) = (folder / "data").rglob(f"{view['id']}/*/tracks.zip")
+            assert _count(file, mark) == boxes
+            client.delete(f"/api/exports/{view['id']}").raise_for_status()

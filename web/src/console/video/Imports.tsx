@@ -1,0 +1,127 @@
+import { useRef } from "preact/hooks";
+import { body, type Schemas } from "../../api/client";
+import { Loaded, useLoading } from "../loading";
+import { Act, Ask, count, NumberField, Section } from "../parts";
+import { api } from "../session";
+import { Notes } from "./Exports";
+import { inVideo, type Video } from "./VideoPage";
+
+type Import = Schemas["ImportView"];
+
+const USES: Record<Import["use"], string> = {
+  start: "a starting point for workers to correct",
+  finished: "finished work",
+  gold: "gold, to test workers",
+};
+
+export function Imports({ video }: { video: Video }) {
+  const chooser = useRef<HTMLInputElement>(null);
+  const imports = useLoading(
+    () => body(api.GET("/api/videos/{video_id}/imports", inVideo(video.id))),
+    (views) => (views.some((view) => view.state === "reading") ? 500 : 0),
+  );
+
+  /** The dialog stays open if the file is refused, so that one field can be changed and tried again. */
+  async function send(field: (name: string) => string) {
+    const file = chooser.current!.files![0]!;
+    const number = (name: string) => (field(name) ? Number(field(name)) : undefined);
+    const query = {
+      name: file.name,
+      use: field("use") as Import["use"],
+      label: field("labels")
+        .split("\n")
+        .filter((line) => line.trim()),
+      drawn_on: field("drawn_on").replace(/\s/g, "").toLowerCase() || undefined,
+      tolerance: number("tolerance"),
+      fill: number("fill"),
+      first_frame: number("first_frame"),
+      last_frame: number("last_frame"),
+      replace: !!field("replace"),
+    };
+    const sent = await body(
+      api.POST("/api/videos/{video_id}/imports", {
+        params: { path: { video_id: video.id }, query },
+        headers: { "Content-Type": "application/octet-stream" },
+        body: "",
+        bodySerializer: () => file,
+      }),
+    );
+    const path = { import_id: sent.id };
+    const view = await body(api.GET("/api/imports/{import_id}", { params: { path, query: { wait: 30 } } }));
+    if (view.error && !view.segments) {
+      await api.DELETE("/api/imports/{import_id}", { params: { path } });
+      throw new Error(view.error);
+    }
+    imports.reload();
+  }
+
+  const ask = (
+    <Ask button="Import a file" title="Import annotations" action="Import" wide onSubmit={send}>
+      <label>
+        MOT, CVAT, COCO, KITTI, Label Studio, LabelMe, VATIC or keytrack's JSON; also in a zip
+        <input ref={chooser} type="file" required />
+      </label>
+      <label>
+        Use it as
+        <select name="use">
+          {Object.entries(USES).map(([value, text]) => (
+            <option value={value}>{text}</option>
+          ))}
+        </select>
+      </label>
+      <label>
+        Labels that differ from the project's, one a line
+        <textarea name="labels" rows={2} placeholder={"Pedestrian=person\ncow= (leaves it out)"} />
+      </label>
+      <div class="fields">
+        <NumberField label="First frame that it covers" name="first_frame" placeholder="as in the file" />
+        <NumberField label="Last frame that it covers" name="last_frame" placeholder="as in the file" />
+        <label>
+          Drawn on
+          <input name="drawn_on" placeholder="720x405, or vatic" />
+        </label>
+        <NumberField label="Key frame tolerance (px)" name="tolerance" step="any" placeholder="5% of a box" />
+        <NumberField label="Fill gaps of up to (frames)" name="fill" placeholder="0" />
+      </div>
+      <label class="line">
+        <input type="checkbox" name="replace" /> Also into segments that hold work, which is kept as a version
+      </label>
+    </Ask>
+  );
+  return (
+    <Section title="Import" actions={ask}>
+      <Loaded from={imports}>
+        {(views) =>
+          views.length > 0 && (
+            <ul class="rows">
+              {views.map((view) => (
+                <Row key={view.id} view={view} onGone={imports.reload} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function Row({ view, onGone }: { view: Import; onGone(): void }) {
+  const path = { import_id: view.id };
+  const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
+  const said = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));
+  return (
+    <li>
+      <div>
+        <strong>{view.name}</strong> <span class="muted">as {USES[view.use]}</span>
+        {view.error ? <p class="problem">{view.error}</p> : view.format && <p>{said.join(", ")}</p>}
+        <Notes notes={view.notes} />
+      </div>
+      {view.state === "reading" && <progress aria-label="Reading" />}
+      {(view.use === "start" || view.error) && (
+        <Act onAct={() => api.DELETE("/api/imports/{import_id}", { params: { path } }).then(onGone)}>
+          {view.error ? "Dismiss" : "Withdraw"}
+        </Act>
+      )}
+    </li>
+  );
+}

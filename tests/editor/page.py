@@ -129,7 +129,7 @@ class EditorPage:
         expect(self.readout).to_have_attribute("data-source", source)
 
     def expect_paths(self):
-        expect(self.view.locator("[data-track]:not([data-path=complete])")).to_have_count(0)
+        self.view.wait_for_function("() => !document.querySelector('[data-track]:not([data-path=complete])')")
 
     def expect_saved(self):
         expect(self.save_state).to_have_text("Saved")

@@ -13,6 +13,7 @@ from keytrack import formats
 from tests import videos
 from tests.editor.desk import on_square, square
 from tests.editor.page import EditorPage
+from tests.support.server import eventually
 
 TRACK_COLOUR = (255, 209, 79)  # BGR, of track 1
 LANES = 10
@@ -52,13 +53,12 @@ def screens_while(editor, action):
     return [cv2.imdecode(np.frombuffer(base64.b64decode(one), np.uint8), cv2.IMREAD_COLOR) for one in screens]
 
 
-def check_frames(desk, file, expected, prepare=None):
+@pytest.mark.parametrize("kind", [kind for kind in videos.AWKWARD if kind not in ONLY_CODEC_DIFFERS])
+def test_picture_and_boxes_are_of_one_frame(desk, tmp_path, kind):
+    expected = videos.AWKWARD[kind]
     codes = expected.codes
-    desk.project(file=file)
+    desk.project(file=videos.make(kind, tmp_path))
     editor = desk.as_operator([ruler_track(len(codes), *expected.size)])
-    if prepare:
-        editor.page.add_init_script(prepare)
-        editor.page.reload()
     editor.page.set_viewport_size({"width": 800, "height": 480})
     assert not editor.rest().page.evaluate("isSecureContext")
     editor.expect_paths()
@@ -83,18 +83,22 @@ def check_frames(desk, file, expected, prepare=None):
     assert (editor.frame, *read(editor.screenshot(), place)) == (last, codes[last], last % LANES)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in videos.AWKWARD if kind not in ONLY_CODEC_DIFFERS])
-def test_picture_and_boxes_are_of_one_frame(desk, tmp_path, kind):
-    check_frames(desk, videos.make(kind, tmp_path), videos.AWKWARD[kind])
+# As in Firefox, pictures have no timestamps, and playback announces frames that it is not yet showing.
+UNSTAMPED = """
+delete window.VideoFrame;
+const request = HTMLVideoElement.prototype.requestVideoFrameCallback;
+HTMLVideoElement.prototype.requestVideoFrameCallback = function (callback) {
+  return request.call(this, (now, { mediaTime }) => callback(now, { mediaTime: mediaTime + 1 / 30 }));
+};
+"""
 
 
-def test_a_browser_without_video_frames(desk, tmp_path):
-    file = videos.make("ntsc.mp4", tmp_path)
-    check_frames(desk, file, videos.AWKWARD["ntsc.mp4"], prepare="delete window.VideoFrame")
-
-
-def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(desk):
+@pytest.mark.parametrize("script", ["", UNSTAMPED], ids=["stamped", "unstamped"])
+def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(desk, script):
     editor = desk.project({"mode": "fixed", "interval": 13}).as_worker()
+    editor.page.add_init_script(script)
+    editor.page.reload()
+    editor.rest().screenshot()
     place = editor.page.locator(".picture").bounding_box()
 
     def code():
@@ -105,7 +109,7 @@ def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(desk):
     editor.page.keyboard.press("Space")
     expect(editor.stage).not_to_have_attribute("data-frame", "0")
     editor.press("Space")
-    assert code() == editor.frame
+    eventually(lambda: code() == editor.frame, seconds=30)
 
     editor.seek(30)
     editor.press("]", "]", "]", "]")

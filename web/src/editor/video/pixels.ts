@@ -16,12 +16,17 @@ async function paint(source: CanvasImageSource, into: ImageData): Promise<void> 
   into.data.set(scratch.getImageData(0, 0, into.width, into.height).data);
 }
 
+/** Whatever the element would draw when it is read, with no timestamp. */
+export function glimpse(video: HTMLVideoElement): Capture {
+  return { read: (into) => paint(video, into), drop() {} };
+}
+
 /**
  * Pixels are copied out wherever the browser can. Without a GPU, Chromium keeps every video frame that is
  * drawn on a canvas in a cache that grows to half a gigabyte, and copying takes half the time.
  */
 export function capture(video: HTMLVideoElement): Capture {
-  if (typeof VideoFrame === "undefined") return { read: (into) => paint(video, into), drop() {} };
+  if (typeof VideoFrame === "undefined") return glimpse(video);
   const picture = new VideoFrame(video);
   const drop = () => picture.close();
   return {

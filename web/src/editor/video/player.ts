@@ -26,6 +26,8 @@ export class Player implements Playhead {
   /** The buffer that frames pass through during playback. */
   private passing: ImageData;
   private copying = false;
+  /** False for a picture from playback whose number is a guess. It is fetched again if the video rests on it. */
+  private proven = true;
   private fail = (error: unknown) => void (this.failure.value = error);
 
   private constructor(
@@ -99,17 +101,17 @@ export class Player implements Playhead {
   private roll(to: number, command: number): void {
     this.wanted = null;
     this.reel.roll(
-      (frame, picture) => {
+      (frame, picture, proven) => {
         if (frame >= to) this.reel.halt();
         const finish = () => frame >= to && command === this.command && this.seek(to);
-        if (frame <= this.frame.peek() || frame > to || this.copying) {
+        if (frame <= this.frame.peek() || frame > (proven ? to : to - 1) || this.copying) {
           picture.drop();
           return finish();
         }
         this.copying = true;
         void picture.read(this.passing).then(() => {
           this.copying = false;
-          if (command === this.command) this.show(frame, this.passing);
+          if (command === this.command) this.show(frame, this.passing, proven);
           finish();
         }, this.fail);
       },
@@ -141,7 +143,7 @@ export class Player implements Playhead {
 
   private want(frame: number | null): void {
     this.wanted = frame;
-    if (frame === null || frame === this.frame.peek()) return;
+    if (frame === null || (frame === this.frame.peek() && this.proven)) return;
     const picture = this.stills.get(frame);
     if (picture) this.show(frame, picture);
     else if (!this.seeking) void this.occupy(this.stills.fetch(frame, this.reel), frame);
@@ -159,7 +161,8 @@ export class Player implements Playhead {
     }, this.fail));
   }
 
-  private show(frame: number, picture: ImageData): void {
+  private show(frame: number, picture: ImageData, proven = true): void {
+    this.proven = proven;
     this.context.putImageData(picture, 0, 0);
     this.frame.value = frame;
   }

@@ -1,4 +1,4 @@
-import { type Capture, capture } from "./pixels";
+import { type Capture, capture, glimpse } from "./pixels";
 
 const SEEK_INTO_FRAME = 0.25; // of a frame: clear of rounding at its start, and still rounds to it
 const ON_GRID = 0.02; // of a frame: timestamps are whole microseconds
@@ -61,14 +61,22 @@ export class Reel {
   }
 
   /** Plays from the cued frame until `halt`. `onStop` is for the end, or a pause by the browser. */
-  roll(onPicture: (frame: number, picture: Capture) => void, onStop: (ended: boolean) => void): void {
+  roll(
+    onPicture: (frame: number, picture: Capture, proven: boolean) => void,
+    onStop: (ended: boolean) => void,
+  ): void {
     const { video } = this;
     this.cued = null;
     const presented: VideoFrameRequestCallback = (_, { mediaTime }) => {
       this.callback = video.requestVideoFrameCallback(presented);
-      // The element can move on between announcing a frame and being read, so a later timestamp wins.
+      // The element can move on between announcing a frame and being read, so its timestamp counts.
+      const announced = Math.round(mediaTime * this.rate);
       const picture = capture(video);
-      onPicture(Math.max(Math.round(mediaTime * this.rate), this.numberOf(picture) ?? 0), picture);
+      const stamp = this.numberOf(picture);
+      if (stamp !== undefined && stamp >= announced) return onPicture(stamp, picture, true);
+      // Firefox gives none. What it draws is only near what it announced.
+      picture.drop();
+      onPicture(announced, glimpse(video), false);
     };
     this.callback = video.requestVideoFrameCallback(presented);
     video.onpause = () => video.paused && onStop(video.ended);

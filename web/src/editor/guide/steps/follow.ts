@@ -73,7 +73,7 @@ export const follow: Script<"follow"> = {
         ? { label: "Play on", key: "Space", anytime: true, run: () => playhead.play(stop) }
         : { label: "Watch again", key: "A", anytime: true, run: () => approach(scene, stop, step.from) };
     return {
-      title: work.sighting(track) ? `Is the box right on ${name}?` : `${name} has no box here`,
+      title: work.sighting(track) ? `Does the box fit ${name}?` : `${name} has no box here`,
       hint:
         work.sighting(track)?.source === "provisional"
           ? "The dashed box is a guess until the tracker gets here. Wait for it, or drag it."
@@ -87,7 +87,7 @@ export const check: Script<"check"> = {
   enter: ({ work, step, track }) =>
     work.paths.course(track)[step.frame] ? work.playhead.seek(step.frame) : [],
   prompt: ({ work, track, step }) => ({
-    title: `Is the box right on ${work.name(track)}?`,
+    title: `Does the box fit ${work.name(track)}?`,
     hint: `${step.reason === "doubt" ? "This frame is among the most doubtful." : "It can just be seen here."} If not, drag it, or draw it afresh.`,
     answers: verdicts(work, track, () => []),
   }),

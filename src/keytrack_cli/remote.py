@@ -32,9 +32,7 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmat
 VideoName = Annotated[str, typer.Argument(metavar="VIDEO", help="Its name or id.")]
 WorkerName = Annotated[str, typer.Argument(metavar="WORKER", help="Their name or id.")]
 Place = Annotated[str, typer.Argument(metavar="VIDEO@FRAME", help="The segment that has this frame.")]
-Places = Annotated[
-    list[str], typer.Argument(metavar="VIDEO@FRAME...", help="The segments with these frames.")
-]
+Places = Annotated[list[str], typer.Argument(metavar="VIDEO@FRAME", help="The segments with these frames.")]
 Id = Annotated[str, typer.Argument(metavar="ID", help="As listed.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="List no more than this many.")]
 

@@ -116,12 +116,19 @@ def test_pages_follow_each_other(monkeypatch):
         items = list(range(count))
         assert list(pages(lambda skip, limit, items=items: items[skip : skip + limit])) == items
 
+    def growing(skip, limit):
+        items.insert(0, -len(items))
+        return items[skip : skip + limit]
+
+    assert list(pages(growing)) == [-5, 0, 1, 2, 3, 4]
+
 
 @pytest.mark.parametrize("offered", ["..%2F..%2F.bashrc", "%2Fetc%2Fbashrc", "a%5Cbashrc"])
-def test_a_download_stays_in_its_folder(tmp_path, offered):
+def test_a_download_stays_in_its_folder_and_replaces_nothing_there(tmp_path, offered):
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{offered}"}
     with receiver(lambda _: (200, headers, b"rows")) as server:
-        assert Download(httpx.get(server.url, trust_env=False)).save(tmp_path) == tmp_path / "bashrc"
+        saved = [Download(httpx.get(server.url, trust_env=False)).save(tmp_path) for _ in range(2)]
+    assert saved == [tmp_path / "bashrc", tmp_path / "bashrc.2"]
 
 
 def test_a_download_that_breaks_off_leaves_the_old_file(tmp_path):

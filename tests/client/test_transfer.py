@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from zipfile import ZipFile
 
 
@@ -6,8 +8,8 @@ def rows(frames):
 
 
 def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip, tmp_path):
-    clip("in/a.mp4", 54), clip("in/b.mp4", 20)
-    keytrack("add in --segment-seconds 1 --overlap-seconds 0.2 --no-wait")
+    clip("footage/a.mp4", 54), clip("footage/b.mp4", 20)
+    keytrack("add footage --segment-seconds 1 --overlap-seconds 0.2 --no-wait")
     (tmp_path / "bad.txt").write_text(rows([0]) + "2,7,x,20,30,40,1,1,1\n")
     (tmp_path / "start.txt").write_text(rows(range(30)))
     (tmp_path / "all.txt").write_text(rows(range(54)))
@@ -37,3 +39,8 @@ def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip,
     begun = keytrack("import b.mp4 b.txt --as start --json").json
     assert "b.txt" in keytrack("imports b.mp4").out
     keytrack(f"imports withdraw {begun['id']}")
+
+    keytrack("projects set name=Streets")
+    page = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    assert any(name.endswith(".json") for name in ZipFile(tmp_path / "streets.zip").namelist())

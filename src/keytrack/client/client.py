@@ -48,10 +48,14 @@ def pick(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
 
 
 def pages(fetch: Callable[..., Sequence[_Item]], *ids: str, **query: Any) -> Iterator[_Item]:
-    """Everything from a method that takes `skip` and `limit`."""
+    """Everything from a method that takes `skip` and `limit`, once, even if the list grows meanwhile."""
+    seen = set()
     for skip in count(0, PAGE):
         page = fetch(*ids, skip=skip, limit=PAGE, **query)
-        yield from page
+        for item in page:
+            if (key := getattr(item, "id", None) or repr(item)) not in seen:
+                seen.add(key)
+                yield item
         if len(page) < PAGE:
             return
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache
+from itertools import chain, count
+from os.path import lexists
 from pathlib import Path, PureWindowsPath
 from typing import Any, Self, TypeVar, overload
 from urllib.parse import quote, unquote
@@ -40,6 +42,12 @@ def _talking_to(server: httpx.URL) -> Iterator[None]:
         ) from error
 
 
+def _unused(path: Path) -> Path:
+    """An export is named after its video, and so may be that video itself, or the user's own annotations."""
+    numbered = (path.with_stem(f"{path.stem}.{number}") for number in count(2))
+    return next(one for one in chain([path], numbered) if not lexists(one))
+
+
 class Download:
     """A file that is on its way. Call `save` or `read`, once."""
 
@@ -55,8 +63,8 @@ class Download:
             return self._response.read()
 
     def save(self, path: Path | str, progress: Progress | None = None) -> Path:
-        """To this file, or under `name` if it is a folder. The file appears whole or not at all."""
-        path = Path(path) / self.name if Path(path).is_dir() else Path(path)
+        """To this file, or to a new one in this folder. The file appears whole or not at all."""
+        path = _unused(Path(path, self.name)) if Path(path).is_dir() else Path(path)
         size = int(self._response.headers.get("content-length", 0))
         with closing(self._response), _talking_to(self._response.url), replacing(path) as file:
             for chunk in self._response.iter_bytes():

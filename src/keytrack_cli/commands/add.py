@@ -27,13 +27,13 @@ def add(
     places: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...", help="A video, a zip or folder of pictures, a folder of videos, or s3://..."
+            metavar="SOURCE", help="A video, a zip or folder of pictures, a folder of videos, or s3://..."
         ),
     ],
     labels: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="LABEL...",
+            metavar="LABEL",
             help="Such as: Person '~Walking' Car. They are added to the project, which is made if need be.",
         ),
     ] = None,

@@ -21,7 +21,7 @@ examples = group("examples", "Pictures that go with the instructions.")
 Labels = Annotated[
     list[str],
     typer.Argument(
-        metavar="LABEL...", help="Such as: Person '~Walking' Car. A ~ marks a flag of the label before it."
+        metavar="LABEL", help="Such as: Person '~Walking' Car. A ~ marks a flag of the label before it."
     ),
 ]
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp", ".gif": "gif"}
@@ -89,7 +89,7 @@ def set_(
     at: Remote,
     settings: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME=VALUE]...", help="Such as: budget_cents=50000 schedule.mode=fixed"),
+        typer.Argument(metavar="NAME=VALUE", help="Such as: budget_cents=50000 schedule.mode=fixed"),
     ] = None,
     instructions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take the workers' instructions from this text.")

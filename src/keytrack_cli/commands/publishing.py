@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from keytrack_cli.output import aligned, money
+from keytrack_cli.output import aligned, counted, money
 from keytrack_cli.remote import Remote, in_project
 
 if TYPE_CHECKING:
     from keytrack.client.models import CrowdStatus
 
-Videos = Annotated[list[str] | None, typer.Argument(metavar="[VIDEO]...", help="By default, all of them.")]
+Videos = Annotated[list[str] | None, typer.Argument(metavar="VIDEO", help="By default, all of them.")]
 WithoutGold = Annotated[bool, typer.Option("--without-gold", help="Let workers in untested.")]
 
 
@@ -24,7 +24,7 @@ def status(at: Remote) -> None:
 @in_project
 def pilot(
     at: Remote,
-    video: Annotated[str | None, typer.Argument(metavar="[VIDEO]", help="By default, any.")] = None,
+    video: Annotated[str | None, typer.Argument(metavar="VIDEO", help="By default, any.")] = None,
     segments: Annotated[int, typer.Option(help="How many to draw at random.")] = 20,
     without_gold: WithoutGold = False,
 ) -> None:
@@ -93,13 +93,13 @@ def _show(at: Remote, crowd: "CrowdStatus") -> None:
         rows += [
             (
                 "Forecast",
-                f"{money(forecast.total_cents, crowd.currency)} in all, from {forecast.jobs:,} jobs",
+                f"{money(forecast.total_cents, crowd.currency)} in all, from {counted(forecast.jobs, 'job')}",
             ),
             ("90% range", spread),
             ("A segment", money(forecast.segment_cents, crowd.currency)),
             ("Hourly pay", forecast.hourly_cents and money(forecast.hourly_cents, crowd.currency)),
         ]
-        if forecast.covered_segments is not None:
-            rows.append(("Budget covers", f"{forecast.covered_segments:,} more segments"))
+        if forecast.covered_segments is not None and crowd.finished < crowd.segments:
+            rows.append(("Budget covers", f"{forecast.covered_segments:,} of the unfinished segments"))
     rows += [("Finish", crowd.finish_at), *(("Held up", obstacle) for obstacle in crowd.obstacles)]
     at.show({**dict(crowd), "videos": states}, *aligned(row for row in rows if row[1]))

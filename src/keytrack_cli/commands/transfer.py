@@ -30,7 +30,7 @@ def _given(**options: Any) -> dict[str, Any]:
 @in_project
 def export(
     at: Remote,
-    video: Annotated[str | None, typer.Argument(metavar="[VIDEO]", help="By default, all of them.")] = None,
+    video: Annotated[str | None, typer.Argument(metavar="VIDEO", help="By default, all of them.")] = None,
     to: Annotated[
         str, typer.Option(metavar="FORMAT", help="`keytrack exports formats` lists them.")
     ] = "json",

@@ -25,7 +25,7 @@ def list_failures(at: Remote) -> None:
 @on_server
 def retry(
     at: Remote,
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID")] = None,
     every: Annotated[bool, typer.Option("--all", help="All that are listed.")] = False,
 ) -> None:
     """Try them again."""

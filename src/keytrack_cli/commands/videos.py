@@ -44,7 +44,7 @@ def set_(
     settings: Annotated[
         list[str],
         typer.Argument(
-            metavar="NAME=VALUE...",
+            metavar="NAME=VALUE",
             help="name=..., ignore_regions=[[LEFT,TOP,RIGHT,BOTTOM]], schedule.mode=... and the rest of a "
             "project's schedule, or schedule=none to follow the project's again.",
         ),
@@ -64,7 +64,7 @@ def set_(
 
 @in_project
 def delete(
-    at: Remote, names: Annotated[list[str], typer.Argument(metavar="VIDEO...")], yes: Yes = False
+    at: Remote, names: Annotated[list[str], typer.Argument(metavar="VIDEO")], yes: Yes = False
 ) -> None:
     """Delete videos. One that holds work needs confirmation, and one with paid work stays."""
     for video in {video.id: video for video in map(at.video, names)}.values():

@@ -16,7 +16,7 @@ invitations = group("invitations", "List and revoke workers' links.")
 
 @in_project
 def invite(
-    at: Remote, note: Annotated[str, typer.Argument(metavar="[NOTE]", help="Who it is for.")] = "Workers"
+    at: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="Who it is for.")] = "Workers"
 ) -> None:
     """Print a link that makes a worker of everyone who opens it."""
     from keytrack.client.models import NewInvitation

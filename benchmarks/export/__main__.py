@@ -17,13 +17,18 @@ def main() -> None:
     parser.add_argument("--videos", type=int, default=30)
     parser.add_argument("--boxes", type=int, default=200_000, help="in the file that is converted")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--keep", type=Path, help="a folder for the stitched project, to use it again")
     asked = parser.parse_args()
     report = Report("export")
     with tempfile.TemporaryDirectory() as folder:
         formats = [format for format in serving.TARGETS if format in asked.only]
         if formats or "stitch" in asked.only:
             serving.measure(
-                report, Path(folder), asked.videos, round(asked.hours * SEGMENTS_AN_HOUR), formats
+                report,
+                asked.keep or Path(folder),
+                asked.videos,
+                round(asked.hours * SEGMENTS_AN_HOUR),
+                formats,
             )
         if "convert" in asked.only:
             peers.race_datumaro(report, Path(folder), asked.boxes)

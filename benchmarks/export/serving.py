@@ -1,6 +1,7 @@
 """Stitching and exporting under `keytrack serve`, while another client keeps asking."""
 
 import asyncio
+import json
 import os
 import sqlite3
 import threading
@@ -94,15 +95,23 @@ def _count(file: Path, mark: bytes) -> int:
 
 
 def measure(report: Report, folder: Path, videos: int, segments: int, formats: list[str]) -> None:
-    project_id, boxes = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
-    segments = segments // videos * videos
-    report.note(f"boxes in {segments:,} segments of {videos} videos", boxes)
+    segments, kept = segments // videos * videos, folder / "project.json"
+    is_new = not kept.exists()
+    if is_new:
+        made = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
+    project_id, boxes, token = (*made, None) if is_new else json.loads(kept.read_text())
+    report.note("boxes", boxes)
     with running(folder) as server:
         server.wait_until_ready()
+        server.token = token
         client = server.operator()
-        with watched(report, server, project_id, "stitch"):
-            seconds = _stitch(folder / "data" / "keytrack.db", segments)
-            report.at_most("stitch", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s")
+        if is_new:
+            with watched(report, server, project_id, "stitch"):
+                seconds = _stitch(folder / "data" / "keytrack.db", segments)
+            report.at_most(
+                f"stitch {segments:,} segments", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s"
+            )
+            kept.write_text(json.dumps([project_id, boxes, server.token]))
         for format in formats:
             rate, mark = TARGETS[format]
             with watched(report, server, project_id, format):

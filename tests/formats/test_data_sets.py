@@ -7,6 +7,8 @@ from zipfile import ZipFile
 import cv2
 import numpy as np
 import pytest
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
 
 from keytrack import formats
 from keytrack.errors import BadInput
@@ -86,6 +88,20 @@ def test_pictures_lie_where_the_format_looks_for_them(given, tmp_path, format, f
     assert read_code(cv2.imread(tmp_path / "set" / fifth)) == 4
     assert len(list(tmp_path.rglob("*.jpg"))) == 15
     assert boxes_of(formats.read(tmp_path / "set")[0])[7, 4] == [40, 24, 80, 72]
+
+
+def test_pycocotools_scores_the_true_boxes_as_perfect(given, tmp_path):
+    convert(*given, "-o", tmp_path / "coco.json", "--to", "coco")
+    truth = COCO(tmp_path / "coco.json")
+    images = {image["file_name"]: id for id, image in truth.imgs.items()}
+    boxes = [*((n, 1, [40, 24, 40, 48]) for n in range(5)), *((n, 2, [-16, 48, 32, 24]) for n in (4, 16))]
+    found = [
+        {"image_id": images[f"{n:06d}.jpg"], "category_id": c, "bbox": b, "score": 1} for n, c, b in boxes
+    ]
+    scoring = COCOeval(truth, truth.loadRes(found), "bbox")
+    for step in (scoring.evaluate, scoring.accumulate, scoring.summarize):
+        step()
+    assert (len(images), scoring.stats[0]) == (15, pytest.approx(1))
 
 
 def test_the_film_has_its_boxes_and_dims_what_is_not_annotated(given, tmp_path):

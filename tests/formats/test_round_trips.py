@@ -120,6 +120,14 @@ def test_windows_give_the_same_file_as_whole_tracks(format, tmp_path):
     assert (tmp_path / "file").read_text() == written(content, format)
 
 
+@pytest.mark.parametrize("format", KEEPS)
+def test_a_zip_of_any_format_keeps_its_gaps(format, tmp_path):
+    content = annotations(walker(1, range(10)), video=VIDEO, gaps=(Gap(10, 29, "not done"),))
+    formats.write(content, tmp_path / "a.zip", formats.FORMATS[format])
+    (gap,) = formats.read(tmp_path / "a.zip", video=VIDEO)[0].header.gaps
+    assert (gap.first, gap.last) == (10, 29)
+
+
 @pytest.mark.parametrize("format", ["json", "coco", "cvat"])
 def test_unannotated_frames_come_back_as_such(format):
     content = annotations(walker(1, range(10)), video=VIDEO, gaps=(Gap(10, 29, "not done"),))

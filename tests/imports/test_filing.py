@@ -8,6 +8,7 @@ from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment
+from keytrack.db.tables.quality import Reputation
 from keytrack.events.catalogue import ImportRead, ImportRequested, JobAccepted
 from keytrack_api.imports.filing import file_import
 from keytrack_stitcher.service import stitch
@@ -101,6 +102,8 @@ async def test_a_worker_starts_from_the_import_and_is_paid_for_what_they_touch(c
     assert (await campaign.finish(worker, job, job["tracks"][0], moved, track()))["pay"]["cents"] == 205
     assert sum(payment.cents for payment in await all_rows(context, Payment)) == 205
 
+    assert "paid for if you add them or change" in job["advice"]
+
     following = await ok(worker.post("/api/work"))
     assert (len(following["tracks"]), [offer["id"] for offer in following["carry_over"]]) == (2, ["a"])
     await ok(campaign.operator.delete(f"/api/imports/{view['id']}"))
@@ -126,6 +129,18 @@ async def test_gold_begins_with_tracks_just_when_real_work_does(sqlite_context):
     await imported(campaign, MODEL, "start", last_frame=80)
     assert await first_tracks() == [100, 400]
     assert "do not get it" not in str(await ok(campaign.operator.get(f"/api/imports/{only_real['id']}")))
+
+
+async def test_a_start_that_gives_the_answer_away_is_pointed_out_and_its_jobs_are_judged(sqlite_context):
+    campaign = await Campaign.start(sqlite_context)
+    await imported(campaign, MODEL, "gold", last_frame=99)
+    assert "passes a gold test untouched" in (await imported(campaign, MODEL, "start"))["notes"][-1]
+    await campaign.change_project(crowd={"recheck_share": 0})
+    worker, test = await campaign.worker()
+    await campaign.finish(worker, test)
+    await campaign.finish(worker, await ok(worker.post("/api/work")))
+    (reputation,) = [row for row in await all_rows(sqlite_context, Reputation) if row.qualified]
+    assert reputation.score is not None
 
 
 async def test_a_bad_file_changes_nothing(sqlite_context):

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import IO
 
 import orjson
+from typing_extensions import TypedDict
 
 from keytrack.errors import BadInput
-from keytrack.formats.model import Annotations, Header, VideoFacts, Window
-from keytrack.formats.opening import GAPS_FILE, opened
+from keytrack.formats.documents import checked
+from keytrack.formats.model import Annotations, Gap, Header, VideoFacts, Window
+from keytrack.formats.opening import GAPS_FILE, Opened, opened
 from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Footage, Pack, in_folder, zipped
 from keytrack.formats.recognising import recognised
@@ -19,6 +21,10 @@ from keytrack.replacing import replacing
 
 MOST_FILES = 500_000  # A zip's index stays in memory until it is closed.
 AS_IT_IS = ExportOptions()
+
+
+class _Unannotated(TypedDict):
+    frames: dict[str, tuple[Gap, ...]]
 
 
 def read(
@@ -33,12 +39,23 @@ def read(
         with opened(path, video) as file:
             found = named or format_named(recognised(file))
             assert found.read
-            content = found.read(file)
+            content = _with_listed_gaps(found.read(file), file)
             return content if content.tracks else replace(
                 content, notes=(*content.notes, "it has no boxes")
             ), found
     except BadInput as error:
         raise BadInput(f"{name or path}: {error}") from None
+
+
+def _with_listed_gaps(content: Annotations, file: Opened) -> Annotations:
+    """A pack says in a file of its own what MOT and others cannot."""
+    for folder in file.path.parents[:3]:
+        if not content.header.gaps and (text := file.near(folder / GAPS_FILE)):
+            listed = checked(_Unannotated, replace(file, text=text).json, GAPS_FILE)["frames"]
+            names = (*file.path.relative_to(folder).parts, file.path.stem)
+            gaps = next((listed[name] for name in names if name in listed), ())
+            return replace(content, header=replace(content.header, gaps=gaps))
+    return content
 
 
 def write(

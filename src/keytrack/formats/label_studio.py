@@ -12,7 +12,7 @@ from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import as_json, checked, write_list
-from keytrack.formats.model import Annotations, FileTrack, Header, VideoFacts, Window, safe_stem
+from keytrack.formats.model import Annotations, FileTrack, Gap, Header, VideoFacts, Window, safe_stem
 from keytrack.formats.opening import Opened
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.rows import TURNED, Gathered, turned
@@ -45,7 +45,10 @@ class _Region(TypedDict):
 def read(file: Opened) -> Annotations:
     if not (video := file.video):
         raise BadInput("Label Studio's boxes are in percent of the picture, so name the video with --video")
-    results, notes = _results(_one_task(file.json, video))
+    task = _one_task(file.json, video)
+    results, notes = _results(task)
+    meta = checked(dict[str, Any], task.get("meta") or {}, "meta")
+    gaps = checked(tuple[Gap, ...], meta.get("unannotated", ()), "meta", "unannotated")
     values = [result.get("value", result) for result in results]
     regions = checked(list[_Region], values, "regions")
     stretch = _stretch(regions, video)
@@ -74,7 +77,9 @@ def read(file: Opened) -> Annotations:
         if keys and found["goes_on"][-1] and frames[-1] < stop:  # It stays where it is until the end.
             found.repeat(-1, frames=stop, keyed=False)
     rows = found.rows("regions[{0[0]}].sequence[{0[1]}]".format, counts_from=1)
-    return assembled(rows, Header(video=VideoFacts(video.name, video.width, video.height, stop)), notes)
+    return assembled(
+        rows, Header(video=VideoFacts(video.name, video.width, video.height, stop), gaps=gaps), notes
+    )
 
 
 def _one_task(content: Any, video: VideoFacts) -> dict[str, Any]:
@@ -143,7 +148,8 @@ def _box(key: _Key, video: VideoFacts) -> tuple[float, ...]:
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     video = header.known_video
-    out.write(f'[{{"data":{as_json({"video": video.name})},"annotations":[{{"result":['.encode())
+    task = {"data": {"video": video.name}, "meta": {"unannotated": header.gaps}}
+    out.write(f'[{as_json(task)[:-1]},"annotations":[{{"result":['.encode())
     for place, track in enumerate(whole_tracks(windows)):
         value = {
             "labels": [track.label],

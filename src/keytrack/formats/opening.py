@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from io import BytesIO, TextIOWrapper
 from pathlib import Path, PurePosixPath
@@ -44,7 +44,8 @@ class Opened:
 def opened(path: Path, video: VideoFacts | None) -> Iterator[Opened]:
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
-        yield _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
+        found = _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
+        yield replace(found, path=PurePosixPath(path.absolute()) / found.path, near=_near_on_disk)
     elif _is_zip(path):
         try:
             with ZipFile(path) as archive:

@@ -24,7 +24,7 @@ from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.failures import given_up
 from keytrack_api.files import binary
 from keytrack_api.housekeeping import expect_media
-from keytrack_api.imports.starts import gold_without_start
+from keytrack_api.imports.starts import warnings
 from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["imports"], dependencies=OPERATORS_ONLY)
@@ -78,12 +78,8 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
         )
     if request.empty:
         notes.append(f"{request.empty} segments have no objects, so they are finished but not gold")
-    project_id = (await find(session, Video, request.video_id)).project_id
-    if use == "start" and request.done and (bare := await gold_without_start(session, project_id)):
-        notes.append(
-            f"workers do not get it yet: {bare} gold segments have no starting point, and would stand out. "
-            "Import the same model's tracks for those too"
-        )
+    if use == "start" and request.done:
+        notes += await warnings(session, request)
     return ImportView(
         **summary.model_dump(exclude={"notes"}),
         **request.model_dump(include={"id", "video_id", "created_at"}),

@@ -1,12 +1,28 @@
 """Starting points. Whether a job begins with tracks must never tell a worker whether it is gold."""
 
+from asyncio import to_thread
+
 from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.imports import Import, ImportedSegment
-from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.grading import grade
+from keytrack.pay import Terms
+from keytrack.stitching.stored import frozen_tracks
+
+GOLD_GRADED = 10
+
+
+def advice_for(terms: Terms) -> str:
+    pay = " Objects are paid for if you add them or change their boxes."
+    advice = (
+        "Some boxes are here already, and may be wrong. Check each, and add the objects that are missing."
+    )
+    return advice + pay * bool(terms.rates.object_cents or terms.rates.label_cents)
 
 
 async def start_of(session: AsyncSession, segment_id: str) -> str | None:
@@ -32,3 +48,26 @@ async def start_for_worker(session: AsyncSession, job: Job, real: Job) -> str | 
     if await start_of(session, real.segment_id) is None or await gold_without_start(session, real.project_id):
         return None
     return await start_of(session, job.segment_id)
+
+
+async def warnings(session: AsyncSession, request: Import) -> list[str]:
+    """How this starting point sits with the project's gold, as that is now."""
+    video = await session.get_one(Video, request.video_id)
+    project, found = await session.get_one(Project, video.project_id), []
+    if bare := await gold_without_start(session, project.id):
+        found.append(
+            f"workers do not get it yet: {bare} gold segments have no starting point, and would stand out. "
+            "Import the same model's tracks for those too"
+        )
+    on_gold = (
+        select(CurrentSubmission.submission_id, ImportedSegment.submission_id)
+        .join(ImportedSegment, col(ImportedSegment.segment_id) == CurrentSubmission.segment_id)
+        .join(Gold, col(Gold.segment_id) == CurrentSubmission.segment_id)
+        .where(ImportedSegment.import_id == request.id, ~col(Gold.practice))
+    )
+    for pair in (await session.exec(on_gold.limit(GOLD_GRADED))).all():
+        frozen = await frozen_tracks(session, pair)
+        truth, start = ([track.in_video(0, n) for n, track in enumerate(frozen[which])] for which in pair)
+        if (await to_thread(grade, truth, start, project.crowd.grading, scope_of(project, video))).passed:
+            return [*found, "it passes a gold test untouched, so a worker who does nothing there passes too"]
+    return found

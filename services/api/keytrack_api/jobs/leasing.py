@@ -20,7 +20,7 @@ from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.errors import NotFound
 from keytrack.pay import Terms
 from keytrack_api.access.callers import Person
-from keytrack_api.imports.starts import start_for_worker
+from keytrack_api.imports.starts import advice_for, start_for_worker
 from keytrack_api.jobs.choosing import choose_job, open_to
 from keytrack_api.jobs.hidden_gold import with_gold
 from keytrack_api.jobs.own import seed_job
@@ -53,7 +53,7 @@ async def take_job(context: Context, worker: Person) -> str | None:
         if terms and real and job:
             await _lease(transaction, project, job, worker, terms)
             if start := await start_for_worker(transaction, job, real):
-                job.based_on = start
+                job.based_on, job.reason = start, advice_for(terms)
                 await seed_job(transaction, job, await transaction.get_one(Segment, job.segment_id))
         await transaction.commit()
     return job.id if job else None

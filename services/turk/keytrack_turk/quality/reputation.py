@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import func
+from sqlalchemy import exists, func
+from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from keytrack.db.database import Transaction
@@ -28,6 +29,10 @@ async def reputation_of(transaction: Transaction, account_id: str) -> Reputation
 
 async def judge(transaction: Transaction, account_id: str) -> None:
     reputation = await reputation_of(transaction, account_id)
+    earlier = aliased(Job)  # Nobody has submitted an imported starting point.
+    was_sent_back = exists().where(
+        col(earlier.segment_id) == Job.segment_id, col(earlier.submission_id) == Job.based_on
+    )
     recent = (
         select(Job, Appraisal, Grading)
         .select_from(Job)
@@ -36,7 +41,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
         .where(
             Job.holder_id == account_id,
             Job.kind != "practice",
-            col(Job.based_on).is_(None),  # Work that was sent back starts half done, and would look hasty.
+            ~was_sent_back,  # It starts half done, and would look hasty.
             col(Job.settled) | (col(Job.state) == "accepted"),
         )
         .order_by(col(Job.leased_at).desc())

@@ -38,6 +38,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("outbox", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_outbox_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_outbox_queue_due_at"), ["queue", "due_at"], unique=False)
 
     op.create_table(
         "projects",

@@ -1,7 +1,7 @@
 """Delivery within one process, straight from the outbox. A row stays there until it is acknowledged."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from functools import partial
 
 from sqlmodel import col, delete, select, update
@@ -9,7 +9,7 @@ from sqlmodel import col, delete, select, update
 from keytrack.db.columns import now
 from keytrack.db.database import Database
 from keytrack.db.tables.events import OutboxRow
-from keytrack.events.transport import CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, add_dead_letter
+from keytrack.events.transport import BATCH, CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, add_dead_letter
 
 
 class LocalTransport:
@@ -40,30 +40,38 @@ class LocalTransport:
         await asyncio.Future()
 
     async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
+        """Rows are fetched and deleted in batches, so a backlog does not cost a commit an event."""
         in_hand: set[str] = set()
+        done: list[str] = []
+        room = asyncio.Semaphore(at_once)
 
         async def acknowledge(row_id: str) -> None:
-            async with self._db.write() as transaction:
-                await transaction.exec(delete(OutboxRow).where(col(OutboxRow.id) == row_id))
-                await transaction.commit()
-            in_hand.remove(row_id)
+            done.append(row_id)
+            room.release()
             self._db.signals.outbox.ring(queue)
 
         with self._db.signals.outbox.watch(queue) as alarm:
             while True:
-                query = (
-                    select(OutboxRow)
-                    .where(OutboxRow.queue == queue, col(OutboxRow.id).not_in(list(in_hand)))
-                    .order_by(col(OutboxRow.due_at))
-                    .limit(at_once - len(in_hand))
-                )
-                async with self._db.read() as session:
-                    rows = (await session.exec(query)).all()
+                if finished := done.copy():
+                    done.clear()
+                    await self._delete(finished)
+                    in_hand.difference_update(finished)
                 pause = POLL_SECONDS
-                for row in rows:
+                for row in await self._next(queue, in_hand):
                     if (early := (row.due_at - now()).total_seconds()) > 0:
                         pause = min(pause, early)
                         break
+                    await room.acquire()
                     in_hand.add(row.id)
                     yield Delivery(row, partial(acknowledge, row.id))
                 await alarm.sleep(pause)
+
+    async def _next(self, queue: str, in_hand: set[str]) -> Sequence[OutboxRow]:
+        query = select(OutboxRow).where(OutboxRow.queue == queue, col(OutboxRow.id).not_in(list(in_hand)))
+        async with self._db.read() as session:
+            return (await session.exec(query.order_by(col(OutboxRow.due_at)).limit(BATCH))).all()
+
+    async def _delete(self, row_ids: list[str]) -> None:
+        async with self._db.write() as transaction:
+            await transaction.exec(delete(OutboxRow).where(col(OutboxRow.id).in_(row_ids)))
+            await transaction.commit()

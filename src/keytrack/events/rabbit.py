@@ -12,9 +12,8 @@ from keytrack.db.columns import now
 from keytrack.db.database import Database
 from keytrack.db.tables.events import Message, OutboxRow
 from keytrack.events.signals import ANY_QUEUE
-from keytrack.events.transport import CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, bury, persist
+from keytrack.events.transport import BATCH, CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, bury, persist
 
-BATCH = 100
 TIMEOUT_SECONDS = 10
 
 

@@ -15,6 +15,7 @@ from keytrack.events.catalogue import VideoSubmitted
 DELIVERY_LIMIT = 30
 CRASHED = f"The service stopped {DELIVERY_LIMIT} times before it had finished this."
 POLL_SECONDS = 1.0
+BATCH = 100
 
 log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")

@@ -22,7 +22,7 @@ class Message(SQLModel):
 
 class OutboxRow(Message, table=True):
     __tablename__ = "outbox"
-    __table_args__ = (Index(None, "due_at"),)
+    __table_args__ = (Index(None, "due_at"), Index(None, "queue", "due_at"))
 
     id: str = id_column()
     restarts: int = 0

@@ -11,6 +11,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from keytrack.db.tables.events import Message, OutboxRow
 from keytrack.db.tables.ingest import Ingest
+from keytrack.errors import BadInput
 from keytrack.events.catalogue import VideoChanged, WebhookDue
 from keytrack.events.transport import bury
 from keytrack_cli.wiring import run_consumers
@@ -174,3 +175,15 @@ async def test_webhooks_are_checked_keep_their_secret_and_can_be_ended(hooked):
     assert await hooked.heard() == []
     await hooked.finish(0)
     assert await emitted(campaign.context, VideoChanged) == []
+
+
+async def test_a_name_that_cannot_be_looked_up_is_given_up_on_at_once(hooked):
+    async def refusing(host):
+        raise UnicodeError("label too long")
+
+    await hooked.finish(0, 1)
+    await announce(hooked.campaign.context, VideoChanged(video_id=hooked.campaign.video.id))
+    (due,) = await emitted(hooked.campaign.context, WebhookDue)
+    with pytest.raises(BadInput):
+        await send(hooked.campaign.context, due, refusing)
+    assert "host name" in (await hooked.deliveries())[0]["error"]

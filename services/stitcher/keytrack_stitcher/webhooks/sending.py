@@ -39,11 +39,14 @@ async def send(context: Context, event: WebhookDue, resolver: Resolver = resolve
         return
     delivery, webhook = found
     headers = signed_headers(webhook.secret, delivery, int(time.time()))
-    allowed, failure = context.settings.private_networks, None
+    allowed = context.settings.private_networks
+    failure: Exception | None = None
     try:
         await post(httpx.URL(webhook.url), headers, delivery.body.encode(), allowed, resolver)
     except (NotDelivered, BadInput) as error:
         failure = error
+    except (UnicodeError, httpx.InvalidURL):
+        failure = BadInput("The webhook's host name is not a valid one.")
     outcome = {"error": str(failure)} if failure else {"error": None, "delivered_at": now()}
     async with context.db.write() as transaction:
         await transaction.exec(

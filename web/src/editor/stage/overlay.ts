@@ -8,7 +8,7 @@ import type { Workspace } from "../workspace";
 import { type Look, Pen } from "./pen";
 
 const MOST_NAMED = 25; // with more boxes on a frame, names would hide the picture
-const FADED = 0.55;
+const FADED = 0.7;
 const DIMMED = 0.15;
 
 function caption(work: Workspace, track: Track): string {

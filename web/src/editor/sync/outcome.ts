@@ -87,8 +87,8 @@ export class Outcome {
       job = await persistently(() => this.server.load(true));
     }
     if (job.state !== "leased") this.saver.finish();
-    // A job that was submitted from elsewhere and has come back needs a fresh start.
     batch(() => {
+      // A job that was submitted from elsewhere and has come back needs a fresh start.
       this.phase.value = job.state === "leased" && this.saver.closed.peek() ? "elsewhere" : job.state;
       this.job.value = job;
       if (checked && job.state === "leased") this.work.set({ agenda: [{ kind: "find" }] });

@@ -14,7 +14,7 @@ const pass = (milliseconds = 60_000) => vi.advanceTimersByTimeAsync(milliseconds
 
 class FakeServer implements Pick<JobServer, "load" | "save"> {
   job: Job = JOB;
-  line: "up" | "down" | "replies lost" = "up";
+  line: "up" | "down" | "replies lost" | "refusing" = "up";
   private lastSave = "";
 
   load = async () => this.job;
@@ -22,6 +22,7 @@ class FakeServer implements Pick<JobServer, "load" | "save"> {
   save: JobServer["save"] = async (request) => {
     await new Promise((resolve) => setTimeout(resolve, 10));
     if (this.line === "down") throw new ApiError(0, "down");
+    if (this.line === "refusing") throw new ApiError(404, "Not found.");
     if (JSON.stringify(request) !== this.lastSave) {
       if (request.revision !== this.job.revision || this.job.state !== "leased")
         throw new ApiError(409, "stale");
@@ -87,6 +88,18 @@ test("no mix of lost requests, lost replies and killed tabs loses an edit or rai
     }),
     { numRuns: 500 },
   );
+});
+
+test("a refusal is shown, and the save is tried again", async () => {
+  const server = new FakeServer();
+  const tab = browser(server)();
+  server.line = "refusing";
+  tab.put(trackWith("a", [0]));
+  await pass();
+  expect(tab.saver.refusal.value).toBe("Not found.");
+  server.line = "up";
+  await pass();
+  expect([summary(server.job.tracks), tab.saver.refusal.value]).toEqual([{ a: 0 }, null]);
 });
 
 async function twoComputers() {

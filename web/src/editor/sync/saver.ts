@@ -6,6 +6,8 @@ import type { DraftStore } from "./draft";
 import { applied, clashes, differences, type Unsaved } from "./merge";
 import { isConflict, type JobServer, persistently } from "./server";
 
+const AFTER_REFUSAL = 10_000; // ms until a refused save is tried again
+
 export type Saved = Pick<Job, "revision" | "pay" | "uncounted"> & { tracks: readonly Track[] };
 export type Keep = "mine" | "theirs" | "both";
 
@@ -86,6 +88,8 @@ export class Saver {
         (error) => {
           this.refusal.value = messageOf(error);
           this.exchange = null;
+          // A proxy in front of a restarting server can answer with any status.
+          setTimeout(() => this.flush(), AFTER_REFUSAL);
         },
       ));
   }

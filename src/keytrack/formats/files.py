@@ -1,6 +1,8 @@
 """Reading and writing in any format."""
 
-from collections.abc import Iterable, Sequence
+import gc
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -36,7 +38,7 @@ def read(
     """
     named = format_named(format, to_read=True) if format else None
     try:
-        with opened(path, video) as file:
+        with opened(path, video) as file, _collector_paused():
             found = named or format_named(recognised(file))
             assert found.read
             content = _with_listed_gaps(found.read(file), file)
@@ -45,6 +47,18 @@ def read(
             ), found
     except BadInput as error:
         raise BadInput(f"{name or path}: {error}") from None
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A reader makes millions of small objects and no cycles. Searching them took half of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _with_listed_gaps(content: Annotations, file: Opened) -> Annotations:

@@ -17,6 +17,7 @@ from keytrack.stitching.stored import (
     HOLDS_TRACK,
     SegmentState,
     frozen_tracks,
+    segment_state,
     segment_states,
     track_numbers,
 )
@@ -28,10 +29,10 @@ REACH = 64  # segments to either side that one transaction may take along
 async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapshot | None:
     """None if the segment is stitched as it stands, or is gone."""
     async with db.read() as session:
-        own = await segment_states(session, video_id, col(Segment.id) == segment_id)
-        if not own or not own[0].is_behind:
+        own = await segment_state(session, segment_id)
+        if not own or not own.is_behind:
             return None
-        number = own[0].number
+        number = own.number
         nearby = col(Segment.number).between(number - REACH - 1, number + REACH + 1)
         segments = {segment.number: segment for segment in await segment_states(session, video_id, nearby)}
         run = _run_around(number, segments)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Text, and_, func, select, type_coerce
+from sqlalchemy import ColumnElement, Executable, Text, and_, bindparam, func, select, type_coerce
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -69,30 +69,42 @@ class FrozenTrack(NamedTuple):
         )
 
 
+_STATES = (
+    select(
+        col(Segment.id),
+        col(Segment.number),
+        col(Segment.shot),
+        col(Segment.first_frame),
+        col(Segment.frames),
+        col(CurrentSubmission.submission_id),
+        col(StitchedSegment.submission_id),
+        func.coalesce(SegmentMark.continues, False),
+        func.coalesce(Restitch.revision, 0),
+        func.coalesce(StitchedSegment.revision, 0),
+    )
+    .outerjoin_from(Segment, CurrentSubmission)
+    .outerjoin_from(Segment, StitchedSegment)
+    .outerjoin_from(Segment, SegmentMark)
+    .outerjoin_from(Segment, Restitch)
+    .order_by(col(Segment.number))
+)
+# Built once, because in a backlog most events ask only this.
+_ONE_STATE = _STATES.where(col(Segment.id) == bindparam("id"))
+
+
+async def segment_state(session: AsyncSession, segment_id: str) -> SegmentState | None:
+    return next(iter(await _states(session, _ONE_STATE, id=segment_id)), None)
+
+
 async def segment_states(
     session: AsyncSession, video_id: str, *where: ColumnElement[bool]
 ) -> list[SegmentState]:
     """In order of time."""
-    rows = await (await session.connection()).execute(
-        select(
-            col(Segment.id),
-            col(Segment.number),
-            col(Segment.shot),
-            col(Segment.first_frame),
-            col(Segment.frames),
-            col(CurrentSubmission.submission_id),
-            col(StitchedSegment.submission_id),
-            func.coalesce(SegmentMark.continues, False),
-            func.coalesce(Restitch.revision, 0),
-            func.coalesce(StitchedSegment.revision, 0),
-        )
-        .outerjoin_from(Segment, CurrentSubmission)
-        .outerjoin_from(Segment, StitchedSegment)
-        .outerjoin_from(Segment, SegmentMark)
-        .outerjoin_from(Segment, Restitch)
-        .where(col(Segment.video_id) == video_id, *where)
-        .order_by(col(Segment.number))
-    )
+    return await _states(session, _STATES.where(col(Segment.video_id) == video_id, *where))
+
+
+async def _states(session: AsyncSession, query: Executable, **values: str) -> list[SegmentState]:
+    rows = await (await session.connection()).execute(query, values)
     return [
         SegmentState(
             segment, number, shot, range(first, first + frames), current, stitched, continues, asked, done

@@ -148,6 +148,10 @@ def test_coco_takes_frames_from_names_and_tracks_from_any_dialect():
     assert content.header.annotated().tolist() == [4]
 
 
+def test_a_coco_box_that_is_marked_outside_is_no_box():
+    assert parsed(coco({"attributes": {"track_id": 1, "outside": True}})).tracks == []
+
+
 def test_the_videos_name_picks_from_a_coco_file_of_several():
     images = [{"id": 8, "video_id": 1, "frame_id": 0}, {"id": 9, "video_id": 2, "frame_id": 0}]
     text = coco(

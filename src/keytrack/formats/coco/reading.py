@@ -16,7 +16,7 @@ from keytrack.formats.opening import Opened
 from keytrack.formats.rows import NO_TRACK, Gathered
 from keytrack.tracks import Frame
 
-RESERVED = ("occluded", "track_id", "keyframe", "rotation")  # among an annotation's attributes
+RESERVED = ("occluded", "track_id", "keyframe", "outside", "rotation")  # among an annotation's attributes
 
 Key = int | str
 
@@ -77,6 +77,8 @@ def read(file: Opened) -> Annotations:
             crowds += 1
             continue
         (left, top, width, height), said = box["bbox"], box.get("attributes", {})
+        if said.get("outside") in (True, "true"):  # Datumaro keeps the box with which CVAT ends a run.
+            continue
         track = said.get("track_id", box.get("track_id", box.get("instance_id", NO_TRACK)))
         found.add(
             place,

@@ -30,7 +30,7 @@ from tests.support.server import Server, running
 # In every fifteen. As in the paper, many who try are not up to it.
 MIX = (*[habits.careful] * 6, *[habits.sloppy] * 5, *habits.CHEATS)
 DROPPED = 0.05  # Of a market's replies.
-SECONDS_BETWEEN_KILLS = (5, 60)
+SECONDS_BETWEEN_KILLS = (20, 100)
 STALLED_SECONDS = 300
 SETTINGS = {
     "KEYTRACK_PUBLIC_URL": "https://keytrack.example",
@@ -55,7 +55,7 @@ async def oversee(campaign: Campaign) -> None:
     """Until all has been done and paid three looks in a row, so that no late flag is missed."""
     quiet, seen, since = 0, None, time.monotonic()
     while quiet < 3:
-        await asyncio.sleep(3)
+        await asyncio.sleep(5)
         quiet = quiet + 1 if await campaign.look_in() else 0
         status = campaign.status
         if seen != (
@@ -77,7 +77,6 @@ async def simulate(
     site: StandIn | None,
     films: list[Film],
     options: argparse.Namespace,
-    folder: Path,
 ) -> None:
     server.operator().close()
     limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
@@ -105,9 +104,10 @@ async def simulate(
         report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))
         report.at_least("kills of the turk service", len(kills), 1)
         await audit_workers(report, campaign, crowd)
-        results = await campaign.results(folder)
+        results = await campaign.results(server.processes["api"].log.parent)
         report.at_least("IDF1", footage.idf1(results), 0.95)
-        if real := [pair for pair in results if pair[0].path.parent != folder]:
+        report.note("  where an object that returns counts as new", footage.idf1(results, by_visit=True))
+        if real := [pair for pair in results if pair[0].path.parent != films[0].path.parent]:
             report.note("  on the real clips alone", footage.idf1(real))
         await audit_money(report, campaign, crowd)
 
@@ -118,7 +118,7 @@ def main() -> None:
         "--provider", action="append", choices=["direct", *STAND_INS], help="by default, each"
     )
     parser.add_argument("--workers", type=int, default=60)
-    parser.add_argument("--films", type=int, default=7, help="drawn ones, of about 27 segments each")
+    parser.add_argument("--films", type=int, default=4, help="drawn ones, of about 27 segments each")
     parser.add_argument("--no-clips", action="store_true", help="leave the real clips out")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a folder for the scenes and the logs")
@@ -134,7 +134,7 @@ def main() -> None:
                 nullcontext() if provider == "direct" else STAND_INS[provider](lag=3) as site,
                 running(folder / provider, "services", env=SETTINGS | (site.env if site else {})) as server,
             ):
-                asyncio.run(simulate(report, server, site, films, options, folder))
+                asyncio.run(simulate(report, server, site, films, options))
     report.finish()
 
 

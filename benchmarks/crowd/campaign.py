@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.crowd.doors import Api
 from benchmarks.crowd.footage import LABELS, Film
 from benchmarks.crowd.habits import Sketch
-from benchmarks.crowd.workers import OVERLAP_SECONDS, save, submit
+from benchmarks.crowd.workers import OVERLAP_SECONDS, checked, save, submit
 from keytrack import formats
 from keytrack.formats import FileTrack
 from tests.support.markets.base import StandIn
@@ -74,7 +74,7 @@ class Campaign:
         job, current, _ = await save(
             self.api, await self.api("POST", f"segments/{segment['id']}/job"), sketches
         )
-        await submit(self.api, job, current)
+        await checked(self.api, await submit(self.api, job, current))
         if sketches:
             await self.api("PUT", f"segments/{segment['id']}/gold")
 
@@ -139,7 +139,7 @@ class Campaign:
             while export["state"] != "ready":
                 assert export["state"] != "failed", export["error"]
                 export = await self.api("GET", f"exports/{export['id']}?wait=30")
-            file = folder / "export.txt"
+            file = folder / f"result-{len(pairs)}.txt"
             file.write_bytes((await self.api.send("GET", f"exports/{export['id']}/file")).content)
             pairs.append((self.films[video_id], list(formats.read(file)[0].tracks)))
         return pairs

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -10,6 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 
 from tests.support.markets.base import StandIn
+
+TRIES = 150
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,11 @@ class Api:
 
     async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        while (
-            reply := await self.http.request(method, f"/api/{path}", headers=headers, **options)
-        ).status_code in (429, 503):
+        for _ in range(TRIES):
+            with suppress(httpx.RemoteProtocolError, httpx.ReadError):  # An idle connection was just closed.
+                reply = await self.http.request(method, f"/api/{path}", headers=headers, **options)
+                if reply.status_code not in (429, 503):
+                    break
             await asyncio.sleep(2)
         if reply.is_error:
             raise httpx.HTTPStatusError(

@@ -62,11 +62,21 @@ def drawn(folder: Path, seed: int) -> Film:
     return Film(path, tracks)
 
 
-def idf1(pairs: list[tuple[Film, list[FileTrack]]]) -> float:
+def _visits(paths: list[Boxes]) -> list[Boxes]:
+    return [
+        path[run]
+        for path in paths
+        for run in np.split(np.arange(len(path)), np.flatnonzero(np.diff(path.frames) > 1) + 1)
+    ]
+
+
+def idf1(pairs: list[tuple[Film, list[FileTrack]]], by_visit: bool = False) -> float:
     """Ristani et al. 2016, at an IoU of 0.5, over all the films together."""
     right = boxes = 0.0
     for film, result in pairs:
         ours, theirs = [track.path for track in film.truth], [track.path for track in result]
+        if by_visit:
+            ours, theirs = _visits(ours), _visits(theirs)
         hits = compare(ours, theirs, lambda a, b: iou(a, b) >= 0.5).credit
         right += sum(hits[pair] for pair in assign(hits, 0))
         boxes += sum(map(len, ours + theirs))

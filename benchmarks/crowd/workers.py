@@ -1,6 +1,7 @@
 """A simulated worker's career, through the REST API."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,9 @@ from keytrack.scope import Scope
 
 OVERLAP_SECONDS = 0.2  # A tenth of a segment, as by default.
 SECONDS_A_KEY = 0.4  # Several times a person's speed.
+# A cheat does this many jobs to a careful worker's one. It is kept by resting, since on a busy machine the
+# wait for the server would hide any difference in drawing time.
+CAREFUL_SLOWNESS = 3
 MOST_VIEWINGS = 4
 TRIES = {habits.sloppy: 2, habits.careful: 5}  # At a job that is sent back, before they leave for good.
 
@@ -39,6 +43,7 @@ class Worker:
     async def career(self, sight: Sight) -> None:
         """Until they give up, are blocked, or are cancelled."""
         while True:
+            began = time.monotonic()
             try:
                 async with self.door.visit() as visit:
                     job = visit and await visit.api("POST", "work")
@@ -50,11 +55,14 @@ class Worker:
             except httpx.HTTPStatusError as error:
                 if "no longer work" in error.response.text:
                     return
-                if error.response.status_code != 403:  # The market could not be asked.
+                # The market could not be asked, or a block came in the middle of a request.
+                if error.response.status_code != 403 and "no longer yours" not in error.response.text:
                     raise
                 job = None
             if not job:
                 await asyncio.sleep(self.random.uniform(2, 6))
+            elif self.habit is habits.careful:
+                await asyncio.sleep((CAREFUL_SLOWNESS - 1) * (time.monotonic() - began))
 
     async def _do(self, api: Api, job: Any, truth: list[FileTrack]) -> Any:
         """A cheat is careful in their first job."""
@@ -63,13 +71,15 @@ class Worker:
         for _ in range(TRIES.get(habit, 1)):
             sketches = habit(view)
             job, drawn = await self._attempt(api, job, sketches, habit)
-            if job["state"] == "accepted":
-                if self.jobs:
-                    self.objects += len(truth)
-                    self.faults += len(grade(truth, drawn, GradeRules(), Scope()).reasons)
-                self.jobs += 1
-                self.promised_cents += job["pay"]["cents"] + job["pay"]["held_cents"]
-                return job
+            # Only a test can be sent back. Other work is paid even if a block hides its acceptance.
+            if self.jobs:
+                self.objects += len(truth)
+                self.faults += len(grade(truth, drawn, GradeRules(), Scope()).reasons)
+            elif (job := await checked(api, job))["state"] != "accepted":
+                continue
+            self.jobs += 1
+            self.promised_cents += job["pay"]["cents"] + job["pay"]["held_cents"]
+            return await checked(api, job)
         await api("POST", f"jobs/{job['id']}/return", reason="Too hard")
         return None
 
@@ -105,7 +115,10 @@ async def save(api: Api, job: Any, sketches: list[Sketch]) -> tuple[Any, dict[st
 
 
 async def submit(api: Api, job: Any, current: dict[str, str]) -> Any:
-    job = await api("POST", f"jobs/{job['id']}/submission", revision=job["revision"], paths=current)
+    return await api("POST", f"jobs/{job['id']}/submission", revision=job["revision"], paths=current)
+
+
+async def checked(api: Api, job: Any) -> Any:
     while job["state"] == "checking":
         job = await api("GET", f"jobs/{job['id']}?wait=30")
     return job

@@ -50,6 +50,7 @@ class MTurkStandIn(StandIn):
         self.offers, self.assignments, self.bonuses = {}, {}, []
         self.types, self.holders, self.emailed = {}, {}, []
         self._held, self._tokens = {}, {}
+        self.page = ""  # What the worker site shows.
 
     @property
     def env(self):
@@ -129,6 +130,8 @@ class MTurkStandIn(StandIn):
     # The requester's side
 
     def route(self, request):
+        if request.method == "GET":
+            return "browse", lambda: (200, self.page)
         if (request.method, request.path) == ("POST", "/mturk/externalSubmit"):
             return "hand in", lambda: self._submit(request)
         if f"Credential={KEY}/" not in request.headers.get("Authorization", ""):

@@ -49,10 +49,13 @@ def seconds(*command: object, times: int = 5) -> float:
 
 def main() -> None:
     report = Report("Command line")
-    report.at_most("--help", seconds(KEYTRACK, "--help", times=11), 0.3, "s")
-    report.at_most("export --help", seconds(KEYTRACK, "export", "--help", times=11), 0.3, "s")
     with TemporaryDirectory() as name:
         folder = Path(name)
+        # With bytecode, as pip installs it, whatever this environment does.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+        report.at_most("--help", seconds(KEYTRACK, "--help", times=11), 0.3, "s")
+        report.at_most("export --help", seconds(KEYTRACK, "export", "--help", times=11), 0.3, "s")
         asyncio.run(fill(folder / "data"))
         with running(folder) as server:
             server.wait_until_ready()

@@ -6,6 +6,7 @@ from sqlmodel import col, select
 from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.exports import ExportResult
+from keytrack.db.tables.imports import Import
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Export, Video
@@ -44,3 +45,6 @@ async def resume_work(transaction: Transaction) -> None:
         select(Export.id).outerjoin(ExportResult).where(col(ExportResult.export_id).is_(None))
     ):
         transaction.emit(events.ExportRequested(export_id=export_id))
+    for import_id in await transaction.exec(select(Import.id).where(~col(Import.done))):
+        transaction.emit(events.ImportRequested(import_id=import_id))
+        transaction.emit(events.ImportRead(import_id=import_id))

@@ -64,9 +64,17 @@ def test_an_object_is_carried_behind_one_that_crosses_it(tmp_path):
     assert overlaps(follow(video, keyed(truth, 0, 59)).path, truth).min() > 0.7
 
 
+def test_key_frames_in_a_row_hold_a_hidden_object_to_their_line(tmp_path):
+    t = np.arange(121)
+    truth, gone = boxes_at(100 + t / 2, 120), ((t > 41) & (t < 79))[:, None]
+    walls = np.where(gone, boxes_at(130 + 0 * t, 120, 200, 160), np.nan)
+    video = film(tmp_path / "v.mp4", (1, truth), (2, walls))
+    assert overlaps(follow(video, keyed(truth, 0, 40, 80, 120)).path, truth).min() > 0.7
+
+
 def test_frames_marked_occluded_are_not_believed(tmp_path):
     truth = boxes_at(100 + 2 * T, 120)
-    twin = np.where(((T >= 15) & (T < 45))[:, None], truth + (0, 30, 0, 30), truth)
+    twin = boxes_at(100 + 2 * T, 120 + 30 * np.sin(np.pi * np.clip(T - 15, 0, 30) / 30))
     video = film(tmp_path / "v.mp4", (1, twin))
     assert overlaps(follow(video, keyed(truth, 0, 59)).path, truth)[30] < 0.2
     assert overlaps(follow(video, keyed(truth, 0, 59, occluded=[15, 45])).path, truth).min() > 0.8
@@ -93,7 +101,7 @@ def test_a_box_stays_in_the_picture_when_its_object_leaves(tmp_path):
     path = follow(film(tmp_path / "v.mp4", (1, truth)), keyed(truth, 0, 10)).path
     assert path[:, :2].min() >= 0 and (path[:, 2:4] <= (320, 240)).all()
     assert (path[:, 2:4] - path[:, :2]).min() > 8
-    assert path[40:, 4].max() < 0.5
+    assert path[30:, 4].max() < 0.9 < path[:12, 4].min()
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])

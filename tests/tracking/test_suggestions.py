@@ -23,17 +23,18 @@ def test_after_two_identical_objects_meet_it_asks_which_is_which(tmp_path, bounc
     assert suggestions[0].expected_change < best.expected_change / 2
 
 
-@pytest.mark.parametrize("keys", [(0,), (0, 79)])
+@pytest.mark.parametrize("keys", [(0,), (0, 109)])
 @pytest.mark.parametrize("marked", [False, True])
 def test_it_does_not_ask_while_the_object_is_hidden(tmp_path, keys, marked):
-    truth, wall = boxes_at(40 + 3 * T, 120 + 25 * np.sin(T / 12)), boxes_at(160 + 0 * T, 120, 110, 200)
+    t = np.arange(110)
+    truth, wall = boxes_at(30 + 2.4 * t, 120 + 15 * np.sin(t / 20)), boxes_at(130 + 0 * t, 120, 80, 200)
     hidden = np.flatnonzero((truth[:, 0] >= wall[0, 0]) & (truth[:, 2] <= wall[0, 2]))
     video = film(tmp_path / "v.mp4", (1, truth), (2, wall))
 
     path, [best] = follow(video, keyed(truth, *keys, occluded=[hidden[0], hidden[-1] + 1] if marked else []))
     assert best.frame not in hidden
-    assert overlaps(path[65:], truth[65:]).min() > 0.5
-    assert path[hidden, 4].mean() < path[1:15, 4].mean() - 0.1
+    assert overlaps(path[75:], truth[75:]).min() > 0.5
+    assert path[hidden, 4].mean() < path[1:15, 4].min()
 
 
 @pytest.mark.parametrize("keys", [(0,), (0, 299)])

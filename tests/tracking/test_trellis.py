@@ -31,7 +31,8 @@ def test_the_distance_transform_equals_the_quadratic_recursion(random, rows, col
         np.testing.assert_allclose(ways[np.arange(len(ways)), pointers[t]], ways.min(axis=1), atol=1e-3)
 
 
-@pytest.mark.parametrize(("seed", "closed"), product(range(4), (True, False)))
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("closed", [True, False])
 def test_path_and_expected_change_equal_those_of_listing_every_path(seed, closed):
     costs = np.random.default_rng(seed).normal(size=(5, 2, 3)).astype(np.float32)
     frames, origin, grid = np.array([0, 2, 3, 6, 8]), (1, 0), Grid(np.array([4.0, 4.0]))
@@ -43,7 +44,7 @@ def test_path_and_expected_change_equal_those_of_listing_every_path(seed, closed
     wrong = grid.overlaps(*np.moveaxis(paths - best, -1, 0)) < 0.5
 
     trellis = Trellis(costs, frames, np.array(origin), closed, 0.7)
-    doubt = trellis.doubt(grid, temperature=2)
+    doubt = trellis.doubt(grid, trellis.places, temperature=2)
 
     np.testing.assert_array_equal(trellis.places, best)
     for t in range(5):

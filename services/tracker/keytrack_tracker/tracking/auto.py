@@ -25,7 +25,7 @@ def fill(gap: Gap) -> Filled:
     own = own_colours(gap)
     look = Appearance(gap.examples, own, _FOR_PLACE)
     search = Search(gap, look)
-    rough = search.far_and_wide()
+    rough, by_sample = search.far_and_wide()
     boxes, scores = search.follow(rough)
 
     logs = growth(gap, Appearance(gap.examples, own, _FOR_SIZE), boxes)
@@ -36,8 +36,9 @@ def fill(gap: Gap) -> Filled:
     if abs(logs).max() > _NOTABLE:
         boxes, scores = search.again(boxes, centres, _SILHOUETTE_PLACE * say)
 
-    by_sample = np.column_stack(rough.trellis.doubt(look.grid, doubt.TEMPERATURE))
-    elsewhere, change = gap.between(rough.frames, by_sample).T
+    boxes += doubt.lines_share(gap, scores, search.stiffness) * (gap.line - boxes)
+
+    elsewhere, change = gap.between(rough.frames, np.column_stack(by_sample)).T
     wrong = doubt.chance_wrong(gap, scores, elsewhere)
     return Filled(boxes, 1 - wrong, doubt.expected_change(gap, scores, wrong, change))
 

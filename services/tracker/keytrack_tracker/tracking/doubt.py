@@ -10,10 +10,8 @@ from keytrack_tracker.tracking.gap import Gap
 from keytrack_tracker.tracking.lanes import Doubles
 from keytrack_tracker.tracking.search import good_score
 
-TEMPERATURE = 0.5  # the slides' σ², in scores
-
 # Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 250 frames and open ends.
-_BASE, _BY_SCORE, _BY_ELSEWHERE = 0.93, -8.1, 0.62
+_BASE, _BY_SCORE, _BY_ELSEWHERE = 0.8, -8.2, 0.61
 _NEVER = 0.003
 _BRIEF = 3  # frames; a dip in the scores that is shorter does not lose the object
 
@@ -22,10 +20,29 @@ _BY_LABEL_CHANGE, _BY_WRONG = 0.4, 1.2
 _INFLUENCE = 0.25  # A key frame mends boxes within about this share of its gap.
 _UNSEEN, _SEEN = 0.3, 0.5  # shares of the gap's good scores
 
+# Fitted for the least error: a constant, then weights of the mean score, the bend and the stiffness.
+_FOR_LINE = (2.0, -18.0, -3.0, 0.7)
+
+
+def lines_share(gap: Gap, scores: Doubles, stiffness: float) -> float:
+    """How far to fall back on the straight line, from 0 to 1.
+
+    In a slow crowd the object is seldom seen, and the best scores belong to whoever walks in front. Poor
+    scores alone do not show that; together with key frames that lie in a row, they do.
+    """
+    shown = scores[[*filter(gap.shows, range(len(gap)))]]
+    if not (gap.closed and gap.drawn and len(shown)):
+        return 0
+    evidence = (1, shown.mean(), np.log(gap.bend + 0.02), np.log(stiffness))
+    return float(1 / (1 + np.exp(-np.dot(_FOR_LINE, evidence))))
+
 
 def chance_wrong(gap: Gap, scores: Doubles, elsewhere: Doubles) -> Doubles:
     """A box is as safe as the worst score on the better way to it from a key frame."""
-    steady = _blurred(np.where(gap.hidden, good_score(scores), scores), _BRIEF)
+    scores = np.where(gap.hidden, _UNSEEN * good_score(scores), scores)
+    if not gap.drawn:
+        scores[0] = scores[1]
+    steady = _blurred(scores, _BRIEF)
     worst = np.minimum.accumulate(steady)
     if gap.closed:
         worst = np.maximum(worst, np.minimum.accumulate(steady[::-1])[::-1])
@@ -36,13 +53,17 @@ def chance_wrong(gap: Gap, scores: Doubles, elsewhere: Doubles) -> Doubles:
 
 
 def expected_change(gap: Gap, scores: Doubles, wrong: Doubles, label_change: Doubles) -> Doubles:
-    """Little where the object seems hidden, since a person could only guess, and none where it is marked so."""
+    """Little where the object seems hidden, since a person could only guess; none where it is marked so."""
     frames = np.arange(len(gap))
     bell = np.exp(-((np.arange(1 - len(gap), len(gap)) / (_INFLUENCE * len(gap))) ** 2) / 2)
-    change = _BY_LABEL_CHANGE * label_change + _BY_WRONG * np.convolve(wrong * ~gap.hidden, bell, "valid")
+    # In an open end a change runs on past the frames in hand, so the label change counts in full.
+    change = _BY_LABEL_CHANGE * label_change if gap.closed else _blurred(label_change, _BRIEF)
+    change += _BY_WRONG * np.convolve(wrong * ~gap.hidden, bell, "valid")
     if gap.closed:  # Beside a key frame, another tells little.
         change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]
-    seen = (_blurred(scores, 1) / good_score(scores) - _UNSEEN) / (_SEEN - _UNSEEN)
+    # An open end's frames are few, and the object may be hidden on most of them.
+    clear = good_score(scores) if gap.closed else 1
+    seen = (_blurred(scores, 1) / clear - _UNSEEN) / (_SEEN - _UNSEEN)
     return np.where(gap.hidden, 0, change * np.clip(seen, 0.1, 1))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from keytrack.paths import BoxPath
 from keytrack.tracks import Box
-from keytrack_tracker.tracking.gap import Example, Filled, Gap
+from keytrack_tracker.tracking.gap import UNKNOWN_BEND, Example, Filled, Gap
 from keytrack_tracker.tracking.lanes import Doubles
 from keytrack_tracker.tracking.legs import Leg
 from keytrack_tracker.tracking.resample import Planes, as_planes
@@ -41,7 +41,8 @@ class Framing:
             line += np.outer(progress, self._centred(leg.goal.box) - line[0])
         else:
             line[:, :2] += np.outer(np.arange(len(pictures)), leg.speed * self._scale[:2])
-        return Gap(pictures, line, leg.closed, examples, np.array(leg.hidden))
+        bend = UNKNOWN_BEND if leg.bend is None else leg.bend
+        return Gap(pictures, line, leg.closed, examples, np.array(leg.hidden), leg.drawn, bend)
 
     def rows(self, leg: Leg, filled: Filled) -> BoxPath:
         """A box reaches over the picture's edge no further than its key frames do."""

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from keytrack_tracker.tracking.lanes import Doubles, Integers
 from keytrack_tracker.tracking.resample import Planes, as_planes
 
+UNKNOWN_BEND = 0.4
+
 
 class Example(NamedTuple):
     """A picture, and where the object is in it."""
@@ -28,8 +30,10 @@ class Gap:
     pictures: Sequence[Planes]
     line: Doubles  # A box a picture: the guess without pixels (eq. 4).
     closed: bool  # Whether the last box is known too.
-    examples: Sequence[Example]  # The first is the nearest to the start, the second to the end.
+    examples: Sequence[Example]  # The gap's own key frames come first.
     hidden: NDArray[np.bool_]  # Pictures on which the object is marked occluded.
+    drawn: bool = True  # Whether the first box is a key frame, and not where the gap before ended.
+    bend: float = UNKNOWN_BEND  # In boxes, how far from the line the key frames around lead one to expect it.
 
     def __len__(self) -> int:
         return len(self.pictures)

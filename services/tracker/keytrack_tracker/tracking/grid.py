@@ -27,8 +27,12 @@ class Grid:
         Returns the box at its centre on each frame, its reach from there, and the line's place in it.
         """
         centres, cell = gap.line[:, :2], gap.line[:, 2:] / self.cells
-        before = np.clip((centres / cell).max(0), 2, radius).astype(np.int64)
-        after = np.clip(((gap.size - centres) / cell).max(0), 2, radius).astype(np.int64)
+        # An open end's line is a guess, so the window also covers an object that stops or turns back.
+        guessed = np.clip((centres[-1] - centres[0]) / cell[0], -radius, radius) * (not gap.closed)
+        before = np.clip((centres / cell).max(0), 2, radius + np.maximum(guessed, 0)).astype(np.int64)
+        after = np.clip(((gap.size - centres) / cell).max(0), 2, radius - np.minimum(guessed, 0)).astype(
+            np.int64
+        )
         reach = (before + after + 1) // 2
         return self.moved(gap.line, reach - before), reach, before
 

@@ -26,7 +26,7 @@ _SINES = (np.sin(_ANGLES) * _USED).astype(np.float32)
 _REACH = 0.7  # A gradient votes for the orientations whose cosine with it is above this: 45 degrees.
 _FAINT = 8 * (1 - _REACH)  # Gradients well under 8 grey levels stay faint, so noise is not amplified.
 _CLIP = 0.6
-# An edge also counts for its opposite, because an outline reverses when the background turns from dark to light.
+# An edge also counts for its opposite: an outline reverses when the background turns from dark to light.
 _SAME, _OPPOSITE = 0.86, 0.51
 _reversed = shuffle(
     [(lane + ORIENTATIONS // 2) % ORIENTATIONS if _USED[lane] else lane for lane in range(LANES)]

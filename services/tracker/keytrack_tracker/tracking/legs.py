@@ -1,5 +1,6 @@
 """Cutting a track into legs: runs of frames that are tracked in one go, and fit in memory."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +21,9 @@ class Leg:
     frames: range  # Runs backward before a span's first key frame.
     kept: int  # The frames after so many are only looked at.
     start: Box | None  # None until the leg before has ended.
+    drawn: bool  # Whether the start is a key frame.
     speed: tuple[float, float]  # Pixels a frame on arriving at the start. It counts only with no goal.
+    bend: float | None  # See `Gap`. None with no key frame on either side.
     goal: KeyFrame | None  # The next key frame, which a long gap's early legs do not reach.
     examples: tuple[KeyFrame, ...]
     hidden: tuple[bool, ...]
@@ -46,7 +49,15 @@ def plan_legs(geometry: Geometry, frames: int, longest: int) -> list[list[Leg]]:
     for span, keys in anchored_spans(geometry, frames):
         if keys[0].frame in span:
             stretches.append(planner.legs(keys[0], None, range(keys[0].frame, span.start - 1, -1)))
-            stretches += [planner.legs(a, b, range(a.frame, b.frame + 1)) for a, b in pairwise(keys)]
+            stretches += [
+                planner.legs(
+                    a,
+                    b,
+                    range(a.frame, b.frame + 1),
+                    bend=_bend(keys[max(n - 1, 0) : n + 3], b.frame - a.frame),
+                )
+                for n, (a, b) in enumerate(pairwise(keys))
+            ]
             stretches.append(
                 planner.legs(keys[-1], None, range(keys[-1].frame, span.stop), _last_speed(keys))
             )
@@ -65,6 +76,18 @@ def _last_speed(keys: Sequence[KeyFrame]) -> tuple[float, float]:
     return speed_between(keys[-2].box, keys[-1].box, max(keys[-1].frame - keys[-2].frame, _STEADY_FRAMES))
 
 
+def _bend(keys: Sequence[KeyFrame], frames: int) -> float | None:
+    """How far the middle of so many frames leaves a straight line, at the key frames' most acceleration."""
+    bends = []
+    for before, key, after in zip(keys, keys[1:], keys[2:], strict=False):
+        x, y = speed_between(before.box, key.box, key.frame - before.frame)
+        next_x, next_y = speed_between(key.box, after.box, after.frame - key.frame)
+        left, top, right, bottom = key.box
+        turn = math.hypot((next_x - x) / max(right - left, 1), (next_y - y) / max(bottom - top, 1))
+        bends.append(turn / (after.frame - before.frame) * frames**2 / 4)
+    return max(bends, default=None)
+
+
 class _Planner:
     def __init__(self, geometry: Geometry, longest: int) -> None:
         self._longest = longest
@@ -76,7 +99,12 @@ class _Planner:
         self._clear_frames = [key.frame for key in self._clear]
 
     def legs(
-        self, start: KeyFrame, goal: KeyFrame | None, frames: range, speed: tuple[float, float] = (0, 0)
+        self,
+        start: KeyFrame,
+        goal: KeyFrame | None,
+        frames: range,
+        speed: tuple[float, float] = (0, 0),
+        bend: float | None = None,
     ) -> list[Leg]:
         legs: list[Leg] = []
         while len(frames) > (2 if goal and not legs else 1):
@@ -85,7 +113,9 @@ class _Planner:
             kept = len(seen) if whole else OPEN_FRAMES + 1
             examples = self._examples(start, goal, horizon=min(seen[0], seen[-1]) + self._longest)
             hidden = tuple(map(self._hidden, seen)) if self._flips else (False,) * len(seen)
-            legs.append(Leg(seen, kept, None if legs else start.box, speed, goal, examples, hidden))
+            legs.append(
+                Leg(seen, kept, None if legs else start.box, not legs, speed, bend, goal, examples, hidden)
+            )
             frames = frames[kept - 1 :]
         return legs
 

@@ -96,7 +96,7 @@ def fill(variant: Variant, gap: Gap) -> Filled:
     y, x = np.indices(costs.shape[1:])
     costs += (_PRIOR * ((x - origin[0]) ** 2 + (y - origin[1]) ** 2) / side**2).astype(np.float32)
     trellis = Trellis(costs, np.arange(len(gap)), origin, gap.closed, _STIFFNESS / side**2)
-    doubt = trellis.doubt(grid, _TEMPERATURE)
+    doubt = trellis.doubt(grid, trellis.places, _TEMPERATURE)
     boxes = grid.moved(gap.line, trellis.places - origin)
     return Filled(boxes, 1 - doubt.elsewhere, np.where(gap.hidden, 0, doubt.change))
 

@@ -20,38 +20,48 @@ class Trellis:
     """`costs` has a grid for each of `frames`, which may skip some. The known boxes are at `origin`.
 
     Places are offsets from a guide, so moving with the guide is free. Between two key frames and with
-    the straight line as the guide, that differs from eq. 10 by a constant.
+    the straight line as the guide, that differs from eq. 10 by a constant. Starting anywhere but at
+    the origin costs `restart`.
     """
 
     def __init__(
-        self, costs: Floats, frames: Integers, origin: Integers, closed: bool, stiffness: float
+        self,
+        costs: Floats,
+        frames: Integers,
+        origin: Integers,
+        closed: bool,
+        stiffness: float,
+        restart: float = np.inf,
     ) -> None:
         self._weights = np.gradient(frames).astype(np.float32)[:, None, None]  # the frames each stands for
         self._costs = costs * self._weights
         for known in (0, -1) if closed else (0,):
-            self._costs[known] = np.inf
+            self._costs[known] = np.inf if known else restart
             self._costs[known, origin[1], origin[0]] = 0
         self._stiffness = stiffness / np.diff(frames)
         self._totals, self._pointers = sweep(self._costs, self._stiffness)
         self.places = best_places(self._totals, self._pointers)
 
-    def doubt(self, grid: Grid, temperature: float) -> Doubt:
-        """Maximum expected label change, as in Vondrick and Ramanan's slides, in O(TK)."""
+    def doubt(self, grid: Grid, chosen: Integers, temperature: float) -> Doubt:
+        """Maximum expected label change, as in Vondrick and Ramanan's slides, in O(TK).
+
+        Change is measured from the `chosen` places.
+        """
         backward, back_pointers = sweep(self._costs[::-1].copy(), self._stiffness[::-1].copy())
         # The min-marginals Ψ: the cost of the best path through each place.
         marginals = self._totals + backward[::-1] - np.where(np.isinf(self._costs), 0, self._costs)
         chances = np.exp((marginals.min(axis=(1, 2), keepdims=True) - marginals) / np.float32(temperature))
         chances /= chances.sum(axis=(1, 2), keepdims=True)
 
-        wrong = self._wrong(grid)
+        wrong = self._wrong(grid, chosen)
         errors = wrong * self._weights
         changes = accumulate(errors, self._pointers) - errors
         changes += accumulate(errors[::-1].copy(), back_pointers)[::-1]
         return Doubt(*(np.einsum("tyx,tyx->t", chances, values).astype(float) for values in (wrong, changes)))
 
-    def _wrong(self, grid: Grid) -> Floats:
+    def _wrong(self, grid: Grid, chosen: Integers) -> Floats:
         _, rows, columns = self._costs.shape
         x, y = np.arange(1.0 - columns, columns), np.arange(1.0 - rows, rows)
         by_shift = (grid.overlaps(x, y[:, None]) < 0.5).astype(np.float32)
-        corners = (columns - 1, rows - 1) - self.places
+        corners = (columns - 1, rows - 1) - chosen
         return np.array([by_shift[top : top + rows, left : left + columns] for left, top in corners])

@@ -1,0 +1,39 @@
+"""The labelled clips, cut into tracks as score.py cuts them."""
+
+import runpy
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.report import shared_folder
+from keytrack.tracks import Flip, Geometry, KeyFrame
+from keytrack_tracker.tracking.video import Wanted
+
+
+class Run(NamedTuple):
+    first: int
+    boxes: np.ndarray
+
+    def every(self, interval: int) -> list[int]:
+        return sorted({*range(0, len(self.boxes), interval), len(self.boxes) - 1})
+
+    def geometry(self, keys: list[int], shift: int = 0) -> Geometry:
+        return Geometry(
+            keys=tuple(KeyFrame(frame=key + shift, box=tuple(self.boxes[key])) for key in keys),
+            outside=(Flip(frame=max(keys) + shift + 1, value=True),),
+        )
+
+    def wanted(self, keys: list[int]) -> Wanted:
+        return Wanted(self.geometry(keys), self.first, len(self.boxes))
+
+
+def load_clips() -> dict[Path, list[Run]]:
+    unbroken_runs = runpy.run_path(str(shared_folder() / "score.py"))["unbroken_runs"]
+    return {
+        truth.with_name("video.mp4"): [
+            Run(int(rows[0, 0]), np.hstack([rows[:, 1:3], rows[:, 1:3] + rows[:, 3:]]))
+            for rows in unbroken_runs(truth.parent).values()
+        ]
+        for truth in sorted(shared_folder().glob("clips/*/gt.txt"))
+    }

@@ -42,7 +42,7 @@ class Node:
         return found
 
     def number(self, name: str, default: str | None = None) -> float:
-        word = self.word(name, default)
+        word = self.attributes.get(name) or self.word(name, default)
         try:
             if isfinite(number := float(word)):
                 return number
@@ -57,7 +57,7 @@ class Node:
         return int(number)
 
     def flag(self, name: str, default: str = "0") -> bool:
-        word = self.word(name, default)
+        word = self.attributes.get(name) or self.word(name, default)
         if (flag := _FLAGS.get(word.lower())) is None:
             raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be 0 or 1")
         return flag

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from operator import itemgetter
 
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
@@ -23,12 +24,12 @@ def read(file: Opened) -> Annotations:
     lasts: list[int] = []
 
     def add(box: Node, track: float, frame: float, label: str) -> None:
-        corners: tuple[float, ...] = tuple(box.number(edge) for edge in EDGES)
+        corners: tuple[float, ...] = tuple(map(box.number, EDGES))
         if "rotation" in box.attributes and (degrees := box.number("rotation")):
             left, top, right, bottom = corners
             corners, notes[TURNED] = turned(corners, degrees, ((left + right) / 2, (top + bottom) / 2)), None
         states = {}
-        for attribute in box.all("attribute"):
+        for attribute in box.all("attribute") if box.children else ():
             name, text = attribute.word("name"), attribute.text.strip()
             if name == "track_id" and track == NO_TRACK and text.isdecimal():
                 track = float(text)
@@ -62,8 +63,8 @@ def read(file: Opened) -> Annotations:
                 add(box, NO_TRACK, node.number("id"), box.word("label"))
         elif boxes:
             number, label = node.number("id"), node.word("label")
-            for box in sorted(boxes, key=lambda box: box.number("frame")):
-                add(box, number, box.number("frame"), label)
+            for frame, box in sorted(((box.number("frame"), box) for box in boxes), key=itemgetter(0)):
+                add(box, number, frame, label)
             lasts.append(len(found["ids"]) - 1)
         elif node.tag == "track" and node.children:
             others[f"{node.children[0].tag} tracks"] += 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any, NotRequired
 
@@ -13,10 +14,12 @@ from keytrack.formats.assembling import assembled
 from keytrack.formats.documents import Whole, checked
 from keytrack.formats.model import Annotations, FileLabel, Gap, Header, VideoFacts, safe_stem
 from keytrack.formats.opening import Opened
-from keytrack.formats.rows import NO_TRACK, Gathered
+from keytrack.formats.rows import NO_TRACK, Rows
+from keytrack.formats.timelines import States
 from keytrack.tracks import Frame
 
-RESERVED = ("occluded", "track_id", "keyframe", "outside", "rotation")  # among an annotation's attributes
+_TRUE = (True, "true")
+RESERVED = {"occluded", "track_id", "keyframe", "outside", "rotation"}  # among an annotation's attributes
 
 Key = int | str
 
@@ -64,42 +67,64 @@ def read(file: Opened) -> Annotations:
     content = checked(_File, file.json)
     name, images = _one_video(content, file.video)
     frames, notes = _frames(images)
-    known, found, crowds = {image["id"] for image in content["images"]}, Gathered(), 0
     labels = {category["id"]: category["name"].strip() for category in content["categories"]}
-    for place, box in enumerate(content["annotations"]):
-        if box["image_id"] not in known:
-            raise BadInput(f"annotations[{place}]: no image has the id {box['image_id']!r}")
-        if box["category_id"] not in labels:
-            raise BadInput(f"annotations[{place}]: no category has the id {box['category_id']!r}")
-        if box["image_id"] not in frames:
-            continue
-        if box.get("iscrowd"):
-            crowds += 1
-            continue
-        (left, top, width, height), said = box["bbox"], box.get("attributes", {})
-        if said.get("outside") in (True, "true"):  # Datumaro keeps the box with which CVAT ends a run.
-            continue
-        track = said.get("track_id", box.get("track_id", box.get("instance_id", NO_TRACK)))
-        found.add(
-            place,
-            ids=track if isinstance(track, int) else checked(float, track, "annotations", place, "track_id"),
-            frames=frames[box["image_id"]],
-            boxes=(left, top, left + width, top + height),
-            labels=labels[box["category_id"]],
-            occluded=said.get("occluded") in (True, "true"),
-            keyed=said.get("keyframe") in (True, "true"),
-            confidence=box.get("score", 1),
-            attributes={
-                name: state if isinstance(state, bool | str | None) else str(state)
-                for name, state in said.items()
-                if name not in RESERVED
-            },
-        )
-    notes += [f"{crowds} crowd regions were left out"] * bool(crowds)
+    listed = content["annotations"]
+    _check_ids("image", [box["image_id"] for box in listed], {image["id"] for image in content["images"]})
+    _check_ids("category", [box["category_id"] for box in listed], set(labels))
+    places = [place for place, box in enumerate(listed) if box["image_id"] in frames]
+    if crowds := sum(listed[place].get("iscrowd", False) for place in places):
+        notes.append(f"{crowds} crowd regions were left out")
+    # Datumaro keeps the box with which CVAT ends a run, and marks it as outside.
+    places = [
+        place
+        for place in places
+        if not (box := listed[place]).get("iscrowd") and box.get("attributes", {}).get("outside") not in _TRUE
+    ]
     header = _header(
         tuple(map(FileLabel, dict.fromkeys(labels.values()))), name, images, list(frames.values())
     )
-    return assembled(found.rows("annotations[{}]".format), header, notes)
+    return assembled(_rows(listed, places, frames, labels), header, notes)
+
+
+def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
+    if not known.issuperset(used):
+        place = next(place for place, key in enumerate(used) if key not in known)
+        raise BadInput(f"annotations[{place}]: no {kind} has the id {used[place]!r}")
+
+
+def _rows(
+    listed: list[_Annotation], places: list[int], frames: dict[Key, int], labels: dict[Key, str]
+) -> Rows:
+    boxes = [listed[place] for place in places]
+    said = [box.get("attributes") or {} for box in boxes]
+    ids = [
+        own["track_id"] if "track_id" in own else box.get("track_id", box.get("instance_id", NO_TRACK))
+        for box, own in zip(boxes, said, strict=True)
+    ]
+    corners = np.fromiter(chain.from_iterable(box["bbox"] for box in boxes), float).reshape(-1, 4)
+    corners[:, 2:] += corners[:, :2]
+    return Rows(
+        lambda row: f"annotations[{places[row]}]",
+        [
+            id if isinstance(id, int) else checked(float, id, "annotations", place, "track_id")
+            for place, id in zip(places, ids, strict=True)
+        ],
+        [frames[box["image_id"]] for box in boxes],
+        corners,
+        [labels[box["category_id"]] for box in boxes],
+        occluded=[own.get("occluded") in _TRUE for own in said],
+        keyed=[own.get("keyframe") in _TRUE for own in said],
+        confidence=[box.get("score", 1) for box in boxes],
+        attributes=[{} if own.keys() <= RESERVED else _states(own) for own in said],
+    )
+
+
+def _states(said: dict[str, Any]) -> States:
+    return {
+        name: state if state is None or isinstance(state, bool) else str(state)
+        for name, state in said.items()
+        if name not in RESERVED
+    }
 
 
 def _one_video(content: _File, wanted: VideoFacts | None) -> tuple[str, list[_Image]]:

@@ -37,7 +37,7 @@ def measure(report: Report) -> None:
             for run, k in stops
         ]
         found = zip(stops, track_video(source, wanted).tracks, strict=True)
-        ahead.append(np.mean([iou(tracked.path[k, :4], run.boxes[k]) >= 0.5 for (run, k), tracked in found]))
+        ahead.append(np.mean([iou(tracked.path[[k]], run.boxes[[k]]) >= 0.5 for (run, k), tracked in found]))
 
     _compare(report, "frames changed where {} were expected", np.array(changes), (0, 1, 4, 16, np.inf), 1, "")
     _compare(report, "boxes right at confidence {}", np.vstack(boxes), (0, 0.5, 0.9, 1), 100, "%")

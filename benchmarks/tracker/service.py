@@ -26,9 +26,12 @@ class Job:
         view = operator.post(f"/api/segments/{segment['id']}/job").raise_for_status().json()
         self._operator, self._url, self._label = operator, f"/api/jobs/{view['id']}", view["labels"][0]["id"]
         self._revision, self._have = view["revision"], ""
+        self._frames = segment["frames"]
 
     def save(self, geometries: list[Geometry]) -> None:
         put = [{"id": str(n), "label": self._label, **g.model_dump()} for n, g in enumerate(geometries)]
+        for track in put:
+            track["outside"] = [flip for flip in track["outside"] if flip["frame"] < self._frames]
         self._operator.patch(
             f"{self._url}/tracks", json={"revision": self._revision, "put": put}
         ).raise_for_status()

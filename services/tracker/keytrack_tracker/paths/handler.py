@@ -1,6 +1,7 @@
 """Handles TrackEdited. Importing this loads neither Numba nor the decoder."""
 
-from asyncio import to_thread
+from asyncio import get_running_loop, to_thread
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING
@@ -34,6 +35,8 @@ def consumer(context: Context) -> Consumer[TrackEdited]:
 class _Handler:
     def __init__(self, context: Context) -> None:
         self._context = context
+        # Not asyncio's own few threads, which the gateway needs when it shares this process.
+        self._threads = ThreadPoolExecutor(_EDITS_AT_ONCE, "edit")
         self._abandon: dict[str, Event] = {}
 
     @cached_property
@@ -84,7 +87,8 @@ class _Handler:
             for row in rows
         ]
         batches = self._tracker.answers(await self._footage(*found), tracks, abandon.is_set)
-        while not abandon.is_set() and (batch := await to_thread(next, batches, None)):
+        run = get_running_loop().run_in_executor
+        while not abandon.is_set() and (batch := await run(self._threads, next, batches, None)):
             async with self._context.db.write() as transaction:
                 if not await transaction.get(Job, job_id):
                     return

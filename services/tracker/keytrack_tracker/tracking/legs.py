@@ -44,7 +44,7 @@ class Leg:
 
 def plan_legs(geometry: Geometry, frames: int, longest: int) -> list[list[Leg]]:
     """The legs of each gap and each open end. None looks further than `longest` frames from its start."""
-    planner = _Planner(geometry, longest)
+    planner = _Planner(geometry, frames, longest)
     stretches = []
     for span, keys in anchored_spans(geometry, frames):
         if keys[0].frame in span:
@@ -89,11 +89,11 @@ def _bend(keys: Sequence[KeyFrame], frames: int) -> float | None:
 
 
 class _Planner:
-    def __init__(self, geometry: Geometry, longest: int) -> None:
+    def __init__(self, geometry: Geometry, frames: int, longest: int) -> None:
         self._longest = longest
         self._flips = geometry.occluded
         self._flip_frames = [flip.frame for flip in geometry.occluded]
-        spans = anchored_spans(geometry, geometry.keys[-1].frame + 1)
+        spans = anchored_spans(geometry, frames)
         used = [key for span, keys in spans for key in keys if key.frame in span]
         self._clear = [key for key in used if not self._hidden(key.frame)]
         self._clear_frames = [key.frame for key in self._clear]

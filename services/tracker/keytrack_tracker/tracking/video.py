@@ -12,6 +12,8 @@ from keytrack_tracker.tracking.route import Route
 from keytrack_tracker.tracking.travel import travel
 from keytrack_tracker.video.source import Source
 
+_SUSPECT = 10**6  # A frame this late is worth a pass of its own, in a video that does not state its length.
+
 
 class Wanted(NamedTuple):
     """A path of so many frames. Its row 0, and the geometry's frame 0, is frame `first` of the video."""
@@ -39,7 +41,8 @@ def track_video(
         raise BadInput(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     reel = Reel(source)
     last = max((track.first + track.frames - 1 for track in wanted), default=0)
-    if last >= (source.info.frames_hint or 0):
+    promised = source.info.frames_hint
+    if last >= (promised or (0 if method == "linear" else _SUSPECT)):
         # A mistyped frame number is refused before a path of that length is laid out.
         require_frame(source, last)
     if method == "linear":
@@ -47,4 +50,7 @@ def track_video(
     routes = [Route(*track, reel.longest) for track in wanted]
     stretches = ((route, legs) for route in routes for legs in route.stretches)
     seconds = sum(arrival.seconds for arrival in travel(stretches, reel, method, threads))
+    if not promised:
+        reel.keep_from(last)
+        reel.picture(last)  # It may be a key frame that no leg needed.
     return Result([Tracked(route.path, route.suggestions()) for route in routes], seconds)

@@ -63,6 +63,11 @@ def test_a_fast_worker_is_checked_for_a_while_and_never_flagged():
     assert state(fast, fast, *[PASSED] * 3, *[fast] * 50) == "trusted"
 
 
+def test_someone_who_has_learnt_to_work_faster_proves_it_once():
+    fast = replace(GOOD, seconds=30)
+    assert state(fast, fast, replace(PASSED, seconds=30), *[fast] * 50) == "trusted"
+
+
 def flagged_share(fails, lacks, jobs, workers=200):
     """Simulated careers, with a recheck in every ten jobs and whenever the verdict asks for one."""
     chance, flagged = random.Random(0), 0

@@ -5,6 +5,7 @@ So honest jobs build up no credit for later, and clean overlaps do not excuse fa
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log
 from statistics import fmean
 from typing import NamedTuple
@@ -39,20 +40,26 @@ class _Pace:
 
     def __init__(self) -> None:
         self.tested: Record | None = None
-        self._hasty = self._passes = 0
+        self._hasty: list[Record] = []
+        self._passes = 0
 
     def note(self, job: Record) -> None:
         if job.gold is None:
             if self.tested and job.boxes:
-                self._hasty = self._hasty + 1 if job.is_hasty(self.tested) else 0
+                self._hasty = [*self._hasty, job] if job.is_hasty(self.tested) else []
         elif job.gold.is_test:
             self.tested = job
         else:
             self._passes = self._passes + 1 if job.gold.passed else 0
+            # The test is a person's slowest job: they are learning, and its failed tries count too.
+            if job.gold.passed and self.tested and job.boxes:
+                seconds = min(self.tested.seconds, job.seconds * self.tested.boxes / job.boxes)
+                self.tested = replace(self.tested, seconds=seconds)
+                self._hasty = [each for each in self._hasty if each.is_hasty(self.tested)]
 
     @property
     def unexcused(self) -> int:
-        return self._hasty if self._passes < EXCUSING_PASSES else 0
+        return len(self._hasty) if self._passes < EXCUSING_PASSES else 0
 
 
 class Verdict(NamedTuple):

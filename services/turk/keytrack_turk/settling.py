@@ -1,6 +1,5 @@
 """When accepted work starts to count. Callers hold the project's lock."""
 
-
 from keytrack.db.database import Transaction
 from keytrack.db.outcomes import choose_current, discard
 from keytrack.db.tables.access import Account

@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.editor import memory, schedules, speed
@@ -23,15 +24,13 @@ parser.add_argument("--clips", nargs="+", default=schedules.CLIPS, help="for the
 arguments = parser.parse_args()
 
 report = Report("Editor")
-with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server:
+with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server, chromium() as browser:
     server.wait_until_ready()
+    crowd = cache(partial(Crowd, server, browser))
     if "speed" in arguments.only:
-        with chromium() as browser:
-            speed.measure(report, Crowd(server, browser))
+        speed.measure(report, crowd())
     if "memory" in arguments.only:
-        with chromium() as browser:
-            memory.measure(report, Crowd(server, browser), browser, arguments.minutes)
+        memory.measure(report, crowd(), browser, arguments.minutes)
     if "schedules" in arguments.only:
-        with chromium() as browser:
-            schedules.measure(report, server, browser, arguments.schedules, arguments.clips)
+        schedules.measure(report, server, browser, arguments.schedules, arguments.clips)
 report.finish()

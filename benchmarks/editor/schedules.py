@@ -16,8 +16,8 @@ from tests.support.server import Server, upload
 CLIPS = ("pets09-s2l1", "carscale", "uav-person12", "motorrolling", "woman")
 MOST_FRAMES = 300
 SCHEDULES = (
-    *(Schedule(mode="fixed", interval=interval) for interval in (10, 20, 40, 80)),
-    Schedule(mode="adaptive"),
+    *(Schedule(mode="fixed", interval=interval) for interval in (40, 80)),
+    Schedule(mode="adaptive", tolerance=8, longest_gap=120),
 )
 
 

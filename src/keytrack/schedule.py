@@ -9,10 +9,10 @@ from keytrack.tracks import Value
 
 class Schedule(Value):
     mode: Literal["fixed", "adaptive", "free"] = "adaptive"
-    interval: int = Field(default=30, ge=1, le=10_000, description="Fixed: frames between stops.")
-    longest_gap: int = Field(default=60, ge=1, le=10_000, description="Adaptive: most frames between stops.")
+    interval: int = Field(default=40, ge=1, le=10_000, description="Fixed: frames between stops.")
+    longest_gap: int = Field(default=120, ge=1, le=10_000, description="Adaptive: most frames between stops.")
     tolerance: float = Field(
-        default=4,
+        default=8,
         gt=0,
         le=10_000,
         description="Adaptive: stop where this many frames are expected to change.",

@@ -583,11 +583,11 @@ class Saved(Model):
 
 class Schedule(Model):
     mode: Literal["fixed", "adaptive", "free"] = "adaptive"
-    interval: int = 30
+    interval: int = 40
     """Fixed: frames between stops."""
-    longest_gap: int = 60
+    longest_gap: int = 120
     """Adaptive: most frames between stops."""
-    tolerance: float = 4
+    tolerance: float = 8
     """Adaptive: stop where this many frames are expected to change."""
 
 
@@ -923,7 +923,7 @@ class NewProject(Model):
     labels: list[LabelSpec]
     instructions: str = ""
     schedule: Annotated[Schedule, Field(validate_default=True)] = cast(
-        "Schedule", {"mode": "adaptive", "interval": 30, "longest_gap": 60, "tolerance": 4.0}
+        "Schedule", {"mode": "adaptive", "interval": 40, "longest_gap": 120, "tolerance": 8.0}
     )
     rates: Annotated[Rates, Field(validate_default=True)] = cast(
         "Rates",

@@ -2851,10 +2851,10 @@ export interface components {
          *       "rate": 25,
          *       "revision": 1,
          *       "schedule": {
-         *         "interval": 30,
-         *         "longest_gap": 60,
+         *         "interval": 40,
+         *         "longest_gap": 120,
          *         "mode": "adaptive",
-         *         "tolerance": 4
+         *         "tolerance": 8
          *       },
          *       "scope": {
          *         "ignore_regions": [],
@@ -3354,9 +3354,9 @@ export interface components {
             /**
              * @default {
              *       "mode": "adaptive",
-             *       "interval": 30,
-             *       "longest_gap": 60,
-             *       "tolerance": 4
+             *       "interval": 40,
+             *       "longest_gap": 120,
+             *       "tolerance": 8
              *     }
              */
             schedule?: components["schemas"]["Schedule-Input"];
@@ -3804,10 +3804,10 @@ export interface components {
          *         "paid_objects": 25
          *       },
          *       "schedule": {
-         *         "interval": 30,
-         *         "longest_gap": 60,
+         *         "interval": 40,
+         *         "longest_gap": 120,
          *         "mode": "adaptive",
-         *         "tolerance": 4
+         *         "tolerance": 8
          *       }
          *     }
          */
@@ -4103,19 +4103,19 @@ export interface components {
             /**
              * Interval
              * @description Fixed: frames between stops.
-             * @default 30
+             * @default 40
              */
             interval?: number;
             /**
              * Longest Gap
              * @description Adaptive: most frames between stops.
-             * @default 60
+             * @default 120
              */
             longest_gap?: number;
             /**
              * Tolerance
              * @description Adaptive: stop where this many frames are expected to change.
-             * @default 4
+             * @default 8
              */
             tolerance?: number;
         };
@@ -4130,19 +4130,19 @@ export interface components {
             /**
              * Interval
              * @description Fixed: frames between stops.
-             * @default 30
+             * @default 40
              */
             interval: number;
             /**
              * Longest Gap
              * @description Adaptive: most frames between stops.
-             * @default 60
+             * @default 120
              */
             longest_gap: number;
             /**
              * Tolerance
              * @description Adaptive: stop where this many frames are expected to change.
-             * @default 4
+             * @default 8
              */
             tolerance: number;
         };

@@ -1,11 +1,14 @@
 """A source's pictures as the tracker reads them, decoded once while they are wanted."""
 
 import math
+import mmap
 from collections.abc import Iterator
 from typing import Protocol
 
+import numpy as np
+
 from keytrack.errors import BadInput
-from keytrack_tracker.tracking.resample import Planes, as_planes
+from keytrack_tracker.tracking.resample import Plane, Planes, as_planes
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.proxy import Proxy
 from keytrack_tracker.video.source import BEGINNING, Source
@@ -65,11 +68,26 @@ class Reel:
             if picture.bookmark.frame >= self._bookmarks[-1].frame + _BOOKMARK_EVERY:
                 self._bookmarks.append(picture.bookmark)
             if picture.index >= min(frame, self._floor):
-                planes = self._shelf[picture.index] = as_planes(*picture.planes(self.size))
+                keep = as_planes if self._shelf is self._held else _detached
+                planes = self._shelf[picture.index] = keep(*picture.planes(self.size))
                 if picture.index == frame:
                     return planes
         require_frame(self._source, frame)
         raise BadInput(f"frame {frame} of the video could not be read")
+
+
+def _detached(*planes: Plane) -> Planes:
+    """A copy whose memory goes back to the system with it.
+
+    A decoder frees none of its pictures while one is held, and malloc keeps a heap for each thread, so
+    either would let a long-lived shelf take twice its limit.
+    """
+    ends = np.cumsum([plane.size for plane in planes])
+    parts = np.split(np.frombuffer(mmap.mmap(-1, ends[-1], access=mmap.ACCESS_COPY), np.uint8), ends[:-1])
+    copies = [part.reshape(plane.shape) for part, plane in zip(parts, planes, strict=True)]
+    for copy, plane in zip(copies, planes, strict=True):
+        copy[:] = plane
+    return as_planes(*copies)
 
 
 def require_frame(source: Source, frame: int) -> None:

@@ -108,7 +108,9 @@ async def test_practice_shows_its_answer_and_earns_nothing(campaign):
     assert (await ok(worker.post("/api/work")))["id"] == test["id"]
 
 
-async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign):
+async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monkeypatch):
+    # Where rechecks fall is drawn from a random id, and has a test of its own.
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_recheck", lambda *_: True)
     await campaign.change_project(
         rates={"base_cents": 10}, crowd={"budget_cents": 1000, "recheck_share": 0.5}
     )

@@ -153,7 +153,10 @@ def test_the_command(tmp_path):
     assert (tmp_path / "out.txt").read_text().splitlines() == [
         f"{frame + 1},1,{frame}.00,0.00,20.00,20.00,1,1,1" for frame in range(3)
     ]
-    assert result.stderr == "keytrack: frames 3 to 5 are not annotated: no file covers them\n"
+    assert result.stderr.splitlines() == [
+        f"keytrack: {tmp_path}/empty.txt: it has no boxes",
+        "keytrack: frames 3 to 5 are not annotated: no file covers them",
+    ]
 
 
 @pytest.mark.parametrize(("argument", "cause"), [("a.txt", "expected FILE:FIRST-LAST"), ("a:9-3", "before")])

@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     lease_seconds: float = Field(default=6 * 3600, gt=0)
     market_poll_seconds: float = Field(default=3, gt=0)
     market_patience_seconds: float = Field(default=120, gt=0)
+    tracker_cache_mb: int | None = Field(default=None, gt=0)
     largest_upload: int = Field(default=100 * 10**9, gt=0)
     # Addresses or networks, with commas between them, that webhooks may reach although they are not public.
     private_networks: Annotated[

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from keytrack_tracker.paths.cache import Cache
-from keytrack_tracker.paths.edit import Edited, Footage, Tracker
+from keytrack_tracker.paths.edit import Edit, Edited, Footage, Memory
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.video.proxy import Proxy
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave
@@ -23,14 +23,29 @@ def tracked(monkeypatch):
     return lengths
 
 
-def edit(tracker, video, geometry, old=None, abandoned=lambda: False):
+@pytest.fixture
+def decoded(monkeypatch):
+    """The number of each frame that is decoded."""
+    frames, numbers = Proxy.frames, []
+
+    def counted(*arguments):
+        for picture in frames(*arguments):
+            numbers.append(picture.index)
+            yield picture
+
+    monkeypatch.setattr(Proxy, "frames", counted)
+    return numbers
+
+
+def edit(memory, video, geometry, old=None, abandoned=lambda: False):
     edited = Edited(geometry, True, old and old.path, old.suggestions if old else ())
-    batches = tracker.answers(Footage("segment", Proxy(video), (320, 240)), [edited], abandoned)
-    return [answer for batch in batches for answer in batch]
+    proxy = Proxy(video)
+    work = Edit(memory, Footage("segment", proxy, (proxy.info.width, proxy.info.height)), [edited])
+    return work.first(abandoned) + work.rest(abandoned)
 
 
 def test_two_seconds_after_a_first_key_frame_come_first_and_do_not_move_later(video):
-    partial, whole = edit(Tracker(), video, keyed(TRUTH, 10))
+    partial, whole = edit(Memory(100), video, keyed(TRUTH, 10))
 
     assert (partial.complete, whole.complete) == (False, True)
     assert np.flatnonzero(~np.isnan(partial.path[:, 0])).tolist() == list(range(10, 71))
@@ -39,11 +54,11 @@ def test_two_seconds_after_a_first_key_frame_come_first_and_do_not_move_later(vi
 
 
 def test_moving_a_key_frame_tracks_its_two_gaps_first_and_only_two_more_after(video, tracked):
-    tracker, keys, moved = Tracker(), (0, 20, 41, 63, 86, 110, 135, 199), TRUTH.copy()
+    memory, keys, moved = Memory(100), (0, 20, 41, 63, 86, 110, 135, 199), TRUTH.copy()
     moved[63] += 3
-    before = edit(tracker, video, keyed(TRUTH, *keys))[-1]
+    before = edit(memory, video, keyed(TRUTH, *keys))[-1]
     tracked.clear()
-    partial, whole = edit(tracker, video, keyed(moved, *keys), before)
+    partial, whole = edit(memory, video, keyed(moved, *keys), before)
 
     assert (sorted(tracked[:2]), sorted(tracked[2:])) == ([23, 24], [22, 25])
     np.testing.assert_array_equal(partial.path[41:87], whole.path[41:87])
@@ -52,7 +67,7 @@ def test_moving_a_key_frame_tracks_its_two_gaps_first_and_only_two_more_after(vi
 
 
 def test_any_history_of_edits_ends_as_tracking_from_scratch_does(video):
-    tracker, answer = Tracker(), None
+    memory, answer = Memory(100), None
     for geometry in (
         keyed(TRUTH, 50),
         keyed(TRUTH, 50, 80),
@@ -61,19 +76,35 @@ def test_any_history_of_edits_ends_as_tracking_from_scratch_does(video):
         keyed(TRUTH, 50, 150, outside=[100, 120]),
         keyed(TRUTH, 50, 80),
     ):
-        answer, scratch = edit(tracker, video, geometry, answer)[-1], follow(video, geometry)
+        answer, scratch = edit(memory, video, geometry, answer)[-1], follow(video, geometry)
         assert answer.complete
         np.testing.assert_array_equal(answer.path, scratch.path)
         assert answer.suggestions == scratch.suggestions
 
 
+@pytest.mark.parametrize("side", [20, 90, 170])
+def test_a_correction_decodes_nothing_and_ends_as_tracking_from_scratch_does(tmp_path, decoded, side):
+    truth = np.add(weave(60, side), (300, 200, 300, 200))
+    video, memory = film(tmp_path / "wide.mp4", (1, truth), size=(1000, 700)), Memory(100)
+    before = edit(memory, video, keyed(truth, 0, 20, 40, 59))[-1]
+    decoded.clear()
+    moved = truth.copy()
+    moved[20] += 2
+    after = edit(memory, video, keyed(moved, 0, 20, 40, 59), before)[-1]
+
+    assert decoded == []
+    assert memory.cuts.bytes < 60 * 1000 * 700 * 1.5 / 3
+    assert overlaps(after.path, truth).min() > 0.6
+    np.testing.assert_array_equal(after.path, follow(video, keyed(moved, 0, 20, 40, 59)).path)
+
+
 def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):
-    tracker, geometry = Tracker(), keyed(TRUTH, 0)
-    answers = edit(tracker, video, geometry, abandoned=lambda: len(tracked) >= 2)
+    memory, geometry = Memory(100), keyed(TRUTH, 0)
+    answers = edit(memory, video, geometry, abandoned=lambda: len(tracked) >= 2)
     assert [answer.complete for answer in answers] == [False]
     assert len(tracked) == 2
 
-    assert edit(tracker, video, geometry)[-1].complete
+    assert edit(memory, video, geometry)[-1].complete
     assert len(tracked) == 7
 
 

@@ -30,15 +30,25 @@ def test_resampling_without_shrinking_is_bilinear_and_repeats_the_edge(random, l
     plane = noise(random, side, side + 3)[0]
     y, x = np.mgrid[:9, :21] + 0.5
     expected = map_coordinates(
-        plane / 1, [top + y * step - 0.5, left + x * step - 0.5], order=1, mode="nearest"
+        plane[0] / 1, [top + y * step - 0.5, left + x * step - 0.5], order=1, mode="nearest"
     )
     np.testing.assert_allclose(resample(plane, left, top, step, step, 9, 21), expected, atol=0.01)
+
+
+@given(generators, st.floats(-40, 40), st.floats(-40, 40), st.floats(0.05, 6), st.integers(1, 20))
+def test_resampling_a_part_reads_nothing_around_it(random, left, top, step, side):
+    pixels = noise(random, 40, 40)[0][0]
+    alone = as_planes(*[pixels[7 : 7 + side, 5 : 8 + side]] * 3)[0]
+    np.testing.assert_array_equal(
+        resample((pixels, 5, 7, side + 3, side), left, top, step, step, 9, 21),
+        resample(alone, left, top, step, step, 9, 21),
+    )
 
 
 @pytest.mark.parametrize(("across", "down"), [(2, 2), (3, 3), (4, 2)])
 def test_shrinking_averages_blocks(across, down):
     plane = noise(np.random.default_rng(0), 36, 36)[0]
-    expected = plane.reshape(36 // down, down, 36 // across, across).mean(axis=(1, 3))
+    expected = plane[0].reshape(36 // down, down, 36 // across, across).mean(axis=(1, 3))
     np.testing.assert_allclose(
         resample(plane, 0.0, 0.0, across / 1, down / 1, *expected.shape), expected, atol=0.01
     )
@@ -73,7 +83,7 @@ def test_hog(random, rows, columns):
 def test_mirrored_features_are_those_of_the_mirrored_picture():
     random = np.random.default_rng(1)
     planes, own = noise(random, 64, 64), random.random(np.prod(COLOUR_BINS), np.float32)
-    mirror = as_planes(*(plane[:, ::-1] for plane in planes))
+    mirror = as_planes(*(plane[0][:, ::-1] for plane in planes))
     seen, mirrored = (
         features(p, np.array([32.0, 32, 4, 4]), 6, 8, own, own[:16] * 0) for p in (planes, mirror)
     )

@@ -1,7 +1,8 @@
 """Tracking what an edit changed: first the frames that the person is looking at, then the rest."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +10,16 @@ import numpy as np
 from keytrack.paths import BoxPath, Suggestion, empty_path
 from keytrack.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, Section
+from keytrack_tracker.paths.shelf import ShelvedReel
+from keytrack_tracker.tracking.cuts import Cut
 from keytrack_tracker.tracking.legs import Leg
-from keytrack_tracker.tracking.reel import PICTURE_BYTES, Reel
-from keytrack_tracker.tracking.resample import Planes
 from keytrack_tracker.tracking.route import Route
 from keytrack_tracker.tracking.travel import travel
 from keytrack_tracker.video.proxy import Proxy
 
 _URGENT_LEGS = 2  # of an open end: 60 frames
 _MEGABYTE = 2**20
-_LEG_BYTES = 4000  # a leg and its key frames, as the key of a cache
+_ENTRY_BYTES = 4000  # beside its arrays: a leg and its key frames, or the rest of a page
 
 
 class Edited(NamedTuple):
@@ -44,47 +45,55 @@ class Footage:
     source_size: tuple[int, int]
 
 
-class Tracker:
-    def __init__(self) -> None:
-        self.proxies: Cache[tuple[Proxy, int]] = Cache(64 * _MEGABYTE, lambda entry: entry[1])
-        self._pictures: Cache[Planes] = Cache(PICTURE_BYTES, lambda planes: sum(p.nbytes for p in planes))
-        self._legs: Cache[BoxPath] = Cache(32 * _MEGABYTE, lambda rows: 2 * rows.nbytes + _LEG_BYTES)
+class Memory:
+    """What one edit leaves for the next."""
 
-    def answers(
-        self, footage: Footage, tracks: Sequence[Edited], abandoned: Callable[[], bool]
-    ) -> Iterator[list[Answer]]:
-        """A batch for what is urgent, then a batch that completes every track unless it is abandoned."""
-        reel = Reel(footage.proxy, Section(self._pictures, footage.segment_id), footage.source_size)
-        known = Section(self._legs, footage.segment_id)
+    def __init__(self, megabytes: int) -> None:
+        limit = megabytes * _MEGABYTE
+        self.cuts: Cache[Cut] = Cache(limit * 13 // 16, lambda cut: cut.nbytes + _ENTRY_BYTES)
+        self.proxies: Cache[tuple[Proxy, int]] = Cache(limit * 2 // 16, lambda entry: entry[1])
+        self.legs: Cache[BoxPath] = Cache(limit // 16, lambda rows: 2 * rows.nbytes + _ENTRY_BYTES)
 
-        def track(stretches: list[tuple[Route, list[Leg]]]) -> None:
-            waiting = [(route, _recall(route, legs, known)) for route, legs in stretches]
-            for arrival in travel(waiting, reel, "auto", abandoned=abandoned):
-                known[arrival.leg] = arrival.rows
 
-        routes = {
-            place: Route(edited.geometry, 0, len(footage.proxy), reel.longest)
-            for place, edited in enumerate(tracks)
-        }
-        urgent = {
-            place: _StandIn(route, tracks[place]) for place, route in routes.items() if tracks[place].urgent
-        }
-        track([(routes[place], legs) for place, stand_in in urgent.items() for legs in stand_in.changed])
-        first = []
-        for place, stand_in in urgent.items():
-            route = routes[place]
-            for legs in route.stretches:
-                _recall(route, legs, known)
-            first.append(stand_in.answer(place))
-            if route.complete:
-                del routes[place]
-        yield first
-        track([(route, legs) for route in routes.values() for legs in route.stretches])
-        yield [
-            Answer(place, route.path, route.suggestions(), True)
-            for place, route in routes.items()
-            if route.complete
-        ]
+class Edit:
+    """Call `first`, then `rest`."""
+
+    def __init__(self, memory: Memory, footage: Footage, tracks: Sequence[Edited]) -> None:
+        shelf = Section(memory.cuts, footage.segment_id)
+        self._reel = partial(ShelvedReel, footage.proxy, footage.source_size, shelf)
+        self._known = Section(memory.legs, footage.segment_id)
+        self._frames, self._tracks = len(footage.proxy), tracks
+        self._routes: dict[int, Route] = {}  # those that are not complete
+        self._in_hand: Route | None = None  # If an edit changed one track, the next likely changes it too.
+
+    def first(self, abandoned: Callable[[], bool]) -> list[Answer]:
+        """For the urgent tracks: the stretches that changed, and old rows for the others."""
+        longest = self._reel(stocking=False).longest
+        routes = [Route(edited.geometry, 0, self._frames, longest) for edited in self._tracks]
+        urgent = {n: _StandIn(routes[n], edited) for n, edited in enumerate(self._tracks) if edited.urgent}
+        if len(urgent) == 1:
+            self._in_hand = routes[min(urgent)]
+        self._track([(routes[n], legs) for n, each in urgent.items() for legs in each.changed], abandoned)
+        for n in urgent:
+            for legs in routes[n].stretches:
+                _recall(routes[n], legs, self._known)
+        self._routes = {n: route for n, route in enumerate(routes) if not (n in urgent and route.complete)}
+        return [stand_in.answer(n) for n, stand_in in urgent.items()]
+
+    def rest(self, abandoned: Callable[[], bool]) -> list[Answer]:
+        """Completes every track, unless it is abandoned."""
+        self._track([(route, legs) for route in self._routes.values() for legs in route.stretches], abandoned)
+        done = {n: route for n, route in self._routes.items() if route.complete}
+        return [Answer(n, route.path, route.suggestions(), True) for n, route in done.items()]
+
+    def _track(self, stretches: list[tuple[Route, list[Leg]]], abandoned: Callable[[], bool]) -> None:
+        for in_hand in (True, False):
+            chosen = [(route, legs) for route, legs in stretches if (route is self._in_hand) == in_hand]
+            if waiting := [
+                (route, rest) for route, legs in chosen if (rest := _recall(route, legs, self._known))
+            ]:
+                for arrival in travel(waiting, self._reel(stocking=in_hand), "auto", abandoned=abandoned):
+                    self._known[arrival.leg] = arrival.rows
 
 
 def _recall(route: Route, legs: list[Leg], known: Section[BoxPath]) -> list[Leg]:

@@ -1,8 +1,8 @@
 """Handles TrackEdited. Importing this loads neither Numba nor the decoder."""
 
-from asyncio import get_running_loop, to_thread
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from asyncio import to_thread
+from collections.abc import Sequence
+from functools import cached_property, partial
 from threading import Event
 from typing import TYPE_CHECKING
 
@@ -13,18 +13,22 @@ from keytrack.db.paths import pending_tracks, store_path
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.paths import PathRow
+from keytrack.db.tables.work import TrackRow
 from keytrack.events.catalogue import TrackEdited
 from keytrack.events.consumer import Consumer
 from keytrack.paths import path_from_bytes
+from keytrack_tracker.paths.turns import Turns
 from keytrack_tracker.paths.warm_up import compile_kernels
 from keytrack_tracker.tracking import methods
+from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.video.child import in_child
 
 if TYPE_CHECKING:
-    from keytrack_tracker.paths.edit import Footage, Tracker
+    from keytrack_tracker.paths.edit import Answer, Footage, Memory
 
-# Enough that a new edit need not wait for long ones, which it may well supersede.
-_EDITS_AT_ONCE = 8
+# Enough that a new edit never queues behind those that only wait to be completed.
+_EDITS_AT_ONCE = 32
+_OWN_PROCESS_MB, _SHARED_MB = 1600, 400  # of cache; a person on 720p video uses about 100
 
 
 def consumer(context: Context) -> Consumer[TrackEdited]:
@@ -35,21 +39,21 @@ def consumer(context: Context) -> Consumer[TrackEdited]:
 class _Handler:
     def __init__(self, context: Context) -> None:
         self._context = context
-        # Not asyncio's own few threads, which the gateway needs when it shares this process.
-        self._threads = ThreadPoolExecutor(_EDITS_AT_ONCE, "edit")
+        self._turns = Turns(cores())
         self._abandon: dict[str, Event] = {}
 
     @cached_property
-    def _tracker(self) -> "Tracker":
-        from keytrack_tracker.paths.edit import Tracker
+    def _memory(self) -> "Memory":
+        from keytrack_tracker.paths.edit import Memory
 
-        return Tracker()
+        settings = self._context.settings
+        return Memory(settings.tracker_cache_mb or (_OWN_PROCESS_MB if settings.broker_url else _SHARED_MB))
 
     async def prepare(self) -> None:
         async with in_child(compile_kernels) as steps:
             async for _ in steps:
                 pass
-        await to_thread(lambda: (self._tracker, methods.load("auto")))
+        await to_thread(lambda: (self._memory, methods.load("auto")))
 
     async def handle(self, event: TrackEdited) -> None:
         """Any event answers all of its job's waiting tracks, so it takes over from the one before."""
@@ -64,7 +68,7 @@ class _Handler:
                 del self._abandon[event.job_id]
 
     async def _answer(self, job_id: str, abandon: Event) -> None:
-        from keytrack_tracker.paths.edit import Edited
+        from keytrack_tracker.paths.edit import Edit, Edited
 
         async with self._context.db.read() as session:
             place = select(Segment, Ingest).join(Job, col(Job.segment_id) == Segment.id)
@@ -86,28 +90,39 @@ class _Handler:
             )
             for row in rows
         ]
-        batches = self._tracker.answers(await self._footage(*found), tracks, abandon.is_set)
-        run = get_running_loop().run_in_executor
-        while not abandon.is_set() and (batch := await run(self._threads, next, batches, None)):
-            async with self._context.db.write() as transaction:
-                if not await transaction.get(Job, job_id):
-                    return
-                for number, path, suggestions, complete in batch:
-                    await store_path(
-                        transaction,
-                        rows[number],
-                        path,
-                        suggestions,
-                        complete=complete,
-                        tracker_version=methods.VERSION,
-                    )
-                await transaction.commit()
+        edit = Edit(self._memory, await self._footage(*found), tracks)
+
+        def abandoned_in_turn() -> bool:
+            self._turns.give_way()
+            return abandon.is_set()
+
+        await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
+        if not abandon.is_set():
+            await self._store(rows, await self._turns.in_between(partial(edit.rest, abandoned_in_turn)))
+
+    async def _store(self, rows: Sequence[TrackRow], answers: "list[Answer]") -> None:
+        if not answers:
+            return
+        async with self._context.db.write() as transaction:
+            if not await transaction.get(Job, rows[0].job_id):
+                return
+            for place, path, suggestions, complete in answers:
+                await store_path(
+                    transaction,
+                    rows[place],
+                    path,
+                    suggestions,
+                    complete=complete,
+                    tracker_version=methods.VERSION,
+                )
+            await transaction.commit()
 
     async def _footage(self, segment: Segment, ingest: Ingest) -> "Footage":
         from keytrack_tracker.paths.edit import Footage
         from keytrack_tracker.video.proxy import Proxy
 
-        if not (entry := self._tracker.proxies.get(segment.id)):
+        if not (entry := self._memory.proxies.get(segment.id)):
             mp4 = b"".join([chunk async for chunk in self._context.media.stream(segment.proxy_key)])
-            entry = self._tracker.proxies[segment.id] = await to_thread(Proxy, mp4, threads=2), len(mp4)
+            proxy = await to_thread(Proxy, mp4, threads=min(cores(), 2))
+            entry = self._memory.proxies[segment.id] = proxy, len(mp4)
         return Footage(segment.id, entry[0], (ingest.width, ingest.height))

@@ -1,10 +1,10 @@
 """What the object looks like, learned from its key frames."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from keytrack_tracker.tracking.detail import Detail
 from keytrack_tracker.tracking.features import MIRRORED, features
 from keytrack_tracker.tracking.gap import Example
 from keytrack_tracker.tracking.grid import Grid
@@ -12,18 +12,9 @@ from keytrack_tracker.tracking.lanes import LANES, Doubles, Floats
 from keytrack_tracker.tracking.resample import Planes
 from keytrack_tracker.tracking.template import teach
 
-_SMALLEST_CELL = 2  # pixels
 _SHIFTS = np.array([[0, 0], [0.5, 0.5]])  # The object is seldom aligned with the cells.
 _CAUTION = 6.0
 _ROUNDS, _PASSES, _NEGATIVES = 4, 3, 30
-
-
-class Detail(NamedTuple):
-    cells: float  # across a square box
-    squareness: float  # 0 keeps cells square, 1 gives any box as many rows as columns
-    focus: float  # the template fades over so many half boxes from its centre
-    blur: float  # of the wanted response, in cells
-    reach: int  # negatives come from so many cells around
 
 
 class Appearance:
@@ -31,9 +22,7 @@ class Appearance:
 
     def __init__(self, examples: Sequence[Example], own: Floats, detail: Detail) -> None:
         size = np.exp(np.mean([np.log(example.box[2:]) for example in examples[:2]], axis=0))
-        stretch = (size / size[::-1]) ** ((1 - detail.squareness) / 2)
-        cells = np.minimum(detail.cells * stretch, size / _SMALLEST_CELL)
-        self.grid = Grid(np.clip(cells, 3, 2 * detail.cells))
+        self.grid = Grid(detail.cells_of(size))
         self.own, self.blur = own, detail.blur
         self.columns, self.rows = (round(count) + 2 for count in self.grid.cells)
         # Each cell's distance from the template's centre, in cells.

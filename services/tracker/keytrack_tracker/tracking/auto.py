@@ -3,16 +3,14 @@
 import numpy as np
 
 from keytrack_tracker.tracking import doubt
-from keytrack_tracker.tracking.appearance import Appearance, Detail
+from keytrack_tracker.tracking.appearance import Appearance
 from keytrack_tracker.tracking.colours import own_colours
+from keytrack_tracker.tracking.detail import FOR_PLACE, FOR_SIZE
 from keytrack_tracker.tracking.gap import Filled, Gap
 from keytrack_tracker.tracking.lanes import Doubles, Floats
 from keytrack_tracker.tracking.search import Search
 from keytrack_tracker.tracking.silhouette import silhouettes
 from keytrack_tracker.tracking.size import growth, steadied
-
-_FOR_PLACE = Detail(cells=7, squareness=0.4, focus=0.6, blur=0.8, reach=14)
-_FOR_SIZE = Detail(cells=9, squareness=0.1, focus=0.9, blur=0.8, reach=6)
 
 _GOOD_SCORE, _POOR_SCORE = 0.7, 0.4  # Between these the silhouette gets a say.
 _STIFF = 0.1  # What moves this steadily and scores poorly is more likely hidden than changed.
@@ -23,12 +21,12 @@ _NOTABLE = 0.1  # a change of size, as a logarithm, that is worth another search
 
 def fill(gap: Gap) -> Filled:
     own = own_colours(gap)
-    look = Appearance(gap.examples, own, _FOR_PLACE)
+    look = Appearance(gap.examples, own, FOR_PLACE)
     search = Search(gap, look)
     rough, by_sample = search.far_and_wide()
     boxes, scores = search.follow(rough)
 
-    logs = growth(gap, Appearance(gap.examples, own, _FOR_SIZE), boxes)
+    logs = growth(gap, Appearance(gap.examples, own, FOR_SIZE), boxes)
     corrections, say = _ask_silhouettes(gap, own, boxes, scores, search.stiffness)
     logs += steadied(gap, _SILHOUETTE_SIZE * say * (corrections[:, 2:] - logs), _SILHOUETTE_RIGIDITY)
     centres = boxes[:, :2] + corrections[:, :2] * boxes[:, 2:]

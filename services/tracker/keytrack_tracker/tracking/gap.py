@@ -41,7 +41,7 @@ class Gap:
     @property
     def size(self) -> Integers:
         """The pictures' width and height."""
-        return np.array(self.pictures[0][0].shape[::-1])
+        return np.array(self.pictures[0][0][3:])
 
     @property
     def known(self) -> list[int]:

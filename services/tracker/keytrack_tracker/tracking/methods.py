@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from keytrack_tracker.tracking.gap import Filled, Gap
 
-VERSION = "1"  # Raise it with any change that moves a path.
+VERSION = "2"  # Raise it with any change that moves a path.
 
 _PAPER_VARIANTS = {  # the HOG cell in pixels, and whether colour is used
     "paper": (4, True),

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.lanes import Floats, kernel
 
-Plane = NDArray[np.uint8]
+Pixels = NDArray[np.uint8]
+Plane = tuple[Pixels, int, int, int, int]  # The left, top, width and height of the part that is the picture.
 Planes = tuple[Plane, Plane, Plane]  # Y, and U and V at half its size.
 
 # Shrinking averages at most this many pixels, so a large box costs little more than a small one.
@@ -15,10 +16,15 @@ _MOST_ROWS = 3
 _MOST_COLUMNS = 4
 
 
-def as_planes(y: Plane, u: Plane, v: Plane) -> Planes:
+def frozen(pixels: Pixels) -> Pixels:
     """Contiguous and read-only, the one type that the kernels are compiled for."""
-    y, u, v = (np.ascontiguousarray(plane).view() for plane in (y, u, v))
-    y.flags.writeable = u.flags.writeable = v.flags.writeable = False
+    pixels = np.ascontiguousarray(pixels).view()
+    pixels.flags.writeable = False
+    return pixels
+
+
+def as_planes(*whole: Pixels) -> Planes:
+    y, u, v = ((frozen(pixels), 0, 0, pixels.shape[1], pixels.shape[0]) for pixels in whole)
     return y, u, v
 
 
@@ -30,7 +36,7 @@ def resample(
 
     Beyond the picture its edge repeats.
     """
-    height, width = plane.shape
+    pixels, origin_x, origin_y, width, height = plane
     across = min(max(int(step_x + 0.5), 1), _MOST_COLUMNS, width)
     down = min(max(int(step_y + 0.5), 1), _MOST_ROWS)
     row_gap = max(int(step_y / down + 0.5), 1)
@@ -54,12 +60,12 @@ def resample(
         row = math.floor(y)
         lower_share = np.float32((y - row) / row_gap) * share
         upper_share = share - lower_share
-        upper = plane[min(max(row, 0), height - 1), first:]
-        lower = plane[min(max(row + down * row_gap, 0), height - 1), first:]
+        upper = pixels[origin_y + min(max(row, 0), height - 1), origin_x + first :]
+        lower = pixels[origin_y + min(max(row + down * row_gap, 0), height - 1), origin_x + first :]
         for j in range(count):
             line[j] = upper_share * np.float32(upper[j]) + lower_share * np.float32(lower[j])
         for between in range(1, down):
-            middle = plane[min(max(row + between * row_gap, 0), height - 1), first:]
+            middle = pixels[origin_y + min(max(row + between * row_gap, 0), height - 1), origin_x + first :]
             for j in range(count):
                 line[j] += share * np.float32(middle[j])
         if across == 1:

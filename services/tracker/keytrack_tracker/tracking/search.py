@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keytrack_tracker.tracking.appearance import Appearance
+from keytrack_tracker.tracking.detail import search_radius
 from keytrack_tracker.tracking.features import OWN_COLOUR
 from keytrack_tracker.tracking.gap import Gap
 from keytrack_tracker.tracking.lanes import Doubles, Floats, Integers
@@ -14,7 +15,6 @@ from keytrack_tracker.tracking.trellis import Doubt, Trellis
 
 # Distances are in cells, and costs in the units of a score, which is near 1 on a key frame.
 _KEY_SCORE, _IN_VIEW = 0.8, 0.6
-_WIDEST = 40  # about six boxes
 _LONGEST_STRIDE, _OPEN_STRIDE = 5, 2  # frames; an open end has no second key frame to steady it
 _LOOSE = 0.02  # the stiffness that suits a cell a frame
 _RESTART = 8.0  # the cost of giving up a start that was tracked, and is not in view
@@ -45,8 +45,7 @@ class Search:
         """Also learns the stiffness, from how far the object strays from steady motion where it is clear."""
         gap = self._gap
         frames = gap.every(min(1 + len(gap) // 10, _LONGEST_STRIDE if gap.closed else _OPEN_STRIDE))
-        radius = min(7 + len(gap) / 2, _WIDEST) if gap.closed else _WIDEST
-        centres, reach, origin = self._look.grid.around_line(gap, radius)
+        centres, reach, origin = self._look.grid.around_line(gap, search_radius(len(gap), gap.closed))
         scores = self._scores(frames, centres, np.tile(reach, (len(frames), 1)))
         x, y = origin
         lost = not gap.drawn and scores[1, max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4].max() < _IN_VIEW

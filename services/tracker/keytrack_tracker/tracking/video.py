@@ -6,6 +6,7 @@ from typing import NamedTuple
 from keytrack.errors import BadInput
 from keytrack.paths import BoxPath, Suggestion, straight_path
 from keytrack.tracks import Geometry
+from keytrack_tracker.tracking.cuts import Region
 from keytrack_tracker.tracking.methods import METHODS
 from keytrack_tracker.tracking.reel import Reel, require_frame
 from keytrack_tracker.tracking.route import Route
@@ -51,6 +52,8 @@ def track_video(
     stretches = ((route, legs) for route in routes for legs in route.stretches)
     seconds = sum(arrival.seconds for arrival in travel(stretches, reel, method, threads))
     if not promised:
-        reel.keep_from(last)
-        reel.picture(last)  # It may be a key frame that no leg needed.
-    return Result([Tracked(route.path, route.suggestions()) for route in routes], seconds)
+        reel.keep(last, last)
+        reel.cut(last, Region(0, 0, 0, 1, 1))  # It may be a key frame that no leg needed.
+    return Result(
+        [Tracked(route.path, route.suggestions()) for route in routes], seconds + reel.halving_seconds
+    )

@@ -1,6 +1,7 @@
 """Serving an HTTP application for as long as a block lasts."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -11,6 +12,8 @@ from starlette.types import ASGIApp
 from keytrack.errors import BadInput
 
 FINISHING_SECONDS = 3
+# Longer than clients and proxies keep an idle connection, or a request could meet one that is closing.
+IDLE_SECONDS = 130
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,8 +37,14 @@ class _Server(uvicorn.Server):
 async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
     # No access log: the address of a download link is a secret.
     config = uvicorn.Config(
-        app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=FINISHING_SECONDS
+        app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        timeout_graceful_shutdown=FINISHING_SECONDS,
+        timeout_keep_alive=IDLE_SECONDS,
     )
+    gc.freeze()  # Or each full collection would walk all that was imported, while requests wait.
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
     try:

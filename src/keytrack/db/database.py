@@ -61,16 +61,22 @@ class Database:
             # Writers queue for the one connection instead of spinning on SQLite's lock.
             self.writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
             self._reader = _sqlite_engine(url, "BEGIN", connections=8)
+            self._glancer = self._reader
         elif settings.database_url.startswith(("postgresql://", "postgres://")):
             url = make_url(settings.database_url).set(drivername="postgresql+asyncpg")
             self.writer = create_async_engine(url, pool_size=10, max_overflow=0, hide_parameters=True)
             self._reader = self.writer.execution_options(isolation_level="REPEATABLE READ")
+            self._glancer = self.writer.execution_options(isolation_level="AUTOCOMMIT")
         else:
             raise BadInput("KEYTRACK_DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
 
     def read(self) -> AsyncSession:
         """One consistent snapshot. Use as `async with`."""
         return AsyncSession(self._reader, expire_on_commit=False)
+
+    def glance(self) -> AsyncSession:
+        """For a single query, which needs no transaction: one round trip in place of three."""
+        return AsyncSession(self._glancer, expire_on_commit=False)
 
     def write(self) -> Transaction:
         """Use as `async with`, briefly, and never one inside another: SQLite has a single writer."""

@@ -15,6 +15,7 @@ from keytrack.events.signals import ANY_QUEUE
 from keytrack.events.transport import BATCH, CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, bury, persist
 
 TIMEOUT_SECONDS = 10
+GATHERING_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
 
 
 class RabbitTransport:
@@ -82,13 +83,17 @@ class RabbitTransport:
             with self._db.signals.outbox.watch(ANY_QUEUE) as alarm:
                 while not channel.is_closed:
                     if await self._relay_batch(channel, declared) < BATCH:
+                        await asyncio.sleep(GATHERING_SECONDS)
                         await alarm.sleep(POLL_SECONDS)
         raise ConnectionError("the broker closed the channel")
 
     async def _relay_batch(self, channel: AbstractChannel, declared: set[str]) -> int:
-        due = select(OutboxRow).where(OutboxRow.due_at <= now()).order_by(col(OutboxRow.due_at)).limit(BATCH)
+        due = select(OutboxRow.id).where(OutboxRow.due_at <= now()).order_by(col(OutboxRow.due_at))
+        claimed = due.limit(BATCH).with_for_update(skip_locked=True).cte("claimed")
+        take = delete(OutboxRow).where(col(OutboxRow.id) == claimed.c.id).returning(OutboxRow)
         async with self._db.write() as transaction:
-            rows = (await transaction.exec(due.with_for_update(skip_locked=True))).all()
+            taken = await transaction.exec(take, execution_options={"synchronize_session": False})
+            rows = sorted(taken.scalars(), key=lambda row: row.due_at)
             if not rows:
                 return 0
             async with asyncio.timeout(TIMEOUT_SECONDS):
@@ -96,7 +101,6 @@ class RabbitTransport:
                     await self._declare(channel, queue)
                     declared.add(queue)
                 await asyncio.gather(*(self._publish(channel, row) for row in rows))
-            await transaction.exec(delete(OutboxRow).where(col(OutboxRow.id).in_([row.id for row in rows])))
             await transaction.commit()
         return len(rows)
 

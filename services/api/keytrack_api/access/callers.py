@@ -37,7 +37,7 @@ async def _known(context: Ctx, bearer: Bearer) -> Person:
         .outerjoin(Invitation, col(Invitation.id) == Account.invitation_id)
         .where(is_valid(bearer.credentials, "session", "api"))
     )
-    async with context.db.read() as session:
+    async with context.db.glance() as session:
         found = (await session.exec(query)).first()
     if found is None:
         raise NotSignedIn("This token is unknown or has expired.")

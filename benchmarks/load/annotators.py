@@ -34,22 +34,44 @@ class Connection:
 
 
 class Annotator:
-    def __init__(self, url: str, token: str, job: dict, keys: list[tuple[int, list[float]]]) -> None:
+    """Works on one job. `tracks` has the key frames of each track, as they are to be in the end."""
+
+    def __init__(self, url: str, token: str, job: dict, *tracks: list[tuple[int, list[float]]]) -> None:
         self._connection, self._url = Connection(url, token), f"/api/jobs/{job['id']}"
-        self._revision, self._keys, self._chance = job["revision"], keys, random.Random(str(keys))
+        self._revision, self._chance = job["revision"], random.Random(str(tracks))
+        self.tracks = [list(keys) for keys in tracks]
 
-    async def save(self) -> None:
-        """Nudges one key frame."""
-        place = self._chance.randrange(len(self._keys))
-        frame, box = self._keys[place]
-        self._keys[place] = frame, [side + self._chance.uniform(-1, 1) for side in box]
-        body = {"revision": self._revision, "put": [track(keys=self._keys)]}
-        self._revision = (await self._connection.call("PATCH", f"{self._url}/tracks", body))["revision"]
+    async def save(self, *tracks: list) -> None:
+        put = [track(str(n), keys=keys) for n, keys in enumerate(tracks)]
+        saved = await self._connection.call(
+            "PATCH", f"{self._url}/tracks", {"revision": self._revision, "put": put}
+        )
+        self._revision = saved["revision"]
 
-    async def save_and_see(self, until: str = "change") -> None:
-        await self.save()
-        while not (await self._connection.call("GET", f"{self._url}/paths?wait=60&until={until}"))["paths"]:
+    async def place(self, count: int) -> None:
+        """The first track has so many of its key frames."""
+        await self.save(self.tracks[0][:count])
+
+    async def nudge(self) -> None:
+        """Moves one key frame."""
+        keys = self.tracks[0]
+        place = self._chance.randrange(len(keys))
+        keys[place] = self._moved(*keys[place])
+        await self.save(keys)
+
+    async def redraw(self) -> None:
+        """Moves every key frame of every track."""
+        await self.save(*([self._moved(*key) for key in keys] for keys in self.tracks))
+
+    async def see(self, until: str = "change") -> None:
+        asking = f"{self._url}/paths?wait=60&until={until}"
+        while not (view := await self._connection.call("GET", asking))["paths"] or (
+            until == "complete" and view["pending"]
+        ):
             pass
+
+    def _moved(self, frame: int, box: list[float]) -> tuple[int, list[float]]:
+        return frame, [side + self._chance.uniform(-1, 1) for side in box]
 
 
 async def open_loop(steps: list, every: float, seconds: float) -> tuple[list[float], int]:

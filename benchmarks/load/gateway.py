@@ -50,14 +50,14 @@ def measure_gateway(report: Report, folder: Path, database: str, counts: list[in
         server = Server({"api": process})
         server.wait_until_ready()
         keys = [(frame, [frame, 100, frame + 50, 200]) for frame in range(0, 100, 10)]
-        annotators = [Annotator(server.url, token, job, list(keys)) for token, job in hired]
+        annotators = [Annotator(server.url, token, job, keys) for token, job in hired]
 
         async def climb() -> int:
             for annotator in annotators:
-                await annotator.save()
+                await annotator.nudge()
             held = 0
             for count in counts:
-                times, errors = await open_loop([each.save for each in annotators[:count]], EVERY, SECONDS)
+                times, errors = await open_loop([each.nudge for each in annotators[:count]], EVERY, SECONDS)
                 p99, name = np.percentile(times, 99), f"{database}, {count} annotators"
                 if count == counts[0]:
                     report.at_most(f"{name}: save, p99", p99, TARGET_MS, "ms")

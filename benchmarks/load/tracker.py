@@ -1,92 +1,116 @@
 """How many annotators a tracker core serves. `taskset` holds a tracker and its children to one core."""
 
 import asyncio
+import os
 import time
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
+import httpx
 import numpy as np
+from benchmarks.watching import watched
 
 from benchmarks.load.annotators import Annotator, open_loop
+from benchmarks.load.footage import Footage, add_copies, film
 from benchmarks.report import Report
-from keytrack_tracker.demo.scene import Scene
+from keytrack.settings import Settings
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
-from tests.support.server import KEYTRACK, Process, Server, upload
+from tests.support.server import KEYTRACK, Process, Server
 
-ANNOTATORS, EVERY, SECONDS, GAP = 10, 2, 20, 40
+ANNOTATORS, EVERY, SECONDS = 10, 2, 30
+SEGMENTS = 120  # more than they get through
+TRACKS = 3  # in a job that is redrawn
 
 
 def measure_tracker(report: Report, folder: Path) -> None:
-    scene, clip = Scene(width=1280, height=720, frames=300), folder / "720p.mp4"
-    scene.write(clip)
-    truth = max(scene.truth(), key=lambda truth: np.isfinite(truth.boxes[: scene.cut, 0]).sum())
+    footage = list(islice(cycle(film(folder)), SEGMENTS))
     with ExitStack() as stack:
-        env = {
-            "KEYTRACK_DATA": str(folder / "tracked"),
-            "KEYTRACK_PORT": "0",
-            "KEYTRACK_DATABASE_URL": stack.enter_context(postgres_database()),
-            "KEYTRACK_QUEUE_PREFIX": stack.enter_context(rabbit_prefix()),
-            "KEYTRACK_BROKER_URL": RABBITMQ,
+        given = {
+            "data": str(folder / "tracked"),
+            "port": "0",
+            "database_url": stack.enter_context(postgres_database()),
+            "queue_prefix": stack.enter_context(rabbit_prefix()),
+            "broker_url": RABBITMQ,
         }
+        segments = asyncio.run(add_copies(Settings(**given), footage))
+        env = {f"KEYTRACK_{name.upper()}": value for name, value in given.items()}
 
         def start(service: str, core: int) -> Process:
-            process = Process(
-                folder / f"{service}{core}.log", ("-c", core, KEYTRACK, "run", service), env, "taskset"
-            )
+            arguments = ("-c", core, KEYTRACK, "run", service)
+            process = Process(folder / f"{service}{core}.log", arguments, env, "taskset")
             stack.callback(process.stop)
             process.printed("is running")
             return process
 
-        server = Server({"api": start("api", 1)})
-        start("tracker", 0)
-        operator, annotators = server.operator(), []
-        for first in range(ANNOTATORS):
-            video, segments = upload(operator, clip, first_frame=first, last_frame=scene.cut - 1)
-            job = operator.post(f"/api/segments/{segments[0]['id']}/job").json()
-            frames = [
-                frame for frame in range(0, job["frames"], GAP) if np.isfinite(truth.boxes[first + frame, 0])
-            ]
-            keys = [(frame, truth.boxes[first + frame].tolist()) for frame in frames]
-            annotators.append(Annotator(server.url, server.token, job, keys))
-
-        async def p95() -> float:
-            times, errors = await open_loop([each.save_and_see for each in annotators], EVERY, SECONDS)
-            assert not errors
-            return float(np.percentile(times, 95))
-
-        async def paths_a_second(seconds: float) -> float:
-            async def flat_out(annotator: Annotator, deadline: float) -> int:
-                done = 0
-                while time.perf_counter() < deadline:
-                    await annotator.save_and_see("complete")
-                    done += 1
-                return done
-
-            began = time.perf_counter()
-            done = await asyncio.gather(*(flat_out(each, began + seconds) for each in annotators))
-            return sum(done) / (time.perf_counter() - began)
+        first_core, *_, last_core = sorted(os.sched_getaffinity(0)) * 2
+        server = Server({"api": start("api", last_core)})
+        tracker, operator = start("tracker", first_core), server.operator()
+        jobs = [operator.post(f"/api/segments/{each}/job").raise_for_status().json() for each in segments]
+        fresh = (
+            Annotator(server.url, server.token, job, *[each.keys] * TRACKS)
+            for job, each in zip(jobs, footage, strict=True)
+        )
 
         async def run() -> None:
-            await paths_a_second(3)
-            alone = await p95()
-            report.at_most(f"{ANNOTATORS} annotators on one core: edit to path, p95", alone, 300, "ms")
-            one = await paths_a_second(10)
-            send = partial(
-                operator.post, f"/api/projects/{video['project_id']}/videos", content=clip.read_bytes()
-            )
-            queued = [
-                send(params={"name": "more.mp4", "last_frame": 1000 + n}).json()["id"] for n in range(20)
-            ]
-            report.at_most("the same beside an ingest, as a multiple", await p95() / alone, 2)
-            assert operator.get(f"/api/videos/{queued[-1]}").json()["state"] != "ready", (
-                "the ingest ended too soon"
-            )
-            for video_id in queued:
-                operator.delete(f"/api/videos/{video_id}")
-            await asyncio.to_thread(start, "tracker", 1)
-            await paths_a_second(10)
-            report.note("paths a second, one tracker process", one)
-            report.at_least("two tracker processes, as a multiple", await paths_a_second(10) / one, 1.6)
+            people = [_working(fresh.__next__) for _ in range(ANNOTATORS)]
+            for ahead, person in enumerate(people):  # so that they are at different stages
+                for _ in range(ahead + 1):
+                    await anext(person)
+            with watched(tracker.popen.pid) as cost:
+                alone = await _times(people)
+            report.note(f"{ANNOTATORS} annotators on one core: edit to path, median", np.median(alone), "ms")
+            report.at_most("...p95", np.percentile(alone, 95), 300, "ms")
+            report.note("the tracker's peak memory", cost.megabytes, "MB")
+            beside = await _beside_an_ingest(operator, footage[1], people)
+            report.at_most("p95 beside an ingest, as a multiple", beside / np.percentile(alone, 95), 2)
+
+            busy = list(islice(fresh, ANNOTATORS))
+            one = await _tracks_a_second(busy)
+            await asyncio.to_thread(start, "tracker", last_core)
+            report.note("whole tracks a second, one tracker process", one)
+            report.at_least("two tracker processes, as a multiple", await _tracks_a_second(busy) / one, 1.6)
 
         asyncio.run(run())
+
+
+async def _working(next_job: Callable[[], Annotator]) -> AsyncIterator[None]:
+    """An edit at each step: the key frames from first to last, as many corrections, then a new segment."""
+    while annotator := next_job():
+        count = len(annotator.tracks[0])
+        for edit in [partial(annotator.place, n + 1) for n in range(count)] + [annotator.nudge] * count:
+            await edit()
+            await annotator.see()
+            yield
+
+
+async def _times(people: list[AsyncIterator[None]]) -> list[float]:
+    times, errors = await open_loop([person.__anext__ for person in people], EVERY, SECONDS)
+    assert not errors
+    return times
+
+
+async def _beside_an_ingest(operator: httpx.Client, footage: Footage, people: list) -> float:
+    project = operator.post("/api/projects", json={"name": "More", "labels": [{"name": "Car"}]}).json()
+    send = partial(operator.post, f"/api/projects/{project['id']}/videos", content=footage.clip.read_bytes())
+    queued = [send(params={"name": "more.mp4", "last_frame": 1000 + n}).json()["id"] for n in range(8)]
+    times = await _times(people)
+    assert operator.get(f"/api/videos/{queued[-1]}").json()["state"] != "ready", "the ingest ended too soon"
+    operator.delete(f"/api/projects/{project['id']}").raise_for_status()
+    return float(np.percentile(times, 95))
+
+
+async def _tracks_a_second(annotators: list[Annotator]) -> float:
+    """Each redraws a job as soon as its last paths are complete. The first round warms up."""
+
+    async def flat_out(annotator: Annotator, rounds: int) -> None:
+        for _ in range(rounds):
+            await annotator.redraw()
+            await annotator.see("complete")
+
+    for rounds in (1, 2):
+        began = time.perf_counter()
+        await asyncio.gather(*(flat_out(each, rounds) for each in annotators))
+    return rounds * len(annotators) * TRACKS / (time.perf_counter() - began)

@@ -1,11 +1,12 @@
-"""The tracker's speed, memory and calibration. `make bench NAME=tracker ARGS=speed` runs one part."""
+"""The tracker's accuracy, speed and memory. `make bench NAME=tracker ARGS=speed` runs one part."""
 
 import sys
 
 from benchmarks.report import Report
-from benchmarks.tracker import calibration, limits, service, speed
+from benchmarks.tracker import accuracy, calibration, limits, service, speed
 
 PARTS = {
+    "accuracy": accuracy.measure,
     "speed": speed.measure,
     "calibration": calibration.measure,
     "edits": service.measure_edits,

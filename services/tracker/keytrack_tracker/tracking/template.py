@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.lanes import Doubles, Floats, filled, kernel, load, store, total
 
-_BLOCK = 7  # places scored together
+_BLOCK = 6  # places scored together
 _NEAR = 2  # Places within this many cells of the object are always examples.
 _BACKGROUND = 0.05  # A place whose label is under this may score as low as it likes.
 
@@ -34,21 +34,18 @@ def correlate(cells: Floats, template: Floats) -> Floats:
                 scores[y, x] = score_at(cells, template, y, x)
             continue
         for block in range(0, columns, _BLOCK):
-            # Seven neighbouring sums share their loads: the cells slide through seven registers.
+            # Six neighbouring sums share each load of the template, and fit in AVX2's sixteen registers.
             x = min(block, columns - _BLOCK)
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = filled(0)
+            s0 = s1 = s2 = s3 = s4 = s5 = filled(0)
             for i in range(height):
-                at = (y + i) * cells.shape[1] + x
-                c0, c1, c2 = load(cells, at), load(cells, at + 1), load(cells, at + 2)
-                c3, c4, c5 = load(cells, at + 3), load(cells, at + 4), load(cells, at + 5)
                 for j in range(width):
-                    c6, w = load(cells, at + j + 6), load(template, i * width + j)
-                    s0, s1, s2, s3 = s0 + w * c0, s1 + w * c1, s2 + w * c2, s3 + w * c3
-                    s4, s5, s6 = s4 + w * c4, s5 + w * c5, s6 + w * c6
-                    c0, c1, c2, c3, c4, c5 = c1, c2, c3, c4, c5, c6
+                    at, w = (y + i) * cells.shape[1] + x + j, load(template, i * width + j)
+                    s0, s1 = s0 + w * load(cells, at), s1 + w * load(cells, at + 1)
+                    s2, s3 = s2 + w * load(cells, at + 2), s3 + w * load(cells, at + 3)
+                    s4, s5 = s4 + w * load(cells, at + 4), s5 + w * load(cells, at + 5)
             row = scores[y, x:]
-            row[0], row[1], row[2], row[3] = total(s0), total(s1), total(s2), total(s3)
-            row[4], row[5], row[6] = total(s4), total(s5), total(s6)
+            row[0], row[1], row[2] = total(s0), total(s1), total(s2)
+            row[3], row[4], row[5] = total(s3), total(s4), total(s5)
     return scores
 
 

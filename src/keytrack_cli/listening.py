@@ -1,7 +1,6 @@
 """Serving an HTTP application for as long as a block lasts."""
 
 import asyncio
-import gc
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -44,7 +43,6 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
         timeout_graceful_shutdown=FINISHING_SECONDS,
         timeout_keep_alive=IDLE_SECONDS,
     )
-    gc.freeze()  # Or each full collection would walk all that was imported, while requests wait.
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
     try:

@@ -9,7 +9,9 @@ async def race(let_go_after):
     """The order in which an urgent piece of work and a completion, begun after it, end."""
     shared, order, let_go = Turns(1), [], Event()
     urgent = asyncio.create_task(shared.at_once(lambda: let_go.wait() and order.append("urgent")))
-    other = asyncio.create_task(shared.in_between(lambda: shared.give_way() or order.append("other")))
+    other = asyncio.create_task(
+        shared.in_between(lambda abandoned: abandoned() or order.append("other"), Event())
+    )
     await asyncio.wait([other], timeout=let_go_after)
     let_go.set()
     await asyncio.gather(urgent, other)

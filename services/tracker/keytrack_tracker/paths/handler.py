@@ -91,14 +91,9 @@ class _Handler:
             for row in rows
         ]
         edit = Edit(self._memory, await self._footage(*found), tracks)
-
-        def abandoned_in_turn() -> bool:
-            self._turns.give_way()
-            return abandon.is_set()
-
         await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
         if not abandon.is_set():
-            await self._store(rows, await self._turns.in_between(partial(edit.rest, abandoned_in_turn)))
+            await self._store(rows, await self._turns.in_between(edit.rest, abandon))
 
     async def _store(self, rows: Sequence[TrackRow], answers: "list[Answer]") -> None:
         if not answers:

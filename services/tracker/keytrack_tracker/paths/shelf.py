@@ -5,7 +5,7 @@ from keytrack_tracker.tracking.cuts import Cut, Region, Size
 from keytrack_tracker.tracking.reel import Reel
 from keytrack_tracker.video.source import Source
 
-_SLACK = 1 / 16  # of a region, on each side: the next edit's is seldom quite the same
+_SLACK = 1 / 6  # of a region, on each side: the next edit's is seldom quite the same
 
 
 class ShelvedReel(Reel):

@@ -4,11 +4,12 @@ from asyncio import get_running_loop
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from time import monotonic
 from typing import TypeVar
 
 _Result = TypeVar("_Result")
 
-_PATIENCE = 0.5  # seconds; so long does each leg give way, since submitting waits for it
+_PATIENCE = 4.0  # seconds; no longer does a completion give way, since submitting waits for it
 
 
 class Turns:
@@ -32,9 +33,13 @@ class Turns:
             if not self._urgent:
                 self._calm.set()
 
-    async def in_between(self, work: Callable[[], _Result]) -> _Result:
-        """The work calls `give_way` between its steps."""
-        return await get_running_loop().run_in_executor(self._other_threads, work)
+    async def in_between(self, work: Callable[[Callable[[], bool]], _Result], abandon: Event) -> _Result:
+        """The work is given a function to call often, which waits its turn and says whether to stop."""
+        deadline = monotonic() + _PATIENCE
 
-    def give_way(self) -> None:
-        self._calm.wait(_PATIENCE)
+        def abandoned() -> bool:
+            if not abandon.is_set():
+                self._calm.wait(deadline - monotonic())
+            return abandon.is_set()
+
+        return await get_running_loop().run_in_executor(self._other_threads, work, abandoned)

@@ -86,12 +86,11 @@ class Cut(NamedTuple):
         either would let a long-lived cache take twice its limit.
         """
         parts = [plane[y : y + height, x : x + width] for plane, x, y, width, height in self.planes(part)]
-        memory, copies = (
-            np.frombuffer(mmap.mmap(-1, sum(p.size for p in parts), access=mmap.ACCESS_COPY), np.uint8),
-            [],
-        )
-        for plane in parts:
-            copy, memory = memory[: plane.size].reshape(plane.shape), memory[plane.size :]
+        ends = np.cumsum([plane.size for plane in parts])
+        memory = np.frombuffer(mmap.mmap(-1, ends[-1], access=mmap.ACCESS_COPY), np.uint8)
+        copies = [
+            flat.reshape(plane.shape) for flat, plane in zip(np.split(memory, ends[:-1]), parts, strict=True)
+        ]
+        for copy, plane in zip(copies, parts, strict=True):
             copy[:] = plane
-            copies.append(frozen(copy))
-        return Cut(part, tuple(copies))
+        return Cut(part, tuple(map(frozen, copies)))

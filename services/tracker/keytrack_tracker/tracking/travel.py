@@ -84,13 +84,14 @@ def travel(
                 earlier.earliest < horizon or step.follows(earlier) for earlier, _ in running
             ):
                 yield running.popleft()[1].result()
-            if abandoned():
-                break
             reel.keep(min(max(floor, horizon), step.earliest), next_floor)
             leg, pictures = step.route.started(step.leg), {}
             region, line = framing.of_leg(leg)
             frames = [step.route.first + frame for frame in leg.frames]
             for frame in sorted({*frames, *(key[0] for key in step.keys if key not in examples)}):
+                if abandoned():
+                    yield from (future.result() for _, future in running)
+                    return
                 while coming and coming[0][0] <= frame:
                     key = coming.popleft()
                     examples[key] = example(*key)
@@ -102,8 +103,7 @@ def travel(
                 if not uses[key]:
                     del examples[key]
             running.append((step, pool.submit(track, step, leg, region, gap)))
-        for _, future in running:
-            yield future.result()
+        yield from (future.result() for _, future in running)
 
 
 def _in_order(stretches: Iterable[tuple[Route, list[Leg]]]) -> list[_Step]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.export import peers, serving
 from benchmarks.report import Report
 
-PARTS = ["stitch", *serving.TARGETS, "convert", "readers"]
+PARTS = ["build", "stitch", *serving.TARGETS, "convert", "readers"]
 SEGMENTS_AN_HOUR = 360
 
 
@@ -17,19 +17,16 @@ def main() -> None:
     parser.add_argument("--videos", type=int, default=30)
     parser.add_argument("--boxes", type=int, default=200_000, help="in the file that is converted")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--keep", type=Path, help="a folder for the stitched project, to use it again")
+    parser.add_argument("--keep", type=Path, help="a folder for the project, to use it again")
     asked = parser.parse_args()
     report = Report("export")
     with tempfile.TemporaryDirectory() as folder:
         formats = [format for format in serving.TARGETS if format in asked.only]
-        if formats or "stitch" in asked.only:
-            serving.measure(
-                report,
-                asked.keep or Path(folder),
-                asked.videos,
-                round(asked.hours * SEGMENTS_AN_HOUR),
-                formats,
-            )
+        is_served, project = formats or "stitch" in asked.only, asked.keep or Path(folder)
+        if is_served or "build" in asked.only:
+            serving.build(project, asked.videos, round(asked.hours * SEGMENTS_AN_HOUR))
+        if is_served:
+            serving.measure(report, project, formats)
         if "convert" in asked.only:
             peers.race_datumaro(report, Path(folder), asked.boxes)
         if "readers" in asked.only:

@@ -18,6 +18,7 @@ from benchmarks.report import Report
 from keytrack.settings import Settings
 from tests.support.server import Server, running
 
+KEPT = "project.json"
 FULL_SIZE, STITCH_SECONDS = 10_800, 60
 MEGABYTES, REPLY_MS = 500, 100
 # Boxes a second, and what stands once for each box in the file.
@@ -94,24 +95,28 @@ def _count(file: Path, mark: bytes) -> int:
     return found
 
 
-def measure(report: Report, folder: Path, videos: int, segments: int, formats: list[str]) -> None:
-    segments, kept = segments // videos * videos, folder / "project.json"
-    is_new = not kept.exists()
-    if is_new:
-        made = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
-    project_id, boxes, token = (*made, None) if is_new else json.loads(kept.read_text())
+def build(folder: Path, videos: int, segments: int) -> None:
+    """Unless the folder holds a project already."""
+    if not (folder / KEPT).exists():
+        project_id, boxes = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
+        (folder / KEPT).write_text(json.dumps([project_id, boxes, segments // videos * videos, None]))
+
+
+def measure(report: Report, folder: Path, formats: list[str]) -> None:
+    """The first run on a project stitches it."""
+    project_id, boxes, segments, token = json.loads((folder / KEPT).read_text())
     report.note("boxes", boxes)
     with running(folder) as server:
         server.wait_until_ready()
         server.token = token
         client = server.operator()
-        if is_new:
+        if token is None:
             with watched(report, server, project_id, "stitch"):
                 seconds = _stitch(folder / "data" / "keytrack.db", segments)
             report.at_most(
                 f"stitch {segments:,} segments", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s"
             )
-            kept.write_text(json.dumps([project_id, boxes, server.token]))
+            (folder / KEPT).write_text(json.dumps([project_id, boxes, segments, server.token]))
         for format in formats:
             rate, mark = TARGETS[format]
             with watched(report, server, project_id, format):

@@ -40,10 +40,10 @@ def inside(side: Side, scope: Scope) -> Iterator[Found]:
     """
     for piece, track in zip(side.pieces, side.tracks, strict=True):
         confidence = track.path.rows[:, 4]
-        low = track.path[(confidence > 0) & (confidence < LOW_CONFIDENCE)]
-        if len(low) < LEAST_FRAMES:
+        is_low = (confidence > 0) & (confidence < LOW_CONFIDENCE)
+        if np.count_nonzero(is_low) < LEAST_FRAMES:
             continue
-        low = low[scope.counts(low.rows)]
+        low = track.path[is_low & scope.counts(track.path.rows)]
         lapse = low[max(np.split(np.arange(len(low)), np.flatnonzero(np.diff(low.frames) > 1) + 1), key=len)]
         if len(lapse) >= LEAST_FRAMES:
             weight = 0.75 * (1 - float(lapse.rows[:, 4].mean())) * min(len(lapse) / LONG_LAPSE, 1)
@@ -77,9 +77,8 @@ def _of_join(
         return "weak", 0.35 + 0.45 * shortfall, None
     for name in sorted(earlier.attributes.keys() & later.attributes.keys()):
         # Only a difference on every frame: people differ on just when a state changes.
-        states = [
-            (state_at(earlier.attributes[name], f), state_at(later.attributes[name], f)) for f in frames
-        ]
+        ours, theirs = earlier.attributes[name], later.attributes[name]
+        states = ((state_at(ours, frame), state_at(theirs, frame)) for frame in frames)
         if all(None not in both and both[0] != both[1] for both in states):
             return "attribute", 0.4, name
     return None

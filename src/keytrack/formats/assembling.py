@@ -11,7 +11,7 @@ from keytrack.errors import BadInput
 from keytrack.formats.model import NO_KEYS, Annotations, Boxes, FileLabel, FileTrack, Header
 from keytrack.formats.rows import NO_TRACK, Rows
 from keytrack.formats.thinning import Mask, line_lengths, lined
-from keytrack.formats.timelines import from_flags, from_states, outside_of
+from keytrack.formats.timelines import among, from_flags, from_states, outside_of
 from keytrack.tracks import FARTHEST_PIXEL
 
 MOST_BOXES = 20_000_000  # once the lines between key frames are drawn
@@ -48,12 +48,12 @@ def assembled(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotati
         keys = Boxes(frames[placed], corners[placed]) if len(placed) else NO_KEYS
         if rows.goes_on is not None:
             path = lined(Boxes(frames[own], values[own]), goes_on[own], header.every)
-            path = path[~np.isin(path.frames, frames[own[~shown[own]]])]
+            path = path[~among(path.frames, frames[own[~shown[own]]])]
         if rows.hidden is None:
             outside = outside_of(path.frames, keys.frames, header.every) if len(keys) else ()
         else:
             outside = tuple((frame, not value) for frame, value in from_flags(frames[own], shown[own]))
-        kinds = Counter(labels[seen])
+        kinds = Counter(labels[seen].tolist())
         mixed += len(kinds) > 1
         states = [rows.attributes[row] for row in seen.tolist()] if rows.attributes else []
         tracks.append(

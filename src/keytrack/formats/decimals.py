@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Column = NDArray[Any] | int | bytes
 
-ROWS_AT_ONCE = 1 << 15
+ROWS_AT_ONCE = 1 << 14
 _NOTHING = 0  # pads a value to its column's width, and is taken out at the end
 
 

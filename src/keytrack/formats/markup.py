@@ -1,7 +1,8 @@
 """XML, a child of the root at a time. A file that declares entities is refused, so none is ever followed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
 from math import isfinite
@@ -21,7 +22,7 @@ class Node:
     attributes: dict[str, str]
     line: int
     children: list["Node"]
-    text: str = ""
+    text: str = ""  # only of one without children
 
     def all(self, tag: str) -> list["Node"]:
         return [child for child in self.children if child.tag == tag]
@@ -63,12 +64,34 @@ class Node:
         return flag
 
 
+def numbers(nodes: Sequence[Node], name: str) -> list[float]:
+    """`Node.number` of each, without a call for each unless one is unusual."""
+    with suppress(KeyError, ValueError):
+        found = [float(node.attributes[name]) for node in nodes]
+        if isfinite(sum(found)):
+            return found
+    return [node.number(name) for node in nodes]
+
+
+def flags(nodes: Sequence[Node], name: str, default: str = "0") -> list[bool]:
+    """Likewise, `Node.flag`."""
+    with suppress(KeyError):
+        return [_FLAGS[node.attributes[name]] for node in nodes]
+    return [node.flag(name, default) for node in nodes]
+
+
+def corners(boxes: Sequence[Node]) -> list[tuple[float, ...]]:
+    """As VATIC names them, and CVAT after it."""
+    return list(zip(*(numbers(boxes, edge) for edge in ("xtl", "ytl", "xbr", "ybr")), strict=True))
+
+
 def children(text: str, root: str) -> Iterator[Node]:
     start = len(text) - len(text.lstrip())
     skipped = text.count("\n", 0, start)
     parser = expat.ParserCreate()
     stack: list[Node] = []
     done: list[Node] = []
+    characters: list[str] = []  # since the last element began
 
     def begin(tag: str, attributes: dict[str, str]) -> None:
         line = parser.CurrentLineNumber + skipped
@@ -77,22 +100,21 @@ def children(text: str, root: str) -> Iterator[Node]:
         if len(stack) > DEEPEST:
             raise BadInput(f"line {line}: elements are nested over {DEEPEST} deep")
         stack.append(Node(tag, attributes, line, []))
+        characters.clear()
 
     def end(_: str) -> None:
         node = stack.pop()
+        if characters and not node.children:
+            node.text = "".join(characters)
         if stack:
             (done if len(stack) == 1 else stack[-1].children).append(node)
-
-    def characters(data: str) -> None:
-        if not stack[-1].children and len(stack) > 1:
-            stack[-1].text += data
 
     def refuse(*_: object) -> None:
         raise BadInput(f"line {parser.CurrentLineNumber + skipped}: XML that declares entities is not read")
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = begin, end
-    parser.CharacterDataHandler, parser.EntityDeclHandler = characters, refuse
+    parser.CharacterDataHandler, parser.EntityDeclHandler = characters.append, refuse
     try:
         for at in range(start, len(text) + 1, _CHARACTERS_AT_ONCE):
             parser.Parse(text[at : at + _CHARACTERS_AT_ONCE], at + _CHARACTERS_AT_ONCE > len(text))

@@ -27,8 +27,8 @@ class Boxes:
 
     @classmethod
     def of_path(cls, path: BoxPath, first: int = 0) -> Self:
-        visible = np.flatnonzero(~np.isnan(path[:, 0]))
-        return cls(visible + first, path[visible])
+        (visible,) = (~np.isnan(path[:, 0])).nonzero()
+        return cls(visible + first, path.take(visible, 0))
 
     @classmethod
     def of_keys(cls, keys: Sequence[KeyFrame], first: int = 0) -> Self:
@@ -43,7 +43,10 @@ class Boxes:
         return len(self.frames)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Boxes":
-        return Boxes(self.frames[which], self.rows[which])
+        if isinstance(which, slice):
+            return Boxes(self.frames[which], self.rows[which])
+        places = np.flatnonzero(which) if which.dtype == bool else which
+        return Boxes(self.frames[places], self.rows.take(places, 0))  # several times as fast as indexing
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -52,8 +55,18 @@ class Boxes:
             and np.array_equal(self.rows, other.rows)
         )
 
+    def as_keys(self) -> "Boxes":
+        """Of a path. Through text, so that 10.1 stays 10.1 and does not become 10.100000381."""
+        return Boxes(self.frames, self.rows[:, :4].astype(str).astype(np.float64))
+
+    def key_frames(self, first: int) -> tuple[KeyFrame, ...]:
+        """Of key boxes, with frames counted from `first`."""
+        keys = zip(self.frames.tolist(), self.rows.tolist(), strict=True)
+        return tuple(KeyFrame(frame=frame - first, box=box) for frame, box in keys)
+
     def within(self, frames: range) -> "Boxes":
-        return self[self.frames.searchsorted(frames.start) : self.frames.searchsorted(frames.stop)]
+        start, stop = self.frames.searchsorted(frames.start), self.frames.searchsorted(frames.stop)
+        return Boxes(self.frames[start:stop], self.rows[start:stop])
 
 
 NO_KEYS = Boxes.of_keys(())
@@ -73,25 +86,21 @@ class FileTrack:
 
     @property
     def first_frame(self) -> int:
-        return int(min([*self.keys.frames[:1], *self.path.frames[:1]]))
+        return int(min(self.keys.frames[:1].tolist() + self.path.frames[:1].tolist()))
 
     @property
     def last_frame(self) -> int:
-        return int(max([*self.keys.frames[-1:], *self.path.frames[-1:]]))
+        return int(max(self.keys.frames[-1:].tolist() + self.path.frames[-1:].tolist()))
 
     def geometry(self, first: int = 0) -> Geometry:
         """What to track, with frames counted from `first`. It turns outside after the track's last box.
 
         Where the file names no key frames, every box is one, and the frames between are to be filled.
         """
-        keys = self._keys_or_boxes()
         stop = self.last_frame + 1
         outside = (*(change for change in self.outside if change[0] < stop), (stop, True))
         return Geometry(
-            keys=tuple(
-                KeyFrame(frame=frame - first, box=box)
-                for frame, box in zip(keys.frames.tolist(), keys.rows.tolist(), strict=True)
-            ),
+            keys=self._keys_or_boxes().key_frames(first),
             outside=_flips(outside, first),
             occluded=_flips(self.occluded, first),
         )
@@ -107,10 +116,7 @@ class FileTrack:
         return replace(self, path=path, keys=Boxes(self.keys.frames, self.keys.rows * (x, y, x, y)))
 
     def _keys_or_boxes(self) -> Boxes:
-        if len(self.keys):
-            return self.keys
-        # Through text, so that 10.1 stays 10.1 and does not become 10.100000381.
-        return Boxes(self.path.frames, self.path.rows[:, :4].astype(str).astype(np.float64))
+        return self.keys if len(self.keys) else self.path.as_keys()
 
 
 def _flips(timeline: Timeline, first: int) -> tuple[Flip, ...]:

@@ -4,19 +4,23 @@ import hashlib
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from io import RawIOBase
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, Protocol, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import Buffer
 
 from keytrack.errors import BadInput
 from keytrack.formats.model import Header, Window
 
 BLOCK_FRAMES = 9000  # five minutes at 30 frames a second
+COMPRESSED_AT_ONCE = 2 << 20  # bytes
 PARTS = ("train", "val")
 
 
@@ -51,35 +55,67 @@ class Pack:
             self.put(name(frame + counts_from), jpeg)
 
 
+class _WriteBehind(RawIOBase):
+    """One part is compressed on another core while the next is made."""
+
+    def __init__(self, file: IO[bytes], thread: ThreadPoolExecutor) -> None:
+        self._file, self._thread, self._part = file, thread, bytearray()
+        self._writing: Future[int] | None = None
+
+    def write(self, data: Buffer, /) -> int:
+        self._part += data
+        if len(self._part) >= COMPRESSED_AT_ONCE:
+            self._wait()
+            self._writing, self._part = self._thread.submit(self._file.write, self._part), bytearray()
+        return memoryview(data).nbytes
+
+    def flush(self) -> None:
+        self._wait()
+        self._file.write(self._part)
+        self._part.clear()
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+
 @contextmanager
 def zipped(out: IO[bytes]) -> Iterator[Pack]:
-    with ZipFile(out, "w", compresslevel=1) as archive:
+    with ZipFile(out, "w", compresslevel=1) as archive, ThreadPoolExecutor(1) as thread:
 
-        def member(name: str) -> IO[bytes]:
+        @contextmanager
+        def member(name: str) -> Iterator[IO[bytes]]:
             archive.compression = ZIP_STORED if name.endswith((".jpg", ".mp4")) else ZIP_DEFLATED
-            return archive.open(name, "w", force_zip64=True)
+            with archive.open(name, "w", force_zip64=True) as file, _WriteBehind(file, thread) as behind:
+                yield cast(IO[bytes], behind)
 
         yield Pack(member)
 
 
 @contextmanager
-def in_folder(path: Path) -> Iterator[Pack]:
-    """The folder appears whole or not at all, and never among other files."""
+def new_folder(path: Path) -> Iterator[Path]:
+    """A draft to fill. The folder appears whole or not at all, and never among other files."""
     path = path.resolve()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise BadInput(f"{path} is taken. Name a new or empty folder, or a file that ends in .zip.")
     draft = path.with_name(f".keytrack-{secrets.token_hex(8)}")
     draft.mkdir(parents=True)
-
-    def member(name: str) -> IO[bytes]:
-        (draft / name).parent.mkdir(parents=True, exist_ok=True)
-        return (draft / name).open("xb")
-
     try:
-        yield Pack(member)
+        yield draft
         draft.replace(path)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def in_folder(path: Path) -> Iterator[Pack]:
+    with new_folder(path) as draft:
+
+        def member(name: str) -> IO[bytes]:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            return (draft / name).open("xb")
+
+        yield Pack(member)
 
 
 def unique_names(stems: Iterable[str]) -> list[str]:

@@ -56,7 +56,7 @@ class Rows:
 
 
 class Gathered(defaultdict[str, list[Any]]):
-    """The columns of `Rows`, for readers that meet one box at a time."""
+    """The columns of `Rows`, for readers that meet a few boxes at a time."""
 
     def __init__(self) -> None:
         super().__init__(list, {name: [] for name in ("ids", "frames", "boxes", "labels", "place")})
@@ -65,6 +65,12 @@ class Gathered(defaultdict[str, list[Any]]):
         self["place"].append(place)
         for name, value in row.items():
             self[name].append(value)
+
+    def add_all(self, places: Sequence[object], **columns: object) -> None:
+        """What is no list stands for all these rows."""
+        self["place"] += places
+        for name, column in columns.items():
+            self[name] += column if isinstance(column, list) else [column] * len(places)
 
     def repeat(self, row: int, **changes: object) -> None:
         for name, column in self.items():

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from keytrack.formats.decimals import ROWS_AT_ONCE
 from keytrack.formats.model import Boxes, FileTrack, Window
-from keytrack.formats.timelines import States, is_set, state_at
+from keytrack.formats.timelines import States, among, is_set, state_at
 
 SMALLEST_SIDE = 0.01  # pixels: the last decimal written
 
@@ -37,7 +37,7 @@ class Sheet:
         return np.concatenate([column(track) for track in self.tracks])
 
     def keyed(self) -> NDArray[np.bool_]:
-        return self.joined(lambda track: np.isin(track.path.frames, track.keys.frames))
+        return self.joined(lambda track: among(track.path.frames, track.keys.frames))
 
     def texts(self, render: Callable[[FileTrack, States], str]) -> NDArray[np.bytes_]:
         """`render` is called only where a track's attributes change."""
@@ -59,9 +59,16 @@ class Sheet:
 
 
 def sheets(windows: Iterable[Window]) -> Iterator[Sheet]:
+    """Small windows share a sheet, since each call of NumPy's has its price."""
+    tracks, rows = [], 0
     for window in windows:
-        if tracks := [track for track in window if len(track.path)]:
+        tracks += [track for track in window if len(track.path)]
+        rows += sum(len(track.path) for track in window)
+        if rows >= ROWS_AT_ONCE // 2:
             yield Sheet(tracks)
+            tracks, rows = [], 0
+    if tracks:
+        yield Sheet(tracks)
 
 
 def slices(track: FileTrack) -> Iterator[tuple[Sheet, int | None]]:

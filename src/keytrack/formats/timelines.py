@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,19 +12,28 @@ State = bool | str | None
 Timeline = tuple[tuple[int, State], ...]
 States = Mapping[str, State]  # of a track's attributes on one frame
 
+_FRAME = itemgetter(0)
+
 
 def state_at(timeline: Timeline, frame: int) -> State:
-    changes = bisect_right(timeline, frame, key=lambda change: change[0])
+    changes = bisect_right(timeline, frame, key=_FRAME)
     return timeline[changes - 1][1] if changes else None
 
 
+def among(frames: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """`np.isin`, at a fraction of its price on short arrays."""
+    return np.less(ascending.searchsorted(frames), ascending.searchsorted(frames, "right"))
+
+
 def is_set(timeline: Timeline, frames: NDArray[np.int64]) -> NDArray[np.bool_]:
+    if not timeline:
+        return np.zeros(len(frames), bool)
     states = np.array([False, *(state is True for _, state in timeline)])
     return states[np.searchsorted([since for since, _ in timeline], frames, side="right")]
 
 
 def from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
-    changed = np.diff(flags, prepend=False)
+    changed = flags != np.concatenate([[False], flags[:-1]])
     return tuple(zip(frames[changed].tolist(), flags[changed].tolist(), strict=True))
 
 
@@ -32,7 +42,7 @@ def from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, 
     changes: dict[str, list[tuple[int, State]]] = {}
     before: States = {}
     for frame, states in zip(frames.tolist(), rows, strict=False):
-        if states != before:
+        if states is not before and states != before:
             for name in {**before, **states}:
                 state = states.get(name, False if isinstance(before.get(name), bool) else None)
                 changes.setdefault(name, []).append((frame, state))
@@ -46,8 +56,10 @@ def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64], step: int = 
     if len(keys) and (not len(visible) or keys[0] < visible[0]):
         changes.append((int(keys[0]), True))  # a first key frame would otherwise make it visible
     if len(visible):
-        for run in np.split(visible, np.flatnonzero(np.diff(visible) > step) + 1):
-            changes += [(int(run[0]), False), (int(run[-1]) + 1, True)]
+        changes.append((int(visible[0]), False))
+        for last in (visible[1:] - visible[:-1] > step).nonzero()[0].tolist():
+            changes += [(int(visible[last]) + 1, True), (int(visible[last + 1]), False)]
+        changes.append((int(visible[-1]) + 1, True))
     return tuple(changes)
 
 

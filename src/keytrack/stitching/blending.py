@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from keytrack.formats.model import Boxes, FileTrack, Window
-from keytrack.formats.timelines import Timeline, outside_of, state_at, within, without_repeats
+from keytrack.formats.timelines import Timeline, among, outside_of, state_at, within, without_repeats
 from keytrack.scope import Scope
 
 
@@ -62,20 +62,23 @@ def _cut(tracks: Iterable[FileTrack], frames: range) -> list[FileTrack]:
 
 def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTrack:
     """Boxes fade from one to the other over the frames that both have; a box that only one has is kept."""
-    shared, ours, theirs = np.intersect1d(earlier.path.frames, later.path.frames, True, return_indices=True)
+    is_shared = among(earlier.path.frames, later.path.frames)
+    shared = earlier.path.frames[is_shared]
+    theirs = later.path.frames.searchsorted(shared)
     weight = np.arange(1, len(shared) + 1) / (len(shared) + 1)
     if earlier.last_frame >= later_frames.stop:  # the later segment lies inside the earlier: fade back
         weight = np.minimum(weight, weight[::-1])
     rows = later.path.rows.copy()
-    start = earlier.path.rows[ours]
-    rows[theirs] = start + weight[:, None] * (rows[theirs] - start)
+    start = earlier.path.rows.compress(is_shared, 0)
+    rows[theirs] = start + weight[:, None] * (rows.take(theirs, 0) - start)
+    path = Boxes(later.path.frames, rows)
 
     handover = int(shared[len(shared) // 2]) if len(shared) else later.first_frame
     before, after = range(handover), range(handover, later_frames.stop)
     return FileTrack(
         later.id,
         later.label,
-        _first_on_each_frame(Boxes(later.path.frames, rows), earlier.path),
+        path if len(shared) == len(earlier.path) else _first_on_each_frame(path, earlier.path),
         _first_on_each_frame(later.keys.within(after), earlier.keys, later.keys.within(before)),
         (),
         _hand_over(earlier.occluded, later.occluded, handover),
@@ -93,6 +96,8 @@ def _first_on_each_frame(*choices: Boxes) -> Boxes:
 
 def _hand_over(earlier: Timeline, later: Timeline, handover: int) -> Timeline:
     """The earlier's word counts before `handover` and the later's from then, but any word beats none."""
+    if not earlier or not later:
+        return earlier or later
     changes = []
     for frame in sorted({handover, *(frame for frame, _ in earlier + later)}):
         first, second = (earlier, later) if frame < handover else (later, earlier)

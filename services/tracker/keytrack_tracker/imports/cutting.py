@@ -12,7 +12,7 @@ from keytrack.formats.thinning import thinned
 from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
 from keytrack.paths import empty_path, path_to_bytes
-from keytrack.tracks import MOST_TRACKS, Change, Flip, KeyFrame, Track
+from keytrack.tracks import MOST_TRACKS, Change, Flip, Track
 from keytrack_tracker.imports.target import Place
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
@@ -65,12 +65,10 @@ def _piece(
     dense = empty_path(len(frames))
     dense[numbers] = path.rows
     dense[numbers, 4] = np.where(keyed, 1, path.rows[:, 4].clip(max=SUREST))
-    # Through text, so that 10.1 stays 10.1 and does not become 10.100000381.
-    keys = zip(numbers[keyed].tolist(), path.rows[keyed, :4].astype(str).astype(float).tolist(), strict=True)
     edited = Track(
         id=name,
         label=track.label,
-        keys=tuple(KeyFrame(frame=frame, box=box) for frame, box in keys),
+        keys=path[keyed].as_keys().key_frames(frames.start),
         outside=tuple(
             Flip(frame=f, value=bool(v)) for f, v in outside_of(numbers, numbers)[1:] if f < len(frames)
         ),

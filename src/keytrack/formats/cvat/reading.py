@@ -2,84 +2,109 @@
 
 import re
 from collections import Counter
-from operator import itemgetter
+from collections.abc import Callable
+from functools import lru_cache
 
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
-from keytrack.formats.markup import Node, children
+from keytrack.formats.markup import Node, children, corners, flags, numbers
 from keytrack.formats.model import Annotations, FileLabel, Gap, Header, VideoFacts
 from keytrack.formats.opening import Opened
 from keytrack.formats.rows import NO_TRACK, TURNED, Gathered, turned
-from keytrack.formats.timelines import State
-from keytrack.formats.vatic.as_xml import EDGES
+from keytrack.formats.timelines import State, States
 
 UNTOUCHED = "__undefined__"
 _STATES: dict[str, State] = {"true": True, "false": False, "": None, UNTOUCHED: None}
 
+_Said = tuple[tuple[str, str], ...]  # the name and text of each attribute of a box
+_StatesReader = Callable[[str, _Said], States]  # with the box's label
+
 
 def read(file: Opened) -> Annotations:
     header, found, others, tasks = Header(), Gathered(), Counter[str](), set()
-    choices: set[tuple[str, str]] = set()
-    notes: dict[str, None] = {}
+    states, is_turned = _states_reader(header), False
     lasts: list[int] = []
-
-    def add(box: Node, track: float, frame: float, label: str) -> None:
-        corners: tuple[float, ...] = tuple(map(box.number, EDGES))
-        if "rotation" in box.attributes and (degrees := box.number("rotation")):
-            left, top, right, bottom = corners
-            corners, notes[TURNED] = turned(corners, degrees, ((left + right) / 2, (top + bottom) / 2)), None
-        states = {}
-        for attribute in box.all("attribute") if box.children else ():
-            name, text = attribute.word("name"), attribute.text.strip()
-            if name == "track_id" and track == NO_TRACK and text.isdecimal():
-                track = float(text)
-            elif text in ("", UNTOUCHED) or (label, name) not in choices:
-                states[name] = _STATES.get(text.lower(), text)
-            else:
-                states[name] = text
-        found.add(
-            box.line,
-            ids=track,
-            frames=frame,
-            boxes=corners,
-            labels=label,
-            occluded=box.flag("occluded"),
-            keyed=box.flag("keyframe", "1"),
-            hidden=box.flag("outside"),
-            attributes=states,
-        )
-
     for node in children(file.text, "annotations"):
         tasks.add(node.attributes.get("task_id"))
         boxes = node.all("box")
         if node.tag == "meta":
             header = _header(node)
-            choices = {
-                (label.name, name) for label in header.labels for name, c in label.attributes.items() if c
-            }
+            states = _states_reader(header)
         elif node.tag == "image":
             others.update(f"{shape.tag} shapes" for shape in node.children if shape.tag != "box")
-            for box in boxes:
-                add(box, NO_TRACK, node.number("id"), box.word("label"))
+            is_turned |= _add_image(found, node, boxes, states)
         elif boxes:
-            number, label = node.number("id"), node.word("label")
-            for frame, box in sorted(((box.number("frame"), box) for box in boxes), key=itemgetter(0)):
-                add(box, number, frame, label)
+            is_turned |= _add_track(found, node, boxes, states)
             lasts.append(len(found["ids"]) - 1)
         elif node.tag == "track" and node.children:
             others[f"{node.children[0].tag} tracks"] += 1
     if len(tasks - {None}) > 1:
         raise BadInput(f"it holds {len(tasks - {None})} tasks; export one task from CVAT, not the project")
-    if others:
-        notes[f"only boxes are read; left out: {', '.join(f'{n} {kind}' for kind, n in others.items())}"] = (
-            None
-        )
+    left_out = ", ".join(f"{count} {kind}" for kind, count in others.items())
+    notes = [TURNED] * is_turned + [f"only boxes are read; left out: {left_out}"] * bool(others)
     if not lasts:
-        return assembled(found.rows("line {}".format, keyed=False, hidden=None), header, list(notes))
+        return assembled(found.rows("line {}".format, keyed=False, hidden=None), header, notes)
     if header.video and all(found["keyed"]):
         _hold_to_the_end(found, lasts, header.video.frames - 1, header.every)
     rows = found.rows("line {}".format, goes_on=[not hidden for hidden in found["hidden"]])
-    return assembled(rows, header, list(notes))
+    return assembled(rows, header, notes)
+
+
+def _states_reader(header: Header) -> _StatesReader:
+    """A choice that is spelt "true" stays text. Most boxes say what the one before said."""
+    choices = {(label.name, name) for label in header.labels for name, c in label.attributes.items() if c}
+
+    @lru_cache(4096)
+    def states(label: str, said: _Said) -> States:
+        return {
+            name: text
+            if (label, name) in choices and text not in ("", UNTOUCHED)
+            else _STATES.get(text.lower(), text)
+            for name, text in said
+        }
+
+    return states
+
+
+def _said(box: Node) -> _Said:
+    return tuple([(each.word("name"), each.text.strip()) for each in box.children if each.tag == "attribute"])
+
+
+def _add_image(found: Gathered, image: Node, boxes: list[Node], states: _StatesReader) -> bool:
+    labels, ids, attributes = [box.word("label") for box in boxes], [], []
+    for label, box in zip(labels, boxes, strict=True):
+        said = dict(_said(box))
+        ids.append(float(said.pop("track_id")) if said.get("track_id", "").isdecimal() else NO_TRACK)
+        attributes.append(states(label, tuple(said.items())))
+    return bool(boxes) and _add(
+        found, boxes, ids=ids, frames=image.number("id"), labels=labels, attributes=attributes
+    )
+
+
+def _add_track(found: Gathered, track: Node, boxes: list[Node], states: _StatesReader) -> bool:
+    number, label, frames = track.number("id"), track.word("label"), numbers(boxes, "frame")
+    boxes = [boxes[place] for place in sorted(range(len(boxes)), key=frames.__getitem__)]
+    attributes = [states(label, _said(box) if box.children else ()) for box in boxes]
+    return _add(found, boxes, ids=number, frames=sorted(frames), labels=label, attributes=attributes)
+
+
+def _add(found: Gathered, boxes: list[Node], **columns: object) -> bool:
+    """Whether any was turned."""
+    upright, is_turned = corners(boxes), False
+    for place, box in enumerate(boxes):
+        if "rotation" in box.attributes and (degrees := box.number("rotation")):
+            left, top, right, bottom = upright[place]
+            upright[place] = turned(upright[place], degrees, ((left + right) / 2, (top + bottom) / 2))
+            is_turned = True
+    found.add_all(
+        [box.line for box in boxes],
+        boxes=upright,
+        occluded=flags(boxes, "occluded"),
+        keyed=flags(boxes, "keyframe", "1"),
+        hidden=flags(boxes, "outside"),
+        **columns,
+    )
+    return is_turned
 
 
 def _hold_to_the_end(found: Gathered, lasts: list[int], last_frame: int, step: int) -> None:

@@ -5,41 +5,37 @@ from typing import IO
 
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
-from keytrack.formats.markup import children, escaped
+from keytrack.formats.markup import children, corners, escaped, flags, numbers
 from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import Opened
 from keytrack.formats.pieces import counted_tracks
 from keytrack.formats.rows import Gathered
 from keytrack.formats.vatic.records import at_least_a_pixel, records, states_of
 
-EDGES = ("xtl", "ytl", "xbr", "ybr")
-
 
 def read(file: Opened) -> Annotations:
     found = Gathered()
     for track in children(file.text, "annotations"):
         if boxes := track.all("box"):
-            number, label = track.number("id"), track.word("label")
-        for box in boxes:
-            found.add(
-                box.line,
-                ids=number,
-                frames=box.number("frame"),
-                boxes=[box.number(edge) for edge in EDGES],
-                labels=label,
-                occluded=box.flag("occluded"),
-                hidden=box.flag("outside"),
-                attributes=states_of(tuple(each.text.strip() for each in box.all("attribute"))),
+            found.add_all(
+                [box.line for box in boxes],
+                ids=track.number("id"),
+                frames=numbers(boxes, "frame"),
+                boxes=corners(boxes),
+                labels=track.word("label"),
+                occluded=flags(boxes, "occluded"),
+                hidden=flags(boxes, "outside"),
+                attributes=[states_of(tuple(each.text for each in box.all("attribute"))) for box in boxes],
             )
     return assembled(found.rows("line {}".format, boxes=at_least_a_pixel(found["boxes"])), Header())
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
-    numbers: dict[str, int] = {}
+    ids: dict[str, int] = {}
 
     def attributes(words: list[str]) -> str:
         return "".join(
-            f'<attribute id="{numbers.setdefault(word, len(numbers) + 1)}">{escaped(word)}</attribute>'
+            f'<attribute id="{ids.setdefault(word, len(ids) + 1)}">{escaped(word)}</attribute>'
             for word in words
         )
 

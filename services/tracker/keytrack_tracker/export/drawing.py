@@ -1,0 +1,62 @@
+"""Boxes and their captions on a picture."""
+
+import colorsys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.formats import FileTrack
+from keytrack.formats.sheets import Sheet
+from keytrack.formats.timelines import States
+from keytrack_tracker.video.orientation import Pixels
+
+Drawn = tuple[int, list[float], bool, bytes]  # a track's id, its box, whether it is occluded, its caption
+
+_GOLDEN_TURN = 0.618  # of the circle of hues, from one id to the next
+_GRID = 16  # pixels: Unifont's letters are sharp at multiples of this
+
+
+def to_draw(sheet: Sheet, stretch: NDArray[Any]) -> list[Drawn]:
+    boxes = np.vstack([sheet.near, sheet.far]).T * stretch
+    columns = (sheet.ids, boxes, sheet.occluded, sheet.texts(_caption))
+    return list(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _caption(track: FileTrack, states: States) -> str:
+    said = [name if state is True else str(state) for name, state in states.items() if state]
+    return " ".join(", ".join([f"{track.label} {track.id}", *said]).split())
+
+
+def drawn(picture: Pixels, boxes: list[Drawn], is_annotated: bool) -> Pixels:
+    """An occluded object's line is thin."""
+    picture = np.array(picture, order="C")
+    line = max(round(len(picture) / 360), 2)
+    for track, box, occluded, caption in boxes:
+        colour = [255 * share for share in colorsys.hsv_to_rgb(track * _GOLDEN_TURN % 1, 0.7, 1)]
+        left, top, right, bottom = map(round, box)
+        cv2.rectangle(picture, (left, top), (right, bottom), colour, 1 if occluded else line)
+        _write(picture, caption.decode(), left, top, colour)
+    if not is_annotated:
+        picture //= 2
+        _write(picture, "not annotated", 0, 0, [255, 255, 255])
+    return picture
+
+
+@cache
+def _font() -> cv2.FontFace:
+    """OpenCV's own has few scripts, and takes the letters that it lacks from the one called "uni"."""
+    cv2.FontFace.setBuiltinFont("uni", str(Path(__file__).with_name("font") / "unifont.otf.gz"))
+    return cv2.FontFace("sans")
+
+
+def _write(picture: Pixels, text: str, left: int, bottom: int, colour: list[float]) -> None:
+    size = _GRID * max(round(len(picture) / 900), 1)
+    _, _, width, _ = cv2.getTextSize((0, 0), text, (0, 0), _font(), size)
+    height, below = size + size // 4, size // 4
+    left, bottom = max(min(left, picture.shape[1] - width - 4), 0), max(bottom, height)
+    cv2.rectangle(picture, (left, bottom - height), (left + width + 4, bottom), colour, cv2.FILLED)
+    cv2.putText(picture, text, (left + 2, bottom - below), (0, 0, 0), _font(), size)

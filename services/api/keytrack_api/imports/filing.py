@@ -13,7 +13,6 @@ from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.review import ReviewLink
 from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack.db.waiting import left_over
 from keytrack.errors import BadInput, Conflict
@@ -22,7 +21,7 @@ from keytrack.imports import Part, Piece, SegmentWork
 from keytrack.labels import misfit
 from keytrack.scope import Scope
 from keytrack_api.crowd.gold import mark_gold
-from keytrack_api.review.linking import restitch_ends
+from keytrack_api.review.linking import Tip, add_link
 
 TRACKER_VERSION = "imported"
 
@@ -144,29 +143,20 @@ async def _join(
     """The file knows what the stitcher cannot see: that an object which was away is the same one."""
     assert piece.follows is not None
     earlier = (
-        select(ImportedSegment.submission_id)
-        .join(Segment)
+        select(Segment.first_frame, ImportedSegment.submission_id)
+        .join_from(ImportedSegment, Segment)
         .where(
             ImportedSegment.import_id == request.id,
             Segment.video_id == segment.video_id,
             Segment.number == piece.follows,
         )
     )
-    if earlier_id := (await transaction.exec(earlier)).first():
-        link = ReviewLink(
-            video_id=segment.video_id,
-            joined=True,
-            earlier_segment=piece.follows,
-            earlier_submission_id=earlier_id,
-            earlier_track_id=piece.track.id,
-            later_segment=segment.number,
-            later_submission_id=submission.id,
-            later_track_id=piece.track.id,
-            frame=segment.first_frame + piece.track.keys[0].frame,
-            account_id=request.account_id,
+    if found := (await transaction.exec(earlier)).first():
+        tips = (
+            Tip(piece.follows, found[0], found[1], piece.track),
+            Tip(segment.number, segment.first_frame, submission.id, piece.track),
         )
-        transaction.add(link)
-        await restitch_ends(transaction, link)
+        await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)
 
 
 async def _make_gold(context: Context, segment_id: str) -> bool:

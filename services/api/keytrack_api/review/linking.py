@@ -45,9 +45,8 @@ async def tips_to_join(
 
 
 async def tips_to_split(transaction: Transaction, video_id: str, track: int, segment: int) -> tuple[Tip, Tip]:
-    return await _before(transaction, video_id, track, segment), await _from(
-        transaction, video_id, track, segment
-    )
+    earlier = await _before(transaction, video_id, track, segment)
+    return earlier, await _from(transaction, video_id, track, segment)
 
 
 async def _before(transaction: Transaction, video_id: str, track: int, segment: int) -> Tip:

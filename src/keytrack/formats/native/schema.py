@@ -1,4 +1,4 @@
-"""The shape of keytrack's own JSON, which docs/formats.md describes."""
+"""The shape of keytrack's own JSON, which docs/json.md describes."""
 
 from typing import Annotated, Literal
 

@@ -8,8 +8,8 @@ import typer
 from keytrack_cli.output import tell
 
 if TYPE_CHECKING:
-    from keytrack.formats import Annotations, ExportOptions, Format, VideoFacts
-    from keytrack.formats.packs import Footage
+    from keytrack.formats import Annotations, ExportOptions, Format
+    from keytrack_cli.given_video import GivenVideo
 
 GAPS_TOLD = 20
 
@@ -30,11 +30,11 @@ To = Annotated[
 
 
 def read_file(
-    path: Path, format: str | None, video: "VideoFacts | None" = None
+    path: Path, format: str | None, video: "GivenVideo | None" = None
 ) -> "tuple[Annotations, Format]":
     from keytrack import formats
 
-    annotations, found = formats.read(path, format, video)
+    annotations, found = formats.read(path, format, video.facts if video else None)
     for note in annotations.notes:
         tell(f"{path}: {note}")
     return annotations, found
@@ -43,18 +43,21 @@ def read_file(
 def write_file(
     annotations: "Annotations",
     path: Path,
-    format: str | None,
-    default: "Format",
+    format: "Format",
     options: "ExportOptions | None" = None,
-    footage: "Footage | None" = None,
+    video: "GivenVideo | None" = None,
 ) -> None:
     from keytrack import formats
+    from keytrack.formats.registry import FILM
 
-    chosen = formats.format_named(format) if format else default
-    header = formats.write(annotations, path, chosen, options or formats.ExportOptions(), footage)
+    options = options or formats.ExportOptions(pictures=bool(video) and format.is_data_set)
+    footage = video.footage() if video and (options.pictures or format is FILM) else None
+    header = formats.write(annotations, path, format, options, footage)
+    if format.is_belied_by(path):
+        tell(f"{path} holds {format.title}, whatever its name; --to picks the format")
     for gap in header.gaps[:GAPS_TOLD]:
         tell(f"frames {gap.first} to {gap.last} are not annotated: {gap.reason}")
     if header.gaps[GAPS_TOLD:]:
         tell(f"nor are {len(header.gaps) - GAPS_TOLD} more stretches")
-    for note in chosen.notes(header):
+    for note in format.notes(header):
         tell(f"{path}: {note}")

@@ -11,8 +11,10 @@ from keytrack_cli.commands.annotate import annotate
 from keytrack_cli.commands.convert import convert
 from keytrack_cli.commands.demo import demo
 from keytrack_cli.commands.evaluate import evaluate
+from keytrack_cli.commands.exports import export, exports
 from keytrack_cli.commands.frames import frames
 from keytrack_cli.commands.grade import grade
+from keytrack_cli.commands.imports import import_, imports
 from keytrack_cli.commands.installation import backup, link, migrate, restore
 from keytrack_cli.commands.login import login, logout
 from keytrack_cli.commands.pay import pay
@@ -25,7 +27,6 @@ from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
 from keytrack_cli.commands.team import team
 from keytrack_cli.commands.track import track
-from keytrack_cli.commands.transfer import export, exports, import_, imports
 from keytrack_cli.commands.upkeep import failures, tokens
 from keytrack_cli.commands.videos import delete, videos
 from keytrack_cli.commands.webhooks import webhooks

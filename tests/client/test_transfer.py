@@ -2,6 +2,8 @@ import re
 from pathlib import Path
 from zipfile import ZipFile
 
+from keytrack.client import models
+
 
 def rows(frames):
     return "".join(f"{frame + 1},7,{10 + frame},20,30,40,1,1,1\n" for frame in frames)
@@ -44,3 +46,45 @@ def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip,
     page = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert any(name.endswith(".json") for name in ZipFile(tmp_path / "streets.zip").namelist())
+
+
+def test_an_export_that_was_begun_elsewhere_is_fetched_and_deleted(keytrack, client, project, clip, tmp_path):
+    clip("a.mp4", 20)
+    keytrack("add a.mp4")
+    failed = client.create_project_export(project.id, models.NewExport(format="mot"))
+    assert "nothing to export" in keytrack(f"exports fetch {failed.id}", code=2).err
+    keytrack(f"exports delete {failed.id}")
+
+    (tmp_path / "in.txt").write_text(rows(range(20)))
+    video_id = keytrack("import a.mp4 in.txt --as finished --json").json["video_id"]
+    begun = client.create_export(video_id, models.NewExport(format="mot"))
+    assert keytrack(f"exports fetch {begun.id}").out == "a.txt\n"
+    assert len((tmp_path / "a.txt").read_text().splitlines()) == 20
+    again = keytrack(f"exports fetch {begun.id} --json").json["file"]
+    assert again != "a.txt" and Path(again).read_text() == Path("a.txt").read_text()
+    assert begun.id in keytrack("exports").out
+
+    keytrack(f"exports delete {begun.id}")
+    assert keytrack("exports --json").json == []
+    for verb in ("fetch", "delete"):
+        assert begun.id in keytrack(f"exports {verb} {begun.id}", code=2).err
+
+
+def test_what_an_export_is_saved_as_agrees_with_its_name(keytrack, project, clip, tmp_path):
+    clip("a.mp4", 20)
+    keytrack("add a.mp4")
+    (tmp_path / "in.txt").write_text(rows(range(20)))
+    keytrack("import a.mp4 in.txt --as finished")
+
+    keytrack("export --to mot -o set")
+    assert [entry.name for entry in Path("set").iterdir()] == ["a"]
+    assert len(Path("set/a/gt/gt.txt").read_text().splitlines()) == 20
+    keytrack("export --to cvat -o all.xml")
+    assert Path("all.xml").read_text().startswith("<?xml")
+    for arguments, cause in {
+        "a.mp4 -o one.xml": "--to",
+        "--to yolo -o one.txt": "must end in .zip",
+        "a.mp4 --to mot -o one.zip": "no zip",
+    }.items():
+        assert cause in keytrack(f"export {arguments}", code=2).err
+    assert not list(tmp_path.glob("one.*")) and keytrack("exports --json").json == []

@@ -32,6 +32,12 @@ def test_what_mot_cannot_hold_is_said(tmp_path):
     assert "class 1 is person, 2 is car" in said
 
 
+def test_a_name_that_suggests_another_format_changes_nothing_and_that_is_said(tmp_path):
+    (tmp_path / "a.txt").write_text(MOT)
+    assert "holds MOTChallenge" in convert(tmp_path / "a.txt", "-o", tmp_path / "b.xml").stderr
+    assert (tmp_path / "b.xml").read_text() == MOT
+
+
 def test_from_overrules_what_the_file_looks_like(tmp_path):
     (tmp_path / "a.txt").write_text(MOT)
     with pytest.raises(BadInput, match="not JSON"):

@@ -14,6 +14,7 @@ from keytrack import formats
 from keytrack.errors import BadInput
 from keytrack.formats import Gap, Header, VideoFacts, files
 from keytrack.formats.packs import Clip, split, unique_names
+from keytrack_tracker.export.drawing import drawn
 from keytrack_tracker.video.reader import open_source
 from tests.formats.samples import annotations, boxes_of, walker
 from tests.formats.test_convert import convert
@@ -115,6 +116,14 @@ def test_the_film_has_its_boxes_and_dims_what_is_not_annotated(given, tmp_path):
     assert dimmed == [10, 11, 12, 13, 14]
 
 
+def test_captions_have_the_letters_of_every_script():
+    def caption(text):
+        return drawn(np.zeros((40, 80, 3), np.uint8), [(1, [0, 30, 9, 39], False, text.encode())], True)
+
+    letters = "?人車あカ차사ΩЖกखאش"
+    assert len({caption(letter).tobytes() for letter in letters}) == len(letters)
+
+
 def test_boxes_on_vatics_shrunken_frames_are_scaled_only_on_request(tmp_path):
     coded_video(tmp_path / "wide.mp4", frames=2, width=1440, height=96)
     (tmp_path / "in.txt").write_text('0 10 10 30 20 0 0 0 0 "car"\n')
@@ -129,7 +138,7 @@ def test_what_cannot_be_written_is_refused_and_leaves_nothing(given, tmp_path, m
     (tmp_path / "late.txt").write_text("21,1,0,0,5,5")
     monkeypatch.setattr(files, "MOST_FILES", 20)
     for arguments, cause in {
-        (given[0], "--to", "yolo"): "name the video with --video",
+        (given[0], "--to", "yolo"): "keytrack convert takes the video as --video",
         (*given, "--to", "yolo"): "30 files, and the most is 20. Set every to 2",
         (*given, "--label", "bus"): "no label 'bus'. Choose from person, car",
         (tmp_path / "late.txt", *given[1:]): "frame 20, but my clip.mp4 has frames 0 to 19",

@@ -148,6 +148,11 @@ def test_coco_takes_frames_from_names_and_tracks_from_any_dialect():
     assert content.header.annotated().tolist() == [4]
 
 
+def test_coco_takes_whole_numbers_as_floats_and_as_text():
+    box = {"image_id": 9.0, "category_id": 3.0, "bbox": ["1", 2, 3, 4], "iscrowd": 0.0, "track_id": "7"}
+    assert boxes_of(parsed(coco(box, images=[{"id": 9, "frame_id": 4.0}]))) == {(7, 4): [1, 2, 4, 6]}
+
+
 def test_a_coco_box_that_is_marked_outside_is_no_box():
     assert parsed(coco({"attributes": {"track_id": 1, "outside": True}})).tracks == []
 
@@ -184,6 +189,10 @@ def test_the_videos_name_picks_from_a_coco_file_of_several():
         (coco({"image_id": 1}), "annotations[0]: no image has the id 1"),
         (coco({}, {"bbox": [1, 2, 0, 4]}), "annotations[1]: width is 0"),
         (coco({"bbox": [1, 2]}), "annotations[0].bbox"),
+        (coco({}, {"attributes": {"track_id": "x"}}), "annotations[1].attributes.track_id: Expected float"),
+        (coco({"attributes": {"track_id": 1.5}}), "annotations[0]: id is 1.5"),
+        (coco({}).replace(', "bbox"', '\n"bbox"'), "line 2, column 1: not JSON"),
+        ('{"images": ' + "[" * 100_000, "not JSON"),
         (coco({}, images=[{"id": 9, "file_name": "cat.jpg"}]), "no frame number"),
         (json.dumps(studio((0, 0, True))), "regions[0].sequence[0]: frame is 0"),
         (json.dumps([studio(video="a.mp4"), studio(video="b.mp4")]), "holds 2 tasks"),

@@ -165,7 +165,7 @@ async def list_formats() -> list[FormatView]:
             name=each.name,
             title=each.title,
             reads=bool(each.read),
-            pictures=bool(each.pack and not each.write),
+            pictures=each.is_data_set,
         )
         for each in FORMATS.values()
     ]

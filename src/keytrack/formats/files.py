@@ -1,7 +1,7 @@
 """Reading and writing in any format."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import partial
@@ -12,9 +12,9 @@ import orjson
 from typing_extensions import TypedDict
 
 from keytrack.errors import BadInput
-from keytrack.formats.documents import checked
+from keytrack.formats.documents import checked, parsed
 from keytrack.formats.model import Annotations, Gap, Header, VideoFacts, Window
-from keytrack.formats.opening import GAPS_FILE, Opened, opened
+from keytrack.formats.opening import GAPS_FILE, GIVE_VIDEO, Opened, opened
 from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Footage, Pack, in_folder, zipped
 from keytrack.formats.recognising import recognised
@@ -30,23 +30,26 @@ class _Unannotated(TypedDict):
 
 
 def read(
-    path: Path, format: str | None = None, video: VideoFacts | None = None, *, name: str | None = None
+    path: Path,
+    format: str | None = None,
+    video: VideoFacts | Callable[[], VideoFacts] | None = None,
+    *,
+    name: str | None = None,
 ) -> tuple[Annotations, Format]:
     """The content of a file, folder or zip, and the format that it was in. A bad file is refused whole.
 
-    `video` sizes boxes that are given in percent, and picks from a file that holds several videos.
+    `video` sizes boxes that are given in percent, and picks from a file that holds several videos. A function
+    is called only then.
     """
     named = format_named(format, to_read=True) if format else None
     try:
-        with opened(path, video) as file, _collector_paused():
+        with opened(path, video if callable(video) else lambda: video) as file, _collector_paused():
             found = named or format_named(recognised(file))
             assert found.read
             content = _with_listed_gaps(found.read(file), file)
-            return content if content.tracks else replace(
-                content, notes=(*content.notes, "it has no boxes")
-            ), found
     except BadInput as error:
         raise BadInput(f"{name or path}: {error}") from None
+    return replace(content, notes=content.notes + ("it has no boxes",) * (not content.tracks)), found
 
 
 @contextmanager
@@ -65,7 +68,7 @@ def _with_listed_gaps(content: Annotations, file: Opened) -> Annotations:
     """A pack says in a file of its own what MOT and others cannot."""
     for folder in file.path.parents[:3]:
         if not content.header.gaps and (text := file.near(folder / GAPS_FILE)):
-            listed = checked(_Unannotated, replace(file, text=text).json, GAPS_FILE)["frames"]
+            listed = checked(_Unannotated, parsed(text), GAPS_FILE)["frames"]
             names = (*file.path.relative_to(folder).parts, file.path.stem)
             gaps = next((listed[name] for name in names if name in listed), ())
             return replace(content, header=replace(content.header, gaps=gaps))
@@ -86,7 +89,7 @@ def write(
     if path.suffix.lower() == ".zip":
         with replacing(path) as out, zipped(out) as into:
             write_pack([clip], into, format, options)
-    elif is_pack(format, options):
+    elif format.is_pack(options.pictures):
         with in_folder(path) as into:
             write_pack([clip], into, format, options)
     else:
@@ -99,7 +102,7 @@ def _fitted(annotations: Annotations, format: Format) -> Header:
     """Writers may count on a video that is as long as its tracks, and on boxes that keep to `every`."""
     header, tracks = annotations.header, annotations.tracks
     if format.needs_size and not header.size:
-        raise BadInput(f"{format.name} needs the size of the picture, so name the video with --video")
+        raise BadInput(f"{format.name} needs the size of the picture; {GIVE_VIDEO}")
     if any(((track.path.frames - header.offset) % header.every).any() for track in tracks):
         header = replace(header, every=1, offset=0)
     video, stop = header.video or VideoFacts("", 0, 0, 0), max((t.last_frame + 1 for t in tracks), default=0)
@@ -114,17 +117,13 @@ def chosen(
     return Clip(name, options.header(header), options.windows(header, windows), footage)
 
 
-def is_pack(format: Format, options: ExportOptions) -> bool:
-    return format is not FILM and (options.pictures or not format.write)
-
-
 def write_one(clip: Clip, out: IO[bytes], format: Format) -> None:
     if format.write:
         format.write(clip.header, clip.windows, out)
     elif clip.footage:
         clip.footage.film(clip.header, clip.windows, out)
     else:
-        raise BadInput(f"{format.name} needs the pictures, so name the video with --video")
+        raise BadInput(f"{format.name} needs the pictures; {GIVE_VIDEO}")
 
 
 def write_pack(
@@ -132,7 +131,7 @@ def write_pack(
 ) -> None:
     """`left_out` names videos on which nothing is annotated."""
     if format is not FILM:
-        _refuse_too_many(clips, options.pictures + (not format.write))
+        _refuse_too_many(clips, options.pictures + format.is_data_set)
         clips = [clip if options.pictures else replace(clip, footage=None) for clip in clips]
     gaps = {clip.name: [asdict(gap) for gap in clip.header.gaps] for clip in clips if clip.header.gaps}
     if gaps or left_out:

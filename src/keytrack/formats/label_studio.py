@@ -13,7 +13,7 @@ from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import as_json, checked, write_list
 from keytrack.formats.model import Annotations, FileTrack, Gap, Header, VideoFacts, Window, safe_stem
-from keytrack.formats.opening import Opened
+from keytrack.formats.opening import GIVE_VIDEO, Opened
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.rows import TURNED, Gathered, turned
 from keytrack.formats.sheets import slices
@@ -43,9 +43,10 @@ class _Region(TypedDict):
 
 
 def read(file: Opened) -> Annotations:
-    if not (video := file.video):
-        raise BadInput("Label Studio's boxes are in percent of the picture, so name the video with --video")
-    task = _one_task(file.json, video)
+    content = file.json
+    if not (video := file.video()):
+        raise BadInput(f"Label Studio's boxes are in percent of the picture; {GIVE_VIDEO}")
+    task = _one_task(content, video)
     results, notes = _results(task)
     meta = checked(dict[str, Any], task.get("meta") or {}, "meta")
     gaps = checked(tuple[Gap, ...], meta.get("unannotated", ()), "meta", "unannotated")

@@ -10,19 +10,20 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-import orjson
-
 from keytrack.errors import BadInput
+from keytrack.formats.documents import parsed
 from keytrack.formats.model import VideoFacts
 
 LARGEST_FILE = 500_000_000  # bytes, unpacked
 TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"
+GIVE_VIDEO = "keytrack convert takes the video as --video"
 GAPS_FILE = "unannotated.json"
 
 _USUAL = ("gt.txt", "annotations.xml")
 _SUFFIXES = (".txt", ".csv", ".xml", ".json")
 
 Member = tuple[int, Callable[[], IO[bytes]]]  # its size, and how to open it
+AskVideo = Callable[[], VideoFacts | None]  # what the user says that a file belongs to; it may take long
 
 
 @dataclass(frozen=True)
@@ -30,18 +31,15 @@ class Opened:
     path: PurePosixPath
     text: str
     near: Callable[[PurePosixPath], str | None]  # another file's text, if it is there
-    video: VideoFacts | None  # what the user says that it belongs to
+    video: AskVideo
 
     @cached_property
     def json(self) -> Any:
-        try:
-            return orjson.loads(self.text)
-        except orjson.JSONDecodeError as error:
-            raise BadInput(f"line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
+        return parsed(self.text)
 
 
 @contextmanager
-def opened(path: Path, video: VideoFacts | None) -> Iterator[Opened]:
+def opened(path: Path, video: AskVideo) -> Iterator[Opened]:
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
         found = _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
@@ -90,7 +88,7 @@ def _text(member: Member) -> str:
         raise BadInput(f"line {line}: not UTF-8 text; save it as UTF-8") from None
 
 
-def _among(members: Mapping[PurePosixPath, Member], video: VideoFacts | None) -> Opened:
+def _among(members: Mapping[PurePosixPath, Member], video: AskVideo) -> Opened:
     found = [
         path
         for path in members
@@ -99,8 +97,8 @@ def _among(members: Mapping[PurePosixPath, Member], video: VideoFacts | None) ->
         and not path.name.startswith(".")
     ]
     found = [path for path in found if path.name in _USUAL] or found
-    if video:
-        found = [path for path in found if video.stem in (path.stem, *path.parts)] or found
+    if len(found) > 1 and (facts := video()):
+        found = [path for path in found if facts.stem in (path.stem, *path.parts)] or found
     if len(found) != 1:
         some = ", ".join(map(str, sorted(found)[:3]))
         raise BadInput(

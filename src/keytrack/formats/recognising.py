@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec import Raw
+
 from keytrack.errors import BadInput
+from keytrack.formats.documents import decoded
 from keytrack.formats.opening import Opened
 from keytrack.formats.table import is_number
 from keytrack.formats.words import first_row, header_row
@@ -11,8 +14,10 @@ _LABEL_STUDIO = {"result", "annotations", "predictions", "data"}
 
 
 def recognised(file: Opened) -> str:
-    if re.match(r"\s*[{\[]", file.text):
-        return _json(file.json)
+    if re.match(r"\s*\[", file.text):
+        return "label-studio"
+    if re.match(r"\s*{", file.text):
+        return _json(file)
     if re.match(r"\s*<", file.text):
         return _xml(file.text[:100_000])
     for format, columns in {"vatic": ("lost", "generated"), "kitti": ("truncated", "alpha")}.items():
@@ -29,14 +34,13 @@ def recognised(file: Opened) -> str:
     return "json" if file.path.suffix.lower() == ".json" and not cells else "mot"
 
 
-def _json(content: object) -> str:
-    if not isinstance(content, dict):
-        return "label-studio"
+def _json(file: Opened) -> str:
+    content = decoded(dict[str, Raw], file.text)
     if "format" in content:
         return "json"
     if "images" in content:
         return "coco"
-    if all(isinstance(track, dict) and "boxes" in track for track in content.values()):
+    if all(isinstance(track, dict) and "boxes" in track for track in file.json.values()):
         return "vatic-json"
     return "label-studio" if _LABEL_STUDIO & content.keys() else "json"
 

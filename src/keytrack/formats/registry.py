@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import IO
 
 from keytrack.errors import BadInput
@@ -11,7 +12,7 @@ from keytrack.formats.coco import writing as coco_writing
 from keytrack.formats.cvat import reading as cvat_reading
 from keytrack.formats.cvat import writing as cvat_writing
 from keytrack.formats.model import Annotations, Header, Window
-from keytrack.formats.opening import Opened
+from keytrack.formats.opening import GIVE_VIDEO, Opened
 from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.vatic import as_json, as_xml, text
@@ -24,21 +25,33 @@ class Format:
     suffix: str
     read: Callable[[Opened], Annotations] | None = None
     write: Callable[[Header, Iterable[Window], IO[bytes]], None] | None = None  # one video, as one file
-    pack: Callable[[Sequence[Clip], Pack, ExportOptions], None] | None = (
-        None  # if `file` and `picture` won't do
-    )
+    # Where `file` and `picture` won't do.
+    pack: Callable[[Sequence[Clip], Pack, ExportOptions], None] | None = None
     file: str = "{name}{suffix}"  # in a pack
     picture: str = "{name}/{:06d}.jpg"
-    needs_size: bool = False
+    needs_size: bool = False  # of the picture
+    states_size: bool = False  # as 0, if it is not known
     unsaid: Callable[[Header], list[str]] = lambda _: []  # what its user must know and the file cannot say
 
+    @property
+    def is_data_set(self) -> bool:
+        """It has a file for each picture."""
+        return bool(self.pack and not self.write)
+
+    def is_pack(self, with_pictures: bool) -> bool:
+        """Whether even one video comes to several files."""
+        return self.is_data_set or (with_pictures and self is not FILM)
+
+    def is_belied_by(self, file: PurePath) -> bool:
+        """Whether the name ends like another format's."""
+        return file.suffix.lower() in {other.suffix for other in FORMATS.values()} - {self.suffix, ".zip"}
+
     def notes(self, header: Header) -> list[str]:
-        sampled = f"it has one frame in {header.every}; the others are left out, not empty"
-        return [sampled] * (header.every > 1) + self.unsaid(header)
-
-
-def _without_size(header: Header) -> list[str]:
-    return [] if header.size else ["the picture's size is not known, and is written as 0; give --video"]
+        sampled = f"only one frame in {header.every} is written; the others are left out, not empty"
+        no_size = f"the picture's size is not known, and is written as 0; {GIVE_VIDEO}"
+        is_unsized = self.states_size and not header.size
+        is_sampled = header.every > 1 and not self.is_data_set  # Each of its files speaks for itself.
+        return [sampled] * is_sampled + [no_size] * is_unsized + self.unsaid(header)
 
 
 # The only one that is not written from tracks alone: see `Footage.film`.
@@ -56,7 +69,7 @@ FORMATS = {
             coco_reading.read,
             coco_writing.write,
             coco_writing.pack,
-            unsaid=_without_size,
+            states_size=True,
         ),
         Format("yolo", "YOLO data set", ".zip", pack=yolo.pack, needs_size=True),
         Format("voc", "Pascal VOC data set", ".zip", pack=voc.pack, needs_size=True),
@@ -68,7 +81,7 @@ FORMATS = {
             cvat_writing.write,
             file="{name}/annotations.xml",
             picture="{name}/images/frame_{:06d}.jpg",
-            unsaid=_without_size,
+            states_size=True,
         ),
         Format(
             "kitti",

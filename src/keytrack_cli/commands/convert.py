@@ -1,14 +1,10 @@
-from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from keytrack.errors import BadInput
 from keytrack_cli.annotation_files import From, To, read_file, write_file
-from keytrack_cli.output import tell
-
-if TYPE_CHECKING:
-    from keytrack.formats import VideoFacts
 
 
 def convert(
@@ -45,42 +41,26 @@ def convert(
 ) -> None:
     """Write an annotation file in another format."""
     from keytrack import formats
-    from keytrack.errors import BadInput
-    from keytrack.formats.fitting import drawn_size, on_video
-    from keytrack.formats.registry import FILM
+    from keytrack.formats.fitting import drawn_size
 
-    wanted = formats.format_named(to) if to else None
-    if not video and (pictures or drawn_on):
+    wanted, given = formats.format_named(to) if to else None, None
+    if video:
+        from keytrack_cli.given_video import GivenVideo
+
+        given = GivenVideo(video)
+    elif pictures or drawn_on:
         raise BadInput("--pictures and --drawn-on need --video")
-    facts = _measure(video) if video else None
-    annotations, found = read_file(source, from_, facts)
-    format, footage = wanted or found, None
+    annotations, found = read_file(source, from_, given)
+    format = wanted or found
     options = formats.ExportOptions(
         every=every,
         labels=tuple(label or ()),
         scale=scale,
-        pictures=bool(video and not format.write) if pictures is None else pictures,
+        pictures=bool(video) and format.is_data_set if pictures is None else pictures,
         validation=validation,
     )
-    if video and facts:
-        told = len(annotations.notes)
-        annotations = on_video(annotations, facts, drawn_size(drawn_on, annotations, found.name, facts))
-        for note in annotations.notes[told:]:
-            tell(f"{source}: {note}")
-        if options.pictures or format is FILM:
-            from keytrack_tracker.export.footage import VideoFootage
-
-            footage = VideoFootage(lambda: nullcontext(video))
-    write_file(annotations, output, to, found, options, footage)
-
-
-def _measure(path: Path) -> "VideoFacts":
-    """Only decoding tells how many frames there are."""
-    import numpy as np
-
-    from keytrack.formats import VideoFacts
-    from keytrack_tracker.video.reader import open_source
-
-    source = open_source(path)
-    times, info = np.array([picture.time for picture in source.frames()]), source.info
-    return VideoFacts(path.resolve().name, info.width, info.height, len(times), times, float(info.rate))
+    if given:
+        annotations = given.fit(
+            source, annotations, drawn_size(drawn_on, annotations, found.name, given.facts())
+        )
+    write_file(annotations, output, format, options, given)

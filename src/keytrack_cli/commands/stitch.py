@@ -21,6 +21,7 @@ def stitch(
     from_: From = None,
 ) -> None:
     """Join the tracks of overlapping segments into tracks of the whole video."""
+    from keytrack.formats import format_named
     from keytrack.stitching import files
 
     named = sorted(map(_file_and_frames, segments), key=lambda segment: segment[1].start)
@@ -29,7 +30,7 @@ def stitch(
         files.SegmentFile(str(path), frames, annotations)
         for (path, frames), (annotations, _) in zip(named, contents, strict=True)
     ]
-    write_file(files.stitch(parts), output, to, contents[0][1])
+    write_file(files.stitch(parts), output, format_named(to) if to else contents[0][1])
 
 
 def _file_and_frames(argument: str) -> tuple[Path, range]:

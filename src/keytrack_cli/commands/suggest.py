@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from keytrack_cli.annotation_files import From, read_file
-from keytrack_cli.commands.track import Keys, Video, track_file
+from keytrack_cli.annotation_files import From
+from keytrack_cli.commands.track import Keys, Video, read_keys, track_file
 
 
 def suggest(
@@ -19,10 +19,13 @@ def suggest(
     from_: From = None,
 ) -> None:
     """Say where one more key frame would help most: a JSON line for each gap, best first."""
-    annotations, _ = read_file(keys, from_)
+    from keytrack_cli.given_video import GivenVideo
+
+    footage = GivenVideo(video)
+    annotations, _ = read_keys(keys, from_, footage)
     lines = [
         {"track": given.id, "frame": given.first_frame + best.frame, "expected_change": best.expected_change}
-        for given, tracked in zip(annotations.tracks, track_file(video, annotations, "auto"), strict=True)
+        for given, tracked in zip(annotations.tracks, track_file(footage, annotations, "auto"), strict=True)
         for best in tracked.suggestions
         if best.expected_change >= tolerance
     ]

@@ -1,5 +1,6 @@
 """`keytrack track`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +10,8 @@ import typer
 from keytrack_cli.annotation_files import From, Output, To, read_file, write_file
 
 if TYPE_CHECKING:
-    from keytrack.formats import Annotations
+    from keytrack.formats import Annotations, FileTrack, Format, Gap
+    from keytrack_cli.given_video import GivenVideo
     from keytrack_tracker.tracking.video import Tracked
 
 Video = Annotated[Path, typer.Argument(help="A video file, or a folder or zip of images.")]
@@ -27,23 +29,48 @@ def track(
     from_: From = None,
 ) -> None:
     """Write a box for every frame between each track's key frames."""
-    from keytrack import formats
+    from keytrack.formats import format_named
+    from keytrack_cli.given_video import GivenVideo
 
-    annotations, found = read_file(keys, from_)
-    if to:
-        formats.format_named(to)  # A mistyped name must not cost the wait.
-    results = zip(annotations.tracks, track_file(video, annotations, method), strict=True)
-    tracks = [given.with_path(tracked.path, given.first_frame) for given, tracked in results]
-    write_file(replace(annotations, tracks=tracks), output, to, found)
+    wanted, given = format_named(to) if to else None, GivenVideo(video)
+    annotations, format = read_keys(keys, from_, given, wanted)
+    results = zip(annotations.tracks, track_file(given, annotations, method), strict=True)
+    tracks = [each.with_path(tracked.path, each.first_frame) for each, tracked in results]
+    header = replace(annotations.header, gaps=_still_open(annotations.header.gaps, tracks))
+    write_file(replace(annotations, header=header, tracks=tracks), output, format, video=given)
 
 
-def track_file(video: Path, annotations: "Annotations", method: str) -> "list[Tracked]":
+def _still_open(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
+    """A COCO file of key frames has no images between them, and what is tracked there must be written."""
+    from keytrack.stitching.gaps import uncovered
+
+    filled = [
+        span for track in tracks if gaps for span in track.geometry().visible_spans(track.last_frame + 1)
+    ]
+    return tuple(
+        replace(gap, first=hole.start, last=hole[-1])
+        for gap in gaps
+        for hole in uncovered(range(gap.first, gap.last + 1), filled)
+    )
+
+
+def read_keys(
+    keys: Path, from_: str | None, video: "GivenVideo", to: "Format | None" = None
+) -> "tuple[Annotations, Format]":
+    """In the video's pixels, and the format to write. Its frames are counted only if a format needs that."""
+    annotations, found = read_file(keys, from_, video)
+    format = to or found
+    if annotations.header.size not in (None, video.size) or format.states_size or format.needs_size:
+        annotations = video.fit(keys, annotations, annotations.header.size or video.size)
+    return annotations, format
+
+
+def track_file(video: "GivenVideo", annotations: "Annotations", method: str) -> "list[Tracked]":
     """Each result counts frames from its track's first."""
     from keytrack_tracker.tracking.video import Wanted, track_video
-    from keytrack_tracker.video.reader import open_source
 
     wanted = [
         Wanted(given.geometry(given.first_frame), given.first_frame, given.last_frame - given.first_frame + 1)
         for given in annotations.tracks
     ]
-    return track_video(open_source(video), wanted, method).tracks
+    return track_video(video.source, wanted, method).tracks

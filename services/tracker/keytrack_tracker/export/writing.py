@@ -15,7 +15,7 @@ from keytrack.db.tables.exports import ExportGap
 from keytrack.db.tables.projects import Video
 from keytrack.errors import BadInput
 from keytrack.formats import ExportOptions, format_named
-from keytrack.formats.files import chosen, is_pack, write_one, write_pack
+from keytrack.formats.files import chosen, write_one, write_pack
 from keytrack.formats.packs import Clip, unique_names, zipped
 from keytrack.formats.registry import FILM
 from keytrack.media import MediaStore
@@ -78,7 +78,7 @@ def write_export(order: Order, meter: Meter | None = None) -> Written:
         found, left_out = runner.run(_read(db, order))
         names = unique_names(contents.header.known_video.stem for contents in found)
         clips = [_clip(order, runner, db, meter or Meter(), *each) for each in zip(names, found, strict=True)]
-        packed = order.whole_project or is_pack(format, options)
+        packed = order.whole_project or format.is_pack(options.pictures)
         file = order.folder / f"export{'.zip' if packed else format.suffix}"
         with file.open("wb") as out:
             if packed:

@@ -4,86 +4,112 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import PurePosixPath
-from typing import Any, NotRequired
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from typing_extensions import TypedDict
+from msgspec import Meta, Raw, Struct
 
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
-from keytrack.formats.documents import Whole, checked
+from keytrack.formats.documents import decoded
 from keytrack.formats.model import Annotations, FileLabel, Gap, Header, VideoFacts, safe_stem
-from keytrack.formats.opening import Opened
+from keytrack.formats.opening import AskVideo, Opened
 from keytrack.formats.rows import NO_TRACK, Rows
 from keytrack.formats.timelines import States
-from keytrack.tracks import Frame
 
 _TRUE = (True, "true")
 RESERVED = {"occluded", "track_id", "keyframe", "outside", "rotation"}  # among an annotation's attributes
 
 Key = int | str
+_Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
-class _Video(TypedDict):
+class _Video(Struct):
     id: Key
-    name: NotRequired[str]
-    file_name: NotRequired[str]
+    name: str = ""
+    file_name: str = ""
 
 
-class _Image(TypedDict):
+class _Image(Struct):
     id: Key
-    file_name: NotRequired[str]
-    width: NotRequired[Frame]
-    height: NotRequired[Frame]
-    video_id: NotRequired[Key]
-    frame_id: NotRequired[Frame]
-    frame_index: NotRequired[Frame]
+    file_name: str = ""
+    width: _Count = 0
+    height: _Count = 0
+    video_id: Key = ""
+    frame_id: _Count | None = None
+    frame_index: _Count | None = None
 
 
-class _Annotation(TypedDict):
+class _Tracked(Struct, kw_only=True):
+    track_id: float | None = None
+
+
+class _Annotation(_Tracked):
     image_id: Key
     category_id: Key
     bbox: tuple[float, float, float, float]
-    track_id: NotRequired[Whole]
-    instance_id: NotRequired[Whole]
-    iscrowd: NotRequired[bool]
-    score: NotRequired[float]
-    attributes: NotRequired[dict[str, Any]]
+    instance_id: float = NO_TRACK
+    iscrowd: bool | float = False
+    score: float = 1
+    attributes: Raw = Raw(b"{}")  # Most boxes say what another has said, which is then read once.
 
 
-class _Category(TypedDict):
+class _Category(Struct):
     id: Key
     name: str
 
 
-class _File(TypedDict):
-    videos: NotRequired[list[_Video]]
+class _File(Struct):
     images: list[_Image]
     annotations: list[_Annotation]
     categories: list[_Category]
+    videos: tuple[_Video, ...] = ()
+
+
+class _Said(NamedTuple):
+    """An annotation's attributes."""
+
+    track_id: float | None
+    occluded: bool
+    keyframe: bool
+    outside: bool  # Datumaro keeps the box with which CVAT ends a run, and marks it so.
+    states: States
 
 
 def read(file: Opened) -> Annotations:
-    content = checked(_File, file.json)
+    content = decoded(_File, file.text)
     name, images = _one_video(content, file.video)
     frames, notes = _frames(images)
-    labels = {category["id"]: category["name"].strip() for category in content["categories"]}
-    listed = content["annotations"]
-    _check_ids("image", [box["image_id"] for box in listed], {image["id"] for image in content["images"]})
-    _check_ids("category", [box["category_id"] for box in listed], set(labels))
-    places = [place for place, box in enumerate(listed) if box["image_id"] in frames]
-    if crowds := sum(listed[place].get("iscrowd", False) for place in places):
+    labels = {category.id: category.name.strip() for category in content.categories}
+    listed = content.annotations
+    _check_ids("image", [box.image_id for box in listed], {image.id for image in content.images})
+    _check_ids("category", [box.category_id for box in listed], set(labels))
+    said = _attributes(listed)
+    if crowds := sum(box.image_id in frames for box in listed if box.iscrowd):
         notes.append(f"{crowds} crowd regions were left out")
-    # Datumaro keeps the box with which CVAT ends a run, and marks it as outside.
     places = [
         place
-        for place in places
-        if not (box := listed[place]).get("iscrowd") and box.get("attributes", {}).get("outside") not in _TRUE
+        for place, box in enumerate(listed)
+        if box.image_id in frames and not box.iscrowd and not said[place].outside
     ]
     header = _header(
         tuple(map(FileLabel, dict.fromkeys(labels.values()))), name, images, list(frames.values())
     )
-    return assembled(_rows(listed, places, frames, labels), header, notes)
+    boxes, said = [listed[place] for place in places], [said[place] for place in places]
+    corners = np.fromiter(chain.from_iterable([box.bbox for box in boxes]), float).reshape(-1, 4)
+    corners[:, 2:] += corners[:, :2]
+    rows = Rows(
+        lambda row: f"annotations[{places[row]}]",
+        list(map(_track_id, boxes, said)),
+        [frames[box.image_id] for box in boxes],
+        corners,
+        [labels[box.category_id] for box in boxes],
+        occluded=[own.occluded for own in said],
+        keyed=[own.keyframe for own in said],
+        confidence=[box.score for box in boxes],
+        attributes=[own.states for own in said],
+    )
+    return assembled(rows, header, notes)
 
 
 def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
@@ -92,69 +118,57 @@ def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
         raise BadInput(f"annotations[{place}]: no {kind} has the id {used[place]!r}")
 
 
-def _rows(
-    listed: list[_Annotation], places: list[int], frames: dict[Key, int], labels: dict[Key, str]
-) -> Rows:
-    boxes = [listed[place] for place in places]
-    said = [box.get("attributes") or {} for box in boxes]
-    ids = [
-        own["track_id"] if "track_id" in own else box.get("track_id", box.get("instance_id", NO_TRACK))
-        for box, own in zip(boxes, said, strict=True)
-    ]
-    corners = np.fromiter(chain.from_iterable(box["bbox"] for box in boxes), float).reshape(-1, 4)
-    corners[:, 2:] += corners[:, :2]
-    return Rows(
-        lambda row: f"annotations[{places[row]}]",
-        [
-            id if isinstance(id, int) else checked(float, id, "annotations", place, "track_id")
-            for place, id in zip(places, ids, strict=True)
-        ],
-        [frames[box["image_id"]] for box in boxes],
-        corners,
-        [labels[box["category_id"]] for box in boxes],
-        occluded=[own.get("occluded") in _TRUE for own in said],
-        keyed=[own.get("keyframe") in _TRUE for own in said],
-        confidence=[box.get("score", 1) for box in boxes],
-        attributes=[{} if own.keys() <= RESERVED else _states(own) for own in said],
-    )
+def _attributes(boxes: list[_Annotation]) -> list[_Said]:
+    texts, known = [bytes(box.attributes) for box in boxes], {}
+    for place, text in enumerate(texts):
+        if text not in known:
+            known[text] = _said(text, "annotations", place, "attributes")
+    return [known[text] for text in texts]
 
 
-def _states(said: dict[str, Any]) -> States:
-    return {
+def _said(text: bytes, *place: str | int) -> _Said:
+    given = decoded(dict[str, Any], text, *place)
+    states = {
         name: state if state is None or isinstance(state, bool) else str(state)
-        for name, state in said.items()
+        for name, state in given.items()
         if name not in RESERVED
     }
+    occluded, keyframe, outside = (given.get(name) in _TRUE for name in ("occluded", "keyframe", "outside"))
+    return _Said(decoded(_Tracked, text, *place).track_id, occluded, keyframe, outside, states)
 
 
-def _one_video(content: _File, wanted: VideoFacts | None) -> tuple[str, list[_Image]]:
-    names = {
-        video["id"]: video.get("name", video.get("file_name", "")) for video in content.get("videos", ())
-    }
-    ids = list(dict.fromkeys(image.get("video_id", "") for image in content["images"]))
+def _track_id(box: _Annotation, said: _Said) -> float:
+    if said.track_id is not None:
+        return said.track_id
+    return box.instance_id if box.track_id is None else box.track_id
+
+
+def _one_video(content: _File, video: AskVideo) -> tuple[str, list[_Image]]:
+    names = {each.id: each.name or each.file_name for each in content.videos}
+    ids = list(dict.fromkeys(image.video_id for image in content.images))
     if len(ids) > 1:
+        wanted = video()
         matching = [key for key in ids if wanted and safe_stem(names.get(key, "")) == wanted.stem]
         if len(matching) != 1:
             some = ", ".join(names.get(key, str(key)) for key in ids[:3])
             raise BadInput(f"it holds {len(ids)} videos ({some}), and the video's name does not pick one")
         ids = matching
-    images = [image for image in content["images"] if image.get("video_id", "") in ids]
-    return names.get(ids[0], "") if ids else "", images
+    return names.get(ids[0], "") if ids else "", [image for image in content.images if image.video_id in ids]
 
 
 def _frames(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]:
     """By image id. Without a frame_id, the last number in the file's name."""
     frames: dict[int, Key] = {}
     for image in images:
-        frame = image.get("frame_id", image.get("frame_index"))
+        frame = image.frame_index if image.frame_id is None else image.frame_id
         if frame is None:
-            numbers = re.findall(r"\d+", PurePosixPath(image.get("file_name", "")).stem)
+            numbers = re.findall(r"\d+", PurePosixPath(image.file_name).stem)
             if not numbers or len(numbers[-1].lstrip("0")) > 9:
-                raise BadInput(f"image {image['id']!r} has no frame_id, and no frame number in its file_name")
+                raise BadInput(f"image {image.id!r} has no frame_id, and no frame number in its file_name")
             frame = int(numbers[-1].lstrip("0") or 0)
         if frame in frames:
-            raise BadInput(f"images {frames[frame]!r} and {image['id']!r} are both frame {frame}")
-        frames[frame] = image["id"]
+            raise BadInput(f"images {frames[frame]!r} and {image.id!r} are both frame {frame}")
+        frames[frame] = image.id
     notes = ["its first image is frame 1, and frames are taken to count from 0"] * (
         min(frames, default=0) == 1
     )
@@ -172,5 +186,5 @@ def _header(labels: tuple[FileLabel, ...], name: str, images: Sequence[_Image], 
         Gap(max(int(before[at]) + 1, 0), int(frames[at]) - 1, "the file has no image for them")
         for at in np.flatnonzero(frames - before > every)
     )
-    video = VideoFacts(name, images[0].get("width", 0), images[0].get("height", 0), int(frames[-1]) + 1)
+    video = VideoFacts(name, images[0].width, images[0].height, int(frames[-1]) + 1)
     return Header(labels, video, gaps, every=every, offset=offset)

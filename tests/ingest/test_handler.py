@@ -11,11 +11,12 @@ from sqlmodel import delete
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.projects import Video
 from keytrack.events.catalogue import SegmentsReady, VideoSubmitted
+from keytrack.media import video_key
 from keytrack_tracker.ingest import handler, order
 from keytrack_tracker.video.child import ChildStopped
 from keytrack_tracker.video.proxy import Proxy
 from tests import videos
-from tests.support.rows import add_video, all_rows, emitted
+from tests.support.rows import add_video, all_rows, emitted, put_bytes
 
 SHORT = {"segment_seconds": 1, "overlap_seconds": 0.2}
 SPANS = [(0, 30), (24, 30), (48, 30), (72, 18)]
@@ -107,6 +108,23 @@ async def test_a_killed_decoder_is_tried_again_from_where_it_was(sqlite_context,
     await deliver(sqlite_context, video)
     await assert_whole(sqlite_context, video)
     assert (await outcome(sqlite_context, video))[1][:2] == before
+
+
+async def test_a_proxy_whose_row_was_never_written_goes_when_cutting_ends(context, clip, monkeypatch):
+    other, video = await add_video(context, clip, **SHORT), await add_video(context, clip, **SHORT)
+    await put_bytes(context, video_key(other.id, "segments/on-its-way/proxy.mp4"), b"proxy")
+
+    async def crash(*_):
+        raise OSError("the database went away")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError):
+        patch.setattr(handler._Turn, "_describe", lambda *_: asyncio.sleep(0))
+        patch.setattr(handler._Turn, "_claim", crash)
+        await deliver(context, video)
+    assert len(proxies(context)) == 2
+    await deliver(context, video)
+    await assert_whole(context, video)
+    assert len(proxies(context)) == len(SPANS) + 1
 
 
 async def test_a_decoder_crash_fails_the_video_and_keeps_its_segments(sqlite_context, clip, monkeypatch):

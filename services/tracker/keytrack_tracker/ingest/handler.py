@@ -3,8 +3,10 @@
 import struct
 import time
 from functools import partial
+from posixpath import dirname
 
 from pydantic import TypeAdapter
+from sqlmodel import select
 
 from keytrack.context import Context
 from keytrack.db.columns import new_id
@@ -37,34 +39,51 @@ def consumer(context: Context) -> Consumer[VideoSubmitted]:
 
 
 async def ingest(context: Context, event: VideoSubmitted) -> None:
+    if turn := await _begin(context, event.video_id):
+        try:
+            try:
+                await turn.take()
+            except BadInput as error:
+                await turn.fail(str(error))
+        except _Overtaken:
+            pass
+        except Exception:
+            if await _state(context, event.video_id):
+                raise
+        if not await _state(context, event.video_id):
+            await context.media.delete(video_key(event.video_id))  # What was stored after the deletion.
+    if await _state(context, event.video_id) in ("ready", "failed"):
+        await _drop_strays(context, event.video_id)
+
+
+async def _begin(context: Context, video_id: str) -> "_Turn | None":
     async with context.db.write() as transaction:
-        video = await transaction.get(Video, event.video_id, with_for_update={"key_share": True})
-        if video is None:
-            return
-        row = await transaction.get(Ingest, video.id) or Ingest(video_id=video.id)
-        if row.state != "cutting":
-            return
+        video = await transaction.get(Video, video_id, with_for_update={"key_share": True})
+        row = await transaction.get(Ingest, video_id) or Ingest(video_id=video_id)
+        if video is None or row.state != "cutting":
+            return None
         transaction.add(row)
         transaction.hint(video.id)
         await transaction.commit()
-    turn = _Turn(context, video, row.place)
-    try:
-        try:
-            await turn.take()
-        except BadInput as error:
-            await turn.fail(str(error))
-    except _Overtaken:
-        pass
-    except Exception:
-        if await _exists(context, video):
-            raise
-    if not await _exists(context, video):
-        await context.media.delete(video_key(video.id))  # What was stored after the deletion.
+    return _Turn(context, video, row.place)
 
 
-async def _exists(context: Context, video: Video) -> bool:
+async def _state(context: Context, video_id: str) -> str | None:
+    """None once the video is deleted."""
     async with context.db.read() as session:
-        return await session.get(Video, video.id) is not None
+        return (await session.exec(select(Ingest.state).where(Ingest.video_id == video_id))).first()
+
+
+async def _drop_strays(context: Context, video_id: str) -> None:
+    """What a crash left between storing a proxy and writing its row.
+
+    Only for a video whose cutting has ended: no delivery can add a segment to it any more.
+    """
+    async with context.db.read() as session:
+        kept = list(await session.exec(select(Segment.proxy_key).where(Segment.video_id == video_id)))
+    stored = await context.media.keys(video_key(video_id, "segments/"))
+    for folder in {*map(dirname, stored)} - {*map(dirname, kept)}:
+        await context.media.delete(folder + "/")
 
 
 class _Turn:

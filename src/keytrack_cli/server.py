@@ -1,6 +1,7 @@
 """A process's life: claim what it needs, run its services, and stop in order on a signal."""
 
 import asyncio
+import gc
 import logging
 import signal
 import socket
@@ -12,11 +13,15 @@ from pydantic import ValidationError
 
 from keytrack.context import Context
 from keytrack.errors import BadInput, Conflict, KeytrackError
-from keytrack.probes import probe_app
+from keytrack.probes import Running, probe_app
 from keytrack.settings import Settings
 from keytrack_cli.listening import listen, serving
 from keytrack_cli.logs import start_logging
+from keytrack_cli.output import tell
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context, run_consumers
+
+YOUNG_OBJECTS = 50_000
+USUAL_START_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +109,20 @@ async def _run(
 
             await parts.enter_async_context(local_door(context))
             await parts.enter_async_context(serving(create_app(context, running), listener))
+        # Else every large request makes the collector walk through all that the libraries have loaded.
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         async with asyncio.TaskGroup() as tasks:
-            greeting = tasks.create_task(welcome(context))
+            messages = [tasks.create_task(welcome(context)), tasks.create_task(_explain_delay(running))]
             await stop.wait()
-            greeting.cancel()
+            for message in messages:
+                message.cancel()
+
+
+async def _explain_delay(running: Running) -> None:
+    await asyncio.sleep(USUAL_START_SECONDS)
+    if running.preparing and not running.context.settings.json_logs:
+        tell("The first start compiles the tracker, which takes about a minute. Until then, paths wait.")
+        while running.preparing:
+            await asyncio.sleep(0.2)
+        tell("The tracker is ready.")

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, Protocol, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, model_validator
 
 FARTHEST_PIXEL = 1e6
 MOST_TRACKS = 500  # In one job.
+LARGEST_JOB = 4_000_000  # Bytes of its tracks as JSON: some 50,000 key frames.
 
 
 def _has_area(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
@@ -70,14 +71,15 @@ class Change(Value):
     value: bool | str
 
 
-Flips = Annotated[tuple[Flip, ...], AfterValidator(in_frame_order)]
-Changes = Annotated[tuple[Change, ...], AfterValidator(in_frame_order)]
+# Failing fast, since a list of a million faults would take gigabytes.
+Flips = Annotated[tuple[Flip, ...], FailFast(), AfterValidator(in_frame_order)]
+Changes = Annotated[tuple[Change, ...], FailFast(), AfterValidator(in_frame_order)]
 
 
 class Geometry(Value):
     """All that a path depends on, apart from the pixels."""
 
-    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), AfterValidator(in_frame_order)]
+    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), FailFast(), AfterValidator(in_frame_order)]
     outside: Flips = Field(
         default=(),
         description="Until its first change, an object is outside before its first key frame and "
@@ -107,7 +109,9 @@ class Track(Geometry):
     id: Id = Field(description="Chosen by the client; unique within the job.")
     label: Id
     attributes: dict[Id, Changes] = Field(
-        default={}, description="A timeline for each attribute id. Before its first change it is untouched."
+        default={},
+        fail_fast=True,
+        description="A timeline for each attribute id. Before its first change it is untouched.",
     )
 
     @model_validator(mode="after")

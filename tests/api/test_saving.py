@@ -74,6 +74,15 @@ async def test_a_save_past_the_limit_is_undone_whole(campaign):
     assert (await ok(save(worker, job, track("one-more"), revision=1, delete=["t0"])))["revision"] == 2
 
 
+async def test_saves_cannot_add_up_to_more_than_a_job_can_hold(campaign, monkeypatch):
+    monkeypatch.setattr("keytrack_api.jobs.saving.LARGEST_JOB", 10_000)
+    worker, job = await campaign.worker()
+    keys = [(frame, (10, 10, 50, 90)) for frame in range(100)]
+    await ok(save(worker, job, track("a", keys=keys), track("b", keys=keys)))
+    assert "10,000 bytes" in await refused(save(worker, job, track("c", keys=keys), revision=1), 422)
+    assert len(await tracks_of(worker, job)) == 2
+
+
 async def test_only_geometry_outdates_a_path(campaign):
     worker, job = await campaign.worker()
     url = f"/api/jobs/{job['id']}/paths"

@@ -71,8 +71,7 @@ async def test_a_broken_or_oversized_upload_leaves_nothing(sqlite_context):
         await add_video(
             sqlite_context, campaign.video.project_id, NewVideo(name="x"), megabytes(2, ClientDisconnect())
         )
-    assert (await upload(campaign, megabytes(11))).status_code == 413
-    assert (await campaign.operator.post("/api/projects", content=megabytes(9))).status_code == 413
+    assert "10,000,000 bytes" in await refused(upload(campaign, megabytes(11)), 413)
     assert stored(campaign) == before
     assert (await ok(upload(campaign, megabytes(10))))["size"] == 10_000_000
 

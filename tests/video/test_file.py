@@ -8,7 +8,7 @@ import pytest
 from av.video.reformatter import ColorRange, Colorspace
 
 from keytrack.errors import BadInput
-from keytrack_tracker.video import file, limits
+from keytrack_tracker.video import limits
 from keytrack_tracker.video.picture import Bookmark
 from keytrack_tracker.video.reader import open_source
 from tests import videos
@@ -254,6 +254,8 @@ def test_an_absurd_resolution_is_refused(size, tmp_path):
 
 
 def test_too_many_frames_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(file, "MOST_FRAMES", 89)
+    monkeypatch.setattr(limits, "MOST_FRAMES", 89)
+    with pytest.raises(BadInput, match="more than 89 frames"):
+        open_source(videos.make("base.mp4", tmp_path))  # Its index tells, so nothing is decoded.
     with pytest.raises(BadInput, match="more than 89 frames"):
         list(open_source(videos.make("raw.h264", tmp_path)).frames())

@@ -149,3 +149,15 @@ def test_a_zip_that_unpacks_to_too_much_is_refused(limit, cause, tmp_path, monke
     monkeypatch.setattr(limits, limit, 2**20)
     with pytest.raises(BadInput, match=cause):
         open_source(zipped(tmp_path / "a.zip", {"1.bmp": b"BM" + bytes(2**21)}))
+
+
+def test_a_zip_of_too_many_files_is_refused_before_its_index_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("zipfile.ZIP_FILECOUNT_LIMIT", 1)  # Written as one of over 65,535 would be.
+    monkeypatch.setattr("keytrack.zips.MOST_MEMBERS", 2)
+    assert (
+        open_source(zipped(tmp_path / "a.zip", {"1.jpg": image(1), "2.jpg": image(2)})).info.frames_hint == 2
+    )
+    path = zipped(tmp_path / "b.zip", {f"{n}.jpg": image(n) for n in range(3)})
+    path.write_bytes(path.read_bytes().replace(b"PK\x01\x02", b"none"))
+    with pytest.raises(BadInput, match="holds 3 files; the limit is 2"):
+        open_source(path)

@@ -13,6 +13,7 @@ from keytrack.formats.opening import LARGEST_FILE
 from keytrack.probes import Running
 from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
+from keytrack_api.bodies import USUAL_BODY, NamedLimit
 from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.imports import routes as imports
@@ -27,8 +28,6 @@ from keytrack_api.videos import marks, segments, upload
 from keytrack_api.videos import routes as videos
 from keytrack_web import STATIC
 
-LARGEST_BODY = 8_000_000
-
 
 def create_app(context: Context | None, running: Running | None = None) -> FastAPI:
     """Without a context the app can only describe itself."""
@@ -40,7 +39,6 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
         # These pages would run another site's scripts beside the operator's token.
         docs_url=None,
         redoc_url=None,
-        max_body_size=LARGEST_BODY,
         responses=RESPONSES,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -48,6 +46,7 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
     app.state.running = running or (context and Running(context))
     app.state.limiter = MovingWindowRateLimiter(MemoryStorage())
     explain_errors(app)
+    app.add_middleware(NamedLimit)
     app.add_middleware(SafeHeaders)
     app.add_middleware(Observed)
     app.include_router(health.router)
@@ -60,8 +59,8 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
         (finding, messages, extras, webhooks),
     ):
         for feature in features:
-            app.include_router(feature.router, prefix="/api")
-    app.include_router(upload.known_router, prefix="/api")
+            app.include_router(feature.router, prefix="/api", max_body_size=USUAL_BODY)
+    app.include_router(upload.known_router, prefix="/api", max_body_size=USUAL_BODY)
     app.include_router(imports.router, prefix="/api", max_body_size=LARGEST_FILE)
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)

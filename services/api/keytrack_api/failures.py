@@ -8,9 +8,10 @@ from sqlalchemy import ScalarSelect
 from sqlmodel import col, select
 
 from keytrack.db.tables.events import DeadLetter, OutboxRow
+from keytrack.errors import NotFound
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(prefix="/failures", tags=["failures"], dependencies=OPERATORS_ONLY)
 
@@ -53,7 +54,9 @@ async def list_failures(context: Ctx) -> list[FailureView]:
 async def retry_failure(context: Ctx, failure_id: Id) -> None:
     """Deliver the event again, with a fresh set of attempts."""
     async with context.db.write() as transaction:
-        row = await find(transaction, DeadLetter, failure_id, lock=True)
+        row = await transaction.get(DeadLetter, failure_id, with_for_update=True)
+        if row is None:
+            raise NotFound(f"There is no failure with the id {failure_id}.")
         transaction.post(OutboxRow(queue=row.queue, subject=row.subject, body=row.body))
         await transaction.delete(row)
         await transaction.commit()

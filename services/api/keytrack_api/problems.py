@@ -42,6 +42,11 @@ def _reply(status: int, detail: str, headers: dict[str, str] | None = None) -> J
     return JSONResponse({"detail": printable}, status, headers)
 
 
+def _described(fault: dict[str, Any]) -> str:
+    place = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
+    return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+
+
 def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(KeytrackError)
     async def refused(_: Request, error: KeytrackError) -> JSONResponse:
@@ -50,15 +55,12 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
-        faults = [
-            ".".join(map(str, fault["loc"][1:] or fault["loc"]))
-            + ": "
-            + fault["msg"].removeprefix("Value error, ")
-            for fault in error.errors()[:SHOWN_FAULTS]
-        ]
         if isinstance(error.body, bytes):
-            faults = ["Send the body as JSON, with the header Content-Type: application/json."]
-        return _reply(422, "; ".join(faults))
+            return _reply(422, "Send the body as JSON, with the header Content-Type: application/json.")
+        first, *others = error.errors()[:SHOWN_FAULTS]
+        # A list whose items are faulty is also reported as too short, which would mislead.
+        faults = [first, *(fault for fault in others if fault["type"] != "too_short")]
+        return _reply(422, "; ".join(map(_described, faults)))
 
     @app.exception_handler(ClientDisconnect)
     async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:

@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from keytrack.errors import BadInput
 from keytrack.formats.documents import parsed
 from keytrack.formats.model import VideoFacts
+from keytrack.zips import check_members
 
 LARGEST_FILE = 500_000_000  # bytes, unpacked
 TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"
@@ -45,6 +46,7 @@ def opened(path: Path, video: AskVideo) -> Iterator[Opened]:
         found = _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
         yield replace(found, path=PurePosixPath(path.absolute()) / found.path, near=_near_on_disk)
     elif _is_zip(path):
+        check_members(path, "it")
         try:
             with ZipFile(path) as archive:
                 members = {

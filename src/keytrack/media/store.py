@@ -50,8 +50,13 @@ class MediaStore(ABC):
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         with self.scratch() as folder:
             with (folder / "part").open("wb") as file:
+                gathered = bytearray()  # Handing each small chunk to a thread costs more than writing it.
                 async for chunk in chunks:
-                    await to_thread(file.write, chunk)
+                    gathered += chunk
+                    if len(gathered) >= CHUNK:
+                        await to_thread(file.write, gathered)
+                        gathered = bytearray()
+                await to_thread(file.write, gathered)
             await self.put_file(key, folder / "part")
 
     @abstractmethod

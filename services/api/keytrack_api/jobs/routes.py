@@ -11,7 +11,7 @@ from keytrack.db.jobs import return_job
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Example
 from keytrack.errors import Forbidden, NotFound
-from keytrack.tracks import Id
+from keytrack.tracks import LARGEST_JOB, Id
 from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
@@ -78,7 +78,7 @@ async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_
     return await send(context, row.key, row.media_type)
 
 
-@router.patch("/jobs/{job_id}/tracks")
+@router.patch("/jobs/{job_id}/tracks", max_body_size=LARGEST_JOB)
 async def save(context: Ctx, account: SignedIn, job_id: Id, body: Save) -> Saved:
     """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
     return await save_tracks(context, account, job_id, body)

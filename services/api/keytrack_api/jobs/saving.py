@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 
+from sqlalchemy import func
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -14,7 +15,7 @@ from keytrack.db.tables.work import IS_OWN_WORK, TrackRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import misfit
-from keytrack.tracks import MOST_TRACKS
+from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
 from keytrack_api.access.callers import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
@@ -72,9 +73,17 @@ def _check(save: Save, segment: Segment, project: Project) -> None:
 
 
 async def tally(session: AsyncSession, job: Job) -> Saved:
-    """What the job's tracks amount to. Raises if there are too many, which undoes a save."""
-    query = select(TrackRow.id, TrackRow.label, TrackRow.counts, IS_OWN_WORK).where(TrackRow.job_id == job.id)
-    rows = (await session.exec(query.order_by(col(TrackRow.position)))).all()
+    """What the job's tracks amount to. Raises if that is too much, which undoes a save."""
+    query = select(TrackRow.id, TrackRow.label, TrackRow.counts, IS_OWN_WORK, func.length(TrackRow.track))  # type: ignore[call-overload]
+    found = (
+        await session.exec(query.where(TrackRow.job_id == job.id).order_by(col(TrackRow.position)))
+    ).all()
+    rows = [row[:-1] for row in found]
+    if (size := sum(row[-1] for row in found)) > LARGEST_JOB:
+        raise BadInput(
+            f"A job's tracks can take {LARGEST_JOB:,} bytes, and this save would make it {size:,}. "
+            "Use fewer key frames."
+        )
     if len(rows) > MOST_TRACKS:
         raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
     objects = Counter(label for _, label, counts, is_own in rows if counts and is_own)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from keytrack.db.tables.jobs import JobState
 from keytrack.labels import Label
@@ -11,6 +11,7 @@ from keytrack.pay import Donation, Pay
 from keytrack.schedule import Schedule
 from keytrack.scope import Scope
 from keytrack.tracks import MOST_TRACKS, Id, Track, Value
+from keytrack_api.bodies import refuse_crowded_objects
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
@@ -124,8 +125,12 @@ class Save(Value):
     model_config = example(revision=0, put=[_TRACK_EXAMPLE], delete=[])
 
     revision: Revision
-    put: tuple[Track, ...] = Field(default=(), max_length=MOST_TRACKS, description="New or changed, whole.")
-    delete: tuple[Id, ...] = Field(default=(), max_length=MOST_TRACKS)
+    put: tuple[Track, ...] = Field(
+        default=(), max_length=MOST_TRACKS, fail_fast=True, description="New or changed, whole."
+    )
+    delete: tuple[Id, ...] = Field(default=(), max_length=MOST_TRACKS, fail_fast=True)
+
+    _small_objects = model_validator(mode="before")(refuse_crowded_objects)
 
 
 class PathView(View):

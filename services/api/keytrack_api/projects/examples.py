@@ -12,11 +12,12 @@ from keytrack.errors import BadInput
 from keytrack.events.catalogue import MediaLeft
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
+from keytrack_api.bodies import PICTURE_BODY
 from keytrack_api.common import Ctx, Prose, View, example, find
 from keytrack_api.files import binary, file_reply, send
 from keytrack_api.housekeeping import expect_media
 
-router = APIRouter(tags=["projects"], dependencies=OPERATORS_ONLY)
+router = APIRouter(tags=["projects"], dependencies=OPERATORS_ONLY, max_body_size=PICTURE_BODY)
 
 # No SVG: it can hold scripts.
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")

@@ -8,12 +8,13 @@ from keytrack.db.tables.projects import Project
 from keytrack.pay import Rates
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
+from keytrack_api.bodies import PROJECT_BODY
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.labels import labels_from, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_terms, refuse_breaking_promises
 
-router = APIRouter(prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY)
+router = APIRouter(prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=PROJECT_BODY)
 
 
 @router.post("", status_code=201, dependencies=OPERATORS_ONLY)

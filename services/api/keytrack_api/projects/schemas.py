@@ -27,16 +27,18 @@ LABELS_EXAMPLE: list[dict[str, Any]] = [
 class AttributeSpec(Value):
     id: KeptId = None
     name: Name
-    choices: tuple[Name, ...] = Field(default=(), max_length=100, description="Empty for a flag.")
+    choices: tuple[Name, ...] = Field(
+        default=(), max_length=100, fail_fast=True, description="Empty for a flag."
+    )
 
 
 class LabelSpec(Value):
     id: KeptId = None
     name: Name
-    attributes: tuple[AttributeSpec, ...] = Field(default=(), max_length=50)
+    attributes: tuple[AttributeSpec, ...] = Field(default=(), max_length=50, fail_fast=True)
 
 
-LabelSpecs = Annotated[tuple[LabelSpec, ...], Field(min_length=1, max_length=1000)]
+LabelSpecs = Annotated[tuple[LabelSpec, ...], Field(min_length=1, max_length=1000, fail_fast=True)]
 
 
 class NewProject(Value):

@@ -12,7 +12,7 @@ from keytrack.formats.thinning import thinned
 from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
 from keytrack.paths import empty_path, path_to_bytes
-from keytrack.tracks import MOST_TRACKS, Change, Flip, Track
+from keytrack.tracks import LARGEST_JOB, MOST_TRACKS, Change, Flip, Track
 from keytrack_tracker.imports.target import Place
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
@@ -46,6 +46,11 @@ def cut(
             last_seen[name] = segment.number, int(path.frames[-1])
             follows = number if frame < segment.frames.start else None
             pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
+        if sum(len(piece.track.model_dump_json()) for piece in pieces) > LARGEST_JOB:
+            raise BadInput(
+                f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "
+                f"{LARGEST_JOB // 10**6} MB that a segment can hold. Raise the tolerance."
+            )
         yield SegmentWork(segment_id=segment.id, pieces=tuple(pieces))
 
 

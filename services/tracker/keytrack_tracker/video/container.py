@@ -10,7 +10,7 @@ from av.stream import Disposition
 from av.video import VideoStream
 
 from keytrack.errors import BadInput
-from keytrack_tracker.video.limits import DECODER_OPTIONS, check_size
+from keytrack_tracker.video.limits import DECODER_OPTIONS, check_count, check_size
 
 # Formats that hold their own pictures. Playlists, concat lists and image patterns name other files.
 _DEMUXERS = (
@@ -62,11 +62,12 @@ def _main_stream(container: InputContainer, name: str) -> VideoStream:
 
 
 def check_whole(path: Path, name: str, stream: VideoStream) -> None:
-    """Refuse a file that is shorter than it says, before any work is done on its first part."""
+    """Refuse a file that is shorter than it says, or lists too many frames, before any work is done on it."""
     size = path.stat().st_size
     with path.open("rb") as file:
         promised = _size_in_header(file.read(256))
     if "mov" in stream.container.format.name and len(stream.index_entries):
+        check_count(name, len(stream.index_entries))
         last = stream.index_entries[-1]
         promised = last.pos + last.size
     if promised > size:

@@ -12,7 +12,7 @@ from av.video.frame import PictureType
 
 from keytrack.errors import BadInput
 from keytrack_tracker.video.container import check_whole, open_stream
-from keytrack_tracker.video.limits import MOST_FRAMES, check_size
+from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
@@ -72,8 +72,7 @@ class VideoFile(Source):
             clock = _Clock(bookmark.time, stream.time_base or Fraction(0), self.info.rate)
             frames = self._decode(container, stream, bookmark)
             for index, frame in enumerate(frames, bookmark.frame):
-                if index >= MOST_FRAMES:
-                    raise BadInput(f"{self._name} has more than {MOST_FRAMES:,} frames, which is the limit")
+                check_count(self._name, index + 1)
                 time = clock.time_of(frame.best_effort_timestamp)
                 if index and _can_begin_at(frame, stream):
                     bookmark = Bookmark(index, time, frame.duration)

@@ -2,9 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from posixpath import splitext
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
@@ -12,6 +12,7 @@ import av
 
 from keytrack.errors import BadInput
 from keytrack.suffixes import PICTURE_SUFFIXES
+from keytrack.zips import check_members
 from keytrack_tracker.video import limits
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
@@ -29,15 +30,19 @@ _CODECS = {
     b"P6": "ppm",
 }
 _ZIP_DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
-_Open = Callable[[str], IO[bytes]]
+# macOS leaves `__MACOSX/` and `._name.jpg` behind; editors and file servers leave hidden folders.
+_HIDDEN = re.compile(r"(^|/)(__MACOSX/|@eaDir/|\.(?!\.?/))")
+_NUMBER = re.compile("0*([0-9]+)")
 
 
 class Images(Source):
     def __init__(self, path: Path, name: str) -> None:
         self._path, self._name = path, name
-        self._entries = _in_frame_order(_list_folder(path) if path.is_dir() else _list_zip(path, name), name)
-        with self._opener() as open_entry:
-            self._first = self._decode(open_entry, self._entries[0])
+        self._zip = (
+            None if path.is_dir() else _open_zip(path, name)
+        )  # Kept, since a long index is slow to read.
+        self._entries = _in_frame_order(self._zip.namelist() if self._zip else _list_folder(path), name)
+        self._first = self._decode(self._entries[0])
         converter = Converter(self._first)
         self.info = VideoInfo(*converter.size, matrix=converter.matrix, frames_hint=len(self._entries))
 
@@ -45,30 +50,24 @@ class Images(Source):
         self, start: int = 0, stop: int | None = None, bookmark: Bookmark = BEGINNING
     ) -> Iterator[Picture]:
         converter = Converter(self._first)
-        with self._opener() as open_entry:
-            for index, entry in enumerate(self._entries[start:stop], start):
-                frame = self._decode(open_entry, entry)
-                orientation = Orientation.of(frame)
-                width, height = orientation.size(frame.width, frame.height)
-                if (width, height) != converter.size:
-                    raise BadInput(
-                        f"{entry} in {self._name} is {width}x{height}, but {self._entries[0]} is "
-                        f"{self.info.width}x{self.info.height}; all frames need one size"
-                    )
-                yield Picture(index, float(index / DEFAULT_RATE), BEGINNING, frame, orientation, converter)
+        for index, entry in enumerate(self._entries[start:stop], start):
+            frame = self._decode(entry)
+            orientation = Orientation.of(frame)
+            width, height = orientation.size(frame.width, frame.height)
+            if (width, height) != converter.size:
+                raise BadInput(
+                    f"{entry} in {self._name} is {width}x{height}, but {self._entries[0]} is "
+                    f"{self.info.width}x{self.info.height}; all frames need one size"
+                )
+            yield Picture(index, float(index / DEFAULT_RATE), BEGINNING, frame, orientation, converter)
 
-    @contextmanager
-    def _opener(self) -> Iterator[_Open]:
-        if self._path.is_dir():
-            yield lambda entry: (self._path / entry).open("rb")
-        else:
-            with ZipFile(self._path) as archive:  # Read in place: no path in it ever reaches the disk.
-                yield archive.open
+    def _open(self, entry: str) -> IO[bytes]:
+        return self._zip.open(entry) if self._zip else (self._path / entry).open("rb")
 
-    def _decode(self, open_entry: _Open, entry: str) -> av.VideoFrame:
+    def _decode(self, entry: str) -> av.VideoFrame:
         what = f"{entry} in {self._name}"
         try:
-            with open_entry(entry) as file:
+            with self._open(entry) as file:
                 content = file.read(limits.LARGEST_IMAGE_BYTES + 1)
         except _ZIP_DAMAGE as error:
             raise BadInput(f"{what} is damaged") from error
@@ -93,10 +92,12 @@ def _list_folder(folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()]
 
 
-def _list_zip(path: Path, name: str) -> list[str]:
+def _open_zip(path: Path, name: str) -> ZipFile:
+    """It is read in place: no path in it ever reaches the disk."""
     try:
-        with ZipFile(path) as archive:
-            members = [member for member in archive.infolist() if _is_image(member.filename)]
+        check_members(path, name)
+        archive = ZipFile(path)
+        members = [member for member in archive.infolist() if _is_image(member.filename)]
         if any(member.header_offset < 0 for member in members):
             raise BadZipFile("a member lies before the start of the file")
     except _ZIP_DAMAGE as error:
@@ -111,29 +112,23 @@ def _list_zip(path: Path, name: str) -> list[str]:
         raise BadInput(
             f"{name} unpacks to {unpacked:,} bytes; the limit is {limits.MOST_ZIP_GROWTH} times its own size"
         )
-    return list(dict.fromkeys(member.filename for member in members))
+    return archive
 
 
 def _is_image(entry: str) -> bool:
-    """macOS leaves `__MACOSX/` and `._name.jpg` behind; editors and file servers leave hidden folders."""
-    path = PurePosixPath(entry.replace("\\", "/"))
-    hidden = any(part in ("__MACOSX", "@eaDir") or re.match(r"\.(?!\.$)", part) for part in path.parts)
-    return path.suffix.lower() in PICTURE_SUFFIXES and not hidden and not entry.endswith("/")
+    return splitext(entry)[1].lower() in PICTURE_SUFFIXES and not _HIDDEN.search(entry.replace("\\", "/"))
 
 
-def _in_frame_order(entries: list[str], name: str) -> list[str]:
+def _in_frame_order(entries: Iterable[str], name: str) -> list[str]:
     """As a file manager sorts them: 2.jpg before 10.jpg, and one folder after another."""
-    images = [entry for entry in entries if _is_image(entry)]
+    images = sorted(filter(_is_image, set(entries)))
     if not images:
         raise BadInput(f"{name} has no JPEG, PNG, BMP, WebP, TIFF or PNM images in it")
-    if len(images) > limits.MOST_IMAGES:
-        raise BadInput(f"{name} has {len(images):,} images; the limit is {limits.MOST_IMAGES:,}")
-    return sorted(images, key=lambda entry: (_natural(entry), entry))
+    return sorted(images, key=_natural)
 
 
-def _natural(entry: str) -> list[list[int | str]]:
-    parts = PurePosixPath(entry.replace("\\", "/").casefold()).with_suffix("").parts
-    return [
-        [int(run) if place % 2 else run for place, run in enumerate(re.split(r"([0-9]{1,99})", part))]
-        for part in parts
-    ]
+def _natural(entry: str) -> str:
+    """A folder's end sorts before a number, and that before a letter. A number is led by its length."""
+    parts = splitext(entry.casefold())[0].replace("\\", "/").split("/")
+    plain = "\0".join(part for part in parts if part not in ("", "."))
+    return _NUMBER.sub(lambda found: f"\1{chr(len(found[1]))}{found[1]}", plain)

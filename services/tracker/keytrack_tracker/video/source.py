@@ -25,7 +25,7 @@ class VideoInfo:
 
 
 class Source(ABC):
-    """Holds nothing open: each call of `frames` reads by itself, so several can run at once."""
+    """Each call of `frames` reads by itself, so several can run at once."""
 
     info: VideoInfo
 

@@ -1,5 +1,6 @@
 """The `keytrack` command."""
 
+import gc
 import sys
 from typing import NoReturn
 
@@ -35,6 +36,7 @@ from keytrack_cli.layout import application
 from keytrack_cli.output import tell
 
 BAD_INPUT, NOT_ALLOWED, TRY_LATER = 2, 3, 4
+YOUNG_OBJECTS = 50_000
 
 app = application(
     "Every object in a video, boxed on every frame, from a few key frames.",
@@ -62,6 +64,7 @@ app = application(
 
 
 def main() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)  # At the default, collecting takes a quarter of a command's start.
     try:
         sys.exit(app(standalone_mode=False) or 0)
     except typer.TyperException as error:

@@ -20,7 +20,6 @@ from keytrack_cli.logs import start_logging
 from keytrack_cli.output import tell
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context, run_consumers
 
-YOUNG_OBJECTS = 50_000
 USUAL_START_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -111,7 +110,6 @@ async def _run(
             await parts.enter_async_context(serving(create_app(context, running), listener))
         # Else every large request makes the collector walk through all that the libraries have loaded.
         gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
         async with asyncio.TaskGroup() as tasks:
             messages = [tasks.create_task(welcome(context)), tasks.create_task(_explain_delay(running))]
             await stop.wait()

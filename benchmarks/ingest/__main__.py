@@ -15,7 +15,7 @@ from keytrack.events.catalogue import VideoSubmitted
 from keytrack.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_tracker.ingest.cutter import proxy_info
-from keytrack_tracker.ingest.handler import NICE, ingest
+from keytrack_tracker.ingest.handler import ingest
 from keytrack_tracker.ingest.order import Order, Place
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source
@@ -39,7 +39,7 @@ async def measure_speed(report: Report, context: Context, name: str, file: Path)
     [row] = [row for row in await all_rows(context, Ingest) if row.video_id == event.video_id]
     assert row.state == "ready", row
     proxy = proxy_info(open_source(file).info)
-    bare, bare_cpu = await timed(bare_encode(file, (proxy.width, proxy.height), file.parent, NICE))
+    bare, bare_cpu = await timed(bare_encode(file, (proxy.width, proxy.height), file.parent))
     report.note(f"{name}: ingest", row.frames / seconds, "frames/s")
     report.at_most(f"{name}: time over that of a bare x264 veryfast encode", seconds / bare, 1.25, "x")
     report.note(f"{name}: the same in CPU time", cpu / bare_cpu, "x")

@@ -40,9 +40,9 @@ def _bare_encode(video: Path, size: tuple[int, int], path: Path):
     yield None
 
 
-async def bare_encode(video: Path, size: tuple[int, int], folder: Path, nice: int) -> None:
+async def bare_encode(video: Path, size: tuple[int, int], folder: Path) -> None:
     """At ingest's priority, so that other work on the machine slows both alike."""
-    async with in_child(partial(_bare_encode, video, size, folder / "bare.mp4"), nice=nice) as items:
+    async with in_child(partial(_bare_encode, video, size, folder / "bare.mp4"), background=True) as items:
         await anext(items)
 
 

@@ -22,7 +22,6 @@ from keytrack_tracker.video.child import in_child
 
 # Up to here a thread is done before a child process would have started. Beyond it, the gateway needs the GIL.
 FRAMES_FOR_A_THREAD = 5000
-NICE = 10
 
 
 def consumer(context: Context) -> Consumer[ExportRequested]:
@@ -78,7 +77,7 @@ async def _steps(order: Order, frames: int) -> AsyncGenerator[float | Written, N
     if frames <= FRAMES_FOR_A_THREAD and not order.needs_pixels:
         yield await asyncio.to_thread(write_export, order)
         return
-    async with in_child(partial(with_progress, order), nice=NICE) as steps:
+    async with in_child(partial(with_progress, order), background=True) as steps:
         async for step in steps:
             yield step
 

@@ -21,7 +21,6 @@ from keytrack_tracker.imports.target import Place, Target
 from keytrack_tracker.video.child import in_child
 
 ASK_AGAIN = timedelta(seconds=1)
-NICE = 10
 
 
 def consumer(context: Context) -> Consumer[ImportRequested]:
@@ -70,7 +69,7 @@ async def _store_parts(context: Context, request: Import, target: Target, result
     async with context.media.local(request.key) as file:
         with context.media.scratch() as folder:
             work = partial(read_import, file, request.options, target, folder)
-            async with in_child(work, nice=NICE) as items:
+            async with in_child(work, background=True) as items:
                 async for item in items:
                     if isinstance(item, Summary):
                         result.summary = item

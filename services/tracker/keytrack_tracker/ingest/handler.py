@@ -25,7 +25,6 @@ from keytrack_tracker.video.child import in_child
 TURN_SECONDS = 120
 LONGEST_TURN_SECONDS = 600
 _PATIENCE_SECONDS = 900
-NICE = 5  # A person who waits for a path comes first.
 _PLACE = TypeAdapter(Place)
 
 
@@ -102,7 +101,7 @@ class _Turn:
             deadline = time.monotonic() + seconds
             with self._context.media.scratch() as folder:
                 order = Order(source, video.name, folder, place, *settings)
-                async with in_child(order.carry_out, nice=NICE, patience=_PATIENCE_SECONDS) as reports:
+                async with in_child(order.carry_out, background=True, patience=_PATIENCE_SECONDS) as reports:
                     async for report in reports:
                         if isinstance(report, Opened):
                             await self._describe(report)

@@ -16,6 +16,7 @@ from keytrack.errors import BadInput
 Item = TypeVar("Item")
 
 _LENGTH_BYTES = 8
+_NICEST = 19
 _FAULTS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL}
 
 
@@ -29,12 +30,13 @@ class ChildStopped(Exception):
 
 @asynccontextmanager
 async def in_child(
-    work: Callable[[], Iterable[Item]], *, nice: int = 0, patience: float | None = None
+    work: Callable[[], Iterable[Item]], *, background: bool = False, patience: float | None = None
 ) -> AsyncIterator[AsyncIterator[Item]]:
     """`async with in_child(partial(generator, ...)) as items: async for item in items: ...`
 
     `work`, its items and its exceptions are pickled. The child ends with the block, or with this
-    process however that ends. `patience` is the longest wait for an item, in seconds.
+    process however that ends. `patience` is the longest wait for an item, in seconds. In the `background`
+    it gets only the time that nothing else wants, so a person who waits for a path comes first.
     """
     # A fresh interpreter: forking is unsafe beside threads, and multiprocessing runs the main script again.
     process = await asyncio.create_subprocess_exec(
@@ -45,7 +47,7 @@ async def in_child(
     )
     assert process.stdin
     try:
-        process.stdin.write(pickle.dumps((sys.path, nice)) + pickle.dumps(work))
+        process.stdin.write(pickle.dumps((sys.path, _NICEST if background else 0)) + pickle.dumps(work))
         yield _receive(process, patience)
     finally:
         process.stdin.close()

@@ -21,6 +21,7 @@ HANDLED = Histogram("keytrack_event_seconds", "Handling one event.", ("queue", "
 WAITED = Histogram(
     "keytrack_queue_age_seconds", "An event's age when it was taken up.", ("queue",), buckets=_SECONDS
 )
+ANSWERED = Histogram("keytrack_path_seconds", "From taking up an edit to its first path.", buckets=_SECONDS)
 _DEPTH = Gauge("keytrack_queue_depth", "Events that are due, in the outbox or the broker.", ("queue",))
 _LAG = Gauge("keytrack_outbox_lag_seconds", "The age of the oldest due event in the outbox.")
 _DEAD = Gauge("keytrack_dead_letters", "Events that were given up on.")

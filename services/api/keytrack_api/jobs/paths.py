@@ -1,10 +1,12 @@
 """The paths that match a job's tracks as they are now."""
 
 from collections.abc import Collection
+from typing import TypeVarTuple
 
 import numpy as np
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
 
 from keytrack.db.paths import ANSWERS_TRACK, path_version
 from keytrack.db.tables.jobs import Job
@@ -14,23 +16,14 @@ from keytrack.paths import path_from_bytes
 from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
 JobPaths = dict[str, PathRow | None]
+_Columns = TypeVarTuple("_Columns")
 
 
-async def current_paths(session: AsyncSession, job: Job) -> JobPaths:
+async def current_paths(session: AsyncSession, job: Job, only: Collection[str] | None = None) -> JobPaths:
     """By track, in the tracks' order. A track that a correction has not moved keeps its submitted path."""
-    query = (
-        select(TrackRow.id, PathRow, SubmittedTrack.path, SubmittedTrack.tracker_version)
-        .select_from(TrackRow)
-        .outerjoin(PathRow, ANSWERS_TRACK)
-        .outerjoin(
-            SubmittedTrack,
-            (col(TrackRow.revision) == FROZEN)
-            & (col(SubmittedTrack.submission_id) == job.based_on)
-            & (col(SubmittedTrack.id) == TrackRow.id),
-        )
-        .where(TrackRow.job_id == job.id)
-        .order_by(col(TrackRow.position))
-    )
+    query = _joined(select(TrackRow.id, PathRow, SubmittedTrack.path, SubmittedTrack.tracker_version), job)
+    if only is not None:
+        query = query.where(col(TrackRow.id).in_(only))
     paths: JobPaths = {}
     for track_id, tracked, frozen, tracker_version in await session.exec(query):
         paths[track_id] = tracked
@@ -40,7 +33,7 @@ async def current_paths(session: AsyncSession, job: Job) -> JobPaths:
                 track_id=track_id,
                 revision=FROZEN,
                 complete=True,
-                version=path_version(track_id, FROZEN, True, frozen),
+                version=_frozen_version(job, track_id),
                 tracker_version=tracker_version,
                 path=frozen,
                 suggestions=(),
@@ -48,18 +41,40 @@ async def current_paths(session: AsyncSession, job: Job) -> JobPaths:
     return paths
 
 
-def paths_view(revision: int, paths: JobPaths, have: Collection[str]) -> PathsView:
-    found = [row for row in paths.values() if row]
-    return PathsView(
-        revision=revision,
-        paths=[_path_view(row) for row in found if row.version not in have],
-        pending=pending(paths),
-        current={row.track_id: row.version for row in found},
-    )
+async def paths_view(session: AsyncSession, job: Job, have: Collection[str]) -> PathsView:
+    """Reads no path that the caller has, since a long poll asks this again and again."""
+    query = _joined(select(TrackRow.id, PathRow.version, PathRow.complete, SubmittedTrack.id), job)
+    current, waiting = {}, []
+    for track_id, version, complete, frozen in await session.exec(query):
+        if frozen or version:
+            current[track_id] = _frozen_version(job, track_id) if frozen else version
+        if not (frozen or complete):
+            waiting.append(track_id)
+    new = [track_id for track_id, version in current.items() if version not in have]
+    paths = await current_paths(session, job, new) if new else {}
+    views = [_path_view(row) for row in paths.values() if row]
+    return PathsView(revision=job.revision, paths=views, pending=waiting, current=current)
 
 
 def pending(paths: JobPaths) -> list[str]:
     return [track_id for track_id, row in paths.items() if not (row and row.complete)]
+
+
+def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
+    is_frozen = (
+        (col(TrackRow.revision) == FROZEN)
+        & (col(SubmittedTrack.submission_id) == job.based_on)
+        & (col(SubmittedTrack.id) == TrackRow.id)
+    )
+    joined = (
+        query.select_from(TrackRow).outerjoin(PathRow, ANSWERS_TRACK).outerjoin(SubmittedTrack, is_frozen)
+    )
+    return joined.where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
+
+
+def _frozen_version(job: Job, track_id: str) -> str:
+    """A submission never changes, so its id stands for the content."""
+    return path_version(track_id, FROZEN, True, str(job.based_on).encode())
 
 
 def _path_view(row: PathRow) -> PathView:

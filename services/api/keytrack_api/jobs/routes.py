@@ -18,7 +18,7 @@ from keytrack_api.files import file_reply, send
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.leasing import take_job, take_practice
 from keytrack_api.jobs.own import open_segment
-from keytrack_api.jobs.paths import JobPaths, current_paths, paths_view, pending
+from keytrack_api.jobs.paths import paths_view
 from keytrack_api.jobs.saving import save_tracks
 from keytrack_api.jobs.schemas import HandBack, JobView, PathsView, Save, Saved, Submit
 from keytrack_api.jobs.submitting import submit_job
@@ -99,15 +99,13 @@ async def show_paths(
     """The tracker's box on every frame, and where it wants a key frame. `wait` holds while any is pending."""
     known = set(have.split(","))
 
-    async def look(session: AsyncSession) -> tuple[int, JobPaths]:
-        job = await held_job(session, account, job_id)
-        return job.revision, await current_paths(session, job)
+    async def look(session: AsyncSession) -> PathsView:
+        return await paths_view(session, await held_job(session, account, job_id), known)
 
-    def settled(found: tuple[int, JobPaths]) -> bool:
-        fresh = any(row and row.version not in known for row in found[1].values())
-        return not pending(found[1]) or (until == "change" and fresh)
+    def settled(view: PathsView) -> bool:
+        return not view.pending or (until == "change" and bool(view.paths))
 
-    return paths_view(*await wait_for(context, job_id, wait, look, settled), known)
+    return await wait_for(context, job_id, wait, look, settled)
 
 
 @router.post("/jobs/{job_id}/submission", status_code=202)

@@ -4,6 +4,7 @@ from asyncio import to_thread
 from collections.abc import Sequence
 from functools import cached_property, partial
 from threading import Event
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from sqlmodel import col, select
@@ -16,6 +17,7 @@ from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import TrackRow
 from keytrack.events.catalogue import TrackEdited
 from keytrack.events.consumer import Consumer
+from keytrack.metrics import ANSWERED
 from keytrack.paths import path_from_bytes
 from keytrack_tracker.paths.turns import Turns
 from keytrack_tracker.paths.warm_up import compile_kernels
@@ -70,6 +72,7 @@ class _Handler:
     async def _answer(self, job_id: str, abandon: Event) -> None:
         from keytrack_tracker.paths.edit import Edit, Edited
 
+        began = perf_counter()
         async with self._context.db.read() as session:
             place = select(Segment, Ingest).join(Job, col(Job.segment_id) == Segment.id)
             place = place.join(Ingest, col(Ingest.video_id) == Segment.video_id).where(Job.id == job_id)
@@ -92,6 +95,7 @@ class _Handler:
         ]
         edit = Edit(self._memory, await self._footage(*found), tracks)
         await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
+        ANSWERED.observe(perf_counter() - began)
         if not abandon.is_set():
             await self._store(rows, await self._turns.in_between(edit.rest, abandon))
 

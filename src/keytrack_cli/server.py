@@ -7,6 +7,7 @@ import signal
 import socket
 from collections.abc import Callable, Collection, Coroutine, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
+from functools import partial
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
@@ -65,9 +66,19 @@ def run_services(settings: Settings, welcome: Welcome = print_link, service: str
         if listener:
             settings.port = listener.getsockname()[1]
         try:
-            asyncio.run(_run(settings, services, listener, welcome))
+            with asyncio.Runner(loop_factory=partial(_new_loop, service)) as runner:
+                runner.run(_run(settings, services, listener, welcome))
         except* KeytrackError as errors:
             raise _first(errors) from None
+
+
+def _new_loop(service: str | None) -> asyncio.AbstractEventLoop:
+    """uvloop makes the gateway quicker, but cannot give the tracker's children a process group."""
+    if service != "api":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()
 
 
 def _first(error: BaseException) -> BaseException:

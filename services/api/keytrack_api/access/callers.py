@@ -5,16 +5,24 @@ from typing import Annotated
 
 from fastapi import Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from sqlmodel import col, select
+from sqlmodel import bindparam, col, select
 
 from keytrack.db.tables.access import Account, Invitation, Role, Token
 from keytrack.errors import Forbidden, NotSignedIn
-from keytrack_api.access.tokens import is_valid
+from keytrack_api.access.tokens import digest, is_current
 from keytrack_api.common import Ctx
 
 SHUT_OUT = "You can no longer work on this project. What you have earned stays owed to you."
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+# Built once, since every request runs it.
+_HOLDER = (
+    select(Account, Token.note, col(Invitation.revoked))
+    .join(Token, col(Token.account_id) == Account.id)
+    .outerjoin(Invitation, col(Invitation.id) == Account.invitation_id)
+    .where(Token.digest == bindparam("digest"), is_current("session", "api"))
+)
 
 
 @dataclass(frozen=True)
@@ -31,14 +39,8 @@ class Person:
 async def _known(context: Ctx, bearer: Bearer) -> Person:
     if bearer is None:
         raise NotSignedIn("Sign in, and send the token as `Authorization: Bearer TOKEN`.")
-    query = (
-        select(Account, Token.note, col(Invitation.revoked))
-        .join(Token, col(Token.account_id) == Account.id)
-        .outerjoin(Invitation, col(Invitation.id) == Account.invitation_id)
-        .where(is_valid(bearer.credentials, "session", "api"))
-    )
     async with context.db.glance() as session:
-        found = (await session.exec(query)).first()
+        found = (await session.exec(_HOLDER, params={"digest": digest(bearer.credentials)})).first()
     if found is None:
         raise NotSignedIn("This token is unknown or has expired.")
     account, note, revoked = found

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, and_, or_
+from sqlalchemy import ColumnElement, and_, bindparam, or_
 from sqlmodel import col, delete, select
 
 from keytrack.db.columns import now
@@ -41,10 +41,14 @@ def issue(
 
 
 def is_valid(secret: str, *kinds: TokenKind) -> ColumnElement[bool]:
+    return and_(col(Token.digest) == digest(secret), is_current(*kinds))
+
+
+def is_current(*kinds: TokenKind) -> ColumnElement[bool]:
+    """The time is read whenever the query runs, so the query can be kept."""
     return and_(
-        col(Token.digest) == digest(secret),
-        col(Token.kind).in_(kinds),
-        or_(col(Token.expires_at).is_(None), col(Token.expires_at) > now()),
+        or_(*(col(Token.kind) == kind for kind in kinds)),
+        or_(col(Token.expires_at).is_(None), col(Token.expires_at) > bindparam(None, callable_=now)),
     )
 
 

@@ -3,25 +3,25 @@
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
 import httpx
 import numpy as np
-from benchmarks.watching import watched
 
 from benchmarks.load.annotators import Annotator, open_loop
 from benchmarks.load.footage import Footage, add_copies, film
 from benchmarks.report import Report
+from benchmarks.watching import watched
 from keytrack.settings import Settings
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.server import KEYTRACK, Process, Server
 
-ANNOTATORS, EVERY, SECONDS = 10, 2, 30
-SEGMENTS = 120  # more than they get through
+ANNOTATORS, EVERY, SECONDS, TARGET_MS = 10, 2, 30, 300
+SEGMENTS = 60  # more than they get through
 TRACKS = 3  # in a job that is redrawn
 
 
@@ -55,19 +55,23 @@ def measure_tracker(report: Report, folder: Path) -> None:
         )
 
         async def run() -> None:
+            busy = list(islice(fresh, ANNOTATORS))
+            for each in busy:
+                await each.nudge()
+                await each.see("complete")
+            correcting = [_correcting(each) for each in busy]
+            alone = await _times(report, "correcting key frames", correcting)
+            with _ingesting(operator, footage[1]):
+                await _times(report, "the same beside an ingest", correcting, 2 * alone)
+
             people = [_working(fresh.__next__) for _ in range(ANNOTATORS)]
             for ahead, person in enumerate(people):  # so that they are at different stages
                 for _ in range(ahead + 1):
                     await anext(person)
             with watched(tracker.popen.pid) as cost:
-                alone = await _times(people)
-            report.note(f"{ANNOTATORS} annotators on one core: edit to path, median", np.median(alone), "ms")
-            report.at_most("...p95", np.percentile(alone, 95), 300, "ms")
+                await _times(report, "placing, correcting, and on to new segments", people)
             report.note("the tracker's peak memory", cost.megabytes, "MB")
-            beside = await _beside_an_ingest(operator, footage[1], people)
-            report.at_most("p95 beside an ingest, as a multiple", beside / np.percentile(alone, 95), 2)
 
-            busy = list(islice(fresh, ANNOTATORS))
             one = await _tracks_a_second(busy)
             await asyncio.to_thread(start, "tracker", last_core)
             report.note("whole tracks a second, one tracker process", one)
@@ -86,20 +90,29 @@ async def _working(next_job: Callable[[], Annotator]) -> AsyncIterator[None]:
             yield
 
 
-async def _times(people: list[AsyncIterator[None]]) -> list[float]:
+async def _correcting(annotator: Annotator) -> AsyncIterator[None]:
+    while True:
+        await annotator.nudge()
+        await annotator.see()
+        yield
+
+
+async def _times(report: Report, what: str, people: list, target: float = TARGET_MS) -> float:
     times, errors = await open_loop([person.__anext__ for person in people], EVERY, SECONDS)
     assert not errors
-    return times
+    report.note(f"{ANNOTATORS} annotators, {what}: edit to path, median", np.median(times), "ms")
+    report.at_most("...p95", p95 := float(np.percentile(times, 95)), target, "ms")
+    return p95
 
 
-async def _beside_an_ingest(operator: httpx.Client, footage: Footage, people: list) -> float:
+@contextmanager
+def _ingesting(operator: httpx.Client, footage: Footage) -> Iterator[None]:
     project = operator.post("/api/projects", json={"name": "More", "labels": [{"name": "Car"}]}).json()
     send = partial(operator.post, f"/api/projects/{project['id']}/videos", content=footage.clip.read_bytes())
     queued = [send(params={"name": "more.mp4", "last_frame": 1000 + n}).json()["id"] for n in range(8)]
-    times = await _times(people)
+    yield
     assert operator.get(f"/api/videos/{queued[-1]}").json()["state"] != "ready", "the ingest ended too soon"
     operator.delete(f"/api/projects/{project['id']}").raise_for_status()
-    return float(np.percentile(times, 95))
 
 
 async def _tracks_a_second(annotators: list[Annotator]) -> float:

@@ -72,8 +72,8 @@ def measure_edits(report: Report) -> None:
                 moved.append(_answer_time(job, run.geometry(keys)))
     report.note("a key frame moves: median to its two gaps", np.median(moved), "ms")
     report.at_most("a key frame moves: p95 to its two gaps", np.percentile(moved, 95), 150, "ms")
-    report.note("a key frame is added: median to its gap and 60 frames on", np.median(added), "ms")
-    report.note("a segment's first key frame: median to 60 frames on, decoding too", np.median(first), "ms")
+    report.note("a key frame is added: median to its gap and 30 frames on", np.median(added), "ms")
+    report.note("a segment's first key frame: median to 30 frames on, decoding too", np.median(first), "ms")
 
 
 def _answer_time(job: Job, geometry: Geometry) -> float:

@@ -41,15 +41,16 @@ def edit(memory, video, geometry, old=None, abandoned=lambda: False):
     edited = Edited(geometry, True, old and old.path, old.suggestions if old else ())
     proxy = Proxy(video)
     work = Edit(memory, Footage("segment", proxy, (proxy.info.width, proxy.info.height)), [edited])
-    return work.first(abandoned) + work.rest(abandoned)
+    return work.first(abandoned) + work.further(abandoned) + work.rest(abandoned)
 
 
-def test_two_seconds_after_a_first_key_frame_come_first_and_do_not_move_later(video):
-    partial, whole = edit(Memory(100), video, keyed(TRUTH, 10))
+def test_the_frames_after_a_first_key_frame_come_in_steps_and_do_not_move_later(video):
+    first, further, whole = edit(Memory(100), video, keyed(TRUTH, 10))
 
-    assert (partial.complete, whole.complete) == (False, True)
-    assert np.flatnonzero(~np.isnan(partial.path[:, 0])).tolist() == list(range(10, 71))
-    np.testing.assert_array_equal(partial.path[:71], whole.path[:71])
+    assert (first.complete, further.complete, whole.complete) == (False, False, True)
+    for partial, end in ((first, 41), (further, 101)):
+        assert np.flatnonzero(~np.isnan(partial.path[:, 0])).tolist() == list(range(10, end))
+        np.testing.assert_array_equal(partial.path[:end], whole.path[:end])
     assert overlaps(whole.path[10:], TRUTH[10:]).min() > 0.6
 
 
@@ -101,7 +102,7 @@ def test_a_correction_decodes_nothing_and_ends_as_tracking_from_scratch_does(tmp
 def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):
     memory, geometry = Memory(100), keyed(TRUTH, 0)
     answers = edit(memory, video, geometry, abandoned=lambda: len(tracked) >= 2)
-    assert [answer.complete for answer in answers] == [False]
+    assert [answer.complete for answer in answers] == [False, False]
     assert len(tracked) == 2
 
     assert edit(memory, video, geometry)[-1].complete

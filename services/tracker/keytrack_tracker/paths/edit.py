@@ -17,7 +17,7 @@ from keytrack_tracker.tracking.route import Route
 from keytrack_tracker.tracking.travel import travel
 from keytrack_tracker.video.proxy import Proxy
 
-_URGENT_LEGS = 2  # of an open end: 60 frames
+_FIRST_LEGS, _FURTHER_LEGS = 1, 3  # of an open end: 30 frames, then 90
 _MEGABYTE = 2**20
 _ENTRY_BYTES = 4000  # beside its arrays: a leg and its key frames, or the rest of a page
 
@@ -56,35 +56,51 @@ class Memory:
 
 
 class Edit:
-    """Call `first`, then `rest`."""
+    """Call `first`, `further` and `rest` in turn. Each answers only for tracks that it has news of."""
 
     def __init__(self, memory: Memory, footage: Footage, tracks: Sequence[Edited]) -> None:
         shelf = Section(memory.cuts, footage.segment_id)
         self._reel = partial(ShelvedReel, footage.proxy, footage.source_size, shelf)
         self._known = Section(memory.legs, footage.segment_id)
         self._frames, self._tracks = len(footage.proxy), tracks
-        self._routes: dict[int, Route] = {}  # those that are not complete
+        self._routes: dict[int, Route] = {}  # those that have not been answered in full
+        self._urgent: dict[int, _StandIn] = {}
         self._in_hand: Route | None = None  # If an edit changed one track, the next likely changes it too.
 
     def first(self, abandoned: Callable[[], bool]) -> list[Answer]:
-        """For the urgent tracks: the stretches that changed, and old rows for the others."""
+        """For the urgent tracks: the gaps that changed, the start of an open end, and old rows elsewhere."""
         longest = self._reel(stocking=False).longest
-        routes = [Route(edited.geometry, 0, self._frames, longest) for edited in self._tracks]
-        urgent = {n: _StandIn(routes[n], edited) for n, edited in enumerate(self._tracks) if edited.urgent}
-        if len(urgent) == 1:
-            self._in_hand = routes[min(urgent)]
-        self._track([(routes[n], legs) for n, each in urgent.items() for legs in each.changed], abandoned)
-        for n in urgent:
-            for legs in routes[n].stretches:
-                _recall(routes[n], legs, self._known)
-        self._routes = {n: route for n, route in enumerate(routes) if not (n in urgent and route.complete)}
-        return [stand_in.answer(n) for n, stand_in in urgent.items()]
+        for place, edited in enumerate(self._tracks):
+            route = self._routes[place] = Route(edited.geometry, 0, self._frames, longest)
+            if edited.urgent:
+                self._urgent[place] = _StandIn(route, edited)
+        if len(self._urgent) == 1:
+            self._in_hand = self._routes[min(self._urgent)]
+        return self._ahead(list(self._urgent), _FIRST_LEGS, abandoned)
+
+    def further(self, abandoned: Callable[[], bool]) -> list[Answer]:
+        """More of their long open ends, since the person is playing on into them."""
+        places = [place for place, stand_in in self._urgent.items() if stand_in.far_to_go]
+        return self._ahead(places, _FURTHER_LEGS, abandoned)
 
     def rest(self, abandoned: Callable[[], bool]) -> list[Answer]:
         """Completes every track, unless it is abandoned."""
         self._track([(route, legs) for route in self._routes.values() for legs in route.stretches], abandoned)
-        done = {n: route for n, route in self._routes.items() if route.complete}
-        return [Answer(n, route.path, route.suggestions(), True) for n, route in done.items()]
+        done = {place: route for place, route in self._routes.items() if route.complete}
+        return [Answer(place, route.path, route.suggestions(), True) for place, route in done.items()]
+
+    def _ahead(self, places: list[int], open_legs: int, abandoned: Callable[[], bool]) -> list[Answer]:
+        changed = [(self._routes[place], legs) for place in places for legs in self._urgent[place].changed]
+        self._track(
+            [(route, legs if legs[-1].closed else legs[:open_legs]) for route, legs in changed], abandoned
+        )
+        for place in places:
+            route = self._routes[place]
+            for legs in route.stretches:
+                _recall(route, legs, self._known)
+            if route.complete:
+                del self._routes[place]
+        return [self._urgent[place].answer(place) for place in places]
 
     def _track(self, stretches: list[tuple[Route, list[Leg]]], abandoned: Callable[[], bool]) -> None:
         for in_hand in (True, False):
@@ -128,7 +144,11 @@ class _StandIn:
             ):
                 self._path[frames] = old[frames]
             else:
-                self.changed.append(legs if legs[-1].closed else legs[:_URGENT_LEGS])
+                self.changed.append(legs)
+
+    @property
+    def far_to_go(self) -> bool:
+        return any(len(legs) > _FURTHER_LEGS and self._route.waits_for(legs[-1]) for legs in self.changed)
 
     def answer(self, place: int) -> Answer:
         route = self._route

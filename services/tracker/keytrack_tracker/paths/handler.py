@@ -96,8 +96,9 @@ class _Handler:
         edit = Edit(self._memory, await self._footage(*found), tracks)
         await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
         ANSWERED.observe(perf_counter() - began)
-        if not abandon.is_set():
-            await self._store(rows, await self._turns.in_between(edit.rest, abandon))
+        for stage in (edit.further, edit.rest):
+            if not abandon.is_set():
+                await self._store(rows, await self._turns.in_between(stage, abandon))
 
     async def _store(self, rows: Sequence[TrackRow], answers: "list[Answer]") -> None:
         if not answers:

@@ -1,5 +1,6 @@
 """The video that a command's annotation file belongs to."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -8,14 +9,36 @@ import numpy as np
 from keytrack.formats import Annotations, VideoFacts
 from keytrack.formats.fitting import Size, on_video
 from keytrack.formats.packs import Footage
+from keytrack_cli import activity
 from keytrack_cli.output import tell
 from keytrack_tracker.export.footage import VideoFootage
+from keytrack_tracker.video.picture import Bookmark, Picture
 from keytrack_tracker.video.reader import open_source
+from keytrack_tracker.video.source import BEGINNING, Source
+
+
+class Followed(Source):
+    """Shows on the terminal how far it has been read."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.info = source, source.info
+
+    def frames(
+        self, start: int = 0, stop: int | None = None, bookmark: Bookmark = BEGINNING
+    ) -> Iterator[Picture]:
+        return self.counted(self._source.frames(start, stop, bookmark))
+
+    def counted(self, pictures: Iterable[Picture]) -> Iterator[Picture]:
+        total = f" of {self.info.frames_hint:,}" if self.info.frames_hint else ""
+        for picture in pictures:
+            activity.show(f"Frame {picture.index + 1:,}{total}")
+            yield picture
+        activity.show()
 
 
 class GivenVideo:
     def __init__(self, path: Path) -> None:
-        self.path, self.source = path, open_source(path)
+        self.path, self.source = path, Followed(open_source(path))
         self.size = self.source.info.width, self.source.info.height
         self._facts: VideoFacts | None = None
 
@@ -34,4 +57,4 @@ class GivenVideo:
         return fitted
 
     def footage(self) -> Footage:
-        return VideoFootage(lambda: nullcontext(self.path))
+        return VideoFootage(lambda: nullcontext(self.path), self.source.counted)

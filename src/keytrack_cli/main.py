@@ -7,6 +7,7 @@ from typing import NoReturn
 import typer
 
 from keytrack.errors import Forbidden, KeytrackError, NotSignedIn, Unavailable
+from keytrack_cli import activity
 from keytrack_cli.commands.add import add
 from keytrack_cli.commands.annotate import annotate
 from keytrack_cli.commands.convert import convert
@@ -66,7 +67,8 @@ app = application(
 def main() -> None:
     gc.set_threshold(YOUNG_OBJECTS)  # At the default, collecting takes a quarter of a command's start.
     try:
-        sys.exit(app(standalone_mode=False) or 0)
+        with activity.shown():
+            sys.exit(app(standalone_mode=False) or 0)
     except typer.TyperException as error:
         _fail(" ".join(error.format_message().split()), BAD_INPUT)
     except typer.Abort:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 from keytrack.errors import BadInput
+from keytrack_cli import activity
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -88,6 +89,8 @@ def confirm(consequence: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise BadInput(f"{consequence} Pass --yes to go ahead.")
+    activity.hush()
     print(f"{plain(consequence)} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise BadInput("Not confirmed.")
+    activity.show()

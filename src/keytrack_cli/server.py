@@ -16,6 +16,7 @@ from keytrack.context import Context
 from keytrack.errors import BadInput, Conflict, KeytrackError
 from keytrack.probes import Running, probe_app
 from keytrack.settings import Settings
+from keytrack_cli import activity
 from keytrack_cli.listening import listen, serving
 from keytrack_cli.logs import start_logging
 from keytrack_cli.output import tell
@@ -57,6 +58,7 @@ async def log_start(context: Context) -> None:
 
 def run_services(settings: Settings, welcome: Welcome = print_link, service: str | None = None) -> None:
     """All services or one, until SIGINT or SIGTERM. `welcome` runs once the process listens."""
+    activity.hush()
     start_logging(settings.json_logs, service or "all")
     services = [service] if service else ALL_SERVICES
     with ExitStack() as stack:

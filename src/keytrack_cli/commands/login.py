@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from keytrack.errors import BadInput, KeytrackError, NotSignedIn
+from keytrack_cli import activity
 from keytrack_cli.output import plain, tell
 from keytrack_cli.remote import Data
 
@@ -74,6 +75,7 @@ def logout() -> None:
 
 def _ask(what: str, *, hidden: bool = True) -> str:
     if sys.stdin.isatty():
+        activity.hush()
         return str(typer.prompt(what, hide_input=hidden, err=True))
     if not (answer := sys.stdin.readline().rstrip("\r\n")):
         raise BadInput(f"Standard input has no {what.lower()}.")

@@ -1,16 +1,28 @@
-"""Sending an object of the media store."""
+"""Files as bodies: taking one in, and sending an object of the media store."""
 
+from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import quote
 
+from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from keytrack.context import Context
+from keytrack.errors import BadInput
 
 
 def binary(*media_types: str) -> dict[str, Any]:
     """How OpenAPI describes a body that is a file."""
     return {"content": {kind: {"schema": {"type": "string", "format": "binary"}} for kind in media_types}}
+
+
+ANY_FILE = {"requestBody": {"required": True, **binary("application/octet-stream")}}
+
+
+def chunks_of(request: Request) -> AsyncIterator[bytes]:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise BadInput("Send the file itself as the body, not a form. With curl: -X POST -T FILE")
+    return request.stream()
 
 
 def file_reply(*media_types: str) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from keytrack.db.budget import lock_project
 from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.db.tables.projects import Video
 from keytrack.db.tables.work import Submission, TrackRow
-from keytrack.errors import BadInput, Conflict
+from keytrack.errors import Conflict
 from keytrack.events.catalogue import ImportRequested, MediaLeft
 from keytrack.formats import format_named
 from keytrack.imports import ImportOptions, Summary, Use
@@ -22,7 +22,7 @@ from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.failures import given_up
-from keytrack_api.files import binary
+from keytrack_api.files import ANY_FILE, chunks_of
 from keytrack_api.housekeeping import expect_media
 from keytrack_api.imports.starts import warnings
 from keytrack_api.waiting import Wait, wait_for
@@ -92,11 +92,7 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     )
 
 
-@router.post(
-    "/videos/{video_id}/imports",
-    status_code=202,
-    openapi_extra={"requestBody": {"required": True, **binary("application/octet-stream")}},
-)
+@router.post("/videos/{video_id}/imports", status_code=202, openapi_extra=ANY_FILE)
 async def create_import(
     context: Ctx,
     operator: Operator,
@@ -109,15 +105,13 @@ async def create_import(
 
     It waits for the video to be cut. A bad file is refused whole, with its line and cause in `error`.
     """
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise BadInput("Send the file itself as the body, not a form. With curl: -X POST -T gt.txt")
     if wanted.format:
         format_named(wanted.format, to_read=True)
     async with context.db.read() as session:
         await find(session, Video, video_id)
     row = Import(video_id=video_id, account_id=operator.id, options=wanted)
     await expect_media(context, row.id, row.prefix)
-    await context.media.put(row.key, request.stream())
+    await context.media.put(row.key, chunks_of(request))
     async with context.db.write() as transaction:
         await find(transaction, Video, video_id)
         transaction.add(row)

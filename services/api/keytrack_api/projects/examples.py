@@ -55,6 +55,7 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
     await expect_media(context, row.id, row.prefix)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
+        await find(transaction, Project, project_id)
         transaction.add(row)
         await transaction.commit()
     return example_view(row)

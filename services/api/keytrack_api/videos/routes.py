@@ -1,4 +1,4 @@
-"""Following, changing and deleting videos."""
+"""Following and changing videos."""
 
 from functools import partial
 

@@ -18,7 +18,7 @@ from keytrack.media import video_key
 from keytrack.tracks import Frame, Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, example, find
-from keytrack_api.files import binary
+from keytrack_api.files import ANY_FILE, chunks_of
 from keytrack_api.housekeeping import expect_media
 from keytrack_api.videos.views import VideoView, video_view, video_views
 
@@ -103,11 +103,7 @@ async def _register(context: Context, video: Video) -> VideoView:
     return view
 
 
-@router.post(
-    "/projects/{project_id}/videos",
-    status_code=202,
-    openapi_extra={"requestBody": {"required": True, **binary("application/octet-stream")}},
-)
+@router.post("/projects/{project_id}/videos", status_code=202, openapi_extra=ANY_FILE)
 async def upload_video(
     context: Ctx, request: Request, response: Response, project_id: Id, wanted: Annotated[NewVideo, Query()]
 ) -> VideoView:
@@ -115,9 +111,7 @@ async def upload_video(
 
     Safe to repeat: the same file with the same options gives the same video.
     """
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise BadInput("Send the file itself as the body, not a form. With curl: -X POST -T video.mp4")
-    view = await add_video(context, project_id, wanted, request.stream())
+    view = await add_video(context, project_id, wanted, chunks_of(request))
     response.headers["Location"] = context.settings.link(f"/api/videos/{view.id}")
     return view
 

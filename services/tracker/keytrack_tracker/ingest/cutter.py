@@ -1,7 +1,6 @@
 """The pixel work of ingest: decode, find cuts, encode each frame once, and share it out to segments."""
 
 import math
-import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
@@ -16,6 +15,7 @@ from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Report, Ski
 from keytrack_tracker.ingest.plan import Plan
 from keytrack_tracker.ingest.previews import write_previews
 from keytrack_tracker.ingest.shots import LOOKS_BACK, Thumbnail, mark_cuts, thumbnail
+from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.video.encoder import Coded, Encoder, write_mp4
 from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.picture import Bookmark, Picture, Planes
@@ -26,7 +26,7 @@ PROXY_PIXELS = 1920 * 1080
 PROXY_SIDE = 4096
 SKIPPED_PER_REPORT = 2000
 # Every thread holds frames of its own, so a large machine must not use them all. 0 is one for each core.
-_THREADS = 0 if (os.cpu_count() or 1) <= 8 else 8
+_THREADS = 0 if cores() <= 8 else 8
 
 
 class _Frame(NamedTuple):

@@ -1,6 +1,5 @@
 """Frames as JPEG files."""
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,11 +9,12 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from keytrack.errors import BadInput
+from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.source import Source
 
-_THREADS = min(os.cpu_count() or 1, 8)
+_THREADS = min(cores(), 8)
 
 
 def jpegs(pictures: Iterable[Picture], size: tuple[int, int] | None = None) -> Iterator[tuple[int, bytes]]:

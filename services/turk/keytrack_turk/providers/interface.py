@@ -11,6 +11,10 @@ class Refused(Exception):
     """The provider said no, so nothing took effect. After any other exception the outcome is unknown."""
 
 
+class Absent(Refused):
+    """It does not know what was asked about."""
+
+
 @dataclass(frozen=True)
 class Offer:
     """Paid slots to put on a market."""

@@ -58,10 +58,12 @@ async def open_market(name: Literal["mturk", "prolific"]) -> AsyncIterator[Marke
     """Keep it open: it holds connections, and remembers what is slow to look up."""
     if name == "mturk":
         settings = _read(MTurkSettings, "Mechanical Turk")
-        from keytrack_turk.providers.mturk import open_mturk
+        from keytrack_turk.providers.mturk import MTurk
+        from keytrack_turk.providers.requester import open_requester
 
-        async with open_mturk(settings) as mturk:
-            yield mturk
+        keys = settings.access_key_id.get_secret_value(), settings.secret_access_key.get_secret_value()
+        async with open_requester(*keys, str(settings.endpoint)) as api:
+            yield MTurk(api, settings.submit_url)
     else:
         account = _read(ProlificSettings, "Prolific")
         from keytrack_turk.providers.prolific import open_prolific

@@ -1,20 +1,14 @@
 """Amazon Mechanical Turk. An offer is a HIT whose question is keytrack's page, in a frame."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-import boto3
-from botocore.config import Config
-from botocore.exceptions import ClientError, EndpointConnectionError
-
 from keytrack_turk.providers.interface import Group, Offer, Posted, Refused, Standing, Ticket, Transfer
-from keytrack_turk.providers.markets import MTurkSettings
+from keytrack_turk.providers.requester import Requester
 from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
 
 LIFETIME = timedelta(days=14)
@@ -27,30 +21,11 @@ QUESTION = (
 )
 
 
-class TurkError(Refused):
-    def __init__(self, reply: Any) -> None:
-        super().__init__(f"Mechanical Turk refused: {reply['Error'].get('Message')}")
-        self.code: str = reply.get("TurkErrorCode", "").rpartition(".")[2].lower()
-
-
-@asynccontextmanager
-async def open_mturk(settings: MTurkSettings) -> AsyncIterator["MTurk"]:
-    def connect() -> Any:
-        session = boto3.Session(
-            settings.access_key_id.get_secret_value(), settings.secret_access_key.get_secret_value()
-        )
-        config = Config(retries={"total_max_attempts": 1}, connect_timeout=10, read_timeout=30)
-        return session.client("mturk", "us-east-1", endpoint_url=str(settings.endpoint), config=config)
-
-    with closing(await asyncio.to_thread(connect)) as client:
-        yield MTurk(client, settings.submit_url)
-
-
 class MTurk:
     most_slots = 1  # A worker may take only one assignment of a HIT, and good workers should take many.
 
-    def __init__(self, client: Any, submit_url: str) -> None:
-        self._client, self._submit_url = client, submit_url
+    def __init__(self, api: Requester, submit_url: str) -> None:
+        self._api, self._submit_url = api, submit_url
         self._qualifications: dict[str, str] = {}
 
     async def post(self, offer: Offer) -> Posted:
@@ -61,7 +36,7 @@ class MTurk:
             "Comparator": "DoesNotExist",
             "ActionsGuarded": "DiscoverPreviewAndAccept",
         }
-        reply = await self._call(
+        reply = await self._api.call(
             "create_hit",
             Title=offer.title[:128],
             Description=offer.description[:2000],
@@ -79,7 +54,7 @@ class MTurk:
         return Posted(reply["HIT"]["HITId"], self._submit_url, "POST")
 
     async def find(self, offer_id: str) -> Posted | None:
-        for hit in await self._all("list_hits", "HITs"):
+        for hit in await self._api.list("list_hits", "HITs"):
             if hit.get("RequesterAnnotation") == offer_id:
                 return Posted(hit["HITId"], self._submit_url, "POST")
         return None
@@ -91,7 +66,7 @@ class MTurk:
     async def withdraw(self, market_id: str) -> None:
         hit, past = await self._hit(market_id), datetime.now(UTC) - timedelta(minutes=5)
         if hit and hit["Expiration"] > past:
-            await self._call("update_expiration_for_hit", HITId=market_id, ExpireAt=past)
+            await self._api.call("update_expiration_for_hit", HITId=market_id, ExpireAt=past)
 
     async def admit(self, ticket: Ticket) -> None:
         """MTurk does not say who holds an assignment until it is handed in, only that somebody does."""
@@ -112,7 +87,7 @@ class MTurk:
             return "gone"
         if hit["HITStatus"] == "Assignable" and hit["MaxAssignments"] == 1:
             return "gone"  # It was given back.
-        handed_in = await self._all("list_assignments_for_hit", "Assignments", HITId=ticket.market_id)
+        handed_in = await self._api.list("list_assignments_for_hit", "Assignments", HITId=ticket.market_id)
         others = [each for each in handed_in if each["AssignmentId"] != ticket.assignment]
         return "gone" if len(others) >= hit["MaxAssignments"] else "working"
 
@@ -123,11 +98,11 @@ class MTurk:
         ticket = transfer.ticket
         try:
             if transfer.is_reward:
-                await self._call(
+                await self._api.call(
                     "approve_assignment", AssignmentId=ticket.assignment, RequesterFeedback=transfer.note
                 )
             else:
-                await self._call(
+                await self._api.call(
                     "send_bonus",
                     WorkerId=ticket.worker,
                     AssignmentId=ticket.assignment,
@@ -135,25 +110,23 @@ class MTurk:
                     Reason=f"{transfer.note} [{transfer.id}]",
                     UniqueRequestToken=transfer.id,
                 )
-        except TurkError as refusal:
-            try:
+        except Refused:
+            with suppress(Refused):  # The first refusal says more.
                 if await self.was_paid(transfer):
                     return
-            except TurkError:
-                pass  # The first refusal says more.
-            raise refusal
+            raise
 
     async def was_paid(self, transfer: Transfer) -> bool:
         if transfer.is_reward:
             assignment = await self._assignment(transfer.ticket)
             return assignment is not None and assignment["AssignmentStatus"] == "Approved"
-        paid = await self._all(
+        paid = await self._api.list(
             "list_bonus_payments", "BonusPayments", AssignmentId=transfer.ticket.assignment
         )
         return any(bonus["Reason"].endswith(f"[{transfer.id}]") for bonus in paid)
 
     async def grant(self, project_id: str, worker: str, group: Group) -> None:
-        await self._call(
+        await self._api.call(
             "associate_qualification_with_worker",
             QualificationTypeId=await self._qualification(project_id, group),
             WorkerId=worker,
@@ -162,7 +135,7 @@ class MTurk:
         )
 
     async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
-        reply = await self._call(
+        reply = await self._api.call(
             "notify_workers", WorkerIds=[ticket.worker], Subject=subject, MessageText=text
         )
         for failure in reply.get("NotifyWorkersFailureStatuses", ()):
@@ -173,47 +146,21 @@ class MTurk:
         name = f"keytrack {project_id} {'member' if group == 'qualified' else 'finished'}"
         if name not in self._qualifications:
             search = {"Query": project_id, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
-            kinds = await self._all("list_qualification_types", "QualificationTypes", **search)
+            kinds = await self._api.list("list_qualification_types", "QualificationTypes", **search)
             kind = next((kind for kind in kinds if kind["Name"] == name), None)
             if kind is None:
                 about = {"Description": "Video annotation.", "QualificationTypeStatus": "Active"}
-                kind = (await self._call("create_qualification_type", Name=name, **about))[
+                kind = (await self._api.call("create_qualification_type", Name=name, **about))[
                     "QualificationType"
                 ]
             self._qualifications[name] = kind["QualificationTypeId"]
         return self._qualifications[name]
 
     async def _hit(self, market_id: str) -> Any:
-        return await self._get("get_hit", "HIT", HITId=market_id)
+        return await self._api.get("get_hit", "HIT", HITId=market_id)
 
     async def _assignment(self, ticket: Ticket) -> Any:
-        return await self._get("get_assignment", "Assignment", AssignmentId=ticket.assignment)
-
-    async def _get(self, operation: str, key: str, **request: Any) -> Any:
-        try:
-            return (await self._call(operation, **request))[key]
-        except TurkError as error:
-            if error.code in ("hitdoesnotexist", "assignmentdoesnotexist", "invalidassignmentstate"):
-                return None
-            raise
-
-    async def _all(self, operation: str, key: str, **request: Any) -> list[Any]:
-        page = await self._call(operation, MaxResults=100, **request)
-        found = list(page[key])
-        while page.get("NextToken"):
-            page = await self._call(operation, MaxResults=100, NextToken=page["NextToken"], **request)
-            found += page[key]
-        return found
-
-    async def _call(self, operation: str, **request: Any) -> Any:
-        try:
-            return await asyncio.to_thread(getattr(self._client, operation), **request)
-        except EndpointConnectionError as error:
-            raise Refused("Mechanical Turk cannot be reached.") from error
-        except ClientError as error:
-            if error.response["ResponseMetadata"]["HTTPStatusCode"] < 500:
-                raise TurkError(error.response) from error
-            raise
+        return await self._api.get("get_assignment", "Assignment", AssignmentId=ticket.assignment)
 
 
 def _bears_out(assignment: Any, ticket: Ticket) -> bool:

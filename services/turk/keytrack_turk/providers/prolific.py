@@ -10,7 +10,16 @@ from typing import Any
 
 import httpx
 
-from keytrack_turk.providers.interface import Group, Offer, Posted, Refused, Standing, Ticket, Transfer
+from keytrack_turk.providers.interface import (
+    Absent,
+    Group,
+    Offer,
+    Posted,
+    Refused,
+    Standing,
+    Ticket,
+    Transfer,
+)
 from keytrack_turk.providers.markets import ProlificSettings
 from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
 
@@ -28,10 +37,6 @@ STANDINGS: dict[str, Standing] = {
     "SCREENED OUT": "gone",
     "TIMED-OUT": "gone",
 }
-
-
-class Absent(Refused):
-    pass
 
 
 @asynccontextmanager
@@ -173,9 +178,8 @@ class Prolific:
 
     async def _submission(self, ticket: Ticket) -> Any:
         """None unless it is this worker's, in this study."""
-        if not re.fullmatch(
-            "[0-9a-f]{24}", ticket.assignment
-        ):  # It comes from a browser, and goes in a path.
+        # It comes from a browser, and goes in a path.
+        if not re.fullmatch("[0-9a-f]{24}", ticket.assignment):
             return None
         try:
             found = await self._get(f"submissions/{ticket.assignment}/")

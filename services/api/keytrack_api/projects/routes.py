@@ -12,7 +12,7 @@ from keytrack_api.bodies import PROJECT_BODY
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.labels import labels_from, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
-from keytrack_api.projects.terms import check_terms, refuse_breaking_promises
+from keytrack_api.projects.terms import check_terms, drop_terms_of_removed, refuse_breaking_promises
 
 router = APIRouter(prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=PROJECT_BODY)
 
@@ -50,13 +50,17 @@ def _view(project: Project, for_reviewer: bool) -> ProjectView:
 
 @router.patch("/{project_id}", dependencies=OPERATORS_ONLY)
 async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> ProjectView:
-    """Change a project. Removing a label, attribute or choice that tracks use gets 409."""
+    """Change a project. Removing a label, attribute or choice that tracks use gets 409.
+
+    A label that is removed takes its rate and its IoU with it.
+    """
     changes = {name: value for name, value in body if value is not None}
     async with context.db.write() as transaction:
         project = await find(transaction, Project, project_id, lock=True)
         if body.labels is not None:
             changes["labels"] = labels_from(body.labels, project.labels)
             await refuse_losing_work(transaction, project, changes["labels"])
+            drop_terms_of_removed(project, changes["labels"])
         if body.crowd is not None:
             changes["crowd"] = project.crowd.model_copy(
                 update={name: getattr(body.crowd, name) for name in body.crowd.model_fields_set}

@@ -1,5 +1,6 @@
 """Refusing rates and crowd settings that could not be kept."""
 
+from collections.abc import Sequence
 from ipaddress import ip_address
 
 from sqlmodel.ext.asyncio.session import AsyncSession
@@ -7,7 +8,18 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.db.budget import read_budget
 from keytrack.db.tables.projects import Project
 from keytrack.errors import BadInput, Conflict
+from keytrack.labels import Label
 from keytrack.settings import Settings
+
+
+def drop_terms_of_removed(project: Project, labels: Sequence[Label]) -> None:
+    kept, grading = {label.id for label in labels}, project.crowd.grading
+    cents = {label: value for label, value in project.rates.label_cents.items() if label in kept}
+    ious = {label: value for label, value in grading.label_iou.items() if label in kept}
+    project.rates = project.rates.model_copy(update={"label_cents": cents})
+    project.crowd = project.crowd.model_copy(
+        update={"grading": grading.model_copy(update={"label_iou": ious})}
+    )
 
 
 def check_terms(settings: Settings, project: Project) -> None:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from fastapi import APIRouter
 from pydantic import Field
+from sqlalchemy import exists
 from sqlmodel import col, select
 
 from keytrack.db.jobs import return_job
@@ -20,10 +21,14 @@ from keytrack_api.common import Ctx, Name, Secret, View, example, find
 
 router = APIRouter(tags=["workers"])
 
+# Otherwise a blocked worker could come back under another name.
+_IS_CLOSED = exists().where(col(Account.invitation_id) == Invitation.id, col(Account.blocked))
+
 _EXAMPLE = {
     "id": "0b7e55c1d09a4f23",
     "note": "Day shift",
     "revoked": False,
+    "closed": False,
     "created_at": "2027-01-01T09:00:00Z",
 }
 
@@ -40,6 +45,7 @@ class InvitationView(View):
     id: str
     note: str
     revoked: bool
+    closed: bool = Field(description="One of its workers is blocked, so it admits nobody new.")
     created_at: datetime
 
 
@@ -71,16 +77,17 @@ async def create_invitation(context: Ctx, project_id: Id, body: NewInvitation) -
         transaction.add(row)
         await transaction.commit()
     url = context.settings.link(f"/work#invitation={secret}")
-    return IssuedInvitation(**row.model_dump(), secret=secret, url=url)
+    return IssuedInvitation(**row.model_dump(), closed=False, secret=secret, url=url)
 
 
 @router.get("/projects/{project_id}/invitations", dependencies=OPERATORS_ONLY)
 async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]:
     """The project's invitations, oldest first."""
-    query = select(Invitation).where(Invitation.project_id == project_id).order_by(col(Invitation.created_at))
+    query = select(Invitation, _IS_CLOSED).where(Invitation.project_id == project_id)
     async with context.db.read() as session:
         await find(session, Project, project_id)
-        return [InvitationView.model_validate(row) for row in await session.exec(query)]
+        rows = await session.exec(query.order_by(col(Invitation.created_at)))
+        return [InvitationView(**row.model_dump(), closed=closed) for row, closed in rows]
 
 
 @router.delete("/invitations/{invitation_id}", status_code=204, dependencies=OPERATORS_ONLY)
@@ -102,8 +109,8 @@ async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
 async def join(context: Ctx, body: Join) -> Session:
     """Become a worker, or sign in again as one."""
     async with context.db.write() as transaction:
-        found = await transaction.exec(select(Invitation).where(Invitation.digest == digest(body.invitation)))
-        invitation = found.first()
+        named = select(Invitation, _IS_CLOSED).where(Invitation.digest == digest(body.invitation))
+        invitation, closed = (await transaction.exec(named)).first() or (None, False)
         if invitation is None:
             raise NotFound("This invitation is not known. Check that the whole link was copied.")
         if invitation.revoked:
@@ -113,7 +120,10 @@ async def join(context: Ctx, body: Join) -> Session:
             .join(Token, col(Token.account_id) == Account.id)
             .where(Token.digest == digest(body.previous_token or ""), Account.invitation_id == invitation.id)
         )
-        account = known.first() or Account(
+        account = known.first()
+        if account is None and closed:
+            raise Forbidden("This invitation admits nobody new. Ask whoever sent it for another.")
+        account = account or Account(
             role="worker", name=body.name, project_id=invitation.project_id, invitation_id=invitation.id
         )
         transaction.add(account)

@@ -50,6 +50,8 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
             <p>
               This cannot be undone. Their segments are offered again, and their tracks leave the result but
               are kept. What they have earned stays owed.
+              {worker.provider === "direct" &&
+                " The link that they came by will admit nobody new; its other workers go on."}
             </p>
           </Ask>
         )}

@@ -37,10 +37,12 @@ export function Invitations({ projectId }: { projectId: string }) {
       <Loaded from={invitations}>
         {(list) => (
           <ul class="rows">
-            {list.map(({ id, note, revoked, created_at }) => (
+            {list.map(({ id, note, revoked, closed, created_at }) => (
               <li key={id}>
                 <span>{note}</span>
-                <span class="muted">{revoked ? "Revoked" : day(created_at)}</span>
+                <span class="muted">
+                  {revoked ? "Revoked" : closed ? "Closed to newcomers by a block" : day(created_at)}
+                </span>
                 {!revoked && (
                   <Ask
                     button="Revoke"

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from keytrack_turk.quality.record import Border, GoldResult, Record
+from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
 from keytrack_turk.quality.verdict import verdict
 
 GOOD = Record(objects=5, boxes=1000, keys=30, middle_keys=15, seconds=300)
@@ -19,7 +19,7 @@ def beside(witness, found):
 
 def state(*jobs):
     result = verdict([TEST, *jobs])
-    return "flagged" if result.flags else "doubted" if result.wants_recheck else "trusted"
+    return "flagged" if result.flags else "doubted" if result.in_doubt else "trusted"
 
 
 @pytest.mark.parametrize(
@@ -53,8 +53,9 @@ def test_one_neighbour_cannot_flag_anyone():
     assert state(*[beside("inventive", 1)] * 30) == "doubted"
 
 
-def test_gold_that_everyone_fails_flags_nobody():
-    assert state(*[replace(GOOD, gold=GoldResult(False, False, 0.6, 30, 30))] * 10) == "doubted"
+@pytest.mark.parametrize(("here", "anywhere"), [(Tries(30, 30), Tries(300, 40)), (Tries(), Tries(30, 30))])
+def test_gold_that_everyone_fails_flags_nobody(here, anywhere):
+    assert state(*[replace(GOOD, gold=GoldResult(False, False, 0.6, here, anywhere))] * 10) == "doubted"
 
 
 def test_a_fast_worker_is_checked_for_a_while_and_never_flagged():
@@ -74,7 +75,7 @@ def flagged_share(fails, lacks, jobs, workers=200):
     for _ in range(workers):
         history, result = [TEST], verdict([TEST])
         while len(history) <= jobs and not result.flags:
-            if result.wants_recheck or len(history) % 10 == 5:
+            if result.in_doubt or len(history) % 10 == 5:
                 history.append(FAILED if chance.random() < fails else PASSED)
             else:
                 history.append(beside(len(history), 4 - (chance.random() < lacks)))

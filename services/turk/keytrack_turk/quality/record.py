@@ -7,13 +7,20 @@ HASTE = 1 / 3
 
 
 @dataclass(frozen=True)
+class Tries:
+    """Other workers' results on gold."""
+
+    tried: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True)
 class GoldResult:
     is_test: bool  # Taken until it was passed, so it says nothing of honesty.
     passed: bool
     score: float
-    # Other workers' rechecks on the same truth.
-    others_tried: int = 0
-    others_failed: int = 0
+    here: Tries = Tries()  # On the same truth.
+    anywhere: Tries = Tries()
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.quality import Agreement, Appraisal, Grading, Reputation
-from keytrack_turk.quality.record import Border, GoldResult, Record
+from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
 from keytrack_turk.quality.verdict import verdict
 
 RECENT_JOBS = 100
@@ -49,14 +49,18 @@ async def judge(transaction: Transaction, account_id: str) -> None:
     )
     rows = (await transaction.exec(recent)).all()[::-1]
     borders = await _borders(transaction, [job.id for job, _, _ in rows])
-    truths = {grading.truth_id for _, _, grading in rows if grading}
-    tried, failed = await _others_rechecks(transaction, account_id, truths)
+    tried, failed = await _others_results(transaction, account_id)
+    anywhere = Tries(tried.total(), failed.total())
     history = [
         Record(
             **(appraisal.model_dump(exclude={"job_id"}) if appraisal else {}),
             seconds=job.seconds,
             gold=GoldResult(
-                job.kind == "test", mark.passed, mark.score, tried[mark.truth_id], failed[mark.truth_id]
+                job.kind == "test",
+                mark.passed,
+                mark.score,
+                Tries(tried[mark.truth_id], failed[mark.truth_id]),
+                anywhere,
             )
             if mark
             else None,
@@ -67,7 +71,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
     # Until its market vouches for a job, it may be the work of someone who only claimed this worker's id.
     proved = [record for record, (job, _, _) in zip(history, rows, strict=True) if job.settled]
     reputation.score, reputation.flags, _ = verdict(proved)
-    reputation.wants_recheck = verdict(history).wants_recheck
+    reputation.wants_recheck = verdict(history).in_doubt and not reputation.flags
 
 
 async def judge_the_flagged(transaction: Transaction, project_id: str) -> None:
@@ -92,16 +96,24 @@ async def _borders(transaction: Transaction, job_ids: Collection[str]) -> defaul
     return borders
 
 
-async def _others_rechecks(
-    transaction: Transaction, account_id: str, truth_ids: Collection[str]
-) -> tuple[Counter[str], Counter[str]]:
-    """By truth: how often it was tried, and failed."""
+async def _others_results(transaction: Transaction, account_id: str) -> tuple[Counter[str], Counter[str]]:
+    """By truth: how often the project's other workers tried it in earnest, and failed.
+
+    That is the first try at a test that was passed in the end, and the rechecks of those not in doubt.
+    Otherwise cheats would excuse each other.
+    """
+    earlier = aliased(Grading)
+    is_retry = exists().where(col(earlier.job_id) == Job.id, col(earlier.created_at) < Grading.created_at)
+    project_id = (await transaction.get_one(Account, account_id)).project_id
+    is_trusted = ~col(Reputation.wants_recheck) & (col(Reputation.flags) == ())
     results = (
         select(Grading.truth_id, func.count(), func.count().filter(~col(Grading.passed)))
         .join(Job, col(Job.id) == Grading.job_id)
         .join(Account, col(Account.id) == Job.holder_id)
-        .where(col(Grading.truth_id).in_(truth_ids), Job.kind == "recheck")
-        .where(Account.id != account_id, ~col(Account.blocked))
+        .join(Reputation, col(Reputation.account_id) == Account.id)
+        .where(Account.project_id == project_id, Account.id != account_id, ~col(Account.blocked))
+        .where(Job.state == "accepted", ~is_retry)
+        .where((col(Job.kind) == "test") | ((col(Job.kind) == "recheck") & is_trusted))
         .group_by(Grading.truth_id)
     )
     rows = (await transaction.exec(results)).all()

@@ -30,7 +30,7 @@ class Sign(NamedTuple):
 FAILS_GOLD = Sign(0.07, 0.5)
 LACKS_OBJECTS = Sign(0.15, 0.45)  # Weak, since of two who disagree either may be wrong.
 BREAKS_TRACKS = Sign(0.15, 0.8)
-PRIOR_TRIES = 10  # FAILS_GOLD counts as this many rechecks beside those that a gold segment has had.
+PRIOR_TRIES = 10  # What is assumed of a gold segment counts as this many tries beside those that it has had.
 HASTY_JOBS = 2  # In a row. Then gold follows, until enough has been passed to excuse the haste.
 EXCUSING_PASSES = 3  # In a row.
 
@@ -65,7 +65,7 @@ class _Pace:
 class Verdict(NamedTuple):
     score: float | None
     flags: tuple[str, ...]
-    wants_recheck: bool
+    in_doubt: bool
 
 
 def verdict(history: Sequence[Record]) -> Verdict:
@@ -100,13 +100,15 @@ def verdict(history: Sequence[Record]) -> Verdict:
     flags = tuple(sentence for sign, (_, sentence) in findings.items() if sign in flagged)
     # Haste flags nobody, since some people are simply fast.
     in_doubt = sum(sums.values()) >= DOUBT or pace.unexcused >= HASTY_JOBS
-    return Verdict(fmean(parts) if parts else None, flags, in_doubt and not flags)
+    return Verdict(fmean(parts) if parts else None, flags, in_doubt or bool(flags))
 
 
 def _gold_sign(gold: GoldResult) -> Sign:
     """A segment that everyone fails is too hard or has a wrong truth, and failing it says little."""
-    seen = (FAILS_GOLD.honest * PRIOR_TRIES + gold.others_failed) / (PRIOR_TRIES + gold.others_tried)
-    honest = max(seen, FAILS_GOLD.honest)
+    honest = FAILS_GOLD.honest
+    for others in (gold.anywhere, gold.here):
+        seen = (honest * PRIOR_TRIES + others.failed) / (PRIOR_TRIES + others.tried)
+        honest = max(seen, FAILS_GOLD.honest)
     return Sign(honest, 1 - (1 - honest) * (1 - FAILS_GOLD.cheat) / (1 - FAILS_GOLD.honest))
 
 

@@ -21,6 +21,7 @@ from benchmarks.crowd.audit import audit_money, audit_workers
 from benchmarks.crowd.campaign import Campaign
 from benchmarks.crowd.doors import Api, Hired, Invited
 from benchmarks.crowd.footage import Film
+from benchmarks.crowd.preparing import prepare
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
 from tests.support.markets import STAND_INS
@@ -40,14 +41,13 @@ SETTINGS = {
 
 
 async def kill_now_and_then(server: Server, chance: random.Random, kills: list[float]) -> None:
+    turk = server.processes["turk"]
     while True:
         await asyncio.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
-        server.processes["turk"].stop(signal.SIGKILL)
-        server.processes["turk"].start()
+        turk.stop(signal.SIGKILL)
+        turk.start()
         kills.append(time.monotonic())
-        while (
-            "running" not in server.processes["turk"].log.read_text()
-        ):  # On a busy machine it starts slowly.
+        while "running" not in turk.log.read_text():  # On a busy machine it starts slowly.
             await asyncio.sleep(0.5)
 
 
@@ -58,14 +58,8 @@ async def oversee(campaign: Campaign) -> None:
         await asyncio.sleep(5)
         quiet = quiet + 1 if await campaign.look_in() else 0
         status = campaign.status
-        if seen != (
-            now := (
-                status["finished"],
-                status["segments"],
-                len(campaign.flagged),
-                status["totals"]["paid_cents"],
-            )
-        ):
+        now = status["finished"], status["segments"], len(campaign.flagged), status["totals"]["paid_cents"]
+        if seen != now:
             seen, since = now, time.monotonic()
             print("{} of {} segments, {} flagged, {} cents paid".format(*now), end="\r", file=sys.stderr)
         assert time.monotonic() - since < STALLED_SECONDS, f"stalled: {status}"
@@ -82,7 +76,7 @@ async def simulate(
     limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
     async with httpx.AsyncClient(base_url=server.url, timeout=300, limits=limits, trust_env=False) as http:
         campaign = Campaign(Api(http, server.token), site)
-        invitation = await campaign.start(films[1:], films[:1])
+        invitation = await campaign.start(films[1:], films[0])
         chance, kills = random.Random(options.seed), []
         if site:
             site.loses = lambda operation: chance.random() < DROPPED
@@ -121,7 +115,9 @@ def main() -> None:
     parser.add_argument("--films", type=int, default=4, help="drawn ones, of about 27 segments each")
     parser.add_argument("--no-clips", action="store_true", help="leave the real clips out")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--keep", type=Path, help="a folder for the scenes and the logs")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder for the logs, and for what later runs can use again"
+    )
     options = parser.parse_args()
     report = Report(f"{options.workers} simulated workers")
     with tempfile.TemporaryDirectory() as name:
@@ -129,10 +125,18 @@ def main() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         gold, *work = (footage.drawn(folder, 1000 * options.seed + n) for n in range(options.films + 1))
         films = [gold, *([] if options.no_clips else footage.clips()), *work]
+        backup = folder / f"project-{options.seed}-{options.films}-{len(films)}.zip"
+        if not backup.exists():
+            prepare(backup, films[1:], gold)
         for provider in options.provider or ["direct", *STAND_INS]:
             with (
                 nullcontext() if provider == "direct" else STAND_INS[provider](lag=3) as site,
-                running(folder / provider, "services", env=SETTINGS | (site.env if site else {})) as server,
+                running(
+                    Path(tempfile.mkdtemp(prefix=f"{provider}-", dir=folder)),
+                    "services",
+                    env=SETTINGS | (site.env if site else {}),
+                    backup=backup,
+                ) as server,
             ):
                 asyncio.run(simulate(report, server, site, films, options))
     report.finish()

@@ -24,9 +24,9 @@ async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker])
         for job in await campaign.get("jobs?state=accepted&limit=10000")
         if job["worker"] in careful
     )
-    report.note(
-        "  their rechecks, per 100 jobs", 100 * kinds["recheck"] / max(kinds["recheck"] + kinds["pool"], 1)
-    )
+    after_tests = kinds.total() - kinds["test"]
+    report.note("  their jobs after the test", after_tests)
+    report.note("  rechecks, per 100 of those", 100 * (after_tests - kinds["pool"]) / max(after_tests, 1))
     for habit in habits.CHEATS:
         cheats = [each for each in crowd if each.habit is habit]
         # Taken together, their jobs would not pass the gold standard.

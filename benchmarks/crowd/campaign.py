@@ -1,6 +1,5 @@
-"""The simulated operator: sets a project up, blocks whoever is flagged, and pays."""
+"""The simulated operator: publishes, blocks whoever is flagged, and pays."""
 
-import asyncio
 import csv
 import io
 from collections import Counter
@@ -9,17 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import httpx
-import numpy as np
 
 from benchmarks.crowd.doors import Api
-from benchmarks.crowd.footage import LABELS, Film
-from benchmarks.crowd.habits import Sketch
-from benchmarks.crowd.workers import OVERLAP_SECONDS, checked, save, submit
+from benchmarks.crowd.footage import Film
 from keytrack import formats
 from keytrack.formats import FileTrack
 from tests.support.markets.base import StandIn
 
-SEGMENT_SECONDS = 2
 RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}
 BUDGET_CENTS = 500_000
 
@@ -32,51 +27,20 @@ class Campaign:
         self.sent_again: set[str] = set()
         self.paid_by_hand: Counter[str] = Counter()
 
-    async def start(self, work: list[Film], gold: list[Film]) -> str:
-        """Returns an invitation."""
+    async def start(self, work: list[Film], gold: Film) -> str:
+        """Publish the prepared project. Returns an invitation."""
+        (project,) = await self.api("GET", "projects")
+        self.url = f"projects/{project['id']}"
         crowd = {"budget_cents": BUDGET_CENTS, "expected_minutes": 2, "recheck_share": 0.1}
         if self.site:
             crowd |= {"market": self.site.name, "live": True}
-        labels = [{"id": label, "name": label} for label in LABELS]
-        project = await self.api(
-            "POST", "projects", name="Simulated", labels=labels, rates=RATES, crowd=crowd
-        )
-        self.url = f"projects/{project['id']}"
-        self.work = await asyncio.gather(*map(self._upload, work))
-        for film in gold:
-            segments = await self.api("GET", f"videos/{await self._upload(film)}/segments")
-            await asyncio.gather(*(self._make_gold(film, segment) for segment in segments))
+        await self.api("PATCH", self.url, rates=RATES, crowd=crowd)
+        ids = {video["name"]: video["id"] for video in await self.get("videos")}
+        self.films = {ids[film.name]: film for film in (gold, *work)}
+        self.work = [ids[film.name] for film in work]
         for video_id in self.work:
             await self.api("POST", f"{self.url}/publication", action="publish", video_id=video_id)
         return str((await self.api("POST", f"{self.url}/invitations"))["secret"])
-
-    async def _upload(self, film: Film) -> str:
-        options = {
-            "name": film.path.name,
-            "segment_seconds": SEGMENT_SECONDS,
-            "overlap_seconds": OVERLAP_SECONDS,
-        }
-        reply = await self.api.send(
-            "POST", f"{self.url}/videos", params=options, content=film.path.read_bytes()
-        )
-        video = reply.json()
-        while video["state"] != "ready":
-            assert video["state"] != "failed", video["error"]
-            video = await self.api("GET", f"videos/{video['id']}?wait=30")
-        self.films[video["id"]] = film
-        return str(video["id"])
-
-    async def _make_gold(self, film: Film, segment: Any) -> None:
-        sketches = []
-        for track in film.part(segment["first_frame"], segment["frames"]):
-            sketches.append(sketch := Sketch(track.label, track.path, np.random.default_rng(0)).follow())
-            sketch.keys = dict(zip(track.path.frames.tolist(), track.path.rows[:, :4].tolist(), strict=True))
-        job, current, _ = await save(
-            self.api, await self.api("POST", f"segments/{segment['id']}/job"), sketches
-        )
-        await checked(self.api, await submit(self.api, job, current))
-        if sketches:
-            await self.api("PUT", f"segments/{segment['id']}/gold")
 
     async def get(self, what: str) -> Any:
         return await self.api("GET", f"{self.url}/{what}")

@@ -20,6 +20,7 @@ SCENES = 4  # In a drawn film.
 
 @dataclass(frozen=True)
 class Film:
+    name: str
     path: Path
     truth: list[FileTrack]
 
@@ -39,7 +40,7 @@ def clips() -> list[Film]:
     for file in sorted((shared_folder() / "clips").glob("*/gt.txt")):
         tracks = [replace(track, label="person") for track in formats.read(file)[0].tracks]
         if len(tracks) > 1:
-            films.append(Film(file.with_name("video.mp4"), tracks))
+            films.append(Film(file.parent.name, file.with_name("video.mp4"), tracks))
     return films
 
 
@@ -59,7 +60,7 @@ def drawn(folder: Path, seed: int) -> Film:
                 FileTrack(len(tracks), each.label, Boxes.of_path(each.boxes, first), occluded=occluded)
             )
         first += scene.frames
-    return Film(path, tracks)
+    return Film(path.stem, path, tracks)
 
 
 def _visits(paths: list[Boxes]) -> list[Boxes]:

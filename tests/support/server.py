@@ -106,7 +106,7 @@ class Server:
 
 
 @contextmanager
-def running(folder, deployment="serve", command=("serve",), env=None):
+def running(folder, deployment="serve", command=("serve",), env=None, backup=None):
     """`deployment` is `serve`, or `services` for four processes on PostgreSQL and RabbitMQ."""
     folder.mkdir(parents=True, exist_ok=True)
     env = {"KEYTRACK_DATA": str(folder / "data"), "KEYTRACK_PORT": "0", **(env or {})}
@@ -121,6 +121,10 @@ def running(folder, deployment="serve", command=("serve",), env=None):
             env["KEYTRACK_QUEUE_PREFIX"] = stack.enter_context(rabbit_prefix())
             env["KEYTRACK_BROKER_URL"] = RABBITMQ
             commands = {name: ("run", name) for name in ("api", "tracker", "turk", "stitcher")}
+        if backup:
+            subprocess.run(
+                [KEYTRACK, "restore", backup], env=os.environ | env, check=True, capture_output=True
+            )
         processes = {}
         for name, arguments in commands.items():
             processes[name] = Process(folder / f"{name}.log", arguments, env)

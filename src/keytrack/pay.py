@@ -1,6 +1,7 @@
 """What a job pays (section 4.4). Money is integer cents, always."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -26,6 +27,11 @@ class Rates(Value):
     def pays(self) -> bool:
         return any((self.base_cents, self.completion_cents, self.object_cents, *self.label_cents.values()))
 
+    def prices(self, objects: Mapping[str, int]) -> list[int]:
+        """Of this many objects of each label id, the dearest first."""
+        labels = Counter(objects).elements()
+        return sorted((self.label_cents.get(label, self.object_cents) for label in labels), reverse=True)
+
 
 class Pay(Value):
     cents: int = Field(description="Owed once the job is accepted.")
@@ -43,23 +49,30 @@ class Terms(Value):
     market: MarketName | None = None
     fee_permille: int = 0
     charity: str | None = None
+    # Of work that was sent back to its worker: the objects that it had, by label. Only more are paid for.
+    paid_before: dict[str, int] | None = None
+
+    def for_redo(self, objects: Mapping[str, int]) -> "Terms":
+        """For the same worker to improve work that has these objects."""
+        rates = self.rates.model_copy(update={"base_cents": 0, "completion_cents": 0})
+        paid_before = dict(Counter(objects) | Counter(self.paid_before))
+        return Terms(rates=rates, charity=self.charity if rates.pays else None, paid_before=paid_before)
+
+    def pay_for(self, tracks: Iterable[tuple[str, bool]]) -> Pay:
+        """Each counted track's label, and whether its worker drew or changed it in this job."""
+        return self.pay(Counter(label for label, is_own in tracks if is_own or self.paid_before is not None))
 
     def pay(self, objects: Mapping[str, int]) -> Pay:
         """For this many counted objects of each label id. The dearest are the ones under the cap."""
         rates = self.rates
-        prices = sorted(
-            (
-                rates.label_cents.get(label, rates.object_cents)
-                for label, count in objects.items()
-                for _ in range(count)
-            ),
-            reverse=True,
-        )
-        cents = rates.base_cents + rates.completion_cents + sum(prices[: rates.paid_objects])
+        prices, before = rates.prices(objects), rates.prices(self.paid_before or {})
+        added = max(sum(prices) - sum(before), 0)
+        under_cap = min(max(sum(prices[: rates.paid_objects]) - sum(before[: rates.paid_objects]), 0), added)
+        cents = rates.base_cents + rates.completion_cents + under_cap
         undivertible = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
         return Pay(
             cents=cents,
-            held_cents=sum(prices[rates.paid_objects :]),
+            held_cents=added - under_cap,
             donatable_cents=cents - undivertible if self.charity else 0,
             objects=len(prices),
             paid_objects=rates.paid_objects,

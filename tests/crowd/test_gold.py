@@ -110,7 +110,8 @@ async def test_practice_shows_its_answer_and_earns_nothing(campaign):
 
 async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monkeypatch):
     # Where rechecks fall is drawn from a random id, and has a test of its own.
-    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_recheck", lambda *_: True)
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.rechecks_owed", lambda *_: 1)
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_led_in", lambda *_: False)
     await campaign.change_project(
         rates={"base_cents": 10}, crowd={"budget_cents": 1000, "recheck_share": 0.5}
     )
@@ -133,6 +134,71 @@ async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monke
         if job.kind in ("test", "recheck")
     ]
     assert len(set(golds)) == len(golds)
+
+
+async def test_cheats_do_not_excuse_each_other(campaign, monkeypatch):
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.rechecks_owed", lambda *_: 1)
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_led_in", lambda *_: False)
+    await make_gold(campaign, 5, 7, 9, 11)
+    cheats = [campaign.gateway.client(await campaign.join(name)) for name in "abc"]
+    for tracks in (RIGHT, [], [], []):
+        for cheat in cheats:
+            await campaign.finish(cheat, await ok(cheat.post("/api/work")), *tracks)
+    assert all(worker["flags"] for worker in (await workers(campaign)).values())
+
+
+@pytest.mark.parametrize("before", ["pool", "recheck", "lead_in"])
+async def test_tracks_carry_over_into_a_recheck_as_into_real_work(campaign, monkeypatch, before):
+    """The segment before the gold is unfinished, gold itself, or finished."""
+    monkeypatch.setattr("keytrack_api.jobs.recheck_schedule.is_recheck", lambda _, number, __: number == 0)
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_led_in", lambda _, number: number == 0)
+    await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 1000})
+    await make_gold(campaign, 11)
+    worker, test = await campaign.worker()
+    await campaign.finish(worker, test, *RIGHT)
+    await make_gold(campaign, 6)
+    if before == "recheck":
+        await make_gold(campaign, 5)
+    if before != "pool":
+        finished = await campaign.open_segment(4 if before == "recheck" else 5)
+        await campaign.finish(campaign.operator, finished, track("other"))
+    results = len(await all_rows(campaign.context, CurrentSubmission))
+
+    seen = []
+    for _ in range(3):
+        job = await ok(worker.post("/api/work"))
+        seen.append((await kind_of(campaign, job), len(job["carry_over"])))
+        assert (await campaign.finish(worker, job, *RIGHT))["state"] == "accepted"
+    assert seen == [(before, 0), ("recheck", 2), ("pool", 2)]
+    assert len(await all_rows(campaign.context, CurrentSubmission)) == results + 1 + (before == "pool")
+    assert (await ok(worker.get("/api/earnings")))["owed_cents"] == 40
+
+
+async def test_no_unpublished_segment_is_shown_as_a_lead_in(campaign, monkeypatch):
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.rechecks_owed", lambda *_: 1)
+    monkeypatch.setattr("keytrack_api.jobs.hidden_gold.is_led_in", lambda *_: True)
+    await make_gold(campaign, 11)
+    worker, test = await campaign.worker()
+    await campaign.finish(worker, test, *RIGHT)
+    await make_gold(campaign, 6)
+    await campaign.finish(campaign.operator, await campaign.open_segment(5), track())
+    await ok(campaign.publication("withdraw"))
+    await ok(campaign.publication("pilot", segments=1))
+    assert await kind_of(campaign, await ok(worker.post("/api/work"))) == "recheck"
+
+
+async def test_a_block_closes_the_link_to_newcomers_alone(campaign):
+    await campaign.join("cheat")
+    careful = await campaign.join("careful")
+    await ok(campaign.operator.post(f"/api/workers/{(await workers(campaign))['cheat']['id']}/block"))
+    again = {"invitation": campaign.invitation["secret"], "name": "Someone else"}
+    assert "nobody new" in await refused(campaign.gateway.client().post("/api/workers", json=again), 403)
+    assert await ok(campaign.gateway.client(await campaign.join(previous_token=careful)).post("/api/work"))
+
+    campaign.invitation = await ok(campaign.operator.post(f"{campaign.url}/invitations", json={}))
+    assert (await campaign.worker())[1]
+    listed = await ok(campaign.operator.get(f"{campaign.url}/invitations"))
+    assert [invitation["closed"] for invitation in listed] == [True, False]
 
 
 async def test_overlaps_and_broken_tracks_lower_a_score_for_free(campaign):

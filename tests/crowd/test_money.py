@@ -8,8 +8,8 @@ import pytest
 from keytrack.events.catalogue import PaymentDecided
 from keytrack_api.money.payouts import defused
 from keytrack_turk.money import holds
-from keytrack_turk.money.sending import send_payments
-from keytrack_turk.rounds import Rounds
+from keytrack_turk.money.ledger import NOT_COVERED
+from keytrack_turk.money.payouts import book_payouts
 from tests.support.gateway import ok, refused, track
 
 RATES = {"base_cents": 10, "object_cents": 20, "paid_objects": 2}  # A job reserves 50.
@@ -74,16 +74,42 @@ async def test_pay_over_the_cap_waits_for_one_decision(campaign, monkeypatch, de
     assert (await status(campaign))["totals"]["owed_cents"] == owed
 
 
-async def test_an_old_hold_releases_itself_but_not_past_the_budget(campaign, monkeypatch):
-    url = await over_the_cap(campaign, budget=109)
+@pytest.mark.parametrize(
+    ("budget", "outcome"),
+    [(110, {"released": 60}), (95, {"released": 45, "declined": 15}), (50, {"declined": 60})],
+)
+async def test_a_hold_outlasts_neither_seven_days_nor_the_budget(campaign, monkeypatch, budget, outcome):
+    url = await over_the_cap(campaign, budget=50)
     assert "Raise it" in await refused(campaign.operator.post(url, json={"decision": "release"}), 409)
-    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
+    await campaign.change_project(crowd={"budget_cents": budget})
     await holds.release_old_holds(campaign.context)
     (held,) = await ok(campaign.operator.get(f"{campaign.url}/payments?troubled=true"))
-    assert (held["state"], held["error"]) == ("held", holds.OVER_BUDGET)
-    await campaign.change_project(crowd={"budget_cents": 110})
+    assert (held["state"], held["error"]) == ("held", NOT_COVERED)
+
+    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
     await asyncio.gather(*(holds.release_old_holds(campaign.context) for _ in range(2)))
-    assert (await status(campaign))["totals"]["owed_cents"] == 110
+    lines = {event: cents for share, event, cents in await ledger(campaign) if share == "over_cap"}
+    totals = (await status(campaign))["totals"]
+    assert (lines, totals["owed_cents"], totals["held_cents"]) == ({"held": 60, **outcome}, budget, 0)
+
+
+async def test_an_abandoned_jobs_reserve_gives_way_to_an_old_hold(campaign, monkeypatch):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": 110})
+    assert (await campaign.worker())[1]
+    await over_the_cap(campaign, budget=110)
+    campaign.context.settings.lease_seconds = 1e-6
+    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
+    await holds.release_old_holds(campaign.context)
+    now = await status(campaign)
+    assert (now["totals"]["owed_cents"], now["reserved_cents"]) == (110, 0)
+
+
+async def test_a_removed_label_takes_its_rate_and_its_iou_along(campaign):
+    await campaign.change_project(
+        rates={"label_cents": {"person": 3, "car": 4}}, crowd={"grading": {"label_iou": {"car": 0.4}}}
+    )
+    project = await campaign.change_project(labels=[{"name": "Person"}])
+    assert (project["rates"]["label_cents"], project["crowd"]["grading"]["label_iou"]) == ({"person": 3}, {})
 
 
 async def test_a_payout_pays_just_what_it_listed_and_once(campaign):
@@ -105,11 +131,11 @@ async def test_a_payout_pays_just_what_it_listed_and_once(campaign):
     rows = [(row["payee"], row["name"], row["amount"]) for row in csv.DictReader(io.StringIO(sheet))]
     assert rows == [("charity", "Food bank", "0.15"), ("worker", '\'=HYPERLINK("x"), Zoë', "0.25")]
 
-    await send_payments(campaign.context, Rounds(campaign.context))
+    await book_payouts(campaign.context)
     assert (await ok(worker.get("/api/earnings")))["paid_cents"] == 0
     for _ in range(2):
         await ok(campaign.operator.post(f"/api/payouts/{payout['id']}/paid"))
-        await asyncio.gather(*(send_payments(campaign.context, Rounds(campaign.context)) for _ in range(2)))
+        await asyncio.gather(*(book_payouts(campaign.context) for _ in range(2)))
     earned = await ok(worker.get("/api/earnings"))
     assert (earned["paid_cents"], earned["owed_cents"], earned["donated_cents"]) == (25, 10, 15)
     assert (

@@ -1,11 +1,12 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from keytrack.pay import Rates, Terms
 from keytrack_api.crowd.forecast import forecast
-from keytrack_api.jobs.hidden_gold import is_recheck
+from keytrack_api.jobs.recheck_schedule import is_recheck, rechecks_owed
 
 cents = st.integers(0, 100_000) | st.integers(0, 9)
 rates = st.builds(
@@ -52,6 +53,23 @@ def test_donations_and_fees_round_as_stated():
     assert [market.fee("bonus", amount) for amount in (0, 1, 125, 1000)] == [0, 1, 54, 428]
 
 
+@given(terms, objects, objects, objects)
+def test_however_often_work_is_redone_no_object_is_paid_twice(terms, first, second, third):
+    def total(terms, labels):
+        pay = terms.pay_for((label, False) for label in labels)
+        assert 0 <= pay.cents <= terms.reserve
+        return pay.cents + pay.held_cents
+
+    def worth(labels):
+        return sum(terms.rates.prices(Counter(labels)))
+
+    redo = terms.for_redo(Counter(first))
+    assert total(redo, first + second) == worth(second)
+    assert total(redo, second) == max(worth(second) - worth(first), 0)
+    assert total(redo.for_redo(Counter(second)), first) == 0
+    assert total(redo.for_redo(Counter(first + second)), first + second + third) == worth(third)
+
+
 def test_the_forecast_scales_a_pilot_up():
     seen = forecast([80, 100, 90], 0.1, spent=300, unfinished=50, limit=2300, hourly_cents=900)
     assert (seen.segment_cents, seen.total_cents, seen.covered_segments) == (100, 5300, 20)
@@ -64,3 +82,17 @@ def test_rechecks_come_at_the_set_rate_with_no_long_gap(account, share):
     due = [number for number in range(200) if is_recheck(account, number, share)]
     assert abs(len(due) - 200 * share) <= 1 + 200 * share * share / 2
     assert max(later - earlier for earlier, later in zip([0, *due], due, strict=False)) <= 2 / share + 1
+
+
+@pytest.mark.parametrize("length", [1, 2])
+@pytest.mark.parametrize("account", "abc")
+def test_checks_of_two_jobs_keep_to_the_set_rate(account, length):
+    done = []
+    while len(done) < 300:
+        done += ["recheck"] * length if rechecks_owed(account, done, 0.1) > 0 else ["pool"]
+    assert 28 <= done.count("recheck") <= 34
+
+
+def test_neither_missed_nor_extra_rechecks_pile_up():
+    assert rechecks_owed("a", ["pool"] * 90, 0.1) == 1
+    assert rechecks_owed("a", ["recheck"] * 50 + ["pool"] * 21, 0.1) == 1

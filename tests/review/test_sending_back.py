@@ -18,7 +18,7 @@ async def booked(desk):
     return sum(payment.cents for payment in await all_rows(desk.context, Payment))
 
 
-async def test_an_invited_worker_gets_their_tracks_and_the_note_and_no_second_pay(paid):
+async def test_an_invited_worker_gets_their_tracks_and_the_note_and_is_paid_for_what_they_add(paid):
     worker = await paid.work([still("a", 0)], [still("a", 0)])
     in_hand, owed = await ok(worker.post("/api/work")), await booked(paid)
     assert owed == 30
@@ -33,12 +33,14 @@ async def test_an_invited_worker_gets_their_tracks_and_the_note_and_no_second_pa
     assert job["tracks"] == []
     again = await ok(worker.post("/api/work"))
     assert again["advice"].endswith(": The <b>cyclist</b> has no box.")
-    assert (again["tracks"], again["pay"]) == ([still("a", 3)], None)
+    assert (again["tracks"], again["pay"]["cents"]) == ([still("a", 3)], 0)
 
-    await paid.finish(worker, again, still("cyclist", 200, stop=70))
+    done = await paid.finish(worker, again, still("a", 4), still("cyclist", 200, stop=70))
     await paid.stitch()
-    assert (await paid.ids())[:2] == [{3: 1, 200: 2}, {0: 1}]
-    assert await booked(paid) == owed
+    assert (await paid.ids())[:2] == [{4: 1, 200: 2}, {0: 1}]
+    assert (done["pay"]["cents"], await booked(paid)) == (5, owed + 5)
+    (seen,) = [each for each in await ok(paid.operator.get(f"{paid.url}/workers")) if each["jobs"]]
+    assert (seen["jobs"], seen["objects"], (await ok(worker.get("/api/earnings")))["jobs"]) == (2, 3, 2)
     versions = await ok(paid.reviewer.get(paid.of_segment(0, "versions")))
     assert [(v["current"], bool(v["note"])) for v in versions] == [
         (False, True),
@@ -65,6 +67,13 @@ async def test_otherwise_someone_else_starts_afresh_and_is_paid(paid, why):
     await paid.stitch()
     assert list((await paid.ids())[0]) == [100]
     assert await booked(paid) == 30
+
+
+async def test_the_pay_for_what_they_may_add_is_reserved_or_else_it_waits_in_the_pool(paid):
+    await paid.work([still("a", 0)], [still("a", 0)])
+    await paid.change_project(crowd={"budget_cents": 30 + 25 * 5})
+    assert [(await ok(paid.send_back(number)))["to"] for number in range(2)] == ["worker", "pool"]
+    assert (await ok(paid.operator.get(f"{paid.url}/crowd")))["free_cents"] == 0
 
 
 async def test_two_who_send_back_at_once_make_one_job(desk):

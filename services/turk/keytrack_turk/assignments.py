@@ -16,7 +16,7 @@ from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Admission
 from keytrack.events.catalogue import WorkerEntered
 from keytrack_turk.providers.interface import Refused
-from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.rounds import CALLS_AT_ONCE, Markets, Rounds
 from keytrack_turk.settling import settle
 from keytrack_turk.tickets import ticket_of
 
@@ -53,7 +53,8 @@ async def follow_assignments(context: Context, rounds: Rounds) -> None:
     async with context.db.read() as session:
         jobs = (await session.exec(select(Job).where(col(Job.entry_id).is_not(None), awaited | idle))).all()
     await rounds.run(
-        {f"Following the {job.state} job {job.id}": partial(_follow, context, job) for job in jobs}
+        {f"Following the {job.state} job {job.id}": partial(_follow, context, job) for job in jobs},
+        CALLS_AT_ONCE,
     )
 
 

@@ -4,12 +4,12 @@ from sqlmodel import col, select
 
 from keytrack.context import Context
 from keytrack.db.budget import lock_project
+from keytrack.db.jobs import BLOCKED
 from keytrack.db.outcomes import discard
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.events.catalogue import WorkerBlocked
 from keytrack_turk.quality.reputation import judge_the_flagged
-from keytrack_turk.settling import BLOCKED
 
 
 async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:

@@ -26,7 +26,8 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
         job = await session.get(Job, event.job_id)
         if job is None or (job.state, job.submission_id) != ("checking", event.submission_id):
             return
-        exam = None if job.kind in ("pool", "own") else await load_exam(session, job, event.submission_id)
+        is_on_gold = job.kind in ("test", "recheck", "practice")
+        exam = await load_exam(session, job, event.submission_id) if is_on_gold else None
     grading, reasons = await asyncio.to_thread(exam.mark) if exam else (None, ())
     sent_back = grading is not None and not grading.passed and job.kind != "recheck"
     advice = (" ".join(reasons) if job.kind == "practice" else ADVICE) if sent_back else None

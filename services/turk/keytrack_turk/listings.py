@@ -44,7 +44,7 @@ async def balance_listings(context: Context, rounds: Rounds) -> None:
                 if listing.state == "posting":
                     if now() - listing.changed_at > patience:  # Else a replica may still be posting it.
                         errands[f"Looking for {listing.id}"] = partial(_recover, context, listing)
-                elif idle and (listing.terms != terms or idle > short):
+                elif idle and (listing.terms != terms or idle > short or budget.free < 0):
                     errands[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
                     continue
                 elif not idle or now() - listing.changed_at > SURELY_OPEN_FOR:

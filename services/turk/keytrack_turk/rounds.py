@@ -12,6 +12,7 @@ from keytrack_turk.providers.interface import Market
 from keytrack_turk.providers.markets import open_market
 
 LONGEST_PAUSE_SECONDS = 3600
+CALLS_AT_ONCE = 4  # Of a chore whose errands grow with the crowd, and do not depend on each other.
 
 log = logging.getLogger(__name__)
 
@@ -41,18 +42,24 @@ class Rounds:
         self._patience = context.settings.market_patience_seconds
         self._seen: dict[str, tuple[float, float]] = {}  # When first listed, and when last tried.
 
-    async def run(self, errands: Mapping[str, Errand]) -> None:
+    async def run(self, errands: Mapping[str, Errand], at_once: int = 1) -> None:
         """One that fails stops no other. One that stays listed is tried again after a tenth of its age."""
-        started = time.monotonic()
+        started, turns = time.monotonic(), asyncio.Semaphore(at_once)
         self._seen = {name: self._seen.get(name, (started, started)) for name in errands}
-        for name, errand in errands.items():
-            first, last = self._seen[name]
-            if started - last < min((last - first) / 10, LONGEST_PAUSE_SECONDS):
-                continue
-            self._seen[name] = first, started
-            try:
-                # Well within the time after which another replica takes a claimed errand for dead.
-                async with asyncio.timeout(self._patience / 2):
-                    await errand(self._markets)
-            except Exception as error:
-                log.warning("%s failed and will be tried again: %r", name, error)
+        async with asyncio.TaskGroup() as group:
+            for name, errand in errands.items():
+                first, last = self._seen[name]
+                if started - last >= min((last - first) / 10, LONGEST_PAUSE_SECONDS):
+                    self._seen[name] = first, started
+                    await turns.acquire()
+                    group.create_task(self._attempt(name, errand)).add_done_callback(
+                        lambda _: turns.release()
+                    )
+
+    async def _attempt(self, name: str, errand: Errand) -> None:
+        try:
+            # Well within the time after which another replica takes a claimed errand for dead.
+            async with asyncio.timeout(self._patience / 2):
+                await errand(self._markets)
+        except Exception as error:
+            log.warning("%s failed and will be tried again: %r", name, error)

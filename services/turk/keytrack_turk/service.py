@@ -23,6 +23,7 @@ from keytrack_turk.listings import balance_listings
 from keytrack_turk.messages import send_message
 from keytrack_turk.money.extras import book_extra
 from keytrack_turk.money.holds import apply_decision, release_old_holds
+from keytrack_turk.money.payouts import book_payouts
 from keytrack_turk.money.sending import send_payments
 from keytrack_turk.opening import open_jobs
 from keytrack_turk.quality.appraising import appraise_job
@@ -44,6 +45,7 @@ def consumers(context: Context) -> list[Consumer[Any] | Chore]:
         Consumer(ExtraGranted, partial(book_extra, context)),
         Consumer(WorkerMessaged, partial(send_message, context, markets), attempts=1),
         Chore("release_old_holds", partial(release_old_holds, context), pause),
+        Chore("book_payouts", partial(book_payouts, context), pause),
         *(
             Chore(chore.__name__, partial(chore, context, Rounds(context, markets)), pause, markets.aclose)
             for chore in chores

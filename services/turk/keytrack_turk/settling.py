@@ -1,13 +1,12 @@
 """When accepted work starts to count. Callers hold the project's lock."""
 
 from keytrack.db.database import Transaction
+from keytrack.db.jobs import BLOCKED
 from keytrack.db.outcomes import choose_current, discard
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.events.catalogue import JobSettled
 from keytrack_turk.money.ledger import book_pay
-
-BLOCKED = "The worker was blocked."
 
 
 async def settle(transaction: Transaction, job_id: str) -> None:
@@ -21,5 +20,5 @@ async def settle(transaction: Transaction, job_id: str) -> None:
         await discard(transaction, job, BLOCKED)
     elif job.kind in ("pool", "own"):
         await choose_current(transaction, job)
-    if job.kind in ("pool", "test", "recheck"):
+    if job.kind not in ("own", "practice"):
         transaction.emit(JobSettled(job_id=job.id))

@@ -208,7 +208,7 @@ class FormatView(Model):
 
 class FoundJob(Model):
     id: str
-    kind: Literal["pool", "own", "test", "recheck", "practice"]
+    kind: Literal["pool", "own", "test", "recheck", "lead_in", "practice"]
     state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
     video_id: str
     video_name: str
@@ -285,6 +285,8 @@ class InvitationView(Model):
     id: str
     note: str
     revoked: bool
+    closed: bool
+    """One of its workers is blocked, so it admits nobody new."""
     created_at: AwareDatetime
 
 
@@ -292,6 +294,8 @@ class IssuedInvitation(Model):
     id: str
     note: str
     revoked: bool
+    closed: bool
+    """One of its workers is blocked, so it admits nobody new."""
     created_at: AwareDatetime
     secret: str
     """Shown only now."""
@@ -328,7 +332,7 @@ class IssuedWebhook(Model):
 class JobSummary(Model):
     id: str
     holder: str
-    kind: Literal["pool", "own", "test", "recheck", "practice"]
+    kind: Literal["pool", "own", "test", "recheck", "lead_in", "practice"]
     state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
     earned_cents: int
     currency: str

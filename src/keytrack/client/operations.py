@@ -96,7 +96,9 @@ class Operations(Connection):
         return self._call(models.ProjectView, "GET", f"/api/projects/{part(project_id)}")
 
     def change_project(self, project_id: str, body: models.ProjectChange) -> models.ProjectView:
-        """Change a project. Removing a label, attribute or choice that tracks use gets 409."""
+        """Change a project. Removing a label, attribute or choice that tracks use gets 409.
+
+        A label that is removed takes its rate and its IoU with it."""
         return self._call(models.ProjectView, "PATCH", f"/api/projects/{part(project_id)}", body=body)
 
     def delete_project(self, project_id: str, *, discard_work: bool = False) -> None:
@@ -326,7 +328,9 @@ class Operations(Connection):
         return self._call(list[models.WorkerView], "GET", f"/api/projects/{part(project_id)}/workers")
 
     def block_worker(self, worker_id: str) -> None:
-        """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed."""
+        """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
+
+        The invitation that they came by admits nobody new from now on."""
         self._send("POST", f"/api/workers/{part(worker_id)}/block")
 
     def sample_worker(self, worker_id: str, *, jobs: int = 3, frames: int = 4) -> list[models.Sample]:
@@ -411,8 +415,8 @@ class Operations(Connection):
     def send_back(self, segment_id: str, body: models.SendBack) -> models.SentBack:
         """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
 
-        A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
-        like any other, without the note, which would show that it is not gold."""
+        A worker who came by invitation gets the tracks and the note, and is paid for the objects that they add.
+        Otherwise it is a new job like any other, without the note, which would show that it is not gold."""
         return self._call(models.SentBack, "POST", f"/api/segments/{part(segment_id)}/send-back", body=body)
 
     def list_payments(

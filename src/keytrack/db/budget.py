@@ -1,6 +1,8 @@
 """What is left of a project's budget. Whoever commits money holds the project's lock from look to commit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from math import inf
 
 from sqlalchemy import ColumnElement, func
@@ -8,6 +10,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.database import Transaction
+from keytrack.db.jobs import return_lapsed
 from keytrack.db.tables.crowd import Entry
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Listing, Payment
@@ -77,3 +80,14 @@ async def read_budget(session: AsyncSession, project: Project) -> Budget:
         leased=int((await session.exec(leased)).one()),
         idle_slots=[(listing, max(listing.slots - count, 0)) for listing, count in listings],
     )
+
+
+async def reclaim(
+    transaction: Transaction, project: Project, lapsed_before: datetime, is_enough: Callable[[Budget], bool]
+) -> Budget:
+    """The budget, once enough lapsed leases have given up their reserves, or all have."""
+    reserving = (col(Job.project_id) == project.id) & (col(Job.reserved_cents) > 0)
+    while True:
+        budget = await read_budget(transaction, project)
+        if is_enough(budget) or not await return_lapsed(transaction, lapsed_before, reserving):
+            return budget

@@ -1,5 +1,7 @@
 """The life of a job. Every change of state is a compare-and-set, so two parties never both win."""
 
+from datetime import datetime
+
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select, update
 
@@ -13,6 +15,9 @@ NEXT_STATES: dict[JobState, set[JobState]] = {
     "checking": {"accepted", "leased"},
     "accepted": {"discarded"},
 }
+
+BLOCKED = "The worker was blocked."
+LAPSED = "Its lease ran out, and another worker needed it."
 
 
 async def move_job(
@@ -44,6 +49,17 @@ async def return_job(
     )
     if returned and job.kind == "pool":
         await reopen(transaction, job)
+
+
+async def return_lapsed(
+    transaction: Transaction, lapsed_before: datetime, which: ColumnElement[bool]
+) -> bool:
+    """Take back the lease that has been silent longest. Whether there was one."""
+    is_lapsed = col(Job.active_at) < lapsed_before
+    oldest = select(Job).where(which, Job.state == "leased", is_lapsed).order_by(col(Job.active_at))
+    if job := (await transaction.exec(oldest.limit(1))).first():
+        await return_job(transaction, job, LAPSED, is_lapsed)
+    return job is not None
 
 
 async def reopen(transaction: Transaction, job: Job) -> None:

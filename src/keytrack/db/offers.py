@@ -13,6 +13,12 @@ from keytrack.db.tables.projects import SegmentMark, Video
 # For a query that has Segment and Video.
 EXCLUDED = exists().where(col(SegmentMark.segment_id) == Segment.id, col(SegmentMark.excluded))
 PUBLISHED = col(Video.published) | exists().where(col(PilotSegment.segment_id) == Segment.id)
+ON_SHOW = and_(
+    PUBLISHED,
+    ~EXCLUDED,
+    ~col(Video.paused),
+    ~exists().where(col(Ingest.video_id) == Video.id, col(Ingest.state) == "failed"),
+)
 
 
 def offered(project_id: str) -> ColumnElement[bool]:
@@ -22,10 +28,7 @@ def offered(project_id: str) -> ColumnElement[bool]:
         col(Job.kind) == "pool",
         col(Segment.id) == Job.segment_id,
         col(Video.id) == Segment.video_id,
-        PUBLISHED,
-        ~EXCLUDED,
-        ~col(Video.paused),
-        ~exists().where(col(Ingest.video_id) == Video.id, col(Ingest.state) == "failed"),
+        ON_SHOW,
     )
 
 

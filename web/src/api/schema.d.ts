@@ -392,6 +392,8 @@ export interface paths {
         /**
          * Change Project
          * @description Change a project. Removing a label, attribute or choice that tracks use gets 409.
+         *
+         *     A label that is removed takes its rate and its IoU with it.
          */
         patch: operations["change_project"];
         trace?: never;
@@ -1082,6 +1084,8 @@ export interface paths {
         /**
          * Block Worker
          * @description Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
+         *
+         *     The invitation that they came by admits nobody new from now on.
          */
         post: operations["block_worker"];
         delete?: never;
@@ -1367,8 +1371,8 @@ export interface paths {
          * Send Back
          * @description Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
          *
-         *     A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
-         *     like any other, without the note, which would show that it is not gold.
+         *     A worker who came by invitation gets the tracks and the note, and is paid for the objects that they add.
+         *     Otherwise it is a new job like any other, without the note, which would show that it is not gold.
          */
         post: operations["send_back"];
         delete?: never;
@@ -2412,7 +2416,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "pool" | "own" | "test" | "recheck" | "practice";
+            kind: "pool" | "own" | "test" | "recheck" | "lead_in" | "practice";
             /**
              * State
              * @enum {string}
@@ -2660,6 +2664,7 @@ export interface components {
         /**
          * InvitationView
          * @example {
+         *       "closed": false,
          *       "created_at": "2027-01-01T09:00:00Z",
          *       "id": "0b7e55c1d09a4f23",
          *       "note": "Day shift",
@@ -2674,6 +2679,11 @@ export interface components {
             /** Revoked */
             revoked: boolean;
             /**
+             * Closed
+             * @description One of its workers is blocked, so it admits nobody new.
+             */
+            closed: boolean;
+            /**
              * Created At
              * Format: date-time
              */
@@ -2682,6 +2692,7 @@ export interface components {
         /**
          * IssuedInvitation
          * @example {
+         *       "closed": false,
          *       "created_at": "2027-01-01T09:00:00Z",
          *       "id": "0b7e55c1d09a4f23",
          *       "note": "Day shift",
@@ -2697,6 +2708,11 @@ export interface components {
             note: string;
             /** Revoked */
             revoked: boolean;
+            /**
+             * Closed
+             * @description One of its workers is blocked, so it admits nobody new.
+             */
+            closed: boolean;
             /**
              * Created At
              * Format: date-time
@@ -2807,7 +2823,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "pool" | "own" | "test" | "recheck" | "practice";
+            kind: "pool" | "own" | "test" | "recheck" | "lead_in" | "practice";
             /**
              * State
              * @enum {string}

@@ -22,10 +22,6 @@ class Forecast(View):
     covered_segments: int | None = Field(description="Of the unfinished ones, how many the budget covers.")
 
 
-def hourly(cents: int, seconds: float) -> int | None:
-    return round(3600 * cents / seconds) if seconds else None
-
-
 def forecast(
     costs: Sequence[int],
     recheck_share: float,
@@ -34,7 +30,7 @@ def forecast(
     limit: int | None,
     hourly_cents: int | None,
 ) -> Forecast | None:
-    """`costs` are those of real jobs. A test is paid once a worker, so tests do not grow with the rest."""
+    """`costs` are real work's, by segment. Tests, one to a worker, do not grow with the rest."""
     if not costs:
         return None
     overhead = 1 / (1 - recheck_share)

@@ -8,10 +8,10 @@ from pydantic import Field
 from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, select, update
 
-from keytrack.db.budget import read_budget
+from keytrack.db.budget import Budget, read_budget
 from keytrack.db.database import Transaction
-from keytrack.db.offers import EXCLUDED, PUBLISHED, count_free_jobs
-from keytrack.db.tables.crowd import Gold, PilotSegment
+from keytrack.db.offers import EXCLUDED, PUBLISHED
+from keytrack.db.tables.crowd import PilotSegment
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video
@@ -56,11 +56,13 @@ async def change_publication(context: Ctx, project_id: Id, body: Publication) ->
             await transaction.exec(delete(PilotSegment).where(col(PilotSegment.segment_id).in_(segments)))
         elif body.action == "pilot":
             await _draw_pilot(transaction, videos, body.segments)
-        if body.action not in ("pause", "withdraw"):
-            project.without_gold |= body.without_gold
-            await _check_gold(transaction, project)
-            await _check_budget(transaction, project)
-        status = await crowd_status(transaction, project)
+        offers_more = body.action not in ("pause", "withdraw")
+        project.without_gold |= offers_more and body.without_gold
+        budget = await read_budget(transaction, project)
+        status = await crowd_status(transaction, project, budget)
+        if offers_more:
+            _check_gold(project, status)
+            _check_budget(project, budget, status.on_offer)
         await transaction.commit()
     return status
 
@@ -77,23 +79,20 @@ async def _draw_pilot(transaction: Transaction, videos: ColumnElement[bool], cou
     )
 
 
-async def _check_gold(transaction: Transaction, project: Project) -> None:
-    golds = select(Gold.segment_id).where(Gold.project_id == project.id, ~col(Gold.practice))
-    if not project.without_gold and (await transaction.exec(golds.limit(1))).first() is None:
+def _check_gold(project: Project, status: CrowdStatus) -> None:
+    if not (project.without_gold or status.gold_segments):
         raise Conflict(
             "This project has no gold segment to test workers with. Make one, or publish without gold."
         )
 
 
-async def _check_budget(transaction: Transaction, project: Project) -> None:
+def _check_budget(project: Project, budget: Budget, jobs: int) -> None:
     if not project.rates.pays:
         return
     if project.crowd.budget_cents is None:
         raise Conflict("Set a budget before you publish paid work.")
     terms = project.crowd.terms(project.rates, on_market=True)
-    budget = await read_budget(transaction, project)
     left = budget.free + budget.listed
-    jobs = await count_free_jobs(transaction, project.id)
     needed = terms.reserve + (jobs - 1) * terms.least_cost
     if jobs and needed > left:
         raise Conflict(

@@ -8,7 +8,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import read_budget
+from keytrack.db.budget import Budget, read_budget
 from keytrack.db.columns import now
 from keytrack.db.offers import count_free_jobs, segment_counts
 from keytrack.db.tables.crowd import Gold
@@ -18,7 +18,8 @@ from keytrack.db.tables.projects import Project, Video
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
-from keytrack_api.crowd.forecast import Forecast, forecast, hourly
+from keytrack_api.crowd.forecast import Forecast, forecast
+from keytrack_api.money.efforts import hourly
 from keytrack_api.money.totals import Totals, totals_of
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
@@ -69,10 +70,11 @@ class CrowdStatus(View):
 async def show_crowd(context: Ctx, project_id: Id) -> CrowdStatus:
     """Progress, money, and the forecast for the whole project."""
     async with context.db.read() as session:
-        return await crowd_status(session, await find(session, Project, project_id))
+        project = await find(session, Project, project_id)
+        return await crowd_status(session, project, await read_budget(session, project))
 
 
-async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
+async def crowd_status(session: AsyncSession, project: Project, budget: Budget) -> CrowdStatus:
     counts = (await session.exec(segment_counts().where(Video.project_id == project.id))).all()
     segments, finished = sum(row[1] - row[3] for row in counts), sum(row[2] for row in counts)
     workers = (col(Job.project_id) == project.id, col(Job.kind).not_in(("own", "practice")))
@@ -92,13 +94,12 @@ async def crowd_status(session: AsyncSession, project: Project) -> CrowdStatus:
     ).one()
     paused = select(Video.id).where(Video.project_id == project.id, col(Video.paused))
     on_offer = await count_free_jobs(session, project.id)
-    budget = await read_budget(session, project)
     totals = await totals_of(session, col(Payment.project_id) == project.id)
     costs = await session.exec(
         select(func.sum(Payment.cents + Payment.fee_cents))
         .join(Job)
         .where(Payment.project_id == project.id, Payment.state != "declined", Job.kind == "pool")
-        .group_by(Payment.job_id)
+        .group_by(Job.segment_id)
     )
     slots = sum(idle for listing, idle in budget.idle_slots if listing.state == "open")
 

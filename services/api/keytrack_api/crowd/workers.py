@@ -2,22 +2,21 @@
 
 from fastapi import APIRouter
 from pydantic import Field
-from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.db.budget import lock_project
-from keytrack.db.jobs import return_job
+from keytrack.db.jobs import BLOCKED, return_job
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment
 from keytrack.db.tables.projects import Project
-from keytrack.db.tables.quality import Appraisal, Reputation
+from keytrack.db.tables.quality import Reputation
 from keytrack.errors import NotFound
 from keytrack.events.catalogue import WorkerBlocked
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
-from keytrack_api.crowd.forecast import hourly
+from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
 from keytrack_api.money.totals import Totals, totals_by_worker
 
 router = APIRouter(tags=["workers"], dependencies=OPERATORS_ONLY)
@@ -61,41 +60,22 @@ class WorkerView(View):
 async def list_workers(context: Ctx, project_id: Id) -> list[WorkerView]:
     """The project's workers: the flagged first, then from the lowest score up."""
     people = select(Account, Reputation).outerjoin(Reputation).where(Account.project_id == project_id)
-    efforts = (
-        select(
-            col(Job.holder_id),
-            func.count().filter(col(Job.settled)),
-            func.sum(Job.revision),
-            func.sum(Job.seconds).filter(col(Job.state) != "leased"),
-        )
-        .where(Job.project_id == project_id, Job.kind != "practice")
-        .group_by(col(Job.holder_id))
-    )
-    drawn = (
-        select(col(Job.holder_id), func.sum(Appraisal.objects))
-        .join(Appraisal)
-        .where(Job.project_id == project_id)
-    )
     views = []
     async with context.db.read() as session:
         await find(session, Project, project_id)
-        effort = {holder: rest for holder, *rest in await session.exec(efforts)}
-        objects = dict((await session.exec(drawn.group_by(col(Job.holder_id)))).all())
+        efforts = await efforts_by_worker(session, col(Job.project_id) == project_id)
         earned = await totals_by_worker(session, col(Payment.project_id) == project_id)
         for account, known in await session.exec(people.order_by(col(Account.created_at))):
-            jobs, edits, seconds = effort.get(account.id, (0, 0, 0))
+            effort = efforts.get(account.id, Effort())
             reputation, totals = known or Reputation(account_id=account.id), earned.get(account.id, Totals())
             views.append(
                 WorkerView(
                     **dict(account),
                     **dict(reputation),
+                    **effort._asdict(),
                     provider=account.market or "direct",
-                    jobs=jobs,
-                    objects=objects.get(account.id, 0),
-                    edits=edits,
-                    seconds=seconds or 0,
                     totals=totals,
-                    hourly_cents=hourly(totals.earned_cents, seconds or 0),
+                    hourly_cents=hourly(totals.earned_cents, effort.seconds),
                 )
             )
     return sorted(views, key=lambda view: (view.blocked, not view.flags, view.score is None, view.score))
@@ -103,16 +83,18 @@ async def list_workers(context: Ctx, project_id: Id) -> list[WorkerView]:
 
 @router.post("/workers/{worker_id}/block", status_code=204)
 async def block_worker(context: Ctx, worker_id: Id) -> None:
-    """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed."""
+    """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
+
+    The invitation that they came by admits nobody new from now on.
+    """
     async with context.db.write() as transaction:
         account = await find(transaction, Account, worker_id)
         if account.project_id is None:
             raise NotFound("That is an operator, not a worker.")
         await lock_project(transaction, account.project_id)
         account.blocked = True
-        for job in (
-            await transaction.exec(select(Job).where(Job.holder_id == worker_id, Job.state == "leased"))
-        ).all():
-            await return_job(transaction, job, "The worker was blocked.")
+        in_hand = select(Job).where(Job.holder_id == worker_id, Job.state == "leased")
+        for job in (await transaction.exec(in_hand)).all():
+            await return_job(transaction, job, BLOCKED)
         transaction.emit(WorkerBlocked(account_id=worker_id))
         await transaction.commit()

@@ -33,17 +33,12 @@ def open_to(worker: Person, lapsed_before: datetime) -> ColumnElement[bool]:
 async def choose_job(
     transaction: Transaction, project: Project, worker: Person, allowed: ColumnElement[bool]
 ) -> Job | None:
-    places = (
-        select(Segment.video_id, Segment.number)
-        .join(Job)
-        .where(Job.project_id == project.id, Job.kind == "pool")
-    )
-    latest = (
-        await transaction.exec(
-            places.where(Job.holder_id == worker.id).order_by(col(Job.leased_at).desc()).limit(RUN)
-        )
-    ).all()
-    in_hand = (await transaction.exec(places.where(col(Job.state).in_(("leased", "checking"))))).all()
+    places = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
+    # Gold counts: to pick a run up again after it would show that it was gold, and that this is not.
+    own = places.where(Job.holder_id == worker.id, Job.kind != "practice")
+    latest = (await transaction.exec(own.order_by(col(Job.leased_at).desc()).limit(RUN))).all()
+    others = places.where(Job.kind == "pool", col(Job.state).in_(("leased", "checking")))
+    in_hand = (await transaction.exec(others)).all()
     free = select(Job, Segment.video_id, Segment.number).where(allowed, Job.state == "open")
 
     following = None

@@ -1,76 +1,109 @@
-"""When a worker gets a gold segment in place of real work. Nothing that they receive says so."""
+"""When a worker gets a gold segment in place of real work. Nothing that they receive says so.
 
-import hashlib
+Real work comes in runs, along which a worker's tracks carry over. So half of the rechecks follow the segment
+before them too, or a cheat would be safe wherever they saw their own tracks.
+"""
 
-from sqlalchemy import func
+from sqlalchemy import ColumnElement, and_, exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
 from keytrack.db.database import Transaction
+from keytrack.db.offers import ON_SHOW
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project
+from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind
+from keytrack.db.tables.projects import Project, Video
 from keytrack.db.tables.quality import Reputation
 from keytrack_api.access.callers import Person
+from keytrack_api.jobs.recheck_schedule import is_led_in, rechecks_owed
 
 
-async def with_gold(transaction: Transaction, project: Project, worker: Person, real: Job) -> Job | None:
-    """`real`, a new job on a gold segment, or None if the worker must be tested and cannot be."""
+async def with_gold(
+    transaction: Transaction, project: Project, worker: Person, real: Job, allowed: ColumnElement[bool]
+) -> Job | None:
+    """`real` or a job in its place; None if the worker must be tested and cannot be.
+
+    `allowed` picks the pool's jobs that the worker may have.
+    """
     reputation = await transaction.get(Reputation, worker.id) or Reputation(account_id=worker.id)
-    if reputation.qualified and not await _recheck_is_due(transaction, project, reputation):
-        return real
-    own = aliased(Job)
-    times_seen = (
-        select(func.count())
-        .where(own.segment_id == Gold.segment_id, own.holder_id == worker.id)
-        .scalar_subquery()
-    )
-    # Gold that follows the worker's last segment comes first: its tracks carry over, as in real work.
-    last = select(Segment).join(Job).where(Job.holder_id == worker.id).order_by(col(Job.leased_at).desc())
-    before = (await transaction.exec(last.limit(1))).first()
-    follows = (
-        [((col(Segment.video_id) == before.video_id) & (col(Segment.number) == before.number + 1)).desc()]
-        if before
-        else []
-    )
-    golds = (
-        select(Gold.segment_id, times_seen)
-        .join(Segment)
-        .where(Gold.project_id == project.id, ~col(Gold.practice))
-    )
-    found = (await transaction.exec(golds.order_by(times_seen, *follows, func.random()).limit(1))).first()
     if reputation.qualified:
-        return (
-            Job(project_id=project.id, segment_id=found[0], kind="recheck")
-            if found and not found[1]
-            else real
-        )
-    if found:
-        return Job(project_id=project.id, segment_id=found[0], kind="test")
+        return await _recheck(transaction, project, reputation, allowed) or real
+    times_seen = select(func.count()).where(Job.segment_id == Gold.segment_id, Job.holder_id == worker.id)
+    golds = select(Gold.segment_id).where(Gold.project_id == project.id, ~col(Gold.practice))
+    least_seen = golds.order_by(times_seen.scalar_subquery(), func.random()).limit(1)
+    if segment_id := (await transaction.exec(least_seen)).first():
+        return Job(project_id=project.id, segment_id=segment_id, kind="test")
     return real if project.without_gold else None
 
 
-async def _recheck_is_due(transaction: Transaction, project: Project, reputation: Reputation) -> bool:
+async def _recheck(
+    transaction: Transaction, project: Project, reputation: Reputation, allowed: ColumnElement[bool]
+) -> Job | None:
+    """Or the job that leads to one."""
     if not project.crowd.recheck_share:
-        return False
-    done = select(func.count()).where(
-        Job.holder_id == reputation.account_id,
-        col(Job.kind).in_(("pool", "recheck")),
-        Job.state == "accepted",
+        return None
+    worker_id = reputation.account_id
+    career = select(col(Job.kind), Job.segment_id).where(
+        Job.holder_id == worker_id, col(Job.state).in_(("accepted", "discarded")), Job.kind != "practice"
     )
-    jobs = (await transaction.exec(done)).one()
-    return reputation.wants_recheck or is_recheck(reputation.account_id, jobs, project.crowd.recheck_share)
+    jobs = (await transaction.exec(career.order_by(col(Job.leased_at)))).all()
+    done = [kind for kind, _ in jobs if kind != "test"]
+    owed = rechecks_owed(worker_id, done, project.crowd.recheck_share)
+    is_due = reputation.wants_recheck or owed > 0
+    is_begun = owed == 0 and bool(done) and done[-1] != "pool" and is_led_in(worker_id, len(done) - 1)
+    if not (is_due or is_begun):
+        return None
+
+    gold = aliased(Segment)
+    unseen = (
+        select(Gold.segment_id)
+        .join(gold, col(gold.id) == Gold.segment_id)
+        .where(Gold.project_id == project.id, ~col(Gold.practice), _is_new_to(worker_id, gold))
+    )
+    following = unseen.where(
+        gold.video_id == Segment.video_id, gold.shot == Segment.shot, gold.number == Segment.number + 1
+    )
+    segment_id = (
+        (await transaction.exec(following.where(Segment.id == jobs[-1][1]))).first() if jobs else None
+    )
+    if segment_id is None and is_due:
+        if is_led_in(worker_id, len(done)) and (
+            job := await _lead_in(transaction, project, worker_id, following.exists(), allowed)
+        ):
+            return job
+        segment_id = (await transaction.exec(unseen.order_by(func.random()).limit(1))).first()
+    return Job(project_id=project.id, segment_id=segment_id, kind="recheck") if segment_id else None
 
 
-def is_recheck(account_id: str, job_number: int, share: float) -> bool:
-    """One job in every 1 / share, at a place drawn from the account's id, which its worker is never told.
+async def _lead_in(
+    transaction: Transaction,
+    project: Project,
+    worker_id: str,
+    is_before_gold: ColumnElement[bool],
+    allowed: ColumnElement[bool],
+) -> Job | None:
+    """The most useful there is: real work, more gold, or else a finished segment, paid for but not used."""
+    real = select(Job).where(allowed, Job.state == "open", is_before_gold)
+    if job := (await transaction.exec(real.limit(1))).first():
+        return job
+    marked = exists().where(col(Gold.segment_id) == Segment.id)
+    finished = exists().where(col(CurrentSubmission.segment_id) == Segment.id)
+    choices: dict[JobKind, ColumnElement[bool]] = {
+        "recheck": marked.where(~col(Gold.practice)),
+        "lead_in": and_(finished, ~marked, ON_SHOW),
+    }
+    segments = (
+        select(Segment.id)
+        .join(Video)
+        .where(Video.project_id == project.id, is_before_gold, _is_new_to(worker_id, Segment))
+    )
+    for kind, fits in choices.items():
+        if found := (await transaction.exec(segments.where(fits).order_by(func.random()).limit(1))).first():
+            return Job(project_id=project.id, segment_id=found, kind=kind)
+    return None
 
-    Unlike a coin, this leaves no long stretch unchecked, and handing a job back does not toss again.
-    """
-    start, stop = job_number * share, (job_number + 1) * share
-    return any(start <= block + _chance(account_id, block) < stop for block in {int(start), int(stop)})
 
-
-def _chance(account_id: str, block: int) -> float:
-    return int.from_bytes(hashlib.sha256(f"{account_id} {block}".encode()).digest()[:4]) / 2**32
+def _is_new_to(worker_id: str, segment: type[Segment]) -> ColumnElement[bool]:
+    had = aliased(Job)
+    return ~exists().where(col(had.segment_id) == segment.id, col(had.holder_id) == worker_id)

@@ -7,10 +7,10 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.context import Context
-from keytrack.db.budget import TAKES_A_SLOT, lock_project, read_budget
+from keytrack.db.budget import TAKES_A_SLOT, lock_project, reclaim
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job, return_job
+from keytrack.db.jobs import move_job, return_job, return_lapsed
 from keytrack.db.offers import offered
 from keytrack.db.tables.crowd import Entry, Gold
 from keytrack.db.tables.ingest import Segment
@@ -28,7 +28,6 @@ from keytrack_api.jobs.own import seed_job
 # MTurk does not say when a HIT is given back, so a slot can have a second and third claim beside the first.
 # More than that would let made-up claims tie up every segment.
 SPARE_CLAIMS = 2
-LAPSED = "Its lease ran out, and another worker needed it."
 
 
 async def take_job(context: Context, worker: Person) -> str | None:
@@ -47,13 +46,11 @@ async def take_job(context: Context, worker: Person) -> str | None:
         if job_id := (await transaction.exec(in_hand.order_by(col(Job.leased_at)))).first():
             return job_id
         terms = await _affordable_terms(transaction, project, worker, lapsed_before)
-        real = terms and await _real_job(transaction, project, worker, lapsed_before)
-        # Nobody is tested, and paid for it, unless there is real work to follow.
-        job = real and await with_gold(transaction, project, worker, real)
-        if terms and real and job:
+        job = terms and await _next_job(transaction, project, worker, lapsed_before)
+        if terms and job:
             await _lease(transaction, project, job, worker, terms)
-            if start := await start_for_worker(transaction, job, real):
-                job.based_on, job.reason = start, advice_for(terms)
+            if job.based_on:
+                job.reason = advice_for(terms)
                 await seed_job(transaction, job, await transaction.get_one(Segment, job.segment_id))
         await transaction.commit()
     return job.id if job else None
@@ -115,18 +112,8 @@ async def _affordable_terms(
         return terms
     if project.crowd.budget_cents is None:
         return None
-    lapsed = select(Job).where(
-        Job.project_id == project.id,
-        Job.state == "leased",
-        Job.reserved_cents > 0,
-        Job.active_at < lapsed_before,
-    )
-    while (await read_budget(transaction, project)).free < terms.reserve:
-        abandoned = (await transaction.exec(lapsed.order_by(col(Job.active_at)).limit(1))).first()
-        if abandoned is None:
-            return None
-        await return_job(transaction, abandoned, LAPSED, col(Job.active_at) < lapsed_before)
-    return terms
+    budget = await reclaim(transaction, project, lapsed_before, lambda budget: budget.free >= terms.reserve)
+    return terms if budget.free >= terms.reserve else None
 
 
 async def _claims(transaction: Transaction, listing: Listing) -> Sequence[Job]:
@@ -152,15 +139,15 @@ async def _has_room(transaction: Transaction, listing: Listing, worker: Person) 
     return False
 
 
-async def _real_job(
+async def _next_job(
     transaction: Transaction, project: Project, worker: Person, lapsed_before: datetime
 ) -> Job | None:
     """A lapsed lease is taken away only when nothing else is free, so a long break seldom loses anything."""
     allowed = offered(project.id) & open_to(worker, lapsed_before)
-    lapsed = select(Job).where(allowed, Job.state == "leased", Job.active_at < lapsed_before)
-    while (job := await choose_job(transaction, project, worker, allowed)) is None:
-        abandoned = (await transaction.exec(lapsed.order_by(col(Job.active_at)).limit(1))).first()
-        if abandoned is None:
-            return None
-        await return_job(transaction, abandoned, LAPSED, col(Job.active_at) < lapsed_before)
+    while (real := await choose_job(transaction, project, worker, allowed)) is None:
+        if not await return_lapsed(transaction, lapsed_before, allowed):
+            return None  # Nobody is tested, and paid for it, unless there is real work to follow.
+    job = await with_gold(transaction, project, worker, real, allowed)
+    if job:
+        job.based_on = await start_for_worker(transaction, job, job if job.kind == "pool" else real)
     return job

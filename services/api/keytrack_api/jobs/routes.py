@@ -51,8 +51,11 @@ async def open_segment_job(context: Ctx, member: Member, segment_id: Id) -> JobV
 @router.get("/jobs/{job_id}")
 async def show_job(context: Ctx, account: Known, job_id: Id, wait: Wait = 0) -> JobView:
     """The job and its tracks. `wait` holds the reply while it is being checked."""
-    look = partial(job_view, account=account, job_id=job_id)
-    view = await wait_for(context, job_id, wait, look, lambda view: view.state != "checking")
+    if wait:
+        look = partial(held_job, account=account, job_id=job_id)
+        await wait_for(context, job_id, wait, look, lambda job: job.state != "checking")
+    async with context.db.read() as session:
+        view = await job_view(session, account, job_id)
     # On a market, work that was submitted before a block is paid only if it can still be handed in.
     if account.shut_out and not (account.entry_id and view.state in ("checking", "accepted")):
         raise Forbidden(SHUT_OUT)

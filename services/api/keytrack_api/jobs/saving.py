@@ -101,9 +101,9 @@ async def tally(session: AsyncSession, job: Job) -> Saved:
         )
     if len(rows) > MOST_TRACKS:
         raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
-    objects = Counter(label for _, label, counts, is_own in rows if counts and is_own)
+    objects = [(label, is_own) for _, label, counts, is_own in rows if counts]
     return Saved(
         revision=job.revision,
-        pay=job.terms.pay(objects) if job.terms.rates.pays else None,
+        pay=job.terms.pay_for(objects) if job.terms.rates.pays else None,
         uncounted=[track_id for track_id, _, counts, _ in rows if not counts],
     )

@@ -1,7 +1,6 @@
 """What a worker has earned, for that worker."""
 
 from fastapi import APIRouter
-from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.db.tables.jobs import Job
@@ -10,7 +9,7 @@ from keytrack.db.tables.projects import Project
 from keytrack.errors import Forbidden
 from keytrack_api.access.callers import Known
 from keytrack_api.common import Ctx, View, example, find
-from keytrack_api.crowd.forecast import hourly
+from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
 from keytrack_api.money.totals import totals_of
 
 router = APIRouter(tags=["money"])
@@ -41,17 +40,14 @@ async def show_earnings(context: Ctx, worker: Known) -> Earnings:
     """Your own, even after you have been shut out. From a market, those of the one assignment."""
     if worker.project_id is None:
         raise Forbidden("Operators earn nothing here.")
-    own = (col(Job.holder_id) == worker.id, col(Job.entry_id) == worker.entry_id, col(Job.kind) != "practice")
-    effort = select(
-        func.count().filter(col(Job.settled)), func.sum(Job.seconds).filter(col(Job.state) != "leased")
-    )
+    own = (col(Job.holder_id) == worker.id, col(Job.entry_id) == worker.entry_id)
     async with context.db.read() as session:
         project = await find(session, Project, worker.project_id)
         totals = await totals_of(session, col(Payment.job_id).in_(select(Job.id).where(*own)))
-        jobs, seconds = (await session.exec(effort.where(*own))).one()
+        effort = (await efforts_by_worker(session, *own)).get(worker.id, Effort())
     return Earnings(
         **dict(totals),
         currency=project.rates.currency,
-        jobs=jobs,
-        hourly_cents=hourly(totals.earned_cents, seconds or 0),
+        jobs=effort.jobs,
+        hourly_cents=hourly(totals.earned_cents, effort.seconds),
     )

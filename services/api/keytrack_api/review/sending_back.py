@@ -1,5 +1,6 @@
 """Having a finished segment done again."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -7,7 +8,7 @@ from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 from sqlmodel import col, select
 
-from keytrack.db.budget import lock_project
+from keytrack.db.budget import lock_project, read_budget
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
 from keytrack.db.jobs import move_job, reopen
@@ -16,7 +17,8 @@ from keytrack.db.tables.access import Account, Invitation
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Video
+from keytrack.db.tables.projects import Project, Video
+from keytrack.db.tables.work import SubmittedTrack
 from keytrack.errors import Conflict
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import TEAM_ONLY
@@ -50,13 +52,15 @@ def note_in(reason: str | None) -> str | None:
 async def send_back(context: Ctx, segment_id: Id, body: SendBack) -> SentBack:
     """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
 
-    A worker who came by invitation gets the tracks and the note, and no second pay. Otherwise it is a new job
-    like any other, without the note, which would show that it is not gold.
+    A worker who came by invitation gets the tracks and the note, and is paid for the objects that they add.
+    Otherwise it is a new job like any other, without the note, which would show that it is not gold.
     """
     reason = SENT_BACK + body.note
     async with context.db.write() as transaction:
         segment = await find(transaction, Segment, segment_id)
-        await lock_project(transaction, (await find(transaction, Video, segment.video_id)).project_id)
+        project = await lock_project(
+            transaction, (await find(transaction, Video, segment.video_id)).project_id
+        )
         if await transaction.get(Gold, segment_id):
             raise Conflict("This is a gold segment's truth. An operator can correct it, or retire it first.")
         current = await transaction.get(CurrentSubmission, segment_id)
@@ -66,22 +70,36 @@ async def send_back(context: Ctx, segment_id: Id, body: SendBack) -> SentBack:
         jobs = (await transaction.exec(query.order_by(col(Job.active_at)))).all()
         standing = [job for job in jobs if job.state == "accepted" and job.settled]
         earlier = None if body.to_pool else await _to_redo(transaction, jobs, standing)
-        if earlier:
-            redo = Job(
-                **earlier.model_dump(include={"project_id", "segment_id", "holder_id"}),
-                scope=earlier.scope,
-                state="leased",
-                leased_at=now(),
-                based_on=current.submission_id,
-                reason=reason,
-            )
+        redo = earlier and await _redo(transaction, project, segment, earlier, current.submission_id)
+        if redo:
+            redo.reason = reason
             await seed_job(transaction, redo, segment)
         for job in standing:
             await move_job(transaction, job.id, "accepted", "discarded", reason=reason)
         await choose_current(transaction, standing[-1])
         await reopen(transaction, standing[-1])
         await transaction.commit()
-    return SentBack(to="worker" if earlier else "pool")
+    return SentBack(to="worker" if redo else "pool")
+
+
+async def _redo(
+    transaction: Transaction, project: Project, segment: Segment, earlier: Job, submission_id: str
+) -> Job | None:
+    """None if the budget does not cover what they might add."""
+    tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
+    counted = (t for t in await transaction.exec(tracks) if earlier.scope.counts_track(t, segment.frames))
+    terms = earlier.terms.for_redo(Counter(track.label for track in counted))
+    if terms.reserve and (await read_budget(transaction, project)).free < terms.reserve:
+        return None
+    return Job(
+        **earlier.model_dump(include={"project_id", "segment_id", "holder_id"}),
+        scope=earlier.scope,
+        terms=terms,
+        reserved_cents=terms.reserve,
+        state="leased",
+        leased_at=now(),
+        based_on=submission_id,
+    )
 
 
 async def _to_redo(transaction: Transaction, jobs: Sequence[Job], standing: Sequence[Job]) -> Job | None:

@@ -1,18 +1,23 @@
 """Payments that wait for a person: pay over the cap, and sends of unknown outcome."""
 
+from bisect import bisect_right
 from datetime import timedelta
+from functools import partial
 
 from sqlmodel import col, select
 
 from keytrack.context import Context
-from keytrack.db.budget import lock_project, read_budget
+from keytrack.db.budget import lock_project, read_budget, reclaim
 from keytrack.db.columns import now
+from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import DECISIONS, Payment
 from keytrack.events.catalogue import PaymentDecided
-from keytrack_turk.money.ledger import move_payment
+from keytrack_turk.money.ledger import decline_part, move_payment
 
 LONGEST_HOLD = timedelta(days=7)
-OVER_BUDGET = "This is due, and is released as soon as the budget is raised to cover it."
+OVER_BUDGET = (
+    "This is released as soon as the budget is raised to cover it, within seven days of its booking."
+)
 
 
 async def apply_decision(context: Context, event: PaymentDecided) -> None:
@@ -30,11 +35,14 @@ async def apply_decision(context: Context, event: PaymentDecided) -> None:
 
 
 async def release_old_holds(context: Context) -> None:
-    due = (col(Payment.created_at) < now() - LONGEST_HOLD) | (col(Payment.error) == OVER_BUDGET)
+    """The oldest first, since the budget may not reach to all."""
+    oldest_allowed = now() - LONGEST_HOLD
+    due = (col(Payment.created_at) < oldest_allowed) | (col(Payment.error) == OVER_BUDGET)
+    query = select(Payment).where(Payment.state == "held", due).order_by(col(Payment.created_at))
     async with context.db.read() as session:
-        payments = (await session.exec(select(Payment).where(Payment.state == "held", due))).all()
+        payments = (await session.exec(query)).all()
     for payment in payments:
-        await _release(context, payment)
+        await (_end_hold if payment.created_at < oldest_allowed else _release)(context, payment)
 
 
 async def _release(context: Context, payment: Payment) -> None:
@@ -44,4 +52,23 @@ async def _release(context: Context, payment: Payment) -> None:
             await move_payment(transaction, payment, "due")
         elif payment.error != OVER_BUDGET:
             await move_payment(transaction, payment, "held", OVER_BUDGET)
+        await transaction.commit()
+
+
+async def _end_hold(context: Context, seen: Payment) -> None:
+    """Neither the seven days nor the budget may be exceeded, so what that does not cover is declined."""
+    lapsed_before = now() - timedelta(seconds=context.settings.lease_seconds)
+    async with context.db.write() as transaction:
+        project = await lock_project(transaction, seen.project_id)
+        payment = await transaction.get_one(Payment, seen.id, with_for_update={"key_share": True})
+        if payment.state != "held":
+            return
+        cost = payment.cents + payment.fee_cents
+        budget = await reclaim(transaction, project, lapsed_before, lambda budget: budget.unpromised >= cost)
+        fee = partial((await transaction.get_one(Job, payment.job_id)).terms.fee, payment.share)
+        amounts = range(1, payment.cents + 1)
+        covered = bisect_right(amounts, budget.unpromised, key=lambda cents: cents + fee(cents))
+        if 0 < covered < payment.cents:
+            decline_part(transaction, payment, covered, fee(covered))
+        await move_payment(transaction, payment, "due" if covered else "declined")
         await transaction.commit()

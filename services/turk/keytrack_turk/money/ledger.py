@@ -1,16 +1,23 @@
 """Payments change only here, and the ledger with them."""
 
-from collections import Counter
+from collections.abc import Collection
 
-from sqlmodel import col, select, update
+from sqlmodel import col, insert, select, update
 
+from keytrack.db.budget import read_budget
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
+from keytrack.db.tables.projects import Project
 from keytrack.db.tables.work import IS_OWN_WORK, Submission, SubmittedTrack, TrackRow
 from keytrack.pay import Share
+
+NOT_COVERED = (
+    "The budget did not cover this when it was booked. After seven days it is released as far as the budget "
+    "covers it then, and the rest is declined."
+)
 
 
 async def book_pay(transaction: Transaction, job: Job) -> None:
@@ -19,15 +26,19 @@ async def book_pay(transaction: Transaction, job: Job) -> None:
         return
     segment = await transaction.get_one(Segment, job.segment_id)
     submission = await transaction.get_one(Submission, job.submission_id)
-    untouched = select(TrackRow.id).where(TrackRow.job_id == job.id, ~IS_OWN_WORK)
+    is_own = col(SubmittedTrack.id).in_(select(TrackRow.id).where(TrackRow.job_id == job.id, IS_OWN_WORK))
     tracks = await transaction.exec(
-        select(col(SubmittedTrack.track)).where(
-            SubmittedTrack.submission_id == submission.id, col(SubmittedTrack.id).not_in(untouched)
-        )
+        select(col(SubmittedTrack.track), is_own).where(SubmittedTrack.submission_id == submission.id)
     )
-    pay = terms.pay(Counter(track.label for track in tracks if job.scope.counts_track(track, segment.frames)))
-    for share, cents in terms.shares(pay, submission.donation).items():
-        await book(transaction, job, share, cents, held=share == "over_cap")
+    pay = terms.pay_for((t.label, own) for t, own in tracks if job.scope.counts_track(t, segment.frames))
+    shares = terms.shares(pay, submission.donation)
+    booked = {
+        share: await book(transaction, job, share, cents, held=share == "over_cap")
+        for share, cents in shares.items()
+    }
+    if held := booked.get("over_cap"):
+        budget = await read_budget(transaction, await transaction.get_one(Project, job.project_id))
+        held.error = NOT_COVERED if budget.free < 0 else None
 
 
 async def book(transaction: Transaction, job: Job, share: Share, cents: int, *, held: bool) -> Payment:
@@ -77,13 +88,35 @@ async def move_payment(
     return True
 
 
-def _record(transaction: Transaction, payment: Payment, event: LedgerEvent) -> None:
+async def move_to_paid(transaction: Transaction, payment_ids: Collection[str]) -> None:
+    """Those of them that are still due."""
+    connection, moment = await transaction.connection(), now()
+    moved = await connection.execute(
+        update(Payment)
+        .where(col(Payment.id).in_(payment_ids), col(Payment.state) == "due")
+        .values(state="paid", changed_at=moment)
+        .returning(col(Payment.id), col(Payment.project_id), col(Payment.cents), col(Payment.fee_cents))
+    )
+    names = ("payment_id", "project_id", "cents", "fee_cents")
+    if lines := [dict(zip(names, row, strict=True), event="paid", at=moment) for row in moved]:
+        await connection.execute(insert(LedgerEntry), lines)
+
+
+def decline_part(transaction: Transaction, payment: Payment, kept_cents: int, kept_fee: int) -> None:
+    """Of a held payment that the caller has locked. The ledger gets the difference."""
+    _record(transaction, payment, "declined", less=(kept_cents, kept_fee))
+    payment.cents, payment.fee_cents = kept_cents, kept_fee
+
+
+def _record(
+    transaction: Transaction, payment: Payment, event: LedgerEvent, less: tuple[int, int] = (0, 0)
+) -> None:
     transaction.add(
         LedgerEntry(
             payment_id=payment.id,
             event=event,
             project_id=payment.project_id,
-            cents=payment.cents,
-            fee_cents=payment.fee_cents,
+            cents=payment.cents - less[0],
+            fee_cents=payment.fee_cents - less[1],
         )
     )

@@ -1,23 +1,21 @@
-"""Sending a payment at most once: note the attempt, make it, and never repeat one that may have worked."""
+"""Paying on a market at most once: note the attempt, make it, and never repeat one that may have worked."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
-from sqlalchemy import exists
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.context import Context
 from keytrack.db.columns import now
-from keytrack.db.tables.crowd import Payout, PayoutItem
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment, PaymentState
 from keytrack.thanks import thanks_for
 from keytrack_turk.money.ledger import move_payment
-from keytrack_turk.providers.direct import Direct
-from keytrack_turk.providers.interface import Provider, Refused, Ticket, Transfer
-from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.providers.interface import Refused, Transfer
+from keytrack_turk.rounds import CALLS_AT_ONCE, Errand, Markets, Rounds
 from keytrack_turk.tickets import ticket_of
 
 UNKNOWN = (
@@ -28,34 +26,36 @@ UNKNOWN = (
 async def send_payments(context: Context, rounds: Rounds) -> None:
     # An attempt that is younger may still be under way in another replica.
     stalled = col(Payment.changed_at) < now() - timedelta(seconds=context.settings.market_patience_seconds)
-    handed_over = exists().where(
-        col(PayoutItem.payment_id) == Payment.id,
-        col(Payout.id) == PayoutItem.payout_id,
-        col(Payout.paid_at).is_not(None),
-    )
     query = select(Payment).where(
         col(Payment.state).in_(("due", "unknown")) | ((col(Payment.state) == "sending") & stalled),
-        (col(Payment.provider) != "direct") | handed_over,
+        Payment.provider != "direct",
     )
+    by_job = defaultdict(list)
     async with context.db.read() as session:
-        payments = sorted(await session.exec(query), key=lambda payment: payment.share != "reward")
-    await rounds.run({f"Sending {payment.id}": partial(_send, context, payment) for payment in payments})
+        for payment in await session.exec(query.order_by(col(Payment.share) != "reward", Payment.id)):
+            by_job[payment.job_id].append(payment)
+    errands: dict[str, Errand] = {
+        f"Sending {', '.join(each.id for each in payments)}": partial(_send_in_turn, context, payments)
+        for payments in by_job.values()
+    }
+    await rounds.run(errands, CALLS_AT_ONCE)
+
+
+async def _send_in_turn(context: Context, payments: Sequence[Payment], markets: Markets) -> None:
+    for payment in payments:
+        await _send(context, payment, markets)
 
 
 async def _send(context: Context, payment: Payment, markets: Markets) -> None:
-    ticket, others = Ticket("", payment.account_id, payment.job_id, ""), []
-    if payment.provider != "direct":
-        async with context.db.read() as session:
-            _, ticket = await ticket_of(session, (await session.get_one(Job, payment.job_id)).entry_id)
-            others = await _others(session, payment)
+    async with context.db.read() as session:
+        listing, ticket = await ticket_of(session, (await session.get_one(Job, payment.job_id)).entry_id)
+        others = await _others(session, payment)
     if payment.share != "reward" and any(map(_holds_up_a_bonus, others)):
         return
     earlier = tuple(other.cents for other in others if other.state == "paid" and other.share != "reward")
     is_reward = payment.share == "reward"
     transfer = Transfer(payment.id, ticket, is_reward, payment.cents, thanks_for(payment.job_id), earlier)
-    provider: Provider = (
-        Direct(context.db) if payment.provider == "direct" else await markets.get(payment.provider)
-    )
+    provider = await markets.get(listing.terms.market)
     # Before the first attempt too: a database restored from a backup does not know of later ones.
     if await provider.was_paid(transfer):
         await _move(context, payment, "paid", given=others)
@@ -93,10 +93,9 @@ async def _move(
 ) -> bool:
     """`given` are the job's other payments as they were read. If one has moved since, this one does not."""
     async with context.db.write() as transaction:
-        if payment.provider != "direct":
-            await transaction.get(Job, payment.job_id, with_for_update={"key_share": True})
-            if given and _progress(await _others(transaction, payment)) != _progress(given):
-                return False
+        await transaction.get(Job, payment.job_id, with_for_update={"key_share": True})
+        if given and _progress(await _others(transaction, payment)) != _progress(given):
+            return False
         moved = await move_payment(transaction, payment, state, error)
         await transaction.commit()
     return moved

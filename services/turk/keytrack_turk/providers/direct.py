@@ -1,10 +1,15 @@
 """The operator's own workers, who come by invitation and are paid by hand from a payout list."""
 
+from collections.abc import Sequence
+
 from sqlmodel import col, select
 
 from keytrack.db.database import Database
 from keytrack.db.tables.crowd import Payout, PayoutItem
+from keytrack.db.tables.money import Payment
 from keytrack_turk.providers.interface import Group, Refused, Standing, Ticket, Transfer
+
+_PAID = select(PayoutItem.payment_id).join(Payout).where(col(Payout.paid_at).is_not(None))
 
 
 class Direct:
@@ -24,13 +29,13 @@ class Direct:
             raise Refused("It is in no payout that has been marked as paid.")
 
     async def was_paid(self, transfer: Transfer) -> bool:
-        paid = (
-            select(Payout.id)
-            .join(PayoutItem)
-            .where(PayoutItem.payment_id == transfer.id, col(Payout.paid_at).is_not(None))
-        )
         async with self._db.read() as session:
-            return (await session.exec(paid)).first() is not None
+            return (await session.exec(_PAID.where(PayoutItem.payment_id == transfer.id))).first() is not None
+
+    async def newly_paid(self, most: int) -> Sequence[str]:
+        """`was_paid` for all that is due at once: the ids of those of which it holds."""
+        async with self._db.read() as session:
+            return (await session.exec(_PAID.join(Payment).where(Payment.state == "due").limit(most))).all()
 
     async def grant(self, project_id: str, worker: str, group: Group) -> None:
         """There is nobody to tell: the gateway reads qualifications and blocks from the database."""

@@ -11,9 +11,10 @@ from keytrack.pay import Terms
 from keytrack.scope import Scope
 
 JobState = Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
-# pool: real work, offered to workers. own: an operator's. The rest are on gold segments, and never become
-# a segment's result: a test must be passed, a recheck is scored silently, and practice is unpaid.
-JobKind = Literal["pool", "own", "test", "recheck", "practice"]
+# pool: real work, offered to workers. own: an operator's. The rest never become a segment's result. On
+# gold, a test must be passed, a recheck is scored silently, and practice is unpaid. A lead-in is on the
+# finished segment before a recheck's, so that tracks carry over into that.
+JobKind = Literal["pool", "own", "test", "recheck", "lead_in", "practice"]
 
 
 class Job(SQLModel, table=True):

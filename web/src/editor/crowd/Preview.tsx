@@ -38,5 +38,5 @@ export function Preview({ preview: { instructions, labels, rates } }: { preview:
 }
 
 export function capRule(cap: number): string {
-  return `Pay for more than ${cap} ${cap === 1 ? "object" : "objects"} in a job is held for review, for at most seven days.`;
+  return `Pay for more than ${cap} ${cap === 1 ? "object" : "objects"} in a job is held for review, for at most seven days. It is not guaranteed.`;
 }

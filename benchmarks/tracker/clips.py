@@ -15,8 +15,8 @@ class Run(NamedTuple):
     first: int
     boxes: np.ndarray
 
-    def every(self, interval: int) -> list[int]:
-        return sorted({*range(0, len(self.boxes), interval), len(self.boxes) - 1})
+    def every(self, interval: int, phase: int = 0) -> list[int]:
+        return sorted({0, *range(phase, len(self.boxes), interval), len(self.boxes) - 1})
 
     def geometry(self, keys: list[int], shift: int = 0) -> Geometry:
         return Geometry(

@@ -18,6 +18,7 @@ from keytrack_tracker.video.reader import open_source
 from tests.support.server import Server, running, upload
 
 INTERVAL = 40
+PHASES = (0, 10, 20, 30)
 EDITS = 15  # a clip
 
 
@@ -86,23 +87,35 @@ def _answer_time(job: Job, geometry: Geometry) -> float:
 
 
 def measure_proxies(report: Report) -> None:
+    """One lost gap in a short clip is worth half a point, so the key frames are placed in several ways."""
     errors = []
     with serving() as server:
         operator = server.operator()
         for video, runs in load_clips().items():
             [segment] = upload(operator, video, publish=False, segment_seconds=60)[1]
             job = Job(operator, segment)
-            job.save([run.geometry(run.every(INTERVAL), run.first) for run in runs])
+            keyed = [(run, run.every(INTERVAL, phase)) for phase in PHASES for run in runs]
+            job.save([run.geometry(keys, run.first) for run, keys in keyed])
             paths = job.paths()
-            served = [paths[n][run.first :][: len(run.boxes)] for n, run in enumerate(runs)]
-            direct = track_video(open_source(video), [run.wanted(run.every(INTERVAL)) for run in runs]).tracks
-            errors.append((_error(runs, served), _error(runs, [tracked.path for tracked in direct])))
+            served = [paths[n][run.first :][: len(run.boxes)] for n, (run, _) in enumerate(keyed)]
+            direct = track_video(open_source(video), [run.wanted(keys) for run, keys in keyed]).tracks
+            errors.append((_errors(keyed, served), _errors(keyed, [tracked.path for tracked in direct])))
     through_proxies, from_files = np.mean(errors, axis=0)
-    report.note(f"error at T = {INTERVAL} through the service", through_proxies, "%")
-    report.at_most("...apart from the command's by", abs(through_proxies - from_files), 0.5, "points")
+    for phase, above in zip(PHASES, through_proxies - from_files, strict=True):
+        report.note(
+            f"key frames on {phase}, {phase + INTERVAL}, ...: the service's error less the command's",
+            above,
+            "points",
+        )
+    report.at_most("over all of these, apart by", abs(np.mean(through_proxies - from_files)), 0.5, "points")
 
 
-def _error(runs: list[Run], paths: list[np.ndarray]) -> float:
-    pairs = zip(runs, paths, strict=True)
-    overlaps = [np.delete(iou(path[:, :4], run.boxes), run.every(INTERVAL)) for run, path in pairs]
-    return 100 * float(np.mean(~(np.concatenate(overlaps) >= 0.5)))
+def _errors(keyed: list[tuple[Run, list[int]]], paths: list[np.ndarray]) -> list[float]:
+    """For each phase."""
+    overlaps = [
+        np.delete(iou(path[:, :4], run.boxes), keys) for (run, keys), path in zip(keyed, paths, strict=True)
+    ]
+    runs = len(keyed) // len(PHASES)
+    return [
+        100 * np.mean(~(np.concatenate(overlaps[n : n + runs]) >= 0.5)) for n in range(0, len(keyed), runs)
+    ]

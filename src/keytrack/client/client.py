@@ -84,6 +84,12 @@ class Client(Operations):
     def segments(self, video_id: str) -> Iterator[models.SegmentView]:
         return pages(lambda skip, limit: self.list_segments(video_id, first=skip, limit=limit))
 
+    def jobs(self, project_id: str, **search: Any) -> Iterator[models.FoundJob]:
+        """All that `find_jobs` finds."""
+        yield from (page := self.find_jobs(project_id, limit=PAGE, **search))
+        while len(page) == PAGE:
+            yield from (page := self.find_jobs(project_id, after=page[-1].id, limit=PAGE, **search))
+
     def add_video(
         self,
         project_id: str,

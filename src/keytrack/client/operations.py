@@ -479,7 +479,7 @@ class Operations(Connection):
         state: Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
         | None = None,
         market_id: str | None = None,
-        skip: int = 0,
+        after: str | None = None,
         limit: int = 100,
     ) -> list[models.FoundJob]:
         """Jobs that meet every condition given, in the order of their videos and segments."""
@@ -493,7 +493,7 @@ class Operations(Connection):
                 "worker_id": worker_id,
                 "state": state,
                 "market_id": market_id,
-                "skip": skip,
+                "after": after,
                 "limit": limit,
             },
         )

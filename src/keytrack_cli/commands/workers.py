@@ -76,10 +76,7 @@ def jobs(
     limit: Limit = None,
 ) -> None:
     """Find jobs by video, frame, worker, HIT or state."""
-    from keytrack.client import pages
-
-    found = pages(
-        at.client.find_jobs,
+    found = at.client.jobs(
         at.project.id,
         video_id=at.video(video).id if video else None,
         worker_id=at.worker(worker).id if worker else None,

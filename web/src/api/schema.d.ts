@@ -8680,7 +8680,8 @@ export interface operations {
                 state?: ("open" | "leased" | "checking" | "accepted" | "returned" | "withdrawn" | "discarded") | null;
                 /** @description The id of a HIT, study or assignment. */
                 market_id?: string | null;
-                skip?: number;
+                /** @description The last job of the page before. */
+                after?: string | null;
                 limit?: number;
             };
             header?: never;

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlmodel import col
 
 from keytrack.db.tables.access import Account
@@ -17,9 +17,11 @@ from keytrack.db.tables.projects import Project, Video
 from keytrack.tracks import Frame, Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, View, example, find
-from keytrack_api.money.payments import Limit, Skip
+from keytrack_api.money.payments import Limit
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
+
+_ORDER = (col(Video.created_at), col(Video.id), col(Segment.number), col(Job.opened_at), col(Job.id))
 
 
 class JobSearch(Value):
@@ -28,7 +30,7 @@ class JobSearch(Value):
     worker_id: Id | None = None
     state: JobState | None = None
     market_id: Name | None = Field(default=None, description="The id of a HIT, study or assignment.")
-    skip: Skip = 0
+    after: Id | None = Field(default=None, description="The last job of the page before.")
     limit: Limit = 100
 
 
@@ -107,10 +109,17 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
         .outerjoin_from(Job, Account)
         .outerjoin_from(Job, Entry)
         .outerjoin_from(Entry, Listing)
-        .where(col(Job.project_id) == project_id, *_conditions(search))
-        .order_by(col(Video.created_at), Video.id, col(Segment.number), col(Job.opened_at), Job.id)
+        .where(col(Video.project_id) == project_id, *_conditions(search))
+        .order_by(*_ORDER)
     )
     async with context.db.read() as session:
         await find(session, Project, project_id)
-        rows = await (await session.connection()).execute(query.offset(search.skip).limit(search.limit))
+        connection = await session.connection()
+        if search.after:
+            await find(session, Job, search.after)
+            place = select(*_ORDER).join_from(Job, Segment).join_from(Segment, Video)
+            last = (await connection.execute(place.where(col(Job.id) == search.after))).one()
+            # The first condition follows from the second, but lets the index begin there.
+            query = query.where(col(Video.created_at) >= last[0], tuple_(*_ORDER) > tuple(last))
+        rows = await connection.execute(query.limit(search.limit))
         return [FoundJob.model_validate(row) for row in rows]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import String, UniqueConstraint
+from sqlalchemy import Index, String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, part_of
@@ -28,7 +28,11 @@ class Ingest(SQLModel, table=True):
 
 class Segment(SQLModel, table=True):
     __tablename__ = "segments"
-    __table_args__ = (UniqueConstraint("video_id", "number"),)
+    # The index spares counts and joins the rows, which their timestamps make large.
+    __table_args__ = (
+        UniqueConstraint("video_id", "number"),
+        Index(None, "video_id", "number", "id", unique=True),
+    )
 
     id: str = id_column()
     video_id: str = part_of("videos", index=False)

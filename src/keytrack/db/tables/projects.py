@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger
+from sqlalchemy import BigInteger, Index
 from sqlmodel import Field, SQLModel
 
 from keytrack.crowd import Crowd
@@ -53,9 +53,11 @@ class Example(SQLModel, table=True):
 
 class Video(SQLModel, table=True):
     __tablename__ = "videos"
+    # In the order in which work is listed and handed out, so that its first page needs no sorting.
+    __table_args__ = (Index(None, "project_id", "created_at", "id", unique=True),)
 
     id: str = id_column()
-    project_id: str = part_of("projects")
+    project_id: str = part_of("projects", index=False)
     name: str  # The user's text: never part of a path.
     source_key: str
     size: int = Field(sa_type=BigInteger)

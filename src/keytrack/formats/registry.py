@@ -31,6 +31,7 @@ class Format:
     picture: str = "{name}/{:06d}.jpg"
     needs_size: bool = False  # of the picture
     states_size: bool = False  # as 0, if it is not known
+    holds_times: bool = False  # of each frame
     unsaid: Callable[[Header], list[str]] = lambda _: []  # what its user must know and the file cannot say
 
     @property
@@ -61,7 +62,7 @@ FORMATS = {
     format.name: format
     for format in (
         Format("mot", "MOTChallenge", ".txt", mot.read, mot.write, mot.pack, unsaid=mot.unsaid),
-        Format("json", "keytrack JSON (lossless)", ".json", native.read, native.write),
+        Format("json", "keytrack JSON (lossless)", ".json", native.read, native.write, holds_times=True),
         Format(
             "coco",
             "COCO",

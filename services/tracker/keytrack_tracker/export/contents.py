@@ -37,25 +37,27 @@ class Contents:
         return sum(bool(segment.stitched) for segment in self.segments)
 
 
-async def read_contents(session: AsyncSession, video: Video) -> Contents | None:
-    """Nothing for a video that has no segments."""
+async def read_contents(session: AsyncSession, video: Video, with_times: bool) -> Contents | None:
+    """Nothing for a video that has no segments. Times would be most of a long project's memory."""
     project, ingest = await session.get_one(Project, video.project_id), await session.get(Ingest, video.id)
     segments = await segment_states(session, video.id)
     if not ingest or not segments:
         return None
-    timestamps = np.full(max(ingest.frames, segments[-1].frames.stop), np.nan)
+    frames = max(ingest.frames, segments[-1].frames.stop)
+    timestamps = np.full(frames, np.nan) if with_times else None
     numbers: dict[int, dict[str, int]] = {}
     for first in range(0, segments[-1].number + 1, SEGMENTS_AT_ONCE):
         some = range(first, first + SEGMENTS_AT_ONCE)
         numbers |= await track_numbers(session, video.id, some)
-        await _fill_timestamps(session, video.id, some, timestamps)
+        if timestamps is not None:
+            await _fill_timestamps(session, video.id, some, timestamps)
     marked = select(SegmentMark.segment_id).join(Segment).where(Segment.video_id == video.id)
     excluded = set(await session.exec(marked.where(SegmentMark.excluded)))
     header = Header(
         tuple(
             FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
         ),
-        VideoFacts(video.name, ingest.width, ingest.height, len(timestamps), timestamps, ingest.rate),
+        VideoFacts(video.name, ingest.width, ingest.height, frames, timestamps, ingest.rate),
         _gaps(ingest, segments, excluded),
         scope_of(project, video),
     )

@@ -109,7 +109,7 @@ async def _read(db: Database, order: Order) -> tuple[list[Contents], list[str]]:
     async with db.read() as session:
         for video_id in order.video_ids:
             if video := await session.get(Video, video_id):
-                contents = await read_contents(session, video)
+                contents = await read_contents(session, video, format_named(order.format).holds_times)
                 if contents and (contents.finished or not order.whole_project):
                     order.options.check_labels(label.name for label in contents.labels)
                     found.append(contents)

@@ -31,20 +31,25 @@ def test_from_gold_to_payout(console, tmp_path):
 
         click("Test", "link")
         click("Money", "link")
+        expect(page.get_by_label("Base pay per job (USD)")).to_have_value("0")
+        project = f"/api/projects/{video['project_id']}"
+        operator.patch(project, json={"crowd": {"expected_minutes": 4}}).raise_for_status()
         for label, amount in (
             ("Base pay", "0.10"),
-            ("Bonus an object", "0.29"),
-            ("Cap on", "2"),
-            ("Budget, fees", "20"),
+            ("Bonus per object", "0.29"),
+            ("Most paid", "2"),
+            ("Budget, with", "20"),
         ):
             page.get_by_label(label).fill(amount)
         click("Save")
         expect(page.get_by_role("status")).to_have_text("Saved")
+        assert operator.get(project).json()["crowd"]["expected_minutes"] == 4
         click("Videos", "link")
         console.ask("Publish", "Publish")
         click("Workers", "link")
         console.ask("Invite workers", "Make link", note="Day shift")
         secret = page.get_by_label("Invitation link").input_value().split("=")[1]
+        expect(page.get_by_text("It opens only on the computer")).to_be_visible()
 
         joined = server.client().post("/api/workers", json={"invitation": secret, "name": "<b>Simulated</b>"})
         worker = server.client(joined.json()["token"])
@@ -54,7 +59,7 @@ def test_from_gold_to_payout(console, tmp_path):
         )
 
         click("Gold", "link")
-        expect(page.get_by_role("row", name="clip.mp4, 1")).to_contain_text("100%")
+        expect(page.get_by_role("row", name="clip.mp4, segment 1")).to_contain_text("100%")
         look("2-gold")
         click("Videos", "link")
         expect(page.get_by_text("Going by 1 job")).to_be_visible()
@@ -67,6 +72,13 @@ def test_from_gold_to_payout(console, tmp_path):
         page.wait_for_function("() => [...document.querySelectorAll('video')].every((v) => v.readyState > 1)")
         look("5-sheet")
         click("Close")
+        expect(page.get_by_role("button", name="Message")).to_have_count(0)
+        click("Pay extra")
+        expect(page.get_by_label("For the job").locator("option")).to_have_count(2)
+        page.get_by_label("Amount (USD)").fill("0.35")
+        look("5-extra")
+        click("Pay")
+        expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("$1.71")
         console.ask("Block", "Block")
         expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("blocked")
 
@@ -78,7 +90,7 @@ def test_from_gold_to_payout(console, tmp_path):
         click("New payout")
         with page.expect_download() as download:
             click("Download CSV")
-        assert '"1.65"' in download.value.path().read_text()
+        assert '"2.00"' in download.value.path().read_text()
         console.ask("Mark as paid", "Yes, mark as paid")
-        eventually(lambda: worker.get("/api/earnings").json()["paid_cents"] == 165)
+        eventually(lambda: worker.get("/api/earnings").json()["paid_cents"] == 200)
         assert operator.get(f"/api/videos/{video['id']}").json()["finished_segments"] == 1

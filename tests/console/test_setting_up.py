@@ -52,6 +52,12 @@ def test_labels_pictures_regions_tokens_and_deleting(console, tmp_path):
         video = operator.get(f"/api/projects/{project['id']}/videos").json()[0]
         assert video["ignore_regions"] == [pytest.approx([40, 24, 80, 48], abs=1)]
 
+        expect(page.get_by_role("region", name="Export")).to_have_count(0)
+        expect(page.get_by_role("button", name="Withdraw")).to_have_count(0)
+        click("Annotate")
+        expect(page.get_by_role("heading", name="Draw your first box")).to_be_visible()
+        page.go_back()
+
         click("API tokens", "link")
         console.ask("New token", "Create", note="script")
         program = server.client(page.get_by_label("New token").input_value())

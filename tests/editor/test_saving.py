@@ -66,6 +66,17 @@ def test_a_reload_warns_and_loses_nothing(desk):
     assert first_boxes(desk.saved(editor)) == [BOX]
 
 
+def test_undo_outlasts_a_reload(desk):
+    editor = desk.project().as_worker()
+    editor.draw(BOX)
+    editor.expect_saved()
+    editor.page.reload()
+    expect(editor.page.get_by_role("button", name="Undo")).to_be_enabled()
+    editor.press("Control+z")
+    expect(editor.objects).to_have_count(0)
+    assert desk.saved(editor) == []
+
+
 def test_a_server_restart_loses_nothing(desk, server):
     editor = desk.project().as_worker()
     editor.draw(square(0))

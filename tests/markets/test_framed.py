@@ -5,6 +5,7 @@ import html
 from playwright.sync_api import expect
 
 from tests import videos
+from tests.console.conftest import Console
 from tests.editor.page import EditorPage
 from tests.support.browser import PLAIN_HOST
 from tests.support.markets import MTurkStandIn
@@ -24,7 +25,9 @@ def test_a_hit_is_previewed_done_and_handed_in_inside_the_frame(tmp_path, browse
         running(tmp_path, env=settings | site.env) as server,
         browser.new_context(viewport={"width": 1280, "height": 800}) as context,
     ):
-        upload(server.operator(), videos.coded_video(tmp_path / "square.mp4", 20, 160, 96), PROJECT)
+        video, _ = upload(
+            server.operator(), videos.coded_video(tmp_path / "square.mp4", 20, 160, 96), PROJECT
+        )
         worker, page = site.worker_id(1), context.new_page()
         (hit,) = eventually(lambda: site.open_to(worker))
 
@@ -51,3 +54,10 @@ def test_a_hit_is_previewed_done_and_handed_in_inside_the_frame(tmp_path, browse
             (worker, 50, 10),
             (worker, 7, 1),
         ]
+
+        console = Console(page, tmp_path)
+        console.sign_in(f"{server.url}/#/projects/{video['project_id']}/workers")
+        console.ask("Message", "Send", subject="Thanks", text="Fine work.")
+        console.look("message")
+        ((to, text),) = eventually(lambda: site.messages)
+        assert (to, "Fine work." in text) == (worker, True)

@@ -1,4 +1,4 @@
-import { Ask } from "./parts";
+import { Ask } from "./forms";
 
 export function Delete({ what, remove }: { what: string; remove(discard_work: boolean): Promise<unknown> }) {
   return (

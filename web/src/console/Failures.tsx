@@ -1,6 +1,8 @@
 import { body } from "../api/client";
+import { day } from "../ui/words";
+import { Act } from "./forms";
+import { Section } from "./layout";
 import { Loaded, useLoading } from "./loading";
-import { Act, day, Section } from "./parts";
 import { api } from "./session";
 
 export function useFailures() {

@@ -1,6 +1,7 @@
 import { body } from "../api/client";
+import { Ask } from "./forms";
+import { Section } from "./layout";
 import { Loaded, useLoading } from "./loading";
-import { Ask, Section } from "./parts";
 import { splitList } from "./project/Labels";
 import { api } from "./session";
 

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Schemas } from "../api/client";
-import { NumberField } from "./parts";
+import { NumberField } from "./forms";
 
 type Schedule = Schemas["ProjectView"]["schedule"];
 

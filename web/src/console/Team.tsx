@@ -1,7 +1,10 @@
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../api/client";
+import { day } from "../ui/words";
+import { Act, Ask } from "./forms";
+import { Section } from "./layout";
 import { Loaded, useLoading } from "./loading";
-import { Act, Ask, day, Section, ShownOnce } from "./parts";
+import { InvitationLink } from "./secrets";
 import { api } from "./session";
 
 const ROLES = { reviewer: "Reviewer", operator: "Operator" };
@@ -58,9 +61,7 @@ export function Team() {
       <Loaded from={team}>
         {({ members, invitations }) => (
           <>
-            {fresh && invitations.some(({ id }) => id === fresh.id) && (
-              <ShownOnce label="Invitation link" text={fresh.url} />
-            )}
+            {fresh && invitations.some(({ id }) => id === fresh.id) && <InvitationLink url={fresh.url} />}
             <ul class="rows">
               {members.map(({ id, name, role, you }) => (
                 <li key={id}>

@@ -1,7 +1,10 @@
 import { useState } from "preact/hooks";
 import { body } from "../api/client";
+import { day } from "../ui/words";
+import { Ask } from "./forms";
+import { Section } from "./layout";
 import { Loaded, useLoading } from "./loading";
-import { Ask, day, Section, ShownOnce } from "./parts";
+import { ShownOnce } from "./secrets";
 import { api } from "./session";
 
 export function Tokens() {

@@ -8,8 +8,12 @@ export interface Loading<T> {
   reload(): void;
 }
 
-/** Fetches once, and again after the pause (in ms) that `refresh` names for the latest value. */
-export function useLoading<T>(load: () => Promise<T>, refresh?: (value: T) => number): Loading<T> {
+/** Fetches once, again after the pause (in ms) that `refresh` names for the latest value, and when `cue` changes. */
+export function useLoading<T>(
+  load: () => Promise<T>,
+  refresh?: (value: T) => number,
+  cue?: string,
+): Loading<T> {
   const [state, setState] = useState<{ value?: T; problem?: string }>({});
   const [round, setRound] = useState(0);
   const reload = useCallback(() => setRound((count) => count + 1), []);
@@ -25,7 +29,7 @@ export function useLoading<T>(load: () => Promise<T>, refresh?: (value: T) => nu
       current = false;
       clearTimeout(timer);
     };
-  }, [round]);
+  }, [round, cue]);
   return { ...state, reload };
 }
 
@@ -39,7 +43,7 @@ export function Loaded<T>({
   return (
     <>
       <Problem text={from.problem} />
-      {from.value !== undefined && children(from.value)}
+      {from.value !== undefined ? children(from.value) : !from.problem && <p class="loading">Loading…</p>}
     </>
   );
 }

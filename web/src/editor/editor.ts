@@ -14,6 +14,7 @@ import { keepPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
 import { jobServer } from "./sync/server";
 import { claimJob } from "./sync/tabs";
+import { keepHistory } from "./sync/undoing";
 import { Crops } from "./video/crops";
 import type { Player } from "./video/player";
 import { Workspace } from "./workspace";
@@ -65,6 +66,7 @@ export class Editor {
   /** With a frame, the person has been sent to look at it, and the guide's questions wait for them. */
   async start(frame: number | null): Promise<void> {
     await this.saver.start();
+    keepHistory(this.work);
     this.guide.start();
     if (frame !== null) this.guide.visit(frame);
   }

@@ -10,13 +10,17 @@ import { Editor } from "./editor";
 import type { Job } from "./model/types";
 import { Page } from "./Page";
 import { address, forget } from "./sync/address";
-import { previewOf, signIn, takeJob } from "./sync/entry";
+import { previewOf, question, signIn, takeJob } from "./sync/entry";
 import { Player } from "./video/player";
 import "./crowd/crowd.css";
 
 const LAST_INSTRUCTIONS = "keytrack.instructions";
 
-const content = signal<ComponentChild>(<p class="message muted">Opening…</p>);
+const content = signal<ComponentChild>(<Opening />);
+
+function Opening() {
+  return question.value ? null : <p class="message muted">Opening…</p>;
+}
 
 function tell(title: string, text: string, api?: Api): void {
   content.value = (

@@ -8,7 +8,7 @@ import type { Job, Label, Track } from "./model/types";
 import { View } from "./stage/view";
 import type { Playhead } from "./video/playhead";
 
-export const MOST_TRACKS = 500; // the server's limit for a job
+const MOST_TRACKS = 500; // the server's limit for a job
 
 /** Everything that undo brings back. */
 export interface State {

@@ -10,7 +10,7 @@ export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Lab
   const params = { path: { worker_id: props.worker.id } };
   const samples = useLoading(() => body(api.GET("/api/workers/{worker_id}/samples", { params })));
   return (
-    <Dialog title={`Jobs of ${props.worker.name}, drawn at random`} wide onClose={props.onClose}>
+    <Dialog title={`Jobs of ${props.worker.name}, picked at random`} wide onClose={props.onClose}>
       <Loaded from={samples}>
         {(list) =>
           list.length ? (
@@ -21,7 +21,7 @@ export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Lab
         }
       </Loaded>
       <footer>
-        <button onClick={samples.reload}>Draw again</button>
+        <button onClick={samples.reload}>Show others</button>
         <button class="primary" onClick={props.onClose}>
           Close
         </button>

@@ -1,7 +1,10 @@
 import { body } from "../../api/client";
+import { count } from "../../ui/words";
+import { NumberField, Panel } from "../forms";
+import { Section, Table } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { NumberField, Panel, Section, Table } from "../parts";
-import { inProject, type ProjectProps } from "../project/ProjectPage";
+import { inProject } from "../params";
+import type { ProjectProps } from "../project/ProjectPage";
 import { api } from "../session";
 
 const percent = (part: number, whole: number) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
@@ -13,18 +16,19 @@ export function Gold({ project, change }: ProjectProps) {
     <>
       <Section title="Gold segments">
         <p class="muted">
-          New workers must pass one, and meet others unawares later. Annotate or import a typical segment,
-          then mark it as gold on its video’s page. Have several: nobody is given the same one twice.
+          Gold segments are hidden tests: a new worker must pass one, and others are mixed into their later
+          work. Annotate or import a typical segment, then mark it as gold on its video’s page. Have several:
+          nobody is given the same one twice.
         </p>
         <Loaded from={golds}>
           {(list) =>
             list.length > 0 && (
-              <Table headings={["Segment", "Tried", "Passed", "At once", "Most failed"]}>
+              <Table headings={["Segment", "Tried", "Passed", "At first try", "Most failed"]}>
                 {list.map((gold) => (
                   <tr key={gold.segment_id}>
                     <td class="text">
                       <a href={`/work#segment=${gold.segment_id}`}>
-                        {gold.video_name}, {gold.number + 1}
+                        {gold.video_name}, segment {gold.number + 1}
                       </a>
                       {gold.practice && <span class="muted"> (practice)</span>}
                     </td>
@@ -33,7 +37,10 @@ export function Gold({ project, change }: ProjectProps) {
                     <td>{percent(gold.passed_at_once, gold.tried)}</td>
                     <td class="text">
                       {gold.most_failed
-                        .map(({ label, number, failures }) => `${nameOf(label)} ${number} (${failures})`)
+                        .map(
+                          ({ label, number, failures }) =>
+                            `${nameOf(label)} ${number} (${count(failures, "time")})`,
+                        )
                         .join(", ")}
                     </td>
                   </tr>
@@ -72,11 +79,11 @@ function Rules({ project, change }: ProjectProps) {
   }
 
   return (
-    <Panel title="The test" onSubmit={save}>
+    <Panel title="The test" values={project} onSubmit={save}>
       <div class="fields">
         <NumberField label="Least IoU" name="least_iou" step="any" value={grading.least_iou} />
-        {share("Right frames a track", "right_frames", grading.right_frames)}
-        <NumberField label="Frames of grace at its ends" name="grace_frames" value={grading.grace_frames} />
+        {share("Right frames per track", "right_frames", grading.right_frames)}
+        <NumberField label="Grace frames at each end" name="grace_frames" value={grading.grace_frames} />
         {share("Wrong tracks allowed", "wrong_tracks", grading.wrong_tracks)}
         {share("Later jobs that are gold", "recheck_share", recheck_share)}
       </div>

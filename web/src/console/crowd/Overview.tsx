@@ -1,8 +1,8 @@
 import { body, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { count, day, formatMoney } from "../../ui/words";
+import { Figures, Section } from "../layout";
 import { Problem, useLoading } from "../loading";
-import { count, day, Figures, Section } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { inProject } from "../params";
 import { api } from "../session";
 import { Publishing } from "./Publishing";
 
@@ -17,16 +17,10 @@ export function Overview({ projectId }: { projectId: string }) {
   const { value: status, problem, reload } = useCrowd(projectId);
   if (!status?.segments) return <Problem text={problem} />;
   const { totals, forecast } = status;
+  const unfinished = status.finished < status.segments;
   const money = (cents?: number | null) => (cents == null ? null : formatMoney(cents, status.currency));
   const spent = totals.owed_cents + totals.paid_cents + totals.donated_cents + totals.fee_cents;
-  const buttons = (
-    <Publishing
-      projectId={projectId}
-      tested={status.gold_segments > 0}
-      paused={status.paused}
-      onChange={reload}
-    />
-  );
+  const buttons = <Publishing projectId={projectId} status={status} onChange={reload} />;
   return (
     <Section title="Progress" actions={buttons}>
       <Figures
@@ -44,18 +38,18 @@ export function Overview({ projectId }: { projectId: string }) {
             Spent: money(spent),
             Reserved: money(status.reserved_cents),
             "Budget left": money(status.free_cents),
-            "Projected cost": money(forecast?.total_cents),
-            "Workers earn an hour": money(forecast?.hourly_cents),
+            "Projected cost": unfinished ? money(forecast?.total_cents) : null,
+            "Pay per hour": money(forecast?.hourly_cents),
           }}
         />
       )}
-      {forecast && <p class="muted">{explain(forecast, money)}</p>}
+      {forecast && unfinished && <p class="muted">{explain(forecast, money)}</p>}
       {status.obstacles.map((text) => (
         <p class="working">{text}</p>
       ))}
-      {!status.on_offer && !status.in_work && status.finished < status.segments && (
+      {!status.on_offer && !status.in_work && unfinished && (
         <p class="muted">
-          {status.paused ? "Paused." : "Open a video to annotate it yourself, or publish and invite workers."}
+          {status.paused ? "Paused." : "Annotate a video yourself, or publish and invite workers."}
         </p>
       )}
     </Section>

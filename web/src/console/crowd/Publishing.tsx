@@ -1,23 +1,24 @@
 import type { Schemas } from "../../api/client";
-import { Act, Ask, NumberField } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { Act, Ask, NumberField } from "../forms";
+import { inProject } from "../params";
 import { api } from "../session";
 
 interface Props {
   projectId: string;
-  videoId?: string;
-  /** Whether the project has a gold segment. */
-  tested: boolean;
-  paused: boolean;
+  status: Pick<Schemas["CrowdStatus"], "paused" | "on_offer" | "in_work" | "gold_segments">;
+  /** Without one, the buttons are for the whole project. */
+  video?: Pick<Schemas["VideoView"], "id" | "published" | "paused">;
   onChange(): void;
 }
 
-export function Publishing({ projectId, videoId, tested, paused, onChange }: Props) {
+export function Publishing({ projectId, status, video, onChange }: Props) {
+  const { paused } = video ?? status;
+  const underWay = paused || video?.published || status.on_offer + status.in_work > 0;
   const send = (body: Schemas["Publication"]) =>
     api
       .POST("/api/projects/{project_id}/publication", {
         ...inProject(projectId),
-        body: { ...body, video_id: videoId },
+        body: { ...body, video_id: video?.id },
       })
       .then(onChange);
 
@@ -32,33 +33,39 @@ export function Publishing({ projectId, videoId, tested, paused, onChange }: Pro
     <span class="line">
       <Ask
         button="Publish"
-        look="primary"
+        look={video ? undefined : "primary"}
         title="Offer segments to workers"
         action="Publish"
         onSubmit={publish}
       >
         <NumberField
-          label="Only a pilot of this many, drawn at random, to learn the cost"
+          label="How many? A random few make a pilot, which forecasts the cost."
           name="segments"
           min={1}
           placeholder="all of them"
         />
-        {!tested && (
+        {!status.gold_segments && (
           <label class="line">
             <input type="checkbox" name="without_gold" required /> There is no gold segment. Let workers in
             untested.
           </label>
         )}
       </Ask>
-      <Act onAct={() => send({ action: paused ? "resume" : "pause" })}>{paused ? "Resume" : "Pause"}</Act>
-      <Ask
-        button="Withdraw"
-        title="Withdraw from workers?"
-        action="Withdraw"
-        onSubmit={() => send({ action: "withdraw" })}
-      >
-        <p>Nobody can start a segment until you publish again. Work in hand can be finished, and is paid.</p>
-      </Ask>
+      {underWay && (
+        <>
+          <Act onAct={() => send({ action: paused ? "resume" : "pause" })}>{paused ? "Resume" : "Pause"}</Act>
+          <Ask
+            button="Withdraw"
+            title="Withdraw from workers?"
+            action="Withdraw"
+            onSubmit={() => send({ action: "withdraw" })}
+          >
+            <p>
+              Nobody can start a segment until you publish again. Work in hand can be finished, and is paid.
+            </p>
+          </Ask>
+        </>
+      )}
     </span>
   );
 }

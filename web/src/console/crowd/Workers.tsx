@@ -1,13 +1,18 @@
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { formatMoney } from "../../ui/words";
+import { Ask } from "../forms";
+import { Section, Table } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Ask, Section, Table } from "../parts";
-import { inProject, type ProjectProps } from "../project/ProjectPage";
+import { inProject } from "../params";
+import type { ProjectProps } from "../project/ProjectPage";
 import { api } from "../session";
+import { Message, PayExtra } from "./Contact";
 import { ContactSheet } from "./ContactSheet";
 
 type Worker = Schemas["WorkerView"];
+
+const earned = ({ totals }: Worker) => totals.owed_cents + totals.paid_cents + totals.donated_cents;
 
 const standing = (worker: Worker) =>
   worker.blocked ? "blocked" : worker.qualified ? "qualified" : "not tested";
@@ -18,6 +23,8 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
     () => 10_000,
   );
   const [sampled, setSampled] = useState<Worker>();
+  const [said, setSaid] = useState("");
+  const done = (text: string) => (setSaid(text), workers.reload());
   const money = (cents: number | null) => (cents === null ? "–" : formatMoney(cents, project.rates.currency));
   const block = (worker_id: string) =>
     api.POST("/api/workers/{worker_id}/block", { params: { path: { worker_id } } }).then(workers.reload);
@@ -30,15 +37,17 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
           <div class="working">{flag}</div>
         ))}
       </td>
-      <td>{worker.score === null ? "–" : Math.round(100 * worker.score)}</td>
+      <td>{worker.score === null ? "–" : `${Math.round(100 * worker.score)}%`}</td>
       <td>{worker.jobs}</td>
       <td>{Math.round(worker.seconds / 60)} min</td>
-      <td>{money(worker.totals.owed_cents + worker.totals.paid_cents + worker.totals.donated_cents)}</td>
+      <td>{money(earned(worker))}</td>
       <td>{money(worker.hourly_cents)}</td>
       <td class="actions">
         <button class="quiet" disabled={!worker.jobs} onClick={() => setSampled(worker)}>
           Sample
         </button>
+        {earned(worker) > 0 && <PayExtra project={project} worker={worker} onDone={done} />}
+        {worker.provider !== "direct" && <Message worker={worker} onDone={done} />}
         {!worker.blocked && (
           <Ask
             button="Block"
@@ -64,7 +73,7 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
       <Loaded from={workers}>
         {(list) =>
           list.length ? (
-            <Table headings={["Worker", "Score", "Jobs", "Time", "Earned", "An hour", ""]}>
+            <Table headings={["Worker", "Score", "Jobs", "Time", "Earned", "Per hour", ""]}>
               {list.map(row)}
             </Table>
           ) : (
@@ -72,6 +81,11 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
           )
         }
       </Loaded>
+      {said && (
+        <p class="finished" role="status">
+          {said}
+        </p>
+      )}
       {sampled && (
         <ContactSheet worker={sampled} labels={project.labels} onClose={() => setSampled(undefined)} />
       )}

@@ -1,6 +1,8 @@
 import { body, type Schemas } from "../../api/client";
+import { day } from "../../ui/words";
+import { Act, Ask } from "../forms";
+import { Section } from "../layout";
 import { useLoading } from "../loading";
-import { Act, Ask, day, Section } from "../parts";
 import { api } from "../session";
 import { type MoneyProps, SHARES } from "./Money";
 

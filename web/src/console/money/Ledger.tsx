@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import { body } from "../../api/client";
+import { day } from "../../ui/words";
+import { Section, Table } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { day, Section, Table } from "../parts";
 import { api } from "../session";
 import { type MoneyProps, SHARES } from "./Money";
 

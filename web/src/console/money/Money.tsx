@@ -1,6 +1,6 @@
-import { formatMoney } from "../../ui/money";
+import { formatMoney } from "../../ui/words";
 import { useCrowd } from "../crowd/Overview";
-import { Figures, Section } from "../parts";
+import { Figures, Section } from "../layout";
 import type { ProjectProps } from "../project/ProjectPage";
 import { Decisions } from "./Decisions";
 import { Ledger } from "./Ledger";

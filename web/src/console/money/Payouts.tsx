@@ -1,7 +1,9 @@
 import { body } from "../../api/client";
+import { day } from "../../ui/words";
+import { Act, Ask } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Act, Ask, day, Section } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { inProject } from "../params";
 import { api } from "../session";
 import type { MoneyProps } from "./Money";
 

@@ -1,25 +1,13 @@
 import { useState } from "preact/hooks";
-import { NumberField, Panel } from "../parts";
+import { NumberField, Panel } from "../forms";
 import type { ProjectProps } from "../project/ProjectPage";
-
-function Amount({
-  cents,
-  ...field
-}: {
-  label: string;
-  name: string;
-  cents?: number | null;
-  placeholder?: string;
-}) {
-  return <NumberField {...field} step={0.01} value={cents == null ? undefined : cents / 100} />;
-}
+import { Amount, centsIn } from "./Amount";
 
 export function Terms({ project, change }: ProjectProps) {
   const { rates, crowd, labels } = project;
-  const [market, setMarket] = useState<string>(crowd.market ?? "");
 
   function save(field: (name: string) => string) {
-    const cents = (name: string) => Math.round(100 * Number(field(name)));
+    const cents = (name: string) => centsIn(field(name));
     const priced = labels.filter(({ id }) => field(`rate-${id}`));
     return change({
       rates: {
@@ -33,7 +21,7 @@ export function Terms({ project, change }: ProjectProps) {
       crowd: {
         budget_cents: field("budget") ? cents("budget") : null,
         charity: field("charity").trim() || null,
-        market: (market || null) as typeof crowd.market,
+        market: (field("market") || null) as typeof crowd.market,
         live: !!field("live"),
         academic: !!field("academic"),
         expected_minutes: Number(field("expected_minutes")) || crowd.expected_minutes,
@@ -42,20 +30,26 @@ export function Terms({ project, change }: ProjectProps) {
   }
 
   return (
-    <Panel title="Pay and budget" onSubmit={save}>
+    <Panel title="Pay and budget" values={project} onSubmit={save}>
       <p class="muted">A job keeps the rates at which it was taken.</p>
       <div class="fields">
-        <Amount label="Base pay a job" name="base" cents={rates.base_cents} />
-        <Amount label="Bonus an object" name="object" cents={rates.object_cents} />
-        <Amount label="Bonus on completion" name="completion" cents={rates.completion_cents} />
+        <Amount currency={rates.currency} label="Base pay per job" name="base" cents={rates.base_cents} />
+        <Amount currency={rates.currency} label="Bonus per object" name="object" cents={rates.object_cents} />
+        <Amount
+          currency={rates.currency}
+          label="Completion bonus"
+          name="completion"
+          cents={rates.completion_cents}
+        />
         <NumberField
-          label="Cap on paid objects a job"
+          label="Most paid objects per job"
           name="paid_objects"
           min={1}
           value={rates.paid_objects}
         />
         <Amount
-          label="Budget, fees included"
+          currency={rates.currency}
+          label="Budget, with fees"
           name="budget"
           cents={crowd.budget_cents}
           placeholder="needed for paid work"
@@ -73,14 +67,29 @@ export function Terms({ project, change }: ProjectProps) {
         <summary>Bonus by label</summary>
         <div class="fields">
           {labels.map(({ id, name }) => (
-            <Amount label={name} name={`rate-${id}`} cents={rates.label_cents[id]} placeholder="as above" />
+            <Amount
+              currency={rates.currency}
+              label={name}
+              name={`rate-${id}`}
+              cents={rates.label_cents[id]}
+              placeholder="as above"
+            />
           ))}
         </div>
       </details>
+      <MarketFields crowd={crowd} />
+    </Panel>
+  );
+}
+
+function MarketFields({ crowd }: { crowd: ProjectProps["project"]["crowd"] }) {
+  const [market, setMarket] = useState<string>(crowd.market ?? "");
+  return (
+    <>
       <div class="fields">
         <label>
           Workers come from
-          <select value={market} onChange={(event) => setMarket(event.currentTarget.value)}>
+          <select name="market" value={market} onChange={(event) => setMarket(event.currentTarget.value)}>
             <option value="">Invitations only</option>
             <option value="prolific">Prolific, and invitations</option>
             <option value="mturk">Mechanical Turk, and invitations</option>
@@ -107,6 +116,6 @@ export function Terms({ project, change }: ProjectProps) {
           the market, and spend real money
         </label>
       )}
-    </Panel>
+    </>
   );
 }

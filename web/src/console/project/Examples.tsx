@@ -1,10 +1,11 @@
 import { useRef } from "preact/hooks";
 import { body } from "../../api/client";
+import { Ask } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
 import { useMediaUrl } from "../media";
-import { Ask, Section } from "../parts";
+import { inProject } from "../params";
 import { api } from "../session";
-import { inProject } from "./ProjectPage";
 
 export function Examples({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/examples";

@@ -1,9 +1,12 @@
 import { useState } from "preact/hooks";
 import { body } from "../../api/client";
+import { day } from "../../ui/words";
+import { Ask } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Ask, day, Section, ShownOnce } from "../parts";
+import { inProject } from "../params";
+import { InvitationLink } from "../secrets";
 import { api } from "../session";
-import { inProject } from "./ProjectPage";
 
 export function Invitations({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/invitations";
@@ -30,10 +33,10 @@ export function Invitations({ projectId }: { projectId: string }) {
   return (
     <Section title="Invitations" actions={button}>
       <p class="muted">
-        Everyone who opens a link gives a name, and then gets one free segment after another. They see nothing
+        Everyone who opens a link gives a name, and then gets one segment after another. They see nothing
         else.
       </p>
-      {fresh && <ShownOnce label="Invitation link" text={fresh} />}
+      {fresh && <InvitationLink url={fresh} />}
       <Loaded from={invitations}>
         {(list) => (
           <ul class="rows">

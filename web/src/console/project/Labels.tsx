@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { Form } from "../../ui/Form";
-import { Section } from "../parts";
+import { Section } from "../layout";
 import type { ProjectProps } from "./ProjectPage";
 
 interface Draft {

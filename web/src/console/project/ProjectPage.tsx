@@ -5,11 +5,13 @@ import { Workers } from "../crowd/Workers";
 import { Delete } from "../Delete";
 import { Loaded, useLoading } from "../loading";
 import { Money } from "../money/Money";
+import { inProject } from "../params";
 import { api } from "../session";
 import { Exports } from "../video/Exports";
 import { Examples } from "./Examples";
 import { Invitations } from "./Invitations";
 import { Labels } from "./Labels";
+import { rebased } from "./rebase";
 import { Settings } from "./Settings";
 import { Videos } from "./Videos";
 import { Webhooks } from "./Webhooks";
@@ -29,12 +31,14 @@ const TABS = {
   settings: "Settings",
 };
 
-export const inProject = (project_id: string) => ({ params: { path: { project_id } } });
-
 export function ProjectPage({ id, tab }: { id: string; tab: string }) {
-  const loading = useLoading(() => body(api.GET("/api/projects/{project_id}", inProject(id))));
-  const change: ProjectProps["change"] = (body) =>
-    api.PATCH("/api/projects/{project_id}", { ...inProject(id), body }).then(loading.reload);
+  const load = () => body(api.GET("/api/projects/{project_id}", inProject(id)));
+  const loading = useLoading(load, undefined, tab);
+  async function change(wanted: Schemas["ProjectChange"]) {
+    const body = rebased(wanted, loading.value!, await load());
+    await api.PATCH("/api/projects/{project_id}", { ...inProject(id), body });
+    loading.reload();
+  }
   async function remove(discard_work: boolean) {
     await api.DELETE("/api/projects/{project_id}", {
       params: { path: { project_id: id }, query: { discard_work } },

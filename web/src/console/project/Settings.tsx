@@ -1,4 +1,4 @@
-import { NumberField, Panel } from "../parts";
+import { NumberField, Panel } from "../forms";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import type { ProjectProps } from "./ProjectPage";
 
@@ -11,7 +11,7 @@ export function Settings({ project, change }: ProjectProps) {
       least_box: Number(field("least_box")),
     });
   return (
-    <Panel title="Settings" onSubmit={save}>
+    <Panel title="Settings" values={project} onSubmit={save}>
       <label>
         Name
         <input name="name" required defaultValue={project.name} />

@@ -1,10 +1,12 @@
 import { useRef, useState } from "preact/hooks";
 import { body } from "../../api/client";
+import { NumberField } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { NumberField, Section } from "../parts";
+import { inProject } from "../params";
 import { api } from "../session";
+import { Annotate, isUnfinished } from "../video/Annotate";
 import { Progress, refreshPause } from "../video/Progress";
-import { inProject } from "./ProjectPage";
 import { enqueue, forget, uploads } from "./uploads";
 
 export function Videos({ projectId }: { projectId: string }) {
@@ -22,6 +24,17 @@ export function Videos({ projectId }: { projectId: string }) {
               <li key={video.id}>
                 <a href={`#/videos/${video.id}`}>{video.name}</a>
                 <Progress video={video} />
+                <span class="line next">
+                  {isUnfinished(video) ? (
+                    <Annotate video={video} />
+                  ) : (
+                    video.finished_segments > 0 && (
+                      <a class="button" href={`#/videos/${video.id}/review`}>
+                        Review
+                      </a>
+                    )
+                  )}
+                </span>
               </li>
             ))}
             <Uploading projectId={projectId} />

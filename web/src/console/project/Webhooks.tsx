@@ -1,10 +1,13 @@
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
+import { day } from "../../ui/words";
+import { Ask } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Ask, day, Section, ShownOnce } from "../parts";
+import { inProject } from "../params";
+import { ShownOnce } from "../secrets";
 import { api } from "../session";
-import { inProject } from "./ProjectPage";
 
 const inWebhook = (webhook_id: string) => ({ params: { path: { webhook_id } } });
 

@@ -1,7 +1,7 @@
 import { body } from "../../api/client";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Section } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { inProject } from "../params";
 import { api } from "../session";
 import { Progress } from "../video/Progress";
 import type { Project } from "./types";

@@ -1,4 +1,4 @@
-import { day } from "../parts";
+import { day } from "../../ui/words";
 import type { Desk } from "./desk";
 import type { Link } from "./types";
 

@@ -1,10 +1,12 @@
 import { useEffect } from "preact/hooks";
 import { body } from "../../api/client";
+import { day } from "../../ui/words";
+import { Ask } from "../forms";
 import { Problem, useLoading } from "../loading";
-import { Ask, day } from "../parts";
+import { inSegment } from "../params";
 import { api } from "../session";
 import type { Desk } from "./desk";
-import { inSegment, type ShownTrack, type Version } from "./types";
+import type { ShownTrack, Version } from "./types";
 
 /** What can be done to one segment, and every version of it. */
 export function Segment({ desk, number }: { desk: Desk; number: number }) {

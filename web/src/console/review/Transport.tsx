@@ -1,7 +1,9 @@
 import { useComputed } from "@preact/signals";
+import { clamp } from "../../editor/model/boxes";
 import { IconButton } from "../../editor/panels/buttons";
+import { FrameField, SpeedField } from "../../editor/panels/fields";
 import type { IconName } from "../../editor/panels/Icon";
-import { SPEEDS } from "../../editor/video/player";
+import { intendedFrame } from "../../editor/video/playhead";
 import type { Desk } from "./desk";
 import { COMMANDS } from "./keys";
 import { finishedRuns, lastFrameOf, segmentAt } from "./outline";
@@ -12,38 +14,22 @@ export function Transport({ desk }: { desk: Desk }) {
     const { name, keys, run } = COMMANDS[command];
     return <IconButton name={name} shortcut={keys[0]} icon={icon} onClick={() => run(desk)} />;
   };
+  // Once a field is set, the keys are the video's again.
   return (
-    <div class="transport" role="toolbar" aria-label="Playback">
+    <div
+      class="transport"
+      role="toolbar"
+      aria-label="Playback"
+      onChange={({ target }) => (target as HTMLElement).blur()}
+    >
       {button("previousSegment", "previousKey")}
       {button("previous", "previous")}
       {button("play", projector.playing.value ? "pause" : "play")}
       {button("next", "next")}
       {button("nextSegment", "nextKey")}
-      <select
-        aria-label="Speed"
-        value={projector.speed.value}
-        onChange={(event) => {
-          projector.speed.value = Number(event.currentTarget.value);
-          event.currentTarget.blur();
-        }}
-      >
-        {SPEEDS.map((speed) => (
-          <option value={speed}>{speed}×</option>
-        ))}
-      </select>
+      <SpeedField speed={projector.speed} />
       <label class="counter">
-        <input
-          aria-label="Frame"
-          inputMode="numeric"
-          value={useComputed(() => String(projector.frame.value))}
-          onFocus={(event) => (projector.pause(), event.currentTarget.select())}
-          onChange={({ currentTarget: field }) => {
-            const frame = parseInt(field.value);
-            field.value = String(projector.frame.value);
-            field.blur();
-            if (!isNaN(frame)) projector.seek(frame);
-          }}
-        />
+        <FrameField playhead={projector} />
         <span class="muted">/ {lastFrameOf(outline.value)}</span>
       </label>
       {button("closeIn", "zoomIn")}
@@ -55,7 +41,7 @@ export function Transport({ desk }: { desk: Desk }) {
 /** The whole video, and under it the segment at the playhead, since one pixel of the first can be minutes. */
 export function Rails({ desk }: { desk: Desk }) {
   const outline = desk.outline.value;
-  const segment = useComputed(() => segmentAt(desk.outline.value, shownFrame(desk))).value;
+  const segment = useComputed(() => segmentAt(desk.outline.value, intendedFrame(desk.projector))).value;
   // The segment's rail stops short of the next, or dragging to its end would move the rail itself.
   const last = (outline.first_frames[segment + 1] ?? lastFrameOf(outline) + 1) - 1;
   return (
@@ -66,15 +52,11 @@ export function Rails({ desk }: { desk: Desk }) {
   );
 }
 
-function shownFrame({ projector }: Desk): number {
-  return (projector.playing.value ? projector.frame : projector.destination).value;
-}
-
 function Rail({ desk, name, first, last }: { desk: Desk; name: string; first: number; last: number }) {
   const finished = useComputed(() => finishedRuns(desk.outline.value)).value;
   const inside = finished.filter(([from, to]) => to >= first && from <= last);
   // As shares of the rail, since a canvas loses digits at millions of frames.
-  const at = (frame: number) => Math.min(Math.max((frame - first) / (last - first || 1), 0), 1).toFixed(5);
+  const at = (frame: number) => clamp((frame - first) / (last - first || 1), 0, 1).toFixed(5);
   const marks = desk.queue.doubts.value.filter(({ frame }) => frame >= first && frame <= last);
   return (
     <label class="rail">
@@ -87,7 +69,7 @@ function Rail({ desk, name, first, last }: { desk: Desk; name: string; first: nu
         type="range"
         min={first}
         max={last}
-        value={useComputed(() => shownFrame(desk))}
+        value={useComputed(() => intendedFrame(desk.projector))}
         onInput={(event) => desk.projector.seek(event.currentTarget.valueAsNumber)}
       />
     </label>

@@ -1,8 +1,8 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { body, messageOf } from "../../api/client";
 import { View } from "../../editor/stage/view";
+import { inVideo } from "../params";
 import { api } from "../session";
-import { inVideo } from "../video/VideoPage";
 import { Clips } from "./clips";
 import { apart } from "./outline";
 import { Projector } from "./projector";

@@ -1,5 +1,5 @@
 import { belongsToPage, keyName } from "../../editor/commands/keystrokes";
-import { SPEEDS } from "../../editor/video/player";
+import { intendedFrame, shiftSpeed, stepBy } from "../../editor/video/playhead";
 import type { Desk } from "./desk";
 import { borderNear, segmentAt } from "./outline";
 import { boxOn } from "./overlay";
@@ -17,8 +17,7 @@ const stepping = (name: string, keys: string[], frames: number): Command => ({
   name,
   keys,
   repeats: true,
-  run: ({ projector }) =>
-    projector.seek((projector.playing.value ? projector.frame : projector.destination).value + frames),
+  run: ({ projector }) => stepBy(projector, frames),
 });
 
 const hopping = (name: string, key: string, step: number): Command => ({
@@ -26,7 +25,7 @@ const hopping = (name: string, key: string, step: number): Command => ({
   keys: [key],
   repeats: true,
   run({ projector, outline: { value: outline } }) {
-    const frame = (projector.playing.value ? projector.frame : projector.destination).value;
+    const frame = intendedFrame(projector);
     const segment = step > 0 ? segmentAt(outline, frame) + 1 : segmentAt(outline, frame - 1);
     projector.seek(outline.first_frames[segment] ?? Infinity);
   },
@@ -35,8 +34,7 @@ const hopping = (name: string, key: string, step: number): Command => ({
 const speeding = (name: string, key: string, step: number): Command => ({
   name,
   keys: [key],
-  run: ({ projector: { speed } }) =>
-    (speed.value = SPEEDS[SPEEDS.indexOf(speed.value) + step] ?? speed.value),
+  run: ({ projector }) => shiftSpeed(projector.speed, step),
 });
 
 const onDoubt = (name: string, key: string, run: (desk: Desk, doubt: Doubt) => unknown): Command => ({

@@ -1,11 +1,10 @@
 import { area, type Point } from "../../editor/model/boxes";
 import { colourOf } from "../../editor/model/roster";
 import type { Box } from "../../editor/model/types";
-import { Pen } from "../../editor/stage/pen";
+import { MOST_NAMED, Pen } from "../../editor/stage/pen";
 import type { Desk } from "./desk";
 import type { ShownTrack, Track } from "./types";
 
-const MOST_NAMED = 25;
 const FADED = 0.55;
 const REACH = 4; // CSS pixels around a box that still pick it
 

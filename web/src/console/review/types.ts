@@ -8,5 +8,3 @@ export type Link = Schemas["LinkView"];
 export type Version = Schemas["Version"];
 export type ShownTrack = Schemas["ShownTrack"];
 export type Track = Schemas["StitchedTrack"];
-
-export const inSegment = (segment_id: string) => ({ params: { path: { segment_id } } });

@@ -1,11 +1,13 @@
 import { useEffect, useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
+import { day } from "../../ui/words";
+import { Act, NumberField } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Act, day, NumberField, Section } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { inProject, inVideo } from "../params";
 import { api } from "../session";
-import { inVideo, type Video } from "./VideoPage";
+import type { Video } from "./VideoPage";
 import "./exports.css";
 
 type Export = Schemas["ExportView"];
@@ -33,7 +35,7 @@ export function Exports({ project, video }: { project: Project; video?: Video })
     const ready = exports.value?.find((view) => view.state === "ready" && awaited.includes(view.id));
     if (!ready) return;
     setAwaited(awaited.filter((id) => id !== ready.id));
-    void save(ready);
+    save(ready).catch(() => {}); // Its row has a button to try again, which says what is wrong.
   }, [exports.value, awaited]);
 
   async function start(wanted: Schemas["NewExport"]) {

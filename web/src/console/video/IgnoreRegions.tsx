@@ -1,8 +1,9 @@
 import { useRef, useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
+import { boxBetween, clamp } from "../../editor/model/boxes";
+import { Ask } from "../forms";
 import { Loaded, useLoading } from "../loading";
 import { useMediaUrl } from "../media";
-import { Ask } from "../parts";
 import { api } from "../session";
 import type { Video } from "./VideoPage";
 
@@ -37,7 +38,7 @@ function Regions({ video }: { video: Video }) {
 
   function at(event: PointerEvent) {
     const { left, top, width, height } = (event.currentTarget as Element).getBoundingClientRect();
-    const pixel = (share: number, size: number) => Math.round(Math.min(Math.max(share, 0), 1) * size);
+    const pixel = (share: number, size: number) => Math.round(clamp(share, 0, 1) * size);
     return {
       x: pixel((event.clientX - left) / width, video.width),
       y: pixel((event.clientY - top) / height, video.height),
@@ -46,13 +47,8 @@ function Regions({ video }: { video: Video }) {
 
   function drag(event: PointerEvent) {
     if (!start.current) return;
-    const [from, to] = [start.current, at(event)];
-    const region: Region = [
-      Math.min(from.x, to.x),
-      Math.min(from.y, to.y),
-      Math.max(from.x, to.x),
-      Math.max(from.y, to.y),
-    ];
+    const from = start.current;
+    const region = boxBetween(from, at(event));
     const large = Math.min(region[2] - region[0], region[3] - region[1]) >= LEAST_SIDE;
     setRegions(large ? [...from.before, region] : from.before);
   }

@@ -1,10 +1,13 @@
 import { useRef } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
+import { count } from "../../ui/words";
+import { Act, Ask, NumberField } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Act, Ask, count, NumberField, Section } from "../parts";
+import { inVideo } from "../params";
 import { api } from "../session";
 import { Notes } from "./Exports";
-import { inVideo, type Video } from "./VideoPage";
+import type { Video } from "./VideoPage";
 
 type Import = Schemas["ImportView"];
 
@@ -73,16 +76,24 @@ export function Imports({ video }: { video: Video }) {
         Labels that differ from the project's, one a line
         <textarea name="labels" rows={2} placeholder={"Pedestrian=person\ncow= (leaves it out)"} />
       </label>
-      <div class="fields">
-        <NumberField label="First frame that it covers" name="first_frame" placeholder="as in the file" />
-        <NumberField label="Last frame that it covers" name="last_frame" placeholder="as in the file" />
-        <label>
-          Drawn on
-          <input name="drawn_on" placeholder="720x405, or vatic" />
-        </label>
-        <NumberField label="Key frame tolerance (px)" name="tolerance" step="any" placeholder="5% of a box" />
-        <NumberField label="Fill gaps of up to (frames)" name="fill" placeholder="0" />
-      </div>
+      <label>
+        Frame size that the boxes were drawn on, if not the video's
+        <input name="drawn_on" placeholder="720x405, or vatic" />
+      </label>
+      <details>
+        <summary>Frames and key frames</summary>
+        <div class="fields">
+          <NumberField label="First frame that it covers" name="first_frame" placeholder="as in the file" />
+          <NumberField label="Last frame that it covers" name="last_frame" placeholder="as in the file" />
+          <NumberField
+            label="Key frame tolerance (px)"
+            name="tolerance"
+            step="any"
+            placeholder="5% of a box"
+          />
+          <NumberField label="Fill gaps of up to (frames)" name="fill" placeholder="0" />
+        </div>
+      </details>
       <label class="line">
         <input type="checkbox" name="replace" /> Also into segments that hold work, which is kept as a version
       </label>

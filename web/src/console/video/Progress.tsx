@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { count } from "../parts";
+import { count } from "../../ui/words";
 
 type Video = Pick<
   Schemas["VideoView"],

@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import { messageOf, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { formatMoney } from "../../ui/words";
+import { Act } from "../forms";
 import { Problem } from "../loading";
 import { useMediaUrl } from "../media";
-import { Act } from "../parts";
+import { inSegment } from "../params";
 import { api } from "../session";
 
 type Segment = Schemas["SegmentView"];
@@ -15,9 +16,8 @@ interface Props {
 
 const STATES = { open: "Open", working: "In work", finished: "Finished" };
 
-const at = (segment: Segment) => ({ params: { path: { segment_id: segment.id } } });
 const mark = (segment: Segment, body: Schemas["SegmentChange"]) =>
-  api.PATCH("/api/segments/{segment_id}", { ...at(segment), body });
+  api.PATCH("/api/segments/{segment_id}", { ...inSegment(segment.id), body });
 
 export function SegmentRow({ segment, onChange }: Props) {
   const { id, number, first_frame, frames, state, jobs, excluded } = segment;
@@ -73,8 +73,8 @@ function Use({ segment, onChange }: Props) {
   async function choose(use: string) {
     const path = "/api/segments/{segment_id}/gold";
     if (use === "test" || use === "practice")
-      await api.PUT(path, { ...at(segment), body: { practice: use === "practice" } });
-    else if (segment.gold) await api.DELETE(path, at(segment));
+      await api.PUT(path, { ...inSegment(segment.id), body: { practice: use === "practice" } });
+    else if (segment.gold) await api.DELETE(path, inSegment(segment.id));
     if (segment.excluded !== (use === "excluded")) await mark(segment, { excluded: !segment.excluded });
   }
 

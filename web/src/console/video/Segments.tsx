@@ -1,8 +1,8 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { body } from "../../api/client";
+import { Section, Table } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Section, Table } from "../parts";
 import { api } from "../session";
 import { CutRow, SegmentRow } from "./SegmentRow";
 import type { Video } from "./VideoPage";

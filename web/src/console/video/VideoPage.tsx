@@ -1,12 +1,15 @@
 import { body, type Schemas } from "../../api/client";
+import { count } from "../../ui/words";
 import { useCrowd } from "../crowd/Overview";
 import { Publishing } from "../crowd/Publishing";
 import { Delete } from "../Delete";
+import { Ask } from "../forms";
+import { Section } from "../layout";
 import { Loaded, useLoading } from "../loading";
-import { Ask, count, Section } from "../parts";
-import { inProject } from "../project/ProjectPage";
+import { inProject, inVideo } from "../params";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import { api } from "../session";
+import { Annotate, isUnfinished } from "./Annotate";
 import { Exports } from "./Exports";
 import { IgnoreRegions } from "./IgnoreRegions";
 import { Imports } from "./Imports";
@@ -14,8 +17,6 @@ import { Progress, refreshPause } from "./Progress";
 import { Segments } from "./Segments";
 
 export type Video = Schemas["VideoView"];
-
-export const inVideo = (video_id: string) => ({ params: { path: { video_id } } });
 
 export function VideoPage({ id }: { id: string }) {
   const loading = useLoading(
@@ -42,15 +43,17 @@ export function VideoPage({ id }: { id: string }) {
     <Loaded from={loading}>
       {({ video, project }) => (
         <>
-          <h1>
-            <a href={`#/projects/${project.id}`}>{project.name}</a> / {video.name}
-          </h1>
-          <div class="line summary">
+          <div class="line title">
+            <h1>
+              <a href={`#/projects/${project.id}`}>{project.name}</a> / {video.name}
+            </h1>
             {video.width > 0 && (
               <span class="muted">
                 {video.width} × {video.height}, {count(video.frames, "frame")}
               </span>
             )}
+          </div>
+          <div class="line summary">
             <Progress video={video} />
             <Ask
               button="Schedule"
@@ -63,16 +66,17 @@ export function VideoPage({ id }: { id: string }) {
               <ScheduleFields schedule={video.schedule} inherited={project.schedule} />
             </Ask>
             {video.segments > 0 && <IgnoreRegions video={video} change={change} />}
+            <Delete what="video" remove={(discard) => remove(project.id, discard)} />
             {video.segments > 0 && (
-              <a class="button primary" href={`#/videos/${id}/review`}>
+              <a class={isUnfinished(video) ? "button" : "button primary"} href={`#/videos/${id}/review`}>
                 Review
               </a>
             )}
-            <Delete what="video" remove={(discard) => remove(project.id, discard)} />
+            <Annotate video={video} look="primary" />
           </div>
           {video.segments > 0 && (
             <>
-              <Exports project={project} video={video} />
+              {video.finished_segments > 0 && <Exports project={project} video={video} />}
               <Imports video={video} />
               <Offer video={video} onChange={loading.reload} />
               <Segments video={video} />
@@ -85,15 +89,14 @@ export function VideoPage({ id }: { id: string }) {
 }
 
 function Offer({ video, onChange }: { video: Video; onChange(): void }) {
-  const tested = !!useCrowd(video.project_id).value?.gold_segments;
+  const { value: status, reload } = useCrowd(video.project_id);
   const state = video.paused ? "Paused" : video.published ? "Published" : "Not published";
-  const buttons = (
+  const buttons = status && (
     <Publishing
       projectId={video.project_id}
-      videoId={video.id}
-      tested={tested}
-      paused={video.paused}
-      onChange={onChange}
+      status={status}
+      video={video}
+      onChange={() => (onChange(), reload())}
     />
   );
   return <Section title={`${state} for workers`} actions={buttons} />;

@@ -1,7 +1,8 @@
 import type { Editor } from "../editor";
 import type { Point } from "../model/boxes";
+import { stepBy } from "../video/playhead";
 import { belongsToPage, keyName } from "./keystrokes";
-import { selectNext, stepBy } from "./navigation";
+import { selectNext } from "./navigation";
 import { COMMANDS } from "./table";
 import { nudge } from "./tracks";
 
@@ -23,7 +24,7 @@ function arrow(editor: Editor, event: KeyboardEvent, { x, y }: Point): void {
     work.view.pin(work.view.toSource({ x: middle.x + x * PAN, y: middle.y + y * PAN }), middle);
   else if (selected && work.sighting(selected) && work.editable(selected)) {
     if (work.resting) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
-  } else if (x) stepBy(work, x * far);
+  } else if (x) stepBy(work.playhead, x * far);
 }
 
 /** The guide's answers come first, then the shortcuts. Returns whether the key was used. */

@@ -2,12 +2,8 @@ import { batch } from "@preact/signals";
 import type { Guide } from "../guide/guide";
 import { usedKeys, visibleSpans } from "../model/spans";
 import type { Direction, Track } from "../model/types";
+import { intendedFrame } from "../video/playhead";
 import type { Workspace } from "../workspace";
-
-/** Steps add up, so five quick presses go five frames even if the picture is behind. */
-export function stepBy({ playhead }: Workspace, frames: number): void {
-  playhead.seek((playhead.playing.value ? playhead.frame : playhead.destination).value + frames);
-}
 
 export function togglePlay(work: Workspace): void {
   if (work.playhead.playing.value) work.playhead.pause();
@@ -20,7 +16,7 @@ export function togglePlay(work: Workspace): void {
 /** The selected track's next key frame, or with none selected, any track's. */
 export function seekKey(work: Workspace, direction: Direction): void {
   const { playhead } = work;
-  const from = (playhead.playing.value ? playhead.frame : playhead.destination).value;
+  const from = intendedFrame(playhead);
   const [nearest] = (work.selected.value ? [work.selected.value] : work.tracks.value)
     .flatMap((track) => usedKeys(track, work.job.frames).map((key) => (key.frame - from) * direction))
     .filter((distance) => distance > 0)

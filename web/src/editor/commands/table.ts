@@ -1,9 +1,9 @@
 import type { Editor } from "../editor";
 import { clipped } from "../model/boxes";
 import type { Track } from "../model/types";
-import { SPEEDS } from "../video/player";
+import { shiftSpeed, stepBy } from "../video/playhead";
 import type { Workspace } from "../workspace";
-import { redo, seekKey, stepBy, togglePlay, undo } from "./navigation";
+import { redo, seekKey, togglePlay, undo } from "./navigation";
 import * as tracks from "./tracks";
 
 export interface Command {
@@ -37,8 +37,7 @@ const onTrack = (name: string, keys: string[], run: (work: Workspace, track: Tra
 const speeding = (name: string, key: string, by: number): Command => ({
   name,
   keys: [key],
-  run: ({ player: { speed } }) =>
-    void (speed.value = SPEEDS[SPEEDS.indexOf(speed.value) + by] ?? speed.value),
+  run: ({ player }) => shiftSpeed(player.speed, by),
 });
 
 function toggleTool(work: Workspace, tool: "draw" | "join"): void {
@@ -63,10 +62,10 @@ function escape({ work, guide, pointer }: Editor): void {
 // The letters are CVAT's wherever it has one.
 export const VIDEO = {
   play: { name: "Play or pause", keys: ["Space"], run: ({ work }) => togglePlay(work) },
-  next: moving("Next frame", ["F"], (work) => stepBy(work, 1)),
-  previous: moving("Previous frame", ["D"], (work) => stepBy(work, -1)),
-  leap: moving("Ten frames on", ["V"], (work) => stepBy(work, LEAP)),
-  leapBack: moving("Ten frames back", ["C"], (work) => stepBy(work, -LEAP)),
+  next: moving("Next frame", ["F"], (work) => stepBy(work.playhead, 1)),
+  previous: moving("Previous frame", ["D"], (work) => stepBy(work.playhead, -1)),
+  leap: moving("Ten frames on", ["V"], (work) => stepBy(work.playhead, LEAP)),
+  leapBack: moving("Ten frames back", ["C"], (work) => stepBy(work.playhead, -LEAP)),
   nextKey: moving("Next key frame", ["R"], (work) => seekKey(work, 1)),
   previousKey: moving("Previous key frame", ["E"], (work) => seekKey(work, -1)),
   first: moving("First frame", ["Home"], (work) => work.playhead.seek(0)),

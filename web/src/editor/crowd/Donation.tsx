@@ -1,5 +1,5 @@
 import { Dialog } from "../../ui/Dialog";
-import { formatMoney } from "../../ui/money";
+import { formatMoney } from "../../ui/words";
 import type { Editor } from "../editor";
 
 /** Three equal buttons: no answer is chosen for the worker. */

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { type Api, body, messageOf, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { formatMoney } from "../../ui/words";
 
 /** A worker's own account. It shows nothing until there is something to show, unless `always`. */
 export function Earnings({ api, always }: { api: Api; always?: boolean }) {

@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/money";
+import { count, formatMoney } from "../../ui/words";
 import { Basics } from "../dialogs/Instructions";
 
 /** What a market's worker sees before accepting. */
@@ -38,5 +38,5 @@ export function Preview({ preview: { instructions, labels, rates } }: { preview:
 }
 
 export function capRule(cap: number): string {
-  return `Pay for more than ${cap} ${cap === 1 ? "object" : "objects"} in a job is held for review, for at most seven days. It is not guaranteed.`;
+  return `Pay for more than ${count(cap, "object")} in a job is held for review, for at most seven days. It is not guaranteed.`;
 }

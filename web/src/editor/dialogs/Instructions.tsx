@@ -27,10 +27,12 @@ export function Basics({ labels, checked }: { labels: Job["labels"]; checked: bo
         Box every <b>{new Intl.ListFormat("en").format(labels.map((label) => label.name))}</b>, one object at
         a time.
       </li>
-      <li>Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it right.</li>
+      <li>
+        Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it into place first.
+      </li>
       <li>Your work is saved as you go, and Ctrl+Z undoes anything.</li>
       {checked && (
-        <li>Work is checked before it can be submitted. If it comes back, you keep it and can mend it.</li>
+        <li>Work is checked before it is accepted. If it comes back, you keep it and can correct it.</li>
       )}
     </>
   );

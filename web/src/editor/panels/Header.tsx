@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { formatMoney } from "../../ui/money";
+import { count, formatMoney } from "../../ui/words";
 import { VIEW } from "../commands/table";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
@@ -50,7 +50,7 @@ function Pay({ editor }: { editor: Editor }) {
     <span class="pay" role="status" aria-label="Pay so far">
       <b>{formatMoney(pay.cents, pay.currency)}</b>{" "}
       <span class="muted">
-        so far, {pay.objects} {pay.objects === 1 ? "object" : "objects"}
+        so far, {count(pay.objects, "object")}
         {pay.held_cents > 0 && `, and ${formatMoney(pay.held_cents, pay.currency)} held`}
       </span>
     </span>

@@ -1,27 +1,14 @@
 import { useComputed } from "@preact/signals";
 import { OBJECTS, VIDEO, VIEW } from "../commands/table";
 import type { Editor } from "../editor";
-import { SPEEDS } from "../video/player";
 import { CommandButton } from "./buttons";
+import { FrameField, SpeedField } from "./fields";
 
 function Counter({ editor: { work } }: { editor: Editor }) {
   const first = work.job.place?.first_frame;
   return (
     <label class="counter">
-      <input
-        aria-label="Frame"
-        inputMode="numeric"
-        value={useComputed(() => String(work.frame))}
-        onFocus={(event) => {
-          work.playhead.pause();
-          event.currentTarget.select();
-        }}
-        onChange={({ currentTarget: field }) => {
-          const frame = parseInt(field.value);
-          field.value = String(work.frame);
-          if (!isNaN(frame)) work.playhead.seek(frame);
-        }}
-      />
+      <FrameField playhead={work.playhead} />
       <span class="muted">/ {work.lastFrame}</span>
       <span class="muted">{useComputed(() => (first ? `· ${first + work.frame} in the video` : ""))}</span>
     </label>
@@ -39,15 +26,7 @@ export function Transport({ editor }: { editor: Editor }) {
       <CommandButton editor={editor} command={VIDEO.play} icon={player.playing.value ? "pause" : "play"} />
       <CommandButton editor={editor} command={VIDEO.next} icon="next" />
       <CommandButton editor={editor} command={VIDEO.nextKey} icon="nextKey" />
-      <select
-        aria-label="Speed"
-        value={player.speed.value}
-        onChange={(event) => (player.speed.value = Number(event.currentTarget.value))}
-      >
-        {SPEEDS.map((speed) => (
-          <option value={speed}>{speed}×</option>
-        ))}
-      </select>
+      <SpeedField speed={player.speed} />
       <Counter editor={editor} />
       <CommandButton
         editor={editor}

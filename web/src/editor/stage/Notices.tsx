@@ -1,4 +1,5 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { type Api, messageOf } from "../../api/client";
 import type { Editor } from "../editor";
 
 const NOTICE_TIME = 5000; // ms
@@ -7,7 +8,17 @@ const TOOL_HINTS = {
   join: "Pick the object to join with, here or in the list. Esc cancels.",
 };
 
-export function Notices({ editor: { work, saver } }: { editor: Editor }) {
+function Silence({ api }: { api: Api }) {
+  const [starting, setStarting] = useState(false);
+  useEffect(
+    () => void api.GET("/readyz").catch((error) => setStarting(messageOf(error).includes("preparing"))),
+    [],
+  );
+  const cause = starting ? "is starting, which takes about a minute the first time" : "is slow to answer";
+  return <p>The tracker {cause}. You can go on: dashed boxes are provisional.</p>;
+}
+
+export function Notices({ editor: { api, work, saver } }: { editor: Editor }) {
   const notice = work.notice.value;
   useEffect(() => {
     const timer = setTimeout(() => (work.notice.value = null), NOTICE_TIME);
@@ -19,7 +30,7 @@ export function Notices({ editor: { work, saver } }: { editor: Editor }) {
     <div class="notices" role="status">
       {notice && <p>{notice.text}</p>}
       {tool && <p>{TOOL_HINTS[tool]}</p>}
-      {silent && <p>The tracker is slow to answer. You can go on: dashed boxes are provisional.</p>}
+      {silent && <Silence api={api} />}
     </div>
   );
 }

@@ -11,8 +11,14 @@ const GAP = 14;
 /** The selected object's film is always in the side panel; this shows any other's next to its box. */
 export function Tooltip({ editor }: { editor: Editor }) {
   const { work, pointer } = editor;
+  // A box that comes to lie under a forgotten pointer was not asked about.
+  const pointedAt = useComputed(
+    () =>
+      pointer.position.value && { track: pointer.state.peek().hovered, frame: work.playhead.frame.peek() },
+  );
   const hovered = useComputed(() => {
     const track = pointer.state.value.hovered;
+    if (pointedAt.value?.frame !== work.frame || pointedAt.value.track !== track) return undefined;
     return work.resting && track?.id !== work.selected.value?.id ? track : undefined;
   }).value;
   const [rested, setRested] = useState<typeof hovered>(undefined);

@@ -5,9 +5,8 @@ import { isOccluded } from "../model/edits";
 import { changeAt, timelineOf } from "../model/timeline";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
-import { type Look, Pen } from "./pen";
+import { type Look, MOST_NAMED, Pen } from "./pen";
 
-const MOST_NAMED = 25; // with more boxes on a frame, names would hide the picture
 const FADED = 0.7;
 const DIMMED = 0.15;
 

@@ -11,6 +11,8 @@ export interface Look {
   bold?: boolean;
 }
 
+export const MOST_NAMED = 25; // with more boxes on a frame, names would hide the picture
+
 const INK = "#0b0d12";
 const TAG_HEIGHT = 17;
 const HANDLE = 7;

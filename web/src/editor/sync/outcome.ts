@@ -91,7 +91,10 @@ export class Outcome {
       // A job that was submitted from elsewhere and has come back needs a fresh start.
       this.phase.value = job.state === "leased" && this.saver.closed.peek() ? "elsewhere" : job.state;
       this.job.value = job;
-      if (checked && job.state === "leased") this.work.set({ agenda: [{ kind: "find" }] });
+      if (checked && job.state === "leased") {
+        this.work.set({ agenda: [{ kind: "find" }] });
+        this.work.playhead.seek(0);
+      }
     });
     if (job.state === "leased") await this.saver.catchUp(job.revision);
   }

@@ -1,19 +1,20 @@
 import { useComputed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { stepBy } from "../commands/navigation";
 import type { Editor } from "../editor";
 import { clamp } from "../model/boxes";
+import { stepBy } from "../video/playhead";
 import { Row } from "./Row";
 import "./timeline.css";
 
 const SNAP = 6; // CSS pixels within which a click lands on a key frame
 const MOST_TICKS = 12;
+const LAST_TICK = 0.96; // of the ruler: a number beyond this would be cut off
 const SLIDER_KEYS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10 };
 
 function ticks(frames: number): number[] {
   const spacings = [1, 2, 5, 10, 25, 50, 100, 250, 500, 1000];
   const spacing = spacings.find((step) => frames / step <= MOST_TICKS) ?? Math.ceil(frames / MOST_TICKS);
-  return Array.from({ length: Math.ceil(frames / spacing) }, (_, i) => i * spacing);
+  return Array.from({ length: Math.ceil((LAST_TICK * frames) / spacing) }, (_, i) => i * spacing);
 }
 
 function Rows({ editor }: { editor: Editor }) {
@@ -81,7 +82,7 @@ export function Timeline({ editor }: { editor: Editor }) {
           const by = SLIDER_KEYS[event.key];
           if (!by) return;
           event.stopPropagation();
-          stepBy(work, by);
+          stepBy(work.playhead, by);
         }}
       >
         {ticks(frames).map((frame) => (

@@ -4,7 +4,6 @@ import type { Playhead } from "./playhead";
 import { Reel } from "./reel";
 import { Stills } from "./stills";
 
-export const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const STEPS_AHEAD = 8;
 const LONGEST_STRIDE = 10;
 

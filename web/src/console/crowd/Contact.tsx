@@ -1,0 +1,80 @@
+import { body, type Schemas } from "../../api/client";
+import { day, formatMoney } from "../../ui/words";
+import { Ask } from "../forms";
+import { Loaded, useLoading } from "../loading";
+import { Amount, centsIn } from "../money/Amount";
+import { api } from "../session";
+
+interface Props {
+  project: Schemas["ProjectView"];
+  worker: Schemas["WorkerView"];
+  /** Gets a sentence that says what was done. */
+  onDone(said: string): void;
+}
+
+export function PayExtra({ project, worker, onDone }: Props) {
+  const { currency } = project.rates;
+  async function pay(field: (name: string) => string) {
+    const request = { params: { path: { job_id: field("job") } }, body: { cents: centsIn(field("amount")) } };
+    const { cents, state } = await body(api.PUT("/api/jobs/{job_id}/extra", request));
+    onDone(
+      `Extra pay of ${formatMoney(cents, currency)} for ${worker.name} is ${state === "held" ? "held: see Money" : "in the ledger"}.`,
+    );
+  }
+  return (
+    <Ask button="Pay extra" look="quiet" title={`Extra pay for ${worker.name}`} action="Pay" onSubmit={pay}>
+      <label>
+        For the job
+        <PaidJobs project={project} worker={worker} />
+      </label>
+      <Amount label="Amount" name="amount" currency={currency} min={0.01} />
+      <p class="muted">A job can get one extra, out of the budget. It cannot be taken back.</p>
+    </Ask>
+  );
+}
+
+function PaidJobs({ project, worker }: Omit<Props, "onDone">) {
+  const query = { worker_id: worker.id, state: "accepted", limit: 1000 } as const;
+  const jobs = useLoading(() =>
+    body(api.GET("/api/projects/{project_id}/jobs", { params: { path: { project_id: project.id }, query } })),
+  );
+  const paid = jobs.value
+    ?.filter((job) => job.earned_cents)
+    .sort((a, b) => b.active_at.localeCompare(a.active_at));
+  return (
+    <>
+      <select name="job" required>
+        {paid?.map((job) => (
+          <option value={job.id}>
+            {job.video_name} from frame {job.first_frame}, {day(job.active_at)}
+          </option>
+        ))}
+      </select>
+      <Loaded from={jobs}>
+        {() => !paid?.length && <p class="muted">None of their paid jobs stands accepted.</p>}
+      </Loaded>
+    </>
+  );
+}
+
+export function Message({ worker, onDone }: Omit<Props, "project">) {
+  async function send(field: (name: string) => string) {
+    await api.POST("/api/workers/{worker_id}/messages", {
+      params: { path: { worker_id: worker.id } },
+      body: { subject: field("subject"), text: field("text") },
+    });
+    onDone(`The message is on its way to ${worker.name}. If their market refuses it, Failures says why.`);
+  }
+  return (
+    <Ask button="Message" look="quiet" title={`Write to ${worker.name}`} action="Send" onSubmit={send}>
+      <label>
+        Subject
+        <input name="subject" required />
+      </label>
+      <label>
+        Text
+        <textarea name="text" required rows={5} />
+      </label>
+    </Ask>
+  );
+}

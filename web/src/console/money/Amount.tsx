@@ -1,0 +1,24 @@
+import { NumberField } from "../forms";
+
+interface Props {
+  label: string;
+  name: string;
+  currency: string;
+  cents?: number | null;
+  min?: number;
+  placeholder?: string;
+}
+
+/** People type whole units of the currency here, while the API counts cents. */
+export function Amount({ label, currency, cents, ...field }: Props) {
+  return (
+    <NumberField
+      {...field}
+      label={`${label} (${currency})`}
+      step={0.01}
+      value={cents == null ? undefined : cents / 100}
+    />
+  );
+}
+
+export const centsIn = (typed: string) => Math.round(100 * Number(typed));

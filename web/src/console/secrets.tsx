@@ -1,0 +1,24 @@
+/** A secret that the server shows only once. */
+export function ShownOnce({ label, text }: { label: string; text: string }) {
+  return (
+    <label class="once">
+      {label}. Copy it now: it is not shown again.
+      <input readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
+    </label>
+  );
+}
+
+/** A link that is meant for someone else. */
+export function InvitationLink({ url }: { url: string }) {
+  return (
+    <>
+      <ShownOnce label="Invitation link" text={url} />
+      {["127.0.0.1", "[::1]", "localhost"].includes(new URL(url).hostname) && (
+        <p class="muted">
+          It opens only on the computer that runs keytrack. To let others in, start keytrack with --host
+          0.0.0.0, and with KEYTRACK_PUBLIC_URL set to the address at which they reach it.
+        </p>
+      )}
+    </>
+  );
+}

@@ -14,6 +14,7 @@ from keytrack_cli.commands.convert import convert
 from keytrack_cli.commands.demo import demo
 from keytrack_cli.commands.evaluate import evaluate
 from keytrack_cli.commands.exports import export, exports
+from keytrack_cli.commands.failures import failures
 from keytrack_cli.commands.frames import frames
 from keytrack_cli.commands.grade import grade
 from keytrack_cli.commands.imports import import_, imports
@@ -28,8 +29,8 @@ from keytrack_cli.commands.serve import openapi, run, serve
 from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
 from keytrack_cli.commands.team import team
+from keytrack_cli.commands.tokens import tokens
 from keytrack_cli.commands.track import track
-from keytrack_cli.commands.upkeep import failures, tokens
 from keytrack_cli.commands.videos import delete, videos
 from keytrack_cli.commands.webhooks import webhooks
 from keytrack_cli.commands.workers import block, invitations, invite, jobs, message, sample, workers

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from urllib.parse import urlsplit
 
 import typer
 
@@ -103,6 +104,16 @@ class Remote:
             print(json.dumps(to_jsonable_python(result), indent=1))
         elif lines:
             print("\n".join(map(plain, lines)))
+
+    def show_invitation(self, invitation: "models.IssuedInvitation | models.IssuedTeamInvitation") -> None:
+        from keytrack.client.connection import LOOPBACK
+
+        self.show(invitation, invitation.url)
+        if urlsplit(invitation.url).hostname in LOOPBACK:
+            tell(
+                "This link opens only on the computer that runs keytrack. To let others in, start it with "
+                "--host 0.0.0.0, and KEYTRACK_PUBLIC_URL set to the address at which they reach it."
+            )
 
     def done(self, *lines: str) -> None:
         self.show({}, *lines)

@@ -19,6 +19,7 @@ from keytrack_api.videos.routes import list_videos, show_video
 from keytrack_api.videos.segments import list_segments
 from keytrack_api.videos.upload import NewVideo, add_video
 from keytrack_cli.label_syntax import with_labels
+from keytrack_cli.output import plain
 from keytrack_cli.server import print_link
 
 DEMO_INSTRUCTIONS = (
@@ -43,7 +44,8 @@ async def start_annotating(
     file: Path, labels: Mapping[str, Sequence[str]], browser: bool, context: Context
 ) -> None:
     name = file.resolve().name
-    project = await _project(context, name, labels)
+    project = await _project(context, Path(name).stem, labels)
+    print(plain(f"Reading {name}..."), flush=True)
     source = pictures_source(file) if file.is_dir() else file_source(file)
     video = await add_video(
         context, project.id, NewVideo(name=name), iterate_in_threadpool(iter(source.chunks()))

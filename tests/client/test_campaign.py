@@ -62,7 +62,7 @@ def test_a_paid_campaign(keytrack, client, project, clip, tmp_path):
     for _ in range(2):
         assert keytrack(f"pay extra {job} --cents 20 --yes --json").json["state"] == "due"
     assert "has had its extra" in keytrack(f"pay extra {job} --cents 30 --yes", code=2).err
-    assert "and this one is due" in keytrack(f"pay decide {job}-extra decline", code=2).err
+    assert "and this one is due" in keytrack(f"pay decide {job}-extra decline --yes", code=2).err
 
     payout = keytrack("pay payout -o owed.csv --json").json
     assert '"Simulated worker"' in (text := (tmp_path / "owed.csv").read_text()) and '"0.65"' in text

@@ -11,6 +11,7 @@ from keytrack.client import client as client_module
 from keytrack.errors import NotFound, Unavailable
 from keytrack_cli.output import plain, table
 from tests.support.receiver import receiver
+from tests.support.server import NAME
 
 TRICKY = "[red]x :smile: \x9b2J \u202e"
 
@@ -97,6 +98,18 @@ def test_examples_and_the_team(keytrack, project, tmp_path):
     assert invitation["id"] in keytrack("team invitations").out
     keytrack(f"team revoke {invitation['id']}")
     assert keytrack("team invitations --json").json == []
+
+
+def test_a_member_who_is_removed_is_shut_out(keytrack, server, project):
+    invited = keytrack("team invite reviewer")
+    assert "opens only on the computer" in invited.err
+    person = {"secret": invited.out.strip().split("join=")[1], "name": "Rita", "password": "long enough"}
+    member = server.client(server.client().post("/api/team", json=person).json()["token"])
+    assert "--yes" in keytrack("team remove rita", code=2).err
+    assert member.get("/api/projects").is_success
+    keytrack("team remove rita --yes")
+    assert member.get("/api/projects").status_code == 401
+    assert "yourself" in keytrack(f"team remove '{NAME}' --yes", code=2).err
 
 
 def test_an_id_cannot_lead_to_another_route(client, project):

@@ -20,6 +20,9 @@ def mode(path):
 def test_beside_the_server_no_login_is_needed(keytrack, server, tmp_path):
     assert "keytrack login" in keytrack("team", code=3).err
     assert "No keytrack is running" in keytrack("team --data elsewhere", code=4).err
+    (tmp_path / "keytrack-data").mkdir()
+    assert "Start `keytrack serve`" in keytrack("team", code=4).err
+    (tmp_path / "keytrack-data").rmdir()
     (tmp_path / "keytrack-data").symlink_to(server.data)
     assert [one["name"] for one in keytrack("team --json").json if one["you"]] == [NAME]
     assert mode(serving_file(server.data)) == 0o600

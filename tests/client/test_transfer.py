@@ -43,7 +43,7 @@ def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip,
     keytrack(f"imports withdraw {begun['id']}")
 
     keytrack("projects set name=Streets")
-    page = (Path(__file__).parents[2] / "docs/command-line.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/rest.md").read_text()
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     assert any(name.endswith(".json") for name in ZipFile(tmp_path / "streets.zip").namelist())
 

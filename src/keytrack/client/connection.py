@@ -21,7 +21,7 @@ Progress = Callable[[int, int], None]
 
 # A reply may be held for a minute, and one to an upload waits for the server's disk.
 TIMEOUT = httpx.Timeout(300, connect=10)
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _ERRORS = {kind.status: kind for kind in KeytrackError.__subclasses__() if "status" in vars(kind)}
 _Reply = TypeVar("_Reply")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
@@ -91,7 +91,7 @@ class Connection:
             headers={"Authorization": f"Bearer {token.strip()}"} if token else {},
             timeout=TIMEOUT,
             verify=url.scheme == "https",  # Loading certificates takes longer than most commands do.
-            trust_env=url.host not in _LOOPBACK,  # A proxy must not get to see a local token.
+            trust_env=url.host not in LOOPBACK,  # A proxy must not get to see a local token.
         )
 
     def __enter__(self) -> Self:

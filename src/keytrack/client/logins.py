@@ -51,7 +51,7 @@ def read_login(path: Path) -> Login | None:
 def local_login(data: Path) -> Login:
     login = read_login(serving_file(data))
     if login is None:
-        raise Unavailable(f"No keytrack is running on {data}. Start it with `keytrack serve`.")
+        raise Unavailable(f"No keytrack is running on {data}. Start `keytrack serve` in another terminal.")
     return login
 
 
@@ -70,6 +70,8 @@ def find_login(server: str | None = None, token: str | None = None, data: Path |
             return _with_token(login, token)
     if server:
         raise NotSignedIn(f"There is no token for {server}. Run `keytrack login {server}`, or pass --token.")
+    if data_folder(data).is_dir():
+        return local_login(data_folder(data))
     raise NotSignedIn(
         "No server is known. Run `keytrack login URL`, or pass the --data of a `keytrack serve` that runs."
     )

@@ -12,6 +12,12 @@ from keytrack_cli.remote import Id, Limit, Remote, Yes, in_project, on_server
 
 pay = group("pay", "Payments, payouts by hand, extra pay and the ledger.")
 
+_CONSEQUENCES = {
+    "decline": "The worker never gets this pay.",
+    "was-paid": "This is booked as paid, and never sent.",
+    "send-again": "If the first attempt did arrive, the worker is paid twice.",
+}
+
 
 @pay.command("list")
 @in_project
@@ -71,8 +77,8 @@ def decide(
     """Decide on a held payment, or on one whose outcome is unknown."""
     from keytrack.client.models import Verdict
 
-    if decision == "send-again":
-        confirm("If the first attempt did arrive, the worker is paid twice.", yes)
+    if decision in _CONSEQUENCES:
+        confirm(_CONSEQUENCES[decision], yes)
     result = at.client.decide_payment(
         payment, Verdict.model_validate({"decision": decision.replace("-", "_")})
     )

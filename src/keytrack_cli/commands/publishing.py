@@ -89,17 +89,17 @@ def _show(at: Remote, crowd: "CrowdStatus") -> None:
         ("Budget left", None if crowd.free_cents is None else money(crowd.free_cents, crowd.currency)),
     ]
     if forecast:
-        spread = " to ".join(money(cents, crowd.currency) for cents in forecast.range_cents or ())
         rows += [
-            (
-                "Forecast",
-                f"{money(forecast.total_cents, crowd.currency)} in all, from {counted(forecast.jobs, 'job')}",
-            ),
-            ("90% range", spread),
             ("A segment", money(forecast.segment_cents, crowd.currency)),
             ("Hourly pay", forecast.hourly_cents and money(forecast.hourly_cents, crowd.currency)),
         ]
-        if forecast.covered_segments is not None and crowd.finished < crowd.segments:
+    if forecast and crowd.finished < crowd.segments:
+        total = money(forecast.total_cents, crowd.currency)
+        rows += [
+            ("Forecast", f"{total} in all, from {counted(forecast.jobs, 'job')}"),
+            ("90% range", " to ".join(money(cents, crowd.currency) for cents in forecast.range_cents or ())),
+        ]
+        if forecast.covered_segments is not None:
             rows.append(("Budget covers", f"{forecast.covered_segments:,} of the unfinished segments"))
     rows += [("Finish", crowd.finish_at), *(("Held up", obstacle) for obstacle in crowd.obstacles)]
     at.show({**dict(crowd), "videos": states}, *aligned(row for row in rows if row[1]))

@@ -84,7 +84,7 @@ def list_gold(at: Remote) -> None:
             "practice": "practice",
             "tried": "tried",
             "passed": "passed",
-            "at once": "passed_at_once",
+            "first try": "passed_at_once",
             "most failed": lambda one: ", ".join(
                 f"{track.label} {track.number} ({track.failures}x)" for track in one.most_failed
             ),

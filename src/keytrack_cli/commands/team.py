@@ -26,7 +26,7 @@ def invite(at: Remote, role: Annotated[Literal["operator", "reviewer"], typer.Ar
     from keytrack.client.models import NewTeamInvitation
 
     invitation = at.client.invite_member(NewTeamInvitation(role=role))
-    at.show(invitation, invitation.url)
+    at.show_invitation(invitation)
 
 
 @team.command()

@@ -22,7 +22,7 @@ def invite(
     from keytrack.client.models import NewInvitation
 
     invitation = at.client.create_invitation(at.project.id, NewInvitation(note=note))
-    at.show(invitation, invitation.url)
+    at.show_invitation(invitation)
 
 
 @invitations.command("list")
@@ -52,8 +52,8 @@ def workers(at: Remote) -> None:
             "name": "name",
             "id": "id",
             "from": "provider",
-            "state": lambda one: "blocked" if one.blocked else "qualified" if one.qualified else "new",
-            "score": lambda one: None if one.score is None else f"{one.score:.2f}",
+            "state": lambda one: "blocked" if one.blocked else "qualified" if one.qualified else "not tested",
+            "score": lambda one: None if one.score is None else f"{one.score:.0%}",
             "jobs": "jobs",
             "objects": "objects",
             "owed": lambda one: money(one.totals.owed_cents, currency),

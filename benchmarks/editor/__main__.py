@@ -1,4 +1,4 @@
-"""The editor in Chromium, against `keytrack serve` on the same machine. See docs/editor.md."""
+"""The editor in Chromium, against `keytrack serve` on the same machine. See docs/benchmarks.md."""
 
 import argparse
 import tempfile

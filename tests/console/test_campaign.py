@@ -31,7 +31,7 @@ def test_from_gold_to_payout(console, tmp_path):
 
         click("Test", "link")
         click("Money", "link")
-        expect(page.get_by_label("Base pay per job (USD)")).to_have_value("0")
+        expect(page.get_by_label("Base pay per job (USD)")).to_have_value("0.00")
         project = f"/api/projects/{video['project_id']}"
         operator.patch(project, json={"crowd": {"expected_minutes": 4}}).raise_for_status()
         for label, amount in (

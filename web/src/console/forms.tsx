@@ -96,7 +96,7 @@ export function Panel(props: {
 export function NumberField(props: {
   label: string;
   name: string;
-  value?: number;
+  value?: number | string;
   min?: number;
   step?: number | "any";
   placeholder?: string;

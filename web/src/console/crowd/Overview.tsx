@@ -63,7 +63,8 @@ function explain(forecast: Forecast, money: (cents: number) => string | null): s
   return [
     `Going by ${count(jobs, "job")}, a segment costs ${money(segment_cents)}.`,
     range_cents && `The total is likely between ${range_cents.map(money).join(" and ")}.`,
-    covered_segments !== null && `The budget covers ${count(covered_segments, "more segment")}.`,
+    covered_segments !== null &&
+      `The budget covers ${covered_segments.toLocaleString("en")} of the unfinished segments.`,
   ]
     .filter(Boolean)
     .join(" ");

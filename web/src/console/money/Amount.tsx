@@ -16,7 +16,7 @@ export function Amount({ label, currency, cents, ...field }: Props) {
       {...field}
       label={`${label} (${currency})`}
       step={0.01}
-      value={cents == null ? undefined : cents / 100}
+      value={cents == null ? undefined : (cents / 100).toFixed(2)}
     />
   );
 }

@@ -46,7 +46,7 @@ def test_practice_shows_its_answer_and_leaves_the_real_job_in_hand(desk):
     editor.draw(ELSEWHERE[0])
     editor.expect_saved()
     editor.press("i")
-    expect(editor.page.get_by_role("dialog")).to_contain_text("Work is checked before it can be submitted")
+    expect(editor.page.get_by_role("dialog")).to_contain_text("Work is checked before it is accepted")
     editor.click("Practise on a clip first")
     answer = editor.page.get_by_label("Show the answer")
     expect(answer).to_be_checked()

@@ -20,10 +20,9 @@ from keytrack.events.consumer import Consumer
 from keytrack.metrics import ANSWERED
 from keytrack.paths import path_from_bytes
 from keytrack_tracker.paths.turns import Turns
-from keytrack_tracker.paths.warm_up import compile_kernels
+from keytrack_tracker.paths.warm_up import warm_up
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.tracking.cores import cores
-from keytrack_tracker.video.child import in_child
 
 if TYPE_CHECKING:
     from keytrack_tracker.paths.edit import Answer, Footage, Memory
@@ -52,10 +51,8 @@ class _Handler:
         return Memory(settings.tracker_cache_mb or (_OWN_PROCESS_MB if settings.broker_url else _SHARED_MB))
 
     async def prepare(self) -> None:
-        async with in_child(compile_kernels) as steps:
-            async for _ in steps:
-                pass
-        await to_thread(lambda: (self._memory, methods.load("auto")))
+        await warm_up()
+        await to_thread(lambda: self._memory)
 
     async def handle(self, event: TrackEdited) -> None:
         """Any event answers all of its job's waiting tracks, so it takes over from the one before."""

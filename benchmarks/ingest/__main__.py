@@ -2,16 +2,17 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.ingest.cuts import measure_cuts
 from benchmarks.ingest.runs import bare_encode, peak_megabytes, repeat, timed
 from benchmarks.report import Report, shared_folder
+from keytrack.client.sources import file_chunks
 from keytrack.context import Context
-from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.ingest import Ingest
 from keytrack.events.catalogue import VideoSubmitted
+from keytrack.media import video_key
 from keytrack.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_tracker.ingest.cutter import proxy_info
@@ -20,6 +21,7 @@ from keytrack_tracker.ingest.order import Order, Place
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source
 from tests.support.rows import add_video, all_rows
+from tests.support.server import eventually, running
 
 CLIPS = shared_folder() / "clips"
 FULL_HD = CLIPS / "adl-rundle-6/video.mp4"
@@ -43,20 +45,28 @@ async def measure_speed(report: Report, context: Context, name: str, file: Path)
     report.note(f"{name}: ingest", row.frames / seconds, "frames/s")
     report.at_most(f"{name}: time over that of a bare x264 veryfast encode", seconds / bare, 1.25, "x")
     report.note(f"{name}: the same in CPU time", cpu / bare_cpu, "x")
+    length, keys = row.frames / row.rate, await context.media.keys(video_key(event.video_id, "segments/"))
+    report.note(f"{name}: CPU for a second of video", cpu / length, "s")
+    report.note(
+        f"{name}: stored for it", sum([await context.media.size(key) for key in keys]) / length / 1e6, "MB"
+    )
 
 
-async def first_segment_seconds(context: Context, file: Path) -> float:
-    event = await uploaded(context, file)
-    began = time.perf_counter()
-    task = asyncio.create_task(ingest(context, event))
-    while not any(segment.video_id == event.video_id for segment in await all_rows(context, Segment)):
-        assert not task.done()
-        await asyncio.sleep(0.05)
-    seconds = time.perf_counter() - began
-    task.cancel()
-    with suppress(asyncio.CancelledError):
-        await task
-    return seconds
+def first_segment_seconds(file: Path) -> float:
+    """Under `keytrack serve`, from the last byte sent until the segment's proxy has been fetched."""
+    with running(file.parent / "served") as server:
+        server.wait_until_ready()
+        operator, sent = server.operator(), []
+
+        def chunks():
+            yield from file_chunks(file)
+            sent.append(time.perf_counter())
+
+        project = operator.post("/api/projects", json={"name": "Hour", "labels": [{"name": "Person"}]}).json()
+        video = operator.post(f"/api/projects/{project['id']}/videos?name=hour", content=chunks()).json()
+        first, *_ = eventually(lambda: operator.get(f"/api/videos/{video['id']}/segments").json())
+        operator.get(f"/api/segments/{first['id']}/media").raise_for_status()
+        return time.perf_counter() - sent[0]
 
 
 async def measure_ingest(report: Report, folder: Path) -> None:
@@ -68,9 +78,7 @@ async def measure_ingest(report: Report, folder: Path) -> None:
                 report, context, name, repeat(CLIPS / clip / "video.mp4", 20, folder / f"{name}.mp4")
             )
         await measure_speed(report, context, "2160p", folder / "4k.mp4")
-        report.at_most(
-            "first segment of an hour of 1080p", await first_segment_seconds(context, hour), 5, "s"
-        )
+    report.at_most("first segment of an hour of 1080p", first_segment_seconds(hour), 5, "s")
 
     short, long = [
         await peak_megabytes(Order(hour, "hour", folder, Place(0), last_frame=30 * seconds))

@@ -1,5 +1,6 @@
 """What every media store does."""
 
+import os
 import shutil
 import time
 from abc import ABC, abstractmethod
@@ -8,8 +9,10 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 CHUNK = 1 << 20
+_SYNC_EVERY = 128 * CHUNK
 
 
 def video_key(video_id: str, name: str = "") -> str:
@@ -21,6 +24,14 @@ async def file_chunks(path: Path) -> AsyncIterator[bytes]:
     with path.open("rb") as file:
         while chunk := await to_thread(file.read, CHUNK):
             yield chunk
+
+
+def _append(file: BinaryIO, data: bytearray) -> None:
+    """Syncs now and then, so that seconds of it are not left for the end of a large upload."""
+    before = file.tell()
+    file.write(data)
+    if before // _SYNC_EVERY != file.tell() // _SYNC_EVERY:
+        os.fsync(file.fileno())
 
 
 class MediaStore(ABC):
@@ -54,7 +65,7 @@ class MediaStore(ABC):
                 async for chunk in chunks:
                     gathered += chunk
                     if len(gathered) >= CHUNK:
-                        await to_thread(file.write, gathered)
+                        await to_thread(_append, file, gathered)
                         gathered = bytearray()
                 await to_thread(file.write, gathered)
             await self.put_file(key, folder / "part")

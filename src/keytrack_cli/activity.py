@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-PATIENCE_SECONDS, REDRAW_SECONDS = 0.5, 0.1
+PATIENCE_SECONDS, REDRAW_SECONDS = 0.4, 0.1
 _ERASE = "\r\x1b[K"
 
 _doing: str | None = None

@@ -1,14 +1,20 @@
 """Rows as lines of JSON. Tables are read from the database itself, so this serves every schema version."""
 
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import IO, Any
+from functools import partial
+from itertools import islice, product
+from typing import IO
 
 import orjson
 from sqlalchemy import Connection, DateTime, LargeBinary, MetaData, Table
 
 ROWS_AT_ONCE = 500
+_READERS: list[tuple[type, Callable[[str], object]]] = [
+    (LargeBinary, b64decode),
+    (DateTime, lambda text: datetime.fromisoformat(text).astimezone(UTC)),
+]
 
 
 def tables_of(connection: Connection) -> list[Table]:
@@ -19,27 +25,25 @@ def tables_of(connection: Connection) -> list[Table]:
 
 
 def dump_table(connection: Connection, table: Table, file: IO[bytes]) -> None:
-    for row in connection.execute(table.select().execution_options(yield_per=ROWS_AT_ONCE)).mappings():
-        # SQLite hands back times without their zone, which is always UTC.
-        options = orjson.OPT_NAIVE_UTC | orjson.OPT_APPEND_NEWLINE | orjson.OPT_NON_STR_KEYS
-        file.write(orjson.dumps(dict(row), default=lambda blob: b64encode(blob).decode(), option=options))
+    names = [str(column.name) for column in table.columns]
+    # SQLite hands back times without their zone, which is always UTC.
+    line = partial(orjson.dumps, default=_as_text, option=orjson.OPT_NAIVE_UTC | orjson.OPT_APPEND_NEWLINE)
+    for rows in connection.execute(table.select().execution_options(yield_per=ROWS_AT_ONCE)).partitions():
+        file.write(b"".join(line(dict(zip(names, row, strict=True))) for row in rows))
 
 
-def load_table(connection: Connection, table: Table, lines: Iterable[bytes]) -> None:
-    batch = []
-    for line in lines:
-        batch.append({name: _value(table, name, value) for name, value in orjson.loads(line).items()})
-        if len(batch) == ROWS_AT_ONCE:
-            connection.execute(table.insert(), batch)
-            batch = []
-    if batch:
-        connection.execute(table.insert(), batch)
+def load_table(connection: Connection, table: Table, lines: Iterator[bytes]) -> None:
+    readers = [
+        (column.name, read)
+        for column in table.columns
+        for kind, read in _READERS
+        if isinstance(column.type, kind)
+    ]
+    while rows := list(map(orjson.loads, islice(lines, ROWS_AT_ONCE))):
+        for row, (name, read) in product(rows, readers):
+            row[name] = None if row[name] is None else read(row[name])
+        connection.execute(table.insert(), rows)
 
 
-def _value(table: Table, name: str, value: Any) -> Any:
-    kind = table.columns[name].type
-    if value is not None and isinstance(kind, LargeBinary):
-        return b64decode(value)
-    if value is not None and isinstance(kind, DateTime):
-        return datetime.fromisoformat(value).astimezone(UTC)
-    return value
+def _as_text(blob: bytes) -> str:
+    return b64encode(blob).decode()

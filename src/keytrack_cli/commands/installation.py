@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from keytrack.errors import BadInput
+from keytrack_cli import activity
 from keytrack_cli.commands.serve import Data, Host, Port
 
 if TYPE_CHECKING:
@@ -34,12 +35,11 @@ def _on_installation(
     return asyncio.run(run())
 
 
-def _bar(keys: Sequence[str]) -> Iterable[str]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(keys, "Media", console=console, transient=True, disable=not console.is_terminal)
+def _counted(keys: Sequence[str]) -> Iterable[str]:
+    for number, key in enumerate(keys, start=1):
+        activity.show(f"File {number:,} of {len(keys):,}")
+        yield key
+    activity.show()
 
 
 def link(data: Data = None, host: Host = None, port: Port = None) -> None:
@@ -60,11 +60,11 @@ def backup(
     """Write the database and all media to one file."""
     from keytrack.backup import archive
 
-    _on_installation(lambda context: archive.back_up(context, file, _bar), existing=True, data=data)
+    _on_installation(lambda context: archive.back_up(context, file, _counted), existing=True, data=data)
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], data: Data = None) -> None:
     """Fill an empty installation, of either kind, from a backup."""
     from keytrack.backup import archive
 
-    _on_installation(lambda context: archive.restore(context, file, _bar), existing=False, data=data)
+    _on_installation(lambda context: archive.restore(context, file, _counted), existing=False, data=data)

@@ -1,0 +1,164 @@
+"""Times every feature through every interface that has it, at a usual size and at ten times that."""
+
+import argparse
+import asyncio
+import os
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.table import Table
+
+from benchmarks.report import Report
+from benchmarks.survey import interfaces, world
+from benchmarks.survey.features import PARTS, Feature, Needs
+from benchmarks.survey.interfaces import INTERFACES, Desk
+from benchmarks.watching import megabytes, watched
+from keytrack.settings import Settings
+from keytrack_cli.wiring import open_context
+from tests.review.page import ReviewPage
+from tests.support.browser import chromium
+from tests.support.outside import postgres_database
+from tests.support.receiver import receiver
+from tests.support.server import NAME, PASSWORD, Server, running
+
+SCALES = (1, 10)
+SILENCE, PAGE_SECONDS, HELP_SECONDS, READY_SECONDS = 1, 0.25, 0.3, 3
+# What noise may add to the growth that a job needs.
+MARGIN, SPARE_SECONDS, SPARE_MEGABYTES = 1.5, 0.2, 50
+
+
+class Taken(NamedTuple):
+    seconds: float
+    silence: float  # The longest wait without a sign: this person's, or another's whom the server put off.
+    megabytes: float  # At the peak: the server with its children, and the command or the page's heap.
+    rise: float  # Of that, what the feature added.
+
+
+FAILED = Taken(*[float("nan")] * 4)
+
+
+def take(desk: Desk, interface: str, feature: Feature) -> Taken:
+    """The median of three, if it is quick and changes nothing."""
+    pid, runs = desk.server.processes["api"].popen.pid, []
+    with desk.server.client() as other:
+        while not runs or (feature.repeatable and len(runs) < 3 and runs[0].seconds < 0.3):
+            before = megabytes(pid)
+            with watched(pid, lambda: other.get("/healthz")) as cost:
+                try:
+                    felt = getattr(interfaces, interface)(desk, getattr(feature, interface))
+                except Exception:
+                    traceback.print_exc(limit=-2)
+                    return FAILED
+            peak = cost.megabytes + felt.megabytes
+            runs.append(Taken(cost.seconds, max(felt.silence, cost.stall), peak, peak - before))
+    return Taken(*map(median, zip(*runs, strict=True)))
+
+
+def misses(small: Taken, large: Taken, needs: Needs, is_page: bool) -> list[str]:
+    rules = {
+        "failed": FAILED in (small, large),
+        "time grows": large.seconds > MARGIN * needs.time * small.seconds + SPARE_SECONDS,
+        "memory grows": large.rise > needs.memory * (MARGIN * small.rise + SPARE_MEGABYTES) + needs.megabytes,
+        "silent": max(small.silence, large.silence) > SILENCE,
+        "slow page": is_page and large.seconds > PAGE_SECONDS,
+    }
+    return [name for name, broken in rules.items() if broken]
+
+
+def time_starts(report: Report, desk: Desk) -> None:
+    def seconds(action, times: int) -> float:
+        def once() -> float:
+            began = time.perf_counter()
+            action()
+            return time.perf_counter() - began
+
+        return median(once() for _ in range(times))
+
+    def start() -> None:
+        desk.server.restart()
+        desk.server.wait_until_ready()
+
+    for line in ("--help", "export --help"):
+        report.at_most(line, seconds(lambda line=line: interfaces.command(desk, line), 5), HELP_SECONDS, "s")
+    starts = [(desk.server.processes["api"].stop(), seconds(start, 1))[1] for _ in range(3)]
+    report.at_most("serve is ready, on the large data", median(starts), READY_SECONDS, "s")
+
+
+async def _fill(folder: Path, url: str | None, scale: int) -> None:
+    async with open_context(Settings(data=folder / "data", database_url=url)) as context:
+        await world.fill(context, folder, scale)
+
+
+def open_desks(stack: ExitStack, scale: int, postgres: bool) -> Iterator[Desk]:
+    folder = Path(stack.enter_context(TemporaryDirectory()))
+    url = stack.enter_context(postgres_database()) if postgres else None
+    os.environ |= {"KEYTRACK_DATABASE_URL": url or "", "KEYTRACK_PRIVATE_NETWORKS": "127.0.0.1"}
+    world.write_files(folder, scale)
+    asyncio.run(_fill(folder, url, scale))
+    server: Server = stack.enter_context(running(folder))
+    server.wait_until_ready()
+    hook = {"url": stack.enter_context(receiver()).url}
+    webhook = server.operator().post("/api/projects/clips/webhooks", json=hook).json()["id"]
+    browsing = stack.enter_context(chromium()).new_context(viewport={"width": 1280, "height": 720})
+    browsing.add_init_script(path=Path(__file__).with_name("probe.js"))
+    with browsing.new_page() as page:
+        page.goto(server.url)
+        ReviewPage(page, 0, 0).sign_in(NAME, PASSWORD)
+        page.get_by_text("streets").wait_for()
+    return (Desk(server, folder, scale, n, browsing, webhook) for n in range(len(INTERFACES)))
+
+
+def main() -> None:
+    known = [*PARTS, "start"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=known, default=known)
+    parser.add_argument("--without", nargs="+", choices=INTERFACES[1:], default=[])
+    parser.add_argument("--postgres", action="store_true", help="in place of SQLite; no backup is restored")
+    asked = parser.parse_args()
+    steps = [
+        (feature, interface)
+        for part in PARTS
+        for feature in PARTS[part]
+        for interface in INTERFACES
+        if part in asked.only and getattr(feature, interface) and interface not in asked.without
+        if not (asked.postgres and feature.name == "restore")
+    ]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With bytecode, as pip installs it.
+    report, taken = Report("Survey"), [[] for _ in steps]
+    for scale in SCALES:
+        with ExitStack() as stack:
+            desks = dict(zip(INTERFACES, open_desks(stack, scale, asked.postgres), strict=True))
+            for (feature, interface), both in zip(steps, taken, strict=True):
+                both.append(take(desks[interface], interface, feature))
+                print(
+                    f"x{scale} {feature.name}, {interface}:", *(f"{n:.2f}" for n in both[-1]), file=sys.stderr
+                )
+            if scale == SCALES[-1] and "start" in asked.only:
+                time_starts(report, desks["command"])
+
+    table, missed = Table("feature", "through", "s", "s, x10", "MB", "MB, x10", "silence", "misses"), 0
+    for (feature, interface), (small, large) in zip(steps, taken, strict=True):
+        found = misses(small, large, feature.needs, feature.repeatable and interface == "rest")
+        figures = (
+            f"{small.seconds:.2f}",
+            f"{large.seconds:.2f}",
+            f"{small.megabytes:.0f}",
+            f"{large.megabytes:.0f}",
+        )
+        silence = f"{max(small.silence, large.silence):.2f}"
+        table.add_row(feature.name, interface, *figures, silence, ", ".join(found))
+        missed += bool(found)
+    Console(width=120).print(table)
+    report.at_most(f"misses among {len(steps)} features and interfaces", missed, 0)
+    report.finish()
+
+
+main()

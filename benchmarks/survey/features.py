@@ -1,0 +1,205 @@
+"""Every feature, what it needs, and how each interface does it. A part's features run in order."""
+
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from benchmarks.survey.interfaces import Desk
+from benchmarks.survey.world import JOB_TRACKS, job_tracks
+from keytrack.client import Client, pages
+from keytrack.client import models as m
+from keytrack.formats import FORMATS
+from tests.support.server import annotate
+
+
+class Needs(NamedTuple):
+    """How many times the time and the memory a job needs for ten times the input."""
+
+    time: int
+    memory: int
+    megabytes: int = 0  # Once, from some size on.
+
+
+FLAT, STREAM, WHOLE = Needs(1, 1), Needs(10, 1), Needs(10, 10)
+EXPORT = Needs(10, 1, megabytes=100)  # Only a large one gets a process of its own.
+
+
+class Feature(NamedTuple):
+    name: str
+    needs: Needs
+    rest: str | tuple | Callable[[Desk], object] | None = None
+    client: Callable[[Client, Desk], object] | None = None
+    command: str | None = None
+    browser: str | None = None
+    repeatable: bool = False
+
+
+def _look(name: str, needs: Needs, path: str | None, *others) -> Feature:
+    return Feature(name, needs, path and f"GET {path}", *others, repeatable=True)
+
+
+def _take_job(desk: Desk) -> None:
+    invitation = desk.call("POST projects/streets/invitations", {})["secret"]
+    token = desk.call("POST workers", {"invitation": invitation, "name": "Simulated"})["token"]
+    assert desk.call("POST work", headers={"Authorization": f"Bearer {token}"})["id"]
+
+
+def _take_job_in_python(client: Client, desk: Desk) -> None:
+    invitation = client.create_invitation("streets", m.NewInvitation()).secret
+    with Client(client.server, client.join(m.Join(invitation=invitation, name="Simulated")).token) as worker:
+        assert worker.take_work()
+
+
+def _annotate(desk: Desk) -> None:
+    annotate(desk.http, desk.call("POST segments/v20s{n}/job"), job_tracks(JOB_TRACKS * desk.scale))
+
+
+def _annotate_in_python(client: Client, desk: Desk) -> None:
+    job = client.open_segment_job(f"v20s{desk.n}")
+    client.save(job.id, m.Save(revision=0, put=job_tracks(JOB_TRACKS * desk.scale)))
+    client.submit(job.id, m.Submit(revision=1, paths=client.show_paths(job.id, wait=60).current))
+    assert client.show_job(job.id, wait=60).state == "accepted"
+
+
+def _mark_paid(desk: Desk) -> None:
+    """Until the ledger has followed."""
+    desk.call(f"POST payouts/{desk.call('GET projects/streets/payouts')[0]['id']}/paid")
+    while desk.call("GET projects/streets/crowd")["totals"]["owed_cents"] > 1000:
+        time.sleep(0.25)
+
+
+def _export(owner: str, **wanted: object) -> Callable[[Desk], object]:
+    return lambda d: d.call(f"GET exports/{d.follow(f'POST {owner}/exports', 'exports', wanted)['id']}/file")
+
+
+def _fetch(client: Client, desk: Desk, begun: m.ExportView) -> None:
+    client.download_export(client.wait_for_export(begun).id).save(desk.folder)
+
+
+def _format(name: str) -> Feature:
+    """A data set gets a picture a second."""
+    is_data_set = name in ("yolo", "voc")
+    options = {"every": 30, "pictures": True} if is_data_set else {}
+    return Feature(f"export {name}", EXPORT, _export("videos/{video}", format=name, **options))
+
+
+STREETS, VIDEO, OWN = "/#/projects/streets", "/#/videos/{video}", "-p own{n}"
+
+# fmt: off
+PARTS = {
+    "lists": [
+        _look("projects", FLAT, "projects", lambda c, d: c.list_projects(), "projects", "/ | see streets"),
+        _look("videos", WHOLE, "projects/streets/videos", lambda c, d: c.list_videos("streets"),
+              "videos -p streets", f"{STREETS} | see v99.mp4 | settle"),
+        _look("progress", WHOLE, "projects/streets/crowd", lambda c, d: c.show_crowd("streets"),
+              "status -p streets"),
+        _look("a video's segments", FLAT, "videos/v7/segments", lambda c, d: list(c.segments("v7")),
+              "segments v7.mp4 -p streets", "/#/videos/v7 | see 'Simulated w' | settle"),
+        _look("workers", WHOLE, "projects/streets/workers", lambda c, d: c.list_workers("streets"),
+              "workers -p streets", f"{STREETS}/workers | see 'Simulated w' | settle"),
+        _look("a page of jobs", FLAT, "projects/streets/jobs", lambda c, d: c.find_jobs("streets"),
+              "jobs --limit 100 -p streets"),
+        _look("the jobs with a frame", FLAT, "projects/streets/jobs?video_id=v7&frame=5000",
+              lambda c, d: c.find_jobs("streets", video_id="v7", frame=5000),
+              "jobs --video v7.mp4 --frame 5000 -p streets"),
+        _look("all jobs", WHOLE, None, lambda c, d: list(c.jobs("streets")), "jobs -p streets"),
+        _look("a page of payments", FLAT, "projects/streets/payments",
+              lambda c, d: c.list_payments("streets"), "pay --limit 100 -p streets"),
+        _look("a page of the ledger", FLAT, "projects/streets/ledger", lambda c, d: c.show_ledger("streets"),
+              "pay ledger --limit 100 -p streets", f"{STREETS}/money | see 'Simulated w'"),
+        _look("the whole ledger", WHOLE, None, lambda c, d: list(pages(c.show_ledger, "streets")),
+              "pay ledger -p streets"),
+        _look("a worker's sample", FLAT, "workers/clipper/samples", lambda c, d: c.sample_worker("clipper"),
+              "sample clipper -o sheet.jpg -p clips", "/#/projects/clips/workers | push Sample | settle"),
+        _look("team and tokens", FLAT, "team", lambda c, d: c.list_team(), "tokens", "/#/team | see admin"),
+    ],
+    "crowd": [
+        Feature("change labels or settings", WHOLE, ("PATCH projects/streets", {"least_box": 1}),
+                lambda c, d: c.change_project("streets", m.ProjectChange(least_box=2)),
+                "projects label boat -p streets", f"{STREETS}/labels | push 'Save labels' | see Saved"),
+        Feature("withdraw, publish", WHOLE, ("POST projects/streets/publication", {"action": "withdraw"}),
+                lambda c, d: c.change_publication("streets", m.Publication(action="pilot")),
+                "publish -p streets",
+                f"{STREETS} | push Publish | tick without_gold | push Publish | settle"),
+        Feature("join, and take a job", FLAT, _take_job, _take_job_in_python, "invite -p streets"),
+        Feature("annotate a segment", WHOLE, _annotate, _annotate_in_python, None,
+                "/work#segment=v20s0 | rest | add_object"),
+        Feature("make gold", FLAT, ("PUT segments/v20s0/gold", {}),
+                lambda c, d: c.make_gold("v20s1", m.NewGold()), "gold add v20.mp4@0 -p streets"),
+        _look("gold", FLAT, "projects/streets/gold", lambda c, d: c.list_gold("streets"), "gold -p streets",
+              f"{STREETS}/gold | see v20.mp4"),
+        Feature("exclude a segment", FLAT, ("PATCH segments/v22s0", {"excluded": True}),
+                lambda c, d: c.change_segment("v22s1", m.SegmentChange(excluded=True)),
+                "segments exclude v22.mp4@600 -p streets",
+                "/#/videos/v22 | choose 'Use of segment 4' Excluded | settle"),
+        Feature("send work back", FLAT, ("POST segments/v23s0/send-back", {"note": "Again"}),
+                lambda c, d: c.send_back("v23s1", m.SendBack(note="Again")),
+                "review send-back v23.mp4@600 Again -p streets"),
+        Feature("extra pay", FLAT, ("PUT jobs/v25j0/extra", {"cents": 5}),
+                lambda c, d: c.pay_extra("v25j1", m.Extra(cents=5)), "pay extra v25j2 --cents 5 -y"),
+        Feature("payout", WHOLE,
+                lambda d: d.call(f"GET payouts/{d.call('POST projects/streets/payouts')['id']}/csv"),
+                lambda c, d: c.download_payout(c.list_payouts("streets")[0].id).read(),
+                "pay payout -p streets", f"{STREETS}/money | save 'Download CSV'"),
+        Feature("mark it as paid", STREAM, _mark_paid),
+        Feature("block a worker", FLAT, "POST workers/w40/block", lambda c, d: c.block_worker("w41"),
+                "block w42 -y -p streets", f"{STREETS}/workers | push Block Block | settle"),
+        Feature("webhook", FLAT, lambda d: d.call(f"POST webhooks/{d.webhook}/test"),
+                lambda c, d: c.try_webhook(d.webhook), "webhooks test {webhook}"),
+    ],
+    "transfer": [
+        Feature("send a file", STREAM,
+                lambda d: d.call("POST projects/own0/videos?name=a",
+                                 content=(d.folder / "noise.mp4").open("rb")),
+                lambda c, d: c.add_video("own1", d.folder / "noise.mp4"), f"add noise.mp4 --no-wait {OWN}",
+                "/#/projects/own3 | give noise.mp4 | see 'is not a video'"),
+        Feature("add a video", STREAM,
+                lambda d: d.follow("POST projects/own0/videos?name=clip.mp4", "videos", file="clip.mp4"),
+                lambda c, d: list(c.follow_cutting(c.add_video("own1", d.folder / "clip.mp4"))),
+                f"add clip.mp4 {OWN}", "/#/projects/own3 | give clip.mp4 | see 'segments finished'"),
+        Feature("import", WHOLE,
+                lambda d: d.follow("POST videos/{video}/imports?use=finished&label=1=person", "imports",
+                                   file="truth.txt"),
+                lambda c, d: c.wait_for_import(c.create_import(
+                    d.video, (d.folder / "truth.txt").open("rb"), use="finished", label=["1=person"])),
+                f"import clip.mp4 truth.txt --as finished --label 1=person {OWN}",
+                f"{VIDEO} | push 'Import a file' | give truth.txt | choose use finished"
+                " | type labels 1=person | push Import | see 'key frames'"),
+        Feature("export mot", EXPORT, _export("videos/{video}", format="mot"),
+                lambda c, d: _fetch(c, d, c.create_export(d.video, m.NewExport(format="mot"))),
+                f"export clip.mp4 --to mot {OWN}", f"{VIDEO} | save 'Download tracks'"),
+        *(_format(name) for name in FORMATS if name != "mot"),
+        Feature("export a project", EXPORT, _export("projects/clips", format="coco"),
+                lambda c, d: _fetch(c, d, c.create_project_export("clips", m.NewExport(format="coco"))),
+                "export --to coco -p clips",
+                "/#/projects/clips/export | choose Format coco | save 'Download tracks'"),
+        _look("review", FLAT, "videos/{video}/doubts", lambda c, d: c.list_doubts(d.video),
+              f"review clip.mp4 {OWN}", f"{VIDEO}/review/1000 | rest"),
+        Feature("split a track", FLAT, ("POST videos/{video}/splits", {"track": 1, "segment": 1}),
+                lambda c, d: c.split_track(d.video, m.NewSplit(track=1, segment=1)),
+                f"review split clip.mp4@300 1 {OWN}"),
+        Feature("delete a video", STREAM, "DELETE videos/{video}?discard_work=true",
+                lambda c, d: c.delete_video(d.video, discard_work=True), f"delete clip.mp4 -y {OWN}",
+                f"{VIDEO} | push 'Delete video' | tick discard | push Delete | see 'Add videos'"),
+    ],
+    "files": [
+        Feature(name, needs, command=line)
+        for name, needs, line in (
+            ("track", STREAM, "track clip.mp4 keys.txt -o tracked.txt"),
+            ("suggest", STREAM, "suggest clip.mp4 keys.txt"),
+            ("evaluate", STREAM, "evaluate clip.mp4 tracked.txt --interval 40"),
+            ("frames", STREAM, "frames clip.mp4 -o frames"),
+            ("convert", WHOLE, "convert truth.txt -o truth.xml --to cvat"),
+            ("convert back", WHOLE, "convert truth.xml -o again.json --to coco"),
+            ("convert to pictures", WHOLE, "convert truth.txt -o set --to yolo --every 30 --video clip.mp4"),
+            ("stitch", WHOLE, "stitch {parts} -o stitched.txt"),
+            ("grade", WHOLE, "grade truth.txt stitched.txt"),
+        )
+    ],
+    "installation": [
+        Feature("link", FLAT, command="link", repeatable=True),
+        Feature("backup", STREAM, command="backup backup.zip"),
+        Feature("restore", STREAM, command="restore backup.zip --data restored"),
+    ],
+}
+# fmt: on

@@ -89,15 +89,21 @@ async def simulate(
             for number in range(options.workers)
         ]
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(worker.career(campaign.sight)) for worker in crowd]
+            cheats = [group.create_task(w.career(campaign.sight)) for w in crowd if w.habit in habits.CHEATS]
+            tasks = [
+                group.create_task(w.career(campaign.sight, cheats))
+                for w in crowd
+                if w.habit not in habits.CHEATS
+            ]
             tasks.append(group.create_task(kill_now_and_then(server, chance, kills)))
             await oversee(campaign)
-            for task in tasks:
+            for task in (*cheats, *tasks):
                 task.cancel()
 
         report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))
         report.at_least("kills of the turk service", len(kills), 1)
         await audit_workers(report, campaign, crowd)
+        report.note("segments done twice for an omission", await campaign.done_twice())
         results = await campaign.results(server.processes["api"].log.parent)
         report.at_least("IDF1", footage.idf1(results), 0.95)
         report.note("  where an object that returns counts as new", footage.idf1(results, by_visit=True))

@@ -68,7 +68,8 @@ class Campaign:
         open_cents = (
             status["totals"]["owed_cents"] + status["totals"]["held_cents"] + status["reserved_cents"]
         )
-        return status["finished"] == status["segments"] and not (blocked or open_cents or status["in_work"])
+        is_left = blocked or open_cents or status["in_work"] or status["on_offer"]
+        return status["finished"] == status["segments"] and not is_left
 
     async def _decide(self, payment: Any) -> None:
         decision = "release"
@@ -95,6 +96,11 @@ class Campaign:
                 self.paid_by_hand[row["name"]] += int(Decimal(row["amount"]) * 100)
             for _ in range(2):  # As if the first reply had been lost.
                 await self.api("POST", f"{payout}/paid")
+
+    async def done_twice(self) -> int:
+        jobs = await self.get("jobs?state=accepted&limit=10000")
+        segments = [job["segment_id"] for job in jobs if job["kind"] == "pool"]
+        return len(segments) - len(set(segments))
 
     async def results(self, folder: Path) -> list[tuple[Film, list[FileTrack]]]:
         pairs = []

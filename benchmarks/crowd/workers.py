@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,8 +40,8 @@ class Worker:
     objects: int = 0
     faults: int = 0
 
-    async def career(self, sight: Sight) -> None:
-        """Until they give up, are blocked, or are cancelled."""
+    async def career(self, sight: Sight, cheats: Collection[asyncio.Task[None]] = ()) -> None:
+        """Until they give up, are blocked, or are cancelled. They are slow while `cheats` are left."""
         while True:
             began = time.monotonic()
             try:
@@ -61,8 +61,8 @@ class Worker:
                 job = None
             if not job:
                 await asyncio.sleep(self.random.uniform(2, 6))
-            elif self.habit is habits.careful:
-                await asyncio.sleep((CAREFUL_SLOWNESS - 1) * (time.monotonic() - began))
+            elif cheats:
+                await asyncio.wait(cheats, timeout=(CAREFUL_SLOWNESS - 1) * (time.monotonic() - began))
 
     async def _do(self, api: Api, job: Any, truth: list[FileTrack]) -> Any:
         """A cheat is careful in their first job."""

@@ -28,6 +28,10 @@ class Crowd(Value):
     recheck_share: float = Field(
         default=0.1, ge=0, le=0.5, description="Of a qualified worker's jobs, how many are unseen gold."
     )
+    redo_omissions: bool = Field(
+        default=True,
+        description="Have a segment done once more if it lacks an object that its neighbour has.",
+    )
     grading: GradeRules = GradeRules()
 
     def terms(self, rates: Rates, *, on_market: bool) -> Terms:

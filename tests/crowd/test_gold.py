@@ -213,6 +213,34 @@ async def test_overlaps_and_broken_tracks_lower_a_score_for_free(campaign):
     assert max(seen["skips"]["score"], seen["splits"]["score"]) < seen["careful"]["score"] == 1
 
 
+@pytest.mark.parametrize("case", ["omitted", "left early", "switched off", "alone"])
+async def test_a_segment_that_lacks_its_neighbours_object_is_done_once_more(campaign, case):
+    await make_gold(campaign, 11)
+    for number in range(2, 11):
+        await campaign.finish(campaign.operator, await campaign.open_segment(number), RIGHT[0])
+    await campaign.change_project(crowd={"recheck_share": 0, "redo_omissions": case != "switched off"})
+    qualified = []
+    for _ in range(1 if case == "alone" else 3):
+        worker, test = await campaign.worker()
+        await campaign.finish(worker, test, *RIGHT)
+        qualified.append(worker)
+
+    async def work(worker, *tracks):
+        await campaign.finish(worker, await ok(worker.post("/api/work")), *tracks)
+        status = await ok(campaign.operator.get(f"{campaign.url}/crowd"))
+        return status["on_offer"], status["finished"]
+
+    brief = {**RIGHT[1], "outside": steps((97, True))}
+    await work(qualified[0], RIGHT[0], brief if case == "left early" else RIGHT[1])
+    assert await work(qualified[0], RIGHT[0]) == (case == "omitted", 12)
+    if case == "omitted":
+        assert await ok(qualified[0].post("/api/work")) is None
+        assert await work(qualified[1], {**RIGHT[0], "id": "second"}) == (0, 12)
+        current = {row.submission_id for row in await all_rows(campaign.context, CurrentSubmission)}
+        tracks = await all_rows(campaign.context, SubmittedTrack)
+        assert "second" in {row.id for row in tracks if row.submission_id in current}
+
+
 async def test_blocking_redoes_the_work_but_keeps_it_and_its_pay(campaign):
     await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 1000})
     worker, job = await campaign.worker()

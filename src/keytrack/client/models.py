@@ -854,6 +854,8 @@ class Crowd(Model):
     """Once one is named, workers may donate to it."""
     recheck_share: float = 0.1
     """Of a qualified worker's jobs, how many are unseen gold."""
+    redo_omissions: bool = True
+    """Have a segment done once more if it lacks an object that its neighbour has."""
     grading: Annotated[GradeRules, Field(validate_default=True)] = cast(
         "GradeRules",
         {"least_iou": 0.5, "label_iou": {}, "right_frames": 0.9, "grace_frames": 3, "wrong_tracks": 0.1},
@@ -949,6 +951,7 @@ class NewProject(Model):
             "academic": False,
             "expected_minutes": 10,
             "recheck_share": 0.1,
+            "redo_omissions": True,
             "grading": {
                 "grace_frames": 3,
                 "label_iou": {},

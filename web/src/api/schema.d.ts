@@ -1849,6 +1849,12 @@ export interface components {
              */
             recheck_share?: number;
             /**
+             * Redo Omissions
+             * @description Have a segment done once more if it lacks an object that its neighbour has.
+             * @default true
+             */
+            redo_omissions?: boolean;
+            /**
              * @default {
              *       "least_iou": 0.5,
              *       "label_iou": {},
@@ -1900,6 +1906,12 @@ export interface components {
              * @default 0.1
              */
             recheck_share: number;
+            /**
+             * Redo Omissions
+             * @description Have a segment done once more if it lacks an object that its neighbour has.
+             * @default true
+             */
+            redo_omissions: boolean;
             /**
              * @default {
              *       "least_iou": 0.5,
@@ -3399,6 +3411,7 @@ export interface components {
              *       "academic": false,
              *       "expected_minutes": 10,
              *       "recheck_share": 0.1,
+             *       "redo_omissions": true,
              *       "grading": {
              *         "grace_frames": 3,
              *         "label_iou": {},
@@ -3792,7 +3805,8 @@ export interface components {
          *           "wrong_tracks": 0.1
          *         },
          *         "live": false,
-         *         "recheck_share": 0.1
+         *         "recheck_share": 0.1,
+         *         "redo_omissions": true
          *       },
          *       "id": "9d2c41f07be35a68",
          *       "instructions": "",

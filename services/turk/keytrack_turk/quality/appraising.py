@@ -10,12 +10,10 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.quality import Agreement, Appraisal
 from keytrack.events.catalogue import JobSettled
-from keytrack.stitching.links import overlap
 from keytrack.stitching.stored import FrozenTrack, frozen_tracks
+from keytrack_turk.quality.omissions import redo_omissions
 from keytrack_turk.quality.reputation import judge
-from keytrack_turk.quality.signs import agreement, breaks, middle_keys
-
-Placed = tuple[Job, Segment]
+from keytrack_turk.quality.signs import Work, agreement, breaks, middle_keys
 
 
 async def appraise_job(context: Context, event: JobSettled) -> None:
@@ -28,11 +26,7 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
             select(Job, Segment)
             .join(Segment)
             .join(CurrentSubmission, col(CurrentSubmission.submission_id) == Job.submission_id)
-            .where(
-                Segment.video_id == segment.video_id,
-                Segment.shot == segment.shot,
-                Job.holder_id != job.holder_id,
-            )
+            .where(Segment.video_id == segment.video_id, Segment.shot == segment.shot)
             .where(col(Segment.number).in_((segment.number - 1, segment.number + 1)))
         )
         neighbours = (
@@ -40,7 +34,7 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
         )
         jobs = [job, *(other for other, _ in neighbours)]
         tracks = await frozen_tracks(session, [str(each.submission_id) for each in jobs])
-    rows = await asyncio.to_thread(_findings, (job, segment), neighbours, tracks)
+    rows = await asyncio.to_thread(_findings, [(job, segment), *neighbours], tracks)
     async with context.db.write() as transaction:
         await lock_project(transaction, job.project_id)
         for row in rows:
@@ -50,35 +44,23 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
         for account_id in sorted({str(each.holder_id) for each in jobs if each.kind != "own"}):
             await judge(transaction, account_id)
         await transaction.commit()
+    await redo_omissions(context, job.project_id)
 
 
-def _frames(segment: Segment) -> range:
-    return range(segment.first_frame, segment.first_frame + segment.frames)
-
-
-def _findings(
-    placed: Placed, neighbours: list[Placed], frozen: dict[str, list[FrozenTrack]]
-) -> list[SQLModel]:
-    tracks = {
-        job.id: [track.in_video(segment.first_frame) for track in frozen[str(job.submission_id)]]
-        for job, segment in (placed, *neighbours)
-    }
-    job, segment = placed
-    own = tracks[job.id]
+def _findings(placed: list[tuple[Job, Segment]], frozen: dict[str, list[FrozenTrack]]) -> list[SQLModel]:
+    own, *neighbours = (Work.of(job, segment, frozen) for job, segment in placed)
     rows: list[SQLModel] = [
         Appraisal(
-            job_id=job.id,
-            objects=len(own),
-            boxes=sum(len(track.path) for track in own),
-            keys=sum(len(track.keys) for track in own),
-            middle_keys=middle_keys(own, _frames(segment)),
-            breaks=breaks(own),
+            job_id=own.job.id,
+            objects=len(own.tracks),
+            boxes=sum(len(track.path) for track in own.tracks),
+            keys=sum(len(track.keys) for track in own.tracks),
+            middle_keys=middle_keys(own.tracks, own.frames),
+            breaks=breaks(own.tracks),
         )
     ]
-    for other, beside in neighbours:
-        frames = overlap(_frames(segment), _frames(beside))
-        for one, two in ((job, other), (other, job)):
-            asked = [track for track in tracks[two.id] if one.scope.counts(track.path.rows).any()]
-            expected, found = agreement(tracks[one.id], asked, frames)
-            rows.append(Agreement(job_id=one.id, other_job_id=two.id, expected=expected, found=found))
+    for other in neighbours:
+        for one, two in ((own, other), (other, own)):
+            expected, found = agreement(one, two)
+            rows.append(Agreement(job_id=one.job.id, other_job_id=two.job.id, expected=expected, found=found))
     return rows

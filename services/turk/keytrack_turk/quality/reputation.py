@@ -15,6 +15,7 @@ from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
 from keytrack_turk.quality.verdict import verdict
 
 RECENT_JOBS = 100
+IS_TRUSTED = ~col(Reputation.wants_recheck) & (col(Reputation.flags) == ())
 
 
 async def reputation_of(transaction: Transaction, account_id: str) -> Reputation:
@@ -48,7 +49,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
         .limit(RECENT_JOBS)
     )
     rows = (await transaction.exec(recent)).all()[::-1]
-    borders = await _borders(transaction, [job.id for job, _, _ in rows])
+    borders = await _borders(transaction, account_id, [job.id for job, _, _ in rows])
     tried, failed = await _others_results(transaction, account_id)
     anywhere = Tries(tried.total(), failed.total())
     history = [
@@ -82,12 +83,14 @@ async def judge_the_flagged(transaction: Transaction, project_id: str) -> None:
             await judge(transaction, reputation.account_id)
 
 
-async def _borders(transaction: Transaction, job_ids: Collection[str]) -> defaultdict[str, list[Border]]:
+async def _borders(
+    transaction: Transaction, account_id: str, job_ids: Collection[str]
+) -> defaultdict[str, list[Border]]:
     agreements = (
         select(Agreement, Account.id)
         .join(Job, col(Job.id) == Agreement.other_job_id)
         .join(Account, col(Account.id) == Job.holder_id)
-        .where(col(Agreement.job_id).in_(job_ids), ~col(Account.blocked))
+        .where(col(Agreement.job_id).in_(job_ids), Account.id != account_id, ~col(Account.blocked))
         .order_by(col(Job.leased_at))
     )
     borders = defaultdict(list)
@@ -105,7 +108,6 @@ async def _others_results(transaction: Transaction, account_id: str) -> tuple[Co
     earlier = aliased(Grading)
     is_retry = exists().where(col(earlier.job_id) == Job.id, col(earlier.created_at) < Grading.created_at)
     project_id = (await transaction.get_one(Account, account_id)).project_id
-    is_trusted = ~col(Reputation.wants_recheck) & (col(Reputation.flags) == ())
     results = (
         select(Grading.truth_id, func.count(), func.count().filter(~col(Grading.passed)))
         .join(Job, col(Job.id) == Grading.job_id)
@@ -113,7 +115,7 @@ async def _others_results(transaction: Transaction, account_id: str) -> tuple[Co
         .join(Reputation, col(Reputation.account_id) == Account.id)
         .where(Account.project_id == project_id, Account.id != account_id, ~col(Account.blocked))
         .where(Job.state == "accepted", ~is_retry)
-        .where((col(Job.kind) == "test") | ((col(Job.kind) == "recheck") & is_trusted))
+        .where((col(Job.kind) == "test") | ((col(Job.kind) == "recheck") & IS_TRUSTED))
         .group_by(Grading.truth_id)
     )
     rows = (await transaction.exec(results)).all()

@@ -1,14 +1,33 @@
 """What a job gives away for free, without any truth."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import NamedTuple, Self
 
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
 from keytrack.formats.model import FileTrack
 from keytrack.matching import iou
-from keytrack.stitching.links import link
+from keytrack.stitching.links import link, overlap
+from keytrack.stitching.stored import FrozenTrack
 
 LEAST_FRAMES = 5  # An object that is in an overlap for less may fairly have been left to the neighbour.
 BREAK_FRAMES = 3
 BREAK_IOU = 0.3
+
+
+class Work(NamedTuple):
+    """A job's submitted tracks, with frames counted in the whole video."""
+
+    job: Job
+    frames: range
+    tracks: list[FileTrack]
+
+    @classmethod
+    def of(cls, job: Job, segment: Segment, frozen: Mapping[str, Sequence[FrozenTrack]]) -> Self:
+        first = segment.first_frame
+        tracks = [track.in_video(first) for track in frozen[str(job.submission_id)]]
+        return cls(job, range(first, first + segment.frames), tracks)
 
 
 def middle_keys(tracks: Sequence[FileTrack], frames: range) -> int:
@@ -33,11 +52,19 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
     )
 
 
-def agreement(ours: Sequence[FileTrack], theirs: Sequence[FileTrack], frames: range) -> tuple[int, int]:
-    """How many objects they have on these frames, and how many of those we have too."""
+def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> tuple[int, int]:
+    """How many objects they have in the overlap for so many frames, and how many of those we have too."""
+    frames = overlap(ours.frames, theirs.frames)
+    asked = [track for track in theirs.tracks if ours.job.scope.counts(track.path.rows).any()]
     expected = {
         place
-        for place, track in enumerate(theirs)
-        if len(track.path.within(frames)) >= min(LEAST_FRAMES, len(frames))
+        for place, track in enumerate(asked)
+        if len(track.path.within(frames)) >= min(least_frames, len(frames))
     }
-    return len(expected), sum(pair.later in expected for pair in link(ours, theirs, frames))
+    return len(expected), sum(pair.later in expected for pair in link(ours.tracks, asked, frames))
+
+
+def omits(ours: Work, theirs: Work) -> bool:
+    """Whether we lack an object that they have throughout the overlap."""
+    expected, found = agreement(ours, theirs, least_frames=inf)
+    return found < expected

@@ -35,7 +35,7 @@ class Appraisal(SQLModel, table=True):
 
 
 class Agreement(SQLModel, table=True):
-    """How many of the objects that someone else boxed in an overlap this job has too."""
+    """How many of the objects that a neighbouring job has in their overlap this job has too."""
 
     __tablename__ = "agreements"
 

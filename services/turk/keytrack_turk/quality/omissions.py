@@ -1,0 +1,84 @@
+"""Having a segment done a second time when it lacks an object that its neighbour has.
+
+Even careful workers overlook one now and then, which also breaks that object's track in two. The first job
+stands until the second is accepted.
+"""
+
+from asyncio import to_thread
+
+from sqlalchemy import exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+from sqlmodel.sql.expression import Select
+
+from keytrack.context import Context
+from keytrack.db.budget import lock_project
+from keytrack.db.offers import count_free_jobs, offered
+from keytrack.db.tables.access import Account
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Project
+from keytrack.db.tables.quality import Agreement, Reputation
+from keytrack.stitching.stored import frozen_tracks
+from keytrack_turk.quality.reputation import IS_TRUSTED
+from keytrack_turk.quality.signs import Work, omits
+
+
+async def redo_omissions(context: Context, project_id: str) -> None:
+    """Only once nothing else is on offer, since by then most cheats are known."""
+    async with context.db.read() as session:
+        project = await session.get_one(Project, project_id)
+        if not project.crowd.redo_omissions or await count_free_jobs(session, project_id):
+            return
+        suspects = (await session.exec(_suspects(project_id))).all()
+    lacking = set()
+    for job, segment, witness, beside in suspects:
+        async with context.db.read() as session:
+            frozen = await frozen_tracks(session, (str(job.submission_id), str(witness.submission_id)))
+        ours, theirs = Work.of(job, segment, frozen), Work.of(witness, beside, frozen)
+        if job.terms.paid_before is None and await to_thread(omits, ours, theirs):  # Else a reviewer has it.
+            lacking.add(job.id)
+    if lacking:
+        async with context.db.write() as transaction:
+            await lock_project(transaction, project_id)
+            still = {
+                job.segment_id
+                for job, *_ in await transaction.exec(_suspects(project_id))
+                if job.id in lacking
+            }
+            transaction.add_all(Job(project_id=project_id, segment_id=segment_id) for segment_id in still)
+            await transaction.commit()
+
+
+def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
+    """A segment's only job, which has fewer objects in an overlap than its neighbour.
+
+    That is an operator's, a tested worker's who is not in doubt, or the same worker's.
+    """
+    witness, beside, second = aliased(Job), aliased(Segment), aliased(Job)
+    current = select(CurrentSubmission.submission_id)
+    tested = (
+        select(Account.id)
+        .join(Reputation)
+        .where(Account.project_id == project_id, ~col(Account.blocked), col(Reputation.qualified), IS_TRUSTED)
+    )
+    has_second = exists().where(
+        col(second.segment_id) == Job.segment_id,
+        col(second.id) != Job.id,
+        col(second.kind) == "pool",
+        col(second.state).in_(("open", "leased", "checking", "accepted")),
+    )
+    return select(Job, Segment, witness, beside).where(
+        offered(project_id),
+        Agreement.job_id == Job.id,
+        Agreement.other_job_id == witness.id,
+        Agreement.found < Agreement.expected,
+        beside.id == witness.segment_id,
+        col(Job.submission_id).in_(current),
+        col(witness.submission_id).in_(current),
+        (col(witness.kind) == "own")
+        | col(witness.holder_id).in_(tested)
+        | (col(witness.holder_id) == Job.holder_id),
+        tested.where(Account.id != Job.holder_id).exists(),  # Someone who could do it.
+        ~has_second,
+    )

@@ -33,7 +33,10 @@ NOTED = {
 
 
 def annotate(truth: Annotations, frames: range, workers: Workers, random: np.random.Generator) -> SegmentFile:
-    """The confidence column smuggles each box's true id through; matching never looks at it."""
+    """The confidence column smuggles each box's identity through; matching never looks at it.
+
+    It is the id's sine, since a blend of 16 and 18 must not pass for 17.
+    """
     tracks = []
     for number, track in zip(random.permutation(len(truth.tracks)).tolist(), truth.tracks, strict=True):
         late, early = random.integers(0, workers.lateness + 1, 2)
@@ -43,7 +46,7 @@ def annotate(truth: Annotations, frames: range, workers: Workers, random: np.ran
             error = sides * (
                 random.normal(0, workers.bias, 4) + random.normal(0, workers.jitter, sides.shape)
             )
-            rows = np.column_stack([path.rows[:, :4] + error, np.full(len(path), track.id)])
+            rows = np.column_stack([path.rows[:, :4] + error, np.full(len(path), np.sin(track.id))])
             tracks.append(FileTrack(number, track.label, Boxes(path.frames, rows.astype(np.float32))))
     return SegmentFile("", frames, replace(truth, tracks=tracks))
 

@@ -24,6 +24,7 @@ export function Terms({ project, change }: ProjectProps) {
         market: (field("market") || null) as typeof crowd.market,
         live: !!field("live"),
         academic: !!field("academic"),
+        redo_omissions: !!field("redo_omissions"),
         expected_minutes: Number(field("expected_minutes")) || crowd.expected_minutes,
       },
     });
@@ -77,6 +78,10 @@ export function Terms({ project, change }: ProjectProps) {
           ))}
         </div>
       </details>
+      <label class="line">
+        <input type="checkbox" name="redo_omissions" defaultChecked={crowd.redo_omissions} /> Have a segment
+        done once more if it lacks an object that its neighbour has
+      </label>
       <MarketFields crowd={crowd} />
     </Panel>
   );

@@ -13,11 +13,13 @@ from keytrack.formats.opening import LARGEST_FILE
 from keytrack.probes import Running
 from keytrack_api import deleting, exports, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
+from keytrack_api.access.people import people
 from keytrack_api.bodies import USUAL_BODY, NamedLimit
 from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
+from keytrack_api.jobs.saving import saver
 from keytrack_api.money import earnings, extras, payments, payouts
 from keytrack_api.observing import Observed
 from keytrack_api.problems import RESPONSES, explain_errors
@@ -44,6 +46,8 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
     )
     app.state.context = context
     app.state.running = running or (context and Running(context))
+    app.state.people = context and people(context.db)
+    app.state.saver = context and saver(context.db)
     app.state.limiter = MovingWindowRateLimiter(MemoryStorage())
     explain_errors(app)
     app.add_middleware(NamedLimit)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -19,7 +19,7 @@ from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.leasing import take_job, take_practice
 from keytrack_api.jobs.own import open_segment
 from keytrack_api.jobs.paths import paths_view
-from keytrack_api.jobs.saving import save_tracks
+from keytrack_api.jobs.saving import Edit
 from keytrack_api.jobs.schemas import HandBack, JobView, PathsView, Save, Saved, Submit
 from keytrack_api.jobs.submitting import submit_job
 from keytrack_api.jobs.views import job_view
@@ -82,9 +82,10 @@ async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_
 
 
 @router.patch("/jobs/{job_id}/tracks", max_body_size=LARGEST_JOB)
-async def save(context: Ctx, account: SignedIn, job_id: Id, body: Save) -> Saved:
+async def save(request: Request, account: SignedIn, job_id: Id, body: Save) -> Saved:
     """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
-    return await save_tracks(context, account, job_id, body)
+    saved: Saved = await request.app.state.saver.do(Edit(account, job_id, body))
+    return saved
 
 
 @router.get("/jobs/{job_id}/paths")

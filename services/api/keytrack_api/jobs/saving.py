@@ -1,78 +1,98 @@
-"""Saving edits: all of a request or none of it."""
+"""Saving edits: all of a request or none of it. Saves that arrive together share a transaction."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextvars import copy_context
 
-from sqlalchemy import bindparam, func
+from sqlalchemy import BindParameter, bindparam
 from sqlmodel import col, delete, select
-from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
+from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project
-from keytrack.db.tables.work import IS_OWN_WORK, TrackRow
-from keytrack.errors import BadInput
+from keytrack.db.tables.work import TrackRow
+from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import Label, misfit
-from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack.tracks import MOST_TRACKS
 from keytrack_api.access.callers import Person
+from keytrack_api.batches import Batches
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.schemas import Save, Saved
+from keytrack_api.jobs.tally import tally
 
 # Saves are most of the gateway's work, and building a query costs more than running it.
-_LOCKED_JOB = (
+_JOB_IDS: BindParameter[list[str]] = bindparam("jobs", expanding=True)
+_JOBS = (
     select(Job, Segment.frames, Project.labels)
     .join(Segment, col(Segment.id) == Job.segment_id)
     .join(Project, col(Project.id) == Job.project_id)
-    .where(Job.id == bindparam("job"))
-    .with_for_update(of=Job, key_share=True)
+    .where(col(Job.id).in_(_JOB_IDS))
 )
-_IN_JOB = col(TrackRow.job_id) == bindparam("job")
-_NAMED = select(TrackRow).where(_IN_JOB, col(TrackRow.id).in_(bindparam("ids", expanding=True)))
-_SUMMARY = (
-    select(TrackRow.id, TrackRow.label, TrackRow.counts, IS_OWN_WORK, func.length(TrackRow.track))  # type: ignore[call-overload]
-    .where(_IN_JOB)
-    .order_by(col(TrackRow.position))
+_LOCK_JOBS = _JOBS.with_for_update(of=Job, key_share=True)
+_LOCK_FREE_JOBS = _JOBS.with_for_update(of=Job, key_share=True, skip_locked=True)
+_NAMED = select(TrackRow).where(
+    col(TrackRow.job_id).in_(_JOB_IDS), col(TrackRow.id).in_(bindparam("tracks", expanding=True))
 )
 
 
-async def save_tracks(context: Context, account: Person, job_id: str, save: Save) -> Saved:
-    digest = hashlib.sha256(save.model_dump_json().encode()).hexdigest()
-    async with context.db.write() as transaction:
-        locked = (await transaction.exec(_LOCKED_JOB, params={"job": job_id})).all()
-        job = await held_job(transaction, account, job_id)  # The session has it already.
-        if digest == job.last_save:
-            return await tally(transaction, job)
-        require_editable(job, save.revision)
-        [(_, frames, labels)] = locked
-        _check(save, frames, labels)
-        named = await transaction.exec(
-            _NAMED, params={"job": job.id, "ids": [track.id for track in save.put]}
-        )
-        rows, moved = {row.id: row for row in named}, False
-        if save.delete:
-            gone = col(TrackRow.job_id) == job.id, col(TrackRow.id).in_(save.delete)
-            await transaction.exec(delete(TrackRow).where(*gone))
-            transaction.hint(job.id)  # Someone may be waiting for the path of one of them.
-        job.revision += 1
-        job.last_save = digest
-        clock_in(job)
+class Edit:
+    def __init__(self, account: Person, job_id: str, save: Save) -> None:
+        self.account, self.job_id, self.save = account, job_id, save
+        self.digest = hashlib.sha256(save.model_dump_json().encode()).hexdigest()
+        self.request = copy_context()  # It has the trace id.
 
-        for place, track in enumerate(save.put):
-            row = rows.get(track.id) or TrackRow(
-                job_id=job.id, id=track.id, position=job.revision * MOST_TRACKS + place
-            )
-            if track.id not in rows or row.track.geometry != track.geometry:
-                row.revision, moved = job.revision, True
-            row.fill(track, job.scope, frames)
-            transaction.add(row)
-        if moved:
-            transaction.emit(TrackEdited(job_id=job.id, revision=job.revision))
-        saved = await tally(transaction, job)
+
+def saver(db: Database) -> Batches[Edit, Saved]:
+    async def alone(edit: Edit) -> Saved:
+        return (await _save(db, [edit], patient=True))[0]
+
+    return Batches(lambda edits: _save(db, edits, patient=False), alone)
+
+
+async def _save(db: Database, edits: list[Edit], patient: bool) -> list[Saved]:
+    names = {"jobs": [edit.job_id for edit in edits]}
+    async with db.write() as transaction:
+        locked = (await transaction.exec(_LOCK_JOBS if patient else _LOCK_FREE_JOBS, params=names)).all()
+        if len(locked) < len(edits) and not patient:
+            raise Conflict("A job is busy, missing, or saved twice.")
+        jobs = [await held_job(transaction, edit.account, edit.job_id) for edit in edits]  # from the session
+        limits = {job.id: (frames, labels) for job, frames, labels in locked}
+        names["tracks"] = list({track.id for edit in edits for track in edit.save.put})
+        rows = {(row.job_id, row.id): row for row in await transaction.exec(_NAMED, params=names)}
+        for edit, job in zip(edits, jobs, strict=True):
+            if edit.digest != job.last_save:
+                frames, labels = limits[job.id]
+                require_editable(job, edit.save.revision)
+                _check(edit.save, frames, labels)
+                await _apply(transaction, edit, job, frames, rows)
+        saved = await tally(transaction, *jobs)
         await transaction.commit()
     return saved
+
+
+async def _apply(
+    transaction: Transaction, edit: Edit, job: Job, frames: int, rows: Mapping[tuple[str, str], TrackRow]
+) -> None:
+    if edit.save.delete:
+        gone = col(TrackRow.job_id) == job.id, col(TrackRow.id).in_(edit.save.delete)
+        await transaction.exec(delete(TrackRow).where(*gone))
+        transaction.hint(job.id)  # Someone may be waiting for the path of one of them.
+    job.revision += 1
+    job.last_save = edit.digest
+    clock_in(job)
+    moved = False
+    for place, track in enumerate(edit.save.put):
+        old = rows.get((job.id, track.id))
+        row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MOST_TRACKS + place)
+        if not old or old.track.geometry != track.geometry:
+            row.revision, moved = job.revision, True
+        row.fill(track, job.scope, frames)
+        transaction.add(row)
+    if moved:
+        edit.request.run(transaction.emit, TrackEdited(job_id=job.id, revision=job.revision))
 
 
 def _check(save: Save, frames: int, known: Sequence[Label]) -> None:
@@ -88,22 +108,3 @@ def _check(save: Save, frames: int, known: Sequence[Label]) -> None:
             )
         if fault := misfit(track, labels):
             raise BadInput(f"Track {track.id}: {fault}.")
-
-
-async def tally(session: AsyncSession, job: Job) -> Saved:
-    """What the job's tracks amount to. Raises if that is too much, which undoes a save."""
-    found = (await session.exec(_SUMMARY, params={"job": job.id})).all()
-    rows = [row[:-1] for row in found]
-    if (size := sum(row[-1] for row in found)) > LARGEST_JOB:
-        raise BadInput(
-            f"A job's tracks can take {LARGEST_JOB:,} bytes, and this save would make it {size:,}. "
-            "Use fewer key frames."
-        )
-    if len(rows) > MOST_TRACKS:
-        raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
-    objects = [(label, is_own) for _, label, counts, is_own in rows if counts]
-    return Saved(
-        revision=job.revision,
-        pay=job.terms.pay_for(objects) if job.terms.rates.pays else None,
-        uncounted=[track_id for track_id, _, counts, _ in rows if not counts],
-    )

@@ -16,8 +16,8 @@ from keytrack_api.common import find
 from keytrack_api.jobs.carry_over import carry_over
 from keytrack_api.jobs.held import held_job, track_rows
 from keytrack_api.jobs.paths import boxes_of
-from keytrack_api.jobs.saving import tally
 from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place
+from keytrack_api.jobs.tally import tally
 from keytrack_api.projects.examples import example_view, examples_of
 
 
@@ -33,7 +33,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
     is_done = is_worker and job.state == "accepted" and job.kind != "practice"
     url = f"/api/jobs/{job.id}"
     return JobView(
-        **dict(await tally(session, job)),
+        **dict((await tally(session, job))[0]),
         id=job.id,
         state=job.state,
         frames=segment.frames,

@@ -1,0 +1,45 @@
+"""What a job's tracks amount to."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, func
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.work import IS_OWN_WORK, TrackRow
+from keytrack.errors import BadInput
+from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack_api.jobs.schemas import Saved
+
+_COLUMNS = TrackRow.job_id, TrackRow.id, TrackRow.label, TrackRow.counts
+_TRACKS = (
+    select(*_COLUMNS, IS_OWN_WORK.label("is_own"), func.length(TrackRow.track).label("size"))  # type: ignore[call-overload]
+    .where(col(TrackRow.job_id).in_(bindparam("jobs", expanding=True)))
+    .order_by(col(TrackRow.position))
+)
+
+
+async def tally(session: AsyncSession, *jobs: Job) -> list[Saved]:
+    """Raises if a job holds too much, which undoes a save."""
+    by_job: dict[str, list[Any]] = {job.id: [] for job in jobs}
+    for row in await session.exec(_TRACKS, params={"jobs": list(by_job)}):
+        by_job[row.job_id].append(row)
+    return [_total(job, by_job[job.id]) for job in jobs]
+
+
+def _total(job: Job, rows: Sequence[Any]) -> Saved:
+    if (size := sum(row.size for row in rows)) > LARGEST_JOB:
+        raise BadInput(
+            f"A job's tracks can take {LARGEST_JOB:,} bytes, and this save would make it {size:,}. "
+            "Use fewer key frames."
+        )
+    if len(rows) > MOST_TRACKS:
+        raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
+    objects = [(row.label, row.is_own) for row in rows if row.counts]
+    return Saved(
+        revision=job.revision,
+        pay=job.terms.pay_for(objects) if job.terms.rates.pays else None,
+        uncounted=[row.id for row in rows if not row.counts],
+    )

@@ -122,9 +122,9 @@ async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for
     reviewer = await member(campaign)
     blocked, _ = await campaign.worker()
     (only,) = await ok(campaign.operator.get(f"{campaign.url}/workers"))
-    await ok(campaign.operator.post(f"/api/workers/{only['id']}/block"))
     holder, job = await campaign.worker()
     other, _ = await campaign.worker()
+    await ok(campaign.operator.post(f"/api/workers/{only['id']}/block"))
     ids = {
         "job_id": job["id"],
         "project_id": campaign.video.project_id,

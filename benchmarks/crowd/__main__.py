@@ -50,12 +50,14 @@ async def kill_now_and_then(server: Server, chance: random.Random, kills: list[f
             await asyncio.sleep(0.5)
 
 
-async def oversee(campaign: Campaign) -> None:
+async def oversee(campaign: Campaign, cheats: set[str], no_cheats: asyncio.Event) -> None:
     """Until all has been done and paid three looks in a row, so that no late flag is missed."""
     quiet, seen, since = 0, None, time.monotonic()
     while quiet < 3:
         await asyncio.sleep(5)
         quiet = quiet + 1 if await campaign.look_in() else 0
+        if cheats <= campaign.flagged.keys():
+            no_cheats.set()
         status = campaign.status
         now = status["finished"], status["segments"], len(campaign.flagged), status["totals"]["paid_cents"]
         if seen != now:
@@ -87,16 +89,12 @@ async def simulate(
             )
             for number in range(options.workers)
         ]
+        cheats, no_cheats = {w.door.name for w in crowd if w.habit in habits.CHEATS}, asyncio.Event()
         async with asyncio.TaskGroup() as group:
-            cheats = [group.create_task(w.career(campaign.sight)) for w in crowd if w.habit in habits.CHEATS]
-            tasks = [
-                group.create_task(w.career(campaign.sight, cheats))
-                for w in crowd
-                if w.habit not in habits.CHEATS
-            ]
+            tasks = [group.create_task(worker.career(campaign.sight, no_cheats)) for worker in crowd]
             tasks.append(group.create_task(kill_now_and_then(server, chance, kills)))
-            await oversee(campaign)
-            for task in (*cheats, *tasks):
+            await oversee(campaign, cheats, no_cheats)
+            for task in tasks:
                 task.cancel()
 
         report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +20,7 @@ from keytrack.scope import Scope
 OVERLAP_SECONDS = 0.2  # A tenth of a segment, as by default.
 SECONDS_A_KEY = 0.4  # Several times a person's speed.
 # A cheat does this many jobs to a careful worker's one. It is kept by resting, since on a busy machine the
-# wait for the server would hide any difference in drawing time.
+# wait for the server would hide any difference in drawing time. Nobody rests once no cheat is left.
 CAREFUL_SLOWNESS = 3
 MOST_VIEWINGS = 4
 TRIES = {habits.sloppy: 2, habits.careful: 5}  # At a job that is sent back, before they leave for good.
@@ -40,8 +41,8 @@ class Worker:
     objects: int = 0
     faults: int = 0
 
-    async def career(self, sight: Sight, cheats: Collection[asyncio.Task[None]] = ()) -> None:
-        """Until they give up, are blocked, or are cancelled. They are slow while `cheats` are left."""
+    async def career(self, sight: Sight, no_cheats: asyncio.Event) -> None:
+        """Until they give up, are blocked, or are cancelled."""
         while True:
             began = time.monotonic()
             try:
@@ -61,8 +62,10 @@ class Worker:
                 job = None
             if not job:
                 await asyncio.sleep(self.random.uniform(2, 6))
-            elif cheats:
-                await asyncio.wait(cheats, timeout=(CAREFUL_SLOWNESS - 1) * (time.monotonic() - began))
+            elif self.habit is habits.careful:
+                rest = (CAREFUL_SLOWNESS - 1) * (time.monotonic() - began)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(no_cheats.wait(), rest)
 
     async def _do(self, api: Api, job: Any, truth: list[FileTrack]) -> Any:
         """A cheat is careful in their first job."""

@@ -29,6 +29,14 @@ async def test_slots_and_their_fees_never_pass_the_budget(stall):
     assert sum(map(stall.site.cost, await stall.books())) == 2 * reserve
 
 
+async def test_idle_slots_give_way_to_pay_that_is_held(stall):
+    reserve = stall.site.cost(150) + stall.site.cost(40)
+    await stall.campaign.change_project(crowd={"budget_cents": 3 * reserve})
+    await stall.work(objects=4)
+    await stall.chores(3)
+    assert (stall.free_slots(), (await stall.get("crowd"))["totals"]["held_cents"]) == (1, 40)
+
+
 async def test_withdrawing_lets_work_in_hand_finish_at_its_own_rates(stall):
     await stall.chores()
     visit = await stall.enter(stall.accept())

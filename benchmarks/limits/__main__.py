@@ -167,7 +167,17 @@ def zips(caller: Caller, folder: Path) -> Iterator[Trial]:
     yield Trial("zip that swells to over 1 GiB", swelling(5, 2**28), "times its own size")
 
 
-PARTS = {part.__name__: part for part in (bodies, projects, jobs, videos, zips)}
+def imports(caller: Caller, folder: Path) -> Iterator[Trial]:
+    url = f"{caller.video}/imports?use=start"
+    yield Trial("import that states a byte over", lambda: caller.announce(url, 500_000_001), "500,000,000")
+    swelling = inputs.swelling_zip(folder / "rows.zip", 1, 500_000_001, ".txt")
+    yield Trial("import that swells to a byte over", caller.import_(swelling), "500 MB")
+    # Too long for this video, which shows only once all of it has been read.
+    longest = caller.import_(inputs.mot_rows(folder / "rows.txt", 500_000_000))
+    yield Trial("import of 500 MB", longest, "frame", is_known=False)
+
+
+PARTS = {part.__name__: part for part in (bodies, projects, jobs, videos, zips, imports)}
 
 
 def main() -> None:
@@ -195,8 +205,12 @@ def main() -> None:
                 report.at_most(f"{trial.name}: refused in", cost.seconds, REFUSAL_SECONDS, "s")
             else:
                 report.note(f"{trial.name}: {'refused' if said else 'taken'} in", cost.seconds, "s")
-            report.note("    memory added", cost.megabytes - before, "MB")
-            report.at_most("    others wait", cost.stall, STALL_SECONDS, "s")
+            report.at_most(
+                f"  with {cost.megabytes - before:,.0f} MB more, while others wait",
+                cost.stall,
+                STALL_SECONDS,
+                "s",
+            )
     report.finish()
 
 

@@ -76,12 +76,21 @@ def many_images(path: Path, count: int) -> Path:
     return path
 
 
-def swelling_zip(path: Path, members: int, size: int) -> Path:
+def swelling_zip(path: Path, members: int, size: int, suffix: str = ".ppm") -> Path:
     """Its members begin as a picture does, and go on with zeros."""
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for number in range(members):
-            with archive.open(f"{number}.ppm", "w") as member:
+            with archive.open(f"{number}{suffix}", "w") as member:
                 member.writelines([DOT, *zeros(size - len(DOT))])
+    return path
+
+
+def mot_rows(path: Path, size: int) -> Path:
+    """A hundred boxes on each frame, until the next frame would not fit."""
+    rows = b"".join(b"#,%d,100.25,20.75,30.25,40.75,1,1,1\n" % track for track in range(1, 101))
+    with path.open("wb") as file:
+        for frame in range(1, size // len(rows.replace(b"#", b"000000")) + 1):
+            file.write(rows.replace(b"#", b"%06d" % frame))
     return path
 
 

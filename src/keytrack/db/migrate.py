@@ -1,22 +1,26 @@
 """Bring a database to the current schema."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, inspect, select, text
 
 from keytrack.db.database import Database
 from keytrack.db.schema import METADATA
 from keytrack.errors import BadInput
 
+if TYPE_CHECKING:
+    from alembic.config import Config
+
 _LOCK = int.from_bytes(b"keytrack")
+_MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def alembic_config(connection: Connection) -> Config:
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection, "metadata": METADATA})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     return config
 
 
@@ -25,10 +29,21 @@ async def migrate(db: Database) -> None:
     async with db.writer.begin() as connection:
         if connection.dialect.name == "postgresql":
             await connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
-        await connection.run_sync(upgrade)
+        if not await connection.run_sync(_is_current):
+            await connection.run_sync(upgrade)
+
+
+def _is_current(connection: Connection) -> bool:
+    """Without Alembic, which takes a tenth of a start to load. A migration's name begins with its number."""
+    newest = max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
+    is_made = inspect(connection).has_table("alembic_version")
+    return is_made and connection.scalar(text("SELECT version_num FROM alembic_version")) == newest
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
+    from alembic import command
+    from alembic.util import CommandError
+
     try:
         command.upgrade(alembic_config(connection), revision)
     except CommandError as error:

@@ -164,7 +164,7 @@ PARTS = {
                     d.video, (d.folder / "truth.txt").open("rb"), use="finished", label=["1=person"])),
                 f"import clip.mp4 truth.txt --as finished --label 1=person {OWN}",
                 f"{VIDEO} | push 'Import a file' | give truth.txt | choose use finished"
-                " | type labels 1=person | push Import | see 'key frames'"),
+                " | type labels 1=person | push Import | see truth.txt | see tracks,"),
         Feature("export mot", EXPORT, _export("videos/{video}", format="mot"),
                 lambda c, d: _fetch(c, d, c.create_export(d.video, m.NewExport(format="mot"))),
                 f"export clip.mp4 --to mot {OWN}", f"{VIDEO} | save 'Download tracks'"),

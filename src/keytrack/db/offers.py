@@ -33,7 +33,9 @@ def offered(project_id: str) -> ColumnElement[bool]:
 
 
 async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
-    query = select(func.count()).select_from(Job).where(offered(project_id), Job.state == "open")
+    """From the videos down, so that each is looked at once and no segment's row is read."""
+    query = select(func.count()).select_from(Video).join(Segment).join(Job)
+    query = query.where(Video.project_id == project_id, Job.kind == "pool", Job.state == "open", ON_SHOW)
     return (await session.exec(query)).one()
 
 

@@ -77,6 +77,15 @@ def test_undo_outlasts_a_reload(desk):
     assert desk.saved(editor) == []
 
 
+def test_a_tracker_that_is_still_compiling_is_not_called_slow(desk):
+    editor = desk.project().as_worker()
+    editor.page.route("**/paths?*", lambda route: route.abort())
+    starting = {"detail": "Not ready: preparing to handle paths."}
+    editor.page.route("**/readyz", lambda route: route.fulfill(status=503, json=starting))
+    editor.draw(BOX)
+    expect(editor.page.get_by_text("The tracker is starting")).to_be_visible()
+
+
 def test_a_server_restart_loses_nothing(desk, server):
     editor = desk.project().as_worker()
     editor.draw(square(0))

@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -93,7 +95,10 @@ def prove_writers(report: Report, folder: Path) -> None:
 
 
 def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
-    """Both as commands, from start to end."""
+    """Both as commands, from start to end.
+
+    A machine's speed drifts, and ours is too short to even that out. So it runs twice before and twice after.
+    """
     content = _simulated(max(boxes // 10, 300), boxes // 295, 300)
     for ours, theirs in {"mot": "mot_seq", "cvat": "cvat", "coco": "coco_instances"}.items():
         to, their_to = ("mot", "mot_seq_gt") if ours == "coco" else ("coco", "coco_instances")
@@ -102,10 +107,12 @@ def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
             clip = formats.packs.Clip("clip", content.header, [content.tracks])
             formats.files.write_pack([clip], into, formats.FORMATS[ours], formats.ExportOptions())
         source = source if ours == "coco" else source / "clip"
-        seconds = _convert(source, "-o", folder / f"ours-{ours}", "--to", to)
+        convert = partial(_convert, source, "-o", folder / f"ours-{ours}", "--to", to)
+        before = [convert(), convert()]
         began = time.perf_counter()
         working = peer("convert", source, theirs, folder / f"theirs-{ours}", their_to)
         total = time.perf_counter() - began
+        seconds = fmean([*before, convert(), convert()])
         for written in (folder / f"ours-{ours}", folder / f"theirs-{ours}"):
             found = formats.read(written)[0].tracks
             assert sum(len(t.path) for t in found) == sum(len(t.path) for t in content.tracks), written

@@ -34,10 +34,10 @@ def _family(pid: int) -> list[int]:
     return [pid, *children]
 
 
-def _megabytes(pid: int) -> float:
-    """Pages that processes share are split between them."""
+def _megabytes(pid: int) -> list[float]:
+    """Of the server and each child. Pages that processes share are split between them."""
     rollups = (Path(f"/proc/{each}/smaps_rollup").read_text() for each in _family(pid))
-    return sum(int(rollup.split("Pss:")[1].split()[0]) for rollup in rollups) * 1024 / 1e6
+    return [int(rollup.split("Pss:")[1].split()[0]) * 1024 / 1e6 for rollup in rollups]
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -65,8 +65,10 @@ def watched(report: Report, server: Server, project_id: str, name: str) -> Itera
     finally:
         done.set()
         asking.join()
+    peak = max(memory, key=sum)
     report.note(f"{name}: CPU", _cpu_seconds(pid) - used, "s")
-    report.at_most(f"{name}: peak memory, server and child", max(memory), MEGABYTES, "MB")
+    report.at_most(f"{name}: peak memory, server and child", sum(peak), MEGABYTES, "MB")
+    report.note("  of which the child", sum(peak[1:]), "MB")
     report.at_most(f"{name}: gateway's reply, 95th percentile", np.percentile(replies, 95), REPLY_MS, "ms")
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from keytrack.context import Context
 from keytrack.events.catalogue import JobAccepted, VideoChanged, WebhookDue, WebhookTested
 from keytrack.events.consumer import Consumer
+from keytrack_stitcher.backlog import EVENTS_AT_ONCE, Backlog
 from keytrack_stitcher.planning import plan
 from keytrack_stitcher.storing import read_snapshot, write_plan
 from keytrack_stitcher.webhooks.announcing import announce, announce_test
@@ -15,7 +16,7 @@ from keytrack_stitcher.webhooks.sending import ATTEMPTS, send
 
 def consumers(context: Context) -> list[Consumer[Any]]:
     return [
-        Consumer(JobAccepted, partial(stitch, context)),
+        Consumer(JobAccepted, Backlog(context.db, partial(stitch, context)).handle, at_once=EVENTS_AT_ONCE),
         Consumer(VideoChanged, partial(announce, context)),
         Consumer(WebhookTested, partial(announce_test, context)),
         Consumer(WebhookDue, partial(send, context), at_once=16, attempts=ATTEMPTS),

@@ -89,7 +89,12 @@ class Database:
 
 def _sqlite_engine(url: URL, begin: str, connections: int) -> AsyncEngine:
     engine = create_async_engine(
-        url, pool_size=connections, max_overflow=0, hide_parameters=True, connect_args={"timeout": 30}
+        url,
+        pool_size=connections,
+        max_overflow=0,
+        pool_use_lifo=True,  # Each connection has a cache of its own, so few should do the work.
+        hide_parameters=True,
+        connect_args={"timeout": 30},
     )
 
     @event.listens_for(engine.sync_engine, "connect")

@@ -1,5 +1,6 @@
 """Rows are checked and become tracks."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -37,9 +38,8 @@ def assembled(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotati
     if line_lengths(frames[order], goes_on[order] & ~borders, header.every).sum() > MOST_BOXES:
         raise BadInput(f"it comes to over {MOST_BOXES:,} boxes, the most that is read; split it by frames")
     values = np.column_stack([corners, rows.column(rows.confidence, float).clip(0, 1)]).astype(np.float32)
-    names = {name: name.strip() for name in set(rows.labels)}
-    labels, tracks, mixed = np.array([names[name] for name in rows.labels], object), [], 0
-    rows.require(labels != "", lambda _: "its label is empty")
+    (names, labels), tracks, mixed = _numbered_labels(rows), [], 0
+    attributes = np.fromiter(rows.attributes or (), object)
 
     for own in np.split(order, np.flatnonzero(borders)[:-1] + 1):
         if not len(seen := own[shown[own]]):
@@ -53,24 +53,33 @@ def assembled(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotati
             outside = outside_of(path.frames, keys.frames, header.every) if len(keys) else ()
         else:
             outside = tuple((frame, not value) for frame, value in from_flags(frames[own], shown[own]))
-        kinds = Counter(labels[seen].tolist())
-        mixed += len(kinds) > 1
-        states = [rows.attributes[row] for row in seen.tolist()] if rows.attributes else []
+        kinds = labels[seen]
+        is_mixed = bool((kinds != kinds[0]).any())
+        mixed += is_mixed
         tracks.append(
             FileTrack(
                 int(ids[own[0]]),
-                kinds.most_common(1)[0][0],
+                names[Counter(kinds.tolist()).most_common(1)[0][0] if is_mixed else kinds[0]],
                 path,
                 keys,
                 outside,
                 from_flags(frames[seen], occluded[seen]),
-                from_states(frames[seen], states),
+                from_states(frames[seen], attributes[seen].tolist()) if rows.attributes else {},
             )
         )
     if mixed:
         notes.append(f"{mixed} tracks change their class; each took its most frequent one")
     reach = range(frames.min(), frames.max() + 1) if len(frames) else None
     return Annotations(replace(header, labels=_labels(header, tracks)), tracks, tuple(notes), reach)
+
+
+def _numbered_labels(rows: Rows) -> tuple[list[str], NDArray[np.intp]]:
+    names = sorted({name.strip() for name in set(rows.labels)})
+    places = {name: bisect_left(names, name.strip()) for name in set(rows.labels)}
+    labels = np.fromiter(map(places.__getitem__, rows.labels), np.intp)
+    if "" in names:
+        rows.require(labels != names.index(""), lambda _: "its label is empty")
+    return names, labels
 
 
 def _corners(rows: Rows, shown: Mask) -> NDArray[np.float64]:

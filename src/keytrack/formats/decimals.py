@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Column = NDArray[Any] | int | bytes
 
 ROWS_AT_ONCE = 1 << 14
+_TEMPLATE_BYTES_AT_ONCE = 1 << 19  # Long rows go in smaller batches.
 _NOTHING = 0  # pads a value to its column's width, and is taken out at the end
 
 
@@ -31,8 +32,9 @@ def text_rows(
         else:
             fixed[-1] += (column if isinstance(column, bytes) else b"%d" % column) + after
     order = np.arange(len(arrays[0])) if order is None else order
-    for start in range(0, len(order), ROWS_AT_ONCE):
-        rows = order[start : start + ROWS_AT_ONCE]
+    step = min(ROWS_AT_ONCE, _TEMPLATE_BYTES_AT_ONCE // len(template))
+    for start in range(0, len(order), step):
+        rows = order[start : start + step]
         blocks = [_characters(array[rows], decimals) for array in arrays]
         line = (
             b"".join(text + bytes(len(block)) for text, block in zip(fixed, blocks, strict=False)) + fixed[-1]

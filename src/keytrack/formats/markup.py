@@ -3,21 +3,21 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from html import escape
 from math import isfinite
 from xml.parsers import expat
+
+from msgspec import Struct, ValidationError, convert
 
 from keytrack.errors import BadInput
 
 DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 DEEPEST = 50
-_CHARACTERS_AT_ONCE = 1 << 20
+_CHARACTERS_AT_ONCE = 1 << 15  # Few enough for their nodes to be read while the processor has them at hand.
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "0.0": False, "1.0": True}
 
 
-@dataclass(slots=True)
-class Node:
+class Node(Struct, gc=False):
     tag: str
     attributes: dict[str, str]
     line: int
@@ -66,8 +66,8 @@ class Node:
 
 def numbers(nodes: Sequence[Node], name: str) -> list[float]:
     """`Node.number` of each, without a call for each unless one is unusual."""
-    with suppress(KeyError, ValueError):
-        found = [float(node.attributes[name]) for node in nodes]
+    with suppress(KeyError, ValidationError):
+        found: list[float] = convert([node.attributes[name] for node in nodes], list[float], strict=False)
         if isfinite(sum(found)):
             return found
     return [node.number(name) for node in nodes]

@@ -10,7 +10,7 @@ from tempfile import SpooledTemporaryFile
 from keytrack.formats.model import Boxes, FileTrack, Window
 from keytrack.formats.timelines import Timeline, without_repeats
 
-SPOOL_BYTES = 8 << 20
+SPOOL_BYTES = 2 << 20
 
 
 def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:

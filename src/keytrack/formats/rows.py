@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,12 @@ class Rows:
         return np.broadcast_to(np.asarray(values, kind), len(self.labels))
 
     def only(self, wanted: Mask) -> "Rows":
+        if wanted.all():
+            return self
         rows = np.flatnonzero(wanted)
-        arrays: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        labels = [self.labels[row] for row in rows.tolist()]
-        return replace(self, place=lambda row: self.place(int(rows[row])), labels=labels, **arrays)
+        taken: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        taken |= {k: [v[row] for row in rows.tolist()] for k, v in vars(self).items() if isinstance(v, list)}
+        return replace(self, place=lambda row: self.place(int(rows[row])), **taken)
 
     def require(self, right: Mask, fault: Callable[[int], str]) -> None:
         if not right.all():
@@ -77,8 +80,9 @@ class Gathered(defaultdict[str, list[Any]]):
             column.append(changes.get(name, column[row]))
 
     def rows(self, spell: Callable[[Any], str], **instead: Any) -> Rows:
-        columns: dict[str, Any] = {**self, "place": lambda row: spell(self["place"][row]), **instead}
-        return Rows(**columns)
+        boxes = np.fromiter(chain.from_iterable(self["boxes"]), float).reshape(-1, 4)
+        columns: dict[str, Any] = {**self, "boxes": boxes, "place": lambda row: spell(self["place"][row])}
+        return Rows(**columns | instead)
 
 
 def turned(box: Sequence[float], degrees: float, pivot: Sequence[float]) -> tuple[float, ...]:

@@ -18,8 +18,8 @@ from keytrack.formats.timelines import Timeline
 from keytrack.paths import path_from_bytes
 from keytrack.tracks import Change, Flip, Track
 
-# Submissions are loaded for about this many frames at a time: 20 MB of paths at 50 objects.
-FRAMES_AT_ONCE = 20_000
+# Submissions are loaded for about this many frames at a time: 10 MB of paths at 50 objects.
+FRAMES_AT_ONCE = 10_000
 
 HOLDS_TRACK = and_(
     col(TrackNumber.video_id) == LinkEnd.video_id,
@@ -88,12 +88,17 @@ _STATES = (
     .outerjoin_from(Segment, Restitch)
     .order_by(col(Segment.number))
 )
-# Built once, because in a backlog most events ask only this.
+# Built once, because every event asks this.
 _ONE_STATE = _STATES.where(col(Segment.id) == bindparam("id"))
 
 
 async def segment_state(session: AsyncSession, segment_id: str) -> SegmentState | None:
     return next(iter(await _states(session, _ONE_STATE, id=segment_id)), None)
+
+
+async def behind_among(session: AsyncSession, segment_ids: Collection[str]) -> set[str]:
+    states = await _states(session, _STATES.where(col(Segment.id).in_(list(segment_ids))))
+    return {state.id for state in states if state.is_behind}
 
 
 async def segment_states(

@@ -1,13 +1,16 @@
 """Reading COCO. A frame that is not among its images is unannotated, not empty."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
+from math import nan
 from pathlib import PurePosixPath
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Raw, Struct
+from numpy.typing import NDArray
 
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
@@ -18,6 +21,7 @@ from keytrack.formats.rows import NO_TRACK, Rows
 from keytrack.formats.timelines import States
 
 _TRUE = (True, "true")
+_OF_ANOTHER_VIDEO = -1  # in place of a frame
 RESERVED = {"occluded", "track_id", "keyframe", "outside", "rotation"}  # among an annotation's attributes
 
 Key = int | str
@@ -40,8 +44,8 @@ class _Image(Struct):
     frame_index: _Count | None = None
 
 
-class _Tracked(Struct, kw_only=True):
-    track_id: float | None = None
+class _Tracked(Struct, kw_only=True, gc=False):
+    track_id: float = nan
 
 
 class _Annotation(_Tracked):
@@ -69,7 +73,7 @@ class _File(Struct):
 class _Said(NamedTuple):
     """An annotation's attributes."""
 
-    track_id: float | None
+    track_id: float
     occluded: bool
     keyframe: bool
     outside: bool  # Datumaro keeps the box with which CVAT ends a run, and marks it so.
@@ -81,35 +85,36 @@ def read(file: Opened) -> Annotations:
     name, images = _one_video(content, file.video)
     frames, notes = _frames(images)
     labels = {category.id: category.name.strip() for category in content.categories}
-    listed = content.annotations
-    _check_ids("image", [box.image_id for box in listed], {image.id for image in content.images})
-    _check_ids("category", [box.category_id for box in listed], set(labels))
-    said = _attributes(listed)
-    if crowds := sum(box.image_id in frames for box in listed if box.iscrowd):
+    boxes = content.annotations
+    _check_ids("image", image_ids := [box.image_id for box in boxes], {image.id for image in content.images})
+    _check_ids("category", category_ids := [box.category_id for box in boxes], set(labels))
+    said, says = _attributes(boxes)
+    corners = np.fromiter(chain.from_iterable([box.bbox for box in boxes]), float).reshape(-1, 4)
+    corners[:, 2:] += corners[:, :2]
+    ids = _first_given(
+        np.array([each.track_id for each in said], float)[says],
+        [box.track_id for box in boxes],
+        [box.instance_id for box in boxes],
+    )
+    rows = Rows(
+        "annotations[{}]".format,
+        ids,
+        np.array([frames.get(image, _OF_ANOTHER_VIDEO) for image in image_ids]),
+        corners,
+        [labels[category] for category in category_ids],
+        occluded=np.array([each.occluded for each in said])[says],
+        keyed=np.array([each.keyframe for each in said])[says],
+        confidence=np.array([box.score for box in boxes]),
+        attributes=np.array([each.states for each in said])[says].tolist(),
+    )
+    is_ours, is_crowd = np.not_equal(rows.frames, _OF_ANOTHER_VIDEO), rows.column([b.iscrowd for b in boxes])
+    if crowds := np.count_nonzero(is_ours & is_crowd):
         notes.append(f"{crowds} crowd regions were left out")
-    places = [
-        place
-        for place, box in enumerate(listed)
-        if box.image_id in frames and not box.iscrowd and not said[place].outside
-    ]
+    is_outside = np.array([each.outside for each in said], bool)[says]
     header = _header(
         tuple(map(FileLabel, dict.fromkeys(labels.values()))), name, images, list(frames.values())
     )
-    boxes, said = [listed[place] for place in places], [said[place] for place in places]
-    corners = np.fromiter(chain.from_iterable([box.bbox for box in boxes]), float).reshape(-1, 4)
-    corners[:, 2:] += corners[:, :2]
-    rows = Rows(
-        lambda row: f"annotations[{places[row]}]",
-        list(map(_track_id, boxes, said)),
-        [frames[box.image_id] for box in boxes],
-        corners,
-        [labels[box.category_id] for box in boxes],
-        occluded=[own.occluded for own in said],
-        keyed=[own.keyframe for own in said],
-        confidence=[box.score for box in boxes],
-        attributes=[own.states for own in said],
-    )
-    return assembled(rows, header, notes)
+    return assembled(rows.only(is_ours & ~is_crowd & ~is_outside), header, notes)
 
 
 def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
@@ -118,12 +123,13 @@ def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
         raise BadInput(f"annotations[{place}]: no {kind} has the id {used[place]!r}")
 
 
-def _attributes(boxes: list[_Annotation]) -> list[_Said]:
-    texts, known = [bytes(box.attributes) for box in boxes], {}
-    for place, text in enumerate(texts):
-        if text not in known:
-            known[text] = _said(text, "annotations", place, "attributes")
-    return [known[text] for text in texts]
+def _attributes(boxes: list[_Annotation]) -> tuple[list[_Said], NDArray[np.intp]]:
+    """The different things that boxes say, and which each says."""
+    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
+    says = np.fromiter([numbers[bytes(box.attributes)] for box in boxes], np.intp)
+    firsts = np.unique(says, return_index=True)[1].tolist()
+    said = zip(numbers, firsts, strict=True)
+    return [_said(text, "annotations", place, "attributes") for text, place in said], says
 
 
 def _said(text: bytes, *place: str | int) -> _Said:
@@ -137,10 +143,11 @@ def _said(text: bytes, *place: str | int) -> _Said:
     return _Said(decoded(_Tracked, text, *place).track_id, occluded, keyframe, outside, states)
 
 
-def _track_id(box: _Annotation, said: _Said) -> float:
-    if said.track_id is not None:
-        return said.track_id
-    return box.instance_id if box.track_id is None else box.track_id
+def _first_given(ids: NDArray[np.float64], *others: list[float]) -> NDArray[np.float64]:
+    for other in others:
+        if np.isnan(ids).any():
+            ids = np.where(np.isnan(ids), other, ids)
+    return ids
 
 
 def _one_video(content: _File, video: AskVideo) -> tuple[str, list[_Image]]:

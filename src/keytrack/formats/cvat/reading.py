@@ -84,7 +84,8 @@ def _add_image(found: Gathered, image: Node, boxes: list[Node], states: _StatesR
 def _add_track(found: Gathered, track: Node, boxes: list[Node], states: _StatesReader) -> bool:
     number, label, frames = track.number("id"), track.word("label"), numbers(boxes, "frame")
     boxes = [boxes[place] for place in sorted(range(len(boxes)), key=frames.__getitem__)]
-    attributes = [states(label, _said(box) if box.children else ()) for box in boxes]
+    silent = states(label, ())
+    attributes = [states(label, _said(box)) if box.children else silent for box in boxes]
     return _add(found, boxes, ids=number, frames=sorted(frames), labels=label, attributes=attributes)
 
 

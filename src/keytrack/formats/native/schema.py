@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, FiniteFloat, StrictBool, StrictStr
+from pydantic import AfterValidator, ConfigDict, Field, FiniteFloat, StrictBool, StrictStr
 
 from keytrack.scope import Scope
 from keytrack.tracks import Flips, Frame, KeyFrame, Pixel, Value, in_frame_order
@@ -11,17 +11,21 @@ NAME = "keytrack"
 VERSION = 1
 
 
-class Attribute(Value):
+class _Part(Value):
+    model_config = ConfigDict(defer_build=True)  # Commands on other formats need not wait for these.
+
+
+class Attribute(_Part):
     name: str
     choices: tuple[str, ...] = ()
 
 
-class Label(Value):
+class Label(_Part):
     name: str
     attributes: tuple[Attribute, ...] = ()
 
 
-class Video(Value):
+class Video(_Part):
     name: str = ""
     width: int = Field(ge=0, lt=2**31)
     height: int = Field(ge=0, lt=2**31)
@@ -30,29 +34,29 @@ class Video(Value):
     rate: FiniteFloat | None = Field(default=None, gt=0)
 
 
-class Gap(Value):
+class Gap(_Part):
     first: Frame
     last: Frame
     reason: str = ""
 
 
-class Flag(Value):
+class Flag(_Part):
     frame: Frame
     value: bool | None
 
 
-class Change(Value):
+class Change(_Part):
     frame: Frame
     value: StrictBool | StrictStr | None
 
 
-class Path(Value):
+class Path(_Part):
     frames: list[Frame]
     boxes: list[tuple[Pixel, Pixel, Pixel, Pixel]]
     confidence: list[Annotated[float, Field(ge=0, le=1)]] | None = None
 
 
-class Track(Value):
+class Track(_Part):
     id: int = Field(ge=0, lt=2**63)
     label: str
     keys: Annotated[tuple[KeyFrame, ...], AfterValidator(in_frame_order)] = ()
@@ -62,7 +66,7 @@ class Track(Value):
     path: Path | None = None
 
 
-class File(Value):
+class File(_Part):
     format: Literal["keytrack"]
     version: Literal[1]
     video: Video | None = None

@@ -1,6 +1,7 @@
 """{id: {label, boxes: {frame: {xtl, ytl, xbr, ybr, outside, occluded, attributes}}}}"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO, NotRequired
 
 from typing_extensions import TypedDict
@@ -44,8 +45,8 @@ def read(file: Opened) -> Annotations:
                 hidden=box.get("outside", False),
                 attributes=states_of(box.get("attributes", ())),
             )
-    rows = found.rows("{0[0]}.boxes.{0[1]}".format, boxes=at_least_a_pixel(found["boxes"]))
-    return assembled(rows, Header())
+    rows = found.rows("{0[0]}.boxes.{0[1]}".format)
+    return assembled(replace(rows, boxes=at_least_a_pixel(rows.boxes)), Header())
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:

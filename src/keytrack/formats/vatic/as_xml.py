@@ -1,6 +1,7 @@
 """annotations > track[id, label] > box[frame, xtl, ytl, xbr, ybr, outside, occluded] > attribute"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import IO
 
 from keytrack.formats.assembling import assembled
@@ -27,7 +28,8 @@ def read(file: Opened) -> Annotations:
                 hidden=flags(boxes, "outside"),
                 attributes=[states_of(tuple(each.text for each in box.all("attribute"))) for box in boxes],
             )
-    return assembled(found.rows("line {}".format, boxes=at_least_a_pixel(found["boxes"])), Header())
+    rows = found.rows("line {}".format)
+    return assembled(replace(rows, boxes=at_least_a_pixel(rows.boxes)), Header())
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:

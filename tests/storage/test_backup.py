@@ -9,8 +9,11 @@ from keytrack.db.schema import METADATA
 from keytrack.db.tables.events import OutboxRow
 from keytrack.db.tables.projects import Project
 from keytrack.errors import BadInput, Conflict
+from keytrack.events.catalogue import JobAccepted
 from keytrack.settings import Settings
 from keytrack_cli.wiring import open_context
+from keytrack_stitcher.service import stitch
+from tests.stitching.videos import Scene, still
 from tests.support.gateway import Campaign, Gateway, ok, save, track
 from tests.support.outside import postgres_database
 from tests.support.rows import all_rows
@@ -57,6 +60,21 @@ async def test_an_installation_moves_to_postgresql_and_s3_and_back(campaign, s3,
     async with open_context(Settings(data=tmp_path / "back")) as back:
         await restore(back, tmp_path / "2.zip")
         assert await contents(back) == original
+
+
+async def test_work_that_the_stitcher_had_not_reached_is_stitched_after_a_restore(sqlite_context, tmp_path):
+    scene = await Scene.of(sqlite_context, 4)
+    await scene.finish(0, still("a", 0))
+    for number in (1, 3):  # A broker holds their events.
+        await scene.accept(number, still("a", 0))
+    await back_up(sqlite_context, tmp_path / "backup.zip")
+
+    async with open_context(Settings(data=tmp_path / "new")) as scene.context:
+        await restore(scene.context, tmp_path / "backup.zip")
+        for row in await all_rows(scene.context, OutboxRow):
+            if row.queue == JobAccepted.queue:
+                await stitch(scene.context, JobAccepted.model_validate_json(row.body))
+        assert await scene.ids() == {"0a": 1, "1a": 1, "3a": 2}
 
 
 async def test_a_restore_overwrites_nothing_and_a_bad_file_leaves_the_installation_usable(campaign, tmp_path):

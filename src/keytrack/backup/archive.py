@@ -16,6 +16,7 @@ from keytrack.context import Context
 from keytrack.db.migrate import upgrade
 from keytrack.errors import BadInput, Conflict
 from keytrack.media.store import CHUNK
+from keytrack.replacing import replacing
 
 FORMAT = {"format": "keytrack-backup", "version": 1}
 _MANIFEST, _MEDIA = "keytrack.json", "media/"
@@ -26,19 +27,13 @@ Progress = Callable[[Sequence[str]], Iterable[str]]
 
 async def back_up(context: Context, file: Path, progress: Progress = iter) -> None:
     """Safe while keytrack runs: the rows are one snapshot, and the media that they name never change."""
-    partial = file.with_name(file.name + ".part")
-    partial.touch(mode=0o600)
-    try:
-        with ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-            async with context.db.read() as session:
-                await (await session.connection()).run_sync(_dump, archive)
-            for key in progress(await context.media.keys()):
-                with suppress(FileNotFoundError):  # Deleted meanwhile.
-                    async with context.media.local(key) as source:
-                        archive.write(source, _MEDIA + key, compress_type=ZIP_STORED)
-        partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
+    with replacing(file, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        async with context.db.read() as session:
+            await (await session.connection()).run_sync(_dump, archive)
+        for key in progress(await context.media.keys()):
+            with suppress(FileNotFoundError):  # Deleted meanwhile.
+                async with context.media.local(key) as source:
+                    archive.write(source, _MEDIA + key, compress_type=ZIP_STORED)
 
 
 def _dump(connection: Connection, archive: ZipFile) -> None:

@@ -11,15 +11,22 @@ from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Export, Video
 from keytrack.db.tables.quality import Appraisal
+from keytrack.db.tables.webhooks import WebhookDelivery
 from keytrack.events import catalogue as events
+from keytrack.stitching.stored import segment_states
 
 
 async def resume_work(transaction: Transaction) -> None:
     """Handlers are safe to run twice, so it does no harm to name more than was under way."""
-    for video_id, state in await transaction.exec(select(Video.id, col(Ingest.state)).outerjoin(Ingest)):
+    videos = select(Video.id, col(Ingest.state)).outerjoin(Ingest)
+    for video_id, state in (await transaction.exec(videos)).all():
         if state in (None, "cutting"):
             transaction.emit(events.VideoSubmitted(video_id=video_id))
-        transaction.emit(events.JobAccepted(video_id=video_id, segment_id="", submission_id=""))
+        for segment in await segment_states(transaction, video_id):
+            if segment.is_behind:
+                transaction.emit(
+                    events.JobAccepted(video_id=video_id, segment_id=segment.id, submission_id="")
+                )
     jobless = select(Segment.video_id, Segment.id).where(
         ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == "pool")
     )
@@ -48,3 +55,7 @@ async def resume_work(transaction: Transaction) -> None:
     for import_id in await transaction.exec(select(Import.id).where(~col(Import.done))):
         transaction.emit(events.ImportRequested(import_id=import_id))
         transaction.emit(events.ImportRead(import_id=import_id))
+    for delivery_id in await transaction.exec(
+        select(WebhookDelivery.id).where(WebhookDelivery.attempts == 0)
+    ):
+        transaction.emit(events.WebhookDue(delivery_id=delivery_id))

@@ -49,6 +49,14 @@ class Value(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", json_schema_serialization_defaults_required=True)
 
+    def amended(self, change: Self) -> Self:
+        """With the fields that `change` was given, at any depth. A list or mapping is one field."""
+        given = {name: getattr(change, name) for name in change.model_fields_set}
+        inner = {
+            name: getattr(self, name).amended(new) for name, new in given.items() if isinstance(new, Value)
+        }
+        return self.model_copy(update=given | inner)
+
 
 class KeyFrame(Value):
     """A box that a person placed or accepted."""

@@ -96,3 +96,22 @@ async def test_every_operation_is_described_and_every_json_body_has_an_example(s
     }
     assert len(names) > 20
     assert [name for name in names if "examples" not in schema["components"]["schemas"][name]] == []
+
+
+async def test_a_change_leaves_what_it_does_not_name(campaign):
+    rates = {"currency": "EUR", "base_cents": 5, "object_cents": 3, "label_cents": {"car": 9}}
+    crowd = {"budget_cents": 900, "grading": {"least_iou": 0.7}}
+    await campaign.change_project(rates=rates, crowd=crowd, schedule={"mode": "fixed"})
+
+    project = await campaign.change_project(
+        rates={"base_cents": 6}, crowd={"grading": {"grace_frames": 1}}, schedule={"interval": 7}
+    )
+    assert (rates | {"base_cents": 6}).items() <= project["rates"].items()
+    assert {"least_iou": 0.7, "grace_frames": 1}.items() <= project["crowd"]["grading"].items()
+    assert project["crowd"]["budget_cents"] == 900
+    assert (await campaign.change_project(rates={"label_cents": {}}))["rates"]["label_cents"] == {}
+
+    url = f"/api/videos/{campaign.video.id}"
+    video = await ok(campaign.operator.patch(url, json={"schedule": {"tolerance": 2}}))
+    assert {"mode": "fixed", "interval": 7, "tolerance": 2}.items() <= video["schedule"].items()
+    assert (await ok(campaign.operator.patch(url, json={"schedule": None})))["schedule"] is None

@@ -61,10 +61,8 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
             changes["labels"] = labels_from(body.labels, project.labels)
             await refuse_losing_work(transaction, project, changes["labels"])
             drop_terms_of_removed(project, changes["labels"])
-        if body.crowd is not None:
-            changes["crowd"] = project.crowd.model_copy(
-                update={name: getattr(body.crowd, name) for name in body.crowd.model_fields_set}
-            )
+        for name in changes.keys() & {"schedule", "rates", "crowd"}:
+            changes[name] = getattr(project, name).amended(changes[name])
         currency = project.rates.currency
         project.sqlmodel_update(changes)
         check_terms(context.settings, project)

@@ -54,7 +54,7 @@ class NewProject(Value):
 
 
 class ProjectChange(Value):
-    """What is left out stays as it is. New rates and box sizes hold for jobs taken from now on."""
+    """What is left out, at any depth, stays as it is. New rates and sizes hold for jobs taken from now on."""
 
     model_config = example(instructions="Box every person, even when partly hidden.")
 
@@ -64,7 +64,7 @@ class ProjectChange(Value):
     schedule: Schedule | None = None
     rates: Rates | None = None
     least_box: LeastBox | None = None
-    crowd: Crowd | None = Field(default=None, description="Its fields too stay as they are if left out.")
+    crowd: Crowd | None = None
 
 
 class ProjectView(View):

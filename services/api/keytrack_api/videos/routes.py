@@ -19,7 +19,7 @@ router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
 
 
 class VideoChange(Value):
-    """What is left out stays as it is."""
+    """What is left out, at any depth, stays as it is."""
 
     model_config = example(ignore_regions=[[0, 0, 200, 80]])
 
@@ -47,10 +47,12 @@ async def show_video(context: Ctx, video_id: Id, wait: Wait = 0) -> VideoView:
 async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoView:
     """Rename a video, or set its own schedule or ignore regions."""
     changes = {name: value for name, value in body if value is not None}
-    if "schedule" in body.model_fields_set:
-        changes["schedule"] = body.schedule
     async with context.db.write() as transaction:
-        (await find(transaction, Video, video_id)).sqlmodel_update(changes)
+        video = await find(transaction, Video, video_id)
+        if "schedule" in body.model_fields_set:
+            before = video.schedule or (await find(transaction, Project, video.project_id)).schedule
+            changes["schedule"] = body.schedule and before.amended(body.schedule)
+        video.sqlmodel_update(changes)
         view = await video_view(transaction, video_id)
         await transaction.commit()
     return view

@@ -106,10 +106,9 @@ def _counts(truth: FileTrack, scope: Scope) -> NDArray[np.bool_]:
 
 def _asked(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
     """The boxes in scope, less the grace at each end of a run. A brief object keeps its middle half."""
-    path = truth.path[_counts(truth, scope)]
-    runs = np.split(np.arange(len(path)), np.flatnonzero(np.diff(path.frames) > 1) + 1)
+    runs = truth.path[_counts(truth, scope)].runs()
     graces = (min(rules.grace_frames, len(run) // 4) for run in runs)
-    return path[np.concatenate([run[n : len(run) - n] for run, n in zip(runs, graces, strict=True)])]
+    return Boxes.joined([run[n : len(run) - n] for run, n in zip(runs, graces, strict=True)])
 
 
 def _widened(path: Boxes, grace: int) -> Boxes:

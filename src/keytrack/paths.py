@@ -12,6 +12,7 @@ from keytrack.tracks import Frame, Geometry, KeyFrame, Value
 BoxPath = NDArray[np.float32]
 
 COLUMNS = 5
+SUREST = 0.99  # Only a key frame has a confidence of 1.
 _HEADER = b"KTP1"
 
 

@@ -15,6 +15,10 @@ Share = Literal["reward", "bonus", "over_cap", "donation", "extra"]
 MarketName = Literal["mturk", "prolific"]
 
 
+def whole_units(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
 class Rates(Value):
     currency: str = Field(default="USD", pattern="^[A-Z]{3}$")
     base_cents: Cents = 0

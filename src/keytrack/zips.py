@@ -1,4 +1,4 @@
-"""Refusing a zip before its index is read, which takes half a kilobyte of memory for each file in it."""
+"""Looking at a zip before its index is read, which takes half a kilobyte of memory for each file in it."""
 
 import struct
 from pathlib import Path
@@ -7,6 +7,14 @@ from keytrack.errors import BadInput
 
 MOST_MEMBERS = 1_000_000
 _TAIL = 2**16 + 200  # The longest comment, and the records before it.
+
+
+def is_zip(path: Path) -> bool:
+    """By its start, since a video may hold anything near its end."""
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def check_members(path: Path, name: str) -> None:

@@ -44,7 +44,7 @@ def inside(side: Side, scope: Scope) -> Iterator[Found]:
         if np.count_nonzero(is_low) < LEAST_FRAMES:
             continue
         low = track.path[is_low & scope.counts(track.path.rows)]
-        lapse = low[max(np.split(np.arange(len(low)), np.flatnonzero(np.diff(low.frames) > 1) + 1), key=len)]
+        lapse = max(low.runs(), key=len, default=low)
         if len(lapse) >= LEAST_FRAMES:
             weight = 0.75 * (1 - float(lapse.rows[:, 4].mean())) * min(len(lapse) / LONG_LAPSE, 1)
             yield Found("unsure", weight, int(lapse.frames[len(lapse) // 2]), piece, track, amount=len(lapse))

@@ -7,6 +7,7 @@ from sqlmodel import col, select, update
 
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
+from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
 
 NEXT_STATES: dict[JobState, set[JobState]] = {
@@ -49,6 +50,13 @@ async def return_job(
     )
     if returned and job.kind == "pool":
         await reopen(transaction, job)
+
+
+async def return_jobs_of(transaction: Transaction, holders: ColumnElement[bool], reason: str) -> None:
+    """All that these accounts have in hand."""
+    in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
+    for job in (await transaction.exec(in_hand)).all():
+        await return_job(transaction, job, reason)
 
 
 async def return_lapsed(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Self
 
@@ -63,6 +64,11 @@ class Boxes:
         """Of key boxes, with frames counted from `first`."""
         keys = zip(self.frames.tolist(), self.rows.tolist(), strict=True)
         return tuple(KeyFrame(frame=frame - first, box=box) for frame, box in keys)
+
+    def runs(self) -> list["Boxes"]:
+        """Each with a box on every frame from its first to its last."""
+        starts = np.flatnonzero(np.diff(self.frames, prepend=-2) > 1).tolist()
+        return [self[start:stop] for start, stop in pairwise([*starts, len(self)])]
 
     def within(self, frames: range) -> "Boxes":
         start, stop = self.frames.searchsorted(frames.start), self.frames.searchsorted(frames.stop)

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from keytrack.errors import BadInput
 from keytrack.formats.documents import parsed
 from keytrack.formats.model import VideoFacts
-from keytrack.zips import check_members
+from keytrack.zips import check_members, is_zip
 
 LARGEST_FILE = 500_000_000  # bytes, unpacked
 TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"
@@ -45,7 +45,7 @@ def opened(path: Path, video: AskVideo) -> Iterator[Opened]:
         files = (file for file in path.rglob("*") if file.is_file())
         found = _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
         yield replace(found, path=PurePosixPath(path.absolute()) / found.path, near=_near_on_disk)
-    elif _is_zip(path):
+    elif is_zip(path):
         check_members(path, "it")
         try:
             with ZipFile(path) as archive:
@@ -58,13 +58,6 @@ def opened(path: Path, video: AskVideo) -> Iterator[Opened]:
             raise BadInput(f"the zip cannot be read: {error}") from None
     else:
         yield Opened(PurePosixPath(path.absolute()), _text(_on_disk(path)), _near_on_disk, video)
-
-
-def _is_zip(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
-        return False
-    with path.open("rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 def _on_disk(path: Path) -> Member:

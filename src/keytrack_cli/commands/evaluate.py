@@ -6,6 +6,7 @@ from typer import Option
 
 from keytrack.errors import BadInput
 from keytrack_cli.annotation_files import From, read_file
+from keytrack_cli.output import bars
 
 METHODS = ("auto", "linear")
 INTERVALS = (5, 10, 20, 40, 80, 160)
@@ -49,7 +50,6 @@ def evaluate(
 ) -> None:
     """Find the cheapest method and key-frame interval, from densely labelled video."""
     from rich.console import Console
-    from rich.progress import Progress
 
     from keytrack_tracker.evaluation.clips import clip_of, find_clips
     from keytrack_tracker.evaluation.costs import Prices
@@ -62,8 +62,7 @@ def evaluate(
     labelled = [clip_of(video, read_file(truth, from_)[0], frames) for video, truth in find_clips(clips)]
     check(labelled, methods)
 
-    errors = Console(stderr=True)
-    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+    with bars() as progress:
         task = progress.add_task("Tracking", total=len(labelled) * len(methods) * len(intervals))
         curves = [
             measure_curve(labelled, name, intervals, iou, lambda: progress.advance(task)) for name in methods

@@ -7,9 +7,8 @@ from pydantic import Field
 from sqlalchemy import exists
 from sqlmodel import col, select
 
-from keytrack.db.jobs import return_job
+from keytrack.db.jobs import return_jobs_of
 from keytrack.db.tables.access import Account, Invitation, Token
-from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project
 from keytrack.errors import Forbidden, NotFound
 from keytrack.tracks import Id, Value
@@ -93,15 +92,11 @@ async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]
 @router.delete("/invitations/{invitation_id}", status_code=204, dependencies=OPERATORS_ONLY)
 async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
     """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
-    in_hand = (
-        select(Job)
-        .join(Account, col(Account.id) == Job.holder_id)
-        .where(Account.invitation_id == invitation_id, Job.state == "leased")
-    )
     async with context.db.write() as transaction:
         (await find(transaction, Invitation, invitation_id)).revoked = True
-        for job in (await transaction.exec(in_hand)).all():
-            await return_job(transaction, job, "The invitation was revoked.")
+        await return_jobs_of(
+            transaction, col(Account.invitation_id) == invitation_id, "The invitation was revoked."
+        )
         await transaction.commit()
 
 

@@ -9,9 +9,8 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, delete, select
 
 from keytrack.db.columns import now
-from keytrack.db.jobs import return_job
+from keytrack.db.jobs import return_jobs_of
 from keytrack.db.tables.access import Account, Token
-from keytrack.db.tables.jobs import Job
 from keytrack.errors import Conflict, NotFound, NotSignedIn
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
@@ -136,7 +135,7 @@ async def remove_member(context: Ctx, operator: Operator, member_id: Id) -> None
             raise NotFound(f"Nobody on the team has the id {member_id}.")
         found[member_id].sqlmodel_update({"blocked": True, "login": None, "password_hash": None})
         await transaction.exec(delete(Token).where(col(Token.account_id) == member_id))
-        in_hand = select(Job).where(Job.holder_id == member_id, Job.state == "leased")
-        for job in (await transaction.exec(in_hand)).all():
-            await return_job(transaction, job, "Its holder was removed from the team.")
+        await return_jobs_of(
+            transaction, col(Account.id) == member_id, "Its holder was removed from the team."
+        )
         await transaction.commit()

@@ -5,19 +5,20 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
-from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy import ColumnElement, select, tuple_
 from sqlmodel import col
 
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.crowd import Entry
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job, JobKind, JobState
-from keytrack.db.tables.money import Listing, Payment
+from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video
 from keytrack.tracks import Frame, Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, View, example, find
 from keytrack_api.money.payments import Limit
+from keytrack_api.money.totals import EARNED_BY_JOB
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
 
@@ -91,9 +92,6 @@ def _conditions(search: JobSearch) -> list[ColumnElement[bool]]:
 @router.get("/projects/{project_id}/jobs")
 async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Query()]) -> list[FoundJob]:
     """Jobs that meet every condition given, in the order of their videos and segments."""
-    earned = select(func.coalesce(func.sum(Payment.cents), 0)).where(
-        col(Payment.job_id) == Job.id, col(Payment.state) != "declined"
-    )
     query = (
         select(
             *map(col, (Job.id, Job.kind, Job.state, Job.segment_id, Job.seconds, Job.reason, Job.active_at)),
@@ -102,7 +100,7 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
             col(Video.name).label("video_name"),
             col(Account.id).label("worker_id"),
             col(Account.name).label("worker"),
-            earned.scalar_subquery().label("earned_cents"),
+            EARNED_BY_JOB.label("earned_cents"),
         )
         .join_from(Job, Segment)
         .join_from(Segment, Video)

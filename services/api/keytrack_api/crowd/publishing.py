@@ -16,6 +16,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video
 from keytrack.errors import Conflict, NotFound
+from keytrack.pay import whole_units
 from keytrack.tracks import Id, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
@@ -96,6 +97,6 @@ def _check_budget(project: Project, budget: Budget, jobs: int) -> None:
     needed = terms.reserve + (jobs - 1) * terms.least_cost
     if jobs and needed > left:
         raise Conflict(
-            f"Offering {jobs} segments needs at least {needed / 100:.2f} {terms.rates.currency}, and the "
-            f"budget has {max(left, 0) / 100:.2f} left. Raise it, or publish less."
+            f"Offering {jobs} segments needs at least {whole_units(needed)} {terms.rates.currency}, and the "
+            f"budget has {whole_units(int(max(left, 0)))} left. Raise it, or publish less."
         )

@@ -5,7 +5,7 @@ from pydantic import Field
 from sqlmodel import col, select
 
 from keytrack.db.budget import lock_project
-from keytrack.db.jobs import BLOCKED, return_job
+from keytrack.db.jobs import BLOCKED, return_jobs_of
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment
@@ -93,8 +93,6 @@ async def block_worker(context: Ctx, worker_id: Id) -> None:
             raise NotFound("That is an operator, not a worker.")
         await lock_project(transaction, account.project_id)
         account.blocked = True
-        in_hand = select(Job).where(Job.holder_id == worker_id, Job.state == "leased")
-        for job in (await transaction.exec(in_hand)).all():
-            await return_job(transaction, job, BLOCKED)
+        await return_jobs_of(transaction, col(Account.id) == worker_id, BLOCKED)
         transaction.emit(WorkerBlocked(account_id=worker_id))
         await transaction.commit()

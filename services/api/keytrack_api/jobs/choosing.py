@@ -10,7 +10,7 @@ from keytrack.db.database import Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 
 # Between runs the worker changes, and there one's work can be checked against another's.
 RUN = 3

@@ -9,7 +9,7 @@ from keytrack.db.columns import now
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.work import TrackRow
 from keytrack.errors import Conflict, NotFound
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 
 LONGEST_PAUSE_SECONDS = 180  # Of a longer silence, the rest is taken for a break.
 

@@ -15,7 +15,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind
 from keytrack.db.tables.projects import Project, Video
 from keytrack.db.tables.quality import Reputation
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.jobs.recheck_schedule import is_led_in, rechecks_owed
 
 

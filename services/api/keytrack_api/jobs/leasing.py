@@ -19,7 +19,7 @@ from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.errors import NotFound
 from keytrack.pay import Terms
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.imports.starts import advice_for, start_for_worker
 from keytrack_api.jobs.choosing import choose_job, open_to
 from keytrack_api.jobs.hidden_gold import with_gold

@@ -13,7 +13,7 @@ from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
 from keytrack.errors import Forbidden
 from keytrack.scope import Scope
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.imports.starts import start_of
 from keytrack_api.jobs.held import track_rows

@@ -12,7 +12,7 @@ from keytrack.db.paths import ANSWERS_TRACK, path_version
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
-from keytrack.paths import path_from_bytes
+from keytrack.paths import BoxPath, path_from_bytes
 from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
 JobPaths = dict[str, PathRow | None]
@@ -82,12 +82,12 @@ def _path_view(row: PathRow) -> PathView:
         track=row.track_id,
         version=row.version,
         complete=row.complete,
-        boxes=boxes_of(row.path),
+        boxes=boxes_of(path_from_bytes(row.path)),
         suggestions=row.suggestions,
     )
 
 
-def boxes_of(blob: bytes) -> PathBoxes:
-    path = path_from_bytes(blob).astype(np.float64).round(2)
+def boxes_of(path: BoxPath) -> PathBoxes:
+    rounded = path.astype(np.float64).round(2)
     absent = np.isnan(path[:, 0]).tolist()
-    return [None if gone else box for box, gone in zip(path.tolist(), absent, strict=True)]
+    return [None if gone else box for box, gone in zip(rounded.tolist(), absent, strict=True)]

@@ -17,7 +17,7 @@ from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import Label, misfit
 from keytrack.tracks import MOST_TRACKS
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.batches import Batches
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.schemas import Save, Saved

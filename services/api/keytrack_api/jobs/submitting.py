@@ -5,7 +5,7 @@ from keytrack.db.jobs import move_job
 from keytrack.db.tables.work import Submission, SubmittedTrack
 from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import JobSubmitted
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows
 from keytrack_api.jobs.own import guard_truth
 from keytrack_api.jobs.paths import current_paths, pending

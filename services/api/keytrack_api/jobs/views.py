@@ -10,8 +10,9 @@ from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video
 from keytrack.db.tables.work import SubmittedTrack
+from keytrack.paths import path_from_bytes
 from keytrack.thanks import thanks_for
-from keytrack_api.access.callers import Person
+from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.carry_over import carry_over
 from keytrack_api.jobs.held import held_job, track_rows
@@ -65,7 +66,7 @@ async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
         CurrentSubmission.segment_id == job.segment_id,
     )
     rows = await session.exec(truth.order_by(col(SubmittedTrack.position)))
-    return [Answer(label=row.track.label, boxes=boxes_of(row.path)) for row in rows]
+    return [Answer(label=row.track.label, boxes=boxes_of(path_from_bytes(row.path))) for row in rows]
 
 
 async def _finish(session: AsyncSession, entry_id: str) -> Finish:

@@ -17,6 +17,7 @@ from keytrack.db.tables.crowd import Payout, PayoutItem
 from keytrack.db.tables.money import Payment
 from keytrack.db.tables.projects import Project
 from keytrack.errors import Conflict
+from keytrack.pay import whole_units
 from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
@@ -100,9 +101,7 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
     table = csv.writer(text, quoting=csv.QUOTE_ALL)
     table.writerow(("payee", "name", "id", "amount", "currency"))
     for (kind, name, reference), cents in sorted(amounts.items()):
-        table.writerow(
-            (kind, defused(name), reference, f"{cents // 100}.{cents % 100:02}", project.rates.currency)
-        )
+        table.writerow((kind, defused(name), reference, whole_units(cents), project.rates.currency))
     headers = {"Content-Disposition": f'attachment; filename="payout-{payout_id}.csv"'}
     return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
 

@@ -7,8 +7,16 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment
 from keytrack_api.common import View
+
+# For a query that has Job.
+EARNED_BY_JOB = (
+    select(func.coalesce(func.sum(Payment.cents), 0))
+    .where(Payment.job_id == Job.id, Payment.state != "declined")
+    .scalar_subquery()
+)
 
 
 class Totals(View):

@@ -5,10 +5,12 @@ from ipaddress import ip_address
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.addresses import is_public
 from keytrack.db.budget import read_budget
 from keytrack.db.tables.projects import Project
 from keytrack.errors import BadInput, Conflict
 from keytrack.labels import Label
+from keytrack.pay import whole_units
 from keytrack.settings import Settings
 
 
@@ -42,7 +44,7 @@ def _is_public_https(settings: Settings) -> bool:
         return False
     host = str(settings.public_url.host)
     try:
-        return ip_address(host.strip("[]")).is_global
+        return is_public(ip_address(host.strip("[]")))
     except ValueError:
         return "." in host and not host.endswith((".localhost", ".local", ".internal"))
 
@@ -53,6 +55,6 @@ async def refuse_breaking_promises(session: AsyncSession, project: Project, curr
         raise Conflict(f"Pay has been promised in {currency_before}, so the currency cannot change.")
     if budget.unpromised < 0:
         raise Conflict(
-            f"{budget.promised / 100:.2f} {currency_before} is owed, paid or reserved, so the budget "
+            f"{whole_units(budget.promised)} {currency_before} is owed, paid or reserved, so the budget "
             "cannot be less. Withdraw the project to free what is reserved."
         )

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from keytrack.formats.model import FileTrack
 from keytrack.formats.timelines import Timeline
-from keytrack.paths import empty_path, path_to_bytes
+from keytrack.paths import empty_path
 from keytrack_api.common import View
 from keytrack_api.jobs.paths import boxes_of
 from keytrack_api.jobs.schemas import PathBoxes
@@ -43,7 +43,7 @@ def shown(track: FileTrack, frames: range) -> dict[str, Any]:
     return {
         "id": track.id,
         "label": track.label,
-        "boxes": boxes_of(path_to_bytes(path)),
+        "boxes": boxes_of(path),
         "keys": (track.keys.frames - frames.start).tolist(),
         "occluded": shifted(track.occluded),
         "attributes": {name: shifted(timeline) for name, timeline in track.attributes.items()},

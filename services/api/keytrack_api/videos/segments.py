@@ -6,19 +6,18 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 from pydantic import Field
-from sqlalchemy import func
 from sqlmodel import col, select
 
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
-from keytrack.db.tables.money import Payment
 from keytrack.db.tables.projects import SegmentMark, Video
 from keytrack.tracks import Frame, Id
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.files import file_reply, send
+from keytrack_api.money.totals import EARNED_BY_JOB
 
 router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
 
@@ -77,13 +76,10 @@ async def list_segments(
         .outerjoin(Gold)
         .outerjoin(SegmentMark)
     )
-    earned = select(func.coalesce(func.sum(Payment.cents), 0)).where(
-        Payment.job_id == Job.id, Payment.state != "declined"
-    )
     # An operator who only looked took nothing.
     worked = (col(Job.kind) == "own") & ((col(Job.revision) > 0) | col(Job.submission_id).is_not(None))
     taken = (
-        select(Job, Account.name, earned.scalar_subquery())
+        select(Job, Account.name, EARNED_BY_JOB)
         .select_from(Job)
         .join(Account)
         .join(Segment)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from keytrack.errors import BadInput
 from keytrack.formats import Annotations, Boxes
 from keytrack.formats.mot import IGNORED
@@ -49,9 +47,7 @@ def clip_of(video: Path, truth: Annotations, frames: int | None = None) -> Clip:
     runs = []
     for track in truth.tracks:
         path = track.path[~is_set(track.attributes.get(IGNORED, ()), track.path.frames)]
-        path = path.within(range(frames)) if frames else path
-        breaks = np.flatnonzero(np.diff(path.frames) > 1) + 1
-        runs += [path[rows] for rows in np.split(np.arange(len(path)), breaks) if len(rows)]
+        runs += (path.within(range(frames)) if frames else path).runs()
     if all(len(run) < 3 for run in runs):
         raise BadInput(f"{video}: its truth must have a box on every frame, and no track has three in a row")
     return Clip(video, runs)

@@ -11,13 +11,12 @@ from keytrack.formats import Boxes, FileTrack
 from keytrack.formats.thinning import thinned
 from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
-from keytrack.paths import empty_path, path_to_bytes
+from keytrack.paths import SUREST, empty_path, path_to_bytes
 from keytrack.tracks import LARGEST_JOB, MOST_TRACKS, Change, Flip, Track
 from keytrack_tracker.imports.target import Place
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
 PLACED_BY_HAND = 0.34
-SUREST = 0.99  # Only a key frame has a confidence of 1.
 
 
 def cut(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.paths import BoxPath
+from keytrack.paths import SUREST, BoxPath
 from keytrack.tracks import Box
 from keytrack_tracker.tracking.cuts import Region, Size
 from keytrack_tracker.tracking.detail import LEAST_SIDE, search_radius, sight
@@ -14,8 +14,6 @@ from keytrack_tracker.tracking.gap import UNKNOWN_BEND, Example, Filled, Gap
 from keytrack_tracker.tracking.lanes import Doubles
 from keytrack_tracker.tracking.legs import Leg
 from keytrack_tracker.tracking.resample import Planes
-
-_SUREST = 0.99  # A confidence of 1 is a key frame's.
 
 
 class View(NamedTuple):
@@ -58,7 +56,7 @@ class Framing:
         least = np.minimum(least, high - low)
         near = np.clip(centres - sizes / 2, low, high - least)
         far = np.clip(centres + sizes / 2, low + least, high)
-        confidence = np.minimum(filled.confidence, _SUREST)
+        confidence = np.minimum(filled.confidence, SUREST)
         return np.column_stack([near, far, confidence, filled.expected_change]).astype(np.float32)
 
     def _view(self, boxes: Doubles, reach: Doubles | float) -> View:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from keytrack.zips import is_zip
 from keytrack_tracker.video.file import VideoFile
 from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.source import Source
@@ -13,8 +14,4 @@ def open_source(path: Path, *, name: str | None = None, threads: int = 0) -> Sou
     Errors call it `name`. With 0 threads the decoder uses every core.
     """
     name = name or str(path)
-    if path.is_dir():
-        return Images(path, name)
-    with path.open("rb") as file:
-        is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-    return Images(path, name) if is_zip else VideoFile(path, name, threads)
+    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads)

@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 Standing = Literal["working", "handed_in", "gone"]
 Group = Literal["qualified", "blocked"]
 
+HOURS_ALLOWED = 6  # From accepting a slot to handing it in.
+
 
 class Refused(Exception):
     """The provider said no, so nothing took effect. After any other exception the outcome is unknown."""

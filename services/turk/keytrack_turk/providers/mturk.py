@@ -7,9 +7,18 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from keytrack_turk.providers.interface import Group, Offer, Posted, Refused, Standing, Ticket, Transfer
+from keytrack.pay import whole_units
+from keytrack_turk.providers.interface import (
+    HOURS_ALLOWED,
+    Group,
+    Offer,
+    Posted,
+    Refused,
+    Standing,
+    Ticket,
+    Transfer,
+)
 from keytrack_turk.providers.requester import Requester
-from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
 
 LIFETIME = timedelta(days=14)
 AUTO_APPROVAL = timedelta(days=30)  # The longest that MTurk allows.

@@ -10,7 +10,9 @@ from typing import Any
 
 import httpx
 
+from keytrack.pay import whole_units
 from keytrack_turk.providers.interface import (
+    HOURS_ALLOWED,
     Absent,
     Group,
     Offer,
@@ -21,7 +23,6 @@ from keytrack_turk.providers.interface import (
     Transfer,
 )
 from keytrack_turk.providers.markets import ProlificSettings
-from keytrack_turk.providers.terms import HOURS_ALLOWED, whole_units
 
 ENTRY = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
 UNLIMITED = -1

@@ -117,7 +117,7 @@ async def _run(
             await parts.enter_async_context(serving(probe_app(running), probes))
         if listener:
             from keytrack_api.app import create_app
-            from keytrack_cli.serving import local_door
+            from keytrack_cli.local_door import local_door
 
             await parts.enter_async_context(local_door(context))
             await parts.enter_async_context(serving(create_app(context, running), listener))

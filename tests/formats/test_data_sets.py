@@ -13,7 +13,8 @@ from pycocotools.cocoeval import COCOeval
 from keytrack import formats
 from keytrack.errors import BadInput
 from keytrack.formats import Gap, Header, VideoFacts, files
-from keytrack.formats.packs import Clip, split, unique_names
+from keytrack.formats.packs import Clip, unique_names
+from keytrack.formats.splitting import split
 from keytrack_tracker.export.drawing import drawn
 from keytrack_tracker.video.reader import open_source
 from tests.formats.samples import annotations, boxes_of, walker

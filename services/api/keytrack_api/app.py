@@ -11,11 +11,13 @@ from limits.strategies import MovingWindowRateLimiter
 from keytrack.context import Context
 from keytrack.formats.opening import LARGEST_FILE
 from keytrack.probes import Running
-from keytrack_api import deleting, exports, failures, health, webhooks
+from keytrack_api import deleting, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.access.people import people
 from keytrack_api.bodies import USUAL_BODY, NamedLimit
 from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
+from keytrack_api.exports import downloads
+from keytrack_api.exports import routes as exports
 from keytrack_api.headers import SafeHeaders
 from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
@@ -56,7 +58,8 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
     app.include_router(health.router)
     for features in (
         (sessions, api_tokens, team, invitations),
-        (projects, examples, videos, segments, marks, deleting, jobs, exports, failures),
+        (projects, examples, videos, segments, marks, deleting, jobs, failures),
+        (exports, downloads),
         (publishing, status, gold, workers, samples, entries),
         (playing, queue, links, versions, sending_back),
         (payments, payouts, earnings),

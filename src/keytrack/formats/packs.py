@@ -1,9 +1,8 @@
 """Several files that belong together, such as labels with their pictures, or a whole project."""
 
-import hashlib
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -12,16 +11,12 @@ from pathlib import Path
 from typing import IO, Protocol, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-import numpy as np
-from numpy.typing import NDArray
 from typing_extensions import Buffer
 
 from keytrack.errors import BadInput
 from keytrack.formats.model import Header, Window
 
-BLOCK_FRAMES = 9000  # five minutes at 30 frames a second
 COMPRESSED_AT_ONCE = 2 << 20  # bytes
-PARTS = ("train", "val")
 
 
 class Footage(Protocol):
@@ -128,44 +123,3 @@ def unique_names(stems: Iterable[str]) -> list[str]:
             name = f"{stem}-{number}"
         names[name.casefold()] = name
     return list(names.values())
-
-
-def split(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
-    """The part of each annotated frame of each clip.
-
-    Neighbouring frames are nearly the same picture, so whole videos are kept back, or blocks of a single one.
-    """
-    frames = [clip.header.annotated() for clip in clips]
-    if len(clips) == 1:
-        held = [_ends_of_blocks(frames[0], share)]
-    else:
-        chosen = _videos_kept_back(clips, [len(each) for each in frames], share)
-        held = [np.full(len(each), place in chosen) for place, each in enumerate(frames)]
-    return [
-        {frame: PARTS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
-        for numbers, flags in zip(frames, held, strict=True)
-    ]
-
-
-def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_]:
-    if not share or len(frames) < 2:
-        return np.zeros(len(frames), bool)
-    blocks = max(min(int(np.ptp(frames)) // BLOCK_FRAMES, int(len(frames) * min(share, 1 - share))), 1)
-    return np.concatenate(
-        [
-            np.arange(len(block))[::-1] < np.clip(round(len(block) * share), 1, len(block) - 1)
-            for block in np.array_split(frames, blocks)
-        ]
-    )
-
-
-def _videos_kept_back(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
-    """In an order drawn from their names, so that few change sides when more videos are finished."""
-    order = sorted(range(len(clips)), key=lambda place: hashlib.sha256(clips[place].name.encode()).digest())
-    chosen: set[int] = set()
-    wanted = share * sum(sizes)
-    for place in order:
-        if sizes[place] < 2 * wanted and len(chosen) < len(clips) - 1:
-            chosen.add(place)
-            wanted -= sizes[place]
-    return chosen if chosen or not share else {min(order, key=sizes.__getitem__)}

@@ -9,8 +9,9 @@ from keytrack.formats.decimals import text_rows
 from keytrack.formats.markup import DECLARATION, element, escaped
 from keytrack.formats.model import FileTrack, VideoFacts
 from keytrack.formats.options import ExportOptions
-from keytrack.formats.packs import PARTS, Clip, Pack, split
+from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.sheets import Sheet, on_each_frame
+from keytrack.formats.splitting import PARTS, split
 from keytrack.formats.timelines import States
 
 _OBJECT = (

@@ -9,8 +9,9 @@ from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import as_json
 from keytrack.formats.model import Header
 from keytrack.formats.options import ExportOptions
-from keytrack.formats.packs import Clip, Pack, split
+from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.sheets import Sheet, on_each_frame
+from keytrack.formats.splitting import split
 
 
 def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:

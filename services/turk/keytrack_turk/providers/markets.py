@@ -66,10 +66,11 @@ async def open_market(name: Literal["mturk", "prolific"]) -> AsyncIterator[Marke
             yield MTurk(api, settings.submit_url)
     else:
         account = _read(ProlificSettings, "Prolific")
-        from keytrack_turk.providers.prolific import open_prolific
+        from keytrack_turk.providers.prolific import Prolific
+        from keytrack_turk.providers.researcher import open_researcher
 
-        async with open_prolific(account) as prolific:
-            yield prolific
+        async with open_researcher(account) as researcher:
+            yield Prolific(researcher, account)
 
 
 _Settings = TypeVar("_Settings", bound=BaseSettings)

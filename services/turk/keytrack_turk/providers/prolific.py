@@ -4,8 +4,6 @@ import asyncio
 import hashlib
 import html
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Any
 
 import httpx
@@ -23,6 +21,7 @@ from keytrack_turk.providers.interface import (
     Transfer,
 )
 from keytrack_turk.providers.markets import ProlificSettings
+from keytrack_turk.providers.researcher import Researcher
 
 ENTRY = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
 UNLIMITED = -1
@@ -40,33 +39,21 @@ STANDINGS: dict[str, Standing] = {
 }
 
 
-@asynccontextmanager
-async def open_prolific(settings: ProlificSettings) -> AsyncIterator["Prolific"]:
-    client = await asyncio.to_thread(  # Loading the certificates takes a while.
-        httpx.AsyncClient,
-        base_url=f"{str(settings.endpoint).rstrip('/')}/api/v1/",
-        headers={"Authorization": f"Token {settings.token.get_secret_value()}"},
-        timeout=30,
-    )
-    async with client:
-        yield Prolific(client, settings)
-
-
 class Prolific:
     most_slots = 100
 
-    def __init__(self, client: httpx.AsyncClient, settings: ProlificSettings) -> None:
-        self._client, self._settings = client, settings
+    def __init__(self, api: Researcher, settings: ProlificSettings) -> None:
+        self._api, self._settings = api, settings
         self._groups: dict[str, str] = {}
         self._making_group = asyncio.Lock()  # Prolific has no guard against making one twice.
 
     async def post(self, offer: Offer) -> Posted:
         study = await self._draft(offer)
-        await self._post(f"studies/{study['id']}/transition/", action="PUBLISH")
+        await self._api.post(f"studies/{study['id']}/transition/", action="PUBLISH")
         return self._posted(study)
 
     async def find(self, offer_id: str) -> Posted | None:
-        for study in await self._all(f"projects/{self._settings.project}/studies/"):
+        for study in await self._api.all(f"projects/{self._settings.project}/studies/"):
             if study["internal_name"] == offer_id and study["status"] != "UNPUBLISHED":
                 return self._posted(study)
         return None
@@ -76,14 +63,14 @@ class Prolific:
         return Posted(study["id"], f"{site}/submissions/complete?cc={_code(study['internal_name'])}", "GET")
 
     async def _draft(self, offer: Offer) -> Any:
-        wallet = await self._get(f"workspaces/{self._settings.workspace}/balance/")
+        wallet = await self._api.get(f"workspaces/{self._settings.workspace}/balance/")
         if (currency := wallet["currency_code"]) != offer.currency:
             raise Refused(f"The Prolific workspace pays in {currency}, and the project in {offer.currency}.")
         # Prolific would refuse only at publishing, and every try would leave a draft behind.
         if wallet["available_balance"] < offer.slots * offer.reward_cents:
             raise Refused("The Prolific workspace has insufficient funds.")
         blocked = await self._group(offer.project_id, "blocked")
-        reply = await self._post(
+        reply = await self._api.post(
             "studies/",
             project=self._settings.project,
             name=offer.title,
@@ -109,14 +96,14 @@ class Prolific:
         return reply.json()
 
     async def is_open(self, market_id: str) -> bool:
-        if (await self._get(f"studies/{market_id}/"))["status"] in RECRUITING:
+        if (await self._api.get(f"studies/{market_id}/"))["status"] in RECRUITING:
             return True
-        counts = await self._get(f"studies/{market_id}/submissions/counts/")
+        counts = await self._api.get(f"studies/{market_id}/submissions/counts/")
         return bool(counts["ACTIVE"] or counts["RESERVED"])
 
     async def withdraw(self, market_id: str) -> None:
-        if (await self._get(f"studies/{market_id}/"))["status"] in RECRUITING:
-            await self._post(f"studies/{market_id}/transition/", action="STOP")
+        if (await self._api.get(f"studies/{market_id}/"))["status"] in RECRUITING:
+            await self._api.post(f"studies/{market_id}/transition/", action="STOP")
 
     async def admit(self, ticket: Ticket) -> None:
         if await self.standing(ticket) == "gone":
@@ -132,11 +119,11 @@ class Prolific:
     async def pay(self, transfer: Transfer) -> None:
         ticket = transfer.ticket
         if transfer.is_reward:
-            await self._post(f"submissions/{ticket.assignment}/transition/", action="APPROVE")
+            await self._api.post(f"submissions/{ticket.assignment}/transition/", action="APPROVE")
             return
         row = f"{ticket.assignment},{whole_units(transfer.cents)}"  # Everywhere else Prolific counts cents.
         try:
-            reply = await self._post(
+            reply = await self._api.post(
                 "submissions/bonus-payments/", study_id=ticket.market_id, csv_bonuses=row
             )
         except httpx.HTTPError as error:  # Setting a bonus up pays nothing.
@@ -144,7 +131,7 @@ class Prolific:
         bonus = reply.json()
         if bonus["amount"] != transfer.cents:
             raise Refused(f"Prolific would pay {bonus['amount']} cents in place of {transfer.cents}.")
-        await self._post(f"bulk-bonus-payments/{bonus['id']}/pay/")
+        await self._api.post(f"bulk-bonus-payments/{bonus['id']}/pay/")
 
     async def was_paid(self, transfer: Transfer) -> bool:
         """Bonuses have no ids there, and are listed minutes late: False is no proof that none was paid."""
@@ -158,21 +145,21 @@ class Prolific:
 
     async def grant(self, project_id: str, worker: str, group: Group) -> None:
         group_id = await self._group(project_id, group)
-        await self._post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
+        await self._api.post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
 
     async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
         body = f"{subject}\n\n{text}"
-        await self._post("messages/", recipient_id=ticket.worker, study_id=ticket.market_id, body=body)
+        await self._api.post("messages/", recipient_id=ticket.worker, study_id=ticket.market_id, body=body)
 
     async def _group(self, project_id: str, group: Group) -> str:
         name, workspace = f"keytrack {project_id} {group}", self._settings.workspace
         async with self._making_group:
             if name not in self._groups:
-                groups = await self._all("participant-groups/", workspace_id=workspace, active="true")
+                groups = await self._api.all("participant-groups/", workspace_id=workspace, active="true")
                 found = next((each for each in groups if each["name"] == name), None)
                 if found is None:
                     found = (
-                        await self._post("participant-groups/", name=name, workspace_id=workspace)
+                        await self._api.post("participant-groups/", name=name, workspace_id=workspace)
                     ).json()
                 self._groups[name] = found["id"]
         return self._groups[name]
@@ -183,37 +170,12 @@ class Prolific:
         if not re.fullmatch("[0-9a-f]{24}", ticket.assignment):
             return None
         try:
-            found = await self._get(f"submissions/{ticket.assignment}/")
+            found = await self._api.get(f"submissions/{ticket.assignment}/")
         except Absent:
             return None
         return (
             found if (found["study_id"], found["participant"]) == (ticket.market_id, ticket.worker) else None
         )
-
-    async def _all(self, path: str, **query: str) -> list[Any]:
-        found = []
-        while True:
-            page = await self._get(path, **query)
-            found += page["results"]
-            if not (following := page.get("_links", {}).get("next", {}).get("href")):
-                return found
-            query |= httpx.URL(following).params  # Only its query, so that the token goes nowhere else.
-
-    async def _get(self, path: str, **query: str) -> Any:
-        return (await self._send(self._client.build_request("GET", path, params=query))).json()
-
-    async def _post(self, path: str, **body: Any) -> httpx.Response:
-        return await self._send(self._client.build_request("POST", path, json=body or None))
-
-    async def _send(self, request: httpx.Request) -> httpx.Response:
-        try:
-            reply = await self._client.send(request)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-            raise Refused("Prolific cannot be reached.") from error
-        if reply.is_client_error and reply.status_code != httpx.codes.REQUEST_TIMEOUT:
-            kind = Absent if reply.status_code == httpx.codes.NOT_FOUND else Refused
-            raise kind(f"Prolific refused ({reply.status_code}): {reply.text[:500]}")
-        return reply.raise_for_status()
 
 
 def _code(offer_id: str) -> str:

@@ -1,0 +1,1 @@
+"""Exports: asking for one, following it, and fetching its file. The tracker service writes them."""

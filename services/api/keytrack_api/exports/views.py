@@ -1,0 +1,82 @@
+"""How far an export has come."""
+
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import Field
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.exports import ExportGap, ExportProgress, ExportResult
+from keytrack.db.tables.projects import Export, Project, Video
+from keytrack.formats import ExportOptions
+from keytrack.formats.model import safe_stem
+from keytrack_api.common import View, example, find
+from keytrack_api.failures import given_up
+
+
+class ExportView(View):
+    model_config = example(
+        id="b19d37f5a0c4e682",
+        project_id="5d2c81f0a97be364",
+        video_id="71e0c9d24ab8f356",
+        format="mot",
+        **ExportOptions().model_dump(mode="json"),
+        state="ready",
+        progress=1,
+        error=None,
+        file_name="crossing.unfinished.txt",
+        size=48210,
+        gaps=[{"video": "crossing.mp4", "first": 250, "last": 449, "reason": "excluded by the operator"}],
+        notes=["class 1 is person, 2 is car"],
+        created_at="2027-01-01T09:00:00Z",
+    )
+
+    id: str
+    project_id: str
+    video_id: str | None
+    format: str
+    every: int
+    labels: tuple[str, ...]
+    scale: float
+    pictures: bool
+    validation: float
+    state: Literal["writing", "ready", "failed"]
+    progress: float = Field(description="From 0 to 1.")
+    error: str | None
+    file_name: str | None = Field(description="It says `unfinished` if frames or videos are missing.")
+    size: int = Field(description="Bytes.")
+    gaps: tuple[ExportGap, ...]
+    notes: list[str] = Field(description="What its user must know and the file cannot say.")
+    created_at: datetime
+
+
+async def export_view(session: AsyncSession, export_id: str) -> ExportView:
+    export = await find(session, Export, export_id)
+    query = select(Export.id, ExportResult, ExportProgress.share, given_up(col(Export.id), "export"))
+    query = query.select_from(Export).outerjoin(ExportResult).outerjoin(ExportProgress)
+    _, result, progress, failure = (await session.exec(query.where(Export.id == export_id))).one()
+    result = result or ExportResult(export_id=export_id, error=failure)
+    return ExportView(
+        **dict(export),
+        **dict(export.options),
+        state="failed" if result.error else "ready" if result.key else "writing",
+        progress=1 if result.key else progress or 0,
+        error=result.error,
+        file_name=await file_name(session, export, result) if result.key else None,
+        size=result.size,
+        gaps=result.gaps,
+        notes=[
+            *result.notes,
+            *(f"{name} is left out: nothing in it is finished" for name in result.left_out),
+        ],
+    )
+
+
+async def file_name(session: AsyncSession, export: Export, result: ExportResult) -> str:
+    if export.video_id:
+        stem = PurePosixPath((await find(session, Video, export.video_id)).name).stem
+    else:
+        stem = safe_stem((await find(session, Project, export.project_id)).name + ".zip")
+    return stem + ".unfinished" * bool(result.gaps or result.left_out) + PurePosixPath(str(result.key)).suffix

@@ -1,0 +1,53 @@
+"""Which frames of a data set are for training, and which are kept back."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.formats.packs import Clip
+
+BLOCK_FRAMES = 9000  # five minutes at 30 frames a second
+PARTS = ("train", "val")
+
+
+def split(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
+    """The part of each annotated frame of each clip.
+
+    Neighbouring frames are nearly the same picture, so whole videos are kept back, or blocks of a single one.
+    """
+    frames = [clip.header.annotated() for clip in clips]
+    if len(clips) == 1:
+        held = [_ends_of_blocks(frames[0], share)]
+    else:
+        chosen = _videos_kept_back(clips, [len(each) for each in frames], share)
+        held = [np.full(len(each), place in chosen) for place, each in enumerate(frames)]
+    return [
+        {frame: PARTS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
+        for numbers, flags in zip(frames, held, strict=True)
+    ]
+
+
+def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_]:
+    if not share or len(frames) < 2:
+        return np.zeros(len(frames), bool)
+    blocks = max(min(int(np.ptp(frames)) // BLOCK_FRAMES, int(len(frames) * min(share, 1 - share))), 1)
+    return np.concatenate(
+        [
+            np.arange(len(block))[::-1] < np.clip(round(len(block) * share), 1, len(block) - 1)
+            for block in np.array_split(frames, blocks)
+        ]
+    )
+
+
+def _videos_kept_back(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
+    """In an order drawn from their names, so that few change sides when more videos are finished."""
+    order = sorted(range(len(clips)), key=lambda place: hashlib.sha256(clips[place].name.encode()).digest())
+    chosen: set[int] = set()
+    wanted = share * sum(sizes)
+    for place in order:
+        if sizes[place] < 2 * wanted and len(chosen) < len(clips) - 1:
+            chosen.add(place)
+            wanted -= sizes[place]
+    return chosen if chosen or not share else {min(order, key=sizes.__getitem__)}

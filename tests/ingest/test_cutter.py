@@ -57,7 +57,7 @@ def test_a_single_tiny_frame(size, tmp_path):
     path = videos.encode(tmp_path / "a.mov", [picture], codec="png", pixels="rgb24", options={})
     _, cut = order_for(path).carry_out()
     [found] = Proxy(cut.proxy).frames()
-    assert found.rgb()[0, 0].tolist() == pytest.approx([200] * 3, abs=3)
+    assert found.bgr()[0, 0].tolist() == pytest.approx([200] * 3, abs=3)
 
 
 @pytest.mark.parametrize(
@@ -89,13 +89,13 @@ def test_a_smaller_proxy_shows_all_of_the_source_in_its_colours_and_none_of_its_
     convert = {"dst_colorspace": space, "dst_color_range": levels}
     path = videos.encode(tmp_path / "a.mp4", [videos.draw(99, 480, 288)], prepare=prepare, convert=convert)
     _, cut = order_for(path).carry_out()
-    [original], [copy] = open_source(path).frames(), Proxy(cut.proxy).frames()
+    [copy] = Proxy(cut.proxy).frames()
     left, top, right, bottom = (side / 3 for side in videos.square(99, 480, 288))
     weights = np.maximum(copy.planes().y[20:] - 75.0, 0)
     row, column = (np.average(numbers, weights=weights) for numbers in np.indices(weights.shape))
     assert (column + 0.5, row + 20.5) == pytest.approx(((left + right) / 2, (top + bottom) / 2), abs=0.1)
-    assert copy.rgb()[46, 44].tolist() == pytest.approx([240, 200, 90], abs=6)
-    assert np.array_equal(copy.yuv_to_rgb, original.yuv_to_rgb)
+    assert copy.bgr()[46, 44, ::-1].tolist() == pytest.approx([240, 200, 90], abs=6)
+    assert Proxy(cut.proxy).info.matrix == open_source(path).info.matrix
     assert b"secret" in path.read_bytes() and b"secret" not in cut.proxy.read_bytes()
     with av.open(cut.proxy) as container:
         assert container.streams.video[0].color_range == ColorRange.MPEG

@@ -9,6 +9,7 @@ from av.video.reformatter import ColorRange, Colorspace
 
 from keytrack.errors import BadInput
 from keytrack_tracker.video import limits
+from keytrack_tracker.video.colour import yuv_to_rgb
 from keytrack_tracker.video.picture import Bookmark
 from keytrack_tracker.video.reader import open_source
 from tests import videos
@@ -118,11 +119,13 @@ def test_colours_are_right_in_any_matrix_and_range(space, levels, tmp_path):
 
     convert = {"dst_colorspace": space, "dst_color_range": levels}
     flat = np.full((32, 32, 3), rgb[::-1], np.uint8)
-    [picture] = open_source(
-        videos.encode(tmp_path / "a.mp4", [flat], prepare=prepare, convert=convert)
-    ).frames()
-    assert picture.rgb()[8, 8].tolist() == pytest.approx(rgb, abs=6)
-    assert picture.yuv_to_rgb @ [*(plane[8, 8] for plane in picture.planes()), 1] == pytest.approx(rgb, abs=6)
+    source = open_source(videos.encode(tmp_path / "a.mp4", [flat], prepare=prepare, convert=convert))
+    [picture] = source.frames()
+    assert picture.bgr()[8, 8, ::-1].tolist() == pytest.approx(rgb, abs=6)
+    assert yuv_to_rgb(source.info.matrix) @ [
+        *(plane[8, 8] for plane in picture.planes()),
+        1,
+    ] == pytest.approx(rgb, abs=6)
 
 
 def noisy(path, **options):

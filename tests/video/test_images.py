@@ -8,6 +8,7 @@ import pytest
 
 from keytrack.errors import BadInput
 from keytrack_tracker.video import limits
+from keytrack_tracker.video.colour import yuv_to_rgb
 from keytrack_tracker.video.reader import open_source
 from tests import videos
 
@@ -63,7 +64,8 @@ def test_every_kind_of_image_gives_the_same_picture(save):
     files["alpha.png"] = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA))[1].tobytes()
     files["deep.png"] = cv2.imencode(".png", picture.astype(np.uint16) * 257)[1].tobytes()
     files["progressive.jpg"] = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_PROGRESSIVE, 1))[1].tobytes()
-    found = list(open_source(save(files)).frames())
+    source = open_source(save(files))
+    found = list(source.frames())
     assert len(found) == len(files)
     left, top, _, _ = videos.square(77)
     for read in found:
@@ -71,7 +73,7 @@ def test_every_kind_of_image_gives_the_same_picture(save):
         y, u, v = read.planes()
         inside = np.s_[top // 2 + 2 : top // 2 + 8, left // 2 + 2 : left // 2 + 8]
         yuv = (y[::2, ::2][inside].mean(), u[inside].mean(), v[inside].mean(), 1)
-        assert read.yuv_to_rgb @ yuv == pytest.approx([240, 200, 90], abs=4)
+        assert yuv_to_rgb(source.info.matrix) @ yuv == pytest.approx([240, 200, 90], abs=4)
 
 
 def test_grey_images_keep_black_and_white(save):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from av import VideoFrame
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
-from numpy.typing import NDArray
 
-from keytrack_tracker.video.colour import Matrix, yuv_to_rgb
+from keytrack_tracker.video.colour import Matrix
 from keytrack_tracker.video.orientation import Orientation, Pixels
 
 _SCALER_KNOWS = {*Matrix, 4, 7}  # Also FCC and SMPTE 240M.
@@ -53,8 +52,8 @@ class Converter:
             threads=1,
         )
 
-    def packed(self, frame: VideoFrame, size: tuple[int, int], layout: str) -> Pixels:
-        converted = self._scaler(layout, size).reformat(_tagged(frame), *size, layout, threads=1)
+    def bgr(self, frame: VideoFrame, size: tuple[int, int]) -> Pixels:
+        converted = self._scaler("bgr24", size).reformat(_tagged(frame), *size, "bgr24", threads=1)
         return np.asarray(converted.to_ndarray(), np.uint8)
 
     def _scaler(self, layout: str, size: tuple[int, int]) -> VideoReformatter:
@@ -89,11 +88,6 @@ class Picture:
     _orientation: Orientation
     _converter: Converter
 
-    @property
-    def yuv_to_rgb(self) -> NDArray[np.float32]:
-        """For `planes`: red, green and blue are this 3x4 matrix times (y, u, v, 1), clipped to 0..255."""
-        return yuv_to_rgb(self._converter.matrix)
-
     def planes(self, size: tuple[int, int] | None = None) -> Planes:
         """Unless scaled to a width and height, these are the decoder's own memory for ordinary video."""
         stored = Planes.of(self._converter.yuv(self._frame, self._stored(size)))
@@ -101,10 +95,7 @@ class Picture:
 
     def bgr(self, size: tuple[int, int] | None = None) -> Pixels:
         """Height x width x 3, at the source's size or at this width and height."""
-        return self._orientation.apply(self._converter.packed(self._frame, self._stored(size), "bgr24"))
-
-    def rgb(self, size: tuple[int, int] | None = None) -> Pixels:
-        return self._orientation.apply(self._converter.packed(self._frame, self._stored(size), "rgb24"))
+        return self._orientation.apply(self._converter.bgr(self._frame, self._stored(size)))
 
     def encodable(self, size: tuple[int, int]) -> VideoFrame:
         """The whole picture stretched to an even size, as the encoder takes it."""

@@ -776,7 +776,7 @@ class VersionTracks(Model):
 
 
 class VideoChange(Model):
-    """What is left out stays as it is."""
+    """What is left out, at any depth, stays as it is."""
 
     name: str | None = None
     schedule: Schedule | None = None
@@ -990,7 +990,7 @@ class Preview(Model):
 
 
 class ProjectChange(Model):
-    """What is left out stays as it is. New rates and box sizes hold for jobs taken from now on."""
+    """What is left out, at any depth, stays as it is. New rates and sizes hold for jobs taken from now on."""
 
     name: str | None = None
     labels: list[LabelSpec] | None = None
@@ -999,7 +999,6 @@ class ProjectChange(Model):
     rates: Rates | None = None
     least_box: float | None = None
     crowd: Crowd | None = None
-    """Its fields too stay as they are if left out."""
 
 
 class ProjectView(Model):

@@ -252,6 +252,14 @@ class Operations(Connection):
         """Give the job up. The operator sees the reason, and the segment goes to someone else."""
         self._send("POST", f"/api/jobs/{part(job_id)}/return", body=body)
 
+    def list_failures(self) -> list[models.FailureView]:
+        """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
+        return self._call(list[models.FailureView], "GET", "/api/failures")
+
+    def retry_failure(self, failure_id: str) -> None:
+        """Deliver the event again, with a fresh set of attempts."""
+        self._send("POST", f"/api/failures/{part(failure_id)}/retry")
+
     def list_formats(self) -> list[models.FormatView]:
         """What can be exported and imported."""
         return self._call(list[models.FormatView], "GET", "/api/formats")
@@ -292,14 +300,6 @@ class Operations(Connection):
     def download_by_link(self, secret: str) -> Download:
         """The file that a download link was made for."""
         return self._download("GET", f"/api/downloads/{part(secret)}")
-
-    def list_failures(self) -> list[models.FailureView]:
-        """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
-        return self._call(list[models.FailureView], "GET", "/api/failures")
-
-    def retry_failure(self, failure_id: str) -> None:
-        """Deliver the event again, with a fresh set of attempts."""
-        self._send("POST", f"/api/failures/{part(failure_id)}/retry")
 
     def change_publication(self, project_id: str, body: models.Publication) -> models.CrowdStatus:
         """Publish, pause, resume or withdraw a project or one video, or publish a random pilot."""

@@ -98,6 +98,7 @@ def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
     """Both as commands, from start to end.
 
     A machine's speed drifts, and ours is too short to even that out. So it runs twice before and twice after.
+    Datumaro's very first start takes half a minute, and is not counted.
     """
     content = _simulated(max(boxes // 10, 300), boxes // 295, 300)
     for ours, theirs in {"mot": "mot_seq", "cvat": "cvat", "coco": "coco_instances"}.items():
@@ -108,6 +109,8 @@ def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
             formats.files.write_pack([clip], into, formats.FORMATS[ours], formats.ExportOptions())
         source = source if ours == "coco" else source / "clip"
         convert = partial(_convert, source, "-o", folder / f"ours-{ours}", "--to", to)
+        if ours == "mot":
+            peer("convert", source, theirs, folder / "first-start", their_to)
         before = [convert(), convert()]
         began = time.perf_counter()
         working = peer("convert", source, theirs, folder / f"theirs-{ours}", their_to)

@@ -5,7 +5,8 @@ from keytrack_tracker.tracking.cuts import Cut, Region, Size
 from keytrack_tracker.tracking.reel import Reel
 from keytrack_tracker.video.source import Source
 
-_SLACK = 1 / 6  # of a region, on each side: the next edit's is seldom quite the same
+# Of a region, on each side. An open end's is a guess, and the next key frame moves it by about so much.
+_SLACK = 1 / 2
 
 
 class ShelvedReel(Reel):

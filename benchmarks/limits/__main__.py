@@ -135,7 +135,7 @@ def jobs(caller: Caller, folder: Path) -> Iterator[Trial]:
     yield Trial("500 tracks of a second", save(many, 0, 500, 2, 30))
     yield Trial("a track more", save(many, 1, 1, 1, 1), "500 tracks")
     yield Trial("their paths, and submitting", paths(many))
-    yield Trial("3.8 MB of keys: 280 tracks of 299", save(dense, 0, 280, 299, 299))
+    yield Trial("3.8 MB of keys: 290 tracks of 299", save(dense, 0, 290, 299, 299))
     yield Trial("20 such tracks more", save(dense, 1, 20, 299, 299), "4,000,000 bytes")
     yield Trial("opening that job", caller.request("GET", dense))
     yield Trial("its paths, and submitting", paths(dense))
@@ -173,8 +173,10 @@ def imports(caller: Caller, folder: Path) -> Iterator[Trial]:
     swelling = inputs.swelling_zip(folder / "rows.zip", 1, 500_000_001, ".txt")
     yield Trial("import that swells to a byte over", caller.import_(swelling), "500 MB")
     # Too long for this video, which shows only once all of it has been read.
+    long = caller.import_(inputs.mot_rows(folder / "rows.txt", 200_000_000))
+    yield Trial("import of 200 MB", long, "frame", is_known=False)
     longest = caller.import_(inputs.mot_rows(folder / "rows.txt", 500_000_000))
-    yield Trial("import of 500 MB", longest, "frame", is_known=False)
+    yield Trial("import of 500 MB, which needs more than the cap", longest, "memory", is_known=False)
 
 
 PARTS = {part.__name__: part for part in (bodies, projects, jobs, videos, zips, imports)}

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+NO_MEMORY = "This needs more memory than the process may have. Allow it more, or split the file."
+
 
 class KeytrackError(Exception):
     """Shown as one plain line on the command line, and as `detail` with this status over HTTP."""

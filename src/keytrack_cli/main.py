@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from keytrack.errors import Forbidden, KeytrackError, NotSignedIn, Unavailable
+from keytrack.errors import NO_MEMORY, Forbidden, KeytrackError, NotSignedIn, Unavailable
 from keytrack_cli import activity
 from keytrack_cli.commands.add import add
 from keytrack_cli.commands.annotate import annotate
@@ -80,6 +80,8 @@ def main() -> None:
         _fail(error, TRY_LATER)
     except (KeytrackError, OSError) as error:
         _fail(error, BAD_INPUT)
+    except MemoryError:
+        _fail(NO_MEMORY, BAD_INPUT)
 
 
 def _fail(cause: object, code: int) -> NoReturn:

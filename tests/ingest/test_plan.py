@@ -40,6 +40,17 @@ def test_going_on_from_any_segment_gives_the_same_rest(plan, shots):
         assert split(plan, shots, following) == whole[number:]
 
 
+@given(plans, st.lists(st.integers(1, 100), min_size=1, max_size=3))
+def test_a_hurried_first_segment_comes_a_frame_after_its_end_and_the_rest_is_as_ever(plan, shots):
+    starts, read = set(accumulate(shots)), []
+    frames = ((read.append(frame) or frame, frame in starts) for frame in range(sum(shots)))
+    segments = plan.split(frames, hurried=True)
+    first, following = next(segments)
+    assert first == list(range(min(plan.length, shots[0])))
+    assert len(read) <= len(first) + 1
+    assert list(segments) == ([] if following is None else split(plan, shots, following))
+
+
 @pytest.mark.parametrize(
     ("rate", "plan"),
     [

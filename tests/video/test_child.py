@@ -23,6 +23,11 @@ def refuse():
     raise BadInput("not a video")
 
 
+def gorge():
+    yield 1
+    yield bytes(2**60)
+
+
 def die(number):
     yield 1
     os.kill(os.getpid(), number)
@@ -52,6 +57,7 @@ async def test_items_arrive_in_order():
     [
         (refuse, BadInput, "not a video"),
         (partial(die, signal.SIGSEGV), DecoderCrashed, r"crashed on this video \(SIGSEGV\)"),
+        (gorge, BadInput, "more memory"),
         (partial(die, signal.SIGKILL), ChildStopped, "was killed"),
     ],
 )

@@ -134,6 +134,8 @@ def _named_columns(above: list[str], aliases: Mapping[str, str], needed: Sequenc
 def _with_commas(rows: list[str], numbers: list[int]) -> list[str]:
     """The rows with commas between their cells, points in their numbers, and no quotes."""
     separator = _separator(rows[0])
+    if separator == "," and not any('"' in row for row in rows):
+        return rows
     text = "\n".join(rows).replace('"', "")
     if separator != ",":
         if "," in text and not _CLEAR_DECIMAL_COMMA.search(text):

@@ -25,6 +25,7 @@ from keytrack_tracker.video.source import Source, VideoInfo
 PROXY_PIXELS = 1920 * 1080
 PROXY_SIDE = 4096
 SKIPPED_PER_REPORT = 2000
+_LONG = 10  # segments. In such a video, opening sooner is worth the chance of one short job.
 # Every thread holds frames of its own, so a large machine must not use them all. 0 is one for each core.
 _THREADS = 0 if cores() <= 8 else 8
 
@@ -55,7 +56,9 @@ def cut_video(order: Order) -> Iterator[Report]:
     pictures = yield from _reach_place(order, source)
     marked = mark_cuts(_scaled(pictures, (proxy.width, proxy.height)))
     place = order.place
-    for frames, following in plan.split(_encoded(marked, Encoder(proxy, _THREADS), plan, place)):
+    hurried = place.number == 0 and _LONG * plan.length <= _stop(order, info) - place.frame < math.inf
+    encoded = _encoded(marked, Encoder(proxy, _THREADS), plan, place)
+    for frames, following in plan.split(encoded, hurried=hurried):
         file = order.folder / f"{place.number}.mp4"
         write_mp4(file, proxy, (coded for _, coded in frames))
         previews = write_previews(file, info)
@@ -115,7 +118,10 @@ def _encoded(
     yield from paired(encoder.finish())
 
 
+def _stop(order: Order, info: VideoInfo) -> float:
+    return min(info.frames_hint or math.inf, math.inf if order.last_frame is None else order.last_frame + 1)
+
+
 def _progress(order: Order, info: VideoInfo, reached: int) -> float:
     """Below 1, since the header's count is only a hint; 0 if there is not even that."""
-    stop = min(info.frames_hint or math.inf, math.inf if order.last_frame is None else order.last_frame + 1)
-    return min((reached - order.first_frame) / max(stop - order.first_frame, 1), 0.99)
+    return min((reached - order.first_frame) / max(_stop(order, info) - order.first_frame, 1), 0.99)

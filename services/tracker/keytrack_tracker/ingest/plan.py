@@ -32,18 +32,23 @@ class Plan:
     def step(self) -> int:
         return self.length - self.overlap
 
-    def split(self, frames: Iterable[tuple[Item, bool]]) -> Iterator[tuple[list[Item], Item | None]]:
-        """From frames and whether each starts a shot: each segment, and the first frame of the next."""
+    def split(
+        self, frames: Iterable[tuple[Item, bool]], *, hurried: bool = False
+    ) -> Iterator[tuple[list[Item], Item | None]]:
+        """From frames and whether each starts a shot: each segment, and the first frame of the next.
+
+        When `hurried`, the first segment does not wait to see how much of its shot is left.
+        """
         # Less than a quarter of a segment in new frames is not worth a job, and stays with the last.
         enough_for_two = self.length + max(self.length // 4, 1)
         held: list[Item] = []
         for frame, starts_shot in frames:
             if starts_shot and held:
                 yield held, frame
-                held = []
+                held, hurried = [], False
             held.append(frame)
-            if len(held) == enough_for_two:
+            if len(held) == (self.length + 1 if hurried else enough_for_two):
                 yield held[: self.length], held[self.step]
-                held = held[self.step :]
+                held, hurried = held[self.step :], False
         if held:
             yield held, None

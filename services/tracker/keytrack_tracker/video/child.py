@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, BinaryIO, TypeVar
 
-from keytrack.errors import BadInput
+from keytrack.errors import NO_MEMORY, BadInput
 
 Item = TypeVar("Item")
 
@@ -69,6 +69,8 @@ async def _receive(process: asyncio.subprocess.Process, patience: float | None) 
             raise _cause_of_death(await process.wait()) from None
         if kind == "end":
             return
+        if isinstance(value, MemoryError):  # Another try would meet the same cap.
+            raise BadInput(NO_MEMORY) from value
         if kind == "error":
             raise value
         yield value

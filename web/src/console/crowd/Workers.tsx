@@ -12,6 +12,8 @@ import { ContactSheet } from "./ContactSheet";
 
 type Worker = Schemas["WorkerView"];
 
+const SHOWN_AT_FIRST = 100; // The list begins with those who most need a look.
+
 const earned = ({ totals }: Worker) => totals.owed_cents + totals.paid_cents + totals.donated_cents;
 
 const standing = (worker: Worker) =>
@@ -23,6 +25,7 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
     () => 10_000,
   );
   const [sampled, setSampled] = useState<Worker>();
+  const [shown, setShown] = useState(SHOWN_AT_FIRST);
   const [said, setSaid] = useState("");
   const done = (text: string) => (setSaid(text), workers.reload());
   const money = (cents: number | null) => (cents === null ? "–" : formatMoney(cents, project.rates.currency));
@@ -73,9 +76,14 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
       <Loaded from={workers}>
         {(list) =>
           list.length ? (
-            <Table headings={["Worker", "Score", "Jobs", "Time", "Earned", "Per hour", ""]}>
-              {list.map(row)}
-            </Table>
+            <>
+              <Table headings={["Worker", "Score", "Jobs", "Time", "Earned", "Per hour", ""]}>
+                {list.slice(0, shown).map(row)}
+              </Table>
+              {list.length > shown && (
+                <button onClick={() => setShown(Infinity)}>Show all {list.length}</button>
+              )}
+            </>
           ) : (
             <p class="muted">Nobody has joined yet. Publish the project, and send out an invitation.</p>
           )

@@ -31,7 +31,7 @@ from tests.support.server import Server, running
 # In every fifteen. As in the paper, many who try are not up to it.
 MIX = (*[habits.careful] * 6, *[habits.sloppy] * 5, *habits.CHEATS)
 DROPPED = 0.05  # Of a market's replies.
-SECONDS_BETWEEN_KILLS = (20, 100)
+SECONDS_BETWEEN_KILLS = (5, 25)
 STALLED_SECONDS = 300
 SETTINGS = {
     "KEYTRACK_PUBLIC_URL": "https://keytrack.example",

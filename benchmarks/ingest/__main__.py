@@ -21,6 +21,7 @@ from keytrack_tracker.ingest.order import Order, Place
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source
 from tests.support.rows import add_video, all_rows
+from tests.support.seaweed import KEYS, seaweedfs
 from tests.support.server import eventually, running
 
 CLIPS = shared_folder() / "clips"
@@ -52,9 +53,9 @@ async def measure_speed(report: Report, context: Context, name: str, file: Path)
     )
 
 
-def first_segment_seconds(file: Path) -> float:
-    """Under `keytrack serve`, from the last byte sent until the segment's proxy has been fetched."""
-    with running(file.parent / "served") as server:
+def first_segment_seconds(file: Path, deployment: str = "serve", env: dict | None = None) -> float:
+    """From the last byte sent until the segment's proxy has been fetched."""
+    with running(file.parent / deployment, deployment, env=env) as server:
         server.wait_until_ready()
         operator, sent = server.operator(), []
 
@@ -79,6 +80,10 @@ async def measure_ingest(report: Report, folder: Path) -> None:
             )
         await measure_speed(report, context, "2160p", folder / "4k.mp4")
     report.at_most("first segment of an hour of 1080p", first_segment_seconds(hour), 5, "s")
+    with seaweedfs(folder / "s3") as endpoint:
+        env = KEYS | {"KEYTRACK_S3_BUCKET": "ingest", "KEYTRACK_S3_ENDPOINT": endpoint}
+        seconds = first_segment_seconds(hour, "services", env)
+    report.at_most("...with separate services and S3", seconds, 5, "s")
 
     short, long = [
         await peak_megabytes(Order(hour, "hour", folder, Place(0), last_frame=30 * seconds))

@@ -94,3 +94,18 @@ def test_from_gold_to_payout(console, tmp_path):
         console.ask("Mark as paid", "Yes, mark as paid")
         eventually(lambda: worker.get("/api/earnings").json()["paid_cents"] == 200)
         assert operator.get(f"/api/videos/{video['id']}").json()["finished_segments"] == 1
+
+
+def test_a_long_list_of_workers_comes_in_full_when_asked(console, tmp_path):
+    with running(tmp_path) as server:
+        operator, stranger = server.operator(), server.client()
+        project = operator.post("/api/projects", json={"name": "Many", "labels": [{"name": "Car"}]}).json()
+        secret = operator.post(f"/api/projects/{project['id']}/invitations", json={}).json()["secret"]
+        for number in range(101):
+            joining = {"invitation": secret, "name": f"Simulated {number}"}
+            stranger.post("/api/workers", json=joining).raise_for_status()
+        console.sign_in(f"{server.url}/#/projects/{project['id']}/workers")
+        rows = console.page.get_by_role("row", name="Simulated")
+        expect(rows).to_have_count(100)
+        console.click("Show all 101")
+        expect(rows).to_have_count(101)

@@ -4,6 +4,7 @@ import os
 import pickle
 import time
 
+import boto3
 import pytest
 
 from keytrack.settings import Settings
@@ -28,7 +29,8 @@ async def chunks(*parts):
 
 
 @pytest.mark.parametrize("content", [b"", LARGE], ids=["empty", "large"])
-async def test_an_object_and_its_copy_read_back_in_every_way(store, content):
+async def test_an_object_and_its_copy_read_back_in_every_way(store, content, monkeypatch):
+    monkeypatch.setattr("keytrack.media.s3._COPIED_AT_ONCE", 6_000_000)
     await store.put("a/one", chunks(content[:5], content[5:]))
     await store.copy("a/one", "b/two")
     await store.delete("a/")
@@ -37,12 +39,42 @@ async def test_an_object_and_its_copy_read_back_in_every_way(store, content):
     assert b"".join([chunk async for chunk in store.stream("b/two")]) == content
     async with store.local("b/two") as file:
         assert file.read_bytes() == content
+    async with store.in_place("b/two") as stored:
+        with pickle.loads(pickle.dumps(stored)).open("rb") as file:
+            assert file.read() == content
+            file.seek(len(content) // 2)
+            assert file.read(7) == content[len(content) // 2 :][:7]
+            file.seek(10, os.SEEK_END)
+            assert file.read(1) == b""
 
 
-async def test_an_interrupted_put_leaves_nothing(store):
+@pytest.mark.parametrize("half", [b"half", LARGE], ids=["small", "large"])
+async def test_an_interrupted_put_leaves_nothing(store, half):
     with pytest.raises(ConnectionError):
-        await store.put("a/one", chunks(b"half", ConnectionError()))
+        await store.put("a/one", chunks(half, ConnectionError()))
     assert await store.keys() == []
+
+
+@pytest.mark.parametrize("rest", [b"", b"x", LARGE], ids=["on a part's end", "a byte more", "much more"])
+async def test_parts_add_up_to_the_object(store, rest):
+    pieces = [bytes([n]) * 2**20 for n in range(8)] + [b"", rest]
+    await store.put("a/one", chunks(*pieces))
+    await store.copy("a/one", "b/two")
+    for key in ("a/one", "b/two"):
+        assert b"".join([chunk async for chunk in store.stream(key)]) == b"".join(pieces)
+
+
+async def test_s3_keeps_no_parts_of_an_upload_that_failed_or_was_killed(s3, tmp_path):
+    store = await open_media(Settings(data=tmp_path, **s3))
+    client, bucket = boto3.client("s3", endpoint_url=s3["s3_endpoint"]), s3["s3_bucket"]
+    for key in ("killed/source", "going/source"):
+        client.create_multipart_upload(Bucket=bucket, Key=key)
+    with pytest.raises(ConnectionError):
+        await store.put("failed/source", chunks(LARGE, ConnectionError()))
+    await store.delete("killed/")
+    assert [each["Key"] for each in client.list_multipart_uploads(Bucket=bucket)["Uploads"]] == [
+        "going/source"
+    ]
 
 
 async def test_deleting_takes_just_its_prefix_and_then_the_object_is_missing(store):

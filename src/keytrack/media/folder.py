@@ -3,17 +3,37 @@
 import os
 import shutil
 from asyncio import to_thread
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
+from itertools import repeat
 from pathlib import Path
+from typing import BinaryIO
 
-from keytrack.media.store import MediaStore, file_chunks
+from keytrack.media.store import CHUNK, MediaStore, file_chunks, gathered
+
+_SYNC_EVERY = 128 * CHUNK
+
+
+def _append(file: BinaryIO, data: bytearray) -> None:
+    """Syncs now and then, so that seconds of it are not left for the end of a large upload."""
+    before = file.tell()
+    file.write(data)
+    if before // _SYNC_EVERY != file.tell() // _SYNC_EVERY:
+        os.fsync(file.fileno())
 
 
 class FolderStore(MediaStore):
     def __init__(self, root: Path) -> None:
         super().__init__(root / "scratch")  # On the same file system, so that storing is a rename.
         self._root = root.resolve()
+
+    async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
+        with self.scratch() as folder:
+            with (folder / "part").open("wb") as file:
+                # Handing each small chunk to a thread costs more than writing it.
+                async for piece in gathered(chunks, repeat(CHUNK)):
+                    await to_thread(_append, file, piece)
+            await self.put_file(key, folder / "part")
 
     async def put_file(self, key: str, file: Path) -> None:
         def move() -> None:
@@ -36,6 +56,8 @@ class FolderStore(MediaStore):
     @asynccontextmanager
     async def local(self, key: str) -> AsyncIterator[Path]:
         yield (self._root / key).resolve(strict=True)
+
+    in_place = local
 
     async def size(self, key: str) -> int:
         return (self._root / key).stat().st_size

@@ -1,18 +1,17 @@
 """What every media store does."""
 
-import os
 import shutil
 import time
 from abc import ABC, abstractmethod
 from asyncio import to_thread
-from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO
+
+from keytrack.media.remote import Readable
 
 CHUNK = 1 << 20
-_SYNC_EVERY = 128 * CHUNK
 
 
 def video_key(video_id: str, name: str = "") -> str:
@@ -26,12 +25,16 @@ async def file_chunks(path: Path) -> AsyncIterator[bytes]:
             yield chunk
 
 
-def _append(file: BinaryIO, data: bytearray) -> None:
-    """Syncs now and then, so that seconds of it are not left for the end of a large upload."""
-    before = file.tell()
-    file.write(data)
-    if before // _SYNC_EVERY != file.tell() // _SYNC_EVERY:
-        os.fsync(file.fileno())
+async def gathered(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
+    """Pieces of at least these sizes, and then a shorter one, which may be empty."""
+    source = aiter(chunks)
+    for size in sizes:
+        piece = bytearray()
+        while len(piece) < size and (chunk := await anext(source, None)) is not None:
+            piece += chunk
+        yield piece
+        if len(piece) < size:
+            return
 
 
 class MediaStore(ABC):
@@ -58,17 +61,9 @@ class MediaStore(ABC):
                 if time.time() - touched >= idle_seconds:
                     shutil.rmtree(folder)
 
+    @abstractmethod
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
-        with self.scratch() as folder:
-            with (folder / "part").open("wb") as file:
-                gathered = bytearray()  # Handing each small chunk to a thread costs more than writing it.
-                async for chunk in chunks:
-                    gathered += chunk
-                    if len(gathered) >= CHUNK:
-                        await to_thread(_append, file, gathered)
-                        gathered = bytearray()
-                await to_thread(file.write, gathered)
-            await self.put_file(key, folder / "part")
+        """Stores them as they come, so that little is left to do after the last."""
 
     @abstractmethod
     async def put_file(self, key: str, file: Path) -> None:
@@ -80,6 +75,10 @@ class MediaStore(ABC):
     @abstractmethod
     def local(self, key: str) -> AbstractAsyncContextManager[Path]:
         """The object as a file to read, for as long as the block lasts."""
+
+    @abstractmethod
+    def in_place(self, key: str) -> AbstractAsyncContextManager[Readable]:
+        """Like `local`, but ready at once and slower to read. Reading may raise `Unavailable`."""
 
     @abstractmethod
     async def size(self, key: str) -> int: ...

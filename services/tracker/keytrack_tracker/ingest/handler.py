@@ -95,7 +95,9 @@ class _Turn:
         video, began = self._video, time.monotonic()
         place = _PLACE.validate_json(self._place) if self._place else Place(video.first_frame)
         settings = (video.segment_seconds, video.overlap_seconds, video.first_frame, video.last_frame)
-        async with self._context.media.local(video.source_key) as source:
+        # Someone is waiting for the first segment. Later turns read through all that comes before theirs.
+        reach = self._context.media.local if self._place else self._context.media.in_place
+        async with reach(video.source_key) as source:
             # Fetching a large source again is costly, so that earns a longer turn.
             seconds = min(max(TURN_SECONDS, 10 * (time.monotonic() - began)), LONGEST_TURN_SECONDS)
             deadline = time.monotonic() + seconds

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from keytrack.media.remote import Readable
+
 
 @dataclass(frozen=True)
 class Place:
@@ -48,7 +50,7 @@ Report = Opened | Skipped | Cut
 
 @dataclass(frozen=True)
 class Order:
-    source: Path
+    source: Readable
     name: str
     folder: Path  # For the proxies.
     place: Place

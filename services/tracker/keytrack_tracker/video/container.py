@@ -1,7 +1,7 @@
 """Opening a video file so that nothing else is opened, and seeing whether all of it is there."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import av
@@ -10,6 +10,7 @@ from av.stream import Disposition
 from av.video import VideoStream
 
 from keytrack.errors import BadInput
+from keytrack.media.remote import Readable
 from keytrack_tracker.video.limits import DECODER_OPTIONS, check_count, check_size
 
 # Formats that hold their own pictures. Playlists, concat lists and image patterns name other files.
@@ -23,9 +24,12 @@ _LISTS = (b"#EXTM3U", b"ffconcat", b"file ", b"<MPD", b"[playlist]", b"v=0")
 
 
 @contextmanager
-def open_stream(path: Path, name: str) -> Iterator[tuple[InputContainer, VideoStream]]:
-    # Opened by descriptor, the file has no name: its format is told from its content alone.
-    with path.open("rb") as named, open(named.fileno(), "rb", buffering=0, closefd=False) as file:
+def open_stream(path: Readable, name: str) -> Iterator[tuple[InputContainer, VideoStream]]:
+    with ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        if isinstance(path, Path):
+            # Opened by descriptor, the file has no name: its format is told from its content alone.
+            file = stack.enter_context(open(file.fileno(), "rb", buffering=0, closefd=False))
         try:
             container = av.open(file, "r", options=_OPTIONS, metadata_errors="replace", buffer_size=2**18)
         except (av.FFmpegError, OSError) as error:
@@ -61,7 +65,7 @@ def _main_stream(container: InputContainer, name: str) -> VideoStream:
     return stream
 
 
-def check_whole(path: Path, name: str, stream: VideoStream) -> None:
+def check_whole(path: Readable, name: str, stream: VideoStream) -> None:
     """Refuse a file that is shorter than it says, or lists too many frames, before any work is done on it."""
     size = path.stat().st_size
     with path.open("rb") as file:

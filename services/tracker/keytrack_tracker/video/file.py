@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 
 import av
 from av.container import InputContainer
@@ -11,6 +10,7 @@ from av.video import VideoStream
 from av.video.frame import PictureType
 
 from keytrack.errors import BadInput
+from keytrack.media.remote import Readable
 from keytrack_tracker.video.container import check_whole, open_stream
 from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
@@ -37,7 +37,7 @@ _TRUE_KEY_FRAMES = {
 
 
 class VideoFile(Source):
-    def __init__(self, path: Path, name: str, threads: int) -> None:
+    def __init__(self, path: Readable, name: str, threads: int) -> None:
         self._path, self._name, self._threads = path, name, threads
         with open_stream(path, name) as (container, stream):
             check_whole(path, name, stream)

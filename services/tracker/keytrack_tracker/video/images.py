@@ -11,6 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import av
 
 from keytrack.errors import BadInput
+from keytrack.media.remote import Readable
 from keytrack.suffixes import PICTURE_SUFFIXES
 from keytrack.zips import check_members
 from keytrack_tracker.video import limits
@@ -36,12 +37,13 @@ _NUMBER = re.compile("0*([0-9]+)")
 
 
 class Images(Source):
-    def __init__(self, path: Path, name: str) -> None:
-        self._path, self._name = path, name
-        self._zip = (
-            None if path.is_dir() else _open_zip(path, name)
-        )  # Kept, since a long index is slow to read.
-        self._entries = _in_frame_order(self._zip.namelist() if self._zip else _list_folder(path), name)
+    def __init__(self, path: Readable, name: str) -> None:
+        self._name = name
+        # A zip stays open, since a long index is slow to read.
+        held = self._held = path if isinstance(path, Path) and path.is_dir() else _open_zip(path, name)
+        self._entries = _in_frame_order(
+            _list_folder(held) if isinstance(held, Path) else held.namelist(), name
+        )
         self._first = self._decode(self._entries[0])
         converter = Converter(self._first)
         self.info = VideoInfo(*converter.size, matrix=converter.matrix, frames_hint=len(self._entries))
@@ -62,7 +64,7 @@ class Images(Source):
             yield Picture(index, float(index / DEFAULT_RATE), BEGINNING, frame, orientation, converter)
 
     def _open(self, entry: str) -> IO[bytes]:
-        return self._zip.open(entry) if self._zip else (self._path / entry).open("rb")
+        return (self._held / entry).open("rb") if isinstance(self._held, Path) else self._held.open(entry)
 
     def _decode(self, entry: str) -> av.VideoFrame:
         what = f"{entry} in {self._name}"
@@ -92,11 +94,11 @@ def _list_folder(folder: Path) -> list[str]:
     return [path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()]
 
 
-def _open_zip(path: Path, name: str) -> ZipFile:
+def _open_zip(path: Readable, name: str) -> ZipFile:
     """It is read in place: no path in it ever reaches the disk."""
     try:
         check_members(path, name)
-        archive = ZipFile(path)
+        archive = ZipFile(path if isinstance(path, Path) else path.open("rb"))
         members = [member for member in archive.infolist() if _is_image(member.filename)]
         if any(member.header_offset < 0 for member in members):
             raise BadZipFile("a member lies before the start of the file")

@@ -2,16 +2,18 @@
 
 from pathlib import Path
 
+from keytrack.media.remote import Readable
 from keytrack.zips import is_zip
 from keytrack_tracker.video.file import VideoFile
 from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.source import Source
 
 
-def open_source(path: Path, *, name: str | None = None, threads: int = 0) -> Source:
+def open_source(path: Readable, *, name: str | None = None, threads: int = 0) -> Source:
     """A video file, or a folder or zip of images, told apart by content. Raises BadInput with the cause.
 
     Errors call it `name`. With 0 threads the decoder uses every core.
     """
     name = name or str(path)
-    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads)
+    is_folder = isinstance(path, Path) and path.is_dir()
+    return Images(path, name) if is_folder or is_zip(path) else VideoFile(path, name, threads)

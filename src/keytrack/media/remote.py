@@ -1,0 +1,59 @@
+"""A stored object that is read in place, a piece at a time."""
+
+import io
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple
+
+_PIECE = 2**21
+
+
+class _Stat(NamedTuple):
+    st_size: int
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """As much of a `Path` as reading needs. `fetch` takes a start and a stop, and blocks."""
+
+    fetch: Callable[[int, int], bytes]
+    size: int
+
+    def is_file(self) -> bool:
+        return True
+
+    def stat(self) -> _Stat:
+        return _Stat(self.size)
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        return io.BufferedReader(_Pieces(self), _PIECE)
+
+
+Readable = Path | RemoteFile
+
+
+class _Pieces(io.RawIOBase):
+    def __init__(self, file: RemoteFile) -> None:
+        self._file, self._place = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        place = (0, self._place, self._file.size)[whence] + offset
+        if place < 0:
+            raise OSError("seek before the start")
+        self._place = place
+        return place
+
+    def readinto(self, buffer: Any) -> int:
+        stop = min(self._place + len(buffer), self._file.size)
+        piece = self._file.fetch(self._place, stop) if self._place < stop else b""
+        buffer[: len(piece)] = piece
+        self._place += len(piece)
+        return len(piece)

@@ -63,7 +63,9 @@ async def oversee(campaign: Campaign, cheats: set[str], no_cheats: asyncio.Event
         if seen != now:
             seen, since = now, time.monotonic()
             print("{} of {} segments, {} flagged, {} cents paid".format(*now), end="\r", file=sys.stderr)
-        assert time.monotonic() - since < STALLED_SECONDS, f"stalled: {status}"
+        if time.monotonic() - since > STALLED_SECONDS:
+            in_hand = [await campaign.get(f"jobs?state={state}") for state in ("leased", "checking")]
+            raise TimeoutError(f"stalled: {status}, with {in_hand}, after flagging {list(campaign.flagged)}")
 
 
 async def simulate(

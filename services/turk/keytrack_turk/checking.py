@@ -6,7 +6,7 @@ from sqlmodel import col
 
 from keytrack.context import Context
 from keytrack.db.budget import lock_project
-from keytrack.db.jobs import move_job
+from keytrack.db.jobs import is_shut_out, move_job, return_job
 from keytrack.db.tables.jobs import Job
 from keytrack.events.catalogue import JobSubmitted
 from keytrack_turk.quality.gold import load_exam
@@ -46,6 +46,8 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
                 reputation.qualified |= grading.passed
             elif job.kind == "recheck":  # Now, since they may take their next job before this one settles.
                 await judge(transaction, reputation.account_id)
+        if sent_back and await is_shut_out(transaction, job.holder_id):
+            await return_job(transaction, job, "The worker was shut out while it was being checked.")
         if not sent_back and job.entry_id is None:
             await settle(transaction, job.id)
         await transaction.commit()

@@ -7,7 +7,7 @@ from sqlmodel import col, select, update
 
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account
+from keytrack.db.tables.access import Account, Invitation
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
 
 NEXT_STATES: dict[JobState, set[JobState]] = {
@@ -57,6 +57,12 @@ async def return_jobs_of(transaction: Transaction, holders: ColumnElement[bool],
     in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
     for job in (await transaction.exec(in_hand)).all():
         await return_job(transaction, job, reason)
+
+
+async def is_shut_out(transaction: Transaction, account_id: str | None) -> bool:
+    """Ask under the project's lock before giving a worker a job, or it may be held with nobody to do it."""
+    shut = select(Account.id).outerjoin(Invitation).where(col(Account.blocked) | col(Invitation.revoked))
+    return (await transaction.exec(shut.where(Account.id == account_id))).first() is not None
 
 
 async def return_lapsed(

@@ -7,6 +7,7 @@ from pydantic import Field
 from sqlalchemy import exists
 from sqlmodel import col, select
 
+from keytrack.db.budget import lock_project
 from keytrack.db.jobs import return_jobs_of
 from keytrack.db.tables.access import Account, Invitation, Token
 from keytrack.db.tables.projects import Project
@@ -93,7 +94,9 @@ async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]
 async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
     """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
     async with context.db.write() as transaction:
-        (await find(transaction, Invitation, invitation_id)).revoked = True
+        invitation = await find(transaction, Invitation, invitation_id)
+        await lock_project(transaction, invitation.project_id)
+        invitation.revoked = True
         await return_jobs_of(
             transaction, col(Account.invitation_id) == invitation_id, "The invitation was revoked."
         )

@@ -10,15 +10,16 @@ from keytrack.context import Context
 from keytrack.db.budget import TAKES_A_SLOT, lock_project, reclaim
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job, return_job, return_lapsed
+from keytrack.db.jobs import is_shut_out, move_job, return_job, return_lapsed
 from keytrack.db.offers import offered
 from keytrack.db.tables.crowd import Entry, Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.errors import NotFound
+from keytrack.errors import Forbidden, NotFound
 from keytrack.pay import Terms
+from keytrack_api.access.callers import SHUT_OUT
 from keytrack_api.access.people import Person
 from keytrack_api.imports.starts import advice_for, start_for_worker
 from keytrack_api.jobs.choosing import choose_job, open_to
@@ -35,7 +36,7 @@ async def take_job(context: Context, worker: Person) -> str | None:
     lapsed_before = now() - timedelta(seconds=context.settings.lease_seconds)
     states = ("leased", "checking", "accepted") if worker.entry_id else ("leased", "checking")
     async with context.db.write() as transaction:
-        project = await lock_project(transaction, str(worker.project_id))
+        project = await _lock_for(transaction, worker)
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
@@ -59,7 +60,7 @@ async def take_job(context: Context, worker: Person) -> str | None:
 async def take_practice(context: Context, worker: Person) -> str:
     """An unpaid job whose answer is shown."""
     async with context.db.write() as transaction:
-        project = await lock_project(transaction, str(worker.project_id))
+        project = await _lock_for(transaction, worker)
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
@@ -76,6 +77,13 @@ async def take_practice(context: Context, worker: Person) -> str:
         await _lease(transaction, project, job, worker, Terms())
         await transaction.commit()
     return job.id
+
+
+async def _lock_for(transaction: Transaction, worker: Person) -> Project:
+    project = await lock_project(transaction, str(worker.project_id))
+    if await is_shut_out(transaction, worker.id):
+        raise Forbidden(SHUT_OUT)
+    return project
 
 
 async def _lease(transaction: Transaction, project: Project, job: Job, worker: Person, terms: Terms) -> None:

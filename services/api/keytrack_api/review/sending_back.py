@@ -11,9 +11,9 @@ from sqlmodel import col, select
 from keytrack.db.budget import lock_project, read_budget
 from keytrack.db.columns import now
 from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job, reopen
+from keytrack.db.jobs import is_shut_out, move_job, reopen
 from keytrack.db.outcomes import choose_current
-from keytrack.db.tables.access import Account, Invitation
+from keytrack.db.tables.access import Account
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
@@ -107,8 +107,6 @@ async def _to_redo(transaction: Transaction, jobs: Sequence[Job], standing: Sequ
     done = [job for job in standing if job.kind == "pool"]
     if not done or any(job.kind == "pool" and job.state in ("leased", "checking") for job in jobs):
         return None
-    invited = select(Account.id).join(Invitation, col(Invitation.id) == Account.invitation_id)
-    reachable = invited.where(
-        Account.id == done[-1].holder_id, ~col(Account.blocked), ~col(Invitation.revoked)
-    )
-    return done[-1] if (await transaction.exec(reachable)).first() else None
+    worker = await transaction.get(Account, done[-1].holder_id)
+    is_reachable = worker and worker.invitation_id and not await is_shut_out(transaction, worker.id)
+    return done[-1] if is_reachable else None

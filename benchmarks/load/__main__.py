@@ -11,8 +11,8 @@ from benchmarks.report import Report
 parts, report = sys.argv[1:] or ["gateway", "tracker"], Report("Load")
 with tempfile.TemporaryDirectory() as folder:
     if "gateway" in parts:
-        measure_gateway(report, Path(folder), "PostgreSQL", [300, 600, 800, 1000, 1200])
-        measure_gateway(report, Path(folder), "SQLite", [50, 400, 800, 1000, 1200])
+        measure_gateway(report, Path(folder), "PostgreSQL", [300, 1200, 1600, 2000, 2400])
+        measure_gateway(report, Path(folder), "SQLite", [50, 1200, 1600, 2000, 2400])
     if "tracker" in parts:
         measure_tracker(report, Path(folder))
 report.finish()

@@ -1,5 +1,6 @@
 """One contract for the folder and for S3."""
 
+import asyncio
 import os
 import pickle
 import time
@@ -95,6 +96,12 @@ async def test_only_idle_scratch_is_cleared(store):
             os.utime(folder, (time.time() - 100,) * 2)
         store.clear_scratch(idle_seconds=50)
         assert (busy.exists(), idle.exists()) == (True, False)
+
+
+async def test_processes_that_start_together_all_get_the_new_bucket(s3, tmp_path):
+    stores = await asyncio.gather(*(open_media(Settings(data=tmp_path, **s3)) for _ in range(6)))
+    await stores[0].put("a/one", chunks(b"x"))
+    assert [await store.keys() for store in stores] == [["a/one"]] * 6
 
 
 async def test_s3_that_is_away_or_refuses_the_key_says_so(s3, tmp_path, monkeypatch):

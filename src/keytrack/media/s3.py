@@ -135,7 +135,13 @@ class S3Store(MediaStore):
             return
         region = self._s3.meta.region_name
         where = {} if region == "us-east-1" else {"CreateBucketConfiguration": {"LocationConstraint": region}}
-        await _call(self._s3.create_bucket, Bucket=self._bucket, **where)
+        try:
+            await _call(self._s3.create_bucket, Bucket=self._bucket, **where)
+        except OSError:
+            with suppress(OSError):  # A process that started beside this one may have made it.
+                await _call(self._s3.head_bucket, Bucket=self._bucket)
+                return
+            raise
 
 
 def _span(start: int, stop: int) -> str:

@@ -65,7 +65,9 @@ class Desk:
         method, path = line.format_map(self).split()
         reply = self.http.request(method, f"/api/{path}", json=body, **more)
         assert reply.is_success, (line, reply.text)
-        return reply.json() if reply.content and "json" in reply.headers["content-type"] else reply.content
+        # Parsing a download would hold up this process's own look at the server, which counts as silence.
+        is_view = "json" in reply.headers.get("content-type", "") and not path.endswith("/file")
+        return reply.json() if reply.content and is_view else reply.content
 
     def follow(self, line: str, kind: str, body: object = None, file: str | None = None) -> dict:
         """Begins long work, and waits until it is ready."""

@@ -66,7 +66,13 @@ async def audit_money(report: Report, campaign: Campaign, crowd: list[Worker]) -
     report.at_most("ledger against provider, by worker", _apart(booked, received) + fee_error, 0, "cents")
     report.at_most("pay shown against pay received, by worker", _apart(promised, received), 0, "cents")
     if campaign.site:
-        twice = len(payments) - len({(each.assignment, each.is_reward) for each in payments})
+        # Pay over the cap, once released, is a second bonus on its assignment.
+        assignments = {job["id"]: job["assignment"] for job in await campaign.get("jobs?limit=10000")}
+        owed = Counter(
+            (assignments[each["job_id"]], each["share"] == "reward", each["cents"])
+            for each in await campaign.get("payments?limit=10000")
+        )
+        twice = (Counter((each.assignment, each.is_reward, each.cents) for each in payments) - owed).total()
         report.at_most(f"paid twice, of {len(payments)} payments", twice, 0)
         report.at_least("replies dropped after they took effect", campaign.site.lost.total(), 1)
         report.note("  of payments", sum(campaign.site.lost[name] for name in campaign.site.paying))

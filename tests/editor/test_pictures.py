@@ -170,3 +170,19 @@ def test_it_works_in_another_site_s_frame_that_is_denied_storage(desk, market):
         editor.view.evaluate("location.reload()")
     expect(editor.objects).to_have_count(1)
     editor.submit()
+
+
+def test_a_job_opens_though_the_browser_announces_its_picture_too_soon(desk):
+    computer = desk.project().computer()
+    computer.add_init_script(f"localStorage['keytrack.operator'] = {desk.server.token!r}")
+    computer.add_init_script(
+        """let refusals = 3;
+        VideoFrame = new Proxy(VideoFrame, {construct(Real, given) {
+          if (refusals-- > 0) throw new DOMException("Invalid source state", "InvalidStateError");
+          return new Real(...given);
+        }});
+        window.refusalsLeft = () => refusals;"""
+    )
+    editor = desk.tab(computer).open(desk.link(f"segment={desk.segments[0]['id']}"))
+    editor.seek(20)
+    assert editor.page.evaluate("refusalsLeft()") < 0

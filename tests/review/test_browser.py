@@ -153,6 +153,7 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
     review.point_at(280, 75)
     expect(review.region("Selected track")).to_contain_text("Person 2 segments 1–3")  # noqa: RUF001
     review.point_at(70, 145)
+    expect(page.locator("button[aria-busy=true]")).to_have_count(0)  # One change at a time.
     review.click("Split at segment 3")
     expect(review.region("Selected track")).to_contain_text("Person 6 segment 3")
     review.click("Changes")

@@ -89,12 +89,12 @@ export class Desk {
 
   async join(track: number, other: number, segment?: number): Promise<void> {
     const request = { ...inVideo(this.video.id), body: { track, other, segment } };
-    await this.linked(await body(api.POST("/api/videos/{video_id}/joins", request)));
+    await this.link(body(api.POST("/api/videos/{video_id}/joins", request)));
   }
 
   async split(track: number, segment: number): Promise<void> {
     const request = { ...inVideo(this.video.id), body: { track, segment } };
-    await this.linked(await body(api.POST("/api/videos/{video_id}/splits", request)));
+    await this.link(body(api.POST("/api/videos/{video_id}/splits", request)));
   }
 
   async undo(link_id: string): Promise<void> {
@@ -128,8 +128,11 @@ export class Desk {
     });
   }
 
-  private async linked(link: Link): Promise<void> {
+  /** Selects the result, unless the reviewer has picked another track meanwhile. */
+  private async link(made: Promise<Link>): Promise<void> {
+    const picked = this.selected.peek();
+    const { later_track } = await made;
     await this.refresh();
-    this.selected.value = link.later_track;
+    if (this.selected.peek() === picked) this.selected.value = later_track;
   }
 }

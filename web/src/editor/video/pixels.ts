@@ -24,10 +24,17 @@ export function glimpse(video: HTMLVideoElement): Capture {
 /**
  * Pixels are copied out wherever the browser can. Without a GPU, Chromium keeps every video frame that is
  * drawn on a canvas in a cache that grows to half a gigabyte, and copying takes half the time.
+ * On a busy machine it can announce a picture a moment before it has one, and then this gives nothing.
  */
-export function capture(video: HTMLVideoElement): Capture {
+export function capture(video: HTMLVideoElement): Capture | undefined {
   if (typeof VideoFrame === "undefined") return glimpse(video);
-  const picture = new VideoFrame(video);
+  let picture: VideoFrame;
+  try {
+    picture = new VideoFrame(video);
+  } catch (error) {
+    if ((error as DOMException).name === "InvalidStateError") return undefined;
+    throw error;
+  }
   const drop = () => picture.close();
   return {
     time: picture.timestamp / 1e6,

@@ -48,10 +48,12 @@ export class Reel {
     await this.cue(frame);
     for (let waits = 0; waits < MOST_WAITS; waits += document.hidden ? 0 : 1) {
       const picture = capture(this.video);
-      const proven = this.numberOf(picture) === frame;
-      this.stamps ||= proven && frame > 0;
-      if (proven || (waits > 0 && !this.stamps)) return void (await picture.read(into));
-      picture.drop();
+      if (picture) {
+        const proven = this.numberOf(picture) === frame;
+        this.stamps ||= proven && frame > 0;
+        if (proven || (waits > 0 && !this.stamps)) return void (await picture.read(into));
+        picture.drop();
+      }
       await new Promise((painted) => {
         this.video.requestVideoFrameCallback(painted);
         setTimeout(painted, PAINT_WAIT);
@@ -72,6 +74,7 @@ export class Reel {
       // The element can move on between announcing a frame and being read, so its timestamp counts.
       const announced = Math.round(mediaTime * this.rate);
       const picture = capture(video);
+      if (!picture) return;
       const stamp = this.numberOf(picture);
       if (stamp !== undefined && stamp >= announced) return onPicture(stamp, picture, true);
       // Firefox gives none. What it draws is only near what it announced.

@@ -1,15 +1,18 @@
 """Looking at a zip before its index is read, which takes half a kilobyte of memory for each file in it."""
 
 import struct
+from typing import TYPE_CHECKING
 
 from keytrack.errors import BadInput
-from keytrack.media.remote import Readable
+
+if TYPE_CHECKING:  # Commands that work on files need no media store.
+    from keytrack.media.remote import Readable
 
 MOST_MEMBERS = 1_000_000
 _TAIL = 2**16 + 200  # The longest comment, and the records before it.
 
 
-def is_zip(path: Readable) -> bool:
+def is_zip(path: "Readable") -> bool:
     """By its start, since a video may hold anything near its end."""
     if not path.is_file():  # a pipe can be read only once
         return False
@@ -17,7 +20,7 @@ def is_zip(path: Readable) -> bool:
         return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def check_members(path: Readable, name: str) -> None:
+def check_members(path: "Readable", name: str) -> None:
     """More than 65,535 are counted in the zip64 end record (APPNOTE.TXT, section 4.3.14)."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _TAIL, 0))

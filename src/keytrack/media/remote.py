@@ -24,6 +24,9 @@ class RemoteFile:
     def is_file(self) -> bool:
         return True
 
+    def is_dir(self) -> bool:
+        return False
+
     def stat(self) -> _Stat:
         return _Stat(self.size)
 

@@ -1,7 +1,5 @@
 """Opening anything that keytrack reads as a video."""
 
-from pathlib import Path
-
 from keytrack.media.remote import Readable
 from keytrack.zips import is_zip
 from keytrack_tracker.video.file import VideoFile
@@ -15,5 +13,4 @@ def open_source(path: Readable, *, name: str | None = None, threads: int = 0) ->
     Errors call it `name`. With 0 threads the decoder uses every core.
     """
     name = name or str(path)
-    is_folder = isinstance(path, Path) and path.is_dir()
-    return Images(path, name) if is_folder or is_zip(path) else VideoFile(path, name, threads)
+    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads)

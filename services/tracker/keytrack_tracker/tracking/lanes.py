@@ -16,6 +16,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
+from keytrack_tracker.tracking.kernel_cache import KernelCache
+
 LANES = 16
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -28,8 +30,10 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
-    """Numba renews a cached kernel only when its own file changes, not when one that it calls does."""
-    return cast(_Function, njit(cache=True, nogil=True, fastmath=set(_FLAGS), error_model="numpy")(function))
+    """Compiled on first use, and again when its module or any that it imports has changed."""
+    compiled: Any = njit(nogil=True, fastmath=set(_FLAGS), error_model="numpy")(function)
+    compiled._cache = KernelCache(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, compiled)
 
 
 class _Lanes(types.Type):

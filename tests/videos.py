@@ -90,8 +90,9 @@ def encode(
         options = {"preset": "veryfast", "g": "30", "x264-params": "bframes=3:b-adapt=0:scenecut=0"}
     with av.open(str(path), "w", container_options=container_options) as container:
         stream = container.add_stream(codec, rate, options=options)
-        stream.height, stream.width = picture.shape[:2]
-        stream.pix_fmt, stream.thread_count = pixels, 1
+        encoder = stream.codec_context
+        encoder.height, encoder.width = picture.shape[:2]
+        encoder.pix_fmt, encoder.thread_count = pixels, 1
         if prepare:
             prepare(stream)
         sound = container.add_stream("aac", 8000, layout="mono") if audio_seconds else None

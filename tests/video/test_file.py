@@ -75,6 +75,24 @@ def test_the_nominal_rate(kind, rate, tmp_path):
     assert open_source(videos.make(kind, tmp_path)).info.rate == rate
 
 
+@pytest.mark.parametrize("kind", ["base.mp4", "sar.mp4", "raw.h264", "offset.ts"])
+def test_ratios_are_fractions_whichever_type_pyav_has_for_them(kind, tmp_path):
+    info = open_source(videos.make(kind, tmp_path)).info
+    assert (type(info.rate), type(info.sample_aspect)) == (Fraction, Fraction)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi", "a.flv"])
+def test_a_title_that_is_not_utf_8_does_no_harm(name, tmp_path):
+    def prepare(stream):
+        stream.container.metadata["title"] = stream.metadata["title"] = "Caf######"
+        stream.metadata["handler_name"] = "Caf######"
+
+    path = videos.coded_video(tmp_path / name, prepare=prepare)
+    assert b"Caf######" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Caf######", b"Caf\xe9 \xff\xfe\x80!"))
+    assert codes(open_source(path).frames()) == tuple(range(90))
+
+
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_every_turn_and_mirror_image_comes_out_upright(degrees, mirrored, tmp_path):

@@ -56,7 +56,8 @@ def assert_browser_ready(path, rate, codes):
     assert b"elst" not in content[: content.index(b"mdat")]
     with av.open(path) as container:
         [stream] = container.streams
-        assert (stream.codec.name, stream.pix_fmt, stream.has_b_frames) == ("h264", "yuv420p", False)
+        decoder = stream.codec_context
+        assert (decoder.codec.name, decoder.pix_fmt, decoder.has_b_frames) == ("h264", "yuv420p", False)
         frames = list(container.decode(stream))
         assert stream.duration * stream.time_base == len(codes) / rate
     assert [frame.pts * frame.time_base for frame in frames] == [

@@ -12,6 +12,7 @@ from av.video import VideoStream
 from keytrack.errors import BadInput
 from keytrack.media.remote import Readable
 from keytrack_tracker.video.limits import DECODER_OPTIONS, check_count, check_size
+from keytrack_tracker.video.pyav import LENIENT_METADATA
 
 # Formats that hold their own pictures. Playlists, concat lists and image patterns name other files.
 _DEMUXERS = (
@@ -31,7 +32,7 @@ def open_stream(path: Readable, name: str) -> Iterator[tuple[InputContainer, Vid
             # Opened by descriptor, the file has no name: its format is told from its content alone.
             file = stack.enter_context(open(file.fileno(), "rb", buffering=0, closefd=False))
         try:
-            container = av.open(file, "r", options=_OPTIONS, metadata_errors="replace", buffer_size=2**18)
+            container = av.open(file, "r", options=_OPTIONS, buffer_size=2**18, **LENIENT_METADATA)
         except (av.FFmpegError, OSError) as error:
             file.seek(0)
             raise BadInput(f"{name} {_why_unreadable(file.read(512))}") from error
@@ -59,8 +60,8 @@ def _main_stream(container: InputContainer, name: str) -> VideoStream:
     readable = [stream for stream in moving if stream.codec_context is not None]
     if not readable:
         raise BadInput(f"{name} uses a video codec that keytrack does not read")
-    stream = max(readable, key=lambda stream: stream.width * stream.height)
-    check_size(name, stream.width, stream.height)
+    stream = max(readable, key=lambda stream: stream.codec_context.width * stream.codec_context.height)
+    check_size(name, stream.codec_context.width, stream.codec_context.height)
     stream.codec_context.options = dict(DECODER_OPTIONS)
     return stream
 

@@ -15,6 +15,7 @@ from keytrack_tracker.video.container import check_whole, open_stream
 from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.pyav import fraction
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 
 _SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
@@ -41,13 +42,13 @@ class VideoFile(Source):
         self._path, self._name, self._threads = path, name, threads
         with open_stream(path, name) as (container, stream):
             check_whole(path, name, stream)
-            stream.thread_count = 1
+            stream.codec_context.thread_count = 1
             first = next(self._decode(container, stream, BEGINNING), None)
             if first is None:
                 raise BadInput(f"{name} has no picture that can be decoded")
             check_size(name, first.width, first.height)
             self._first, self._orientation = first, Orientation.of(first)
-            aspect = stream.sample_aspect_ratio or Fraction(1)
+            aspect = fraction(stream.sample_aspect_ratio) or Fraction(1)
             rate = _nominal_rate(stream)
             seconds = Fraction(container.duration or 0, av.time_base)
             self.info = VideoInfo(
@@ -67,9 +68,11 @@ class VideoFile(Source):
     def _pictures(self, bookmark: Bookmark) -> Iterator[Picture]:
         converter = Converter(self._first)
         with open_stream(self._path, self._name) as (container, stream):
-            stream.thread_type = "AUTO"
-            stream.thread_count = 1 if container.format.name in _WITHOUT_LENGTHS else self._threads
-            clock = _Clock(bookmark.time, stream.time_base or Fraction(0), self.info.rate)
+            stream.codec_context.thread_type = "AUTO"
+            stream.codec_context.thread_count = (
+                1 if container.format.name in _WITHOUT_LENGTHS else self._threads
+            )
+            clock = _Clock(bookmark.time, fraction(stream.time_base) or Fraction(0), self.info.rate)
             frames = self._decode(container, stream, bookmark)
             for index, frame in enumerate(frames, bookmark.frame):
                 check_count(self._name, index + 1)
@@ -144,9 +147,9 @@ class _Clock:
 
 def _nominal_rate(stream: VideoStream) -> Fraction:
     """The stated rate if the frames keep to it, else their average, so that playback takes as long."""
-    stated, average = stream.guessed_rate, stream.average_rate
+    stated, average = fraction(stream.guessed_rate), fraction(stream.average_rate)
     if stream.start_time is None:  # A bare stream has no clock; its rate is in the codec's header.
-        stated = stream.codec_context.framerate or stated
+        stated = fraction(stream.codec_context.framerate) or stated
     elif average and not (stated and abs(stated / average - 1) < 0.02):
         stated = min(average, stated or average)  # AVI counts the placeholders of dropped frames too.
     if stated and _SLOWEST_RATE <= stated <= _FASTEST_RATE:

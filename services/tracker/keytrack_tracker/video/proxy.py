@@ -12,6 +12,7 @@ import av
 from keytrack_tracker.video.colour import Matrix
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.pyav import fraction
 from keytrack_tracker.video.source import BEGINNING, Source, VideoInfo
 
 
@@ -26,11 +27,11 @@ class Proxy(Source):
             self.key_frames = [n for n, entry in enumerate(stream.index_entries) if entry.is_keyframe]
             self._header = stream.codec_context.extradata
             self.info = VideoInfo(
-                stream.width,
-                stream.height,
-                rate=stream.average_rate or Fraction(1),
-                sample_aspect=stream.sample_aspect_ratio or Fraction(1),
-                matrix=Matrix(stream.colorspace),
+                stream.codec_context.width,
+                stream.codec_context.height,
+                rate=fraction(stream.average_rate) or Fraction(1),
+                sample_aspect=fraction(stream.sample_aspect_ratio) or Fraction(1),
+                matrix=Matrix(stream.codec_context.colorspace),
                 frames_hint=len(self),
             )
 

@@ -65,10 +65,12 @@ async def _links_ending_in(
 ) -> Sequence[ReviewLink]:
     query = select(ReviewLink).where(
         ReviewLink.video_id == video_id,
+        ~col(ReviewLink.dormant),
         col(ReviewLink.earlier_segment).between(first, last)
         | col(ReviewLink.later_segment).between(first, last),
     )
-    return (await session.exec(query.order_by(col(ReviewLink.created_at), col(ReviewLink.id)))).all()
+    weakest_first = col(ReviewLink.imported).desc(), col(ReviewLink.created_at), col(ReviewLink.id)
+    return (await session.exec(query.order_by(*weakest_first))).all()
 
 
 async def _far_ends(

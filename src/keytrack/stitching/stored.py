@@ -1,9 +1,10 @@
 """Reading what has been submitted and stitched."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Executable, Text, and_, bindparam, func, select, type_coerce
+from sqlalchemy.orm import aliased
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -12,7 +13,7 @@ from keytrack.db.tables.jobs import CurrentSubmission
 from keytrack.db.tables.projects import SegmentMark
 from keytrack.db.tables.review import Restitch
 from keytrack.db.tables.stitcher import LinkEnd, StitchedSegment, TrackNumber
-from keytrack.db.tables.work import SubmittedTrack
+from keytrack.db.tables.work import Submission, SubmittedTrack
 from keytrack.formats.model import Boxes, FileTrack
 from keytrack.formats.timelines import Timeline
 from keytrack.paths import path_from_bytes
@@ -38,6 +39,14 @@ class SegmentState(NamedTuple):
     continues: bool  # the cut before it is false
     revision: int  # of its Restitch
     stitched_revision: int
+    excluded: bool
+    known: range  # the frames that the current submission speaks for: all, unless it is a partial import
+    stitched_known: range
+
+    @property
+    def exported(self) -> range:
+        """The frames on which its stitched work counts. An excluded segment stays stitched, but is a gap."""
+        return self.stitched_known if self.stitched and not self.excluded else range(0)
 
     @property
     def is_behind(self) -> bool:
@@ -69,6 +78,7 @@ class FrozenTrack(NamedTuple):
         )
 
 
+_CURRENT, _STITCHED = aliased(Submission), aliased(Submission)
 _STATES = (
     select(
         col(Segment.id),
@@ -81,11 +91,15 @@ _STATES = (
         func.coalesce(SegmentMark.continues, False),
         func.coalesce(Restitch.revision, 0),
         func.coalesce(StitchedSegment.revision, 0),
+        func.coalesce(SegmentMark.excluded, False),
+        *(col(end) for each in (_CURRENT, _STITCHED) for end in (each.known_first, each.known_last)),
     )
     .outerjoin_from(Segment, CurrentSubmission)
     .outerjoin_from(Segment, StitchedSegment)
     .outerjoin_from(Segment, SegmentMark)
     .outerjoin_from(Segment, Restitch)
+    .outerjoin(_CURRENT, col(_CURRENT.id) == CurrentSubmission.submission_id)
+    .outerjoin(_STITCHED, col(_STITCHED.id) == StitchedSegment.submission_id)
     .order_by(col(Segment.number))
 )
 # Built once, because every event asks this.
@@ -110,12 +124,13 @@ async def segment_states(
 
 async def _states(session: AsyncSession, query: Executable, **values: str) -> list[SegmentState]:
     rows = await (await session.connection()).execute(query, values)
-    return [
-        SegmentState(
-            segment, number, shot, range(first, first + frames), current, stitched, continues, asked, done
-        )
-        for segment, number, shot, first, frames, current, stitched, continues, asked, done in rows
-    ]
+    return [_state(*row) for row in rows]
+
+
+def _state(segment: str, number: int, shot: int, first: int, length: int, *rest: Any) -> SegmentState:
+    frames = range(first, first + length)
+    known = [frames if start is None else range(start, last + 1) for start, last in (rest[-4:-2], rest[-2:])]
+    return SegmentState._make((segment, number, shot, frames, *rest[:-4], *known))
 
 
 async def frozen_tracks(session: AsyncSession, submissions: Collection[str]) -> dict[str, list[FrozenTrack]]:

@@ -103,7 +103,7 @@ async def list_links(
     """Reviewers' joins and splits, newest first."""
     async with context.db.read() as session:
         await find(session, Video, video_id)
-        return await _views(session, video_id, first=first, limit=limit)
+        return await _views(session, video_id, ~col(ReviewLink.imported), first=first, limit=limit)
 
 
 @router.delete("/links/{link_id}", status_code=204)

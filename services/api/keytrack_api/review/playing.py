@@ -28,7 +28,7 @@ router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
 
 class Outline(View):
-    """Apart from `gold`, each list has an entry for every segment, in order of time."""
+    """The first four lists have an entry for every segment, in order of time."""
 
     model_config = example(
         ids=["e84b0d6a17c2f935", "52c7a9f03e6d18b4"],
@@ -36,6 +36,8 @@ class Outline(View):
         frames=[250, 250],
         finished=[True, False],
         gold=[0],
+        excluded=[],
+        partial=[],
     )
 
     ids: list[str]
@@ -43,6 +45,8 @@ class Outline(View):
     frames: list[int]
     finished: list[bool]
     gold: list[int] = Field(description="The numbers of the gold segments.")
+    excluded: list[int] = Field(description="Of the excluded ones, which are gaps whatever work they hold.")
+    partial: list[int] = Field(description="Of those whose imported work covers only some of their frames.")
 
 
 class StitchedTrack(ShownTrack):
@@ -75,8 +79,10 @@ async def show_outline(context: Ctx, video_id: Id) -> Outline:
         ids=[segment.id for segment in segments],
         first_frames=[segment.frames.start for segment in segments],
         frames=[len(segment.frames) for segment in segments],
-        finished=[bool(segment.current) for segment in segments],
+        finished=[bool(s.current) and s.known == s.frames and not s.excluded for s in segments],
         gold=sorted(gold),
+        excluded=[segment.number for segment in segments if segment.excluded],
+        partial=[segment.number for segment in segments if segment.known != segment.frames],
     )
 
 
@@ -98,7 +104,7 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
         states = await around(session)
         own = next(state for state in states if state.id == segment_id)
         sharing = [
-            s for s in states if s.stitched and s.frames.start < frames.stop and s.frames.stop > frames.start
+            s for s in states if s.exported and s.frames.start < frames.stop and s.frames.stop > frames.start
         ]
         frozen = await frozen_tracks(session, [str(state.stitched) for state in sharing])
         numbers = await track_numbers(session, segment.video_id, near)
@@ -132,7 +138,7 @@ def _window(
     for segment in segments:
         ids = numbers[segment.number]
         tracks = frozen[str(segment.stitched)]
-        blender.add(segment.frames, (track.in_video(segment.frames.start, ids[track.id]) for track in tracks))
+        blender.add(segment.exported, (t.in_video(segment.frames.start, ids[t.id]) for t in tracks))
     blender.release(frames.start)
     return in_scope(blender.release(frames.stop), scope)
 

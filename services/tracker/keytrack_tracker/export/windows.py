@@ -21,14 +21,14 @@ def windows(contents: Contents, fetch: Fetch) -> Iterator[Window]:
             yield in_scope(blender.release(segment.frames.start), scope)
             numbers = contents.numbers[segment.number]
             tracks = (track.in_video(segment.frames.start, numbers[track.id]) for track in frozen[submission])
-            blender.add(segment.frames, (_named(track, labels[track.label]) for track in tracks))
+            blender.add(segment.exported, (_named(track, labels[track.label]) for track in tracks))
     yield in_scope(blender.release(), scope)
 
 
 def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentState]]:
     batch, frames = {}, 0
     for segment in segments:
-        if segment.stitched:
+        if segment.stitched and segment.exported:
             batch[segment.stitched] = segment
             frames += len(segment.frames)
         if frames >= FRAMES_AT_ONCE:

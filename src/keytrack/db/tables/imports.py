@@ -20,8 +20,10 @@ class Import(SQLModel, table=True):
     options: ImportOptions = json_column(ImportOptions)
     parts_filed: int = 0
     skipped: int = 0  # Segments that held work.
+    kept: int = 0  # Segments whose work covers frames that the file does not, and so was not replaced.
     empty: int = 0  # Segments that cannot be gold, for want of objects.
     done: bool = False
+    withdrawn: bool = False
     created_at: datetime = Field(default_factory=now)
 
     @property
@@ -57,3 +59,4 @@ class ImportedSegment(SQLModel, table=True):
     segment_id: str = Field(foreign_key="segments.id", ondelete="CASCADE", primary_key=True, index=True)
     submission_id: str = part_of("submissions")
     is_start: bool  # Jobs on the segment begin with these tracks. Otherwise they are its finished work.
+    made_gold: bool = False  # The segment was not gold before.

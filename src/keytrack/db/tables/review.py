@@ -28,6 +28,8 @@ class ReviewLink(SQLModel, table=True):
     later_track_id: str
     frame: int  # Where the later track begins.
     account_id: str = Field(foreign_key="accounts.id")
+    imported: bool = False  # A file's word, not a person's. Any person's link stands above it.
+    dormant: bool = False  # It is imported, and that import's work does not stand at both ends.
     created_at: datetime = Field(default_factory=now)
 
 

@@ -43,6 +43,11 @@ class Submission(SQLModel, table=True):
     job_id: str = part_of("jobs")
     revision: int
     donation: Donation = Field(default="none", sa_type=String)
+    # The import that made it. Not a foreign key, because finished work outlives the import's record.
+    import_id: str | None = None
+    # Set if it speaks for only these frames, counted in the whole video. The segment's others are unknown.
+    known_first: int | None = None
+    known_last: int | None = None
     created_at: datetime = Field(default_factory=now)
 
 

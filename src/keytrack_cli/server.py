@@ -63,7 +63,7 @@ def run_services(settings: Settings, welcome: Welcome = print_link, service: str
     services = [service] if service else ALL_SERVICES
     with ExitStack() as stack:
         if settings.broker_url is None:
-            stack.enter_context(_sole_use(settings))
+            stack.enter_context(sole_use(settings))
         listener = stack.enter_context(listen(settings.host, settings.port)) if "api" in services else None
         if listener:
             settings.port = listener.getsockname()[1]
@@ -88,7 +88,7 @@ def _first(error: BaseException) -> BaseException:
 
 
 @contextmanager
-def _sole_use(settings: Settings) -> Iterator[None]:
+def sole_use(settings: Settings) -> Iterator[None]:
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(settings.data / "serve.lock").acquire(blocking=False)

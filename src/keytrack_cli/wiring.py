@@ -7,8 +7,9 @@ from importlib import import_module
 from typing import Any
 
 from keytrack.context import Context
-from keytrack.db.database import Database
-from keytrack.db.migrate import migrate
+from keytrack.db.database import Database, sqlite_file
+from keytrack.db.migrate import has_tables, migrate
+from keytrack.errors import BadInput
 from keytrack.events.consumer import Chore, Consumer, consume
 from keytrack.events.local import LocalTransport
 from keytrack.events.transport import Transport
@@ -22,23 +23,41 @@ ALL_SERVICES = ("api", "turk", "stitcher", "tracker")
 
 @asynccontextmanager
 async def open_context(settings: Settings) -> AsyncIterator[Context]:
+    """Makes or migrates the installation."""
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    async with connect(settings) as context:
+        await migrate(context.db)
+        await context.media.prepare()
+        yield context
+
+
+@asynccontextmanager
+async def open_existing(settings: Settings) -> AsyncIterator[Context]:
+    """The installation as it is. Nothing is made or migrated."""
+    if settings.database_url is None and not sqlite_file(settings).is_file():
+        raise BadInput(f"There is no keytrack data in {settings.data}. Pass the server's --data.")
+    async with connect(settings) as context:
+        async with context.db.read() as session:
+            if not await (await session.connection()).run_sync(has_tables):
+                raise BadInput("There is no keytrack data in this database. Use the server's settings.")
+        yield context
+
+
+@asynccontextmanager
+async def connect(settings: Settings) -> AsyncIterator[Context]:
     db = Database(settings)
     try:
-        await migrate(db)
-        yield Context(settings, db, await open_media(settings))
+        yield Context(settings, db, pick_media(settings))
     finally:
         await db.close()
 
 
-async def open_media(settings: Settings) -> MediaStore:
+def pick_media(settings: Settings) -> MediaStore:
     if settings.s3_bucket is None:
         return FolderStore(settings.data / "media")
     from keytrack.media.s3 import S3Store
 
-    store = S3Store(settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch")
-    await store.prepare()
-    return store
+    return S3Store(settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch")
 
 
 def pick_transport(context: Context) -> Transport:

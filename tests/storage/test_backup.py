@@ -4,7 +4,8 @@ from zipfile import ZipFile
 import pytest
 from sqlmodel import delete
 
-from keytrack.backup.archive import back_up, restore
+from keytrack.backup.restoring import restore
+from keytrack.backup.writing import back_up
 from keytrack.db.schema import METADATA
 from keytrack.db.tables.events import OutboxRow
 from keytrack.db.tables.projects import Project

@@ -9,10 +9,16 @@ import boto3
 import pytest
 
 from keytrack.settings import Settings
-from keytrack_cli.wiring import open_media
+from keytrack_cli.wiring import pick_media
 from tests.support.seaweed import free_ports
 
 LARGE = bytes(range(256)) * 40_000  # More than one part of an S3 upload.
+
+
+async def open_media(settings):
+    store = pick_media(settings)
+    await store.prepare()
+    return store
 
 
 @pytest.fixture(params=["folder", "s3"])

@@ -11,7 +11,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from keytrack.backup.archive import back_up, restore
+from keytrack.backup.restoring import restore
+from keytrack.backup.writing import back_up
 from keytrack.db import migrate
 from keytrack.db.schema import METADATA
 from keytrack.settings import Settings

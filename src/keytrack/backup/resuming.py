@@ -1,12 +1,14 @@
-"""Events that were in the broker are in no backup, so they are made again from what the tables say."""
+"""Most events that were in the broker are in no backup, so they are made again from what the tables say."""
 
 from sqlalchemy import exists
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
+from keytrack.db.columns import now
 from keytrack.db.database import Transaction
 from keytrack.db.tables.access import Account
+from keytrack.db.tables.events import RELAYED, DeadLetter, OutboxRow
 from keytrack.db.tables.exports import ExportResult
-from keytrack.db.tables.imports import Import
+from keytrack.db.tables.imports import Import, ImportResult
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Export, Video
@@ -18,10 +20,18 @@ from keytrack.stitching.stored import segment_states
 
 async def resume_work(transaction: Transaction) -> None:
     """Handlers are safe to run twice, so it does no harm to name more than was under way."""
+    await transaction.exec(update(OutboxRow).where(col(OutboxRow.due_at) == RELAYED).values(due_at=now()))
+    given_up = set(await transaction.exec(select(DeadLetter.queue, DeadLetter.subject)))
+
+    def resume(event: events.Event) -> None:
+        """What has failed stays so, until the operator has it tried again."""
+        if (event.queue, event.subject) not in given_up:
+            transaction.emit(event)
+
     videos = select(Video.id, col(Ingest.state)).outerjoin(Ingest)
     for video_id, state in (await transaction.exec(videos)).all():
         if state in (None, "cutting"):
-            transaction.emit(events.VideoSubmitted(video_id=video_id))
+            resume(events.VideoSubmitted(video_id=video_id))
         for segment in await segment_states(transaction, video_id):
             if segment.is_behind:
                 transaction.emit(
@@ -51,10 +61,12 @@ async def resume_work(transaction: Transaction) -> None:
     for export_id in await transaction.exec(
         select(Export.id).outerjoin(ExportResult).where(col(ExportResult.export_id).is_(None))
     ):
-        transaction.emit(events.ExportRequested(export_id=export_id))
-    for import_id in await transaction.exec(select(Import.id).where(~col(Import.done))):
-        transaction.emit(events.ImportRequested(import_id=import_id))
-        transaction.emit(events.ImportRead(import_id=import_id))
+        resume(events.ExportRequested(export_id=export_id))
+    imports = select(Import.id, ImportResult.import_id).outerjoin(ImportResult)
+    for import_id, is_read in await transaction.exec(
+        imports.where(~col(Import.done), col(ImportResult.error).is_(None))
+    ):
+        resume((events.ImportRead if is_read else events.ImportRequested)(import_id=import_id))
     for delivery_id in await transaction.exec(
         select(WebhookDelivery.id).where(WebhookDelivery.attempts == 0)
     ):

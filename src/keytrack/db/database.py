@@ -1,20 +1,30 @@
 """Connections and units of work, alike on SQLite and PostgreSQL."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, event, make_url
+from sqlalchemy import URL, Connection, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.columns import now
+from keytrack.db.columns import new_id, now
 from keytrack.db.tables.events import OutboxRow
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import Event
 from keytrack.events.signals import Signals
 from keytrack.settings import Settings
+
+_OTHER_PROCESSES = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND application_name LIKE 'keytrack %' AND application_name <> current_setting('application_name')"
+)
+
+
+def sqlite_file(settings: Settings) -> Path:
+    return settings.data / "keytrack.db"
 
 
 class Transaction(AsyncSession):
@@ -57,14 +67,17 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.signals = Signals()
         if settings.database_url is None:
-            url = URL.create("sqlite+aiosqlite", database=str(settings.data / "keytrack.db"))
+            url = URL.create("sqlite+aiosqlite", database=str(sqlite_file(settings)))
             # Writers queue for the one connection instead of spinning on SQLite's lock.
             self.writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
             self._reader = _sqlite_engine(url, "BEGIN", connections=8)
             self._glancer = self._reader
         elif settings.database_url.startswith(("postgresql://", "postgres://")):
             url = make_url(settings.database_url).set(drivername="postgresql+asyncpg")
-            self.writer = create_async_engine(url, pool_size=10, max_overflow=0, hide_parameters=True)
+            named = {"server_settings": {"application_name": f"keytrack {new_id()}"}}
+            self.writer = create_async_engine(
+                url, pool_size=10, max_overflow=0, hide_parameters=True, connect_args=named
+            )
             self._reader = self.writer.execution_options(isolation_level="REPEATABLE READ")
             self._glancer = self.writer.execution_options(isolation_level="AUTOCOMMIT")
         else:
@@ -81,6 +94,11 @@ class Database:
     def write(self) -> Transaction:
         """Use as `async with`, briefly, and never one inside another: SQLite has a single writer."""
         return Transaction(self.writer, self.signals)
+
+    async def is_used_by_another(self) -> bool:
+        """Whether another keytrack is connected to PostgreSQL. SQLite cannot tell."""
+        async with self.glance() as session:
+            return self.writer.dialect.name == "postgresql" and bool(await session.scalar(_OTHER_PROCESSES))
 
     async def close(self) -> None:
         await self._reader.dispose()

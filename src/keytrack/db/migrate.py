@@ -33,11 +33,17 @@ async def migrate(db: Database) -> None:
             await connection.run_sync(upgrade)
 
 
+def has_tables(connection: Connection) -> bool:
+    return inspect(connection).has_table("alembic_version")
+
+
 def _is_current(connection: Connection) -> bool:
     """Without Alembic, which takes a tenth of a start to load. A migration's name begins with its number."""
     newest = max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
-    is_made = inspect(connection).has_table("alembic_version")
-    return is_made and connection.scalar(text("SELECT version_num FROM alembic_version")) == newest
+    return (
+        has_tables(connection)
+        and connection.scalar(text("SELECT version_num FROM alembic_version")) == newest
+    )
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:

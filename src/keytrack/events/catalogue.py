@@ -13,6 +13,9 @@ class Event(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     queue: ClassVar[str]
+    # No table tells that this is still to be done. So that a backup holds it, its row stays in the outbox
+    # while a broker carries it.
+    kept_until_handled: ClassVar[bool] = False
 
     @property
     def subject(self) -> str:
@@ -83,6 +86,7 @@ class JobSettled(Event):
 
 class WorkerEntered(Event):
     queue = "entries"
+    kept_until_handled = True
 
     entry_id: str
 
@@ -97,6 +101,7 @@ class PaymentDecided(Event):
     """`attempts` is what the operator saw, so a late copy of this cannot apply to a later attempt."""
 
     queue = "decisions"
+    kept_until_handled = True
 
     payment_id: str
     decision: Decision
@@ -107,6 +112,7 @@ class VideoChanged(Event):
     """It may have finished or failed."""
 
     queue = "news"
+    kept_until_handled = True
 
     video_id: str
 
@@ -120,12 +126,14 @@ class WebhookTested(Event):
 
 class WebhookDue(Event):
     queue = "webhooks"
+    kept_until_handled = True
 
     delivery_id: str
 
 
 class ExtraGranted(Event):
     queue = "extras"
+    kept_until_handled = True
 
     job_id: str
     cents: int
@@ -133,6 +141,7 @@ class ExtraGranted(Event):
 
 class WorkerMessaged(Event):
     queue = "messages"
+    kept_until_handled = True
 
     account_id: str
     entry_id: str
@@ -144,6 +153,7 @@ class MediaLeft(Event):
     """The media under this prefix are orphans, unless a video or an example has this id."""
 
     queue = "orphans"
+    kept_until_handled = True
 
     owner_id: str
     prefix: str

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage, AbstractQueue
@@ -10,12 +11,14 @@ from sqlmodel import col, delete, select
 
 from keytrack.db.columns import now
 from keytrack.db.database import Database
-from keytrack.db.tables.events import Message, OutboxRow
+from keytrack.db.tables.events import RELAYED, Message, OutboxRow
+from keytrack.events.catalogue import Event
 from keytrack.events.signals import ANY_QUEUE
 from keytrack.events.transport import BATCH, CRASHED, DELIVERY_LIMIT, POLL_SECONDS, Delivery, bury, persist
 
 TIMEOUT_SECONDS = 10
 GATHERING_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
+_KEPT = {event.queue for event in Event.__subclasses__() if event.kept_until_handled}
 
 
 class RabbitTransport:
@@ -44,7 +47,22 @@ class RabbitTransport:
         async with self._channel() as channel:
             await channel.set_qos(prefetch_count=at_once)
             async for incoming in _messages(await self._declare(channel, queue)):
-                yield Delivery(Message.model_validate_json(incoming.body), incoming.ack)
+                message = Message.model_validate_json(incoming.body)
+                yield Delivery(message, partial(self._acknowledge, message, incoming))
+
+    async def _acknowledge(self, message: Message, incoming: AbstractIncomingMessage) -> None:
+        if message.queue in _KEPT:
+            await persist("Noting a handled event", partial(self._drop_kept_row, message))
+        await incoming.ack()
+
+    async def _drop_kept_row(self, message: Message) -> None:
+        """If the relay has yet to commit, this waits for it."""
+        alike = select(OutboxRow).filter_by(**message.model_dump(exclude={"due_at"}))
+        this = alike.where(col(OutboxRow.due_at).in_((message.due_at, RELAYED)))
+        async with self._db.write() as transaction:
+            for row in (await transaction.exec(this.limit(1).with_for_update())).all():
+                await transaction.delete(row)
+            await transaction.commit()
 
     async def depths(self, queues: list[str]) -> dict[str, int]:
         async with asyncio.timeout(TIMEOUT_SECONDS), self._channel() as channel:
@@ -88,12 +106,9 @@ class RabbitTransport:
         raise ConnectionError("the broker closed the channel")
 
     async def _relay_batch(self, channel: AbstractChannel, declared: set[str]) -> int:
-        due = select(OutboxRow.id).where(OutboxRow.due_at <= now()).order_by(col(OutboxRow.due_at))
-        claimed = due.limit(BATCH).with_for_update(skip_locked=True).cte("claimed")
-        take = delete(OutboxRow).where(col(OutboxRow.id) == claimed.c.id).returning(OutboxRow)
+        due = select(OutboxRow).where(OutboxRow.due_at <= now()).order_by(col(OutboxRow.due_at))
         async with self._db.write() as transaction:
-            taken = await transaction.exec(take, execution_options={"synchronize_session": False})
-            rows = sorted(taken.scalars(), key=lambda row: row.due_at)
+            rows = (await transaction.exec(due.limit(BATCH).with_for_update(skip_locked=True))).all()
             if not rows:
                 return 0
             async with asyncio.timeout(TIMEOUT_SECONDS):
@@ -101,6 +116,11 @@ class RabbitTransport:
                     await self._declare(channel, queue)
                     declared.add(queue)
                 await asyncio.gather(*(self._publish(channel, row) for row in rows))
+            for row in rows:
+                if row.queue in _KEPT:
+                    row.due_at = RELAYED
+            done = [row.id for row in rows if row.queue not in _KEPT]
+            await transaction.exec(delete(OutboxRow).where(col(OutboxRow.id).in_(done)))
             await transaction.commit()
         return len(rows)
 
@@ -113,8 +133,9 @@ class RabbitTransport:
         async with self._channel() as channel:
             await channel.set_qos(prefetch_count=1)
             async for incoming in _messages(await self._declare_dead(channel)):
-                await bury(self._db, Message.model_validate_json(incoming.body), CRASHED)
-                await incoming.ack()
+                message = Message.model_validate_json(incoming.body)
+                await bury(self._db, message, CRASHED)
+                await self._acknowledge(message, incoming)
 
     def _broadcast(self, subject: str) -> None:
         with suppress(asyncio.QueueFull):

@@ -3,7 +3,7 @@
 import os
 import shutil
 from asyncio import to_thread
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from itertools import repeat
 from pathlib import Path
@@ -22,10 +22,19 @@ def _append(file: BinaryIO, data: bytearray) -> None:
         os.fsync(file.fileno())
 
 
+def _unless_gone(error: OSError) -> None:
+    """A folder may be deleted while it is listed. The store's own `lost+found` is only for root to read."""
+    if not isinstance(error, FileNotFoundError) and Path(error.filename).name != "lost+found":
+        raise error
+
+
 class FolderStore(MediaStore):
     def __init__(self, root: Path) -> None:
         super().__init__(root / "scratch")  # On the same file system, so that storing is a rename.
         self._root = root.resolve()
+
+    def __str__(self) -> str:
+        return str(self._root)
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         with self.scratch() as folder:
@@ -66,9 +75,12 @@ class FolderStore(MediaStore):
         return file_chunks(self._root / key)
 
     async def keys(self, prefix: str = "") -> list[str]:
-        files = (path for path in (self._root / prefix).rglob("*") if path.is_file())
-        kept = (path for path in files if not path.is_relative_to(self._scratch))
-        return await to_thread(sorted, (path.relative_to(self._root).as_posix() for path in kept))
+        def walk() -> Iterator[str]:
+            for folder, inner, names in os.walk(self._root / prefix, onerror=_unless_gone, followlinks=True):
+                inner[:] = (name for name in inner if Path(folder, name) != self._root / "scratch")
+                yield from (Path(folder, name).relative_to(self._root).as_posix() for name in names)
+
+        return await to_thread(sorted, walk())
 
     async def delete(self, prefix: str) -> None:
         await to_thread(shutil.rmtree, self._root / prefix, ignore_errors=True)

@@ -36,6 +36,9 @@ class S3Store(MediaStore):
         )
         self._s3 = boto3.Session().client("s3", endpoint_url=endpoint, config=config)
 
+    def __str__(self) -> str:
+        return f"the bucket {self._bucket}"
+
     def __reduce__(self) -> tuple[type["S3Store"], tuple[str, str | None, Path]]:
         """A child process makes a client of its own."""
         return S3Store, (self._bucket, self._endpoint, self._scratch)

@@ -25,6 +25,18 @@ async def file_chunks(path: Path) -> AsyncIterator[bytes]:
             yield chunk
 
 
+async def begun(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """The same chunks with the first one read already, so that a missing object raises here."""
+    first = await anext(chunks, b"")
+
+    async def whole() -> AsyncIterator[bytes]:
+        yield first
+        async for chunk in chunks:
+            yield chunk
+
+    return whole()
+
+
 async def gathered(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
     """Pieces of at least these sizes, and then a shorter one, which may be empty."""
     source = aiter(chunks)
@@ -45,17 +57,17 @@ class MediaStore(ABC):
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch.resolve()
-        self._scratch.mkdir(parents=True, exist_ok=True)
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A temporary folder, for files on their way to `put_file`."""
+        self._scratch.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=self._scratch) as folder:
             yield Path(folder)
 
     def clear_scratch(self, idle_seconds: float = 0) -> None:
         """Drop what killed processes left. With no idle time, only for a process that is alone."""
-        for folder in self._scratch.iterdir():
+        for folder in self._scratch.glob("*"):
             with suppress(FileNotFoundError):  # Its owner has just finished with it.
                 touched = max(path.stat().st_mtime for path in (folder, *folder.rglob("*")))
                 if time.time() - touched >= idle_seconds:

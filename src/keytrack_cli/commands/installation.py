@@ -1,6 +1,8 @@
 """Commands that work on an installation's database and media directly, with or without a running server."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -9,6 +11,8 @@ import typer
 from keytrack.errors import BadInput
 from keytrack_cli import activity
 from keytrack_cli.commands.serve import Data, Host, Port
+from keytrack_cli.output import tell
+from keytrack_cli.remote import PARTLY_FAILED
 
 if TYPE_CHECKING:
     from keytrack.context import Context
@@ -17,22 +21,21 @@ _Result = TypeVar("_Result")
 
 
 def _on_installation(
-    work: Callable[["Context"], Awaitable[_Result]], *, existing: bool, **options: object
+    opened: AbstractAsyncContextManager["Context"], work: Callable[["Context"], Awaitable[_Result]]
 ) -> _Result:
     import asyncio
 
-    from keytrack_cli.server import read_settings
-    from keytrack_cli.wiring import open_context
-
-    settings = read_settings(**options)
-    if existing and settings.database_url is None and not settings.data.is_dir():
-        raise BadInput(f"There is no keytrack data in {settings.data}. Pass the server's --data.")
+    from asyncpg import PostgresError
+    from sqlalchemy.exc import DBAPIError
 
     async def run() -> _Result:
-        async with open_context(settings) as context:
+        async with opened as context:
             return await work(context)
 
-    return asyncio.run(run())
+    try:
+        return asyncio.run(run())
+    except (DBAPIError, PostgresError) as error:
+        raise BadInput(f"The database cannot be used: {getattr(error, 'orig', error)}") from None
 
 
 def _counted(keys: Sequence[str]) -> Iterable[str]:
@@ -45,26 +48,43 @@ def _counted(keys: Sequence[str]) -> Iterable[str]:
 def link(data: Data = None, host: Host = None, port: Port = None) -> None:
     """Print a one-time link that adds an operator or resets a password."""
     from keytrack_api.access.links import setup_link
+    from keytrack_cli.server import read_settings
+    from keytrack_cli.wiring import open_existing
 
-    print(_on_installation(setup_link, existing=True, data=data, host=host, port=port))
+    print(_on_installation(open_existing(read_settings(data=data, host=host, port=port)), setup_link))
 
 
 def migrate(data: Data = None) -> None:
     """Make or update the tables and the media store, and stop."""
-    _on_installation(lambda context: context.media.prepare(), existing=False, data=data)
+    from keytrack_cli.server import read_settings
+    from keytrack_cli.wiring import open_context
+
+    _on_installation(open_context(read_settings(data=data)), lambda context: context.media.prepare())
 
 
 def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip file to write.")], data: Data = None
 ) -> None:
     """Write the database and all media to one file."""
-    from keytrack.backup import archive
+    from keytrack.backup.writing import back_up
+    from keytrack_cli.server import read_settings
+    from keytrack_cli.wiring import open_existing
 
-    _on_installation(lambda context: archive.back_up(context, file, _counted), existing=True, data=data)
+    _on_installation(open_existing(read_settings(data=data)), partial(back_up, file=file, progress=_counted))
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], data: Data = None) -> None:
     """Fill an empty installation, of either kind, from a backup."""
-    from keytrack.backup import archive
+    from keytrack.backup import needed, restoring
+    from keytrack_cli.server import read_settings, sole_use
+    from keytrack_cli.wiring import connect
 
-    _on_installation(lambda context: archive.restore(context, file, _counted), existing=False, data=data)
+    settings = read_settings(data=data)
+    with sole_use(settings):
+        lost = _on_installation(connect(settings), partial(restoring.restore, file=file, progress=_counted))
+    if lost:
+        tell(
+            f"All work was restored, but {file} lacks the files of {needed.titles(lost)}. If you have the "
+            "old media folder, copy it into a new data folder and restore there."
+        )
+        raise typer.Exit(PARTLY_FAILED)

@@ -4,7 +4,7 @@ from sqlmodel import col, delete, select
 
 from keytrack.context import Context
 from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account, Token
+from keytrack.db.tables.access import LOCAL_TOKEN, Account, Token
 from keytrack_api.access.tokens import digest, issue
 
 LOCAL_OPERATOR = "Local operator"
@@ -38,7 +38,7 @@ async def local_token(context: Context) -> str:
     """An API token of the first operator."""
     async with context.db.write() as transaction:
         account = await _first_operator(transaction)
-        _, secret = issue(transaction, "api", account.id, "Commands on the server's own machine")
+        _, secret = issue(transaction, "api", account.id, LOCAL_TOKEN)
         await transaction.commit()
     return secret
 

@@ -11,6 +11,7 @@ from keytrack.pay import MarketName
 
 Role = Literal["operator", "reviewer", "worker"]
 TokenKind = Literal["session", "api", "setup", "link", "download", "team"]
+LOCAL_TOKEN = "Commands on the server's own machine"  # The name of the API token in serving.json.
 
 
 class Invitation(SQLModel, table=True):

@@ -1,12 +1,15 @@
 """Events on their way, and those that were given up on. Every service writes these."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from keytrack.db.columns import id_column, now
 from keytrack.tracing import trace
+
+# The `due_at` of a row that has gone to the broker, and is kept until it is handled.
+RELAYED = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Message(SQLModel):

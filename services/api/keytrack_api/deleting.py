@@ -1,11 +1,15 @@
 """Deleting videos and projects. Work goes only on request, and the record of pay never."""
 
+from collections.abc import Awaitable, Callable
+
 from fastapi import APIRouter
 from sqlalchemy import ColumnElement
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, delete, select
 
+from keytrack.context import Context
 from keytrack.db.budget import lock_project, read_budget
-from keytrack.db.database import Transaction
+from keytrack.db.database import DEADLOCK, Transaction, error_code
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video, project_key
@@ -16,26 +20,36 @@ from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.examples import examples_of
+from keytrack_api.projects.labels import lock_out_work
 
 router = APIRouter(dependencies=OPERATORS_ONLY)
+
+ATTEMPTS = 5
 
 
 @router.delete("/videos/{video_id}", status_code=204, tags=["videos"])
 async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -> None:
     """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
-    async with context.db.write() as transaction:
+
+    async def remove(transaction: Transaction) -> None:
         await lock_project(transaction, (await find(transaction, Video, video_id)).project_id)
+        # No segment or job can be added from here on, so the guard sees all work.
+        await transaction.exec(select(Video.id).where(Video.id == video_id).with_for_update())
+        await transaction.exec(select(Segment.id).where(Segment.video_id == video_id).with_for_update())
         await _guard(transaction, "video", col(Segment.video_id) == video_id, discard_work)
         await transaction.exec(delete(Video).where(col(Video.id) == video_id))
         transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
-        await transaction.commit()
+
+    await _commit_despite_deadlocks(context, remove)
 
 
 @router.delete("/projects/{project_id}", status_code=204, tags=["projects"])
 async def delete_project(context: Ctx, project_id: Id, discard_work: bool = False) -> None:
     """Delete a project with its videos and workers, on the same conditions as a video."""
-    async with context.db.write() as transaction:
-        project = await find(transaction, Project, project_id, lock=True)
+
+    async def remove(transaction: Transaction) -> None:
+        await lock_out_work(transaction, project_id)
+        project = await find(transaction, Project, project_id)
         await _guard(transaction, "project", col(Job.project_id) == project_id, discard_work)
         if project.crowd.live or (await read_budget(transaction, project)).idle_slots:
             raise Conflict(
@@ -47,7 +61,22 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
             transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
         transaction.emit(MediaLeft(owner_id=project_id, prefix=project_key(project_id)))
         await transaction.exec(delete(Project).where(col(Project.id) == project_id))
-        await transaction.commit()
+
+    await _commit_despite_deadlocks(context, remove)
+
+
+async def _commit_despite_deadlocks(context: Context, work: Callable[[Transaction], Awaitable[None]]) -> None:
+    """A deletion locks rows of nearly every table, so it cannot keep to every other writer's order."""
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            async with context.db.write() as transaction:
+                await work(transaction)
+                await transaction.commit()
+        except DBAPIError as error:
+            if error_code(error) != DEADLOCK or not attempts_left:
+                raise
+        else:
+            return
 
 
 async def _guard(transaction: Transaction, what: str, which: ColumnElement[bool], discard_work: bool) -> None:

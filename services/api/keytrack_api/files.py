@@ -8,7 +8,8 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 
 from keytrack.context import Context
-from keytrack.errors import BadInput
+from keytrack.errors import BadInput, NotFound
+from keytrack.media.store import begun
 
 
 def binary(*media_types: str) -> dict[str, Any]:
@@ -31,7 +32,11 @@ def file_reply(*media_types: str) -> dict[str, Any]:
 
 
 async def send(context: Context, key: str, media_type: str, save_as: str | None = None) -> StreamingResponse:
-    headers = {"Content-Length": str(await context.media.size(key))}
+    try:
+        headers = {"Content-Length": str(await context.media.size(key))}
+        chunks = await begun(context.media.stream(key))
+    except FileNotFoundError:
+        raise NotFound("The file is not in the media store. It may have just been deleted.") from None
     if save_as:
         headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(save_as, safe='')}"
-    return StreamingResponse(context.media.stream(key), media_type=media_type, headers=headers)
+    return StreamingResponse(chunks, media_type=media_type, headers=headers)

@@ -8,15 +8,18 @@ from asyncpg import PostgresError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, NoResultFound, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.requests import ClientDisconnect
 
+from keytrack.db.database import DEADLOCK, error_code
 from keytrack.errors import KeytrackError, NotSignedIn
 from keytrack_api.common import View, example
 
 SHOWN_FAULTS = 3
 DISK_FULL = {errno.ENOSPC, "SQLITE_FULL", "53100"}  # From a file, SQLite and PostgreSQL.
+FOREIGN_KEY = {"SQLITE_CONSTRAINT_FOREIGNKEY", "23503"}
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +69,24 @@ def explain_errors(app: FastAPI) -> None:
     async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:
         return _reply(400, "The connection closed before the body had arrived.")
 
-    async def unavailable(_: Request, error: Exception) -> JSONResponse:
+    async def deleted(_: Request, error: Exception) -> JSONResponse:
+        """A row went between the route's finding it and using it."""
+        log.warning("A request met a deletion: %r", error)
+        return _reply(404, "What this request is about has been deleted.")
+
+    for gone_kind in (NoResultFound, ObjectDeletedError, StaleDataError):
+        app.add_exception_handler(gone_kind, deleted)
+
+    async def unavailable(request: Request, error: Exception) -> JSONResponse:
+        code = error_code(error)
+        if code in FOREIGN_KEY:
+            return await deleted(request, error)
+        if code == DEADLOCK:
+            return _reply(409, "Someone else was changing or deleting this at the same moment. Try again.")
         if isinstance(error, DataError | IntegrityError | ProgrammingError):
             raise error  # Our own fault, which trying again would not mend.
         log.error("Storage failed: %r", error)
-        cause = getattr(error, "orig", error)
-        if DISK_FULL & {getattr(cause, code, None) for code in ("errno", "sqlite_errorname", "sqlstate")}:
+        if code in DISK_FULL:
             return _reply(507, "The server's disk is full.")
         return _reply(503, "The server cannot reach its database or media just now. Try again.")
 

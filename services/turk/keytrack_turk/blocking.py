@@ -17,7 +17,9 @@ async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:
     standing = select(Job).where(Job.holder_id == event.account_id, Job.state == "accepted", col(Job.settled))
     while True:
         async with context.db.write() as transaction:
-            account = await transaction.get_one(Account, event.account_id)
+            account = await transaction.get(Account, event.account_id)
+            if account is None:  # Their project has been deleted.
+                return
             await lock_project(transaction, str(account.project_id))
             jobs = (await transaction.exec(standing.limit(20))).all()
             if not jobs:

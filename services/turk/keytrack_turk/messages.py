@@ -1,6 +1,7 @@
 """The operator's messages to workers on a market."""
 
 from keytrack.context import Context
+from keytrack.db.tables.crowd import Entry
 from keytrack.events.catalogue import WorkerMessaged
 from keytrack_turk.rounds import Markets
 from keytrack_turk.tickets import ticket_of
@@ -9,6 +10,8 @@ from keytrack_turk.tickets import ticket_of
 async def send_message(context: Context, markets: Markets, event: WorkerMessaged) -> None:
     """A market cannot tell a repeat, so one that fails is left to the operator to try again."""
     async with context.db.read() as session:
+        if await session.get(Entry, event.entry_id) is None:  # Their project has been deleted.
+            return
         listing, ticket = await ticket_of(session, event.entry_id)
     market = await markets.get(listing.terms.market)
     await market.notify(ticket, event.title, event.text)

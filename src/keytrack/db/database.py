@@ -17,10 +17,18 @@ from keytrack.events.catalogue import Event
 from keytrack.events.signals import Signals
 from keytrack.settings import Settings
 
+DEADLOCK = "40P01"
 _OTHER_PROCESSES = text(
     "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
     "AND application_name LIKE 'keytrack %' AND application_name <> current_setting('application_name')"
 )
+
+
+def error_code(error: BaseException) -> str | int | None:
+    """As the system, SQLite or PostgreSQL gives it."""
+    cause = getattr(error, "orig", error)
+    codes = (getattr(cause, name, None) for name in ("sqlstate", "sqlite_errorname", "errno"))
+    return next(filter(None, codes), None)
 
 
 def sqlite_file(settings: Settings) -> Path:

@@ -17,6 +17,7 @@ from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.imports.starts import start_of
 from keytrack_api.jobs.held import track_rows
+from keytrack_api.projects.labels import require_labels
 
 
 async def open_segment(context: Context, operator: Person, segment_id: str) -> str:
@@ -66,7 +67,9 @@ async def seed_job(transaction: Transaction, job: Job, segment: Segment) -> None
     submitted = await transaction.exec(
         select(SubmittedTrack).where(SubmittedTrack.submission_id == job.based_on)
     )
-    for row in submitted.all():
+    rows = submitted.all()
+    await require_labels(transaction, job, (row.track for row in rows))
+    for row in rows:
         copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=FROZEN)
         copy.fill(row.track, job.scope, segment.frames)
         transaction.add(copy)

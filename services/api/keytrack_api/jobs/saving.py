@@ -16,7 +16,7 @@ from keytrack.db.tables.work import TrackRow
 from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import Label, misfit
-from keytrack.tracks import MOST_TRACKS
+from keytrack.tracks import MOST_TRACKS, SMALLEST_SIDE, KeyFrame, Track
 from keytrack_api.access.people import Person
 from keytrack_api.batches import Batches
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
@@ -31,8 +31,11 @@ _JOBS = (
     .join(Project, col(Project.id) == Job.project_id)
     .where(col(Job.id).in_(_JOB_IDS))
 )
-_LOCK_JOBS = _JOBS.with_for_update(of=Job, key_share=True)
-_LOCK_FREE_JOBS = _JOBS.with_for_update(of=Job, key_share=True, skip_locked=True)
+# The shared lock on the project holds off only a change of its labels, and its deletion. It comes first, as
+# it does there. SQLAlchemy has no way to say two kinds of lock.
+_LOCKS = "FOR KEY SHARE OF projects {0} FOR NO KEY UPDATE OF jobs {0}"
+_LOCK_JOBS = _JOBS.suffix_with(_LOCKS.format(""), dialect="postgresql")
+_LOCK_FREE_JOBS = _JOBS.suffix_with(_LOCKS.format("SKIP LOCKED"), dialect="postgresql")
 _NAMED = select(TrackRow).where(
     col(TrackRow.job_id).in_(_JOB_IDS), col(TrackRow.id).in_(bindparam("tracks", expanding=True))
 )
@@ -88,6 +91,7 @@ async def _apply(
         old = rows.get((job.id, track.id))
         row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MOST_TRACKS + place)
         if not old or old.track.geometry != track.geometry:
+            _check_new_boxes(track, old.track.keys if old else ())
             row.revision, moved = job.revision, True
         row.fill(track, job.scope, frames)
         transaction.add(row)
@@ -108,3 +112,15 @@ def _check(save: Save, frames: int, known: Sequence[Label]) -> None:
             )
         if fault := misfit(track, labels):
             raise BadInput(f"Track {track.id}: {fault}.")
+
+
+def _check_new_boxes(track: Track, stored: Sequence[KeyFrame]) -> None:
+    """A thinner box that an import or an older keytrack stored must not keep its track from being saved."""
+    for key in track.keys:
+        left, top, right, bottom = key.box
+        side = min(right - left, bottom - top)
+        if side < SMALLEST_SIDE and round(side, 6) < SMALLEST_SIDE and key not in stored:
+            raise BadInput(
+                f"Track {track.id}: the box on frame {key.frame} has a side of {side:.2g} pixels, "
+                f"and the least is {SMALLEST_SIDE}."
+            )

@@ -10,7 +10,7 @@ from keytrack.tracks import Id
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.bodies import PROJECT_BODY
 from keytrack_api.common import Ctx, find
-from keytrack_api.projects.labels import labels_from, refuse_losing_work
+from keytrack_api.projects.labels import labels_from, lock_out_work, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_terms, drop_terms_of_removed, refuse_breaking_promises
 
@@ -56,6 +56,8 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
     """
     changes = {name: value for name, value in body if value is not None}
     async with context.db.write() as transaction:
+        if body.labels is not None:
+            await lock_out_work(transaction, project_id)
         project = await find(transaction, Project, project_id, lock=True)
         if body.labels is not None:
             changes["labels"] = labels_from(body.labels, project.labels)

@@ -134,5 +134,8 @@ async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> Vid
         return Response(status_code=204)
     video.source_key, video.size = video_key(video.id, "source"), source.size
     await expect_media(context, video.id, video_key(video.id))
-    await context.media.copy(source.source_key, video.source_key)
+    try:
+        await context.media.copy(source.source_key, video.source_key)
+    except FileNotFoundError:  # That video has just been deleted.
+        return Response(status_code=204)
     return await _register(context, video)

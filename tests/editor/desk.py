@@ -28,6 +28,7 @@ class Desk:
 
     def __init__(self, server, browser, clip, stack):
         self.server, self.faults = server, []
+        self.leaves = True  # the answer to "Leave this page?"
         self.operator = stack.enter_context(server.operator())
         self._browser, self._clip, self._stack = browser, clip, stack
 
@@ -45,7 +46,7 @@ class Desk:
         page = (computer or self.computer()).new_page()
         page.on("pageerror", lambda error: self.faults.append(error))
         page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
-        page.on("dialog", lambda dialog: dialog.accept())
+        page.on("dialog", lambda dialog: dialog.accept() if self.leaves else dialog.dismiss())
         return EditorPage(page, self.video["width"], self.video["height"])
 
     def link(self, fragment):

@@ -120,6 +120,18 @@ def test_undo_and_reload_keep_the_guide_s_place(desk):
     assert frames_of(desk.saved(editor)[0]["keys"]) == [0, 20]
 
 
+def test_a_double_click_answers_one_question(desk):
+    editor = desk.project(FIXED, labels=LABELS).as_worker()
+    editor.seek(10)
+    editor.draw(square(10))
+    # The second click lands on an answer to the next question.
+    editor.guide.get_by_role("button", name="Crate").dblclick(delay=50)
+    assert editor.rest().step == "origin"
+
+    editor.page.get_by_role("button", name="Next frame").dblclick()
+    assert editor.rest().frame == 12
+
+
 def test_nothing_here_is_a_submission(desk):
     editor = desk.project(FIXED).as_worker()
     editor.click("Nothing here")

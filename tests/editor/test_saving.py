@@ -66,6 +66,50 @@ def test_a_reload_warns_and_loses_nothing(desk):
     assert first_boxes(desk.saved(editor)) == [BOX]
 
 
+def test_a_submission_that_has_not_arrived_is_not_shown_as_done(desk, tmp_path):
+    editor = desk.project().as_operator([on_square(1, 0)])
+    editor.expect_paths()
+    editor.page.route("**/submission", lambda route: route.abort())
+    editor.press("Control+Enter")
+    expect(editor.save_state).to_have_text("Offline. Not submitted yet")
+    expect(editor.guide).to_contain_text("Waiting for the server")
+    editor.page.screenshot(path=tmp_path / "offline.png")
+    desk.leaves = False
+    with editor.page.expect_event("dialog") as warning:
+        editor.page.close(run_before_unload=True)
+    assert (warning.value.type, desk.job()["state"]) == ("beforeunload", "leased")
+
+    editor.page.unroute("**/submission")
+    expect(editor.save_state).to_have_text("Submitted")
+    assert desk.job()["state"] == "accepted"
+
+
+def test_staying_on_the_page_keeps_its_address_and_the_way_to_the_next_segment(desk):
+    editor = desk.project(cutting={"segment_seconds": 1.2, "overlap_seconds": 0.2}).as_operator()
+    url = editor.page.url
+    editor.page.route(SAVES, lambda route: route.abort())
+    editor.draw(BOX)
+    desk.leaves = False
+    with editor.page.expect_event("dialog"):
+        editor.click("Next segment")
+    expect(editor.page).to_have_url(url)
+
+    editor.page.unroute(SAVES)
+    editor.expect_saved()
+    editor.click("Next segment")
+    expect(editor.page.get_by_role("navigation")).to_contain_text("Segment 2 of")
+
+
+def test_lock_and_hide_outlast_a_reload(desk):
+    editor = desk.project().as_operator([on_square(1, 0), on_square(2, 0)])
+    editor.click("Lock Person 1")
+    editor.click("Hide Person 2")
+    editor.page.reload()
+    pressed = editor.rest().objects.get_by_role("button", pressed=True)
+    expect(pressed).to_have_count(2)
+    assert [one.get_attribute("aria-label") for one in pressed.all()] == ["Lock Person 1", "Hide Person 2"]
+
+
 def test_undo_outlasts_a_reload(desk):
     editor = desk.project().as_worker()
     editor.draw(BOX)

@@ -49,7 +49,10 @@ def test_every_edit_can_be_undone_and_redone(desk):
         lambda: editor.press("v", "k"),
         lambda: editor.press("v", "o"),
         lambda: editor.press("m") or editor.select("Person 1"),
-        lambda: page.get_by_role("combobox", name="Label").select_option(label="Dog"),
+        lambda: (
+            page.get_by_role("combobox", name="Label").select_option(label="Dog")
+            and editor.click("Change the label")
+        ),
         lambda: editor.click("Delete the object"),
     ]
     states = [desk.saved(editor)]
@@ -81,6 +84,39 @@ def test_keys_typed_ahead_of_the_picture_act_on_the_frame_they_were_meant_for(de
     expect(editor.readout).to_have_text("Outside")
     [track] = desk.saved(editor)
     assert (frames_of(track["keys"]), changes(track["outside"])) == ([0, 30], [(49, True)])
+
+
+def test_arrows_and_a_submission_wait_their_turn_behind_a_seek(desk):
+    editor = desk.project().as_operator([standing(1, BOX)])
+    editor.select("Person 1")
+    # In one task, so that no picture can arrive between the keys.
+    editor.stage.evaluate(
+        """(stage) => ["v", "v", "v", "ArrowRight", "ArrowRight", "v", "k", "Enter"].forEach((key) =>
+            stage.dispatchEvent(new KeyboardEvent("keydown", {key, ctrlKey: key === "Enter", bubbles: true})))"""
+    )
+    editor.expect_step("accepted")
+    assert frames_of(desk.job()["tracks"][0]["keys"]) == [0, 30, 40]
+
+
+def test_a_join_and_a_new_label_ask_before_they_take_anything_away(desk, tmp_path):
+    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0, 20, 40), standing(2, BOX)])
+    page, label = editor.page, editor.page.get_by_role("combobox", name="Label")
+    editor.select("Person 1")
+    page.get_by_role("combobox", name="Facing").select_option("left")
+    before = desk.saved(editor)
+
+    label.select_option(label="Dog")
+    expect(page.get_by_role("dialog")).to_contain_text("Dog cannot hold its values for Facing")
+    editor.click("Cancel")
+    expect(label.locator(":checked")).to_have_text("Person")
+    editor.stage.focus()
+    editor.press("m")
+    editor.select("Person 2")
+    expect(page.get_by_role("dialog")).to_contain_text("both visible on frames 0 to 59")
+    page.screenshot(path=tmp_path / "join.png")
+    assert desk.saved(editor) == before
+    editor.click("Keep those of Person 2")
+    assert [track["keys"] for track in desk.saved(editor)] == [[{"frame": 0, "box": BOX}]]
 
 
 def test_a_flag_is_set_unset_or_untouched(desk):

@@ -8,9 +8,12 @@ import { Inspector } from "./panels/Inspector";
 import { Question } from "./panels/Question";
 import { Transport } from "./panels/Transport";
 import { Stage } from "./stage/Stage";
+import { guardLeaving } from "./sync/leaving";
 import { Timeline } from "./timeline/Timeline";
 import "./page.css";
 import "./panels/side.css";
+
+const ONE_AT_A_TIME = ":is(aside, dialog, .bar) button";
 
 function listen(editor: Editor): void {
   const stage = document.querySelector<HTMLElement>(".stage")!;
@@ -31,10 +34,15 @@ function listen(editor: Editor): void {
     event.preventDefault();
     toStage();
   });
-  addEventListener("beforeunload", (event) => {
-    const handedOver = editor.outcome.phase.value === "elsewhere" || editor.saver.closed.value;
-    if (editor.saver.unsaved.value.length && !handedOver) event.preventDefault();
-  });
+  // The second click of a double click, or a held Enter, would land on a button that nobody has read yet.
+  const ignoreRepeat = (event: Event) => {
+    if (!(event.target as Element).closest(ONE_AT_A_TIME)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => event.detail > 1 && ignoreRepeat(event), true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignoreRepeat(event), true);
+  guardLeaving(() => editor.outcome.unfinished);
   if (!editor.sheet.value) toStage();
 }
 

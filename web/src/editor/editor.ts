@@ -21,6 +21,8 @@ import { Workspace } from "./workspace";
 
 const THANKS_TIME = 3000; // ms to read the thanks, before a market's assignment is handed in by itself
 
+type Action = Pick<Command, "framed" | "run">;
+
 /** Wires one job's parts together. It lasts as long as the page: the next job is a new page. */
 export class Editor {
   readonly work;
@@ -33,7 +35,7 @@ export class Editor {
   readonly showAnswer = signal(true);
   readonly prompt = computed<Prompt | undefined>(() => closingPrompt(this) ?? this.guide.prompt.value);
   /** Keys typed ahead of a seek, which keep their order. */
-  private deferred = signal<Command[]>([]);
+  private deferred = signal<Action[]>([]);
 
   constructor(
     readonly api: Api,
@@ -71,15 +73,27 @@ export class Editor {
     if (frame !== null) this.guide.visit(frame);
   }
 
-  run(command: Command): void {
+  /** Whether keys are waiting for a seek to end. */
+  get behind(): boolean {
+    return this.deferred.value.length > 0;
+  }
+
+  run(command: Action): void {
     const seeking = !this.work.resting && !this.player.playing.value;
-    if (this.deferred.value.length || (command.framed && seeking)) {
+    if (this.behind || (command.framed && seeking)) {
       this.deferred.value = [...this.deferred.value, command];
     } else command.run(this);
   }
 
   answer(answer: Answer): void {
     if (this.work.frozen.value) answer.run();
+    else if (this.behind && answer.anytime) this.run({ run: () => this.answerAfresh(answer.label) });
     else this.guide.answer(answer);
+  }
+
+  /** The edits that an answer waited for have made a new prompt, which knows of them. */
+  private answerAfresh(label: string): void {
+    const answer = this.prompt.value?.answers.find((one) => one.label === label);
+    if (answer) this.answer(answer);
   }
 }

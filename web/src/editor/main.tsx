@@ -9,7 +9,7 @@ import { SignIn } from "./dialogs/SignIn";
 import { Editor } from "./editor";
 import type { Job } from "./model/types";
 import { Page } from "./Page";
-import { address, forget } from "./sync/address";
+import { address, followAddress, forget } from "./sync/address";
 import { previewOf, question, signIn, takeJob } from "./sync/entry";
 import { Player } from "./video/player";
 import "./crowd/crowd.css";
@@ -85,6 +85,6 @@ function App() {
   );
 }
 
-addEventListener("hashchange", () => location.reload());
+followAddress();
 render(<App />, document.body);
 open().catch(fail);

@@ -20,6 +20,13 @@ export interface State {
   hidden: readonly string[];
 }
 
+/** A question that an edit waits for. The person may also cancel. */
+export interface Choice {
+  title: string;
+  text: string;
+  options: { label: string; run(): void }[];
+}
+
 /** One job as a person is editing it. It knows neither the page nor the server. */
 export class Workspace {
   readonly state;
@@ -37,10 +44,14 @@ export class Workspace {
   readonly tool = signal<"draw" | "join" | null>(null);
   readonly dimOthers = signal(false);
   readonly notice = signal<{ text: string } | null>(null);
+  /** Unlike a notice, it stays until the person dismisses it or submits. */
+  readonly remark = signal<string | null>(null);
+  readonly choice = signal<Choice | null>(null);
   readonly paths;
   readonly roster;
   readonly view;
   readonly lastFrame;
+  private acting = false;
 
   constructor(
     readonly job: Job,
@@ -108,9 +119,15 @@ export class Workspace {
   /** Runs `change` as one undo step. Every edit passes here, so frozen work and locked tracks stay as they are. */
   act(change: () => void, series?: string): void {
     if (this.frozen.value) return;
+    if (this.acting) return change();
     batch(() => {
       const [before, frame] = [this.state.value, this.frame];
-      change();
+      this.acting = true;
+      try {
+        change();
+      } finally {
+        this.acting = false;
+      }
       const after = this.state.value;
       const locked = before.tracks.find((track) => !this.editable(track) && !after.tracks.includes(track));
       if (locked || after.tracks.length > MOST_TRACKS) {

@@ -2,6 +2,10 @@ export function count(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
+export function listed(names: string[]): string {
+  return new Intl.ListFormat("en").format(names);
+}
+
 export function day(timestamp: string): string {
   const date = new Date(timestamp);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";

@@ -19,12 +19,19 @@ function arrow(editor: Editor, event: KeyboardEvent, { x, y }: Point): void {
   const { work } = editor;
   const far = event.shiftKey ? BIG_NUDGE : 1;
   const { middle } = work.view;
-  const selected = work.selected.value;
   if (event.altKey)
-    work.view.pin(work.view.toSource({ x: middle.x + x * PAN, y: middle.y + y * PAN }), middle);
-  else if (selected && work.sighting(selected) && work.editable(selected)) {
-    if (work.resting) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
-  } else if (x) stepBy(work.playhead, x * far);
+    return work.view.pin(work.view.toSource({ x: middle.x + x * PAN, y: middle.y + y * PAN }), middle);
+  // A held key would pile up behind a slow seek, and go on after it is let go.
+  if (event.repeat && editor.behind) return;
+  editor.run({
+    framed: !!work.selected.value,
+    run() {
+      const selected = work.selected.value;
+      if (selected && work.sighting(selected) && work.editable(selected)) {
+        if (work.resting) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
+      } else if (x) stepBy(work.playhead, x * far);
+    },
+  });
 }
 
 /** The guide's answers come first, then the shortcuts. Returns whether the key was used. */

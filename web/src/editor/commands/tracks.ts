@@ -1,8 +1,18 @@
+import { listed } from "../../ui/words";
 import { clipped, type Handle, moved, type Point, resized } from "../model/boxes";
-import { isOccluded, isOutside, withKey, withOccluded, withOutside, withoutKey } from "../model/edits";
-import { usedKeys } from "../model/spans";
+import {
+  isOccluded,
+  isOutside,
+  lostByRelabelling,
+  relabelled,
+  withKey,
+  withOccluded,
+  withOutside,
+  withoutKey,
+} from "../model/edits";
+import { spansTogether, usedKeys } from "../model/spans";
 import { join, split } from "../model/splice";
-import type { Track } from "../model/types";
+import type { Label, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
 const FAR_CORNER: Handle = { x: 1, y: 1 };
@@ -31,7 +41,7 @@ export function toggleOccluded(work: Workspace, track: Track): void {
 
 export function nudge(work: Workspace, track: Track, by: Point, resize: boolean): void {
   const box = work.sighting(track)?.box;
-  const nudged = box && clipped(resize ? resized(box, FAR_CORNER, by) : moved(box, by), work.job);
+  const nudged = box && clipped(resize ? resized(box, FAR_CORNER, by) : moved(box, by, work.job), work.job);
   if (nudged) work.act(() => work.put(withKey(track, work.frame, nudged)), `nudge ${track.id} ${work.frame}`);
 }
 
@@ -64,11 +74,40 @@ export function joinWith(work: Workspace, other: Track): void {
   if (!track || track === other) return;
   if (track.label !== other.label) return work.say("Only objects with the same label can be joined.");
   work.tool.value = null;
-  work.act(() => {
-    work.put(join(track, other, work.job.frames));
-    work.remove(other);
-    work.say(`${work.name(other)} is now part of ${work.name(track)}.`);
-  });
+  const joinPreferring = (preferred: Track) =>
+    work.act(() => {
+      work.put(join(track, other, work.job.frames, preferred));
+      work.remove(other);
+      work.say(`${work.name(other)} is now part of ${work.name(track)}.`);
+    });
+  const together = spansTogether(track, other, work.job.frames);
+  if (!together.length) return joinPreferring(track);
+  const ranges = together.map(({ first, last }) => (first < last ? `${first} to ${last}` : `${first}`));
+  const noun = together[0]!.first < together.at(-1)!.last ? "frames" : "frame";
+  work.choice.value = {
+    title: "Which boxes count?",
+    text: `${work.name(track)} and ${work.name(other)} are both visible on ${noun} ${listed(ranges)}, and an object has one box a frame. The other's key frames and attributes there are removed.`,
+    options: [track, other].map((one) => ({
+      label: `Keep those of ${work.name(one)}`,
+      run: () => joinPreferring(one),
+    })),
+  };
+}
+
+/** Asks first if attribute values would be lost. `then` is part of the same undo step. */
+export function relabel(work: Workspace, track: Track, label: Label, then = () => {}): void {
+  const run = () =>
+    work.act(() => {
+      if (label.id !== track.label) work.put(relabelled(track, work.label(track), label));
+      then();
+    });
+  const lost = lostByRelabelling(track, work.label(track), label);
+  if (!lost.length) return run();
+  work.choice.value = {
+    title: `Change ${work.name(track)} to ${label.name}?`,
+    text: `${label.name} cannot hold its values for ${listed(lost)}, so they are removed. Ctrl+Z brings them back.`,
+    options: [{ label: "Change the label", run }],
+  };
 }
 
 export function toggleListed(work: Workspace, list: "locked" | "hidden", track: Track): void {

@@ -2,13 +2,19 @@ import type { Editor } from "../editor";
 import { switchToPractice } from "../sync/address";
 import { capRule } from "./Preview";
 
-/** What a worker must keep in mind for the rest of the job. */
+/** What a person must keep in mind for the rest of the job. */
 export function Remarks({ editor: { work, saver, outcome, showAnswer } }: { editor: Editor }) {
   const { advice } = outcome.job.value;
   const { pay } = saver.saved.value;
   const frozen = work.frozen.value;
   return (
     <div class="remarks" role="status" aria-label="Remarks">
+      {work.remark.value && !frozen && (
+        <div class="refusal">
+          <span>{work.remark.value}</span>
+          <button onClick={() => (work.remark.value = null)}>Dismiss</button>
+        </div>
+      )}
       {advice && !frozen && <p>{advice}</p>}
       {pay && pay.objects >= pay.paid_objects && !frozen && <p>{capRule(pay.paid_objects)}</p>}
       {work.job.answer && (

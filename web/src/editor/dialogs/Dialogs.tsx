@@ -1,8 +1,10 @@
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
+import { listed } from "../../ui/words";
 import { Donation } from "../crowd/Donation";
 import { Earnings } from "../crowd/Earnings";
 import type { Editor } from "../editor";
+import { Choice } from "./Choice";
 import { Help } from "./Help";
 import { Instructions } from "./Instructions";
 import "./dialogs.css";
@@ -46,8 +48,7 @@ export function Dialogs({ editor }: { editor: Editor }) {
       <Dialog title="This job was also changed somewhere else">
         <p>
           Two tabs or computers made different changes to{" "}
-          <b>{new Intl.ListFormat("en").format(clash.tracks.map((track) => work.name(track)))}</b>. Everything
-          else is kept from both.
+          <b>{listed(clash.tracks.map((track) => work.name(track)))}</b>. Everything else is kept from both.
         </p>
         <footer>
           <button onClick={() => clash.resolve("both")}>Keep both</button>
@@ -58,7 +59,7 @@ export function Dialogs({ editor }: { editor: Editor }) {
     );
   }
   if (editor.outcome.asksForDonation.value) return <Donation editor={editor} />;
-  if (!sheet.value) return null;
+  if (!sheet.value) return <Choice work={work} />;
   const Sheet = { help: Help, instructions: Instructions, handBack: HandBack, earnings: Account }[
     sheet.value
   ];

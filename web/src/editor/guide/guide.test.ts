@@ -182,3 +182,52 @@ test("a proposal is offered once, even if it first comes on a later visit", () =
     { kind: "carry", proposal: "2" },
   ]);
 });
+
+test.each([
+  ["fixed", ["Enter"]],
+  ["free", ["Enter"]],
+  ["free", ["A"]],
+] as const)(
+  "in %s mode, after %j, a carried-over object that was hidden is asked for again",
+  (mode, keys) => {
+    const hidden = trackWith("1", [0, 5], { outside: [{ frame: 6, value: true }] });
+    const { work, guide, playhead, press } = bench({
+      carry_over: [hidden],
+      schedule: { ...JOB.schedule, mode },
+    });
+    guide.start();
+    expect(guide.prompt.value!.hint).toContain("asked whether it comes back");
+    press(...keys);
+    expect(guide.step.value).toMatchObject({ kind: "away", track: "1" });
+    playhead.seek(36);
+    guide.drawn(BOX);
+    while (guide.step.value.kind !== "find") {
+      playhead.arrive();
+      press(guide.step.value.kind !== "edge" ? "Enter" : work.frame >= 20 ? "Y" : "N");
+    }
+    expect(work.tracks.value.map((track) => visibleSpans(track, 100))).toEqual([
+      [
+        { first: 0, last: 5 },
+        { first: 20, last: 99 },
+      ],
+    ]);
+  },
+);
+
+test("keeping them all asks for each one that was hidden, also after a switch to the guide", () => {
+  const outside = [{ frame: 6, value: true }];
+  const carry_over = [
+    trackWith("1", [0]),
+    trackWith("2", [0], { outside }),
+    trackWith("3", [0], { outside }),
+  ];
+  const { guide, press } = bench({ carry_over, schedule: { ...JOB.schedule, mode: "free" } });
+  guide.start();
+  press("A");
+  expect(guide.prompt.value!.title).toBe("Does Car 2 come back?");
+  press("Enter");
+  guide.setGuided(true);
+  expect(guide.prompt.value!.title).toBe("Does Car 3 come back?");
+  press("Enter");
+  expect(guide.step.value.kind).toBe("find");
+});

@@ -45,7 +45,9 @@ export class Guide {
   }
 
   drawsFor(): Track | undefined {
-    return this.work.tool.value === "draw" && !this.work.guided.value ? undefined : this.subject.value;
+    const { guided, tool } = this.work;
+    const another = !guided.value && (tool.value === "draw" || this.step.value.kind === "label");
+    return another ? undefined : this.subject.value;
   }
 
   /** A drawn box belongs to the object in question, and otherwise begins a new one. */
@@ -54,7 +56,7 @@ export class Guide {
     const track = this.drawsFor();
     work.act(() => {
       work.tool.value = null;
-      if (!track || (this.step.value.kind === "label" && !work.guided.value)) return this.begin(box);
+      if (!track) return this.begin(box);
       if (this.script.drawn) return this.advance(this.script.drawn(this.scene, box));
       const visible = work.sighting(track) ? track : withOutside(track, work.frame, false);
       work.put(withKey(visible, work.frame, box));
@@ -102,7 +104,8 @@ export class Guide {
     batch(() => {
       this.work.guided.value = guided;
       this.work.playhead.pause();
-      this.work.set({ agenda: [...this.work.agenda.value.filter((step) => step.kind === "carry"), FIND] });
+      const carrying = (step: Step) => step.kind === "carry" || (step.kind === "away" && step.carried);
+      this.work.set({ agenda: [...this.work.agenda.value.filter(carrying), FIND] });
       this.enter();
     });
   }
@@ -176,6 +179,7 @@ export class Guide {
     const step = this.step.value;
     const amend = (change: object) =>
       work.set({ agenda: [{ ...step, ...change }, ...work.agenda.value.slice(1)] });
-    return { work, step, track: this.subject.value, amend, submit: this.onSubmit } as Scene<Step>;
+    const finish = () => this.advance([]);
+    return { work, step, track: this.subject.value, amend, finish, submit: this.onSubmit } as Scene<Step>;
   }
 }

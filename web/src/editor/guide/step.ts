@@ -11,8 +11,8 @@ export type Step =
   | { kind: "follow"; track: string; direction: Direction; from: number; stop?: number | null }
   | { kind: "check"; track: string; frame: number; reason: "edge" | "doubt" }
   | { kind: "edge"; track: string; seen: number; unseen: number }
-  /** The object is known not to be visible on frame `from`. */
-  | { kind: "away"; track: string; direction: Direction; from: number; gone: boolean }
+  /** The object is known not to be visible on frame `from`. If `carried`, it vanished in the previous segment. */
+  | { kind: "away"; track: string; direction: Direction; from: number; gone: boolean; carried?: boolean }
   | { kind: "describe"; track: string; passes: number }
   | { kind: "resume"; frame: number }
   | { kind: "detour" }
@@ -49,6 +49,8 @@ export interface Scene<S extends Step> {
   track: S extends { track: string } ? Track : undefined;
   /** Changes the current step without entering it again. */
   amend(change: Partial<S>): void;
+  /** Ends the current step, for an answer that first waits for a dialog. */
+  finish(): void;
   submit(): void;
 }
 

@@ -34,8 +34,10 @@ export function area([left, top, right, bottom]: Box): number {
   return (right - left) * (bottom - top);
 }
 
-export function moved([left, top, right, bottom]: Box, by: Point): Box {
-  return [left + by.x, top + by.y, right + by.x, bottom + by.y];
+/** The box stops at the picture's edge, and so keeps its size. */
+export function moved([left, top, right, bottom]: Box, by: Point, { width, height }: Size): Box {
+  const [x, y] = [clamp(by.x, -left, width - right), clamp(by.y, -top, height - bottom)];
+  return [left + x, top + y, right + x, bottom + y];
 }
 
 /** A side that is pulled past its opposite swaps with it. */

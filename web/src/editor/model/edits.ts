@@ -59,6 +59,14 @@ export function isOccluded(track: Track, frame: number): boolean {
   return changeAt(track.occluded, frame)?.value ?? false;
 }
 
+/** The names of the attributes whose values `relabelled` would drop. */
+export function lostByRelabelling(track: Track, from: Label, to: Label): string[] {
+  const described = (one: Track, label: Label) =>
+    label.attributes.filter(({ id }) => timelineOf(one, id).length).map(({ name }) => name);
+  const kept = described(relabelled(track, from, to), to);
+  return described(track, from).filter((name) => !kept.includes(name));
+}
+
 /** Keeps the values of attributes that the new label has too, under the same name. */
 export function relabelled(track: Track, from: Label, to: Label): Track {
   const timelines = to.attributes.map(({ id, name, choices }) => {

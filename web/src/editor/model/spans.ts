@@ -26,6 +26,18 @@ export function visibleSpans(geometry: Geometry, frames: number): Span[] {
   return spans;
 }
 
+/** The spans in which both are visible. */
+export function spansTogether(a: Geometry, b: Geometry, frames: number): Span[] {
+  return visibleSpans(a, frames)
+    .flatMap((one) =>
+      visibleSpans(b, frames).map((other) => ({
+        first: Math.max(one.first, other.first),
+        last: Math.min(one.last, other.last),
+      })),
+    )
+    .filter(({ first, last }) => first <= last);
+}
+
 export function holds(span: Span, frame: number): boolean {
   return span.first <= frame && frame <= span.last;
 }

@@ -1,6 +1,6 @@
 import { withAttributes } from "./edits";
-import { outsideFor, usedKeys, visibility } from "./spans";
-import { changeAt, timelineOf, withEntry } from "./timeline";
+import { outsideFor, visibility } from "./spans";
+import { changeAt, timelineOf } from "./timeline";
 import type { Box, Change, KeyFrame, Track } from "./types";
 
 type Rewrite = <T extends boolean | string>(pick: (track: Track) => Change<T>[]) => Change<T>[];
@@ -42,15 +42,22 @@ export function split(track: Track, frames: number, frame: number, box: Box, id:
   ];
 }
 
-/** One track, with `track`'s id, visible wherever either was. Where both were, the later to appear counts. */
-export function join(track: Track, other: Track, frames: number): Track {
-  const [early, late] = [track, other]
-    .map((source) => ({ source, visible: visibility(source, frames) }))
-    .sort((a, b) => a.visible.indexOf(true) - b.visible.indexOf(true));
-  const owners = early!.visible.map((seen, frame) =>
-    late!.visible[frame] ? late!.source : seen ? early!.source : null,
+/**
+ * One track, with `track`'s id, visible wherever either was. Where both were, it has the key frames and
+ * values of `preferred` alone.
+ */
+export function join(track: Track, other: Track, frames: number, preferred = track): Track {
+  const sources = (preferred === track ? [track, other] : [other, track]).map((source) => ({
+    source,
+    visible: visibility(source, frames),
+  }));
+  const owners = Array.from(
+    { length: frames },
+    (_, frame) => sources.find(({ visible }) => visible[frame])?.source,
   );
-  const keys = usedKeys(late!.source, frames).reduce(withEntry, usedKeys(early!.source, frames));
+  const keys = sources
+    .flatMap(({ source }) => source.keys.filter((key) => owners[key.frame] === source))
+    .sort((a, b) => a.frame - b.frame);
   const ids = Object.keys({ ...track.attributes, ...other.attributes });
   return rebuilt(track, keys.length ? keys : track.keys, owners.map(Boolean), ids, (pick) => {
     const merged: ReturnType<typeof pick> = [];

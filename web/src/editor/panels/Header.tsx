@@ -24,6 +24,10 @@ function Place({ place }: { place: NonNullable<Job["place"]> }) {
 
 function saveState({ saver, outcome }: Editor): [tone: string, text: string] {
   if (outcome.phase.value === "elsewhere") return ["warn", "Open in another tab"];
+  if (outcome.submitting.value && !saver.refusal.value) {
+    const offline = outcome.offline.value || saver.offline.value;
+    return offline ? ["bad", "Offline. Not submitted yet"] : ["warn", "Not submitted yet"];
+  }
   if (!saver.unsaved.value.length)
     return ["good", outcome.phase.value === "accepted" ? "Submitted" : "Saved"];
   if (saver.closed.value) return ["bad", "Not saved"];

@@ -1,6 +1,6 @@
 import { OBJECTS } from "../commands/table";
+import { relabel } from "../commands/tracks";
 import type { Editor } from "../editor";
-import { relabelled } from "../model/edits";
 import { flagsOf } from "../model/flags";
 import type { Track } from "../model/types";
 import { Film } from "../stage/Film";
@@ -40,9 +40,10 @@ export function Inspector({ editor }: { editor: Editor }) {
   if (!track) return null;
   const disabled = !work.editable(track);
   const tool = { editor, disabled };
-  const relabel = (id: string) => {
-    const label = work.job.labels.find((other) => other.id === id)!;
-    work.act(() => work.put(relabelled(track, work.label(track), label)));
+  const pickLabel = (field: HTMLSelectElement) => {
+    const label = work.label({ label: field.value });
+    field.value = track.label; // The person may yet cancel.
+    relabel(work, track, label);
   };
   return (
     <section class="inspector" aria-label="Selected object">
@@ -55,7 +56,7 @@ export function Inspector({ editor }: { editor: Editor }) {
               aria-label="Label"
               disabled={disabled}
               value={track.label}
-              onChange={(event) => relabel(event.currentTarget.value)}
+              onChange={(event) => pickLabel(event.currentTarget)}
             >
               {work.job.labels.map(({ id, name }) => (
                 <option value={id}>{name}</option>

@@ -43,8 +43,15 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
       if (outcome.asksForDonation.value) return { title: "One last question", answers: [] };
       return {
         title: saver.unsaved.value.length ? "Saving, then submitting…" : "Waiting for the tracker…",
-        hint: "Your work is submitted as soon as every path is in.",
+        hint: "Your work is submitted as soon as every path is in. Keep this tab open until then.",
         answers: [{ label: "Go on editing", key: "Escape", run: () => outcome.cancel() }],
+      };
+    case "sending":
+      if (!outcome.offline.value) return { title: "Submitting…", answers: [] };
+      return {
+        title: "Waiting for the server…",
+        hint: "Your boxes are saved, but the server has not confirmed the submission. Keep this tab open: it is sent again until the server answers.",
+        answers: [],
       };
     case "checking":
       return { title: "Checking your work…", answers: [] };

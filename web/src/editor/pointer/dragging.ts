@@ -13,7 +13,8 @@ export function dragging(surface: Surface, start: Pointer, { track, box, handle 
     move(pointer) {
       const to = work.view.toSource(pointer);
       const by = { x: to.x - from.x, y: to.y - from.y };
-      latest = clipped(isBody(handle) ? moved(box, by) : resized(box, handle, by), work.job) ?? latest;
+      latest =
+        clipped(isBody(handle) ? moved(box, by, work.job) : resized(box, handle, by), work.job) ?? latest;
       preview.value = { box: latest, track };
       return state;
     },

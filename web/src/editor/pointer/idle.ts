@@ -3,10 +3,10 @@ import { panning } from "./panning";
 import { pressed } from "./pressed";
 import { cursorFor, type Pointer, type PointerState, type Surface } from "./state";
 
-/** In the guided flow only the selected box can be dragged, so a new box can start on top of another. */
-function grabs({ work }: Surface, hit: Hit | undefined, pointer: Pointer): hit is Hit {
+/** A drag on a box moves it. While the guide asks about one object, a drag on any other draws that object's box. */
+function grabs({ work, drawsFor }: Surface, hit: Hit | undefined, pointer: Pointer): hit is Hit {
   if (!hit || work.tool.value || pointer.shift || !work.editable(hit.track)) return false;
-  return hit.track === work.selected.value || !work.guided.value;
+  return hit.track === work.selected.value || !drawsFor();
 }
 
 export function idle(surface: Surface, at?: Pointer): PointerState {

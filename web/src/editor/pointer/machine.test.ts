@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { undo } from "../commands/navigation";
-import { toggleListed } from "../commands/tracks";
+import { nudge, toggleListed } from "../commands/tracks";
 import type { Box } from "../model/types";
 import { bench, BOX, JOB, trackWith } from "../testing";
 import { PointerMachine } from "./machine";
@@ -73,10 +73,30 @@ test("the draw tool takes two clicks", () => {
   expect([boxes(), work.tool.value]).toEqual([[BOX, [150, 130, 300, 200]], null]);
 });
 
-test("in the guided flow a drag that starts on another object draws a new one", () => {
-  const { drag, boxes } = table("fixed");
+test.each(["free", "fixed"] as const)("in %s mode a drag on a box moves it, and with Shift draws", (mode) => {
+  const { drag, boxes } = table(mode);
+  drag([150, 130, 170, 140]);
+  drag([150, 130, 300, 200], { shift: true });
+  expect(boxes()).toEqual([
+    [120, 110, 220, 170],
+    [150, 130, 300, 200],
+  ]);
+});
+
+test("while the guide asks about one object, a drag on another draws the first one's box", () => {
+  const { playhead, drag, boxes } = table("fixed");
+  drag([500, 300, 600, 400]);
+  playhead.arrive();
   drag([150, 130, 300, 200]);
-  expect(boxes()).toEqual([BOX, [150, 130, 300, 200]]);
+  expect(boxes()).toEqual([BOX, [500, 300, 600, 400], [150, 130, 300, 200]]);
+});
+
+test("a box that is dragged or nudged into an edge keeps its size", () => {
+  const { work, drag, boxes } = table();
+  drag([150, 130, 10, 495]);
+  expect(boxes()).toEqual([[0, 440, 100, 500]]);
+  for (const by of [-10, -10, 10]) nudge(work, work.tracks.value[0]!, { x: by, y: -by }, false);
+  expect(boxes()).toEqual([[10, 430, 110, 490]]);
 });
 
 test("a drag ends without effect when it is cancelled or the frame changes", () => {

@@ -1,3 +1,5 @@
+import { mayLeave } from "./leaving";
+
 // Our own links keep their secrets after the "#", which browsers do not send. Markets add theirs as a query.
 const fragment = new URLSearchParams(location.hash.slice(1));
 const query = new URLSearchParams(location.search);
@@ -25,7 +27,13 @@ export function forget(name: "link" | "frame"): void {
   rewrite();
 }
 
+/** Another job is another page. A person who chooses to stay gets this job's address back. */
+export function followAddress(): void {
+  addEventListener("hashchange", () => (mayLeave() ? location.reload() : rewrite()));
+}
+
 export function switchToPractice(practice: boolean): void {
+  if (!mayLeave()) return;
   if (practice) fragment.set("practice", "1");
   else fragment.delete("practice");
   rewrite();

@@ -4,11 +4,13 @@ import type { Unsaved } from "./merge";
 
 const VERSION = 1;
 
-/** What the browser keeps of a job: edits that the server may lack, and the guide's place. */
+/** What the browser keeps of a job: edits that the server may lack, the guide's place, and what is locked or hidden. */
 export interface Draft {
   edits: Unsaved[];
   agenda: readonly Step[];
   offered: string[];
+  locked?: readonly string[];
+  hidden?: readonly string[];
 }
 
 export interface DraftStore {

@@ -6,8 +6,11 @@ import type { PathFeed } from "./feed";
 import type { Saver } from "./saver";
 import { isConflict, type JobServer, persistently } from "./server";
 
-/** "waiting" is for saves and paths, and can be cancelled. In "elsewhere" another tab has taken over. */
-export type Phase = Job["state"] | "waiting" | "elsewhere";
+/**
+ * "waiting" is for saves and paths, and can be cancelled. "sending" lasts until the server has answered the
+ * submission. In "elsewhere" another tab has taken over.
+ */
+export type Phase = Job["state"] | "waiting" | "sending" | "elsewhere";
 
 type Donation = NonNullable<Schemas["Submit"]["donation"]>;
 
@@ -18,6 +21,10 @@ export class Outcome {
   readonly job;
   /** The submission is ready but for the worker's word on donating. */
   readonly asksForDonation = computed(() => this.ready.value && this.mayDonate.value && !this.donation.value);
+  /** The person has asked to submit, and the server has not said that it has the submission. */
+  readonly submitting = computed(() => this.phase.value === "waiting" || this.phase.value === "sending");
+  /** The submission has been sent in vain at least once. */
+  readonly offline = signal(false);
   private ready = computed(() => this.phase.value === "waiting" && this.feed.settled.value);
   private mayDonate = computed(() => !!this.saver.saved.value.pay?.donatable_cents);
   private donation = signal<Donation | null>(null);
@@ -40,9 +47,16 @@ export class Outcome {
     void this.follow(work.job);
   }
 
+  /** What would stay undone if the page were closed now. */
+  get unfinished(): string | undefined {
+    if (this.phase.value === "elsewhere" || this.saver.closed.value) return undefined;
+    if (this.submitting.value) return "Your work is not submitted yet.";
+    return this.saver.unsaved.value.length ? "Your last edits have not reached the server." : undefined;
+  }
+
   submit(): void {
     if (this.phase.value !== "leased") return;
-    this.donation.value = null;
+    this.donation.value = this.work.remark.value = null;
     this.phase.value = "waiting";
   }
 
@@ -67,21 +81,29 @@ export class Outcome {
   }
 
   private async send(): Promise<void> {
-    this.phase.value = "checking";
+    this.phase.value = "sending";
     const { revision } = this.saver.saved.peek();
     const submission = { revision, paths: this.feed.versions(), donation: this.donation.peek() ?? "none" };
-    try {
-      await this.follow(await persistently(() => this.server.submit(submission)));
-    } catch (error) {
-      this.phase.value = "leased";
-      this.work.say(`Not submitted. ${messageOf(error)}`);
-      if (isConflict(error)) await this.saver.catchUp(revision + 1);
-      this.feed.recheck();
-    }
+    const reply = persistently(
+      () => this.server.submit(submission),
+      () => (this.offline.value = true),
+    ).finally(() => (this.offline.value = false));
+    await reply.then(
+      (job) => this.follow(job),
+      (error) => this.refused(error, revision),
+    );
+  }
+
+  /** After a conflict the job may have other tracks and paths, which the person must see before submitting. */
+  private async refused(error: unknown, revision: number): Promise<void> {
+    this.work.remark.value = `Not submitted. ${messageOf(error)}`;
+    if (isConflict(error)) await this.saver.catchUp(revision + 1);
+    this.feed.recheck();
+    if (!this.saver.closed.peek()) this.phase.value = "leased";
   }
 
   private async follow(job: Job): Promise<void> {
-    const checked = this.phase.peek() === "checking";
+    const checked = this.phase.peek() === "sending" || this.phase.peek() === "checking";
     while (job.state === "checking") {
       this.phase.value = "checking";
       job = await persistently(() => this.server.load(true));

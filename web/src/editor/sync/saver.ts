@@ -39,7 +39,7 @@ export class Saver {
   async start(): Promise<void> {
     const draft = this.drafts.read();
     if (draft && this.work.job.state === "leased") {
-      this.work.set({ agenda: draft.agenda });
+      this.work.set({ agenda: draft.agenda, locked: draft.locked ?? [], hidden: draft.hidden ?? [] });
       draft.offered.forEach((id) => this.work.offered.add(id));
       await this.reconcile(this.work.job, draft.edits);
     }
@@ -48,6 +48,8 @@ export class Saver {
         edits: this.unsaved.value,
         agenda: this.work.agenda.value,
         offered: [...this.work.offered],
+        locked: this.work.locked.value,
+        hidden: this.work.hidden.value,
       };
       if (this.stopped) return;
       this.keptLocally.value = this.drafts.write(draft);
@@ -149,6 +151,7 @@ export class Saver {
       this.sent.value = job === work.job ? kept : [];
       work.set({ tracks });
       if (changedElsewhere) {
+        work.choice.value = null;
         work.history.clear(); // Undoing would take the other edits away too.
         work.say("This job was also edited somewhere else. Those changes are now shown here.");
       }

@@ -30,7 +30,9 @@ export function jobServer(api: Api, id: string) {
         }),
       ) as Promise<Schemas["PathsView"]>,
     submit: (submission: Schemas["Submit"]) =>
-      body(api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: submission })) as Promise<Job>,
+      body(
+        api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: submission, signal: patience() }),
+      ) as Promise<Job>,
     handBack: (reason: string) =>
       api.POST("/api/jobs/{job_id}/return", { params: { path }, body: { reason } }),
   };

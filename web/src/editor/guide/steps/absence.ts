@@ -68,7 +68,7 @@ export const away: Script<"away"> = {
     return work.playhead.play(from + direction * Math.min(left, work.job.schedule.interval), from);
   },
 
-  drawn({ work, track, step: { from, direction } }, box) {
+  drawn({ work, track, step: { from, direction, carried } }, box) {
     const { frame } = work;
     const keyed = withKey(track, frame, box);
     if (work.sighting(track)) return work.put(keyed);
@@ -83,6 +83,7 @@ export const away: Script<"away"> = {
     );
     work.put(withKey(shown, frame, box));
     const search: Step[] = unseen === frame ? [] : [{ kind: "edge", track: track.id, seen: frame, unseen }];
+    if (carried && !work.guided.value) return search;
     return [...search, { kind: "follow", track: track.id, direction, from: unseen }];
   },
 
@@ -95,11 +96,14 @@ export const away: Script<"away"> = {
       step.direction > 0
         ? ["come back", "It does not come back"]
         : ["show earlier", "It does not show earlier"];
+    const why = step.carried
+      ? " It was out of sight when the previous segment ended, and stays one object this way."
+      : "";
     if (step.gone) {
       const toggle = () => (playhead.playing.value ? playhead.pause() : playhead.play(end));
       return {
         title: `Does ${name} ${again}?`,
-        hint: "If it does, draw its box on any frame where you see it.",
+        hint: `If it does, draw its box on any frame where you see it.${why}`,
         marker,
         answers: [
           { label: never, key: "Enter", primary: true, anytime: true, run: () => [] },
@@ -110,7 +114,7 @@ export const away: Script<"away"> = {
     const stillHidden = () => [work.sighting(track) ? step : { ...step, from: work.frame }];
     return {
       title: `Can you see ${name} again?`,
-      hint: "If you can, draw its box.",
+      hint: `If you can, draw its box.${why}`,
       marker,
       answers: [
         { label: "Still hidden", key: "Enter", primary: true, run: stillHidden },

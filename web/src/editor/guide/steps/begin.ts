@@ -1,13 +1,15 @@
-import { relabelled, withVisible } from "../../model/edits";
+import { relabel } from "../../commands/tracks";
+import { withVisible } from "../../model/edits";
 import { visibleSpans } from "../../model/spans";
 import type { Track } from "../../model/types";
 import type { Workspace } from "../../workspace";
 import type { Script, Step } from "../step";
 
-/** One object from its box on frame `from` to its last attribute. */
-export function passesOver(track: Track, from: number): Step[] {
+/** One object from its box on frame `from` to its last attribute. `between` comes before the attributes. */
+export function passesOver(track: Track, from: number, between: Step[] = []): Step[] {
   return [
     { kind: "follow", track: track.id, direction: 1, from },
+    ...between,
     { kind: "describe", track: track.id, passes: 0 },
   ];
 }
@@ -26,16 +28,13 @@ export function stepsForNew(work: Workspace, track: Track): Step[] {
 
 export const label: Script<"label"> = {
   enter: ({ work }) => (work.job.labels.length > 1 ? undefined : []),
-  prompt: ({ work, track }) => ({
+  prompt: ({ work, track, finish }) => ({
     title: "What is it?",
     answers: work.job.labels.map((choice, i) => ({
       label: choice.name,
       key: i < 9 ? String(i + 1) : undefined,
       anytime: true,
-      run() {
-        if (choice.id !== track.label) work.put(relabelled(track, work.label(track), choice));
-        return [];
-      },
+      run: () => relabel(work, track, choice, finish),
     })),
   }),
 };
@@ -64,6 +63,13 @@ export function proposalIn(work: Workspace, step: Step | undefined): Track | und
   return step?.kind === "carry" ? work.job.carry_over.find(({ id }) => id === step.proposal) : undefined;
 }
 
+/** Asks whether a carried-over object comes back, if it is out of sight when the previous segment ends. */
+function returnOf(work: Workspace, track: Track): Step[] {
+  const from = (visibleSpans(track, work.job.frames).at(-1)?.last ?? -1) + 1;
+  if (from > work.lastFrame) return [];
+  return [{ kind: "away", track: track.id, direction: 1, from, gone: !work.guided.value, carried: true }];
+}
+
 /** An object from the same person's previous segment. Nothing of it is saved until they confirm it. */
 export const carry: Script<"carry"> = {
   enter({ work, step }) {
@@ -76,18 +82,17 @@ export const carry: Script<"carry"> = {
     const proposal = proposalIn(work, step)!;
     const keep = () => {
       work.put(proposal);
-      return work.guided.value ? passesOver(proposal, proposal.keys[0]!.frame) : [];
+      const search = returnOf(work, proposal);
+      return work.guided.value ? passesOver(proposal, proposal.keys[0]!.frame, search) : search;
     };
     const keepAll = () => {
-      for (const other of work.agenda.value) {
-        const track = proposalIn(work, other);
-        if (track) work.put(track);
-      }
-      return [];
+      const tracks = work.agenda.value.flatMap((other) => proposalIn(work, other) ?? []);
+      tracks.forEach((track) => work.put(track));
+      return tracks.flatMap((track) => returnOf(work, track));
     };
     return {
       title: `Carry on with ${work.name(proposal)}?`,
-      hint: "You boxed it in the previous segment.",
+      hint: `You boxed it in the previous segment.${returnOf(work, proposal).length ? " It went out of sight there. If you keep it, you are asked whether it comes back." : ""}`,
       answers: [
         { label: "Yes, keep it", key: "Enter", primary: true, run: keep },
         ...(work.guided.value ? [] : [{ label: "Keep them all", key: "A", run: keepAll }]),

@@ -28,7 +28,7 @@ export const find: Script<"find"> = {
       names.length > MOST_NAMED ? "object" : new Intl.ListFormat("en", { type: "disjunction" }).format(names);
     return {
       title: any ? "Draw the next object" : "Draw your first box",
-      hint: `Drag a tight box around one ${wanted}${any ? " that has none yet" : ""}. Play the video to find those that come later.`,
+      hint: `Drag a tight box around one ${wanted}${any ? " that has none yet" : ""}. ${any ? "Hold Shift to start on top of another box. " : ""}Play the video to find those that come later.`,
       answers: [{ label: any ? "No more objects" : "Nothing here", key: FINISH, anytime: true, run: review }],
     };
   },

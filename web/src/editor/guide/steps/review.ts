@@ -39,7 +39,7 @@ export const watch: Script<"watch"> = {
     const toggle = () => (playhead.playing.value ? playhead.pause() : playhead.play(work.lastFrame));
     return {
       title: over ? "Did it all look right?" : "Watch your result once",
-      hint: "If something has no box, pause and draw it. If a box slips, click it and drag it back.",
+      hint: "If something has no box, pause and draw it. If a box slips, drag it back.",
       answers: [
         over
           ? { label: "Yes, go on", key: "Enter", primary: true, run: () => [] }

@@ -36,8 +36,7 @@ class Clip:
 
     def track(self, keys: Keys) -> list:
         tracks = [
-            Edited(run.geometry(k, run.first), False, None, ())
-            for run, k in zip(self.runs, keys, strict=True)
+            Edited(run.geometry(k, run.first), False, ()) for run, k in zip(self.runs, keys, strict=True)
         ]
         edit = Edit(self._memory, Footage("", self, (self.info.width, self.info.height)), tracks)
         return edit.first(bool) + edit.rest(bool)

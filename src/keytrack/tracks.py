@@ -112,6 +112,13 @@ class Geometry(Value):
         return spans
 
 
+class EarlierTrack(Value):
+    """A track of an earlier segment."""
+
+    job: Id
+    track: Id
+
+
 class Track(Geometry):
     """One object in one job. Frames count from the segment's start."""
 
@@ -121,6 +128,11 @@ class Track(Geometry):
         default={},
         fail_fast=True,
         description="A timeline for each attribute id. Before its first change it is untouched.",
+    )
+    continues: EarlierTrack | None = Field(
+        default=None,
+        exclude_if=lambda earlier: earlier is None,
+        description="It is the same object as this one. Copy it from `carry_over` or the earlier objects.",
     )
 
     @model_validator(mode="after")

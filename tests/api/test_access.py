@@ -35,6 +35,8 @@ FOR_THE_HOLDER = {
     "hand_back",
 }
 OPEN_TO_REVIEWERS = {
+    "merge_newer_work",
+    "list_earlier_objects",
     *("show_caller", "sign_out", "list_projects", "show_project", "list_videos", "show_video"),
     *("list_segments", "show_segment_media", "show_thumbnail", "open_segment_job", "send_back"),
     *("show_outline", "show_stitched_tracks", "list_versions", "show_version"),

@@ -165,6 +165,7 @@ async def test_ones_own_tracks_carry_over_and_nobody_elses(campaign):
         keys=[(0, (90, 0, 130, 40)), (5, (95, 0, 135, 40))],
         occluded=steps((0, True), (3, False)),
         attributes={"pose": steps((0, "standing"))},
+        continues={"job": job["id"], "track": "through"},
     )
     assert (following["tracks"], following["carry_over"]) == ([], [expected])
     await ok(save(worker, following, expected))

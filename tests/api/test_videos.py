@@ -151,11 +151,13 @@ async def test_tracks_carry_over_a_cut_only_once_it_is_undone(campaign):
     video = await rows.add_video(campaign.context, project_id=campaign.video.project_id)
     campaign.segments = await rows.add_segments(campaign.context, video, [(0, 100, 0), (100, 100, 1)])
     first, second = (f"/api/segments/{segment.id}" for segment in campaign.segments)
-    await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
+    job = await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
     assert (await campaign.open_segment(1))["carry_over"] == []
     assert "no cut" in await refused(campaign.operator.patch(first, json={"continues": True}), 409)
     await ok(campaign.operator.patch(second, json={"continues": True}))
-    assert (await campaign.open_segment(1))["carry_over"] == [track()]
+    assert (await campaign.open_segment(1))["carry_over"] == [
+        track(continues={"job": job["id"], "track": "a"})
+    ]
 
 
 async def test_media_whose_row_was_never_written_are_removed_later(campaign, monkeypatch):

@@ -27,7 +27,7 @@ async def test_mot_has_one_row_a_frame_for_a_track_that_runs_across_segments(con
     scene = await Scene.of(context)
     await scene.finish(2, still("a", 11, "car", occluded=[{"frame": 39, "value": True}]))
     await scene.finish(0, still("b", 0, "car"))
-    await scene.finish(1, still("c", 11, "car"))
+    await scene.finish(1, still("c", 11, "car", first=20, outside=[{"frame": 0, "value": False}]))
     result, text = await scene.export("mot")
     lefts = [0] * 30 + list(range(1, 11)) + [11] * 60
     assert text.splitlines() == [

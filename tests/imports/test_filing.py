@@ -71,7 +71,8 @@ async def test_work_that_is_there_stays_unless_it_is_to_be_replaced(sqlite_conte
     await campaign.finish(*await campaign.worker(), track())
     view = await imported(campaign, MODEL, "finished")
     assert (view["segments"], view["notes"][0][:20]) == (2, "1 segments hold work")
-    assert (await campaign.open_segment(0))["tracks"] == [track()]
+    own, *of_neighbour = (await campaign.open_segment(0))["tracks"]
+    assert (own, [each["keys"][0]["frame"] for each in of_neighbour]) == (track(), [90, 90])
     assert (await imported(campaign, MODEL, "finished", replace=True))["segments"] == 3
     assert len((await campaign.open_segment(0))["tracks"]) == 2
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from keytrack_tracker.paths.cache import Cache
+from keytrack_tracker.paths.earlier import SeenPath
 from keytrack_tracker.paths.edit import Edit, Edited, Footage, Memory
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.video.proxy import Proxy
@@ -38,7 +39,7 @@ def decoded(monkeypatch):
 
 
 def edit(memory, video, geometry, old=None, abandoned=lambda: False):
-    edited = Edited(geometry, True, old and old.path, old.suggestions if old else ())
+    edited = Edited(geometry, True, [SeenPath(old.path, old.suggestions, True)] if old else [])
     proxy = Proxy(video)
     work = Edit(memory, Footage("segment", proxy, (proxy.info.width, proxy.info.height)), [edited])
     return work.first(abandoned) + work.further(abandoned) + work.rest(abandoned)
@@ -54,21 +55,35 @@ def test_the_frames_after_a_first_key_frame_come_in_steps_and_do_not_move_later(
     assert overlaps(whole.path[10:], TRUTH[10:]).min() > 0.6
 
 
-def test_moving_a_key_frame_tracks_its_two_gaps_first_and_only_two_more_after(video, tracked):
+def test_moving_a_key_frame_tracks_its_two_gaps_and_moves_no_other_box(video, tracked):
     memory, keys, moved = Memory(100), (0, 20, 41, 63, 86, 110, 135, 199), TRUTH.copy()
     moved[63] += 3
     before = edit(memory, video, keyed(TRUTH, *keys))[-1]
     tracked.clear()
-    partial, whole = edit(memory, video, keyed(moved, *keys), before)
+    (after,) = edit(memory, video, keyed(moved, *keys), before)
 
-    assert (sorted(tracked[:2]), sorted(tracked[2:])) == ([23, 24], [22, 25])
-    np.testing.assert_array_equal(partial.path[41:87], whole.path[41:87])
-    np.testing.assert_array_equal(partial.path[86:], before.path[86:])
-    assert len(partial.suggestions) == len(whole.suggestions) == 7
+    assert sorted(tracked) == [23, 24]
+    np.testing.assert_array_equal(after.path[41:87], follow(video, keyed(moved, *keys)).path[41:87])
+    np.testing.assert_array_equal(after.path[:42], before.path[:42])
+    np.testing.assert_array_equal(after.path[86:], before.path[86:])
+    assert len(after.suggestions) == 7
 
 
-def test_any_history_of_edits_ends_as_tracking_from_scratch_does(video):
-    memory, answer = Memory(100), None
+def test_occlusion_and_an_earlier_end_move_no_box(video, tracked):
+    memory = Memory(100)
+    before = edit(memory, video, keyed(TRUTH, 50, 80, 150, outside=[0, 5]))[-1]
+    tracked.clear()
+    shorter = keyed(TRUTH, 50, 80, 150, outside=[0, 10, 100, 120, 170], occluded=[20, 30, 75, 90])
+    (after,) = edit(memory, video, shorter, before)
+
+    visible = ~np.isnan(after.path[:, 0])
+    assert np.flatnonzero(visible).tolist() == [*range(10, 100), *range(120, 170)]
+    np.testing.assert_array_equal(after.path[visible], before.path[visible])
+    assert (tracked, after.complete) == ([], True)
+
+
+def test_what_is_cached_changes_no_path(video):
+    memory = Memory(100)
     for geometry in (
         keyed(TRUTH, 50),
         keyed(TRUTH, 50, 80),
@@ -77,14 +92,14 @@ def test_any_history_of_edits_ends_as_tracking_from_scratch_does(video):
         keyed(TRUTH, 50, 150, outside=[100, 120]),
         keyed(TRUTH, 50, 80),
     ):
-        answer, scratch = edit(memory, video, geometry, answer)[-1], follow(video, geometry)
+        answer, scratch = edit(memory, video, geometry)[-1], follow(video, geometry)
         assert answer.complete
         np.testing.assert_array_equal(answer.path, scratch.path)
         assert answer.suggestions == scratch.suggestions
 
 
 @pytest.mark.parametrize("side", [20, 90, 170])
-def test_a_correction_decodes_nothing_and_ends_as_tracking_from_scratch_does(tmp_path, decoded, side):
+def test_a_correction_decodes_nothing_and_tracks_its_gaps_as_the_command_does(tmp_path, decoded, side):
     truth = np.add(weave(60, side), (300, 200, 300, 200))
     video, memory = film(tmp_path / "wide.mp4", (1, truth), size=(1000, 700)), Memory(100)
     before = edit(memory, video, keyed(truth, 0, 20, 40, 59))[-1]
@@ -96,7 +111,7 @@ def test_a_correction_decodes_nothing_and_ends_as_tracking_from_scratch_does(tmp
     assert decoded == []
     assert memory.cuts.bytes < 60 * 1000 * 700 * 1.5 / 3
     assert overlaps(after.path, truth).min() > 0.6
-    np.testing.assert_array_equal(after.path, follow(video, keyed(moved, 0, 20, 40, 59)).path)
+    np.testing.assert_array_equal(after.path[:41], follow(video, keyed(moved, 0, 20, 40, 59)).path[:41])
 
 
 def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):

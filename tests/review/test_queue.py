@@ -33,7 +33,7 @@ async def test_each_kind_of_doubt_is_found_and_the_worst_come_first(desk):
             still("leaves", 500, stop=97),
         ],
         [
-            still("far", 30),
+            still("farther", 30),
             still("loose", 118),
             still("label", 300, "car"),
             still("state", 400, attributes=walks(False)),

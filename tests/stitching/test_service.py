@@ -5,6 +5,7 @@ import pytest
 
 from keytrack.db.tables.stitcher import Border
 from keytrack.events.catalogue import JobAccepted
+from keytrack.stitching import sides
 from keytrack_stitcher import planning, storing
 from keytrack_stitcher.service import stitch
 from tests.stitching.videos import Scene, still
@@ -62,8 +63,8 @@ async def test_only_the_borders_of_a_redone_segment_are_matched_again(sqlite_con
     scene = await Scene.of(sqlite_context, 6)
     for number in range(6):
         await scene.finish(number, still("a", 0))
-    matched, link = [], planning.link
-    monkeypatch.setattr(planning, "link", lambda *arguments: matched.append(arguments[2]) or link(*arguments))
+    matched, link = [], sides.link
+    monkeypatch.setattr(sides, "link", lambda *arguments: matched.append(arguments[2]) or link(*arguments))
     await scene.finish(2, still("b", 0))
     assert matched == [range(60, 70), range(90, 100)]
 

@@ -11,8 +11,8 @@ from keytrack.formats.model import FileTrack
 from keytrack.formats.timelines import state_at
 from keytrack.scope import Scope
 from keytrack.stitching.links import LEAST_AGREEMENT, Link
-from keytrack_stitcher.overruling import Verdicts
-from keytrack_stitcher.sides import Piece, Seam, Side, by_place
+from keytrack.stitching.overruling import Verdicts
+from keytrack.stitching.sides import Piece, Seam, Side, by_place
 
 SURE_AGREEMENT = 0.6
 CLOSE_RIVAL = 0.75  # of the chosen pair's agreement
@@ -74,7 +74,7 @@ def _of_join(
         return "rival", 0.9 * min(pair.rival / pair.agreement, 1), None
     if pair.agreement < SURE_AGREEMENT:
         shortfall = (SURE_AGREEMENT - pair.agreement) / (SURE_AGREEMENT - LEAST_AGREEMENT)
-        return "weak", 0.35 + 0.45 * shortfall, None
+        return "weak", 0.35 + 0.45 * min(shortfall, 1), None
     for name in sorted(earlier.attributes.keys() & later.attributes.keys()):
         # Only a difference on every frame: people differ on just when a state changes.
         ours, theirs = earlier.attributes[name], later.attributes[name]

@@ -1,9 +1,9 @@
 """Video-track ids for a run of segments that changed, with as few others disturbed as can be."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 
-from keytrack_stitcher.sides import Piece
+from keytrack.stitching.sides import Piece
 
 
 @dataclass(frozen=True)
@@ -20,21 +20,32 @@ def number(
     run: range,
     redone: Collection[int],
     next_id: int,
+    before_links: Mapping[Piece, int],
+    unused: Container[int | None],
 ) -> Numbering:
     """`former` has the id that each track had, or 0: in the run, and wherever a link may lead out of it.
 
     `continued` leads from a track to the one before it, which makes chains. Each chain takes the oldest id of
     its members that no other has taken. Of the parts of a broken track the earliest keeps the id, unless it
     lies wholly in the `redone` segments.
+
+    `before_links` has the ids that tracks had before a link that is now undone. Their chains keep such an id
+    if they still have it, and take it back if it is among the `unused`.
     """
     chains: dict[Piece, int] = {}
     for place, piece in enumerate(sorted(former, key=lambda piece: piece.segment)):
         chains[piece] = chains[continued[piece]] if piece in continued else place
-    claims = [(old, p.segment in redone, p.segment, chains[p]) for p, old in former.items() if old]
+    wanted = {chains[piece]: old for piece, old in before_links.items() if piece in chains}
+    claims = [
+        (old, wanted.get(chains[p]) != old, p.segment in redone, p.segment, chains[p])
+        for p, old in former.items()
+        if old
+    ]
+    taken_back = [(old, chain) for chain, old in wanted.items() if old in unused]
 
     given: dict[int, int] = {}
     taken = set()
-    for old, _, _, chain in sorted(claims):
+    for old, *_, chain in [*sorted(claims), *taken_back]:
         if chain not in given and old not in taken:
             given[chain] = old
             taken.add(old)

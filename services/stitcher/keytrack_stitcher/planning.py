@@ -9,12 +9,13 @@ from typing import Any
 from keytrack.db.tables.review import ReviewLink
 from keytrack.db.tables.stitcher import LinkEnd
 from keytrack.scope import Scope
-from keytrack.stitching.links import Link, link
+from keytrack.stitching.authorship import Authorship
+from keytrack.stitching.links import Link
+from keytrack.stitching.overruling import Verdicts, ends_in, piece_of
+from keytrack.stitching.sides import Piece, Seam, Side, by_place
 from keytrack.stitching.stored import FrozenTrack, SegmentState
 from keytrack_stitcher import doubts
 from keytrack_stitcher.numbering import Numbering, number
-from keytrack_stitcher.overruling import Verdicts, ends_in, piece_of
-from keytrack_stitcher.sides import Piece, Seam, Side, by_place
 
 Row = dict[str, Any]
 
@@ -27,10 +28,12 @@ class Snapshot:
     run: Sequence[SegmentState]
     after: SegmentState | None
     tracks: Mapping[str, Sequence[FrozenTrack]]  # by submission
+    authorships: Mapping[str, Authorship]  # by submission
     numbers: Mapping[int, Mapping[str, int]]
     scope: Scope
     links: Sequence[ReviewLink]  # those that end in the run, oldest first
     far_ends: Sequence[tuple[LinkEnd, int]]  # outside the run, of links into or over it; with the track's id
+    undone: Sequence[tuple[LinkEnd, bool]]  # of links that are gone; with whether their former id is unused
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,29 @@ def plan(snapshot: Snapshot) -> Plan:
         if not earlier or not later:
             continue
         seam = Seam.between(earlier, later)
-        own = link(seam.earlier.tracks, seam.later.tracks, seam.frames) if seam else []
+        if seam is None:
+            borders.append(_border(earlier, later, []))
+            continue
+        own = seam.match(snapshot.authorships[earlier.submission], snapshot.authorships[later.submission])
         kept = [
-            pair for pair in own if verdicts.allow(earlier.pieces[pair.earlier], later.pieces[pair.later])
+            pair
+            for pair in own
+            if seam.same_label(pair)
+            and verdicts.allow(earlier.pieces[pair.earlier], later.pieces[pair.later])
         ]
         continued |= {later.pieces[pair.later]: earlier.pieces[pair.earlier] for pair in kept}
         borders.append(_border(earlier, later, own))
-        if seam:
-            at_border = doubts.at_border(seam, kept, continued, verdicts, snapshot.scope)
-            found += [_doubt(each, earlier, 0.5) for each in at_border]
+        at_border = doubts.at_border(seam, kept, continued, verdicts, snapshot.scope)
+        found += [_doubt(each, earlier, 0.5) for each in at_border]
 
     former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}
     former |= {piece_of(end): old for end, old in snapshot.far_ends}
     numbers = range(snapshot.run[0].number, snapshot.run[-1].number + 1)
     redone = {segment.number for segment in snapshot.run if segment.current != segment.stitched}
-    return Plan(borders, ends, found, number(former, continued, numbers, redone, snapshot.next_track))
+    before_links = {piece_of(end): end.former_track for end, _ in snapshot.undone if end.former_track}
+    unused = {end.former_track for end, is_unused in snapshot.undone if is_unused}
+    numbering = number(former, continued, numbers, redone, snapshot.next_track, before_links, unused)
+    return Plan(borders, ends, found, numbering)
 
 
 def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> Side | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sqlalchemy import ColumnElement, case, delete, insert, update
+from sqlalchemy import ColumnElement, case, delete, exists, insert, update
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -21,6 +21,7 @@ from keytrack.stitching.stored import (
     segment_states,
     track_numbers,
 )
+from keytrack.stitching.stored_borders import authorships, linked_submissions, links_ending_in
 from keytrack_stitcher.planning import Plan, Snapshot
 
 REACH = 64  # segments to either side that one transaction may take along
@@ -38,52 +39,51 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
         run = _run_around(number, segments)
         first, last = run[0].number, run[-1].number
         before, after = segments.get(first - 1), segments.get(last + 1)
-        links = await _links_ending_in(session, video_id, first, last)
+        links = await links_ending_in(session, video_id, first, last)
         submissions = [s.current for s in run] + [s.stitched for s in (before, *run, after) if s]
-        submissions += [link.earlier_submission_id for link in links if link.earlier_segment >= first]
-        submissions += [link.later_submission_id for link in links if link.later_segment <= last]
         around = (
             select(Project, Video, StitchedVideo).select_from(Video).join(Project).outerjoin(StitchedVideo)
         )
         project, video, stitched = (await session.exec(around.where(Video.id == video_id))).one()
+        needed = set(filter(None, submissions))
         return Snapshot(
             stitched.revision if stitched else 0,
             stitched.next_track if stitched else 1,
             before,
             run,
             after,
-            await frozen_tracks(session, set(filter(None, submissions))),
+            await frozen_tracks(session, needed | linked_submissions(links, first, last)),
+            await authorships(session, needed),
             await track_numbers(session, video_id, range(first - 1, last + 2)),
             scope_of(project, video),
             links,
             await _far_ends(session, video_id, first, last),
+            await _undone_ends(session, video_id, first, last) if any(s.revision for s in run) else (),
         )
-
-
-async def _links_ending_in(
-    session: AsyncSession, video_id: str, first: int, last: int
-) -> Sequence[ReviewLink]:
-    query = select(ReviewLink).where(
-        ReviewLink.video_id == video_id,
-        ~col(ReviewLink.dormant),
-        col(ReviewLink.earlier_segment).between(first, last)
-        | col(ReviewLink.later_segment).between(first, last),
-    )
-    weakest_first = col(ReviewLink.imported).desc(), col(ReviewLink.created_at), col(ReviewLink.id)
-    return (await session.exec(query.order_by(*weakest_first))).all()
 
 
 async def _far_ends(
     session: AsyncSession, video_id: str, first: int, last: int
 ) -> Sequence[tuple[LinkEnd, int]]:
-    query = select(LinkEnd, TrackNumber.video_track).where(
-        LinkEnd.video_id == video_id,
-        LinkEnd.earlier_segment <= last,
-        LinkEnd.later_segment >= first,
-        ~col(LinkEnd.segment_number).between(first, last),
-        HOLDS_TRACK,
+    outside_run = ~col(LinkEnd.segment_number).between(first, last)
+    query = select(LinkEnd, TrackNumber.video_track).where(outside_run, HOLDS_TRACK)
+    return (await session.exec(query.where(*_of_links_over(video_id, first, last)))).all()
+
+
+async def _undone_ends(
+    session: AsyncSession, video_id: str, first: int, last: int
+) -> Sequence[tuple[LinkEnd, bool]]:
+    in_use = exists().where(
+        col(TrackNumber.video_id) == video_id, col(TrackNumber.video_track) == LinkEnd.former_track
     )
-    return (await session.exec(query)).all()
+    query = select(LinkEnd, ~in_use).where(~exists().where(col(ReviewLink.id) == LinkEnd.link_id))
+    return (await session.exec(query.where(*_of_links_over(video_id, first, last)))).all()
+
+
+def _of_links_over(video_id: str, first: int, last: int) -> list[ColumnElement[bool]]:
+    """The ends of links that begin or end in these segments, or pass over them."""
+    spans_run = col(LinkEnd.earlier_segment) <= last, col(LinkEnd.later_segment) >= first
+    return [col(LinkEnd.video_id) == video_id, *spans_run]
 
 
 def _run_around(number: int, segments: Mapping[int, SegmentState]) -> Sequence[SegmentState]:

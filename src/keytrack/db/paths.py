@@ -4,13 +4,14 @@ import hashlib
 from collections.abc import Sequence
 
 from sqlalchemy import and_, or_
-from sqlmodel import col, select
+from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.database import Transaction
-from keytrack.db.tables.paths import PathRow
+from keytrack.db.tables.paths import EarlierPath, PathRow
 from keytrack.db.tables.work import FROZEN, TrackRow
 from keytrack.paths import BoxPath, Suggestion, path_to_bytes
+from keytrack.tracks import Track
 
 ANSWERS_TRACK = and_(
     col(PathRow.job_id) == TrackRow.job_id,
@@ -61,4 +62,18 @@ async def store_path(
     await transaction.exec(
         insert.on_conflict_do_update(index_elements=["job_id", "track_id"], set_=content, where=replaceable)
     )
+    if complete:
+        seen = {"geometry": geometry_digest(track.track), "path": blob, "suggestions": tuple(suggestions)}
+        await transaction.exec(
+            transaction.upsert(EarlierPath).values(job_id=track.job_id, **seen).on_conflict_do_nothing()
+        )
     transaction.hint(track.job_id)
+
+
+def geometry_digest(track: Track) -> str:
+    """Of all that moves boxes which have been tracked already. Occlusion does not."""
+    return hashlib.sha256(track.model_dump_json(include={"keys", "outside"}).encode()).hexdigest()[:32]
+
+
+async def forget_earlier_paths(transaction: Transaction, job_id: str) -> None:
+    await transaction.exec(delete(EarlierPath).where(col(EarlierPath.job_id) == job_id))

@@ -1,13 +1,26 @@
-"""Segments in, windows out: where two segments hold the same video track, it is blended on reading."""
+"""Combining segments into one result as they are read. docs/stitching.md has the rules for shared frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack.formats.model import Boxes, FileTrack, Window
+from keytrack.formats.pieces import joined
 from keytrack.formats.timelines import Timeline, among, outside_of, state_at, within, without_repeats
 from keytrack.scope import Scope
+from keytrack.stitching.authorship import Overlap
+from keytrack.stitching.links import overlap as shared_frames
+
+_Id = TypeVar("_Id")
+
+
+class SegmentWork(NamedTuple):
+    frames: range
+    tracks: Iterable[FileTrack]  # under their video-track ids
+    overlap: Overlap = Overlap()  # with the segment before
 
 
 class Blender:
@@ -16,6 +29,7 @@ class Blender:
     def __init__(self) -> None:
         self.frames = range(0)
         self._held: dict[int, FileTrack] = {}
+        self._last_added = range(0)
 
     @property
     def held(self) -> list[FileTrack]:
@@ -29,12 +43,57 @@ class Blender:
         self._held = {piece.id: piece for piece in _cut(self._held.values(), self.frames)}
         return [replace(piece, outside=outside_of(piece.path.frames, piece.keys.frames)) for piece in pieces]
 
-    def add(self, frames: range, tracks: Iterable[FileTrack]) -> None:
-        """A segment whose tracks carry their video-track ids."""
-        for track in _cut(tracks, frames):
-            earlier = self._held.get(track.id)
-            self._held[track.id] = _blend(earlier, track, frames) if earlier else track
+    def add(self, segment: SegmentWork) -> None:
+        """Call `release` with the segment's first frame before this."""
+        frames, overlap = segment.frames, segment.overlap
+        earlier, later = self._held, {track.id: track for track in _cut(segment.tracks, frames)}
+        shared, overruled = shared_frames(self._last_added, frames), set(overlap.overruled)
+        labels = {id: track.label for id, track in later.items()}
+
+        # Two tracks with one id are combined, and so is a matched pair that a reviewer has split.
+        visible = {id: id for id in later.keys() & earlier.keys() if len(earlier[id].path)}
+        pairs = pairs_to_combine(overlap.matched, visible)
+        decided = {id for id in overruled if pairs.get(id) == overlap.matched[id]}
+        if overlap.later_is_newer:
+            losers = set(earlier) if overlap.corrected else {pairs[id] for id in decided}
+            earlier = _without_frames(earlier, losers, frames)
+        else:
+            later = _without_frames(later, set(later) if overlap.corrected else decided, shared)
+        new_ids = {
+            old: id for id, old in pairs.items() if old in earlier and labels.get(id) == earlier[old].label
+        }
+
+        self._held = {id: track for id, track in earlier.items() if id not in new_ids}
+        self._held |= {id: replace(earlier[old], id=id) for old, id in new_ids.items()}
+        for id, track in later.items():
+            self._held[id] = _blend(self._held[id], track, frames) if id in self._held else track
         self.frames = range(self.frames.start, max(self.frames.stop, frames.stop))
+        self._last_added = frames
+
+
+def blended(segments: Iterable[SegmentWork]) -> Iterator[Window]:
+    blender = Blender()
+    for segment in segments:
+        yield blender.release(segment.frames.start)
+        blender.add(segment)
+    yield blender.release()
+
+
+def blended_within(segments: Iterable[SegmentWork], frames: range) -> Window:
+    """Each video track once, on these frames alone, in order of id."""
+    pieces: dict[int, list[FileTrack]] = {}
+    for window in blended(segments):
+        for piece in _cut(window, frames):
+            pieces.setdefault(piece.id, []).append(piece)
+    return [joined(pieces[id]) for id in sorted(pieces)]
+
+
+def pairs_to_combine(matched: Mapping[_Id, _Id], joined: Mapping[_Id, _Id]) -> dict[_Id, _Id]:
+    """From later tracks to earlier ones. A reviewer's join counts where the earlier track has no match."""
+    pairs = dict(matched)
+    while unpaired := {later: earlier for later, earlier in joined.items() if earlier not in pairs.values()}:
+        pairs |= unpaired
+    return pairs
 
 
 def in_scope(window: Window, scope: Scope) -> Window:
@@ -60,26 +119,36 @@ def _cut(tracks: Iterable[FileTrack], frames: range) -> list[FileTrack]:
     return pieces
 
 
+def _without_frames(tracks: Mapping[int, FileTrack], ids: set[int], frames: range) -> dict[int, FileTrack]:
+    """The tracks with these ids keep only what comes after `frames`."""
+    losers = [track for track in tracks.values() if track.id in ids]
+    rest = range(frames.stop, max((track.last_frame for track in losers), default=0) + 1)
+    kept = {id: track for id, track in tracks.items() if id not in ids}
+    return kept | {track.id: track for track in _cut(losers, rest)}
+
+
 def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTrack:
     """Boxes fade from one to the other over the frames that both have; a box that only one has is kept."""
     is_shared = among(earlier.path.frames, later.path.frames)
     shared = earlier.path.frames[is_shared]
-    theirs = later.path.frames.searchsorted(shared)
+    handover = int(shared[len(shared) // 2]) if len(shared) else later.first_frame
+    ours, theirs = _usable_keys(earlier, later), _usable_keys(later, earlier)
+    theirs = theirs[(theirs.frames >= handover) | ~among(theirs.frames, ours.frames)]
+    ours = ours[~among(ours.frames, theirs.frames)]
+
     weight = np.arange(1, len(shared) + 1) / (len(shared) + 1)
     if earlier.last_frame >= later_frames.stop:  # the later segment lies inside the earlier: fade back
         weight = np.minimum(weight, weight[::-1])
-    rows = later.path.rows.copy()
-    start = earlier.path.rows.compress(is_shared, 0)
-    rows[theirs] = start + weight[:, None] * (rows.take(theirs, 0) - start)
+    weight = _through_keys(weight, among(shared, ours.frames), among(shared, theirs.frames))[:, None]
+    rows, places = later.path.rows.copy(), later.path.frames.searchsorted(shared)
+    rows[places] = (1 - weight) * earlier.path.rows.compress(is_shared, 0) + weight * rows.take(places, 0)
     path = Boxes(later.path.frames, rows)
 
-    handover = int(shared[len(shared) // 2]) if len(shared) else later.first_frame
-    before, after = range(handover), range(handover, later_frames.stop)
     return FileTrack(
         later.id,
         later.label,
         path if len(shared) == len(earlier.path) else _first_on_each_frame(path, earlier.path),
-        _first_on_each_frame(later.keys.within(after), earlier.keys, later.keys.within(before)),
+        _first_on_each_frame(ours, theirs),
         (),
         _hand_over(earlier.occluded, later.occluded, handover),
         {
@@ -89,13 +158,34 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
     )
 
 
+def _usable_keys(track: FileTrack, other: FileTrack) -> Boxes:
+    """Without those on frames where the track is outside and the other has a box."""
+    frames = track.keys.frames
+    return track.keys[among(frames, track.path.frames) | ~among(frames, other.path.frames)]
+
+
+def _through_keys(
+    weight: NDArray[np.float64], is_ours: NDArray[np.bool_], is_theirs: NDArray[np.bool_]
+) -> NDArray[np.float64]:
+    """The later track's weight on each frame, bent to 0 on the earlier's key frames and 1 on its own."""
+    (keyed,) = (is_ours | is_theirs).nonzero()
+    if not len(keyed):
+        return weight
+    shifts = [0, *(is_theirs[keyed] - weight[keyed]), 0]
+    bent: NDArray[np.float64] = (
+        weight + np.interp(np.arange(len(weight)), [-1, *keyed, len(weight)], shifts)
+    ).clip(0, 1)
+    bent[keyed] = is_theirs[keyed]
+    return bent
+
+
 def _first_on_each_frame(*choices: Boxes) -> Boxes:
     boxes = Boxes.joined(choices)
     return boxes[np.unique(boxes.frames, return_index=True)[1]]
 
 
 def _hand_over(earlier: Timeline, later: Timeline, handover: int) -> Timeline:
-    """The earlier's word counts before `handover` and the later's from then, but any word beats none."""
+    """The earlier's value counts before `handover` and the later's from then. Any value beats untouched."""
     if not earlier or not later:
         return earlier or later
     changes = []

@@ -7,7 +7,7 @@ from itertools import count
 from keytrack.errors import BadInput
 from keytrack.formats.model import Annotations, FileLabel, Gap, Header, Window
 from keytrack.formats.pieces import whole_tracks
-from keytrack.stitching.blending import Blender
+from keytrack.stitching.blending import Blender, SegmentWork
 from keytrack.stitching.gaps import uncovered
 from keytrack.stitching.links import link, overlap
 
@@ -46,10 +46,8 @@ def _windows(segments: Sequence[SegmentFile]) -> Iterator[Window]:
         tracks = sorted(segment.annotations.tracks, key=lambda track: (track.first_frame, track.id))
         links = link(held, tracks, overlap(blender.frames, segment.frames))
         ids = {pair.later: held[pair.earlier].id for pair in links}
-        blender.add(
-            segment.frames,
-            [replace(track, id=ids.get(place) or next(numbers)) for place, track in enumerate(tracks)],
-        )
+        numbered = [replace(track, id=ids.get(place) or next(numbers)) for place, track in enumerate(tracks)]
+        blender.add(SegmentWork(segment.frames, numbered))
     yield blender.release()
 
 

@@ -1,6 +1,6 @@
 """Reading what has been submitted and stitched."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Executable, Text, and_, bindparam, func, select, type_coerce
@@ -14,10 +14,10 @@ from keytrack.db.tables.projects import SegmentMark
 from keytrack.db.tables.review import Restitch
 from keytrack.db.tables.stitcher import LinkEnd, StitchedSegment, TrackNumber
 from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.formats.model import Boxes, FileTrack
-from keytrack.formats.timelines import Timeline
+from keytrack.editable import as_file_track
+from keytrack.formats.model import FileTrack
 from keytrack.paths import path_from_bytes
-from keytrack.tracks import Change, Flip, Track
+from keytrack.tracks import Track
 
 # Submissions are loaded for about this many frames at a time: 10 MB of paths at 50 objects.
 FRAMES_AT_ONCE = 10_000
@@ -62,19 +62,8 @@ class FrozenTrack(NamedTuple):
 
     def in_video(self, first: int, video_track: int = 0) -> FileTrack:
         """With frames counted in the whole video. Its label and attributes still go by their ids."""
-
-        def shifted(changes: Iterable[Flip | Change]) -> Timeline:
-            return tuple((change.frame + first, change.value) for change in changes)
-
-        track = Track.model_validate_json(self.track)
-        return FileTrack(
-            video_track,
-            track.label,
-            Boxes.of_path(path_from_bytes(self.path), first),
-            Boxes.of_keys(track.keys, first),
-            shifted(track.outside),
-            shifted(track.occluded),
-            {attribute: shifted(changes) for attribute, changes in track.attributes.items()},
+        return as_file_track(
+            Track.model_validate_json(self.track), path_from_bytes(self.path), first, video_track
         )
 
 
@@ -129,8 +118,13 @@ async def _states(session: AsyncSession, query: Executable, **values: str) -> li
 
 def _state(segment: str, number: int, shot: int, first: int, length: int, *rest: Any) -> SegmentState:
     frames = range(first, first + length)
-    known = [frames if start is None else range(start, last + 1) for start, last in (rest[-4:-2], rest[-2:])]
+    known = known_frames(frames, *rest[-4:-2]), known_frames(frames, *rest[-2:])
     return SegmentState._make((segment, number, shot, frames, *rest[:-4], *known))
+
+
+def known_frames(frames: range, first: int | None, last: int | None) -> range:
+    """Those of a segment's frames that a submission speaks for."""
+    return frames if first is None or last is None else range(first, last + 1)
 
 
 async def frozen_tracks(session: AsyncSession, submissions: Collection[str]) -> dict[str, list[FrozenTrack]]:

@@ -6,53 +6,61 @@ from typing import TypeVar
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import SegmentMark
+from keytrack.editable import TrackAndPath
 from keytrack.paths import BoxPath, path_from_bytes, straight_path
-from keytrack.tracks import Change, Flip, KeyFrame, Track
+from keytrack.stitching.stored import SegmentState
+from keytrack.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
 from keytrack_api.jobs.held import track_rows
 from keytrack_api.jobs.paths import current_paths
+from keytrack_api.jobs.standing import Bordering, standing_submission, submitted_tracks
 
 _Step = TypeVar("_Step", Flip, Change)
 
 
 async def carry_over(
-    session: AsyncSession, job: Job, segment: Segment, saved: Sequence[Track]
+    session: AsyncSession, job: Job, segments: Bordering, saved: Sequence[Track]
 ) -> list[Track]:
-    query = (
-        select(Job, Segment)
-        .join(Segment)
-        .where(
-            Segment.video_id == segment.video_id,
-            Segment.number == segment.number - 1,
-        )
-        .where(Job.holder_id == job.holder_id, Job.state != "returned", Job.kind != "practice")
-        .order_by(col(Job.opened_at).desc())
-        .limit(1)
-    )
-    found = (await session.exec(query)).first()
-    if found is None:
-        return []
-    before, earlier = found
-    mark = await session.get(SegmentMark, segment.id)
-    if earlier.shot != segment.shot and not (mark and mark.continues):
+    if (earlier := segments.before) is None:
         return []
     # Across a cut that was undone no frame is shared, and the last one before it stands in.
-    start = min(segment.first_frame - earlier.first_frame, earlier.frames - 1)
-    paths = await current_paths(session, before)
-    taken = {track.id for track in saved}
-    offers = []
+    start = min(segments.own.frames.start - earlier.frames.start, len(earlier.frames) - 1)
+    taken = {track.id for track in saved} | {track.continues.track for track in saved if track.continues}
+    source, tracks = await _seen_before(session, job, earlier)
+    return [
+        offer.model_copy(update={"continues": EarlierTrack(job=source, track=track.id)})
+        for track, path in tracks
+        if track.id not in taken and (offer := carried(track, path, start))
+    ]
+
+
+async def _seen_before(
+    session: AsyncSession, job: Job, earlier: SegmentState
+) -> tuple[str, list[TrackAndPath]]:
+    """A job's id and its tracks. A member who has no draft on that segment gets whatever stands for it."""
+    theirs = select(Job).where(
+        Job.segment_id == earlier.id,
+        Job.holder_id == job.holder_id,
+        Job.state != "returned",
+        Job.kind != "practice",
+    )
+    before = (await session.exec(theirs.order_by(col(Job.opened_at).desc()).limit(1))).first()
+    if before is None:
+        return "", []
+    is_draft = before.state == "leased" and before.revision > 0
+    if job.kind == "own" and not is_draft and (standing := await standing_submission(session, earlier.id)):
+        return standing.job_id, list((await submitted_tracks(session, standing.id)).values())
+    paths, tracks = await current_paths(session, before), []
     for row in await track_rows(session, before):
         tracked = paths[row.id]
+        is_tracked = tracked and tracked.complete
         path = (
             path_from_bytes(tracked.path)
-            if tracked and tracked.complete
-            else straight_path(row.track, earlier.frames)
+            if tracked and is_tracked
+            else straight_path(row.track, len(earlier.frames))
         )
-        if row.id not in taken and (offer := carried(row.track, path, start)):
-            offers.append(offer)
-    return offers
+        tracks.append(TrackAndPath(row.track, path))
+    return before.id, tracks
 
 
 def carried(track: Track, path: BoxPath, start: int) -> Track | None:

@@ -8,7 +8,7 @@ from keytrack.db.jobs import return_job
 from keytrack.db.tables.access import Account
 from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
 from keytrack.errors import Forbidden
@@ -16,12 +16,22 @@ from keytrack.scope import Scope
 from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.imports.starts import start_of
-from keytrack_api.jobs.held import track_rows
+from keytrack_api.jobs.corrections import (
+    Exported,
+    apply_merge,
+    is_based_on,
+    plan_merge,
+    read_exported,
+    store_base,
+)
+from keytrack_api.jobs.held import held_job, require_editable, track_rows
+from keytrack_api.jobs.paths import current_paths, require_paths
+from keytrack_api.jobs.schemas import Merge
 from keytrack_api.projects.labels import require_labels
 
 
 async def open_segment(context: Context, operator: Person, segment_id: str) -> str:
-    """The operator's own, unpaid job on a segment. It starts from the current submission, if there is one."""
+    """The operator's own, unpaid job on a segment. On a finished one it starts from what is exported."""
     async with context.db.write() as transaction:
         await find(transaction, Account, operator.id, lock=True)
         segment = await find(transaction, Segment, segment_id)
@@ -34,24 +44,52 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
             col(Job.state).in_(("leased", "checking")),
         )
         job = (await transaction.exec(own.with_for_update())).first()
-        current = await transaction.get(CurrentSubmission, segment_id)
-        base = current.submission_id if current else await start_of(transaction, segment_id)
-        if job and job.state == "leased" and job.revision == 0 and job.based_on != base:
-            await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
-            job = None
-        if job is None:
-            job = Job(
-                project_id=project.id,
-                segment_id=segment_id,
-                state="leased",
-                holder_id=operator.id,
-                kind="own",
-                based_on=base,
-            )
-            await seed_job(transaction, job, segment)
+        if not job or job.state == "leased":
+            exported = await read_exported(transaction, segment)
+            start = None if exported else await start_of(transaction, segment_id)
+            job = job and await _brought_up_to_date(transaction, job, segment, exported, start)
+            if job is None:
+                job = Job(
+                    project_id=project.id,
+                    segment_id=segment_id,
+                    state="leased",
+                    holder_id=operator.id,
+                    kind="own",
+                    based_on=start,
+                )
+                if exported:
+                    transaction.add(job)
+                    await store_base(transaction, job, exported)
+                await seed_job(transaction, job, segment)
         await _set_scope(transaction, job, segment, scope_of(project, video))
         await transaction.commit()
     return job.id
+
+
+async def _brought_up_to_date(
+    transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, start: str | None
+) -> Job | None:
+    """None if it is untouched and out of date. Otherwise newer work is merged in, unless that conflicts."""
+    if job.revision == 0:
+        if await is_based_on(transaction, job, exported) if exported else job.based_on == start:
+            return job
+        await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
+        return None
+    if exported and (merged := await plan_merge(transaction, job, exported)) and not merged.conflicts:
+        await apply_merge(transaction, job, segment.frames, exported, merged)
+    return job
+
+
+async def merge_job(context: Context, member: Person, job_id: str, wanted: Merge) -> None:
+    async with context.db.write() as transaction:
+        job = await held_job(transaction, member, job_id, lock=True)
+        require_editable(job, wanted.revision)
+        require_paths(await current_paths(transaction, job))
+        segment = await find(transaction, Segment, job.segment_id)
+        exported = await read_exported(transaction, segment)
+        if exported and (merged := await plan_merge(transaction, job, exported, wanted.keep)):
+            await apply_merge(transaction, job, segment.frames, exported, merged)
+            await transaction.commit()
 
 
 async def guard_truth(transaction: Transaction, person: Person, segment_id: str) -> None:

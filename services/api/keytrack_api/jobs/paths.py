@@ -12,6 +12,7 @@ from keytrack.db.paths import ANSWERS_TRACK, path_version
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.errors import Conflict
 from keytrack.paths import BoxPath, path_from_bytes
 from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
@@ -58,6 +59,14 @@ async def paths_view(session: AsyncSession, job: Job, have: Collection[str]) -> 
 
 def pending(paths: JobPaths) -> list[str]:
     return [track_id for track_id, row in paths.items() if not (row and row.complete)]
+
+
+def require_paths(paths: JobPaths) -> dict[str, PathRow]:
+    if waiting := pending(paths):
+        raise Conflict(
+            f"The tracker has yet to finish {len(waiting)} of the paths. Wait for them, then try again."
+        )
+    return {track_id: row for track_id, row in paths.items() if row}
 
 
 def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:

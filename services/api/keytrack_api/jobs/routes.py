@@ -11,16 +11,17 @@ from keytrack.db.jobs import return_job
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Example
 from keytrack.errors import Forbidden, NotFound
-from keytrack.tracks import LARGEST_JOB, Id
+from keytrack.tracks import LARGEST_JOB, Frame, Id
 from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
+from keytrack_api.jobs.earlier_objects import earlier_objects
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
 from keytrack_api.jobs.leasing import take_job, take_practice
-from keytrack_api.jobs.own import open_segment
+from keytrack_api.jobs.own import merge_job, open_segment
 from keytrack_api.jobs.paths import paths_view
 from keytrack_api.jobs.saving import Edit
-from keytrack_api.jobs.schemas import HandBack, JobView, PathsView, Save, Saved, Submit
+from keytrack_api.jobs.schemas import EarlierObject, HandBack, JobView, Merge, PathsView, Save, Saved, Submit
 from keytrack_api.jobs.submitting import submit_job
 from keytrack_api.jobs.views import job_view
 from keytrack_api.projects.examples import PICTURE_TYPES
@@ -114,9 +115,34 @@ async def show_paths(
 
 @router.post("/jobs/{job_id}/submission", status_code=202)
 async def submit(context: Ctx, account: SignedIn, job_id: Id, body: Submit) -> JobView:
-    """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat."""
+    """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
+
+    If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409.
+    """
     await submit_job(context, account, job_id, body)
     return await show_job(context, account, job_id)
+
+
+@router.post("/jobs/{job_id}/merge")
+async def merge_newer_work(context: Ctx, member: Member, job_id: Id, body: Merge) -> JobView:
+    """Take in newer work on these frames, and say whose version counts where you both changed an object."""
+    await merge_job(context, member, job_id, body)
+    return await show_job(context, member, job_id)
+
+
+@router.get("/jobs/{job_id}/earlier-objects")
+async def list_earlier_objects(
+    context: Ctx,
+    member: Member,
+    job_id: Id,
+    label: Id | None = None,
+    first: Frame = 0,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> list[EarlierObject]:
+    """Objects that ended in an earlier segment, the nearest first. One of your tracks may continue one."""
+    async with context.db.read() as session:
+        segment = await find(session, Segment, (await held_job(session, member, job_id)).segment_id)
+        return await earlier_objects(session, segment, label, first, limit)
 
 
 @router.post("/jobs/{job_id}/return", status_code=204)

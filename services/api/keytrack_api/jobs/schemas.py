@@ -6,11 +6,12 @@ from pydantic import Field, model_validator
 
 from keytrack.db.tables.jobs import JobState
 from keytrack.labels import Label
+from keytrack.merging import Keep
 from keytrack.paths import Suggestion
 from keytrack.pay import Donation, Pay
 from keytrack.schedule import Schedule
 from keytrack.scope import Scope
-from keytrack.tracks import MOST_TRACKS, Id, Track, Value
+from keytrack.tracks import MOST_TRACKS, Box, EarlierTrack, Id, Track, Value
 from keytrack_api.bodies import refuse_crowded_objects
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
@@ -43,6 +44,16 @@ class Place(View):
     count: int
     previous_segment: str | None
     next_segment: str | None
+    finished: bool = Field(
+        description="Finished work stands for it, which this job replaces once it is submitted."
+    )
+
+
+class SharedFrames(View):
+    """How many frames at each end a neighbour has too. A worker is told the video's usual number."""
+
+    before: int
+    after: int
 
 
 class Answer(View):
@@ -84,6 +95,8 @@ class JobView(Saved):
         scope={"ignore_regions": [], "least_box": 0},
         tracks=[_TRACK_EXAMPLE],
         carry_over=[],
+        shared={"before": 25, "after": 25},
+        conflicts=[],
         pay=None,
         uncounted=[],
         place=None,
@@ -110,7 +123,12 @@ class JobView(Saved):
     scope: Scope
     tracks: list[Track]
     carry_over: list[Track] = Field(
-        description="Your own tracks that reach in from the segment before. Save one to confirm it."
+        description="Your own tracks that reach in from the segment before. Save one, with its `continues`, "
+        "to confirm that it is the same object."
+    )
+    shared: SharedFrames
+    conflicts: list[Track] = Field(
+        description="Objects that newer work on these frames has changed too. Settle them at `/merge`."
     )
     place: Place | None
     advice: str | None = Field(description="Why the last submission came back. The work is kept.")
@@ -171,6 +189,37 @@ class Submit(Value):
     revision: Revision
     paths: dict[Id, Name] = Field(description="`current` from the paths that you saw. Empty for no tracks.")
     donation: Donation = "none"
+
+
+class Merge(Value):
+    model_config = example(revision=1, keep="mine")
+
+    revision: Revision
+    keep: Keep = Field(description="Whose version of each object in `conflicts` counts.")
+
+
+class EarlierObject(View):
+    """Where an object was last seen."""
+
+    model_config = example(
+        continues={"job": "4c9a1be07d52f368", "track": "a"},
+        id=3,
+        label="person",
+        segment_id="e84b0d6a17c2f935",
+        segment=1,
+        frame=89,
+        video_frame=314,
+        box=[310, 205, 341, 290],
+    )
+
+    continues: EarlierTrack = Field(description="Put this on the track that is the same object.")
+    id: int = Field(description="Its id in review and in exports.")
+    label: str
+    segment_id: str
+    segment: int
+    frame: int = Field(description="Counted from that segment's start.")
+    video_frame: int
+    box: Box
 
 
 class HandBack(Value):

@@ -1,50 +1,84 @@
 """Freezing what the worker saw."""
 
+from sqlmodel import select
+
 from keytrack.context import Context
+from keytrack.db.budget import lock_project
+from keytrack.db.database import Transaction
 from keytrack.db.jobs import move_job
+from keytrack.db.paths import forget_earlier_paths
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.editable import TrackAndPath
 from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import JobSubmitted
+from keytrack.paths import path_from_bytes
 from keytrack_api.access.people import Person
+from keytrack_api.jobs.corrections import Exported, apply_merge, plan_merge, read_exported
 from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows
+from keytrack_api.jobs.identities import state_identities
 from keytrack_api.jobs.own import guard_truth
-from keytrack_api.jobs.paths import current_paths, pending
+from keytrack_api.jobs.paths import current_paths, require_paths
 from keytrack_api.jobs.schemas import Submit
 
 
 async def submit_job(context: Context, account: Person, job_id: str, submit: Submit) -> None:
     async with context.db.write() as transaction:
+        if account.role != "worker":  # Two members' submissions must not pass each other unseen.
+            await _lock_project_of(transaction, job_id)
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state in ("checking", "accepted") and submit.revision == job.revision:
             return
         require_editable(job, submit.revision)
         await guard_truth(transaction, account, job.segment_id)
-        paths = await current_paths(transaction, job)
-        if waiting := pending(paths):
-            raise Conflict(
-                f"The tracker has yet to finish {len(waiting)} of the paths. Wait for them, then submit."
-            )
-        complete = {track_id: row for track_id, row in paths.items() if row}
+        complete = require_paths(await current_paths(transaction, job))
         if submit.paths != {track_id: row.version for track_id, row in complete.items()}:
             raise Conflict("These are not the job's current paths. Send `current` from its paths as `paths`.")
 
         if submit.donation != "none" and job.terms.charity is None:
             raise BadInput("This job has no charity to donate to.")
 
+        corrects = await _up_to_date(transaction, job) if job.kind == "own" else None
         clock_in(job)
         submission = Submission(job_id=job.id, revision=job.revision, donation=submit.donation)
         transaction.add(submission)
+        rows = await track_rows(transaction, job)  # This query also flushes the submission.
         transaction.add_all(
             SubmittedTrack(
                 submission_id=submission.id,
                 id=row.id,
                 position=row.position,
-                track=row.track,
+                track=row.track.model_copy(update={"continues": None}),
                 path=complete[row.id].path,
                 tracker_version=complete[row.id].tracker_version,
             )
-            for row in await track_rows(transaction, job)  # This query also flushes the submission.
+            for row in rows
         )
+        tracks = {row.id: TrackAndPath(row.track, path_from_bytes(complete[row.id].path)) for row in rows}
+        await state_identities(transaction, job, submission, tracks, corrects)
+        await forget_earlier_paths(transaction, job.id)
         await move_job(transaction, job.id, "leased", "checking", submission_id=submission.id)
         transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
         await transaction.commit()
+
+
+async def _lock_project_of(transaction: Transaction, job_id: str) -> None:
+    if project_id := (await transaction.exec(select(Job.project_id).where(Job.id == job_id))).first():
+        await lock_project(transaction, project_id)
+
+
+async def _up_to_date(transaction: Transaction, job: Job) -> Exported | None:
+    """The finished work that the job replaces. Raises if its holder has not seen all of that."""
+    segment = await transaction.get_one(Segment, job.segment_id)
+    exported = await read_exported(transaction, segment)
+    if not exported or not (merged := await plan_merge(transaction, job, exported)):
+        return exported
+    if merged.conflicts:
+        raise Conflict(
+            f"Newer work on these frames has changed {len(merged.conflicts)} of your objects too. "
+            "Choose whose version to keep, then submit again."
+        )
+    await apply_merge(transaction, job, segment.frames, exported, merged)
+    await transaction.commit()
+    raise Conflict("Newer work on these frames has been merged into yours. Look it over, then submit again.")

@@ -11,13 +11,17 @@ from keytrack.db.tables.money import Listing
 from keytrack.db.tables.projects import Project, Video
 from keytrack.db.tables.work import SubmittedTrack
 from keytrack.paths import path_from_bytes
+from keytrack.stitching.links import overlap
 from keytrack.thanks import thanks_for
+from keytrack.tracks import Track
 from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.carry_over import carry_over
+from keytrack_api.jobs.corrections import plan_merge, read_exported
 from keytrack_api.jobs.held import held_job, track_rows
 from keytrack_api.jobs.paths import boxes_of
-from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place
+from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place, SharedFrames
+from keytrack_api.jobs.standing import Bordering, bordering, standing_submission
 from keytrack_api.jobs.tally import tally
 from keytrack_api.projects.examples import example_view, examples_of
 
@@ -32,6 +36,9 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
     practice = select(Gold.segment_id).where(Gold.project_id == project.id, col(Gold.practice)).limit(1)
     is_worker = account.role == "worker"
     is_done = is_worker and job.state == "accepted" and job.kind != "practice"
+    states = await bordering(session, segment)
+    corrects = job.kind == "own" and await standing_submission(session, segment.id) is not None
+    is_open = job.state == "leased"
     url = f"/api/jobs/{job.id}"
     return JobView(
         **dict((await tally(session, job))[0]),
@@ -49,8 +56,10 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         schedule=video.schedule or project.schedule,
         scope=job.scope,
         tracks=tracks,
-        carry_over=await carry_over(session, job, segment, tracks) if job.state == "leased" else [],
-        place=None if is_worker else await _place(session, video, segment),
+        carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
+        shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
+        conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],
+        place=None if is_worker else await _place(session, video, segment, corrects),
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
@@ -58,6 +67,25 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         answer=await _answer(session, job) if job.kind == "practice" else None,
         finish=await _finish(session, job.entry_id) if is_done and job.entry_id else None,
     )
+
+
+def _shared_frames(states: Bordering) -> SharedFrames:
+    before, after = (
+        len(overlap(s.frames, states.own.frames)) if s else 0 for s in (states.before, states.after)
+    )
+    return SharedFrames(before=before, after=after)
+
+
+def _usual_overlap(video: Video, ingest: Ingest, segment: Segment) -> SharedFrames:
+    """A segment that shares no frames is more often gold, so a worker is not told which those are."""
+    frames = min(max(round(video.overlap_seconds * ingest.rate), 1), segment.frames // 2)
+    return SharedFrames(before=frames, after=frames)
+
+
+async def _conflicts(session: AsyncSession, job: Job, segment: Segment) -> list[Track]:
+    exported = await read_exported(session, segment)
+    merged = exported and await plan_merge(session, job, exported)
+    return merged.conflicts if merged else []
 
 
 async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
@@ -78,7 +106,7 @@ async def _finish(session: AsyncSession, entry_id: str) -> Finish:
     return Finish(url=listing.finish_url, method=listing.finish_method, fields=fields)
 
 
-async def _place(session: AsyncSession, video: Video, segment: Segment) -> Place:
+async def _place(session: AsyncSession, video: Video, segment: Segment, finished: bool) -> Place:
     in_video = col(Segment.video_id) == video.id
     near = col(Segment.number).in_((segment.number - 1, segment.number + 1))
     neighbours = dict((await session.exec(select(Segment.number, Segment.id).where(in_video, near))).all())
@@ -91,4 +119,5 @@ async def _place(session: AsyncSession, video: Video, segment: Segment) -> Place
         count=(await session.exec(select(func.count()).where(in_video))).one(),
         previous_segment=neighbours.get(segment.number - 1),
         next_segment=neighbours.get(segment.number + 1),
+        finished=finished,
     )

@@ -21,6 +21,7 @@ class Tip(NamedTuple):
     first_frame: int
     submission_id: str
     track: Track
+    video_track: int | None = None
 
 
 async def tips_to_join(
@@ -72,7 +73,7 @@ async def _nearest(transaction: Transaction, video_id: str, track: int, segment:
     if found := (
         await transaction.exec(query.order_by(number if onward else number.desc()).limit(1))
     ).first():
-        return Tip(found[0], found[1], found[2].submission_id, found[2].track)
+        return Tip(found[0], found[1], found[2].submission_id, found[2].track, track)
     if (await transaction.exec(select(number).where(*of_track).limit(1))).first() is None:
         raise NotFound(f"This video has no track {track}. It may have been joined to another.")
     raise Conflict(f"Track {track} has no part {'from' if onward else 'before'} that border{' on' * onward}.")
@@ -91,6 +92,8 @@ async def add_link(
         later_segment=later.segment,
         later_submission_id=later.submission_id,
         later_track_id=later.track.id,
+        earlier_video_track=earlier.video_track,
+        later_video_track=later.video_track,
         frame=later.first_frame + later.track.keys[0].frame,
         account_id=account_id,
     )

@@ -16,8 +16,10 @@ from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.stitcher import TrackNumber
 from keytrack.formats.model import Window
 from keytrack.scope import Scope
-from keytrack.stitching.blending import Blender, in_scope
+from keytrack.stitching.authorship import Overlap
+from keytrack.stitching.blending import blended_within, in_scope
 from keytrack.stitching.stored import FrozenTrack, SegmentState, frozen_tracks, segment_states, track_numbers
+from keytrack.stitching.stored_borders import stitched_overlaps, stitched_work
 from keytrack.tracks import Id
 from keytrack_api.access.callers import TEAM_ONLY
 from keytrack_api.common import Ctx, View, example, find
@@ -108,6 +110,7 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
         ]
         frozen = await frozen_tracks(session, [str(state.stitched) for state in sharing])
         numbers = await track_numbers(session, segment.video_id, near)
+        overlaps = await stitched_overlaps(session, sharing, numbers)
         spans = await _spans(session, segment.video_id, [state.number for state in sharing])
         video = await find(session, Video, segment.video_id)
         scope = scope_of(await find(session, Project, video.project_id), video)
@@ -117,7 +120,7 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
             StitchedTrack(
                 **shown(track, frames), first_segment=spans[track.id][0], last_segment=spans[track.id][1]
             )
-            for track in sorted(_window(frames, sharing, frozen, numbers, scope), key=lambda track: track.id)
+            for track in _window(frames, sharing, frozen, numbers, overlaps, scope)
         ]
 
     return SegmentTracks(
@@ -132,15 +135,13 @@ def _window(
     segments: Sequence[SegmentState],
     frozen: Mapping[str, Sequence[FrozenTrack]],
     numbers: Mapping[int, Mapping[str, int]],
+    overlaps: Mapping[int, Overlap],
     scope: Scope,
 ) -> Window:
-    blender = Blender()
-    for segment in segments:
-        ids = numbers[segment.number]
-        tracks = frozen[str(segment.stitched)]
-        blender.add(segment.exported, (t.in_video(segment.frames.start, ids[t.id]) for t in tracks))
-    blender.release(frames.start)
-    return in_scope(blender.release(frames.stop), scope)
+    work = (
+        stitched_work(s, frozen[str(s.stitched)], numbers[s.number], overlaps.get(s.number)) for s in segments
+    )
+    return in_scope(blended_within(work, frames), scope)
 
 
 async def _spans(session: AsyncSession, video_id: str, segments: Sequence[int]) -> dict[int, tuple[int, int]]:

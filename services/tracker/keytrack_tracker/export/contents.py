@@ -12,8 +12,10 @@ from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.projects import Project, SegmentMark, Video, scope_of
 from keytrack.formats import FileLabel, Gap, Header, VideoFacts
 from keytrack.labels import Label
+from keytrack.stitching.authorship import Overlap
 from keytrack.stitching.gaps import uncovered
 from keytrack.stitching.stored import SegmentState, segment_states, track_numbers
+from keytrack.stitching.stored_borders import stitched_overlaps
 
 SEGMENTS_AT_ONCE = 256
 
@@ -30,6 +32,7 @@ class Contents:
     labels: Sequence[Label]
     segments: Sequence[SegmentState]
     numbers: Mapping[int, Mapping[str, int]]
+    overlaps: Mapping[int, Overlap]  # by the later segment's number
     source_key: str
 
     @property
@@ -46,9 +49,11 @@ async def read_contents(session: AsyncSession, video: Video, with_times: bool) -
     frames = max(ingest.frames, segments[-1].frames.stop)
     timestamps = np.full(frames, np.nan) if with_times else None
     numbers: dict[int, dict[str, int]] = {}
+    overlaps: dict[int, Overlap] = {}
     for first in range(0, segments[-1].number + 1, SEGMENTS_AT_ONCE):
         some = range(first, first + SEGMENTS_AT_ONCE)
         numbers |= await track_numbers(session, video.id, some)
+        overlaps |= await stitched_overlaps(session, segments[max(first - 1, 0) : some.stop], numbers)
         if timestamps is not None:
             await _fill_timestamps(session, video.id, some, timestamps)
     marked = select(SegmentMark.segment_id).join(Segment).where(Segment.video_id == video.id)
@@ -61,7 +66,7 @@ async def read_contents(session: AsyncSession, video: Video, with_times: bool) -
         _gaps(ingest, segments, excluded),
         scope_of(project, video),
     )
-    return Contents(header, project.labels, segments, numbers, video.source_key)
+    return Contents(header, project.labels, segments, numbers, overlaps, video.source_key)
 
 
 async def _fill_timestamps(

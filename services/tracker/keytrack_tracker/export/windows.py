@@ -5,24 +5,26 @@ from dataclasses import replace
 
 from keytrack.formats import FileTrack, Window
 from keytrack.labels import Label
-from keytrack.stitching.blending import Blender, in_scope
+from keytrack.stitching.blending import SegmentWork, blended, in_scope
 from keytrack.stitching.stored import FRAMES_AT_ONCE, FrozenTrack, SegmentState
+from keytrack.stitching.stored_borders import stitched_work
 from keytrack_tracker.export.contents import Contents
 
 Fetch = Callable[[list[str]], Mapping[str, Sequence[FrozenTrack]]]
 
 
 def windows(contents: Contents, fetch: Fetch) -> Iterator[Window]:
-    blender, scope = Blender(), contents.header.scope
+    return (in_scope(window, contents.header.scope) for window in blended(_segments(contents, fetch)))
+
+
+def _segments(contents: Contents, fetch: Fetch) -> Iterator[SegmentWork]:
     labels = {label.id: label for label in contents.labels}
     for batch in _batches(contents.segments):
         frozen = fetch(list(batch))
         for submission, segment in batch.items():
-            yield in_scope(blender.release(segment.frames.start), scope)
-            numbers = contents.numbers[segment.number]
-            tracks = (track.in_video(segment.frames.start, numbers[track.id]) for track in frozen[submission])
-            blender.add(segment.exported, (_named(track, labels[track.label]) for track in tracks))
-    yield in_scope(blender.release(), scope)
+            numbers, overlap = contents.numbers[segment.number], contents.overlaps.get(segment.number)
+            work = stitched_work(segment, frozen[submission], numbers, overlap)
+            yield work._replace(tracks=(_named(track, labels[track.label]) for track in work.tracks))
 
 
 def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentState]]:

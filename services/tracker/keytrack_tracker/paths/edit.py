@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.paths import BoxPath, Suggestion, empty_path
+from keytrack.paths import BoxPath, Suggestion
 from keytrack.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, Section
+from keytrack_tracker.paths.earlier import SeenPath
 from keytrack_tracker.paths.shelf import ShelvedReel
 from keytrack_tracker.tracking.cuts import Cut
 from keytrack_tracker.tracking.legs import Leg
@@ -23,12 +24,11 @@ _ENTRY_BYTES = 4000  # beside its arrays: a leg and its key frames, or the rest 
 
 
 class Edited(NamedTuple):
-    """A track that waits for its path, and what was last stored for it."""
+    """A track that waits for its path, and the paths whose unchanged stretches it keeps, best first."""
 
     geometry: Geometry
     urgent: bool
-    old_path: BoxPath | None
-    old_suggestions: Sequence[Suggestion]
+    seen: Sequence[SeenPath]
 
 
 class Answer(NamedTuple):
@@ -64,23 +64,28 @@ class Edit:
         self._known = Section(memory.legs, footage.segment_id)
         self._frames, self._tracks = len(footage.proxy), tracks
         self._routes: dict[int, Route] = {}  # those that have not been answered in full
-        self._urgent: dict[int, _StandIn] = {}
+        self._urgent: dict[int, Route] = {}
         self._in_hand: Route | None = None  # If an edit changed one track, the next likely changes it too.
 
     def first(self, abandoned: Callable[[], bool]) -> list[Answer]:
-        """For the urgent tracks: the gaps that changed, the start of an open end, and old rows elsewhere."""
+        """For the urgent tracks: the gaps that changed, and the start of an open end."""
         longest = self._reel(stocking=False).longest
         for place, edited in enumerate(self._tracks):
             route = self._routes[place] = Route(edited.geometry, 0, self._frames, longest)
+            _keep_unchanged(route, edited.seen)
             if edited.urgent:
-                self._urgent[place] = _StandIn(route, edited)
+                self._urgent[place] = route
         if len(self._urgent) == 1:
             self._in_hand = self._routes[min(self._urgent)]
         return self._ahead(list(self._urgent), _FIRST_LEGS, abandoned)
 
     def further(self, abandoned: Callable[[], bool]) -> list[Answer]:
         """More of their long open ends, since the person is playing on into them."""
-        places = [place for place, stand_in in self._urgent.items() if stand_in.far_to_go]
+        places = [
+            place
+            for place, route in self._urgent.items()
+            if any(len(legs) > _FURTHER_LEGS and route.waits_for(legs[-1]) for legs in route.stretches)
+        ]
         return self._ahead(places, _FURTHER_LEGS, abandoned)
 
     def rest(self, abandoned: Callable[[], bool]) -> list[Answer]:
@@ -90,7 +95,7 @@ class Edit:
         return [Answer(place, route.path, route.suggestions(), True) for place, route in done.items()]
 
     def _ahead(self, places: list[int], open_legs: int, abandoned: Callable[[], bool]) -> list[Answer]:
-        changed = [(self._routes[place], legs) for place in places for legs in self._urgent[place].changed]
+        changed = [(self._routes[place], legs) for place in places for legs in self._urgent[place].stretches]
         self._track(
             [(route, legs if legs[-1].closed else legs[:open_legs]) for route, legs in changed], abandoned
         )
@@ -100,7 +105,11 @@ class Edit:
                 _recall(route, legs, self._known)
             if route.complete:
                 del self._routes[place]
-        return [self._urgent[place].answer(place) for place in places]
+        routes = ((place, self._urgent[place]) for place in places)
+        return [
+            Answer(place, route.partial_path(), route.suggestions(), route.complete)
+            for place, route in routes
+        ]
 
     def _track(self, stretches: list[tuple[Route, list[Leg]]], abandoned: Callable[[], bool]) -> None:
         for in_hand in (True, False):
@@ -123,43 +132,13 @@ def _recall(route: Route, legs: list[Leg], known: Section[BoxPath]) -> list[Leg]
     return []
 
 
-class _StandIn:
-    """The old path of each stretch whose own key frames are as they were.
-
-    Such a stretch may still move a little, because it learns from the key frames beside it.
-    """
-
-    def __init__(self, route: Route, edited: Edited) -> None:
-        self._route, self._old_suggestions = route, edited.old_suggestions
-        self._path = empty_path(len(route.path))
-        self.changed: list[list[Leg]] = []
-        old = self._path if edited.old_path is None else edited.old_path
-        for legs in route.stretches:
-            ends = sorted((legs[0].frames[0], legs[-1].frames[-1]))
-            frames = slice(ends[0], ends[1] + 1)
-            keys = (route.path[frames, 4] == 1) | (old[frames, 4] == 1)
-            if (
-                np.array_equal(old[frames][keys], route.path[frames][keys])
-                and not np.isnan(old[frames]).any()
-            ):
-                self._path[frames] = old[frames]
-            else:
-                self.changed.append(legs)
-
-    @property
-    def far_to_go(self) -> bool:
-        return any(len(legs) > _FURTHER_LEGS and self._route.waits_for(legs[-1]) for legs in self.changed)
-
-    def answer(self, place: int) -> Answer:
-        route = self._route
-        stale = [legs for legs in route.stretches if route.waits_for(legs[0])]
-        kept = [
-            suggestion
-            for suggestion in self._old_suggestions
-            if not np.isnan(self._path[suggestion.frame, 0])
-            and any(suggestion.frame in leg.frames[1:] for legs in stale for leg in legs)
-        ]
-        suggestions = sorted(
-            [*route.suggestions(), *kept], key=lambda suggestion: -suggestion.expected_change
-        )
-        return Answer(place, route.partial_path(self._path), suggestions, route.complete)
+def _keep_unchanged(route: Route, seen: Sequence[SeenPath]) -> None:
+    """A stretch keeps the boxes of the first path that covers it and has the same key frames there."""
+    for frames, has_key in route.stretch_frames():
+        new = route.path[frames.start : frames.stop]
+        for path, suggestions, is_own in seen:
+            old = path[frames.start : frames.stop]
+            keys = (new[:, 4] == 1) | (old[:, 4] == 1)
+            if (has_key or is_own) and np.array_equal(old[keys], new[keys]) and not np.isnan(old).any():
+                route.keep(frames, old, suggestions)
+                break

@@ -13,12 +13,11 @@ from keytrack.context import Context
 from keytrack.db.paths import pending_tracks, store_path
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import TrackRow
 from keytrack.events.catalogue import TrackEdited
 from keytrack.events.consumer import Consumer
 from keytrack.metrics import ANSWERED
-from keytrack.paths import path_from_bytes
+from keytrack_tracker.paths.earlier import seen_paths
 from keytrack_tracker.paths.turns import Turns
 from keytrack_tracker.paths.warm_up import warm_up
 from keytrack_tracker.tracking import methods
@@ -71,26 +70,21 @@ class _Handler:
 
         began = perf_counter()
         async with self._context.db.read() as session:
-            place = select(Segment, Ingest).join(Job, col(Job.segment_id) == Segment.id)
+            place = (
+                select(Job, Segment, Ingest).select_from(Segment).join(Job, col(Job.segment_id) == Segment.id)
+            )
             place = place.join(Ingest, col(Ingest.video_id) == Segment.video_id).where(Job.id == job_id)
             found = (await session.exec(place)).first()
             rows = await pending_tracks(session, job_id)
-            stored = select(PathRow).where(
-                PathRow.job_id == job_id, col(PathRow.track_id).in_(r.id for r in rows)
-            )
-            old = {path.track_id: path for path in await session.exec(stored)}
-        if not found or not rows:
-            return
+            if not found or not rows:
+                return
+            job, segment, ingest = found
+            seen = await seen_paths(session, job, rows)
         tracks = [
-            Edited(
-                row.track.geometry,
-                urgent=row.revision == rows[0].revision,
-                old_path=path_from_bytes(old[row.id].path) if row.id in old else None,
-                old_suggestions=old[row.id].suggestions if row.id in old else (),
-            )
-            for row in rows
+            Edited(row.track.geometry, row.revision == rows[0].revision, paths)
+            for row, paths in zip(rows, seen, strict=True)
         ]
-        edit = Edit(self._memory, await self._footage(*found), tracks)
+        edit = Edit(self._memory, await self._footage(segment, ingest), tracks)
         await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
         ANSWERED.observe(perf_counter() - began)
         for stage in (edit.further, edit.rest):

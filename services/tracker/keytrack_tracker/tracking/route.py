@@ -1,6 +1,6 @@
 """One track on its way from key frames to a path."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ class Route:
         self.path = straight_path(geometry, frames)
         self._change = np.zeros(frames, np.float32)
         self._waiting = {id(leg) for legs in self.stretches for leg in legs}
+        self._kept_suggestions: list[Suggestion] = []
 
     @property
     def complete(self) -> bool:
@@ -44,11 +45,27 @@ class Route:
         self.path[frames], self._change[frames] = found[:, :5], found[:, 5]
         self._waiting.discard(id(leg))
 
-    def partial_path(self, stand_in: BoxPath) -> BoxPath:
-        """The path so far, with `stand_in`'s rows where legs still wait."""
+    def stretch_frames(self) -> list[tuple[range, bool]]:
+        """The frames of each gap, open end and span without a key frame, and whether it has a key frame."""
+        return [(_frames_of(legs), True) for legs in self.stretches] + [
+            (span, False) for span in self._unkeyed_spans()
+        ]
+
+    def keep(self, frames: range, rows: BoxPath, suggestions: Sequence[Suggestion]) -> None:
+        """Take these rows for one of `stretch_frames`, in place of tracking it."""
+        self.path[frames.start : frames.stop] = rows
+        for legs in self.stretches:
+            if _frames_of(legs) == frames:
+                self.stretches.remove(legs)
+                self._waiting -= {id(leg) for leg in legs}
+                self._kept_suggestions += [each for each in suggestions if each.frame in frames]
+                break
+
+    def partial_path(self) -> BoxPath:
+        """The path so far, with no box where legs still wait."""
         path = self.path.copy()
         for leg in (leg for legs in self.stretches for leg in legs if self.waits_for(leg)):
-            path[_tracked_frames(leg)] = stand_in[_tracked_frames(leg)]
+            path[_tracked_frames(leg)] = np.nan
         return path
 
     def suggestions(self) -> list[Suggestion]:
@@ -64,9 +81,20 @@ class Route:
                 yield Suggestion(
                     frame=int(best[changes.argmax()]), expected_change=round(float(changes.sum()), 2)
                 )
-        for span, keys in anchored_spans(self.geometry, len(self.path)):
-            if keys[0].frame not in span:
-                yield Suggestion(frame=span.start, expected_change=len(span))
+        yield from self._kept_suggestions
+        for span in self._unkeyed_spans():
+            yield Suggestion(frame=span.start, expected_change=len(span))
+
+    def _unkeyed_spans(self) -> list[range]:
+        return [
+            span for span, keys in anchored_spans(self.geometry, len(self.path)) if keys[0].frame not in span
+        ]
+
+
+def _frames_of(legs: Sequence[Leg]) -> range:
+    """Ascending, with the key frames at its ends."""
+    first, last = sorted((legs[0].frames[0], legs[-1].frames[-1]))
+    return range(first, last + 1)
 
 
 def _tracked_frames(leg: Leg) -> NDArray[np.int64]:

@@ -1,4 +1,4 @@
-"""The latest path of each track. Written by the tracker service."""
+"""Paths. Written by the tracker service, and by the gateway when it merges newer work into a job."""
 
 from sqlmodel import Field, SQLModel
 
@@ -7,6 +7,8 @@ from keytrack.paths import Suggestion
 
 
 class PathRow(SQLModel, table=True):
+    """The latest path of a track."""
+
     __tablename__ = "paths"
 
     job_id: str = part_of("jobs", primary_key=True)
@@ -15,5 +17,16 @@ class PathRow(SQLModel, table=True):
     complete: bool
     version: str  # Names exactly this content.
     tracker_version: str
+    path: bytes
+    suggestions: tuple[Suggestion, ...] = json_column(tuple[Suggestion, ...])
+
+
+class EarlierPath(SQLModel, table=True):
+    """Each complete path that a job has had until it is submitted, so that an undo brings its boxes back."""
+
+    __tablename__ = "earlier_paths"
+
+    job_id: str = part_of("jobs", primary_key=True)
+    geometry: str = Field(primary_key=True)  # A digest of the key frames and the outside timeline.
     path: bytes
     suggestions: tuple[Suggestion, ...] = json_column(tuple[Suggestion, ...])

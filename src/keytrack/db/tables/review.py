@@ -26,6 +26,8 @@ class ReviewLink(SQLModel, table=True):
     later_segment: int
     later_submission_id: str = part_of("submissions")
     later_track_id: str
+    earlier_video_track: int | None = None  # The ids that the two had when the link was made.
+    later_video_track: int | None = None
     frame: int  # Where the later track begins.
     account_id: str = Field(foreign_key="accounts.id")
     imported: bool = False  # A file's word, not a person's. Any person's link stands above it.

@@ -67,6 +67,7 @@ class LinkEnd(SQLModel, table=True):
     segment_number: int  # One of those two.
     track_id: str
     label: str
+    former_track: int | None = None  # Its video track when the link was made, which an undo gives back.
 
 
 class Doubt(SQLModel, table=True):

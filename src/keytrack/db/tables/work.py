@@ -8,6 +8,7 @@ from sqlmodel import Field, SQLModel, col
 from keytrack.db.columns import id_column, json_column, now, part_of
 from keytrack.pay import Donation
 from keytrack.scope import Scope
+from keytrack.stitching.authorship import Neighbour
 from keytrack.tracks import Track
 
 # The revision of a track that a correction has not moved. It keeps the path that was submitted with it.
@@ -48,6 +49,7 @@ class Submission(SQLModel, table=True):
     # Set if it speaks for only these frames, counted in the whole video. The segment's others are unknown.
     known_first: int | None = None
     known_last: int | None = None
+    neighbours: tuple[Neighbour, ...] = json_column(tuple[Neighbour, ...], default=())
     created_at: datetime = Field(default_factory=now)
 
 

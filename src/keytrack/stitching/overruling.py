@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from keytrack.db.tables.review import ReviewLink
 from keytrack.db.tables.stitcher import LinkEnd
+from keytrack.stitching.sides import Piece, Side, by_place
 from keytrack.stitching.stored import FrozenTrack
-from keytrack_stitcher.sides import Piece, Side, by_place
 
 TIP_FRAMES = (1, 8, 60)  # tried in turn, since people differ on just when an object comes and goes
 
@@ -31,7 +31,7 @@ def ends_in(
         seen = (
             side if submission == side.submission else Side.of(side.segment, submission, frozen[submission])
         )
-        place = _heir(seen, Piece(number, track_id), side, outgoing)
+        place = successor(seen, Piece(number, track_id), side, outgoing)
         if place is not None:
             held[outgoing, place] = LinkEnd(
                 **link.model_dump(include={"video_id", "joined", "earlier_segment", "later_segment"}),
@@ -40,14 +40,16 @@ def ends_in(
                 segment_number=number,
                 track_id=side.pieces[place].track_id,
                 label=side.tracks[place].label,
+                former_track=link.earlier_video_track if outgoing else link.later_video_track,
             )
     return list(held.values())
 
 
-def _heir(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
-    """The track that is now where the linked tip was, for a correction may have cut the old one in two.
+def successor(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
+    """The place in `new` of the track that has this piece's last boxes, or its first if not `outgoing`.
 
-    Failing that, its namesake, if a key frame in common shows that this is no coincidence.
+    It goes by the boxes, because a correction may have split the old track. Failing that, it is the track
+    with the same id, if a key frame in common shows that this is no coincidence.
     """
     place = old.pieces.index(piece)
     if old is new:
@@ -64,6 +66,22 @@ def _heir(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
     namesake = new.pieces.index(piece)
     were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[namesake]))
     return namesake if were & are else None
+
+
+def successors(old: Side, new: Side, outgoing: bool) -> dict[str, str]:
+    """For a job's base and its submission, by track id. A track that kept its id stays itself, unless another
+    now has its last boxes, or its first if not `outgoing`.
+    """
+    now = {piece.track_id: track for piece, track in zip(new.pieces, new.tracks, strict=True)}
+    became = {}
+    for piece, track in zip(old.pieces, old.tracks, strict=True):
+        namesake, end = now.get(piece.track_id), -1 if outgoing else 0
+        has_end = namesake and (not len(track.path) or track.path.frames[end] in namesake.path.frames)
+        if not has_end and (place := successor(old, piece, new, outgoing)) is not None:
+            became[piece.track_id] = new.pieces[place].track_id
+        elif namesake:
+            became[piece.track_id] = piece.track_id
+    return became
 
 
 def piece_of(end: LinkEnd) -> Piece:

@@ -1,0 +1,112 @@
+"""A member's job begins with what is exported on its frames, and takes in newer work as it arrives."""
+
+from asyncio import to_thread
+from typing import NamedTuple
+
+from sqlmodel import col, delete, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.database import Transaction
+from keytrack.db.paths import forget_earlier_paths, store_path
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.paths import PathRow
+from keytrack.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
+from keytrack.editable import TrackAndPath
+from keytrack.merging import Keep, Merged, merge, same_tracks
+from keytrack.paths import path_from_bytes, path_to_bytes
+from keytrack.stitching.composing import Composed, Surroundings, compose
+from keytrack_api.jobs.held import track_rows
+from keytrack_api.jobs.paths import current_paths, pending
+from keytrack_api.jobs.standing import standing_submission, submitted_tracks, surroundings
+
+COMBINED = "combined"  # In place of a tracker's version, for a path that is made of several.
+
+
+class Exported(NamedTuple):
+    """What a finished segment's frames export now."""
+
+    around: Surroundings
+    composed: Composed
+
+
+async def read_exported(session: AsyncSession, segment: Segment) -> Exported | None:
+    if (own := await standing_submission(session, segment.id)) is None:
+        return None
+    around = await surroundings(session, segment, own)
+    return Exported(around, await to_thread(compose, around))
+
+
+async def is_based_on(session: AsyncSession, job: Job, exported: Exported) -> bool:
+    return bool(job.based_on) and same_tracks(
+        await submitted_tracks(session, job.based_on), exported.composed.tracks
+    )
+
+
+async def store_base(transaction: Transaction, job: Job, exported: Exported) -> None:
+    """Make this the job's base. Where shared frames change the segment's own submission, a copy is stored."""
+    job.based_on = exported.around.own.side.submission
+    if await is_based_on(transaction, job, exported):
+        return
+    versions = await _versions(transaction, job.based_on)
+    base = Submission(job_id=job.id, revision=0)
+    job.based_on = base.id
+    transaction.add(base)
+    await transaction.flush()
+    transaction.add_all(
+        SubmittedTrack(
+            submission_id=base.id,
+            id=id,
+            position=position,
+            track=track,
+            path=path_to_bytes(path),
+            tracker_version=versions.get(id, COMBINED),
+        )
+        for position, (id, (track, path)) in enumerate(exported.composed.tracks.items())
+    )
+
+
+async def plan_merge(
+    session: AsyncSession, job: Job, exported: Exported, keep: Keep = "theirs"
+) -> Merged | None:
+    """None if nothing newer has arrived, or while the tracker has yet to finish a path."""
+    if await is_based_on(session, job, exported):
+        return None
+    paths = await current_paths(session, job)
+    if pending(paths):
+        return None
+    mine = {
+        row.id: TrackAndPath(row.track, path_from_bytes(path.path))
+        for row in await track_rows(session, job)
+        if (path := paths[row.id])
+    }
+    return await to_thread(
+        merge, await submitted_tracks(session, job.based_on), mine, exported.composed.tracks, keep
+    )
+
+
+async def apply_merge(
+    transaction: Transaction, job: Job, frames: int, exported: Exported, merged: Merged
+) -> None:
+    """The job gets a new revision, so that an editor which shows the old one loads it again."""
+    await store_base(transaction, job, exported)
+    await forget_earlier_paths(transaction, job.id)
+    for table in (TrackRow, PathRow):
+        await transaction.exec(delete(table).where(col(table.job_id) == job.id))
+    job.revision, job.last_save = job.revision + 1, ""
+    for position, (id, each) in enumerate(merged.tracks.items()):
+        theirs = exported.composed.tracks.get(id)
+        is_theirs = theirs and theirs.same_boxes(each) and theirs.track.geometry == each.track.geometry
+        row = TrackRow(
+            job_id=job.id, id=id, position=position, revision=FROZEN if is_theirs else job.revision
+        )
+        row.fill(each.track, job.scope, frames)
+        transaction.add(row)
+        if not is_theirs:
+            await store_path(transaction, row, each.path, (), complete=True, tracker_version=COMBINED)
+    transaction.hint(job.id)
+
+
+async def _versions(session: AsyncSession, submission_id: str) -> dict[str, str]:
+    query = select(SubmittedTrack.id, SubmittedTrack.tracker_version)
+    return dict((await session.exec(query.where(SubmittedTrack.submission_id == submission_id))).all())

@@ -1,0 +1,60 @@
+"""The objects of earlier segments that have ended, so that a person can say which one has come back."""
+
+from sqlalchemy import exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.stitcher import StitchedSegment, TrackNumber
+from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
+from keytrack.formats.model import Boxes
+from keytrack.paths import path_from_bytes
+from keytrack.tracks import EarlierTrack
+from keytrack_api.jobs.schemas import EarlierObject
+
+
+async def earlier_objects(
+    session: AsyncSession, segment: Segment, label: str | None, first: int, limit: int
+) -> list[EarlierObject]:
+    """From the nearest segment back. Within a page, the object that was seen last comes first."""
+    later = aliased(TrackNumber)
+    goes_on = exists().where(
+        col(later.video_id) == TrackNumber.video_id,
+        col(later.video_track) == TrackNumber.video_track,
+        col(later.segment_number) > TrackNumber.segment_number,
+    )
+    query = select(TrackNumber.video_track, Segment, Submission.job_id, SubmittedTrack).where(
+        TrackNumber.video_id == segment.video_id,
+        TrackNumber.segment_number < segment.number,
+        ~goes_on,
+        Segment.video_id == TrackNumber.video_id,
+        Segment.number == TrackNumber.segment_number,
+        StitchedSegment.segment_id == Segment.id,
+        Submission.id == StitchedSegment.submission_id,
+        SubmittedTrack.submission_id == Submission.id,
+        SubmittedTrack.id == TrackNumber.track_id,
+    )
+    if label:
+        same_track = TrackRow.job_id == Submission.job_id, TrackRow.id == SubmittedTrack.id
+        query = query.where(*same_track, TrackRow.label == label)
+    nearest_first = col(TrackNumber.segment_number).desc(), col(TrackNumber.video_track).desc()
+    found = []
+    for id, there, job_id, row in await session.exec(
+        query.order_by(*nearest_first).offset(first).limit(limit)
+    ):
+        if len(seen := Boxes.of_path(path_from_bytes(row.path))):
+            (last,) = seen[-1:].as_keys().key_frames(0)
+            found.append(
+                EarlierObject(
+                    continues=EarlierTrack(job=job_id, track=row.id),
+                    id=id,
+                    label=row.track.label,
+                    segment_id=there.id,
+                    segment=there.number,
+                    frame=last.frame,
+                    video_frame=there.first_frame + last.frame,
+                    box=last.box,
+                )
+            )
+    return sorted(found, key=lambda each: -each.video_frame)

@@ -1,0 +1,145 @@
+"""What a submission says about which of its objects are those of other segments."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from keytrack.db.database import Transaction
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.stitcher import TrackNumber
+from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.editable import as_file_track
+from keytrack.errors import BadInput
+from keytrack.merging import Tracks
+from keytrack.stitching.authorship import Neighbour, stated_pairs
+from keytrack.stitching.composing import Pairs
+from keytrack.stitching.overruling import successors
+from keytrack.stitching.sides import Piece, Side
+from keytrack.stitching.stored import SegmentState, frozen_tracks
+from keytrack.tracks import Track
+from keytrack_api.jobs.corrections import Exported
+from keytrack_api.jobs.standing import bordering, standing_submission, surroundings
+from keytrack_api.review.linking import Tip, add_link
+
+
+async def state_identities(
+    transaction: Transaction, job: Job, submission: Submission, tracks: Tracks, corrects: Exported | None
+) -> None:
+    """Fills in the submission's `neighbours`, and links objects that come back from farther away."""
+    segment = await transaction.get_one(Segment, job.segment_id)
+    named = _by_earlier_job([each.track for each in tracks.values()])
+    if not (named or job.based_on):
+        return
+    states = await bordering(transaction, segment)
+    submitted = _side(states.own, tracks)
+    neighbours = (
+        _of_correction(corrects, submitted)
+        if corrects
+        else await _of_redo(transaction, job, segment, submitted)
+    )
+    for job_id, pairs in named.items():
+        earlier = await transaction.get(Job, job_id)
+        is_beside = earlier and states.before and earlier.segment_id == states.before.id
+        if earlier and is_beside and states.before and not corrects and _may_name(job, earlier):
+            neighbours += await _of_carry_over(transaction, earlier, states.before, pairs)
+        elif earlier and job.kind == "own":
+            for earlier_id, track_id in pairs:
+                later = Tip(segment.number, segment.first_frame, submission.id, tracks[track_id].track)
+                await _link(transaction, job, segment, earlier, earlier_id, later)
+        elif not earlier or not _may_name(job, earlier):
+            raise _no_such_track(pairs[0][1])
+    submission.neighbours = tuple(neighbours)
+
+
+def _by_earlier_job(tracks: Sequence[Track]) -> dict[str, Pairs]:
+    named: dict[str, Pairs] = defaultdict(list)
+    for track in tracks:
+        if track.continues:
+            named[track.continues.job].append((track.continues.track, track.id))
+    return named
+
+
+def _may_name(job: Job, earlier: Job) -> bool:
+    return job.kind == "own" or job.holder_id == earlier.holder_id
+
+
+def _no_such_track(track_id: str) -> BadInput:
+    return BadInput(f"Track {track_id} continues a track that no earlier segment of this video has.")
+
+
+def _side(segment: SegmentState, tracks: Tracks) -> Side:
+    in_video = [as_file_track(track, path, segment.frames.start) for track, path in tracks.values()]
+    return Side(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
+
+
+def _of_correction(exported: Exported, submitted: Side) -> list[Neighbour]:
+    """An object stays linked to the neighbours' however far its boxes were moved."""
+    around, composed = exported
+    base = _side(submitted.segment, composed.tracks)
+    return [
+        Neighbour(
+            job=work.authorship.job, pairs=_carried_on(pairs, base, submitted, outgoing), saw="everything"
+        )
+        for work, pairs, outgoing in (
+            (around.before, composed.before, False),
+            (around.after, composed.after, True),
+        )
+        if work
+    ]
+
+
+async def _of_redo(transaction: Transaction, job: Job, segment: Segment, submitted: Side) -> list[Neighbour]:
+    """Work that was sent back keeps the links that it had."""
+    base = await transaction.get(Submission, job.based_on) if job.based_on and job.kind == "pool" else None
+    if base is None:
+        return []
+    around = await surroundings(transaction, segment, base)
+    own, found = around.own, []
+    for work, outgoing in ((around.before, False), (around.after, True)):
+        if work:
+            earlier, later = (own, work) if outgoing else (work, own)
+            pairs = stated_pairs(earlier.authorship, later.authorship)
+            found.append(
+                Neighbour(job=work.authorship.job, pairs=_carried_on(pairs, own.side, submitted, outgoing))
+            )
+    return found
+
+
+async def _of_carry_over(
+    transaction: Transaction, earlier: Job, segment: SegmentState, pairs: Pairs
+) -> list[Neighbour]:
+    """If the earlier segment has been corrected since the offer, the links hold for that work too."""
+    found = [Neighbour(job=earlier.id, pairs=tuple(pairs), saw="pairs")]
+    offered, standing = (
+        earlier.submission_id or earlier.based_on,
+        await standing_submission(transaction, segment.id),
+    )
+    if offered and standing and standing.job_id != earlier.id:
+        frozen = await frozen_tracks(transaction, (offered, standing.id))
+        old, new = (Side.of(segment, each, frozen[each]) for each in (offered, standing.id))
+        found.append(Neighbour(job=standing.job_id, pairs=_carried_on(pairs, old, new, outgoing=True)))
+    return found
+
+
+def _carried_on(pairs: Pairs, old: Side, new: Side, outgoing: bool) -> tuple[tuple[str, str], ...]:
+    """The pairs with `old`'s tracks replaced by their successors. `outgoing` if those are the earlier."""
+    became = successors(old, new, outgoing)
+    if outgoing:
+        return tuple((became[ours], theirs) for ours, theirs in pairs if ours in became)
+    return tuple((theirs, became[ours]) for theirs, ours in pairs if ours in became)
+
+
+async def _link(
+    transaction: Transaction, job: Job, segment: Segment, earlier: Job, track_id: str, later: Tip
+) -> None:
+    """The same link that a join in review makes, so it is listed there and can be undone."""
+    there = await transaction.get_one(Segment, earlier.segment_id)
+    if there.video_id != segment.video_id or there.number >= segment.number:
+        raise _no_such_track(later.track.id)
+    row = await transaction.get(SubmittedTrack, (earlier.submission_id or "", track_id))
+    if row is None:  # It was offered from a draft, and has not been submitted.
+        return
+    number = await transaction.get(TrackNumber, (there.video_id, there.number, track_id))
+    video_track = number.video_track if number else None
+    tip = Tip(there.number, there.first_frame, row.submission_id, row.track, video_track)
+    await add_link(transaction, segment.video_id, str(job.holder_id), (tip, later), joined=True)

@@ -89,6 +89,13 @@ class DownloadLink(Model):
     """Needs no token, and lasts five minutes."""
 
 
+class EarlierTrack(Model):
+    """A track of an earlier segment."""
+
+    job: str
+    track: str
+
+
 class Earnings(Model):
     currency: str
     jobs: int
@@ -424,6 +431,13 @@ class MemberView(Model):
     created_at: AwareDatetime
 
 
+class Merge(Model):
+    revision: int
+    """The job's revision as you last saw it."""
+    keep: Literal["mine", "theirs", "both"]
+    """Whose version of each object in `conflicts` counts."""
+
+
 class NewExport(Model):
     every: int = 1
     """Only frames 0, N, 2N, ... They keep their numbers."""
@@ -480,7 +494,7 @@ class NewWebhook(Model):
 
 
 class Outline(Model):
-    """Apart from `gold`, each list has an entry for every segment, in order of time."""
+    """The first four lists have an entry for every segment, in order of time."""
 
     ids: list[str]
     first_frames: list[int]
@@ -488,6 +502,10 @@ class Outline(Model):
     finished: list[bool]
     gold: list[int]
     """The numbers of the gold segments."""
+    excluded: list[int]
+    """Of the excluded ones, which are gaps whatever work they hold."""
+    partial: list[int]
+    """Of those whose imported work covers only some of their frames."""
 
 
 class Pay(Model):
@@ -537,6 +555,8 @@ class Place(Model):
     count: int
     previous_segment: str | None
     next_segment: str | None
+    finished: bool
+    """Finished work stands for it, which this job replaces once it is submitted."""
 
 
 class Problem(Model):
@@ -658,6 +678,13 @@ class Setup(Model):
     password: str
 
 
+class SharedFrames(Model):
+    """How many frames at each end a neighbour has too. A worker is told the video's usual number."""
+
+    before: int
+    after: int
+
+
 OccludedItem = TypeAliasType(
     "OccludedItem", Annotated[tuple[int, bool | str | None], Field(max_length=2, min_length=2)]
 )
@@ -752,6 +779,8 @@ class Track(Model):
     label: str
     attributes: Annotated[dict[str, list[Change]], Field(validate_default=True)] = {}
     """A timeline for each attribute id. Before its first change it is untouched."""
+    continues: EarlierTrack | None = None
+    """It is the same object as this one. Copy it from `carry_over` or the earlier objects."""
 
 
 class Verdict(Model):
@@ -888,6 +917,23 @@ class CrowdStatus(Model):
     forecast: Forecast | None
 
 
+class EarlierObject(Model):
+    """Where an object was last seen."""
+
+    continues: EarlierTrack
+    """Put this on the track that is the same object."""
+    id: int
+    """Its id in review and in exports."""
+    label: str
+    segment_id: str
+    segment: int
+    frame: int
+    """Counted from that segment's start."""
+    video_frame: int
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, in pixels of the upright source frame."""
+
+
 class JobView(Model):
     revision: int
     pay: Pay | None
@@ -911,7 +957,10 @@ class JobView(Model):
     scope: Scope
     tracks: list[Track]
     carry_over: list[Track]
-    """Your own tracks that reach in from the segment before. Save one to confirm it."""
+    """Your own tracks that reach in from the segment before. Save one, with its `continues`, to confirm that it is the same object."""
+    shared: SharedFrames
+    conflicts: list[Track]
+    """Objects that newer work on these frames has changed too. Settle them at `/merge`."""
     place: Place | None
     advice: str | None
     """Why the last submission came back. The work is kept."""

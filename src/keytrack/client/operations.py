@@ -245,8 +245,25 @@ class Operations(Connection):
         )
 
     def submit(self, job_id: str, body: models.Submit) -> models.JobView:
-        """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat."""
+        """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
+
+        If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409."""
         return self._call(models.JobView, "POST", f"/api/jobs/{part(job_id)}/submission", body=body)
+
+    def merge_newer_work(self, job_id: str, body: models.Merge) -> models.JobView:
+        """Take in newer work on these frames, and say whose version counts where you both changed an object."""
+        return self._call(models.JobView, "POST", f"/api/jobs/{part(job_id)}/merge", body=body)
+
+    def list_earlier_objects(
+        self, job_id: str, *, label: str | None = None, first: int = 0, limit: int = 50
+    ) -> list[models.EarlierObject]:
+        """Objects that ended in an earlier segment, the nearest first. One of your tracks may continue one."""
+        return self._call(
+            list[models.EarlierObject],
+            "GET",
+            f"/api/jobs/{part(job_id)}/earlier-objects",
+            query={"label": label, "first": first, "limit": limit},
+        )
 
     def hand_back(self, job_id: str, body: models.HandBack) -> None:
         """Give the job up. The operator sees the reason, and the segment goes to someone else."""

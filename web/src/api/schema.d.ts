@@ -752,8 +752,50 @@ export interface paths {
         /**
          * Submit
          * @description Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
+         *
+         *     If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409.
          */
         post: operations["submit"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/merge": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Merge Newer Work
+         * @description Take in newer work on these frames, and say whose version counts where you both changed an object.
+         */
+        post: operations["merge_newer_work"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/jobs/{job_id}/earlier-objects": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Earlier Objects
+         * @description Objects that ended in an earlier segment, the nearest first. One of your tracks may continue one.
+         */
+        get: operations["list_earlier_objects"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -2113,6 +2155,70 @@ export interface components {
             url: string;
         };
         /**
+         * EarlierObject
+         * @description Where an object was last seen.
+         * @example {
+         *       "box": [
+         *         310,
+         *         205,
+         *         341,
+         *         290
+         *       ],
+         *       "continues": {
+         *         "job": "4c9a1be07d52f368",
+         *         "track": "a"
+         *       },
+         *       "frame": 89,
+         *       "id": 3,
+         *       "label": "person",
+         *       "segment": 1,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "video_frame": 314
+         *     }
+         */
+        EarlierObject: {
+            /** @description Put this on the track that is the same object. */
+            continues: components["schemas"]["EarlierTrack"];
+            /**
+             * Id
+             * @description Its id in review and in exports.
+             */
+            id: number;
+            /** Label */
+            label: string;
+            /** Segment Id */
+            segment_id: string;
+            /** Segment */
+            segment: number;
+            /**
+             * Frame
+             * @description Counted from that segment's start.
+             */
+            frame: number;
+            /** Video Frame */
+            video_frame: number;
+            /**
+             * Box
+             * @description Left, top, right and bottom, in pixels of the upright source frame.
+             */
+            box: [
+                number,
+                number,
+                number,
+                number
+            ];
+        };
+        /**
+         * EarlierTrack
+         * @description A track of an earlier segment.
+         */
+        EarlierTrack: {
+            /** Job */
+            job: string;
+            /** Track */
+            track: string;
+        };
+        /**
          * Earnings
          * @example {
          *       "currency": "USD",
@@ -2855,6 +2961,7 @@ export interface components {
          * JobView
          * @example {
          *       "carry_over": [],
+         *       "conflicts": [],
          *       "examples": [],
          *       "frames": 250,
          *       "has_practice": false,
@@ -2887,6 +2994,10 @@ export interface components {
          *       "scope": {
          *         "ignore_regions": [],
          *         "least_box": 0
+         *       },
+         *       "shared": {
+         *         "after": 25,
+         *         "before": 25
          *       },
          *       "state": "leased",
          *       "tracks": [
@@ -2981,9 +3092,15 @@ export interface components {
             tracks: components["schemas"]["Track-Output"][];
             /**
              * Carry Over
-             * @description Your own tracks that reach in from the segment before. Save one to confirm it.
+             * @description Your own tracks that reach in from the segment before. Save one, with its `continues`, to confirm that it is the same object.
              */
             carry_over: components["schemas"]["Track-Output"][];
+            shared: components["schemas"]["SharedFrames"];
+            /**
+             * Conflicts
+             * @description Objects that newer work on these frames has changed too. Settle them at `/merge`.
+             */
+            conflicts: components["schemas"]["Track-Output"][];
             place: components["schemas"]["Place"] | null;
             /**
              * Advice
@@ -3251,6 +3368,26 @@ export interface components {
             created_at: string;
         };
         /**
+         * Merge
+         * @example {
+         *       "keep": "mine",
+         *       "revision": 1
+         *     }
+         */
+        Merge: {
+            /**
+             * Revision
+             * @description The job's revision as you last saw it.
+             */
+            revision: number;
+            /**
+             * Keep
+             * @description Whose version of each object in `conflicts` counts.
+             * @enum {string}
+             */
+            keep: "mine" | "theirs" | "both";
+        };
+        /**
          * NewExport
          * @example {
          *       "every": 10,
@@ -3478,8 +3615,9 @@ export interface components {
         };
         /**
          * Outline
-         * @description Apart from `gold`, each list has an entry for every segment, in order of time.
+         * @description The first four lists have an entry for every segment, in order of time.
          * @example {
+         *       "excluded": [],
          *       "finished": [
          *         true,
          *         false
@@ -3498,7 +3636,8 @@ export interface components {
          *       "ids": [
          *         "e84b0d6a17c2f935",
          *         "52c7a9f03e6d18b4"
-         *       ]
+         *       ],
+         *       "partial": []
          *     }
          */
         Outline: {
@@ -3515,6 +3654,16 @@ export interface components {
              * @description The numbers of the gold segments.
              */
             gold: number[];
+            /**
+             * Excluded
+             * @description Of the excluded ones, which are gaps whatever work they hold.
+             */
+            excluded: number[];
+            /**
+             * Partial
+             * @description Of those whose imported work covers only some of their frames.
+             */
+            partial: number[];
         };
         /** PathView */
         PathView: {
@@ -3724,6 +3873,11 @@ export interface components {
             previous_segment: string | null;
             /** Next Segment */
             next_segment: string | null;
+            /**
+             * Finished
+             * @description Finished work stands for it, which this job replaces once it is submitted.
+             */
+            finished: boolean;
         };
         /**
          * Preview
@@ -4387,6 +4541,16 @@ export interface components {
             password: string;
         };
         /**
+         * SharedFrames
+         * @description How many frames at each end a neighbour has too. A worker is told the video's usual number.
+         */
+        SharedFrames: {
+            /** Before */
+            before: number;
+            /** After */
+            after: number;
+        };
+        /**
          * ShownTrack
          * @description Frames count from the segment's start.
          */
@@ -4631,6 +4795,8 @@ export interface components {
             attributes?: {
                 [key: string]: components["schemas"]["Change"][];
             };
+            /** @description It is the same object as this one. Copy it from `carry_over` or the earlier objects. */
+            continues?: components["schemas"]["EarlierTrack"] | null;
         };
         /**
          * Track
@@ -4665,6 +4831,8 @@ export interface components {
             attributes: {
                 [key: string]: components["schemas"]["Change"][];
             };
+            /** @description It is the same object as this one. Copy it from `carry_over` or the earlier objects. */
+            continues?: components["schemas"]["EarlierTrack"] | null;
         };
         /**
          * Verdict
@@ -6920,6 +7088,94 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    merge_newer_work: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Merge"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_earlier_objects: {
+        parameters: {
+            query?: {
+                label?: string | null;
+                first?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EarlierObject"][];
                 };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from keytrack.boxes import writable
 from keytrack.tracks import Frame, Geometry, KeyFrame, Value
 
 # A row a frame: left, top, right, bottom, and a confidence from 0 to 1. NaN where there is no box.
@@ -34,7 +35,7 @@ def path_to_bytes(path: BoxPath) -> bytes:
 def path_from_bytes(blob: bytes) -> BoxPath:
     if not blob.startswith(_HEADER):
         raise ValueError(f"unknown path format {blob[: len(_HEADER)]!r}")
-    return np.frombuffer(blob, "<f4", offset=len(_HEADER)).reshape(-1, COLUMNS)
+    return writable(np.frombuffer(blob, "<f4", offset=len(_HEADER)).reshape(-1, COLUMNS))
 
 
 def anchored_spans(geometry: Geometry, frames: int) -> list[tuple[range, tuple[KeyFrame, ...]]]:
@@ -60,4 +61,4 @@ def straight_path(geometry: Geometry, frames: int) -> BoxPath:
         for column, values in enumerate(zip(*(key.box for key in keys), strict=True)):
             rows[:, column] = np.interp(span, numbers, values)
         rows[:, 4] = np.isin(span, numbers)
-    return path
+    return writable(path)

@@ -8,13 +8,16 @@ from keytrack.tracks import Box, Geometry, Value
 
 IGNORED_SHARE = 0.5
 MOST_REGIONS = 100
+LARGEST_LEAST_BOX = 10_000
 
 
 class Scope(Value):
     """A box does not count if it is too small, or if over half of it lies in one ignore region."""
 
     ignore_regions: tuple[Box, ...] = Field(default=(), max_length=MOST_REGIONS)
-    least_box: float = Field(default=0, ge=0, le=10_000, description="Pixels, for the box's longer side.")
+    least_box: float = Field(
+        default=0, ge=0, le=LARGEST_LEAST_BOX, description="Pixels, for the box's longer side."
+    )
 
     def counts(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
         """For rows that begin with left, top, right, bottom. A row of NaN does not count."""

@@ -7,7 +7,6 @@ from typing import Annotated, Protocol, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, model_validator
 
 FARTHEST_PIXEL = 1e6
-SMALLEST_SIDE = 0.01  # Pixels: the last decimal that an export writes. Stored boxes may be thinner.
 MOST_TRACKS = 500  # In one job.
 LARGEST_JOB = 4_000_000  # Bytes of its tracks as JSON: some 50,000 key frames.
 

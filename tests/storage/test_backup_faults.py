@@ -13,6 +13,7 @@ import pytest
 
 from keytrack.backup.restoring import restore
 from keytrack.backup.writing import back_up
+from keytrack.db.migrate import upgrade
 from keytrack.db.tables.events import DeadLetter, OutboxRow
 from keytrack.db.tables.imports import Import, ImportResult
 from keytrack.db.tables.projects import Project, Video
@@ -24,8 +25,10 @@ from keytrack.media import video_key
 from keytrack.settings import Settings
 from keytrack_api.access.links import local_token, setup_link
 from keytrack_api.imports.filing import file_import
-from keytrack_cli.wiring import open_context, run_consumers
+from keytrack_cli.wiring import connect, open_context, run_consumers
+from keytrack_stitcher.service import stitch
 from keytrack_tracker.imports import handler as importing
+from tests.export.test_routes import exported
 from tests.storage.test_stored_versions import STORED
 from tests.support import rows
 from tests.support.gateway import Campaign, Gateway, ok, refused
@@ -129,7 +132,10 @@ from pathlib import Path
 from keytrack.backup.restoring import restore
 from keytrack.backup.writing import back_up
 from keytrack.settings import Settings
-from keytrack_cli.wiring import open_context
+from keytrack.db.migrate import upgrade
+from keytrack_stitcher.service import stitch
+from tests.export.test_routes import exported
+from keytrack_cli.wiring import connect, open_context
 
 async def main(file):
     async with open_context(Settings(data="data")) as context:
@@ -301,3 +307,27 @@ def test_a_restore_is_refused_beside_a_running_server(tmp_path):
     with running(tmp_path):
         code, said = command("restore", STORED / "0002.zip", "--data", "data", cwd=tmp_path)
     assert (code, "running" in said, list(Path(tmp_path, "data/media").glob("videos/*"))) == (2, True, [])
+
+
+async def test_labels_that_were_removed_from_under_stored_tracks_come_back(context, tmp_path):
+    with ZipFile(STORED / "0002.zip") as archive:
+        project = json.loads(archive.read("tables/projects.jsonl"))
+    project["labels"] = json.dumps([{"id": "car", "name": "Person", "attributes": []}])
+    copy_without(STORED / "0002.zip", tmp_path / "raced.zip", "tables/projects.jsonl".__eq__)
+    with ZipFile(tmp_path / "raced.zip", "a") as archive:
+        archive.writestr("tables/projects.jsonl", json.dumps(project))
+    await restore(context, tmp_path / "raced.zip")
+    for event in await rows.emitted(context, events.JobAccepted):
+        await stitch(context, event)
+    _, archive = await exported(context, f"/api/projects/{project['id']}", format="json")
+    (track,) = json.loads(archive.read("secret-street.json"))["tracks"]
+    assert (track["label"], track["attributes"]["pose"][0]["value"]) == ("person (removed)", "sitting")
+
+
+async def test_a_backup_of_an_older_installation_does_not_migrate_it(tmp_path):
+    async with connect(Settings(data=tmp_path)) as old, old.db.writer.begin() as connection:
+        await connection.run_sync(upgrade, "0001")
+    for name in ("first.zip", "second.zip"):
+        assert command("backup", name, "--data", tmp_path, cwd=tmp_path)[0] == 0
+        with ZipFile(tmp_path / name) as archive:
+            assert json.loads(archive.read("keytrack.json"))["schema"] == "0001"

@@ -137,7 +137,7 @@ class Client(Operations):
     def wait_for_export(
         self, export: models.ExportView, progress: Callable[[float], None] = lambda share: None
     ) -> models.ExportView:
-        """Until it can be downloaded. Its `gaps` are the frames that nobody has annotated."""
+        """Until it can be downloaded. `gaps` are frames that nobody has annotated, `lacks` uncounted work."""
         while export.state == "writing":
             export = self.show_export(export.id, wait=1)
             progress(export.progress)

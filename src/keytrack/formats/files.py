@@ -127,15 +127,21 @@ def write_one(clip: Clip, out: IO[bytes], format: Format) -> None:
 
 
 def write_pack(
-    clips: Sequence[Clip], into: Pack, format: Format, options: ExportOptions, left_out: Sequence[str] = ()
+    clips: Sequence[Clip],
+    into: Pack,
+    format: Format,
+    options: ExportOptions,
+    left_out: Sequence[str] = (),
+    lacks: Sequence[str] = (),
 ) -> None:
-    """`left_out` names videos on which nothing is annotated."""
+    """`left_out` names videos on which nothing is annotated, and `lacks` submitted work that is not here."""
     if format is not FILM:
         _refuse_too_many(clips, options.pictures + format.is_data_set)
         clips = [clip if options.pictures else replace(clip, footage=None) for clip in clips]
     gaps = {clip.name: [asdict(gap) for gap in clip.header.gaps] for clip in clips if clip.header.gaps}
-    if gaps or left_out:
-        into.put(GAPS_FILE, orjson.dumps({"frames": gaps, "videos": left_out}, option=orjson.OPT_INDENT_2))
+    if gaps or left_out or lacks:
+        listed = {"frames": gaps, "videos": left_out} | ({"lacks": lacks} if lacks else {})
+        into.put(GAPS_FILE, orjson.dumps(listed, option=orjson.OPT_INDENT_2))
     if format.pack:
         format.pack(clips, into, options)
         return

@@ -11,11 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keytrack.errors import BadInput
+from keytrack.file_names import shortened
 from keytrack.formats.timelines import Timeline
 from keytrack.paths import BoxPath
 from keytrack.scope import Scope
 from keytrack.tracks import Flip, Geometry, KeyFrame
 
+GAPS_STEM = "unannotated"  # of the file in a pack that lists them, so no video may take it
 MOST_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
 
 
@@ -162,7 +164,7 @@ class VideoFacts:
 def safe_stem(name: str) -> str:
     """A video's name without its folder and extension, fit to be part of a path."""
     stem = re.sub(r"[^\w.-]+", "_", PurePosixPath(name).stem).strip("._-")
-    return stem.encode()[:200].decode(errors="ignore") or "video"
+    return shortened(stem) + "_" * (stem.casefold() == GAPS_STEM) or "video"
 
 
 @dataclass(frozen=True, slots=True)

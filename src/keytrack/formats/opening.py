@@ -12,13 +12,13 @@ from zipfile import BadZipFile, ZipFile
 
 from keytrack.errors import BadInput
 from keytrack.formats.documents import parsed
-from keytrack.formats.model import VideoFacts
+from keytrack.formats.model import GAPS_STEM, VideoFacts
 from keytrack.zips import check_members, is_zip
 
 LARGEST_FILE = 500_000_000  # bytes, unpacked
 TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"
 GIVE_VIDEO = "keytrack convert takes the video as --video"
-GAPS_FILE = "unannotated.json"
+GAPS_FILE = f"{GAPS_STEM}.json"
 
 _USUAL = ("gt.txt", "annotations.xml")
 _SUFFIXES = (".txt", ".csv", ".xml", ".json")

@@ -5,11 +5,13 @@ from dataclasses import replace
 from math import lcm
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
+from keytrack.boxes import may_be_extreme, writable
 from keytrack.errors import BadInput
 from keytrack.formats.model import Header, Window
-from keytrack.scope import Scope
+from keytrack.scope import LARGEST_LEAST_BOX, Scope
 from keytrack.tracks import Value
 
 
@@ -38,12 +40,16 @@ class ExportOptions(Value):
             )
         x, y = self._factors(header)
         video, scope = header.video, header.scope
-        regions = tuple((a * x, b * y, c * x, d * y) for a, b, c, d in scope.ignore_regions)
+        scaled = writable(np.reshape(scope.ignore_regions, (-1, 4)) * np.array([x, y, x, y], float))
+        regions, least_box = (
+            tuple(map(tuple, scaled.tolist())),
+            min(scope.least_box * self.scale, LARGEST_LEAST_BOX),
+        )
         return replace(
             header,
             labels=tuple(label for label in header.labels if self._wants(label.name)),
             video=video and replace(video, width=round(video.width * x), height=round(video.height * y)),
-            scope=Scope.model_construct(ignore_regions=regions, least_box=scope.least_box * self.scale),
+            scope=Scope.model_construct(ignore_regions=regions, least_box=least_box),
             every=lcm(header.every, self.every),
         )
 
@@ -59,7 +65,9 @@ class ExportOptions(Value):
                     )
                     for t in tracks
                 ]
-            yield [track.scaled(*factors) for track in tracks if len(track.path) or len(track.keys)]
+            yield _writable(
+                [track.scaled(*factors) for track in tracks if len(track.path) or len(track.keys)]
+            )
 
     def _wants(self, label: str) -> bool:
         return not self.labels or label in self.labels
@@ -70,3 +78,18 @@ class ExportOptions(Value):
         if not width:
             return self.scale, self.scale
         return max(round(width * self.scale), 1) / width, max(round(height * self.scale), 1) / height
+
+
+def _writable(window: Window) -> Window:
+    """Looks at the window as a whole first, since each call of NumPy's has its price."""
+    kinds = [track.path.rows for track in window], [track.keys.rows for track in window]
+    if not any(rows and may_be_extreme(np.concatenate(rows)) for rows in kinds):
+        return window
+    return [
+        replace(
+            t,
+            path=replace(t.path, rows=writable(t.path.rows)),
+            keys=replace(t.keys, rows=writable(t.keys.rows)),
+        )
+        for t in window
+    ]

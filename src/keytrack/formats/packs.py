@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from io import RawIOBase
 from pathlib import Path
 from typing import IO, Protocol, cast
+from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from typing_extensions import Buffer
@@ -114,12 +115,13 @@ def in_folder(path: Path) -> Iterator[Pack]:
 
 
 def unique_names(stems: Iterable[str]) -> list[str]:
-    """Also on a disk that takes A for a."""
-    names: dict[str, str] = {}
+    """Also on a disk that takes A for a, or a letter for its decomposed form."""
+    names, taken = [], set[str]()
     for stem in stems:
         name, number = stem, 1
-        while name.casefold() in names:
+        while (folded := normalize("NFD", name).casefold()) in taken:
             number += 1
             name = f"{stem}-{number}"
-        names[name.casefold()] = name
-    return list(names.values())
+        names.append(name)
+        taken.add(folded)
+    return names

@@ -7,11 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.boxes import SMALLEST_SIDE
 from keytrack.formats.decimals import ROWS_AT_ONCE
 from keytrack.formats.model import Boxes, FileTrack, Window
 from keytrack.formats.timelines import States, among, is_set, state_at
-
-SMALLEST_SIDE = 0.01  # pixels: the last decimal written
 
 _Item = TypeVar("_Item")
 

@@ -73,13 +73,21 @@ def export(
         view = at.client.create_export(videos[0].id, wanted)
     else:
         view = at.client.create_project_export(at.project.id, wanted)
-    _fetch(at, view, output)
+    view = _fetch(at, view, output)
     at.client.delete_export(view.id)
+    _fail_if_lacking(view, in_part)
     # Frames that the operator left out on purpose are no fault.
     if not in_part and any(
         v.state != "ready" or v.finished_segments + v.excluded_segments < v.segments for v in videos
     ):
         tell("Not all segments were finished. Pass --partial if you expect that.")
+        raise typer.Exit(PARTLY_FAILED)
+
+
+def _fail_if_lacking(view: "ExportView", in_part: bool = False) -> None:
+    """Whoever expects unfinished segments expects gaps, but not work that has since been replaced."""
+    if any(lack.replaces or not in_part for lack in view.lacks):
+        tell("The file lacks work that was submitted. Export again once that counts.")
         raise typer.Exit(PARTLY_FAILED)
 
 
@@ -105,7 +113,7 @@ def _unpack(download: "Download", folder: Path, progress: "Progress") -> Path:
     return folder
 
 
-def _fetch(at: Remote, view: "ExportView", output: Path) -> None:
+def _fetch(at: Remote, view: "ExportView", output: Path) -> "ExportView":
     with bars() as progress:
         task = progress.add_task("Writing", total=1)
         view = at.client.wait_for_export(view, lambda share: progress.update(task, completed=share))
@@ -126,6 +134,7 @@ def _fetch(at: Remote, view: "ExportView", output: Path) -> None:
         tell(f"{gap.video}: frames {gap.first} to {gap.last} are unknown, not empty: {gap.reason}")
     if len(view.gaps) > GAPS_SHOWN:
         tell(f"--json lists all {len(view.gaps):,} such stretches.")
+    return view
 
 
 @exports.command("list")
@@ -149,7 +158,7 @@ def formats(at: Remote) -> None:
 @on_server
 def fetch(at: Remote, export: Id, output: Output = Path()) -> None:
     """Save one that was begun earlier."""
-    _fetch(at, at.client.show_export(export), output)
+    _fail_if_lacking(_fetch(at, at.client.show_export(export), output))
 
 
 @exports.command()

@@ -8,12 +8,15 @@ from pydantic import Field
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.exports import ExportGap, ExportProgress, ExportResult
+from keytrack.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
 from keytrack.db.tables.projects import Export, Project, Video
+from keytrack.file_names import shortened
 from keytrack.formats import ExportOptions
 from keytrack.formats.model import safe_stem
 from keytrack_api.common import View, example, find
 from keytrack_api.failures import given_up
+
+LACKS_NOTED = 10
 
 
 class ExportView(View):
@@ -29,6 +32,7 @@ class ExportView(View):
         file_name="crossing.unfinished.txt",
         size=48210,
         gaps=[{"video": "crossing.mp4", "first": 250, "last": 449, "reason": "excluded by the operator"}],
+        lacks=[],
         notes=["class 1 is person, 2 is car"],
         created_at="2027-01-01T09:00:00Z",
     )
@@ -45,9 +49,14 @@ class ExportView(View):
     state: Literal["writing", "ready", "failed"]
     progress: float = Field(description="From 0 to 1.")
     error: str | None
-    file_name: str | None = Field(description="It says `unfinished` if frames or videos are missing.")
+    file_name: str | None = Field(
+        description="It says `unfinished` if frames, videos or submitted work are missing."
+    )
     size: int = Field(description="Bytes.")
     gaps: tuple[ExportGap, ...]
+    lacks: tuple[ExportLack, ...] = Field(
+        description="Submitted work that is not in the file. Export again later."
+    )
     notes: list[str] = Field(description="What its user must know and the file cannot say.")
     created_at: datetime
 
@@ -58,6 +67,7 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
     query = query.select_from(Export).outerjoin(ExportResult).outerjoin(ExportProgress)
     _, result, progress, failure = (await session.exec(query.where(Export.id == export_id))).one()
     result = result or ExportResult(export_id=export_id, error=failure)
+    unnamed = len(result.lacks) - LACKS_NOTED
     return ExportView(
         **dict(export),
         **dict(export.options),
@@ -67,7 +77,10 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
         file_name=await file_name(session, export, result) if result.key else None,
         size=result.size,
         gaps=result.gaps,
+        lacks=result.lacks,
         notes=[
+            *map(str, result.lacks[:LACKS_NOTED]),
+            *[f"it lacks {unnamed:,} more submissions or imports"] * (unnamed > 0),
             *result.notes,
             *(f"{name} is left out: nothing in it is finished" for name in result.left_out),
         ],
@@ -76,7 +89,8 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
 
 async def file_name(session: AsyncSession, export: Export, result: ExportResult) -> str:
     if export.video_id:
-        stem = PurePosixPath((await find(session, Video, export.video_id)).name).stem
+        stem = shortened(PurePosixPath((await find(session, Video, export.video_id)).name).stem)
     else:
         stem = safe_stem((await find(session, Project, export.project_id)).name + ".zip")
-    return stem + ".unfinished" * bool(result.gaps or result.left_out) + PurePosixPath(str(result.key)).suffix
+    is_unfinished = bool(result.gaps or result.left_out or result.lacks)
+    return stem + ".unfinished" * is_unfinished + PurePosixPath(str(result.key)).suffix

@@ -8,6 +8,7 @@ from contextvars import copy_context
 from sqlalchemy import BindParameter, bindparam
 from sqlmodel import col, delete, select
 
+from keytrack.boxes import SMALLEST_SIDE, TOO_THIN
 from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
@@ -16,7 +17,7 @@ from keytrack.db.tables.work import TrackRow
 from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import TrackEdited
 from keytrack.labels import Label, misfit
-from keytrack.tracks import MOST_TRACKS, SMALLEST_SIDE, KeyFrame, Track
+from keytrack.tracks import MOST_TRACKS, KeyFrame, Track
 from keytrack_api.access.people import Person
 from keytrack_api.batches import Batches
 from keytrack_api.jobs.held import clock_in, held_job, require_editable
@@ -119,7 +120,7 @@ def _check_new_boxes(track: Track, stored: Sequence[KeyFrame]) -> None:
     for key in track.keys:
         left, top, right, bottom = key.box
         side = min(right - left, bottom - top)
-        if side < SMALLEST_SIDE and round(side, 6) < SMALLEST_SIDE and key not in stored:
+        if side < TOO_THIN and key not in stored:
             raise BadInput(
                 f"Track {track.id}: the box on frame {key.frame} has a side of {side:.2g} pixels, "
                 f"and the least is {SMALLEST_SIDE}."

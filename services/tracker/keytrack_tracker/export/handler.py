@@ -9,14 +9,14 @@ from sqlmodel import col, func, select
 
 from keytrack.context import Context
 from keytrack.db.columns import new_id
-from keytrack.db.database import Database
+from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.exports import ExportProgress, ExportResult
 from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.projects import Export, Video
 from keytrack.errors import BadInput
 from keytrack.events.catalogue import ExportRequested
 from keytrack.events.consumer import Consumer
-from keytrack_tracker.export.waiting import wait_for_stitcher
+from keytrack_tracker.export.waiting import wait_for_work
 from keytrack_tracker.export.writing import Order, Written, with_progress, write_export
 from keytrack_tracker.video.child import in_child
 
@@ -34,11 +34,12 @@ async def export(context: Context, event: ExportRequested) -> None:
         answered = await session.get(ExportResult, event.export_id)
         if not request or answered:
             return
-        which = Video.id == request.video_id if request.video_id else Video.project_id == request.project_id
+        which = col(Video.project_id) == request.project_id
+        if request.video_id:
+            which &= col(Video.id) == request.video_id
         query = select(Video.id, func.coalesce(Ingest.frames, 0)).outerjoin(Ingest).where(which)
         frames = dict((await session.exec(query.order_by(col(Video.created_at)))).all())
-    for video_id in frames:
-        await wait_for_stitcher(context.db, video_id)
+    lacks = await wait_for_work(context.db, which, list(frames))
 
     # A key for this attempt alone: a twin on another replica must not replace a file that is on record.
     prefix = f"{request.prefix}{new_id()}/"
@@ -51,6 +52,7 @@ async def export(context: Context, event: ExportRequested) -> None:
             request.format,
             request.options,
             folder,
+            tuple(map(str, lacks)),
         )
         try:
             written = await _follow(context.db, request.id, _steps(order, sum(frames.values())))
@@ -68,6 +70,7 @@ async def export(context: Context, event: ExportRequested) -> None:
         gaps=written.gaps,
         left_out=written.left_out,
         notes=written.notes,
+        lacks=lacks,
     )
     if not await _record(context.db, result):
         await context.media.delete(prefix)
@@ -91,7 +94,7 @@ async def _follow(
             if isinstance(step, Written):
                 return step
             async with db.write() as transaction:
-                if not await transaction.get(Export, export_id):
+                if not await _still_exists(transaction, export_id):
                     break
                 insert = transaction.upsert(ExportProgress).values(export_id=export_id, share=step)
                 await transaction.exec(
@@ -104,10 +107,15 @@ async def _follow(
 async def _record(db: Database, result: ExportResult) -> bool:
     """Whether this is the first result of an export that still exists."""
     async with db.write() as transaction:
-        if not await transaction.get(Export, result.export_id):
+        if not await _still_exists(transaction, result.export_id):
             return False
         insert = transaction.upsert(ExportResult).values(dict(result)).on_conflict_do_nothing()
         is_first = (await transaction.exec(insert)).rowcount == 1
         transaction.hint(result.export_id)
         await transaction.commit()
     return is_first
+
+
+async def _still_exists(transaction: Transaction, export_id: str) -> bool:
+    """If so, it stays until the commit."""
+    return bool(await transaction.get(Export, export_id, with_for_update={"read": True, "key_share": True}))

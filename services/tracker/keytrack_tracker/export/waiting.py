@@ -1,33 +1,83 @@
 """An export holds all work that was handed in before it, so it waits for the services ahead of it."""
 
+from collections.abc import Sequence
 from functools import partial
 
+from sqlalchemy import ColumnElement, exists
 from sqlmodel import col, select
 
 from keytrack.db.database import Database
+from keytrack.db.offers import EXCLUDED
+from keytrack.db.tables.events import DeadLetter
+from keytrack.db.tables.exports import ExportLack
+from keytrack.db.tables.imports import Import, ImportResult
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.jobs import CurrentSubmission, Job
+from keytrack.db.tables.projects import Video
 from keytrack.db.waiting import left_over
 from keytrack.stitching.stored import segment_states
+
+_UNCHECKED = "has not been checked yet, which the turk service does"
+_UNCONFIRMED = "has not been confirmed by its market yet"
 
 
 class StitcherBehind(Exception):
     """The export is tried again later."""
 
 
-async def wait_for_stitcher(db: Database, video_id: str) -> None:
-    # A check that does not end leaves its segment as it was: a stated gap, or the earlier work.
-    await left_over(partial(_jobs_in_checking, db, video_id))
-    if behind := await left_over(partial(_segments_behind, db, video_id)):
-        raise StitcherBehind(
-            f"{len(behind)} finished segments are not stitched yet. Is the stitcher running?"
-        )
+async def wait_for_work(
+    db: Database, videos: ColumnElement[bool], video_ids: Sequence[str]
+) -> tuple[ExportLack, ...]:
+    """Returns the work that stalled before it came to count. All other work is stitched by then."""
+    uncounted: dict[str, ExportLack] = {}
+
+    async def find() -> set[str]:
+        nonlocal uncounted
+        uncounted = await _uncounted(db, videos)
+        return set(uncounted)
+
+    stalled = await left_over(find)
+    for video_id in video_ids:
+        if behind := await left_over(partial(_segments_behind, db, video_id)):
+            raise StitcherBehind(
+                f"{len(behind)} finished segments are not stitched yet. Is the stitcher running?"
+            )
+    return tuple(lack for key, lack in uncounted.items() if key in stalled)
 
 
-async def _jobs_in_checking(db: Database, video_id: str) -> set[str]:
+async def _uncounted(db: Database, videos: ColumnElement[bool]) -> dict[str, ExportLack]:
+    """By the id of the job or the import."""
+    on_market = (col(Job.state) == "accepted") & ~col(Job.settled) & col(Job.entry_id).is_not(None)
+    has_work = exists().where(col(CurrentSubmission.segment_id) == Segment.id)
+    place = col(Video.name), col(Segment.first_frame), col(Segment.frames)
+    jobs = (
+        select(Job.id, Job.state, has_work)
+        .add_columns(*place)
+        .join_from(Job, Segment)
+        .join_from(Segment, Video)
+        .where(videos, Job.project_id == Video.project_id, col(Job.kind).in_(("pool", "own")), ~EXCLUDED)
+        .where((col(Job.state) == "checking") | on_market)
+        .order_by(col(Video.created_at), col(Segment.number))
+    )
+    given_up = exists().where(col(DeadLetter.subject) == Import.id)
+    imports = (
+        select(Import, Video.name)
+        .join(Video)
+        .outerjoin(ImportResult)
+        .where(videos, ~col(Import.done), col(ImportResult.error).is_(None), ~given_up)
+    )
+    found = {}
     async with db.read() as session:
-        jobs = select(col(Job.id)).join(Segment).where(Segment.video_id == video_id, Job.state == "checking")
-        return set(await session.exec(jobs))
+        for request, name in await session.exec(imports):
+            if request.options.use != "start":
+                reason = f"the import of {request.options.name} has not ended yet"
+                found[request.id] = ExportLack(video=name, reason=reason, replaces=request.options.replace)
+        rows = await (await session.connection()).execute(jobs)
+    for job_id, state, replaces, name, first, frames in rows:
+        why = _UNCHECKED if state == "checking" else _UNCONFIRMED
+        reason = f"what was submitted for frames {first} to {first + frames - 1} {why}"
+        found[job_id] = ExportLack(video=name, reason=reason, replaces=replaces)
+    return found
 
 
 async def _segments_behind(db: Database, video_id: str) -> set[str]:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from keytrack.db.database import Database
 from keytrack.db.tables.exports import ExportGap
 from keytrack.db.tables.projects import Video
-from keytrack.errors import BadInput
+from keytrack.errors import BadInput, Unavailable
 from keytrack.formats import ExportOptions, format_named
 from keytrack.formats.files import chosen, write_one, write_pack
 from keytrack.formats.packs import Clip, unique_names, zipped
@@ -39,6 +39,7 @@ class Order:
     format: str
     options: ExportOptions
     folder: Path
+    lacks: tuple[str, ...] = ()
 
     @property
     def needs_pixels(self) -> bool:
@@ -83,9 +84,10 @@ def write_export(order: Order, meter: Meter | None = None) -> Written:
         with file.open("wb") as out:
             if packed:
                 with zipped(out) as into:
-                    write_pack(clips, into, format, options, left_out)
+                    write_pack(clips, into, format, options, left_out, order.lacks)
             else:
                 write_one(clips[0], out, format)
+        runner.run(_require_videos(db, order))
     gaps = tuple(
         ExportGap(video=clip.header.known_video.name, first=gap.first, last=gap.last, reason=gap.reason)
         for clip in clips
@@ -117,8 +119,17 @@ async def _read(db: Database, order: Order) -> tuple[list[Contents], list[str]]:
                     left_out.append(video.name)
     if not found:
         why = "No segment is finished yet" if order.whole_project else "The video has no segments"
-        raise BadInput(f"{why}, so there is nothing to export.")
+        waiting = "".join(f" {lack}." for lack in order.lacks[:1])
+        raise BadInput(f"{why}, so there is nothing to export.{waiting}")
     return found, left_out
+
+
+async def _require_videos(db: Database, order: Order) -> None:
+    """The frames of one that was deleted meanwhile have been written as empty. The export is tried again."""
+    async with db.read() as session:
+        for video_id in order.video_ids:
+            if not await session.get(Video, video_id):
+                raise Unavailable("A video was deleted while it was being exported.")
 
 
 def _clip(

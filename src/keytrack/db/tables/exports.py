@@ -17,6 +17,17 @@ class ExportGap(Value):
     reason: str
 
 
+class ExportLack(Value):
+    """Work that was handed in before the export, and had not come to count when it was written."""
+
+    video: str = ValueField(description="Its name.")
+    reason: str
+    replaces: bool = ValueField(description="The file may hold older work in its place, and not just a gap.")
+
+    def __str__(self) -> str:
+        return f"{self.video} lacks work: {self.reason}" + "; older work stands in its place" * self.replaces
+
+
 class ExportProgress(SQLModel, table=True):
     __tablename__ = "export_progress"
 
@@ -36,3 +47,4 @@ class ExportResult(SQLModel, table=True):
     gaps: tuple[ExportGap, ...] = json_column(tuple[ExportGap, ...], default=())
     left_out: tuple[str, ...] = json_column(tuple[str, ...], default=())  # Videos with nothing finished.
     notes: tuple[str, ...] = json_column(tuple[str, ...], default=())
+    lacks: tuple[ExportLack, ...] = json_column(tuple[ExportLack, ...], default=())

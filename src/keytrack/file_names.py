@@ -1,0 +1,14 @@
+"""Users' names as file names, of which a disk allows 255 bytes."""
+
+from zlib import crc32
+
+LONGEST_STEM = 200  # Bytes. The rest is for a frame's number, a copy's number and suffixes.
+
+
+def shortened(stem: str) -> str:
+    """One that is too long ends in a checksum of the whole, so that names that began alike stay apart."""
+    whole = stem.encode(errors="replace")
+    if len(whole) <= LONGEST_STEM:
+        return stem
+    mark = f"-{crc32(whole):08x}"
+    return whole[: LONGEST_STEM - len(mark)].decode(errors="ignore") + mark

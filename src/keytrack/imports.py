@@ -64,6 +64,7 @@ class Piece(Value):
 class SegmentWork(Value):
     segment_id: str
     pieces: tuple[Piece, ...]
+    known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
 
 
 class Part(Value):

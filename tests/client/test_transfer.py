@@ -2,7 +2,10 @@ import re
 from pathlib import Path
 from zipfile import ZipFile
 
-from keytrack.client import models
+import pytest
+
+from keytrack.client import Client, models
+from keytrack.errors import NotFound
 
 
 def rows(frames):
@@ -24,6 +27,7 @@ def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip,
     keytrack("export a.mp4 --to mot --partial")
     keytrack("segments exclude a.mp4@24")
     assert "excluded" in keytrack("export a.mp4 --to mot").err
+    keytrack("segments exclude a.mp4@24 --undo")
 
     keytrack("import a.mp4 all.txt --as finished --replace", code=2)
     keytrack("import a.mp4 all.txt --as finished --replace --yes")
@@ -88,3 +92,46 @@ def test_what_an_export_is_saved_as_agrees_with_its_name(keytrack, project, clip
     }.items():
         assert cause in keytrack(f"export {arguments}", code=2).err
     assert not list(tmp_path.glob("one.*")) and keytrack("exports --json").json == []
+
+
+def test_an_import_of_some_frames_is_excluded_and_withdrawn(keytrack, project, clip, tmp_path):
+    def label_files(name, code):
+        keytrack(f"export a.mp4 --to yolo -o {name}", code=code)
+        return sum("labels/" in entry for entry in ZipFile(name).namelist())
+
+    clip("a.mp4", 100)
+    keytrack("add a.mp4")
+    (tmp_path / "ten.txt").write_text(rows(range(10)))
+    assert "--frames" in keytrack("import a.mp4 ten.txt --as finished").err
+    assert re.search(r"partial +0-9", keytrack("segments a.mp4").out)
+    assert label_files("part.zip", code=1) == 10
+
+    whole = keytrack("import a.mp4 ten.txt --as finished --frames 0-99 --replace --yes --json").json
+    assert label_files("whole.zip", code=0) == 100
+    keytrack("segments exclude a.mp4@0")
+    assert "excluded" in keytrack("export a.mp4 --to mot -o none.txt").err
+    assert Path("none.txt").read_text() == ""
+    keytrack("segments exclude a.mp4@0 --undo")
+
+    assert "leaves the result" in keytrack(f"imports withdraw {whole['id']}", code=2).err
+    assert label_files("still.zip", code=0) == 100
+    keytrack(f"imports withdraw {whole['id']} --yes")
+    assert label_files("again.zip", code=1) == 10
+
+
+def test_interrupting_an_import_cancels_it(keytrack, client, project, clip, tmp_path, monkeypatch):
+    clip("a.mp4", 20)
+    keytrack("add a.mp4")
+    (tmp_path / "in.txt").write_text(rows(range(20)))
+    wait, begun = Client.wait_for_import, []
+
+    def interrupted_at_the_last_moment(self, view):
+        begun.append(view)
+        wait(self, view)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Client, "wait_for_import", interrupted_at_the_last_moment)
+    assert "cancelled" in keytrack("import a.mp4 in.txt --as gold", code=130).err
+    assert [(one["state"], one["gold"]) for one in keytrack("segments a.mp4 --json").json] == [("open", None)]
+    with pytest.raises(NotFound, match="was cancelled"):
+        wait(client, begun[0])

@@ -44,3 +44,53 @@ def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
         assert sum(name.endswith(".jpg") for name in ZipFile(download.value.path()).namelist()) == 9
         click("Discard")
         expect(page.get_by_text("Test.zip")).to_have_count(0)
+
+
+def test_an_import_is_cancelled_or_withdrawn_and_gaps_are_named(console, tmp_path):
+    page, click, look = console.page, console.click, console.look
+    coded_video(tmp_path / "clip.mp4")
+    (tmp_path / "some.txt").write_text("".join(f"{n + 1},7,{10 + n},20,30,40,1,1,1\n" for n in range(60)))
+
+    def send():
+        click("Import a file")
+        page.locator("input[type=file]").set_input_files(tmp_path / "some.txt")
+        page.get_by_label("Use it as").select_option("finished")
+        click("Import")
+
+    with running(tmp_path) as server:
+        operator, cutting = server.operator(), {"segment_seconds": 1.5, "overlap_seconds": 0.3}
+        video, segments = upload(operator, tmp_path / "clip.mp4", publish=False, **cutting)
+        url, total = f"{server.url}/#/videos/{video['id']}", len(segments)
+        console.sign_in(url)
+
+        held = []
+        page.route("**/imports?*", lambda route: held.append(route))
+        with page.expect_request("**/imports?*"):
+            send()
+        click("Cancel")
+        with page.expect_response(lambda reply: reply.request.method == "DELETE") as cancelled:
+            held[0].continue_()
+        page.unroute("**/imports?*")
+        assert cancelled.value.ok and operator.get(f"/api/videos/{video['id']}/imports").json() == []
+        expect(page.get_by_text(f"0 of {total} segments finished")).to_be_visible()
+
+        send()
+        expect(page.get_by_text(f"1 of {total} segments finished, 1 partly known")).to_be_visible()
+        expect(
+            page.get_by_text(f"Partly known: only frames {segments[1]['first_frame']}\N{EN DASH}59")
+        ).to_be_visible()
+        page.get_by_label("Use of segment 1").select_option("excluded")
+        expect(page.get_by_text("Excluded: a gap in exports. Its work is kept")).to_be_visible()
+        expect(page.get_by_text("finished, 1 partly known, 1 excluded")).to_contain_text("0 of")
+        look("1-gaps")
+
+        click("Review", "link")
+        expect(page.get_by_text("This segment is excluded")).to_be_visible()
+        look("2-review")
+        page.goto(url)
+        click("Withdraw")
+        expect(page.get_by_text("The work that it brought to 2 segments leaves the result")).to_be_visible()
+        look("3-withdraw")
+        click("Withdraw")
+        expect(page.get_by_text("some.txt")).to_have_count(0)
+        expect(page.get_by_text("partly known")).to_have_count(0)

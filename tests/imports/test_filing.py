@@ -1,7 +1,5 @@
 """Imports through the gateway, with the services' handlers called by hand."""
 
-import asyncio
-
 from sqlmodel import update
 
 from keytrack.db.tables.crowd import Gold
@@ -9,37 +7,15 @@ from keytrack.db.tables.ingest import Ingest
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.money import Payment
 from keytrack.db.tables.quality import Reputation
-from keytrack.events.catalogue import ImportRead, ImportRequested, JobAccepted
-from keytrack_api.imports.filing import file_import
+from keytrack.events.catalogue import ImportRequested, JobAccepted
 from keytrack_stitcher.service import stitch
-from keytrack_tracker.imports.handler import read
-from tests.formats.samples import annotations, boxes_of, parsed, walker, written
+from tests.formats.samples import annotations, boxes_of, parsed, walker
+from tests.imports.desk import imported
 from tests.stitching.videos import Scene
 from tests.support.gateway import Campaign, ok, refused, track
 from tests.support.rows import all_rows, emitted
 
 MODEL = annotations(walker(1, range(280), speed=1), walker(2, range(280), x=400, label="car"))
-
-
-async def send(campaign, content, use, **options):
-    text = content if isinstance(content, str) else written(content, "json")
-    url = f"/api/videos/{campaign.video.id}/imports"
-    return await ok(
-        campaign.operator.post(url, params={"use": use, "name": "a.txt", **options}, content=text)
-    )
-
-
-async def imported(campaign, content, use, **options):
-    """Two replicas file it at once."""
-    view, context = await send(campaign, content, use, **options), campaign.context
-    await read(context, ImportRequested(import_id=view["id"]))
-    if (event := ImportRead(import_id=view["id"])) in await emitted(context, ImportRead):
-        filing = asyncio.gather(file_import(context, event), file_import(context, event))
-        while not filing.done():
-            await campaign.check_all()
-            await asyncio.sleep(0.02)
-        await filing
-    return await ok(campaign.operator.get(f"/api/imports/{view['id']}"))
 
 
 async def result(campaign):

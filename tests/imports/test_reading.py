@@ -23,6 +23,7 @@ def read(tmp_path):
         target = Target(VIDEO, False, labels, SEGMENTS)
         *parts, summary = read_import(tmp_path / "file", ImportOptions(use=use, **options), target, tmp_path)
         works = [work for part in parts for work in Part.model_validate_json(part.read_text()).segments]
+        read.known = {int(work.segment_id): work.known for work in works}
         return {int(work.segment_id): work.pieces for work in works}, summary
 
     return read
@@ -66,20 +67,24 @@ def test_key_frames_and_timelines_land_in_each_segment(read):
 @pytest.mark.parametrize(
     ("frames", "header", "options", "segments"),
     [
-        (range(5, 270), {}, {}, [0, 1, 2]),
-        (range(150), {}, {}, [0]),
-        (range(150), {}, {"use": "start"}, [0, 1, 2]),
-        (range(150), {}, {"last_frame": 279}, [0, 1, 2]),
-        (range(280), {}, {"first_frame": 90, "last_frame": 200}, [1]),
-        ([*range(100), *range(180, 280)], {}, {}, [0, 2]),
-        (range(20), {"video": VIDEO}, {}, [0, 1, 2]),
-        (range(20), {"video": VideoFacts("", 1280, 720, 200)}, {}, [0, 1]),
-        (range(20), {"video": VIDEO, "gaps": (Gap(150, 150, ""),)}, {}, [0, 2]),
+        (range(5, 270), {}, {}, {0: (5, 99), 1: None, 2: (180, 269)}),
+        (range(100), {}, {}, {0: None}),
+        (range(150), {}, {}, {0: None, 1: (90, 149)}),
+        (range(92, 98), {}, {}, {1: (92, 97)}),
+        (range(80, 98), {}, {}, {0: (80, 97)}),
+        (range(150), {}, {"use": "start"}, {0: None, 1: None, 2: None}),
+        (range(150), {}, {"last_frame": 279}, {0: None, 1: None, 2: None}),
+        (range(280), {}, {"first_frame": 90, "last_frame": 200}, {1: None, 2: (180, 200)}),
+        ([*range(100), *range(180, 280)], {}, {}, {0: None, 2: None}),
+        (range(20), {"video": VIDEO}, {}, {0: None, 1: None, 2: None}),
+        (range(20), {"video": VideoFacts("", 1280, 720, 200)}, {}, {0: None, 1: None, 2: (180, 199)}),
+        (range(20), {"video": VIDEO, "gaps": (Gap(150, 150, ""),)}, {}, {0: None, 1: (90, 149), 2: None}),
+        (range(20), {"video": VIDEO, "gaps": (Gap(100, 179, ""),)}, {}, {0: None, 2: None}),
     ],
 )
 def test_only_what_the_file_speaks_for_counts_as_finished(read, frames, header, options, segments):
-    pieces, summary = read(annotations(walker(1, frames), **header), **options)
-    assert list(pieces) == segments
+    _, summary = read(annotations(walker(1, frames), **header), **options)
+    assert read.known == segments
     assert (summary.boxes < len(frames)) == any("left out" in note for note in summary.notes)
 
 
@@ -120,7 +125,7 @@ def test_a_file_of_every_fifth_frame_is_filled_if_it_or_the_user_says_so(read):
     ("tracks", "options", "cause"),
     [
         ([walker(1, range(281))], {}, "frame 280, but clip.mp4 has frames 0 to 279"),
-        ([walker(1, range(120, 130))], {}, "spans no whole segment"),
+        ([walker(1, range(120, 130))], {"first_frame": 300}, "speaks for none of the frames"),
         ([], {"last_frame": 279}, "has no boxes"),
         ([walker(1, range(280))], {"label": ["person=Bus"]}, "no label 'Bus'"),
         (

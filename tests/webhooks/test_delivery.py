@@ -110,6 +110,14 @@ async def test_excluding_the_last_open_segment_finishes_a_video(hooked):
     assert (news["data"]["segments"], news["data"]["excluded_segments"]) == (2, 1)
 
 
+async def test_excluding_a_finished_segment_is_announced(hooked):
+    await hooked.finish(0, 1)
+    await hooked.heard()
+    url = f"/api/segments/{hooked.campaign.segments[1].id}"
+    await ok(hooked.campaign.operator.patch(url, json={"excluded": True}))
+    assert [news["data"]["excluded_segments"] for news in await hooked.heard()] == [0, 1]
+
+
 async def test_an_ingest_that_was_given_up_on_is_announced_to_its_own_project_only(hooked):
     context = hooked.campaign.context
     ours = await add_video(context, project_id=hooked.campaign.video.project_id)

@@ -146,8 +146,12 @@ class Client(Operations):
         return export
 
     def wait_for_import(self, begun: models.ImportView) -> models.ImportView:
+        """Until it is ready. To cancel it, call `delete_import` with `withdraw_work`."""
         while begun.state == "reading":
-            begun = self.show_import(begun.id, wait=30)
+            try:
+                begun = self.show_import(begun.id, wait=30)
+            except NotFound:
+                raise NotFound(f"The import of {begun.name} was cancelled, or its video deleted.") from None
         if begun.state == "failed":
             raise BadInput(begun.error)
         return begun

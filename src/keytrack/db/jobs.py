@@ -13,7 +13,7 @@ from keytrack.db.tables.jobs import CurrentSubmission, Job, JobState
 NEXT_STATES: dict[JobState, set[JobState]] = {
     "open": {"leased", "withdrawn"},
     "leased": {"checking", "returned"},
-    "checking": {"accepted", "leased"},
+    "checking": {"accepted", "leased", "discarded"},
     "accepted": {"discarded"},
 }
 

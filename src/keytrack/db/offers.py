@@ -9,6 +9,7 @@ from keytrack.db.tables.crowd import PilotSegment
 from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.projects import SegmentMark, Video
+from keytrack.db.tables.work import IS_PARTIAL, Submission
 
 # For a query that has Segment and Video.
 EXCLUDED = exists().where(col(SegmentMark.segment_id) == Segment.id, col(SegmentMark.excluded))
@@ -40,16 +41,17 @@ async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
 
 
 def segment_counts() -> Select[str, int, int, int]:
-    """By video: all its segments, the finished ones, and the excluded among the rest."""
+    """By video: all its segments, the wholly finished ones that are not excluded, and the excluded."""
     finished = col(CurrentSubmission.segment_id).is_not(None)
     return (
         select(
             Segment.video_id,
             func.count(),
-            func.count().filter(finished),
-            func.count().filter(~finished, EXCLUDED),
+            func.count().filter(finished, ~IS_PARTIAL, ~EXCLUDED),
+            func.count().filter(EXCLUDED),
         )
         .join(Video)
         .outerjoin(CurrentSubmission)
+        .outerjoin(Submission)
         .group_by(Segment.video_id)
     )

@@ -3,10 +3,11 @@
 from sqlmodel import col, select
 
 from keytrack.db.database import Transaction
+from keytrack.db.import_links import update_import_links
 from keytrack.db.jobs import move_job, reopen
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission
+from keytrack.db.tables.work import IS_PARTIAL, Submission
 from keytrack.events.catalogue import JobAccepted
 
 
@@ -19,7 +20,7 @@ async def discard(transaction: Transaction, job: Job, reason: str) -> None:
 
 
 async def choose_current(transaction: Transaction, job: Job) -> None:
-    """An operator's submission stands above a worker's, then the later above the earlier."""
+    """Whole work stands above a partial import, an operator's above a worker's, later above earlier."""
     segment = await transaction.get_one(Segment, job.segment_id, with_for_update={"key_share": True})
     ranked = (
         select(Submission.id)
@@ -30,8 +31,9 @@ async def choose_current(transaction: Transaction, job: Job) -> None:
             col(Job.settled),
             col(Job.kind).in_(("pool", "own")),
         )
-        .order_by(col(Job.kind) == "pool", col(Submission.created_at).desc())
+        .order_by(IS_PARTIAL, col(Job.kind) == "pool", col(Submission.created_at).desc())
     )
+    await update_import_links(transaction, segment)
     best = (await transaction.exec(ranked.limit(1))).first()
     current = await transaction.get(CurrentSubmission, segment.id)
     if best == (current.submission_id if current else None):

@@ -10,7 +10,7 @@ from keytrack_cli.layout import group
 from keytrack_cli.output import bars, confirm, counted, tell
 from keytrack_cli.remote import Id, Remote, VideoName, Yes, in_project, on_server
 
-imports = group("imports", "List a video's imports, or withdraw a starting point.")
+imports = group("imports", "List a video's imports, or withdraw one.")
 
 
 @in_project
@@ -68,9 +68,14 @@ def import_(
             first_frame=first,
             last_frame=last,
         )
-        progress.remove_task(task)
-        progress.add_task("Reading", total=None)
-        view = at.client.wait_for_import(view)
+        try:
+            progress.remove_task(task)
+            progress.add_task("Reading", total=None)
+            view = at.client.wait_for_import(view)
+        except KeyboardInterrupt:
+            at.client.delete_import(view.id, withdraw_work=True)
+            tell("The import was cancelled, and the video is as it was.")
+            raise
     for note in view.notes:
         tell(note)
     taken = f"{counted(view.tracks, 'track')} and {counted(view.keys, 'key frame')}"
@@ -87,7 +92,13 @@ def list_imports(at: Remote, name: VideoName) -> None:
 
 @imports.command()
 @on_server
-def withdraw(at: Remote, import_id: Id) -> None:
-    """Stop giving workers a starting point. Finished work stays."""
-    at.client.delete_import(import_id)
-    at.done("Withdrawn.")
+def withdraw(at: Remote, import_id: Id, yes: Yes = False) -> None:
+    """Cancel an import, or take it back. Earlier work stands again, and people's corrections stay."""
+    view = at.client.show_import(import_id)
+    corrected = counted(view.corrected_segments, "segment")
+    stays = f" People's later work on {corrected} stays." * bool(view.corrected_segments)
+    if view.use != "start" and view.state != "reading" and view.segments:
+        taken = counted(view.segments, "segment")
+        confirm(f"The work that {view.name} brought to {taken} leaves the result.{stays}", yes)
+    at.client.delete_import(import_id, withdraw_work=True)
+    at.done(f"Withdrawn.{stays}")

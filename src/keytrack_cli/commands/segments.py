@@ -38,6 +38,7 @@ def list_segments(at: Remote, name: VideoName) -> None:
             "last frame": lambda segment: segment.first_frame + segment.frames - 1,
             "shot": "shot",
             "state": "state",
+            "known frames": lambda segment: (known := segment.known_frames) and f"{known.first}-{known.last}",
             "gold": "gold",
             "excluded": "excluded",
             "uncut": "continues",
@@ -50,7 +51,7 @@ def list_segments(at: Remote, name: VideoName) -> None:
 @segments.command()
 @in_project
 def exclude(at: Remote, places: Places, undo: Undo = False) -> None:
-    """Never offer these to workers."""
+    """Make these gaps: no worker is offered them, and no export has them. Their work is kept."""
     _mark(at, places, excluded=not undo)
 
 

@@ -23,6 +23,7 @@ VIDEO_COLUMNS: "dict[str, str | Callable[[VideoView], object]]" = {
     "size": lambda video: f"{video.width}x{video.height}" if video.width else None,
     "segments": "segments",
     "finished": "finished_segments",
+    "partial": lambda video: video.partial_segments or None,
     "excluded": lambda video: video.excluded_segments or None,
     "published": lambda video: "paused" if video.paused else video.published,
     "error": "error",

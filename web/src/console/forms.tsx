@@ -13,22 +13,28 @@ interface AskProps {
   title: string;
   action: string;
   wide?: boolean;
-  onSubmit: (field: (name: string) => string) => Promise<unknown>;
+  /** `cancelled` aborts if the person cancels the dialog while this is at work. */
+  onSubmit: (field: (name: string) => string, cancelled: AbortSignal) => Promise<unknown>;
   children?: ComponentChildren;
 }
 
 /** A button that opens a form in a dialog, which closes once the form has succeeded. */
 export function Ask({ button, look, title, action, wide, onSubmit, children }: AskProps) {
-  const [open, setOpen] = useState(false);
-  const close = () => setOpen(false);
+  const [open, setOpen] = useState<AbortController>();
+  const close = () => setOpen((now) => (now === open ? undefined : now));
+  const cancel = () => (open?.abort(), close());
   return (
     <>
-      <button type="button" class={look} onClick={() => setOpen(true)}>
+      <button type="button" class={look} onClick={() => setOpen(new AbortController())}>
         {button}
       </button>
       {open && (
-        <Dialog title={title} onClose={close} wide={wide}>
-          <Form action={action} onCancel={close} onSubmit={(field) => onSubmit(field).then(close)}>
+        <Dialog title={title} onClose={cancel} wide={wide}>
+          <Form
+            action={action}
+            onCancel={cancel}
+            onSubmit={(field) => onSubmit(field, open.signal).then(close)}
+          >
             {children}
           </Form>
         </Dialog>
@@ -69,7 +75,7 @@ export function Act({
 export function Panel(props: {
   title: string;
   values: unknown;
-  onSubmit: AskProps["onSubmit"];
+  onSubmit: (field: (name: string) => string) => Promise<unknown>;
   children: ComponentChildren;
 }) {
   const [status, setStatus] = useState("");

@@ -13,7 +13,7 @@ from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.quality import Grading
-from keytrack.db.tables.work import SubmittedTrack
+from keytrack.db.tables.work import Submission, SubmittedTrack
 from keytrack.errors import Conflict
 from keytrack.tracks import Id, Track, Value
 from keytrack_api.access.callers import OPERATORS_ONLY
@@ -76,6 +76,10 @@ async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) 
     if job is None or job.kind != "own":
         raise Conflict(
             "A gold segment needs an operator's own work as its truth. Open it, check it and submit it."
+        )
+    if (await transaction.get_one(Submission, job.submission_id)).known_frames:
+        raise Conflict(
+            "An import covers only some of this segment's frames. Open it, finish it and submit it."
         )
     scope = scope_of(project, video)
     if not any(

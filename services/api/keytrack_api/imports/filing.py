@@ -9,11 +9,12 @@ from sqlmodel import col, select
 from keytrack.context import Context
 from keytrack.db.budget import lock_project
 from keytrack.db.database import Transaction
+from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
+from keytrack.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
 from keytrack.db.waiting import left_over
 from keytrack.errors import BadInput, Conflict
 from keytrack.events.catalogue import ImportRead, JobSubmitted
@@ -52,9 +53,10 @@ async def file_import(context: Context, event: ImportRead) -> None:
 
     if behind := await left_over(unchecked):
         raise ChecksBehind(f"{len(behind)} segments are not accepted yet. Is the turk service running?")
+    whole = filed.join(Submission).where(~IS_PARTIAL)
     async with context.db.read() as session:
-        golds = (await session.exec(filed)).all() if request.options.use == "gold" else []
-    empty = len(golds) - sum([await _make_gold(context, segment_id) for segment_id in golds])
+        golds = (await session.exec(whole)).all() if request.options.use == "gold" else []
+    empty = len(golds) - sum([await _make_gold(context, request, segment_id) for segment_id in golds])
     async with context.db.write() as transaction:
         if current := await transaction.get(Import, request.id):
             current.done, current.empty = True, empty
@@ -77,7 +79,11 @@ async def _file_part(context: Context, request: Import, number: int, part: Part)
             taken = set() if is_free else await _holding_work(transaction, part)
             current.skipped += len(taken)
             for work in part.segments:
-                if work.segment_id not in taken:
+                if work.segment_id in taken:
+                    continue
+                if await _knows_more(transaction, work):
+                    current.kept += 1
+                else:
                     await _submit(transaction, request, project, scope_of(project, video), work)
             await transaction.commit()
     return True
@@ -96,6 +102,21 @@ async def _holding_work(transaction: Transaction, part: Part) -> set[str]:
     return set(await transaction.exec(query))
 
 
+async def _knows_more(transaction: Transaction, work: SegmentWork) -> bool:
+    """Whether the segment's work covers frames that this would leave unknown."""
+    if work.known is None:
+        return False
+    first, last = work.known
+    wider = select(Job.id).where(
+        Job.segment_id == work.segment_id,
+        col(Job.kind).in_(("pool", "own")),
+        col(Job.state).in_(("checking", "accepted")),
+        Submission.id == Job.submission_id,
+        ~IS_PARTIAL | (col(Submission.known_first) < first) | (col(Submission.known_last) > last),
+    )
+    return (await transaction.exec(wider.limit(1))).first() is not None
+
+
 async def _submit(
     transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentWork
 ) -> None:
@@ -104,6 +125,8 @@ async def _submit(
     job = Job(project_id=project.id, segment_id=segment.id, kind="own", state="withdrawn", scope=scope)
     submission = Submission(job_id=job.id, revision=0)
     if not is_start:
+        submission.import_id = request.id
+        submission.known_first, submission.known_last = work.known or (None, None)
         job.state, job.holder_id = "checking", request.account_id
         job.submission_id = job.based_on = submission.id
         transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
@@ -156,14 +179,21 @@ async def _join(
             Tip(piece.follows, found[0], found[1], piece.track),
             Tip(segment.number, segment.first_frame, submission.id, piece.track),
         )
-        await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)
+        link = await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)
+        link.imported = link.dormant = True  # until both segments are accepted
 
 
-async def _make_gold(context: Context, segment_id: str) -> bool:
+async def _make_gold(context: Context, request: Import, segment_id: str) -> bool:
     with suppress(Conflict):  # It has no objects, so it stays finished work.
         async with context.db.write() as transaction:
-            if segment := await transaction.get(Segment, segment_id):
-                await mark_gold(transaction, segment, practice=False)
+            if not (video := await transaction.get(Video, request.video_id)):
+                return False
+            await lock_project(transaction, video.project_id)
+            if imported := await transaction.get(ImportedSegment, (request.id, segment_id)):
+                gold = await transaction.get(Gold, segment_id)
+                imported.made_gold |= gold is None
+                segment = await transaction.get_one(Segment, segment_id)
+                await mark_gold(transaction, segment, practice=bool(gold and gold.practice))
                 await transaction.commit()
                 return True
     return False

@@ -7,14 +7,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 from sqlalchemy import func
-from sqlmodel import col, delete, select
+from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.budget import lock_project
 from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.db.tables.projects import Video
-from keytrack.db.tables.work import Submission, TrackRow
-from keytrack.errors import Conflict
 from keytrack.events.catalogue import ImportRequested, MediaLeft
 from keytrack.formats import format_named
 from keytrack.imports import ImportOptions, Summary, Use
@@ -24,7 +22,9 @@ from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.failures import given_up
 from keytrack_api.files import ANY_FILE, chunks_of
 from keytrack_api.housekeeping import expect_media
+from keytrack_api.imports.notes import count_corrected, filing_notes
 from keytrack_api.imports.starts import warnings
+from keytrack_api.imports.withdrawing import withdraw_finished, withdraw_starts
 from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["imports"], dependencies=OPERATORS_ONLY)
@@ -42,6 +42,7 @@ class ImportView(View):
         error=None,
         format="mot",
         segments=3,
+        corrected_segments=0,
         tracks=12,
         boxes=6400,
         keys=210,
@@ -57,6 +58,7 @@ class ImportView(View):
     error: str | None
     format: str | None
     segments: int = Field(description="Imported so far.")
+    corrected_segments: int = Field(description="Where a person's later work stands, and would stay.")
     tracks: int
     boxes: int
     keys: int = Field(description="Key frames, after thinning.")
@@ -72,12 +74,7 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     error = None if request.done else (result and result.error) or dead
     summary, use = result.summary if result else Summary(), request.options.use
     notes = list(summary.notes)
-    if request.skipped:
-        notes.append(
-            f"{request.skipped} segments hold work and were left alone; replace imports into them too"
-        )
-    if request.empty:
-        notes.append(f"{request.empty} segments have no objects, so they are finished but not gold")
+    notes += await filing_notes(session, request)
     if use == "start" and request.done:
         notes += await warnings(session, request)
     return ImportView(
@@ -88,6 +85,7 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
         state="failed" if error else "ready" if request.done else "reading",
         error=error,
         segments=segments,
+        corrected_segments=await count_corrected(session, request),
         notes=notes,
     )
 
@@ -139,20 +137,26 @@ async def show_import(context: Ctx, import_id: Id, wait: Wait = 0) -> ImportView
 
 
 @router.delete("/imports/{import_id}", status_code=204)
-async def delete_import(context: Ctx, import_id: Id) -> None:
-    """New jobs no longer begin with this starting point. Finished work and gold stay."""
+async def delete_import(
+    context: Ctx,
+    import_id: Id,
+    withdraw_work: Annotated[bool, Query(description="Take its finished work and its gold out too.")] = False,
+) -> None:
+    """Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+
+    The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
+    after cancelling, the video is as it was before, except that people's later corrections stay.
+    """
     async with context.db.write() as transaction:
-        row = await find(transaction, Import, import_id)
-        await lock_project(transaction, (await find(transaction, Video, row.video_id)).project_id)
-        view = await _view(transaction, import_id)
-        if view.state == "reading" and view.segments and view.use != "start":
-            raise Conflict("This import is half done. Wait until it is ready.")
-        starts = (
-            select(Submission.job_id)
-            .join(ImportedSegment)
-            .where(ImportedSegment.import_id == import_id, ImportedSegment.is_start)
-        )
-        await transaction.exec(delete(TrackRow).where(col(TrackRow.job_id).in_(starts)))
+        video_id = (await find(transaction, Import, import_id)).video_id
+        await lock_project(transaction, (await find(transaction, Video, video_id)).project_id)
+        transaction.expire_all()  # It may have come further while this waited for the lock.
+        row = await find(transaction, Import, import_id, lock=True)
+        if row.options.use == "start":
+            await withdraw_starts(transaction, row)
+        elif withdraw_work or (await _view(transaction, import_id)).state == "reading":
+            await withdraw_finished(transaction, row)
         await transaction.delete(row)
         transaction.emit(MediaLeft(owner_id=import_id, prefix=row.prefix))
+        transaction.hint(import_id)
         await transaction.commit()

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, ScalarSelect, exists, func
 from sqlmodel import col, delete, select
 
 from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Project, Video
+from keytrack.db.tables.projects import Project, SegmentMark, Video
 from keytrack.db.tables.review import Dismissal
 from keytrack.db.tables.stitcher import Cause, Doubt, TrackNumber
 from keytrack.tracks import Frame, Id
@@ -92,7 +92,12 @@ async def list_doubts(
 ) -> Doubts:
     """Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree."""
     looked_at = exists().where(col(Dismissal.doubt_id) == Doubt.id)
-    which = col(Doubt.video_id) == video_id, looked_at if dismissed else ~looked_at
+    excluded = (
+        select(Segment.number).join(SegmentMark).where(Segment.video_id == video_id, SegmentMark.excluded)
+    )
+    # A doubt about a border is filed halfway between the numbers of its two segments.
+    in_result = ((col(Doubt.filed_under) + half).not_in(excluded.correlate(None)) for half in (-0.5, 0, 0.5))
+    which = col(Doubt.video_id) == video_id, looked_at if dismissed else ~looked_at, *in_result
     order = col(Doubt.weight).desc(), col(Doubt.frame), col(Doubt.id)
     page = select(Doubt.id).where(*which).order_by(*order).offset(first).limit(limit)
     query = select(

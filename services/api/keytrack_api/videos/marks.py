@@ -21,7 +21,10 @@ class SegmentChange(Value):
 
     model_config = example(excluded=True)
 
-    excluded: bool | None = Field(default=None, description="Never offer it to workers. Work on it is kept.")
+    excluded: bool | None = Field(
+        default=None,
+        description="Make it a gap: no worker is offered it, and no export has it. Work on it is kept.",
+    )
     continues: bool | None = Field(
         default=None, description="Undo the cut before it, so that tracks run across."
     )

@@ -13,6 +13,7 @@ from keytrack.db.tables.crowd import Gold
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
 from keytrack.db.tables.projects import SegmentMark, Video
+from keytrack.db.tables.work import Submission
 from keytrack.tracks import Frame, Id
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, View, example, find
@@ -20,6 +21,8 @@ from keytrack_api.files import file_reply, send
 from keytrack_api.money.totals import EARNED_BY_JOB
 
 router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
+
+SegmentProgress = Literal["open", "working", "partial", "finished"]
 
 
 class JobSummary(View):
@@ -32,6 +35,11 @@ class JobSummary(View):
     reason: str | None = Field(description="Why it was returned or discarded.")
 
 
+class KnownFrames(View):
+    first: int
+    last: int
+
+
 class SegmentView(View):
     model_config = example(
         id="e84b0d6a17c2f935",
@@ -40,6 +48,7 @@ class SegmentView(View):
         first_frame=0,
         frames=250,
         state="open",
+        known_frames=None,
         gold=None,
         excluded=False,
         continues=False,
@@ -51,9 +60,10 @@ class SegmentView(View):
     shot: int = Field(description="Neighbours overlap, and are stitched, only within a shot.")
     first_frame: int
     frames: int
-    state: Literal["open", "working", "finished"]
+    state: SegmentProgress = Field(description="`partial`: an import covers only some of its frames.")
+    known_frames: KnownFrames | None = Field(description="Those frames, if it is partial.")
     gold: Literal["test", "practice"] | None
-    excluded: bool
+    excluded: bool = Field(description="It is a gap in the result, whatever its state.")
     continues: bool = Field(description="The cut before it has been undone.")
     jobs: list[JobSummary] = Field(
         description="Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."
@@ -71,10 +81,12 @@ async def list_segments(
     """The video's segments in order of time, as far as they have been cut."""
     page = (Segment.video_id == video_id, Segment.number >= first, Segment.number - first < limit)
     segments = (
-        select(Segment, CurrentSubmission, Gold, SegmentMark)
+        select(Segment, Submission, Gold, SegmentMark)
+        .select_from(Segment)
         .outerjoin(CurrentSubmission)
-        .outerjoin(Gold)
-        .outerjoin(SegmentMark)
+        .outerjoin(Submission)
+        .outerjoin(Gold, col(Gold.segment_id) == Segment.id)
+        .outerjoin(SegmentMark, col(SegmentMark.segment_id) == Segment.id)
     )
     # An operator who only looked took nothing.
     worked = (col(Job.kind) == "own") & ((col(Job.revision) > 0) | col(Job.submission_id).is_not(None))
@@ -97,6 +109,7 @@ async def list_segments(
                 **dict(segment),
                 **dict(mark or SegmentMark(segment_id=segment.id)),
                 state=_state(current, jobs[segment.id]),
+                known_frames=_known(current),
                 gold=gold and ("practice" if gold.practice else "test"),
                 jobs=[] if for_reviewer else jobs[segment.id],
             )
@@ -106,11 +119,14 @@ async def list_segments(
         ]
 
 
-def _state(
-    current: CurrentSubmission | None, jobs: list[JobSummary]
-) -> Literal["open", "working", "finished"]:
+def _known(current: Submission | None) -> KnownFrames | None:
+    known = current and current.known_frames
+    return KnownFrames(first=known[0], last=known[1]) if known else None
+
+
+def _state(current: Submission | None, jobs: list[JobSummary]) -> SegmentProgress:
     if current:
-        return "finished"
+        return "partial" if current.known_frames else "finished"
     return "working" if any(job.state in ("leased", "checking", "accepted") for job in jobs) else "open"
 
 

@@ -4,13 +4,15 @@ from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.offers import segment_counts
-from keytrack.db.tables.ingest import Ingest
+from keytrack.db.offers import EXCLUDED, segment_counts
+from keytrack.db.tables.ingest import Ingest, Segment
+from keytrack.db.tables.jobs import CurrentSubmission
 from keytrack.db.tables.projects import Video
+from keytrack.db.tables.work import IS_PARTIAL, Submission
 from keytrack.schedule import Schedule
 from keytrack.tracks import Box
 from keytrack_api.common import View, example, find
@@ -33,6 +35,7 @@ class VideoView(View):
         frames=700,
         segments=3,
         finished_segments=1,
+        partial_segments=0,
         excluded_segments=0,
         schedule=None,
         ignore_regions=[],
@@ -55,7 +58,8 @@ class VideoView(View):
     frames: int
     segments: int
     finished_segments: int
-    excluded_segments: int = Field(description="Among the unfinished.")
+    partial_segments: int = Field(description="An import covers only some of their frames. Not finished.")
+    excluded_segments: int = Field(description="They count as neither, whatever work they hold.")
     schedule: Schedule | None = Field(description="Null for the project's.")
     ignore_regions: tuple[Box, ...]
     published: bool
@@ -65,6 +69,10 @@ class VideoView(View):
 
 async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> list[VideoView]:
     counts = {video_id: rest for video_id, *rest in await session.exec(segment_counts().where(*which))}
+    in_part = select(Segment.video_id, func.count()).join(Video).join(CurrentSubmission).join(Submission)
+    partial = dict(
+        (await session.exec(in_part.where(IS_PARTIAL, ~EXCLUDED, *which).group_by(Segment.video_id))).all()
+    )
     query = select(Video, Ingest, given_up(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
     views = []
     for video, ingest, failure in await session.exec(query.order_by(col(Video.created_at))):
@@ -76,7 +84,11 @@ async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> lis
             facts |= {"state": "failed", "error": failure}
         views.append(
             VideoView(
-                **facts | dict(video), segments=count, finished_segments=done, excluded_segments=excluded
+                **facts | dict(video),
+                segments=count,
+                finished_segments=done,
+                partial_segments=partial.get(video.id, 0),
+                excluded_segments=excluded,
             )
         )
     return views

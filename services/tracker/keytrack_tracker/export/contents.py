@@ -9,7 +9,7 @@ from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Project, SegmentMark, Video, scope_of
+from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.formats import FileLabel, Gap, Header, VideoFacts
 from keytrack.labels import Label
 from keytrack.stitching.authorship import Overlap
@@ -37,7 +37,7 @@ class Contents:
 
     @property
     def finished(self) -> int:
-        return sum(bool(segment.stitched) for segment in self.segments)
+        return sum(bool(segment.exported) for segment in self.segments)
 
 
 async def read_contents(session: AsyncSession, video: Video, with_times: bool) -> Contents | None:
@@ -56,14 +56,12 @@ async def read_contents(session: AsyncSession, video: Video, with_times: bool) -
         overlaps |= await stitched_overlaps(session, segments[max(first - 1, 0) : some.stop], numbers)
         if timestamps is not None:
             await _fill_timestamps(session, video.id, some, timestamps)
-    marked = select(SegmentMark.segment_id).join(Segment).where(Segment.video_id == video.id)
-    excluded = set(await session.exec(marked.where(SegmentMark.excluded)))
     header = Header(
         tuple(
             FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
         ),
         VideoFacts(video.name, ingest.width, ingest.height, frames, timestamps, ingest.rate),
-        _gaps(ingest, segments, excluded),
+        _gaps(ingest, segments),
         scope_of(project, video),
     )
     return Contents(header, project.labels, segments, numbers, overlaps, video.source_key)
@@ -79,12 +77,12 @@ async def _fill_timestamps(
         timestamps[first : first + frames] = np.frombuffer(seconds, "<f8")
 
 
-def _gaps(ingest: Ingest, segments: Sequence[SegmentState], excluded: set[str]) -> tuple[Gap, ...]:
+def _gaps(ingest: Ingest, segments: Sequence[SegmentState]) -> tuple[Gap, ...]:
     cut = range(segments[0].frames.start, segments[-1].frames.stop)
     # Until a video is read to its end, it has to be taken to go on.
     end = max(ingest.frames, cut.stop + (ingest.state != "ready"))
-    finished = [segment.frames for segment in segments if segment.stitched]
-    left_out = uncovered(cut, finished + [s.frames for s in segments if s.id not in excluded])
+    finished = [segment.exported for segment in segments]
+    left_out = uncovered(cut, finished + [s.frames for s in segments if not s.excluded])
     holes = [
         (range(cut.start), _NO_SEGMENT["ready"]),
         *((hole, "no finished segment covers them") for hole in uncovered(cut, finished + left_out)),

@@ -13,22 +13,23 @@ from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
 from keytrack.paths import SUREST, empty_path, path_to_bytes
 from keytrack.tracks import LARGEST_JOB, MOST_TRACKS, Change, Flip, Track
-from keytrack_tracker.imports.target import Place
+from keytrack_tracker.imports.target import Covered
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
 PLACED_BY_HAND = 0.34
 
 
 def cut(
-    tracks: Sequence[FileTrack], segments: Sequence[Place], tolerance: float | None
+    tracks: Sequence[FileTrack], covered: Sequence[Covered], tolerance: float | None
 ) -> Iterator[SegmentWork]:
     """A track has one id in all segments, so a worker is not offered it again from the segment before."""
+    segments, known = [each.segment for each in covered], [each.known for each in covered]
     starts, stops = np.array([(s.frames.start, s.frames.stop) for s in segments]).T
     present = defaultdict(list)
     for track in tracks:
         frames, name = track.path.frames, new_id()
         for place in range(stops.searchsorted(frames[0], "right"), starts.searchsorted(frames[-1], "right")):
-            if len(track.path.within(segments[place].frames)):
+            if len(track.path.within(known[place])):
                 present[place].append((track, name))
     last_seen: dict[str, tuple[int, int]] = {}  # the segment's number, and the track's last frame in it
     for place, segment in enumerate(segments):
@@ -40,17 +41,18 @@ def cut(
             )
         pieces = []
         for track, name in present[place]:
-            path = track.path.within(segment.frames)
+            path = track.path.within(known[place])
             number, frame = last_seen.get(name, (None, 0))
             last_seen[name] = segment.number, int(path.frames[-1])
-            follows = number if frame < segment.frames.start else None
+            follows = number if frame < known[place].start else None
             pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
         if sum(len(piece.track.model_dump_json()) for piece in pieces) > LARGEST_JOB:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "
                 f"{LARGEST_JOB // 10**6} MB that a segment can hold. Raise the tolerance."
             )
-        yield SegmentWork(segment_id=segment.id, pieces=tuple(pieces))
+        part = None if known[place] == segment.frames else (known[place][0], known[place][-1])
+        yield SegmentWork(segment_id=segment.id, pieces=tuple(pieces), known=part)
 
 
 def _piece(

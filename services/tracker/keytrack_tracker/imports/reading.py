@@ -13,7 +13,7 @@ from keytrack.formats.fitting import bridged, drawn_size, on_video
 from keytrack.imports import ImportOptions, Part, SegmentWork, Summary
 from keytrack_tracker.imports.cutting import cut
 from keytrack_tracker.imports.labels import relabelled
-from keytrack_tracker.imports.target import Place, Target, covered
+from keytrack_tracker.imports.target import Covered, Target, covered
 
 # A part is filed in one transaction, on the gateway's event loop.
 PIECES_A_PART, SEGMENTS_A_PART = 100, 10
@@ -32,17 +32,15 @@ def read_import(path: Path, options: ImportOptions, target: Target, folder: Path
     tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
     tracks = _filled(tracks, max(options.fill, file.header.every - 1), notes)
     if not segments:
-        first, last = target.segments[0].frames[0], target.segments[0].frames[-1]
         raise BadInput(
-            f"The file spans no whole segment; the first is frames {first} to {last}. "
-            "If the frames around its boxes are known to be empty, say how far with last_frame. "
-            "Otherwise import it as a start."
+            "The file speaks for none of the frames that the video was cut into, which are "
+            f"{target.segments[0].frames[0]} to {target.segments[-1].frames[-1]}."
         )
     boxes = _boxes_in(tracks, segments)
     if left := sum(len(track.path) for track in tracks) - boxes:
         notes.append(
-            f"{left} boxes were left out, since the file does not span their segments; first_frame and "
-            "last_frame say what it covers"
+            f"{left} boxes were left out: they are outside the frames that were asked for, or beyond a gap "
+            "in their segment"
         )
 
     part: list[SegmentWork] = []
@@ -52,7 +50,7 @@ def read_import(path: Path, options: ImportOptions, target: Target, folder: Path
         ids.update(piece.track.id for piece in work.pieces)
         keys += sum(len(piece.track.keys) for piece in work.pieces)
         is_full = len(part) == SEGMENTS_A_PART or sum(len(each.pieces) for each in part) >= PIECES_A_PART
-        if is_full or work.segment_id == segments[-1].id:
+        if is_full or work.segment_id == segments[-1].segment.id:
             (folder / work.segment_id).write_text(Part(segments=tuple(part)).model_dump_json(), "utf-8")
             yield folder / work.segment_id
             part = []
@@ -80,8 +78,10 @@ def _filled(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list
     return filled
 
 
-def _boxes_in(tracks: Sequence[FileTrack], segments: Sequence[Place]) -> int:
-    inside = np.zeros(max(segments[-1].frames.stop, *(track.last_frame + 1 for track in tracks), 0), bool)
+def _boxes_in(tracks: Sequence[FileTrack], segments: Sequence[Covered]) -> int:
+    inside = np.zeros(
+        max(segments[-1].segment.frames.stop, *(track.last_frame + 1 for track in tracks), 0), bool
+    )
     for segment in segments:
-        inside[segment.frames.start : segment.frames.stop] = True
+        inside[segment.known.start : segment.known.stop] = True
     return sum(int(inside[track.path.frames].sum()) for track in tracks)

@@ -8,6 +8,7 @@ import numpy as np
 from keytrack.formats import Annotations, VideoFacts
 from keytrack.imports import ImportOptions
 from keytrack.labels import Label
+from keytrack.stitching.gaps import uncovered
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,12 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Covered:
+    segment: Place
+    known: range  # the segment's frames that the file speaks for
+
+
+@dataclass(frozen=True)
 class Target:
     video: VideoFacts
     goes_on: bool  # The file that the video came from may have more frames, which were not asked for.
@@ -25,36 +32,59 @@ class Target:
     segments: Sequence[Place]
 
 
-def covered(file: Annotations, options: ImportOptions, segments: Sequence[Place]) -> list[Place]:
-    """Finished work claims that nothing else is there, so it must span its segment. A start need not."""
+def covered(file: Annotations, options: ImportOptions, segments: Sequence[Place]) -> list[Covered]:
+    """Finished work claims that nothing else is there, so it ends where the file does. A start need not."""
+    if options.use == "start":
+        first, last = options.first_frame or 0, options.last_frame
+        stop = segments[-1].frames.stop if last is None else last + 1
+        return [Covered(s, s.frames) for s in segments if s.frames.start < stop and s.frames.stop > first]
+    runs = _runs_spoken_for(file, options, segments)
+    found = []
+    for place, segment in enumerate(segments):
+        # A part that a neighbour has too would only keep this segment from being offered.
+        theirs = [
+            run for each in runs[max(place - 1, 0) : place] + runs[place + 1 : place + 2] for run in each
+        ]
+        runs[place] = [
+            run
+            for run in runs[place]
+            if run == segment.frames or not any(run[0] in other and run[-1] in other for other in theirs)
+        ]
+        if runs[place]:
+            runs[place] = [max(runs[place], key=len)]
+            found.append(Covered(segment, runs[place][0]))
+    return found
+
+
+def _runs_spoken_for(
+    file: Annotations, options: ImportOptions, segments: Sequence[Place]
+) -> list[list[range]]:
+    """For each segment, its unbroken runs of frames on which no box means no object."""
     header, first, last = file.header, options.first_frame, options.last_frame
     boxes = np.unique(np.concatenate([np.empty(0, int), *(track.path.frames for track in file.tracks)]))
     reach = file.reach or (range(boxes[0], boxes[-1] + 1) if len(boxes) else range(0))
-    if options.use == "start":
-        stop = segments[-1].frames.stop if last is None else last + 1
-        return [s for s in segments if s.frames.start < stop and s.frames.stop > (first or 0)]
     if header.video:
         reach = range(header.video.frames + header.every - 1)
-    elif reach:  # Objects seldom are there from a video's very first frame to its very last.
-        begins_it, ends_it = reach.start < _own(segments, 0).stop, reach.stop > _own(segments, -1).start
-        reach = range(0 if begins_it else reach.start, segments[-1].frames.stop if ends_it else reach.stop)
     start = (reach.start if last is None else 0) if first is None else first
     stop = reach.stop if last is None else last + 1
     is_stated = header.video is not None or last is not None
-    gaps = np.array([(gap.first, gap.last) for gap in header.gaps]).reshape(-1, 2)
+    gaps = np.array([(gap.first, gap.last + 1) for gap in header.gaps]).reshape(-1, 2)
 
-    def is_covered(place: int) -> bool:
+    def is_told_of(frames: range) -> bool:
+        return is_stated or bool(boxes.searchsorted(frames.start) < boxes.searchsorted(frames.stop))
+
+    def runs_in(place: int) -> list[range]:
         frames, own = segments[place].frames, _own(segments, place)
-        has_boxes = boxes.searchsorted(own.start) < boxes.searchsorted(own.stop)
-        has_gap = ((gaps[:, 0] < frames.stop) & (gaps[:, 1] >= frames.start)).any()
-        return start <= frames.start and frames.stop <= stop and not has_gap and bool(is_stated or has_boxes)
+        near = gaps[(gaps[:, 0] < frames.stop) & (gaps[:, 1] > frames.start)].tolist()
+        unknown = [range(*gap) for gap in near] + ([] if is_told_of(own) else [own])
+        spanned = range(max(start, frames.start), min(stop, frames.stop))
+        return [run for run in uncovered(spanned, unknown) if is_told_of(run)]
 
-    return [segment for place, segment in enumerate(segments) if is_covered(place)]
+    return [runs_in(place) for place in range(len(segments))]
 
 
 def _own(segments: Sequence[Place], place: int) -> range:
     """The frames that no neighbour shares."""
-    place %= len(segments)
     frames = segments[place].frames
     start = max(frames.start, segments[place - 1].frames.stop) if place else frames.start
     stop = min(frames.stop, segments[place + 1].frames.start) if place + 1 < len(segments) else frames.stop

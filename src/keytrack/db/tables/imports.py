@@ -23,7 +23,6 @@ class Import(SQLModel, table=True):
     kept: int = 0  # Segments whose work covers frames that the file does not, and so was not replaced.
     empty: int = 0  # Segments that cannot be gold, for want of objects.
     done: bool = False
-    withdrawn: bool = False
     created_at: datetime = Field(default_factory=now)
 
     @property

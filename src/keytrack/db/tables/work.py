@@ -52,6 +52,14 @@ class Submission(SQLModel, table=True):
     neighbours: tuple[Neighbour, ...] = json_column(tuple[Neighbour, ...], default=())
     created_at: datetime = Field(default_factory=now)
 
+    @property
+    def known_frames(self) -> tuple[int, int] | None:
+        first, last = self.known_first, self.known_last
+        return None if first is None or last is None else (first, last)
+
+
+IS_PARTIAL = col(Submission.known_first).is_not(None)
+
 
 class SubmittedTrack(SQLModel, table=True):
     __tablename__ = "submitted_tracks"

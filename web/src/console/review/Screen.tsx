@@ -1,9 +1,10 @@
-import { effect, untracked } from "@preact/signals";
+import { effect, untracked, useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../editor/model/boxes";
 import { fitToStage, placePicture, zoomByWheel } from "../../editor/stage/mounting";
 import "../../editor/stage/stage.css";
 import type { Desk } from "./desk";
+import { segmentAt } from "./outline";
 import { boxOn, drawOverlay, trackAt } from "./overlay";
 
 const LEAST_DRAG = 4; // CSS pixels
@@ -75,6 +76,8 @@ export function Screen({ desk }: { desk: Desk }) {
 function Notices({ desk }: { desk: Desk }) {
   const stitched = desk.projector.clip.value?.stitched.value;
   const joining = desk.joining.value;
+  const number = useComputed(() => segmentAt(desk.outline.value, desk.projector.frame.value)).value;
+  const isExcluded = desk.outline.value.excluded.includes(number);
   return (
     <div class="notices" role="status">
       {joining && (
@@ -84,7 +87,13 @@ function Notices({ desk }: { desk: Desk }) {
       )}
       {desk.compared.value && <p>White dashes: the boxes as they were submitted.</p>}
       {stitched?.stitching && <p>Changes here have yet to be stitched.</p>}
-      {stitched && !stitched.version && !stitched.stitching && <p>This segment is not finished.</p>}
+      {isExcluded ? (
+        <p>This segment is excluded. Its frames are a gap in exports.</p>
+      ) : desk.outline.value.partial.includes(number) ? (
+        <p>An import covers only some of this segment’s frames. The others are unknown.</p>
+      ) : (
+        stitched && !stitched.version && !stitched.stitching && <p>This segment is not finished.</p>
+      )}
       {desk.problem.value && (
         <p class="problem" role="alert">
           {desk.problem}

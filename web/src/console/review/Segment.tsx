@@ -10,11 +10,14 @@ import type { ShownTrack, Version } from "./types";
 
 /** What can be done to one segment, and every version of it. */
 export function Segment({ desk, number }: { desk: Desk; number: number }) {
-  const { ids, finished, gold, first_frames } = desk.outline.value;
+  const { ids, finished, gold, excluded, partial, first_frames } = desk.outline.value;
   const [id, first] = [ids[number]!, first_frames[number]!];
   const versions = useLoading(() => body(api.GET("/api/segments/{segment_id}/versions", inSegment(id))));
   useEffect(() => void (versions.value && versions.reload()), [desk.round.value]);
   const isGold = gold.includes(number);
+  const isExcluded = excluded.includes(number);
+  const isPartial = partial.includes(number);
+  const holdsWork = versions.value?.some((version) => version.current) ?? finished[number];
   const isCompared = (version: Version) => desk.compared.value?.id === version.id;
   useEffect(() => () => void (desk.compared.value?.first === first && (desk.compared.value = null)), []);
 
@@ -52,9 +55,9 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
           target="_blank"
           onClick={(event) => aim(event.currentTarget)}
         >
-          {finished[number] ? "Correct" : "Annotate"}
+          {isPartial ? "Finish" : holdsWork ? "Correct" : "Annotate"}
         </a>
-        {finished[number] && !isGold && (
+        {(finished[number] || isPartial) && !isGold && (
           <Ask
             button="Send back"
             title={`Send segment ${number + 1} back?`}
@@ -96,7 +99,13 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
           <span>
             {version.by ?? "A worker"}’s version{" "}
             <span class="muted">
-              {version.current ? "· counts" : version.note ? `· sent back: ${version.note}` : ""}
+              {version.current
+                ? isExcluded
+                  ? "· excluded"
+                  : "· counts"
+                : version.note
+                  ? `· sent back: ${version.note}`
+                  : ""}
             </span>
           </span>
         </label>

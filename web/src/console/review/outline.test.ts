@@ -8,6 +8,8 @@ const outline = {
   frames: [100, 100, 100, 50],
   finished: [true, true, false, true],
   gold: [],
+  excluded: [],
+  partial: [],
 };
 const span = (first_segment: number, last_segment: number) => ({ first_segment, last_segment });
 

@@ -17,15 +17,20 @@ const USES: Record<Import["use"], string> = {
   gold: "gold, to test workers",
 };
 
+const withdraw = ({ id }: Import) =>
+  api.DELETE("/api/imports/{import_id}", {
+    params: { path: { import_id: id }, query: { withdraw_work: true } },
+  });
+
 export function Imports({ video }: { video: Video }) {
   const chooser = useRef<HTMLInputElement>(null);
   const imports = useLoading(
     () => body(api.GET("/api/videos/{video_id}/imports", inVideo(video.id))),
-    (views) => (views.some((view) => view.state === "reading") ? 500 : 0),
+    (views) => (views.some((view) => view.state === "reading") ? 500 : views.length ? 3000 : 0),
   );
 
   /** The dialog stays open if the file is refused, so that one field can be changed and tried again. */
-  async function send(field: (name: string) => string) {
+  async function send(field: (name: string) => string, cancelled: AbortSignal) {
     const file = chooser.current!.files![0]!;
     const number = (name: string) => (field(name) ? Number(field(name)) : undefined);
     const query = {
@@ -49,13 +54,17 @@ export function Imports({ video }: { video: Video }) {
         bodySerializer: () => file,
       }),
     );
-    const path = { import_id: sent.id };
-    const view = await body(api.GET("/api/imports/{import_id}", { params: { path, query: { wait: 30 } } }));
-    if (view.error && !view.segments) {
-      await api.DELETE("/api/imports/{import_id}", { params: { path } });
-      throw new Error(view.error);
+    // Sending is not aborted, since the server may have the whole file and would then import it unseen.
+    const params = { path: { import_id: sent.id }, query: { wait: 30 } };
+    try {
+      const view = await body(api.GET("/api/imports/{import_id}", { params, signal: cancelled }));
+      if (view.error && !view.segments) {
+        await withdraw(view);
+        throw new Error(view.error);
+      }
+    } finally {
+      await (cancelled.aborted ? withdraw(sent) : Promise.resolve()).finally(imports.reload);
     }
-    imports.reload();
   }
 
   const ask = (
@@ -117,7 +126,8 @@ export function Imports({ video }: { video: Video }) {
 }
 
 function Row({ view, onGone }: { view: Import; onGone(): void }) {
-  const path = { import_id: view.id };
+  const remove = () => withdraw(view).then(onGone);
+  const holdsWork = view.state !== "reading" && view.use !== "start" && view.segments > 0;
   const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
   const said = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));
   return (
@@ -128,9 +138,20 @@ function Row({ view, onGone }: { view: Import; onGone(): void }) {
         <Notes notes={view.notes} />
       </div>
       {view.state === "reading" && <progress aria-label="Reading" />}
-      {(view.use === "start" || view.error) && (
-        <Act onAct={() => api.DELETE("/api/imports/{import_id}", { params: { path } }).then(onGone)}>
-          {view.error ? "Dismiss" : "Withdraw"}
+      {holdsWork ? (
+        <Ask button="Withdraw" title={`Withdraw ${view.name}?`} action="Withdraw" onSubmit={remove}>
+          <p>
+            The work that it brought to {count(view.segments, "segment")} leaves the result
+            {view.use === "gold" && ", and its gold is retired"}. Earlier work counts again, and segments that
+            have none are open again.
+          </p>
+          {view.corrected_segments > 0 && (
+            <p>People’s later work on {count(view.corrected_segments, "segment")} stays.</p>
+          )}
+        </Ask>
+      ) : (
+        <Act onAct={remove}>
+          {view.state === "reading" ? "Cancel" : view.segments ? "Withdraw" : "Dismiss"}
         </Act>
       )}
     </li>

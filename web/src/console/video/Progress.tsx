@@ -3,7 +3,7 @@ import { count } from "../../ui/words";
 
 type Video = Pick<
   Schemas["VideoView"],
-  "state" | "error" | "progress" | "segments" | "finished_segments" | "excluded_segments"
+  "state" | "error" | "progress" | "segments" | "finished_segments" | "partial_segments" | "excluded_segments"
 >;
 
 export function refreshPause(video: Video): number {
@@ -13,10 +13,13 @@ export function refreshPause(video: Video): number {
 export function Progress({ video }: { video: Video }) {
   if (video.state === "failed") return <span class="problem">{video.error}</span>;
   const wanted = video.segments - video.excluded_segments;
+  const others = Object.entries({ "partly known": video.partial_segments, excluded: video.excluded_segments })
+    .map(([kind, amount]) => (amount ? `, ${amount} ${kind}` : ""))
+    .join("");
   const [text, share] =
     video.state === "ready"
       ? [
-          `${video.finished_segments} of ${count(wanted, "segment")} finished`,
+          `${video.finished_segments} of ${count(wanted, "segment")} finished${others}`,
           video.finished_segments / (wanted || 1),
         ]
       : [video.state === "queued" ? "Waiting to be cut" : "Cutting", video.progress];

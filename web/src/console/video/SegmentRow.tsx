@@ -14,7 +14,7 @@ interface Props {
   onChange(): void;
 }
 
-const STATES = { open: "Open", working: "In work", finished: "Finished" };
+const STATES = { open: "Open", working: "In work", partial: "Partly known", finished: "Finished" };
 
 const mark = (segment: Segment, body: Schemas["SegmentChange"]) =>
   api.PATCH("/api/segments/{segment_id}", { ...inSegment(segment.id), body });
@@ -32,7 +32,7 @@ export function SegmentRow({ segment, onChange }: Props) {
         {first_frame}–{first_frame + frames - 1}
       </td>
       <td class="text">
-        <div class={state}>{excluded && state === "open" ? "Excluded" : STATES[state]}</div>
+        <State segment={segment} />
         {jobs.map((job) => (
           <div key={job.id} class="muted">
             {job.holder} {outcome(job)}
@@ -44,10 +44,20 @@ export function SegmentRow({ segment, onChange }: Props) {
       </td>
       <td class="actions">
         <a class="button" href={`/work#segment=${id}`} aria-label={`Open segment ${number + 1}`}>
-          {state === "finished" ? "Correct" : "Annotate"}
+          {state === "finished" ? "Correct" : state === "partial" ? "Finish" : "Annotate"}
         </a>
       </td>
     </tr>
+  );
+}
+
+function State({ segment: { state, excluded, known_frames } }: { segment: Segment }) {
+  if (excluded) return <div>Excluded: a gap in exports{state !== "open" && ". Its work is kept"}</div>;
+  return (
+    <div class={state}>
+      {STATES[state]}
+      {known_frames && `: only frames ${known_frames.first}–${known_frames.last}`}
+    </div>
   );
 }
 

@@ -76,7 +76,9 @@ export function VideoPage({ id }: { id: string }) {
           </div>
           {video.segments > 0 && (
             <>
-              {video.finished_segments > 0 && <Exports project={project} video={video} />}
+              {video.finished_segments + video.partial_segments > 0 && (
+                <Exports project={project} video={video} />
+              )}
               <Imports video={video} />
               <Offer video={video} onChange={loading.reload} />
               <Segments video={video} />

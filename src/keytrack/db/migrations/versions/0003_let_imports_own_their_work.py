@@ -1,10 +1,17 @@
 """Let imports own their work and their links"""
 
+import json
+import secrets
+from datetime import UTC, datetime, timedelta
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0003"
 down_revision = "0002"
+
+# An import wrote a link in the transaction that wrote the link's later submission.
+SAME_TRANSACTION = timedelta(seconds=60)
 
 
 def upgrade() -> None:
@@ -13,9 +20,70 @@ def upgrade() -> None:
     op.add_column("submissions", sa.Column("known_last", sa.Integer()))
     op.add_column("imports", sa.Column("kept", sa.Integer(), nullable=False, server_default="0"))
     for table, flag in (
-        ("imports", "withdrawn"),
         ("imported_segments", "made_gold"),
         ("review_links", "imported"),
         ("review_links", "dormant"),
     ):
         op.add_column(table, sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false()))
+    _mark_imported_work()
+    _mark_imported_links()
+    _retire_outdated_links()
+
+
+def _mark_imported_work() -> None:
+    """Only an import made a job that is based on its own submission. With no record, any id will do."""
+    op.execute(
+        """UPDATE submissions SET import_id = coalesce(
+            (SELECT import_id FROM imported_segments WHERE submission_id = submissions.id), job_id)
+        WHERE id IN (SELECT submission_id FROM jobs WHERE based_on = submission_id)"""
+    )
+    made_gold = sa.text("UPDATE imported_segments SET made_gold = true WHERE import_id = :id")
+    for import_id, options in op.get_bind().execute(sa.text("SELECT id, options FROM imports")).all():
+        if json.loads(options)["use"] == "gold":
+            op.get_bind().execute(made_gold, {"id": import_id})
+
+
+def _mark_imported_links() -> None:
+    """A person can join the same two tracks, but only later, or after another link between them."""
+    alike = sa.text(
+        """SELECT link.id, link.created_at AS linked, later.created_at AS submitted
+        FROM review_links link JOIN submissions later ON later.id = link.later_submission_id
+        WHERE link.joined AND link.earlier_track_id = link.later_track_id AND later.import_id IS NOT NULL
+        AND NOT EXISTS (
+            SELECT 1 FROM review_links older WHERE older.created_at < link.created_at
+            AND older.later_submission_id = later.id AND older.later_track_id = link.later_track_id)"""
+    ).columns(linked=sa.DateTime(timezone=True), submitted=sa.DateTime(timezone=True))
+    mark = sa.text("UPDATE review_links SET imported = true WHERE id = :id")
+    for link_id, linked, submitted in op.get_bind().execute(alike).all():
+        if linked - submitted < SAME_TRANSACTION:
+            op.get_bind().execute(mark, {"id": link_id})
+
+
+def _retire_outdated_links() -> None:
+    """Those of work that was replaced or sent back. Their segments are stitched again."""
+    standing = """SELECT own.id FROM submissions own JOIN jobs job ON job.id = own.job_id
+        WHERE own.import_id IS NOT NULL AND job.state = 'accepted' AND NOT EXISTS (
+            SELECT 1 FROM jobs other JOIN submissions newer ON newer.id = other.submission_id
+            WHERE other.segment_id = job.segment_id AND other.state = 'accepted'
+            AND newer.import_id IS NOT NULL AND newer.created_at > own.created_at)"""
+    op.execute(
+        f"""UPDATE review_links SET dormant = true WHERE imported
+        AND (earlier_submission_id NOT IN ({standing}) OR later_submission_id NOT IN ({standing}))"""
+    )
+    ends = sa.text(
+        """SELECT DISTINCT segment.video_id, segment.id FROM review_links link JOIN segments segment
+        ON segment.video_id = link.video_id AND segment.number IN (link.earlier_segment, link.later_segment)
+        WHERE link.dormant"""
+    )
+    count = sa.text(
+        """INSERT INTO restitches (segment_id, revision) VALUES (:segment, 1)
+        ON CONFLICT (segment_id) DO UPDATE SET revision = restitches.revision + 1"""
+    )
+    emit = sa.text(
+        """INSERT INTO outbox (id, queue, subject, body, due_at, failures, restarts, trace)
+        VALUES (:id, 'stitch', :video, :body, :due, 0, 0, '')"""
+    ).bindparams(sa.bindparam("due", datetime.now(UTC), sa.DateTime(timezone=True)))
+    for video, segment in op.get_bind().execute(ends).all():
+        body = json.dumps({"video_id": video, "segment_id": segment, "submission_id": ""})
+        op.get_bind().execute(count, {"segment": segment})
+        op.get_bind().execute(emit, {"id": secrets.token_hex(8), "video": video, "body": body})

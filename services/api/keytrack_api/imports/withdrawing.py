@@ -1,0 +1,64 @@
+"""Taking an import's work out of a video. Callers hold the project's lock."""
+
+from sqlmodel import col, delete, select
+
+from keytrack.db.database import Transaction
+from keytrack.db.jobs import move_job
+from keytrack.db.outcomes import discard
+from keytrack.db.tables.crowd import Gold
+from keytrack.db.tables.imports import Import, ImportedSegment
+from keytrack.db.tables.ingest import Segment
+from keytrack.db.tables.jobs import Job
+from keytrack.db.tables.work import Submission, TrackRow
+from keytrack.errors import Conflict
+from keytrack_api.crowd.gold import mark_gold
+
+WITHDRAWN = "The import was withdrawn."
+
+
+async def withdraw_starts(transaction: Transaction, request: Import) -> None:
+    starts = (
+        select(Submission.job_id)
+        .join(ImportedSegment)
+        .where(ImportedSegment.import_id == request.id, ImportedSegment.is_start)
+    )
+    await transaction.exec(delete(TrackRow).where(col(TrackRow.job_id).in_(starts)))
+
+
+async def withdraw_finished(transaction: Transaction, request: Import) -> None:
+    """Earlier work stands again. A later correction is a submission of its own, and so stays."""
+    filed = (
+        select(ImportedSegment, Job, Segment)
+        .join(Job, col(Job.submission_id) == ImportedSegment.submission_id)
+        .join(Segment, col(Segment.id) == ImportedSegment.segment_id)
+        .where(ImportedSegment.import_id == request.id, Job.segment_id == Segment.id)
+        .order_by(col(Segment.number))
+    )
+    for imported, job, segment in (await transaction.exec(filed)).all():
+        # One that the turk service has yet to accept has never counted, and has changed nothing.
+        if not await move_job(transaction, job.id, "checking", "discarded", reason=WITHDRAWN):
+            await discard(transaction, job, WITHDRAWN)
+        gold = await transaction.get(Gold, segment.id)
+        if gold and not await _stays_gold(transaction, imported, segment, gold):
+            await transaction.delete(gold)
+
+
+async def _stays_gold(
+    transaction: Transaction, imported: ImportedSegment, segment: Segment, gold: Gold
+) -> bool:
+    """It does if someone else asked for that, and the work that is left can be a truth."""
+    if imported.made_gold:
+        others = (
+            select(ImportedSegment, Import)
+            .join(Import)
+            .where(ImportedSegment.segment_id == segment.id, Import.id != imported.import_id)
+        )
+        heirs = [row for row, other in await transaction.exec(others) if other.options.use == "gold"]
+        if not heirs:
+            return False
+        heirs[0].made_gold = True
+    try:
+        await mark_gold(transaction, segment, gold.practice)
+    except Conflict:
+        return False
+    return True

@@ -123,6 +123,16 @@ class ExportGap(Model):
     reason: str
 
 
+class ExportLack(Model):
+    """Work that was handed in before the export, and had not come to count when it was written."""
+
+    video: str
+    """Its name."""
+    reason: str
+    replaces: bool
+    """The file may hold older work in its place, and not just a gap."""
+
+
 class ExportView(Model):
     id: str
     project_id: str
@@ -138,10 +148,12 @@ class ExportView(Model):
     """From 0 to 1."""
     error: str | None
     file_name: str | None
-    """It says `unfinished` if frames or videos are missing."""
+    """It says `unfinished` if frames, videos or submitted work are missing."""
     size: int
     """Bytes."""
     gaps: list[ExportGap]
+    lacks: list[ExportLack]
+    """Submitted work that is not in the file. Export again later."""
     notes: list[str]
     """What its user must know and the file cannot say."""
     created_at: AwareDatetime
@@ -279,6 +291,8 @@ class ImportView(Model):
     format: str | None
     segments: int
     """Imported so far."""
+    corrected_segments: int
+    """Where a person's later work stands, and would stay."""
     tracks: int
     boxes: int
     keys: int
@@ -367,6 +381,11 @@ class KeyFrame(Model):
     frame: int
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, in pixels of the upright source frame."""
+
+
+class KnownFrames(Model):
+    first: int
+    last: int
 
 
 class KnownVideo(Model):
@@ -633,7 +652,7 @@ class SegmentChange(Model):
     """What is left out stays as it is."""
 
     excluded: bool | None = None
-    """Never offer it to workers. Work on it is kept."""
+    """Make it a gap: no worker is offered it, and no export has it. Work on it is kept."""
     continues: bool | None = None
     """Undo the cut before it, so that tracks run across."""
 
@@ -645,9 +664,13 @@ class SegmentView(Model):
     """Neighbours overlap, and are stitched, only within a shot."""
     first_frame: int
     frames: int
-    state: Literal["open", "working", "finished"]
+    state: Literal["open", "working", "partial", "finished"]
+    """`partial`: an import covers only some of its frames."""
+    known_frames: KnownFrames | None
+    """Those frames, if it is partial."""
     gold: Literal["test", "practice"] | None
     excluded: bool
+    """It is a gap in the result, whatever its state."""
     continues: bool
     """The cut before it has been undone."""
     jobs: list[JobSummary]
@@ -831,8 +854,10 @@ class VideoView(Model):
     frames: int
     segments: int
     finished_segments: int
+    partial_segments: int
+    """An import covers only some of their frames. Not finished."""
     excluded_segments: int
-    """Among the unfinished."""
+    """They count as neither, whatever work they hold."""
     schedule: Schedule | None
     """Null for the project's."""
     ignore_regions: list[IgnoreRegion]

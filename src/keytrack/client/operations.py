@@ -593,6 +593,9 @@ class Operations(Connection):
         """One import. `wait` holds the reply while it is being read."""
         return self._call(models.ImportView, "GET", f"/api/imports/{part(import_id)}", query={"wait": wait})
 
-    def delete_import(self, import_id: str) -> None:
-        """New jobs no longer begin with this starting point. Finished work and gold stay."""
-        self._send("DELETE", f"/api/imports/{part(import_id)}")
+    def delete_import(self, import_id: str, *, withdraw_work: bool = False) -> None:
+        """Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+
+        The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
+        after cancelling, the video is as it was before, except that people's later corrections stay."""
+        self._send("DELETE", f"/api/imports/{part(import_id)}", query={"withdraw_work": withdraw_work})

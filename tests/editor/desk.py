@@ -1,9 +1,12 @@
 """Projects to work on, and browsers to work in."""
 
+from uuid import uuid4
+
+from keytrack import formats
 from tests import videos
 from tests.editor.page import EditorPage
 from tests.support.browser import PLAIN_HOST
-from tests.support.server import upload
+from tests.support.server import PASSWORD, upload
 
 FRAMES = 60
 SIZE = (320, 192)
@@ -65,21 +68,36 @@ class Desk:
         self.job_url = f"/api/jobs/{reply.value.json()['id']}"
         return editor
 
-    def as_operator(self, tracks=(), segment=0, more=""):
+    def colleague(self):
+        """The token of a new operator."""
+        secret = self.operator.post("/api/team/invitations", json={"role": "operator"}).json()["secret"]
+        person = {"secret": secret, "name": f"colleague {uuid4().hex[:8]}", "password": PASSWORD}
+        return self.operator.post("/api/team", json=person).raise_for_status().json()["token"]
+
+    def as_operator(self, tracks=(), segment=0, more="", token=None):
         """`tracks` are saved first, with the first label unless they name one. `more` ends the link."""
-        segment = self.segments[segment]["id"]
-        job = self.operator.post(f"/api/segments/{segment}/job").json()
-        self._holder, self.job_url = self.operator, f"/api/jobs/{job['id']}"
+        segment, token = self.segments[segment]["id"], token or self.server.token
+        self._holder = self._stack.enter_context(self.server.client(token))
+        job = self._holder.post(f"/api/segments/{segment}/job").raise_for_status().json()
+        self.job_url = f"/api/jobs/{job['id']}"
         if tracks:
             put = [{"label": job["labels"][0]["id"], **track} for track in tracks]
             edit = {"revision": job["revision"], "put": put}
-            self.operator.patch(f"{self.job_url}/tracks", json=edit).raise_for_status()
+            self._holder.patch(f"{self.job_url}/tracks", json=edit).raise_for_status()
         computer = self.computer()
-        computer.add_init_script(f"localStorage['keytrack.operator'] ??= {self.server.token!r}")
+        computer.add_init_script(f"localStorage['keytrack.operator'] ??= {token!r}")
         return self.tab(computer).open(self.link(f"segment={segment}{more}"))
 
     def job(self):
         return self._holder.get(self.job_url).raise_for_status().json()
+
+    def exported(self, folder):
+        """The video's tracks as a JSON export has them now."""
+        reply = self.operator.post(f"/api/videos/{self.video['id']}/exports", json={"format": "json"})
+        url, file = reply.raise_for_status().headers["location"], folder / "export.json"
+        self.operator.get(url, params={"wait": 60})
+        file.write_bytes(self.operator.get(f"{url}/file").raise_for_status().content)
+        return formats.read(file)[0].tracks
 
     def paths(self):
         return self._holder.get(f"{self.job_url}/paths").json()["paths"]

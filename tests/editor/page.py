@@ -22,6 +22,7 @@ class EditorPage:
         self.guide = view.get_by_role("region", name="Guide")
         self.readout = view.locator(".readout")
         self.save_state = view.get_by_role("status", name="Save state")
+        self.remarks = view.get_by_role("status", name="Remarks")
         self.objects = view.get_by_role("list", name="Objects").get_by_role("listitem")
 
     def open(self, url):
@@ -73,6 +74,10 @@ class EditorPage:
         self.page.keyboard.press("Enter")
         expect(self.stage).to_have_attribute("data-frame", str(frame))
         self.rest()
+
+    def boxes(self, frames):
+        """The selected object's on each of these frames."""
+        return [self.seek(frame) or self.box for frame in frames]
 
     def screenshot(self):
         """BGR."""

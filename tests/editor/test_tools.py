@@ -92,7 +92,8 @@ def test_arrows_and_a_submission_wait_their_turn_behind_a_seek(desk):
     # In one task, so that no picture can arrive between the keys.
     editor.stage.evaluate(
         """(stage) => ["v", "v", "v", "ArrowRight", "ArrowRight", "v", "k", "Enter"].forEach((key) =>
-            stage.dispatchEvent(new KeyboardEvent("keydown", {key, ctrlKey: key === "Enter", bubbles: true})))"""
+            stage.dispatchEvent(
+                new KeyboardEvent("keydown", {key, ctrlKey: key === "Enter", bubbles: true})))"""
     )
     editor.expect_step("accepted")
     assert frames_of(desk.job()["tracks"][0]["keys"]) == [0, 30, 40]
@@ -115,7 +116,7 @@ def test_a_join_and_a_new_label_ask_before_they_take_anything_away(desk, tmp_pat
     expect(page.get_by_role("dialog")).to_contain_text("both visible on frames 0 to 59")
     page.screenshot(path=tmp_path / "join.png")
     assert desk.saved(editor) == before
-    editor.click("Keep those of Person 2")
+    editor.click("Keep Person 2")
     assert [track["keys"] for track in desk.saved(editor)] == [[{"frame": 0, "box": BOX}]]
 
 

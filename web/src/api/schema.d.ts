@@ -1753,7 +1753,10 @@ export interface paths {
         post?: never;
         /**
          * Delete Import
-         * @description New jobs no longer begin with this starting point. Finished work and gold stay.
+         * @description Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+         *
+         *     The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
+         *     after cancelling, the video is as it was before, except that people's later corrections stay.
          */
         delete: operations["delete_import"];
         options?: never;
@@ -2283,6 +2286,24 @@ export interface components {
             reason: string;
         };
         /**
+         * ExportLack
+         * @description Work that was handed in before the export, and had not come to count when it was written.
+         */
+        ExportLack: {
+            /**
+             * Video
+             * @description Its name.
+             */
+            video: string;
+            /** Reason */
+            reason: string;
+            /**
+             * Replaces
+             * @description The file may hold older work in its place, and not just a gap.
+             */
+            replaces: boolean;
+        };
+        /**
          * ExportView
          * @example {
          *       "created_at": "2027-01-01T09:00:00Z",
@@ -2299,6 +2320,7 @@ export interface components {
          *       ],
          *       "id": "b19d37f5a0c4e682",
          *       "labels": [],
+         *       "lacks": [],
          *       "notes": [
          *         "class 1 is person, 2 is car"
          *       ],
@@ -2345,7 +2367,7 @@ export interface components {
             error: string | null;
             /**
              * File Name
-             * @description It says `unfinished` if frames or videos are missing.
+             * @description It says `unfinished` if frames, videos or submitted work are missing.
              */
             file_name: string | null;
             /**
@@ -2355,6 +2377,11 @@ export interface components {
             size: number;
             /** Gaps */
             gaps: components["schemas"]["ExportGap"][];
+            /**
+             * Lacks
+             * @description Submitted work that is not in the file. Export again later.
+             */
+            lacks: components["schemas"]["ExportLack"][];
             /**
              * Notes
              * @description What its user must know and the file cannot say.
@@ -2720,6 +2747,7 @@ export interface components {
          * ImportView
          * @example {
          *       "boxes": 6400,
+         *       "corrected_segments": 0,
          *       "created_at": "2027-01-01T09:00:00Z",
          *       "format": "mot",
          *       "id": "c47a90e1b52d8f36",
@@ -2759,6 +2787,11 @@ export interface components {
              * @description Imported so far.
              */
             segments: number;
+            /**
+             * Corrected Segments
+             * @description Where a person's later work stands, and would stay.
+             */
+            corrected_segments: number;
             /** Tracks */
             tracks: number;
             /** Boxes */
@@ -3177,6 +3210,13 @@ export interface components {
                 number,
                 number
             ];
+        };
+        /** KnownFrames */
+        KnownFrames: {
+            /** First */
+            first: number;
+            /** Last */
+            last: number;
         };
         /**
          * KnownVideo
@@ -4361,7 +4401,7 @@ export interface components {
         SegmentChange: {
             /**
              * Excluded
-             * @description Never offer it to workers. Work on it is kept.
+             * @description Make it a gap: no worker is offered it, and no export has it. Work on it is kept.
              */
             excluded?: boolean | null;
             /**
@@ -4451,12 +4491,18 @@ export interface components {
             frames: number;
             /**
              * State
+             * @description `partial`: an import covers only some of its frames.
              * @enum {string}
              */
-            state: "open" | "working" | "finished";
+            state: "open" | "working" | "partial" | "finished";
+            /** @description Those frames, if it is partial. */
+            known_frames: components["schemas"]["KnownFrames"] | null;
             /** Gold */
             gold: ("test" | "practice") | null;
-            /** Excluded */
+            /**
+             * Excluded
+             * @description It is a gap in the result, whatever its state.
+             */
             excluded: boolean;
             /**
              * Continues
@@ -4962,6 +5008,7 @@ export interface components {
          *       "id": "71e0c9d24ab8f356",
          *       "ignore_regions": [],
          *       "name": "crossing.mp4",
+         *       "partial_segments": 0,
          *       "paused": false,
          *       "pixel_aspect": 1,
          *       "progress": 1,
@@ -5016,8 +5063,13 @@ export interface components {
             /** Finished Segments */
             finished_segments: number;
             /**
+             * Partial Segments
+             * @description An import covers only some of their frames. Not finished.
+             */
+            partial_segments: number;
+            /**
              * Excluded Segments
-             * @description Among the unfinished.
+             * @description They count as neither, whatever work they hold.
              */
             excluded_segments: number;
             /** @description Null for the project's. */
@@ -9438,7 +9490,10 @@ export interface operations {
     };
     delete_import: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Take its finished work and its gold out too. */
+                withdraw_work?: boolean;
+            };
             header?: never;
             path: {
                 import_id: string;

@@ -6,6 +6,7 @@ import type { Editor } from "./editor";
 import { Header } from "./panels/Header";
 import { Inspector } from "./panels/Inspector";
 import { Question } from "./panels/Question";
+import { SharedFrames } from "./panels/SharedFrames";
 import { Transport } from "./panels/Transport";
 import { Stage } from "./stage/Stage";
 import { guardLeaving } from "./sync/leaving";
@@ -53,7 +54,10 @@ export function Page({ editor }: { editor: Editor }) {
       <Header editor={editor} />
       <main>
         <Stage editor={editor} />
-        <Transport editor={editor} />
+        <div>
+          <SharedFrames work={editor.work} />
+          <Transport editor={editor} />
+        </div>
         <Timeline editor={editor} />
       </main>
       <aside>

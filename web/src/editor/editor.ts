@@ -8,6 +8,7 @@ import type { Job } from "./model/types";
 import { closingPrompt } from "./panels/closing";
 import { PointerMachine } from "./pointer/machine";
 import { draftStore } from "./sync/draft";
+import { EarlierObjects } from "./sync/earlier";
 import { PathFeed } from "./sync/feed";
 import { Outcome } from "./sync/outcome";
 import { keepPreference } from "./sync/preference";
@@ -31,18 +32,20 @@ export class Editor {
   readonly saver;
   readonly outcome;
   readonly crops;
-  readonly sheet = signal<"help" | "instructions" | "handBack" | "earnings" | null>(null);
+  readonly sheet = signal<"help" | "instructions" | "handBack" | "earnings" | "earlier" | null>(null);
   readonly showAnswer = signal(true);
   readonly prompt = computed<Prompt | undefined>(() => closingPrompt(this) ?? this.guide.prompt.value);
   /** Keys typed ahead of a seek, which keep their order. */
   private deferred = signal<Action[]>([]);
+  private server;
+  private earlierByLabel = new Map<string, EarlierObjects>();
 
   constructor(
     readonly api: Api,
     job: Job,
     readonly player: Player,
   ) {
-    const server = jobServer(api, job.id);
+    const server = (this.server = jobServer(api, job.id));
     const work = (this.work = new Workspace(job, player));
     this.saver = new Saver(work, server, draftStore(job.id));
     this.outcome = new Outcome(work, server, this.saver, new PathFeed(work, server, this.saver));
@@ -71,6 +74,12 @@ export class Editor {
     keepHistory(this.work);
     this.guide.start();
     if (frame !== null) this.guide.visit(frame);
+  }
+
+  earlier(label: string): EarlierObjects {
+    if (!this.earlierByLabel.has(label))
+      this.earlierByLabel.set(label, new EarlierObjects(this.server, label));
+    return this.earlierByLabel.get(label)!;
   }
 
   /** Whether keys are waiting for a seek to end. */

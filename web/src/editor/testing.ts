@@ -21,6 +21,8 @@ export const JOB: Job = {
   scope: { ignore_regions: [], least_box: 0 },
   tracks: [],
   carry_over: [],
+  conflicts: [],
+  shared: { before: 0, after: 0 },
 };
 
 export function trackWith(id: string, frames: number[], rest: Partial<Track> = {}): Track {

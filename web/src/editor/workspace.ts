@@ -4,6 +4,7 @@ import type { Sighting } from "./model/course";
 import { History } from "./model/history";
 import { Paths } from "./model/paths";
 import { Roster } from "./model/roster";
+import { sharedSpans } from "./model/shared";
 import type { Job, Label, Track } from "./model/types";
 import { View } from "./stage/view";
 import type { Playhead } from "./video/playhead";
@@ -41,6 +42,9 @@ export class Workspace {
   readonly offered = new Set<string>();
   readonly guided;
   readonly frozen;
+  /** The segment is finished already, and this job is to replace that work. */
+  readonly correcting;
+  readonly shared = computed(() => sharedSpans(this.job, this.correcting.value));
   readonly tool = signal<"draw" | "join" | null>(null);
   readonly dimOthers = signal(false);
   readonly notice = signal<{ text: string } | null>(null);
@@ -60,6 +64,7 @@ export class Workspace {
     this.state = signal<State>({ tracks: job.tracks, agenda: [], selected: null, locked: [], hidden: [] });
     this.guided = signal(job.schedule.mode !== "free");
     this.frozen = signal(job.state !== "leased");
+    this.correcting = signal(!!job.place?.finished);
     this.paths = new Paths(job.frames);
     this.roster = new Roster([...job.tracks, ...job.carry_over].map((track) => track.id));
     this.view = new View(job);

@@ -53,6 +53,17 @@ function placeBox({ work, guide }: Editor): void {
   if (box) guide.drawn(box);
 }
 
+function chooseEarlier({ work, sheet }: Editor): void {
+  const track = work.selected.value;
+  if (!work.job.place) work.say("Only the project's team can look through earlier segments.");
+  else if (!work.job.place.number) work.say("This is the video's first segment.");
+  else if (!track) work.say("Select an object first.");
+  else if (!work.frozen.value) {
+    work.playhead.pause();
+    sheet.value = "earlier";
+  }
+}
+
 function escape({ work, guide, pointer }: Editor): void {
   if (pointer.busy) pointer.cancel();
   else if (work.tool.value) work.tool.value = null;
@@ -82,6 +93,7 @@ export const OBJECTS = {
   occluded: onTrack("Occluded from here", ["Q"], tracks.toggleOccluded),
   split: onTrack("Split here", ["Alt+M"], tracks.splitHere),
   join: onTrack("Join with another object", ["M"], (work) => toggleTool(work, "join")),
+  earlier: { name: "Seen in an earlier segment", keys: ["Shift+M"], framed: true, run: chooseEarlier },
   remove: onTrack("Delete the object", ["Delete", "Backspace"], tracks.deleteTrack),
   undo: moving("Undo", ["Ctrl+Z"], undo),
   redo: { name: "Redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], run: ({ work, guide }) => redo(work, guide) },

@@ -6,13 +6,15 @@ import {
   lostByRelabelling,
   relabelled,
   withKey,
+  withLink,
   withOccluded,
   withOutside,
   withoutKey,
 } from "../model/edits";
+import { sameLink } from "../model/sameness";
 import { spansTogether, usedKeys } from "../model/spans";
 import { join, split } from "../model/splice";
-import type { Label, Track } from "../model/types";
+import type { Label, Link, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
 const FAR_CORNER: Handle = { x: 1, y: 1 };
@@ -78,7 +80,11 @@ export function joinWith(work: Workspace, other: Track): void {
     work.act(() => {
       work.put(join(track, other, work.job.frames, preferred));
       work.remove(other);
-      work.say(`${work.name(other)} is now part of ${work.name(track)}.`);
+      const unlinked = track.continues && other.continues && !sameLink(track.continues, other.continues);
+      const link = unlinked
+        ? " Each continued an earlier object, and the link of the first to appear is kept."
+        : "";
+      work.say(`${work.name(other)} is now part of ${work.name(track)}.${link}`);
     });
   const together = spansTogether(track, other, work.job.frames);
   if (!together.length) return joinPreferring(track);
@@ -88,7 +94,7 @@ export function joinWith(work: Workspace, other: Track): void {
     title: "Which boxes count?",
     text: `${work.name(track)} and ${work.name(other)} are both visible on ${noun} ${listed(ranges)}, and an object has one box a frame. The other's key frames and attributes there are removed.`,
     options: [track, other].map((one) => ({
-      label: `Keep those of ${work.name(one)}`,
+      label: `Keep ${work.name(one)}`,
       run: () => joinPreferring(one),
     })),
   };
@@ -108,6 +114,11 @@ export function relabel(work: Workspace, track: Track, label: Label, then = () =
     text: `${label.name} cannot hold its values for ${listed(lost)}, so they are removed. Ctrl+Z brings them back.`,
     options: [{ label: "Change the label", run }],
   };
+}
+
+/** Undefined removes the link. */
+export function linkTo(work: Workspace, track: Track, link: Link): void {
+  work.act(() => work.put(withLink(track, link)));
 }
 
 export function toggleListed(work: Workspace, list: "locked" | "hidden", track: Track): void {

@@ -9,6 +9,11 @@ export function Remarks({ editor: { work, saver, outcome, showAnswer } }: { edit
   const frozen = work.frozen.value;
   return (
     <div class="remarks" role="status" aria-label="Remarks">
+      {work.correcting.value && (!frozen || outcome.submitting.value) && (
+        <p>
+          <b>This is a correction of finished work.</b> The export has the old version until you submit.
+        </p>
+      )}
       {work.remark.value && !frozen && (
         <div class="refusal">
           <span>{work.remark.value}</span>

@@ -5,6 +5,7 @@ import { Donation } from "../crowd/Donation";
 import { Earnings } from "../crowd/Earnings";
 import type { Editor } from "../editor";
 import { Choice } from "./Choice";
+import { EarlierChooser } from "./EarlierChooser";
 import { Help } from "./Help";
 import { Instructions } from "./Instructions";
 import "./dialogs.css";
@@ -45,10 +46,10 @@ export function Dialogs({ editor }: { editor: Editor }) {
   const clash = saver.clash.value;
   if (clash) {
     return (
-      <Dialog title="This job was also changed somewhere else">
+      <Dialog title={`This ${clash.source === "job" ? "job" : "segment"} was also changed somewhere else`}>
         <p>
-          Two tabs or computers made different changes to{" "}
-          <b>{listed(clash.tracks.map((track) => work.name(track)))}</b>. Everything else is kept from both.
+          {clash.source === "job" ? "Two tabs or computers" : "This job and work that was submitted since"}{" "}
+          made different changes to <b>{listed(clash.names)}</b>. Everything else is kept from both.
         </p>
         <footer>
           <button onClick={() => clash.resolve("both")}>Keep both</button>
@@ -60,8 +61,12 @@ export function Dialogs({ editor }: { editor: Editor }) {
   }
   if (editor.outcome.asksForDonation.value) return <Donation editor={editor} />;
   if (!sheet.value) return <Choice work={work} />;
-  const Sheet = { help: Help, instructions: Instructions, handBack: HandBack, earnings: Account }[
-    sheet.value
-  ];
+  const Sheet = {
+    help: Help,
+    instructions: Instructions,
+    handBack: HandBack,
+    earnings: Account,
+    earlier: EarlierChooser,
+  }[sheet.value];
   return <Sheet editor={editor} onClose={() => (sheet.value = null)} />;
 }

@@ -231,3 +231,12 @@ test("keeping them all asks for each one that was hidden, also after a switch to
   press("Enter");
   expect(guide.step.value.kind).toBe("find");
 });
+
+test("a correction does not ask for the next object, and is submitted without a review", () => {
+  const place = { finished: true } as Job["place"];
+  const { guide, press, submissions } = bench({ place, tracks: [trackWith("1", [0])] });
+  guide.start();
+  expect(guide.prompt.value!.title).toBe("Correct what is wrong");
+  press(FINISH);
+  expect(submissions).toEqual([[trackWith("1", [0])]]);
+});

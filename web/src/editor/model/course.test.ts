@@ -2,17 +2,18 @@ import { expect, test } from "vitest";
 import { BOX, trackWith } from "../testing";
 import { withKey } from "./edits";
 import { Paths } from "./paths";
+import { split } from "./splice";
 import type { Box, Path } from "./types";
 
 const at = (frame: number): Box => [BOX[0] + frame * frame, BOX[1], BOX[2] + frame * frame, BOX[3]];
 const track = trackWith("1", [0]);
 
-function tracked(reach = 10) {
+function tracked(reach = 10, madeFor = track) {
   const paths = new Paths(10);
   const boxes = Array.from({ length: 10 }, (_, frame) => (frame < reach ? [...at(frame), 0.9] : null));
   paths.receive(
     [{ track: "1", version: "v", complete: reach === 10, boxes, suggestions: [] } as Path],
-    [track],
+    [madeFor],
   );
   return paths;
 }
@@ -36,8 +37,21 @@ test("a corrected box turns only its own gaps into straight lines", () => {
   expect([course[2]!.box, course[6]!.box, course[9]!.box]).toEqual([at(2), at(4), at(4)]);
 });
 
-test("a label or an attribute keeps the path", () => {
+test("an edit leaves the stretches beyond the next key frames solid and in place", () => {
+  const keyed = [3, 6].reduce((one, frame) => withKey(one, frame, at(frame)), track);
+  const course = tracked(10, keyed).course(withKey(keyed, 0, at(9)));
+  expect(course.map((one) => one!.source[0]).join("")).toBe("kppkttkttt");
+  expect(course.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
+});
+
+test("the second part of a split shows the boxes that it had", () => {
+  const keyed = [3, 6].reduce((one, frame) => withKey(one, frame, at(frame)), track);
+  const course = tracked(10, keyed).course(split(keyed, 10, 3, BOX, "2")[1]);
+  expect(course.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
+});
+
+test("a label, an attribute or occlusion keeps the path", () => {
   const described = { ...track, label: "bus", attributes: { parked: [{ frame: 2, value: true }] } };
   expect(tracked().complete([described])).toBe(true);
-  expect(tracked().complete([{ ...track, occluded: [{ frame: 2, value: true }] }])).toBe(false);
+  expect(tracked().complete([{ ...track, occluded: [{ frame: 2, value: true }] }])).toBe(true);
 });

@@ -1,8 +1,17 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { BOX, trackWith } from "../testing";
-import { isOccluded, isOutside, relabelled, withAttribute, withOutside, withVisible } from "./edits";
+import { BOX, JOB, trackWith } from "../testing";
+import {
+  isOccluded,
+  isOutside,
+  relabelled,
+  withAttribute,
+  withLink,
+  withOutside,
+  withVisible,
+} from "./edits";
 import { Roster } from "./roster";
+import { sameTrack } from "./sameness";
 import { usedKeys, visibility } from "./spans";
 import { join, split } from "./splice";
 import { changeAt, timelineOf } from "./timeline";
@@ -89,3 +98,36 @@ test("an object keeps its number when others are gone, and no two share one", ()
   const roster = new Roster(["a", "3-xyz", "3-other"]);
   expect(["3-xyz", "3-other", "a", roster.newId()].map((id) => roster.number(id))).toEqual([3, 4, 5, 6]);
 });
+
+const link = (track: string) => ({ job: "before", track });
+
+test("a link to an earlier segment outlasts edits, and a split leaves it with the first part", () => {
+  const track = trackWith("1", [0, 10], { continues: link("a") });
+  const edited = relabelled(
+    withAttribute(withVisible(track, FRAMES, 15, 19, false), "parked", 3, true),
+    JOB.labels[0]!,
+    { id: "bus", name: "Bus", attributes: [] },
+  );
+  expect(split(edited, FRAMES, 10, BOX, "2").map((part) => part.continues)).toEqual([link("a"), undefined]);
+  expect([undefined, link("b"), link("a")].map((other) => sameTrack(track, withLink(track, other)))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+});
+
+test.each([
+  [link("a"), link("b"), link("a")],
+  [link("a"), undefined, link("a")],
+  [undefined, link("b"), link("b")],
+])(
+  "a join of a track that continues %j and a later one that continues %j continues %j",
+  (first, second, wanted) => {
+    const early = trackWith("1", [0], { outside: [{ frame: 5, value: true }], continues: first });
+    const late = trackWith("2", [10], { continues: second });
+    expect([join(early, late, FRAMES).continues, join(late, early, FRAMES).continues]).toEqual([
+      wanted,
+      wanted,
+    ]);
+  },
+);

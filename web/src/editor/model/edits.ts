@@ -1,6 +1,6 @@
 import { outsideChanges, outsideFor, visibility } from "./spans";
 import { changeAt, timelineOf, withEntry, withoutFrame } from "./timeline";
-import type { Box, Change, Label, Track } from "./types";
+import type { Box, Change, Label, Link, Track } from "./types";
 
 export function newTrack(id: string, label: string, frame: number, box: Box): Track {
   return { id, label, keys: [{ frame, box }], outside: [], occluded: [], attributes: {} };
@@ -49,6 +49,10 @@ export function withAttribute(
 export function withAttributes(track: Track, attributes: Track["attributes"]): Track {
   const kept = Object.entries(attributes).filter(([, timeline]) => timeline.length);
   return { ...track, attributes: Object.fromEntries(kept) };
+}
+
+export function withLink({ continues: _, ...track }: Track, continues: Link): Track {
+  return continues ? { ...track, continues } : track;
 }
 
 export function isOutside(track: Track, frame: number): boolean {

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { type Course, courseOf } from "./course";
+import { type Course, courseOf, type Tracked } from "./course";
 import { geometryText } from "./sameness";
 import type { Path, Suggestion, Track } from "./types";
 
@@ -7,7 +7,7 @@ import type { Path, Suggestion, Track } from "./types";
 export class Paths {
   /** The tracker has been silent for too long to wait for it. */
   readonly stalled = signal(false);
-  readonly received = signal<ReadonlyMap<string, { path: Path; geometry: string }>>(new Map());
+  readonly received = signal<ReadonlyMap<string, Tracked>>(new Map());
   private courses = new Map<string, { geometry: string; path: Path | undefined; course: Course }>();
 
   constructor(private frames: number) {}
@@ -17,7 +17,7 @@ export class Paths {
     const received = new Map(this.received.peek());
     for (const path of paths) {
       const track = tracks.find(({ id }) => id === path.track);
-      if (track) received.set(track.id, { path, geometry: geometryText(track) });
+      if (track) received.set(track.id, { track, path });
     }
     if (paths.length) this.received.value = received;
   }
@@ -25,7 +25,7 @@ export class Paths {
   /** The path made for the track as it now is, if that has arrived. */
   current(track: Track): Path | undefined {
     const entry = this.received.value.get(track.id);
-    return entry?.geometry === geometryText(track) ? entry.path : undefined;
+    return entry && geometryText(entry.track) === geometryText(track) ? entry.path : undefined;
   }
 
   complete(tracks: readonly Track[]): boolean {
@@ -40,10 +40,12 @@ export class Paths {
 
   course(track: Track): Course {
     const geometry = geometryText(track);
-    const path = this.received.value.get(track.id)?.path;
+    const received = this.received.value;
+    const own = received.get(track.id);
+    const path = own?.path;
     let known = this.courses.get(track.id);
     if (!known || known.geometry !== geometry || known.path !== path) {
-      known = { geometry, path, course: courseOf(track, this.frames, path, !!this.current(track)) };
+      known = { geometry, path, course: courseOf(track, this.frames, own, [...received.values()]) };
       this.courses.set(track.id, known);
     }
     return known.course;

@@ -1,5 +1,5 @@
-import { withAttributes } from "./edits";
-import { outsideFor, visibility } from "./spans";
+import { withAttributes, withLink } from "./edits";
+import { outsideFor, visibility, visibleSpans } from "./spans";
 import { changeAt, timelineOf } from "./timeline";
 import type { Box, Change, KeyFrame, Track } from "./types";
 
@@ -15,6 +15,7 @@ function rebuilt(track: Track, keys: KeyFrame[], visible: boolean[], ids: string
 /**
  * Two tracks: one for the frames before `frame`, which must hold a key, and one called `id` for the rest.
  * `box` is the box shown on that frame; it becomes a key only if the second track would have none.
+ * The link to an earlier segment stays with the first.
  */
 export function split(track: Track, frames: number, frame: number, box: Box, id: string): [Track, Track] {
   const visible = visibility(track, frames);
@@ -29,7 +30,7 @@ export function split(track: Track, frames: number, frame: number, box: Box, id:
       (pick) => pick(track).filter((change) => change.frame < frame),
     ),
     rebuilt(
-      { ...track, id },
+      withLink({ ...track, id }, undefined),
       later.length ? later : [{ frame, box }],
       visible.fill(false, 0, frame),
       ids,
@@ -44,7 +45,7 @@ export function split(track: Track, frames: number, frame: number, box: Box, id:
 
 /**
  * One track, with `track`'s id, visible wherever either was. Where both were, it has the key frames and
- * values of `preferred` alone.
+ * values of `preferred` alone. Its link to an earlier segment is that of the first to appear, or else the other's.
  */
 export function join(track: Track, other: Track, frames: number, preferred = track): Track {
   const sources = (preferred === track ? [track, other] : [other, track]).map((source) => ({
@@ -59,7 +60,10 @@ export function join(track: Track, other: Track, frames: number, preferred = tra
     .flatMap(({ source }) => source.keys.filter((key) => owners[key.frame] === source))
     .sort((a, b) => a.frame - b.frame);
   const ids = Object.keys({ ...track.attributes, ...other.attributes });
-  return rebuilt(track, keys.length ? keys : track.keys, owners.map(Boolean), ids, (pick) => {
+  const start = (one: Track) => visibleSpans(one, frames)[0]?.first ?? frames;
+  const [early, late] = start(other) < start(track) ? [other, track] : [track, other];
+  const linked = withLink(track, early.continues ?? late.continues);
+  return rebuilt(linked, keys.length ? keys : track.keys, owners.map(Boolean), ids, (pick) => {
     const merged: ReturnType<typeof pick> = [];
     owners.forEach((owner, frame) => {
       if (!owner) return;

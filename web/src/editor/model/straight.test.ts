@@ -6,5 +6,5 @@ import type { KeyFrame } from "./types";
 
 test.each(vectors)("$name", ({ keys, outside, frames, boxes }) => {
   const track = trackWith("1", [], { keys: keys as KeyFrame[], outside });
-  expect(courseOf(track, frames, undefined, false).map((sighting) => sighting?.box ?? null)).toEqual(boxes);
+  expect(courseOf(track, frames).map((sighting) => sighting?.box ?? null)).toEqual(boxes);
 });

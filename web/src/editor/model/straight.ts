@@ -1,4 +1,4 @@
-import { keysIn, visibleSpans } from "./spans";
+import { keysIn, type Span, visibleSpans } from "./spans";
 import type { Box, Geometry, KeyFrame } from "./types";
 
 /** A visible frame, and the key frames that its box lies between. Beyond a span's keys, both are the same. */
@@ -6,6 +6,8 @@ export interface Anchored {
   frame: number;
   before: KeyFrame;
   after: KeyFrame;
+  /** From key frame to key frame, or to the span's end where there is none. */
+  stretch: Span;
 }
 
 /** A span with no key frame of its own borrows the last before it, or else the first. */
@@ -17,7 +19,10 @@ export function* anchoredFrames(geometry: Geometry, frames: number): Generator<A
     for (let frame = span.first; frame <= span.last; frame++) {
       if (keys[passed] && keys[passed]!.frame <= frame) passed++;
       const before = keys[Math.max(passed - 1, 0)]!;
-      yield { frame, before, after: before.frame >= frame ? before : (keys[passed] ?? before) };
+      const after = before.frame >= frame ? before : (keys[passed] ?? before);
+      const first = before.frame <= frame ? Math.max(before.frame, span.first) : span.first;
+      const last = after.frame >= frame ? Math.min(after.frame, span.last) : span.last;
+      yield { frame, before, after, stretch: { first, last } };
     }
   }
 }

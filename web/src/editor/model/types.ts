@@ -6,11 +6,14 @@ export type KeyFrame = Schemas["KeyFrame"];
 export type Label = Schemas["Label"];
 export type Attribute = Schemas["Attribute"];
 export type Path = Schemas["PathView"];
+export type EarlierObject = Schemas["EarlierObject"];
 export type Suggestion = Schemas["Suggestion"];
 
 /** Left, top, right and bottom, in pixels of the upright source frame. */
 export type Box = KeyFrame["box"];
 export type Geometry = Pick<Track, "keys" | "outside">;
+/** Names the track of an earlier segment that is the same object. */
+export type Link = Track["continues"];
 export type Direction = 1 | -1;
 
 export interface Change<T = Schemas["Change"]["value"]> {

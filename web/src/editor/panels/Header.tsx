@@ -65,7 +65,9 @@ export function Header({ editor }: { editor: Editor }) {
   const { work, guide, sheet, outcome } = editor;
   const { place } = work.job;
   const frozen = work.frozen.value;
-  const reviewed = useComputed(() => !work.guided.value || guide.step.value.kind === "submit").value;
+  const reviewed = useComputed(
+    () => !work.guided.value || work.correcting.value || guide.step.value.kind === "submit",
+  ).value;
   return (
     <header class="bar">
       <img src="/static/icon.svg" alt="" width={24} height={24} />

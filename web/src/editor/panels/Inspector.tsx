@@ -5,6 +5,7 @@ import { flagsOf } from "../model/flags";
 import type { Track } from "../model/types";
 import { Film } from "../stage/Film";
 import { CommandButton, IconButton } from "./buttons";
+import { EarlierRow } from "./EarlierRow";
 import { FlagRow } from "./FlagRow";
 
 const SOURCES = { key: "Key frame", tracked: "Tracked", provisional: "Provisional" };
@@ -84,6 +85,7 @@ export function Inspector({ editor }: { editor: Editor }) {
           </div>
         </div>
       </div>
+      <EarlierRow editor={editor} track={track} />
       {flagsOf(track, work.label(track)).map((flag) => (
         <FlagRow work={work} track={track} flag={flag} />
       ))}

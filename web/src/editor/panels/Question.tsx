@@ -35,7 +35,9 @@ export function Question({ editor }: { editor: Editor }) {
       aria-label="Guide"
       data-step={frozen ? editor.outcome.phase.value : guide.step.value.kind}
     >
-      {work.guided.value && !frozen && <Progress editor={editor} />}
+      {work.guided.value && !frozen && !(work.correcting.value && guide.step.value.kind === "find") && (
+        <Progress editor={editor} />
+      )}
       <div aria-live="polite">
         <h2>{shown?.title}</h2>
         {shown?.hint && <p class="muted">{shown.hint}</p>}

@@ -57,7 +57,11 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
       return { title: "Checking your work…", answers: [] };
     case "accepted":
       return {
-        title: work.job.place ? "Segment submitted" : work.job.answer ? "Practice done" : "Submitted",
+        title: work.job.place
+          ? `${work.correcting.value ? "Correction" : "Segment"} submitted`
+          : work.job.answer
+            ? "Practice done"
+            : "Submitted",
         hint: unsent ?? outcome.job.value.thanks ?? undefined,
         answers: onward(editor),
       };
@@ -70,6 +74,12 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
           (saver.closed.value
             ? "It was handed back, or lay idle and went to someone else."
             : "You handed it back.") + (address.listing ? " Please return the task on the market too." : ""),
+        answers: onward(editor),
+      };
+    case "discarded":
+      return {
+        title: "This work is not used",
+        hint: "It was taken out after it had been submitted.",
         answers: onward(editor),
       };
     case "elsewhere":

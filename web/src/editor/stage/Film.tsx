@@ -7,7 +7,7 @@ import { type Crop, CROP_SIDE } from "../video/crops";
 const LONGEST_FILM = 12; // key frames
 const SLIDE_TIME = 450; // ms
 
-function project(
+export function project(
   canvas: HTMLCanvasElement,
   { image, box: [left, top, right, bottom] }: Crop,
   colour: string,

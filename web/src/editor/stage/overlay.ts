@@ -63,7 +63,7 @@ export function drawOverlay(
   }
 
   const proposal = proposalIn(work, guide.step.value);
-  const proposed = proposal && courseOf(proposal, job.frames, undefined, false)[work.frame];
+  const proposed = proposal && courseOf(proposal, job.frames)[work.frame];
   if (proposed) {
     const look = { colour: work.roster.colour(proposal.id), dashed: true, bold: true };
     pen.box(view.toStage(proposed.box), look);

@@ -12,12 +12,20 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 const pass = (milliseconds = 60_000) => vi.advanceTimersByTimeAsync(milliseconds);
 
-class FakeServer implements Pick<JobServer, "load" | "save"> {
+class FakeServer implements Pick<JobServer, "load" | "save" | "merge"> {
   job: Job = JOB;
   line: "up" | "down" | "replies lost" | "refusing" = "up";
   private lastSave = "";
 
   load = async () => this.job;
+
+  merge: JobServer["merge"] = async ({ revision, keep }) => {
+    if (revision !== this.job.revision) throw new ApiError(409, "stale");
+    const tracks = keep === "mine" ? this.job.tracks : this.job.conflicts;
+    this.job = { ...this.job, revision: revision + 1, tracks, conflicts: [] };
+    if (this.line === "replies lost") throw new ApiError(0, "lost");
+    return this.job;
+  };
 
   save: JobServer["save"] = async (request) => {
     await new Promise((resolve) => setTimeout(resolve, 10));
@@ -142,4 +150,34 @@ test("a job that was submitted elsewhere takes no more edits", async () => {
   here.put(trackWith("b", [2]));
   await pass();
   expect([here.saver.closed.value?.state, here.saver.unsaved.value.length]).toEqual(["accepted", 1]);
+});
+
+test.each(["up", "replies lost"] as const)("a job that opens with conflicts asks once (%s)", async (line) => {
+  const server = new FakeServer();
+  server.job = { ...JOB, tracks: [trackWith("1", [0])], conflicts: [trackWith("1", [7])] };
+  server.line = line;
+  const { work, saver } = browser(server)();
+  await pass();
+  expect(saver.clash.value).toMatchObject({ source: "submission", names: ["Car 1"] });
+  saver.clash.value!.resolve("theirs");
+  await pass();
+  expect([summary(work.tracks.value), saver.clash.value, saver.unsaved.value]).toEqual([{ 1: 7 }, null, []]);
+  expect(work.remark.value).toContain("Nothing is submitted yet");
+});
+
+test("a link that is the only change is kept in the draft and saved", async () => {
+  const server = new FakeServer();
+  server.job = { ...JOB, tracks: [trackWith("a", [0])] };
+  const openTab = browser(server);
+  const linked = trackWith("a", [0], { continues: { job: "before", track: "x" } });
+  const tab = openTab();
+  await pass();
+  server.line = "down";
+  tab.put(linked);
+  await pass();
+  tab.saver.stop();
+  server.line = "up";
+  openTab();
+  await pass();
+  expect(server.job.tracks).toEqual([linked]);
 });

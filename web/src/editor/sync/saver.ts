@@ -1,15 +1,23 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { messageOf } from "../../api/client";
+import { withLink } from "../model/edits";
+import { sameLink } from "../model/sameness";
 import type { Job, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { DraftStore } from "./draft";
 import { applied, clashes, differences, type Unsaved } from "./merge";
-import { isConflict, type JobServer, persistently } from "./server";
+import { isConflict, type JobServer, type Keep, persistently } from "./server";
 
 const AFTER_REFUSAL = 10_000; // ms until a refused save is tried again
 
 export type Saved = Pick<Job, "revision" | "pay" | "uncounted"> & { tracks: readonly Track[] };
-export type Keep = "mine" | "theirs" | "both";
+
+/** Objects that were also changed elsewhere: in this job, or in work that was submitted since it was opened. */
+interface Clash {
+  source: "job" | "submission";
+  names: string[];
+  resolve(keep: Keep): void;
+}
 
 /** Sends every edit at once, one request at a time, and keeps it in the browser until the server has it. */
 export class Saver {
@@ -20,7 +28,7 @@ export class Saver {
   readonly offline = signal(false);
   readonly refusal = signal<string | null>(null);
   readonly keptLocally = signal(true);
-  readonly clash = signal<{ tracks: Track[]; resolve: (keep: Keep) => void } | null>(null);
+  readonly clash = signal<Clash | null>(null);
   /** The server's job, once that is found to take no more edits. */
   readonly closed = signal<Job | null>(null);
   private sent = signal<Unsaved[]>([]);
@@ -29,7 +37,7 @@ export class Saver {
 
   constructor(
     private work: Workspace,
-    private server: Pick<JobServer, "load" | "save">,
+    private server: Pick<JobServer, "load" | "save" | "merge">,
     private drafts: DraftStore,
   ) {
     this.saved = signal<Saved>(work.job);
@@ -41,8 +49,8 @@ export class Saver {
     if (draft && this.work.job.state === "leased") {
       this.work.set({ agenda: draft.agenda, locked: draft.locked ?? [], hidden: draft.hidden ?? [] });
       draft.offered.forEach((id) => this.work.offered.add(id));
-      await this.reconcile(this.work.job, draft.edits);
     }
+    if (this.work.job.state === "leased") await this.adopt(this.work.job, () => draft?.edits ?? []);
     effect(() => {
       const draft = {
         edits: this.unsaved.value,
@@ -126,22 +134,42 @@ export class Saver {
   }
 
   private async refresh(): Promise<void> {
-    const job = await this.ask(() => this.server.load());
-    if (job.state === "leased") return this.reconcile(job, this.unsaved.peek());
+    await this.adopt(await this.ask(() => this.server.load()), () => this.unsaved.peek());
+  }
+
+  private async adopt(job: Job, edits: () => Unsaved[]): Promise<void> {
+    while (job.state === "leased" && job.conflicts.length) job = await this.settle(job);
+    if (job.state === "leased") return this.reconcile(job, edits());
     this.stop();
     this.closed.value = job;
+  }
+
+  /** Asks about the conflicts with newer submitted work, and has the server merge it. */
+  private async settle({ revision, conflicts }: Job): Promise<Job> {
+    const keep = await this.askWhich("submission", conflicts);
+    const merged = await this.ask(() => this.server.merge({ revision, keep })).catch((error) => {
+      if (isConflict(error)) return this.ask(() => this.server.load());
+      throw error;
+    });
+    this.work.remark.value =
+      "Newer work has been merged into yours. Nothing is submitted yet: look it over, then submit.";
+    return merged;
   }
 
   /** Puts unsaved edits on top of the server's tracks. Only a person may choose to overwrite other work. */
   private async reconcile(job: Job, edits: Unsaved[]): Promise<void> {
     const { work } = this;
     const clashing = clashes(job.tracks, edits);
-    const keep = clashing.length ? await this.askWhich(job, clashing) : "mine";
+    const theirs = (id: string) => job.tracks.find((track) => track.id === id);
+    const contested = clashing.map(({ id, mine }) => mine ?? theirs(id)!);
+    const keep = clashing.length ? await this.askWhich("job", contested) : "mine";
     const kept = edits.flatMap((edit) => {
       if (keep === "mine" || !clashing.includes(edit)) return edit;
       if (keep === "theirs" || !edit.mine) return [];
       const id = work.roster.newId();
-      return { ...edit, id, mine: { ...edit.mine, id } };
+      // Only one of the two can continue an earlier object.
+      const taken = sameLink(edit.mine.continues, theirs(edit.id)?.continues);
+      return { ...edit, id, mine: withLink({ ...edit.mine, id }, taken ? undefined : edit.mine.continues) };
     });
     const tracks = applied(job.tracks, kept);
     const changedElsewhere = job !== work.job && differences(tracks, work.tracks.peek()).length > 0;
@@ -150,6 +178,7 @@ export class Saver {
       // A closed page's last request may still be on its way. Saving the same tracks makes it stale.
       this.sent.value = job === work.job ? kept : [];
       work.set({ tracks });
+      work.correcting.value = !!job.place?.finished;
       if (changedElsewhere) {
         work.choice.value = null;
         work.history.clear(); // Undoing would take the other edits away too.
@@ -158,9 +187,9 @@ export class Saver {
     });
   }
 
-  private askWhich(job: Job, clashing: Unsaved[]): Promise<Keep> {
-    const tracks = clashing.map(({ id, mine }) => mine ?? job.tracks.find((track) => track.id === id)!);
-    return new Promise<Keep>((resolve) => (this.clash.value = { tracks, resolve })).finally(
+  private askWhich(source: Clash["source"], tracks: readonly Track[]): Promise<Keep> {
+    const names = tracks.map((track) => this.work.name(track));
+    return new Promise<Keep>((resolve) => (this.clash.value = { source, names, resolve })).finally(
       () => (this.clash.value = null),
     );
   }

@@ -1,5 +1,5 @@
 import { type Api, ApiError, body, type Schemas } from "../../api/client";
-import type { Job, Track } from "../model/types";
+import type { EarlierObject, Job, Track } from "../model/types";
 
 const FIRST_PAUSE = 250; // ms
 const LONGEST_PAUSE = 3000;
@@ -7,6 +7,8 @@ const POLL_SECONDS = 20;
 // A connection that dies silently would otherwise hold a request, and all edits behind it, for minutes.
 const patience = () => AbortSignal.timeout((POLL_SECONDS + 10) * 1000);
 
+/** Which version of an object that was changed in two places. */
+export type Keep = "mine" | "theirs" | "both";
 export type JobServer = ReturnType<typeof jobServer>;
 
 /** The calls that concern one job. The casts restore tuples, which the client's types widen to arrays. */
@@ -33,6 +35,14 @@ export function jobServer(api: Api, id: string) {
       body(
         api.POST("/api/jobs/{job_id}/submission", { params: { path }, body: submission, signal: patience() }),
       ) as Promise<Job>,
+    merge: (choice: { revision: number; keep: Keep }) =>
+      body(
+        api.POST("/api/jobs/{job_id}/merge", { params: { path }, body: choice, signal: patience() }),
+      ) as Promise<Job>,
+    earlierObjects: (query: { label: string; first: number; limit: number }) =>
+      body(
+        api.GET("/api/jobs/{job_id}/earlier-objects", { params: { path, query }, signal: patience() }),
+      ) as Promise<EarlierObject[]>,
     handBack: (reason: string) =>
       api.POST("/api/jobs/{job_id}/return", { params: { path }, body: { reason } }),
   };

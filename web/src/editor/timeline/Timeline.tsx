@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import type { Editor } from "../editor";
 import { clamp } from "../model/boxes";
 import { stepBy } from "../video/playhead";
+import { percent } from "./lanes";
 import { Row } from "./Row";
 import "./timeline.css";
 
@@ -86,11 +87,17 @@ export function Timeline({ editor }: { editor: Editor }) {
         }}
       >
         {ticks(frames).map((frame) => (
-          <span style={{ left: `${(100 * (frame + 0.5)) / frames}%` }}>{frame}</span>
+          <span style={{ left: percent(frame + 0.5, frames) }}>{frame}</span>
         ))}
       </div>
       <Rows editor={editor} />
       <div class="runway">
+        {work.shared.value.map(({ first, last }) => (
+          <div
+            class="shared"
+            style={{ left: percent(first, frames), width: percent(last + 1 - first, frames) }}
+          />
+        ))}
         <div ref={playhead} class="playhead" />
       </div>
     </section>

@@ -5,7 +5,7 @@ import type { Track } from "../model/types";
 
 const DOUBTFUL = 0.5; // confidence below which a stretch is marked
 
-const percent = (frame: number, frames: number) => `${(100 * frame) / frames}%`;
+export const percent = (frame: number, frames: number) => `${(100 * frame) / frames}%`;
 
 function Diamond({ frame, frames, hollow }: { frame: number; frames: number; hollow?: boolean }) {
   return (

@@ -27,31 +27,37 @@ export class Crops {
     const name = `${key.frame} ${key.box}`;
     const crop = this.made.get(name) ?? signal(null);
     if (!this.made.delete(name)) {
-      this.stills.borrow(key.frame, async (picture) => (crop.value = await this.cut(picture, key.box)));
+      this.stills.borrow(
+        key.frame,
+        async (picture) => (crop.value = await cropOf(picture, key.box, this.job)),
+      );
     }
     this.made.set(name, crop);
     if (this.made.size > MOST_CROPS) this.made.delete(this.made.keys().next().value!);
     return crop.value;
   }
+}
 
-  private async cut(picture: ImageData, box: Box): Promise<Crop> {
-    const { width, height, pixel_aspect } = this.job;
-    const longest = Math.min(
-      Math.max((box[2] - box[0]) * pixel_aspect, box[3] - box[1]),
-      Math.max(width, height),
-    );
-    const reach = [(SURROUNDINGS * longest) / pixel_aspect, SURROUNDINGS * longest] as const;
-    const middle = centre(box);
-    const corner = [middle.x - reach[0] / 2, middle.y - reach[1] / 2] as const;
-    const [across, down] = [picture.width / width, picture.height / height];
-    const image = await createImageBitmap(
-      picture,
-      corner[0] * across,
-      corner[1] * down,
-      Math.ceil(reach[0] * across),
-      Math.ceil(reach[1] * down),
-      { resizeWidth: CROP_SIDE, resizeHeight: CROP_SIDE, resizeQuality: "medium" },
-    );
-    return { image, box: box.map((side, i) => ((side - corner[i % 2]!) * CROP_SIDE) / reach[i % 2]!) as Box };
-  }
+export async function cropOf(
+  picture: ImageData,
+  box: Box,
+  { width, height, pixel_aspect }: Job,
+): Promise<Crop> {
+  const longest = Math.min(
+    Math.max((box[2] - box[0]) * pixel_aspect, box[3] - box[1]),
+    Math.max(width, height),
+  );
+  const reach = [(SURROUNDINGS * longest) / pixel_aspect, SURROUNDINGS * longest] as const;
+  const middle = centre(box);
+  const corner = [middle.x - reach[0] / 2, middle.y - reach[1] / 2] as const;
+  const [across, down] = [picture.width / width, picture.height / height];
+  const image = await createImageBitmap(
+    picture,
+    corner[0] * across,
+    corner[1] * down,
+    Math.ceil(reach[0] * across),
+    Math.ceil(reach[1] * down),
+    { resizeWidth: CROP_SIDE, resizeHeight: CROP_SIDE, resizeQuality: "medium" },
+  );
+  return { image, box: box.map((side, i) => ((side - corner[i % 2]!) * CROP_SIDE) / reach[i % 2]!) as Box };
 }

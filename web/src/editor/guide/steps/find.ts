@@ -13,6 +13,16 @@ export const find: Script<"find"> = {
   prompt({ work, step, submit }) {
     const any = work.tracks.value.length > 0;
     const review = () => [...REVIEW, step];
+    if (work.correcting.value) {
+      return {
+        title: "Correct what is wrong",
+        hint: "Drag a box to move it. To add an object that is missing, drag where there is no box.",
+        answers: [
+          { label: "Review first", anytime: true, run: review },
+          { label: "Submit the correction", key: FINISH, anytime: true, run: submit },
+        ],
+      };
+    }
     if (!work.guided.value) {
       return {
         title: "Free editing",

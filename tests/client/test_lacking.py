@@ -1,29 +1,53 @@
+"""Exports from four real services, one of which is stopped."""
+
 from pathlib import Path
 
-from keytrack.client import models
-from keytrack.db.database import Database
-from keytrack.db.tables.jobs import Job
-from keytrack.settings import Settings
+import pytest
+
+from keytrack import formats
+from tests.support.gateway import track
+from tests.support.server import annotate, eventually, running, upload
+
+NAME = "道" * 90 + ".mp4"
+THINNEST = [track("thin", keys=[(0, (30, 30, 30.01, 30.01)), (19, (40, 30, 40.01, 90))])]
 
 
-async def stall_a_submission(server, project, segment):
-    """As it is left while the turk service is stopped."""
-    db = Database(Settings(data=server.data))
-    async with db.write() as transaction:
-        transaction.add(Job(project_id=project.id, segment_id=segment.id, kind="own", state="checking"))
-        await transaction.commit()
-    await db.close()
+@pytest.fixture
+def services(tmp_path, monkeypatch):
+    with running(tmp_path / "served", "services") as server:
+        monkeypatch.setenv("KEYTRACK_DATA", str(tmp_path / "served/data"))
+        yield server
 
 
-async def test_an_export_that_lacks_a_correction_exits_with_1(keytrack, server, client, project, clip):
-    name = "道" * 80
-    clip(f"{name}.mp4", 20)
-    keytrack(f"add {name}.mp4")
-    Path("in.txt").write_text("".join(f"{frame + 1},7,10,20,30,40,1,1,1\n" for frame in range(20)))
-    video_id = keytrack(f"import {name}.mp4 in.txt --as finished --json").json["video_id"]
-    await stall_a_submission(server, project, client.list_segments(video_id)[0])
-    begun = client.create_export(video_id, models.NewExport(format="mot"))
-    for line in (f"export {name}.mp4 --to mot --partial", f"exports fetch {begun.id}"):
-        result = keytrack(line, code=1)
-        assert "frames 0 to 19 has not been checked" in " ".join(result.err.split())
-        assert len(Path(result.out.strip()).read_text().splitlines()) == 20
+def test_with_turk_stopped_an_export_names_the_correction_that_it_lacks(keytrack, services, clip, tmp_path):
+    operator = services.operator()
+    video, (segment,) = upload(operator, clip(frames=20), publish=False, name=NAME)
+
+    def open_job():
+        return operator.post(f"/api/segments/{segment['id']}/job").json()
+
+    def exported(line, code):
+        result = keytrack(line, code)
+        return len(formats.read(Path(result.out.strip()))[0].tracks), " ".join(result.err.split())
+
+    annotate(operator, open_job(), THINNEST)
+    assert exported(f"export {NAME}", 0)[0] == 1
+    keytrack(f"export {NAME} --to mp4")
+
+    services.processes["turk"].stop()
+    url = f"/api/jobs/{open_job()['id']}"
+    operator.patch(f"{url}/tracks", json={"revision": 0, "put": [track("missed")]}).raise_for_status()
+    paths = eventually(lambda: not (p := operator.get(f"{url}/paths?wait=30").json())["pending"] and p)
+    operator.post(f"{url}/submission", json={"revision": 1, "paths": paths["current"]}).raise_for_status()
+    begun = operator.post(f"/api/videos/{video['id']}/exports", json={"format": "mot"}).json()
+    for line in (f"export {NAME} --partial", f"exports fetch {begun['id']}"):
+        tracks, said = exported(line, 1)
+        assert (tracks, "frames 0 to 19 has not been checked" in said) == (1, True)
+
+    services.processes["api"].beside("backup", tmp_path / "backup.zip")
+    services.processes["turk"].start()
+    services.processes["turk"].printed("is running")
+    assert exported(f"export {NAME}", 0)[0] == 2
+
+    with running(tmp_path / "restored", backup=tmp_path / "backup.zip"):
+        assert exported(f"export {NAME} --data {tmp_path / 'restored/data'}", 0)[0] == 2

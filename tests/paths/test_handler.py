@@ -9,7 +9,7 @@ from keytrack.db.tables.paths import PathRow
 from keytrack.db.tables.work import TrackRow
 from keytrack.events.catalogue import TrackEdited
 from keytrack.paths import path_from_bytes
-from keytrack.tracks import Track
+from keytrack.tracks import Geometry, Track
 from keytrack_tracker.paths.handler import consumer
 from tests.support.rows import add_job, add_segments, add_video, all_rows
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave
@@ -82,3 +82,14 @@ async def test_an_edit_of_a_deleted_job_is_dropped(sqlite_context, proxy):
 
     await consumer(sqlite_context).handle(event)
     assert await all_rows(sqlite_context, PathRow) == []
+
+
+@pytest.mark.parametrize("box", [(100, 100, 100.000001, 140), (0, 0, 1e-300, 1e-300), (-1e6, -1e6, 1e6, 1e6)])
+async def test_the_thinnest_and_the_largest_box_get_a_path(sqlite_context, proxy, box):
+    job = await open_job(sqlite_context, proxy)
+    geometry = Geometry(keys=[{"frame": frame, "box": box} for frame in (0, 30)])
+    await consumer(sqlite_context).handle(await save(sqlite_context, job, 1, geometry))
+
+    [row] = await all_rows(sqlite_context, PathRow)
+    path = path_from_bytes(row.path)
+    assert row.complete and (path[:, 2:4] > path[:, :2]).all()

@@ -331,3 +331,12 @@ async def test_a_backup_of_an_older_installation_does_not_migrate_it(tmp_path):
         assert command("backup", name, "--data", tmp_path, cwd=tmp_path)[0] == 0
         with ZipFile(tmp_path / name) as archive:
             assert json.loads(archive.read("keytrack.json"))["schema"] == "0001"
+
+
+async def test_a_stray_file_among_the_media_does_not_spoil_a_backup(sqlite_context, new, tmp_path):
+    await Campaign.start(sqlite_context)
+    keys = await sqlite_context.media.keys()
+    (tmp_path / "data/media/videos/.DS_Store").touch()
+    await back_up(sqlite_context, tmp_path / "backup.zip")
+    await restore(new, tmp_path / "backup.zip")
+    assert await new.media.keys() == keys

@@ -14,7 +14,7 @@ from keytrack.errors import BadInput
 
 FORMAT, VERSION = "keytrack-backup", 1
 MANIFEST, MEDIA = "keytrack.json", "media/"
-_KEY = re.compile(r"([\w-]+/)+[\w-][\w.-]*")
+OWN_KEY = re.compile(r"([\w-]+/)+[\w-][\w.-]*")
 # What zipfile raises for a wrong header, offset, name, method, flag or stream.
 _DAMAGE = (BadZipFile, EOFError, KeyError, LZMAError, OSError, RuntimeError, ValueError, zlib.error)
 
@@ -53,7 +53,7 @@ def verified(file: Path) -> Iterator[tuple[ZipFile, str, list[str]]]:
             if (manifest.format, manifest.version) != (FORMAT, VERSION):
                 raise BadInput(f"{file} was written by a newer keytrack.")
             held = [name.removeprefix(MEDIA) for name in archive.namelist() if name.startswith(MEDIA)]
-            if strange := [key for key in held if not _KEY.fullmatch(key)]:
+            if strange := [key for key in held if not OWN_KEY.fullmatch(key)]:
                 raise BadInput(f"{file} holds {strange[0]!r}, which keytrack did not write.")
             keys = held if manifest.media is None else manifest.media
             if absent := set(keys) - set(held):

@@ -32,7 +32,8 @@ async def needed_media(session: AsyncSession) -> dict[str, Owner]:
         if video_id in videos:
             needed[key] = videos[video_id]
     for example_id in await session.exec(select(Example.id)):
-        needed[Example(id=example_id).key] = Owner("example", example_id, f"the example {example_id}")
+        example = Example(id=example_id, caption="", media_type="")
+        needed[example.key] = Owner("example", example_id, f"the example {example_id}")
     for export_id, file in await session.exec(select(ExportResult.export_id, ExportResult.key)):
         if file:
             needed[file] = Owner("export", export_id, f"the export {export_id}")
@@ -42,7 +43,7 @@ async def needed_media(session: AsyncSession) -> dict[str, Owner]:
         .where(~col(Import.done), col(ImportResult.error).is_(None))
     )
     for import_id, video_id, folder, parts in await session.exec(unfinished):
-        keys = [Import(id=import_id, video_id=video_id).key]
+        keys = [Import(id=import_id, video_id=video_id, account_id="").key]
         if folder:  # It has been read.
             keys = [ImportResult(folder=folder).part_key(number) for number in range(parts)]
         needed |= dict.fromkeys(keys, Owner("import", import_id, f"the import {import_id}"))

@@ -15,6 +15,7 @@ from keytrack.backup.archive import (
     FORMAT,
     MANIFEST,
     MEDIA,
+    OWN_KEY,
     VERSION,
     Manifest,
     Progress,
@@ -35,23 +36,28 @@ from keytrack.replacing import remove_abandoned_drafts, replacing
 async def back_up(context: Context, file: Path, progress: Progress = iter) -> None:
     """Most media go first. The rows go last, from a snapshot whose media are all in the zip by then."""
     await _refuse_to_replace_another(context, file)
-    stored = await context.media.keys()
+    stored = await _own_keys(context.media)
     async with context.db.read() as session:
         absent = (await needed_media(session)).keys() - set(stored)
-    await _refuse_lost(context, absent - set(await context.media.keys()) if absent else absent)
+    await _refuse_lost(context, absent - set(await _own_keys(context.media)) if absent else absent)
     remove_abandoned_drafts(file.parent)
     with replacing(file, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         copied = await _copy(context.media, progress(stored), archive)
         while True:
             async with context.db.read() as session:
                 needed = await needed_media(session)
-                stored = await context.media.keys()
+                stored = await _own_keys(context.media)
                 copied |= await _copy(context.media, (key for key in stored if key not in copied), archive)
                 keys = {*needed, *stored}
                 if keys <= copied:
                     await (await session.connection()).run_sync(_dump, archive, sorted(keys))
                     return
             await _refuse_lost(context, keys - copied)
+
+
+async def _own_keys(media: MediaStore) -> list[str]:
+    """Not what others have left there, such as `.DS_Store`, which a restore would refuse."""
+    return [key for key in await media.keys() if OWN_KEY.fullmatch(key)]
 
 
 async def _refuse_lost(context: Context, absent: set[str]) -> None:

@@ -76,10 +76,12 @@ def export(
     view = _fetch(at, view, output)
     at.client.delete_export(view.id)
     _fail_if_lacking(view, in_part)
-    # Frames that the operator left out on purpose are no fault.
-    if not in_part and any(
-        v.state != "ready" or v.finished_segments + v.excluded_segments < v.segments for v in videos
-    ):
+    if in_part or ".unfinished." not in str(view.file_name):
+        return
+    # Work may have come or gone meanwhile. Frames that the operator left out on purpose are no fault.
+    ids = {each.id for each in videos}
+    videos = videos + [each for each in at.client.list_videos(at.project.id) if each.id in ids]
+    if any(v.state != "ready" or v.finished_segments + v.excluded_segments < v.segments for v in videos):
         tell("Not all segments were finished. Pass --partial if you expect that.")
         raise typer.Exit(PARTLY_FAILED)
 

@@ -55,7 +55,7 @@ async def _uncounted(db: Database, videos: ColumnElement[bool]) -> dict[str, Exp
         .add_columns(*place)
         .join_from(Job, Segment)
         .join_from(Segment, Video)
-        .where(videos, Job.project_id == Video.project_id, col(Job.kind).in_(("pool", "own")), ~EXCLUDED)
+        .where(videos, col(Job.project_id) == Video.project_id, col(Job.kind).in_(("pool", "own")), ~EXCLUDED)
         .where((col(Job.state) == "checking") | on_market)
         .order_by(col(Video.created_at), col(Segment.number))
     )

@@ -86,6 +86,7 @@ def test_an_import_is_cancelled_or_withdrawn_and_gaps_are_named(console, tmp_pat
 
         click("Review", "link")
         expect(page.get_by_text("This segment is excluded")).to_be_visible()
+        expect(page.get_by_text("· excluded")).to_be_visible()
         look("2-review")
         page.goto(url)
         click("Withdraw")

@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
+from sqlmodel import update
+
 from keytrack.backup.restoring import restore
+from keytrack.db.tables.ingest import Ingest, Segment
 from keytrack.db.tables.projects import Video
 from tests.formats.samples import annotations, walker
 from tests.imports.desk import ImportDesk, shapes
@@ -52,6 +55,35 @@ async def test_work_that_is_sent_back_takes_its_joins_along(context):
     await ok(desk.send_back(2))
     await desk.work([still("other", 100, first=70)])
     assert shapes(await desk.result()) == shapes(annotations(walker(1, EARLY), walker(2, LATE)))
+
+
+async def test_tracks_that_coincide_on_shared_frames_are_not_mixed_up(context):
+    desk = await ImportDesk.start(context, 3)
+    crossing = [walker(n, range(280), x=300) for n in range(4)]
+    for n, track in enumerate(crossing):
+        track.path.rows[:90, [0, 2]] += 50 * n
+        track.path.rows[100:, [0, 2]] -= 50 * n
+    one_frame = walker(9, [*range(91), *range(189, 280)], x=550)
+    content = annotations(*crossing, one_frame)
+    await desk.take(content)
+    assert (shapes(await desk.result()), await desk.doubts()) == (shapes(content), [])
+    await desk.correct(1, still("new", 20, first=40, stop=50))
+    new = walker(10, range(130, 140), x=20)
+    assert shapes(await desk.result()) == shapes(annotations(*content.tracks, new))
+
+
+async def test_a_cut_neither_breaks_a_track_nor_joins_two_when_it_is_undone(context):
+    desk = await ImportDesk.start(context, 2)
+    async with context.db.write() as transaction:
+        await transaction.exec(update(Segment).filter_by(number=1).values(shot=1, first_frame=100))
+        await transaction.exec(update(Ingest).values(frames=200))
+        await transaction.commit()
+    content = annotations(walker(1, range(200), x=400), walker(2, range(100)), walker(3, range(100, 200)))
+    await desk.take(content)
+    assert shapes(await desk.result()) == shapes(content)
+    await ok(desk.operator.patch(f"/api/segments/{desk.segments[1].id}", json={"continues": True}))
+    await desk.stitch()
+    assert shapes(await desk.result()) == shapes(content)
 
 
 async def test_the_migration_tells_imports_joins_from_peoples(context):

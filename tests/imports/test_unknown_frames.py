@@ -75,7 +75,7 @@ async def test_a_partial_segment_has_no_say_on_shared_frames_that_it_does_not_kn
     late = walker(1, range(120, 150))
     await desk.take(annotations(late))
     assert shapes(await desk.result()) == shapes(annotations(walker(1, range(100), x=300), late))
-    assert await desk.gaps() == [(100, 119), (150, 189)]
+    assert (await desk.gaps(), await desk.doubts()) == ([(100, 119), (150, 189)], [])
 
 
 async def test_an_excluded_segment_is_a_gap_and_taking_that_back_restores_the_export(context):

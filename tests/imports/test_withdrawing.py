@@ -24,8 +24,8 @@ async def on_offer(desk):
 
 async def test_withdrawing_brings_back_earlier_work_and_offers_and_retires_gold(context):
     desk = await ImportDesk.start(context, 3)
-    await desk.work([still("a", 300)])
-    before = shapes(await desk.result())
+    await desk.work([still("a", 300), still("b", 500, "car")])
+    before = await desk.exported("json")
     view = await desk.take(MODEL, "gold", replace=True)
     assert (shapes(await desk.result()), await desk.golds(), await on_offer(desk)) == (
         shapes(MODEL),
@@ -33,7 +33,7 @@ async def test_withdrawing_brings_back_earlier_work_and_offers_and_retires_gold(
         0,
     )
     await desk.withdraw(view)
-    assert (shapes(await desk.result()), await desk.golds(), await on_offer(desk)) == (before, [], 2)
+    assert (await desk.exported("json"), await desk.golds(), await on_offer(desk)) == (before, [], 2)
     assert (await desk.states(), await desk.gaps()) == (["finished", "open", "open"], [(100, 279)])
     assert (await desk.open_segment(1))["tracks"] == []
 

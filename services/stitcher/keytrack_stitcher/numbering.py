@@ -29,8 +29,8 @@ def number(
     its members that no other has taken. Of the parts of a broken track the earliest keeps the id, unless it
     lies wholly in the `redone` segments.
 
-    `before_links` has the ids that tracks had before a link that is now undone. Their chains keep such an id
-    if they still have it, and take it back if it is among the `unused`.
+    `before_links` has the ids that tracks had before a link or a replacement that is now undone. Their chains
+    keep such an id if they still have it, and take it back if it is among the `unused`.
     """
     chains: dict[Piece, int] = {}
     for place, piece in enumerate(sorted(former, key=lambda piece: piece.segment)):

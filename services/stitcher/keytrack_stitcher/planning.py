@@ -34,6 +34,7 @@ class Snapshot:
     links: Sequence[ReviewLink]  # those that end in the run, oldest first
     far_ends: Sequence[tuple[LinkEnd, int]]  # outside the run, of links into or over it; with the track's id
     undone: Sequence[tuple[LinkEnd, bool]]  # of links that are gone; with whether their former id is unused
+    returning: Sequence[tuple[Piece, int, bool]]  # of replaced work that stands again: its old id; if unused
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def plan(snapshot: Snapshot) -> Plan:
     redone = {segment.number for segment in snapshot.run if segment.current != segment.stitched}
     before_links = {piece_of(end): end.former_track for end, _ in snapshot.undone if end.former_track}
     unused = {end.former_track for end, is_unused in snapshot.undone if is_unused}
+    before_links |= {piece: old for piece, old, _ in snapshot.returning}
+    unused |= {old for _, old, is_unused in snapshot.returning if is_unused}
     numbering = number(former, continued, numbers, redone, snapshot.next_track, before_links, unused)
     return Plan(borders, ends, found, numbering)
 

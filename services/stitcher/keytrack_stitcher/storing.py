@@ -10,8 +10,17 @@ from keytrack.db.database import Database, Transaction
 from keytrack.db.tables.ingest import Segment
 from keytrack.db.tables.projects import Project, Video, scope_of
 from keytrack.db.tables.review import ReviewLink
-from keytrack.db.tables.stitcher import Border, Doubt, LinkEnd, StitchedSegment, StitchedVideo, TrackNumber
+from keytrack.db.tables.stitcher import (
+    Border,
+    Doubt,
+    LinkEnd,
+    ReplacedNumbers,
+    StitchedSegment,
+    StitchedVideo,
+    TrackNumber,
+)
 from keytrack.db.webhooks import note_change
+from keytrack.stitching.sides import Piece
 from keytrack.stitching.stored import (
     FRAMES_AT_ONCE,
     HOLDS_TRACK,
@@ -59,7 +68,25 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
             links,
             await _far_ends(session, video_id, first, last),
             await _undone_ends(session, video_id, first, last) if any(s.revision for s in run) else (),
+            await _returning(session, video_id, run),
         )
+
+
+async def _returning(
+    session: AsyncSession, video_id: str, run: Sequence[SegmentState]
+) -> list[tuple[Piece, int, bool]]:
+    segments = {s.current: s.number for s in run if s.current and s.stitched and s.current != s.stitched}
+    if not segments:
+        return []
+    replaced = select(ReplacedNumbers).where(col(ReplacedNumbers.submission_id).in_(segments))
+    had = {
+        Piece(segments[row.submission_id], track_id): old
+        for row in await session.exec(replaced)
+        for track_id, old in row.numbers.items()
+    }
+    ids = select(TrackNumber.video_track).where(TrackNumber.video_id == video_id).distinct()
+    in_use = set(await session.exec(ids.where(col(TrackNumber.video_track).in_(set(had.values())))))
+    return [(piece, old, old not in in_use) for piece, old in had.items()]
 
 
 async def _far_ends(
@@ -132,6 +159,10 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
         await connection.execute(delete(LinkEnd).where(*ends))
         doubts = col(Doubt.video_id) == video_id, col(Doubt.filed_under).between(first - 0.5, last + 0.5)
         await connection.execute(delete(Doubt).where(*doubts))
+    for segment in snapshot.run:
+        if segment.stitched and segment.current not in (None, segment.stitched):
+            had = dict(snapshot.numbers[segment.number])
+            await transaction.merge(ReplacedNumbers(submission_id=segment.stitched, numbers=had))
 
     async def rename(changes: dict[int, int], side: ColumnElement[bool]) -> None:
         if changes:

@@ -15,6 +15,7 @@ class Neighbour(Value):
     pairs: tuple[tuple[Id, Id], ...] = ()  # the earlier segment's track id, and the later's
     # Of that job's boxes on the shared frames: a carry-over shows the paired objects, and a correction all.
     saw: Literal["nothing", "pairs", "everything"] = "nothing"
+    complete: bool = False  # No other two tracks are one object. An imported file knows that.
 
 
 class Authorship(NamedTuple):

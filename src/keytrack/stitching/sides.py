@@ -29,6 +29,13 @@ class Side:
         pieces = [Piece(segment.number, track.id) for track in frozen]
         return cls(segment, submission, pieces, [track.in_video(segment.frames.start) for track in frozen])
 
+    @property
+    def known(self) -> range:
+        """The frames that it speaks for."""
+        segment = self.segment
+        ranges = {segment.current: segment.known, segment.stitched: segment.stitched_known}
+        return ranges.get(self.submission, segment.frames)
+
 
 @dataclass(frozen=True)
 class Seam:
@@ -43,7 +50,7 @@ class Seam:
         if not has_border(earlier.segment, later.segment):
             return None
         if earlier.segment.shot == later.segment.shot:
-            return cls(earlier, later, overlap(earlier.segment.frames, later.segment.frames))
+            return cls(earlier, later, overlap(earlier.known, later.known))
         # At a false cut they share no frame, so the earlier's last stands in for the later's first.
         moved = [replace(t, path=Boxes(t.path.frames + 1, t.path.rows)) for t in earlier.tracks]
         return cls(replace(earlier, tracks=moved), later, later.segment.frames[:1])
@@ -56,6 +63,8 @@ class Seam:
         for our_id, their_id in stated_pairs(earlier, later):
             if our_id in ours and their_id in theirs:
                 links.append(Link(ours.pop(our_id), theirs.pop(their_id), agreement=1, rival=0))
+        if later.about(earlier).complete:
+            return sorted(links)
         links += self._match_boxes(list(ours.values()), list(theirs.values()), LEAST_AGREEMENT)
         if earlier.same_person(later):
             # Two tracks that one person gave the same id need only touch.

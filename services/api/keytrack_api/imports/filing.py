@@ -21,6 +21,7 @@ from keytrack.events.catalogue import ImportRead, JobSubmitted
 from keytrack.imports import Part, Piece, SegmentWork
 from keytrack.labels import misfit
 from keytrack.scope import Scope
+from keytrack.stitching.authorship import Neighbour
 from keytrack_api.crowd.gold import mark_gold
 from keytrack_api.review.linking import Tip, add_link
 
@@ -126,6 +127,7 @@ async def _submit(
     submission = Submission(job_id=job.id, revision=0)
     if not is_start:
         submission.import_id = request.id
+        submission.neighbours = await _neighbours(transaction, request, segment, work)
         submission.known_first, submission.known_last = work.known or (None, None)
         job.state, job.holder_id = "checking", request.account_id
         job.submission_id = job.based_on = submission.id
@@ -160,23 +162,42 @@ async def _submit(
             await _join(transaction, request, segment, submission, piece)
 
 
+async def _filed_in(
+    transaction: Transaction, request: Import, number: int
+) -> tuple[Segment, Submission] | None:
+    query = (
+        select(Segment, Submission)
+        .join_from(ImportedSegment, Segment)
+        .join_from(ImportedSegment, Submission)
+        .where(ImportedSegment.import_id == request.id)
+        .where(Segment.video_id == request.video_id, Segment.number == number)
+    )
+    return (await transaction.exec(query)).first()
+
+
+async def _neighbours(
+    transaction: Transaction, request: Import, segment: Segment, work: SegmentWork
+) -> tuple[Neighbour, ...]:
+    """The tracks that have a box on the frames shared with the segment before go on, and no others."""
+    if not (found := await _filed_in(transaction, request, segment.number - 1)):
+        return ()
+    earlier = found[1]
+    theirs = set(
+        await transaction.exec(select(SubmittedTrack.id).where(SubmittedTrack.submission_id == earlier.id))
+    )
+    going_on = (piece.track.id for piece in work.pieces if piece.follows is None)
+    pairs = tuple((track_id, track_id) for track_id in going_on if track_id in theirs)
+    return (Neighbour(job=earlier.job_id, pairs=pairs, complete=True),)
+
+
 async def _join(
     transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: Piece
 ) -> None:
     """The file knows what the stitcher cannot see: that an object which was away is the same one."""
     assert piece.follows is not None
-    earlier = (
-        select(Segment.first_frame, ImportedSegment.submission_id)
-        .join_from(ImportedSegment, Segment)
-        .where(
-            ImportedSegment.import_id == request.id,
-            Segment.video_id == segment.video_id,
-            Segment.number == piece.follows,
-        )
-    )
-    if found := (await transaction.exec(earlier)).first():
+    if found := await _filed_in(transaction, request, piece.follows):
         tips = (
-            Tip(piece.follows, found[0], found[1], piece.track),
+            Tip(piece.follows, found[0].first_frame, found[1].id, piece.track),
             Tip(segment.number, segment.first_frame, submission.id, piece.track),
         )
         link = await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)

@@ -63,7 +63,7 @@ class SegmentTracks(View):
         tracks=[SHOWN_EXAMPLE | {"first_segment": 0, "last_segment": 4}],
     )
 
-    version: str | None = Field(description="The submission that is stitched in. Null if it is unfinished.")
+    version: str | None = Field(description="The submission that is stitched in. Null in a gap.")
     stitching: bool = Field(description="A change here or next door has yet to reach these tracks.")
     tracks: list[StitchedTrack]
 
@@ -124,7 +124,7 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
         ]
 
     return SegmentTracks(
-        version=own.stitched,
+        version=None if own.excluded else own.stitched,
         stitching=any(state.is_behind for state in states),
         tracks=await asyncio.to_thread(blend),
     )

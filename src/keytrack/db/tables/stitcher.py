@@ -52,6 +52,15 @@ class TrackNumber(SQLModel, table=True):
     video_track: int
 
 
+class ReplacedNumbers(SQLModel, table=True):
+    """The video tracks that a submission had when it was replaced. It gets them back if it stands again."""
+
+    __tablename__ = "replaced_numbers"
+
+    submission_id: str = part_of("submissions", primary_key=True)
+    numbers: dict[str, int] = json_column(dict[str, int])
+
+
 class LinkEnd(SQLModel, table=True):
     """The stitched track that one end of a reviewer's link holds. A join is in force if both ends hold."""
 

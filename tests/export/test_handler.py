@@ -82,7 +82,7 @@ async def test_a_gap_that_the_operator_chose_says_so(context):
     await scene.finish(0, still("a", 0))
     _, file = await scene.export()
     assert [tuple(gap.values()) for gap in file["gaps"]] == [
-        (40, 59, "excluded by the operator"),
+        (0, 59, "excluded by the operator"),
         (60, 99, "no finished segment covers them"),
     ]
 

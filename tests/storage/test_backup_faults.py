@@ -132,10 +132,7 @@ from pathlib import Path
 from keytrack.backup.restoring import restore
 from keytrack.backup.writing import back_up
 from keytrack.settings import Settings
-from keytrack.db.migrate import upgrade
-from keytrack_stitcher.service import stitch
-from tests.export.test_routes import exported
-from keytrack_cli.wiring import connect, open_context
+from keytrack_cli.wiring import open_context
 
 async def main(file):
     async with open_context(Settings(data="data")) as context:

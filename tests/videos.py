@@ -118,6 +118,14 @@ def coded_video(path, frames=90, width=160, height=96, **options):
     return encode(path, (draw(n, width, height) for n in range(frames)), **options)
 
 
+def overwrite(path, start, length, fill=bytes):
+    """Damage. `start` and `length` are shares of the file, and `fill` makes so many bytes."""
+    content = bytearray(path.read_bytes())
+    first, stop = (min(int(share * len(content)), len(content)) for share in (start, start + length))
+    content[first:stop] = fill(stop - first)
+    path.write_bytes(content)
+
+
 def _interlace(stream):
     stream.codec_context.options = {"preset": "veryfast", "flags": "+ildct+ilme", "x264-params": "tff=1"}
 

@@ -98,4 +98,4 @@ def test_a_smaller_proxy_shows_all_of_the_source_in_its_colours_and_none_of_its_
     assert Proxy(cut.proxy).info.matrix == open_source(path).info.matrix
     assert b"secret" in path.read_bytes() and b"secret" not in cut.proxy.read_bytes()
     with av.open(cut.proxy) as container:
-        assert container.streams.video[0].color_range == ColorRange.MPEG
+        assert container.streams.video[0].codec_context.color_range == ColorRange.MPEG

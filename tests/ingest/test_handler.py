@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import signal
 from itertools import pairwise
 
@@ -144,6 +145,26 @@ async def test_a_file_cut_short_fails_before_any_segment_is_announced(context, t
     row, segments = await outcome(context, video)
     assert (row.state, segments) == ("failed", [])
     assert row.error.startswith("holiday.mp4 is cut short")
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.ts", "a.avi"])
+async def test_damage_is_named_and_the_frames_before_it_keep_their_numbers(name, sqlite_context, tmp_path):
+    file = videos.coded_video(tmp_path / name, 400)
+    videos.overwrite(file, 0.46, 0.08)
+    video = await add_video(sqlite_context, file, **SHORT)
+    await deliver(sqlite_context, video)
+    row, segments = await outcome(sqlite_context, video)
+    assert row.state == "failed" and segments
+    frame = int(re.match(rf"{name} is damaged or cut short near frame (\d+): ", row.error)[1])
+    for segment in segments:
+        async with sqlite_context.media.local(segment.proxy_key) as proxy:
+            codes = [videos.read_code(picture.bgr()) for picture in Proxy(proxy).frames()]
+        assert codes == list(range(segment.first_frame, segment.first_frame + segment.frames))
+
+    sound_part = await add_video(sqlite_context, file, last_frame=frame - 1, **SHORT)
+    await deliver(sqlite_context, sound_part)
+    row, _ = await outcome(sqlite_context, sound_part)
+    assert (row.state, row.frames) == ("ready", frame)
 
 
 async def test_a_frame_range_keeps_the_numbers_of_the_whole_video(sqlite_context, clip):

@@ -26,10 +26,11 @@ from keytrack_tracker.video.stills import jpegs
 class VideoFootage:
     file: Callable[[], AbstractContextManager[Path]]
     counted: Callable[[Iterable[Picture]], Iterator[Picture]] = iter
+    inspect: bool = True  # Not for a stored video: its boxes go by the numbers that ingest gave its frames.
 
     def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]:
         with self.file() as path:
-            yield from jpegs(self._pictures(_opened(path, header), header.annotated()), header.size)
+            yield from jpegs(self._pictures(self._opened(path, header), header.annotated()), header.size)
 
     def film(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
         """From the first annotated frame to the last, with square pixels. Gaps between say that they are."""
@@ -38,7 +39,7 @@ class VideoFootage:
             raise BadInput(f"No frame of {video.name} is annotated, so there is nothing to draw.")
         frames = np.arange(annotated[0], annotated[-1] + 1, header.every)
         with self.file() as path, TemporaryDirectory() as folder:
-            source = _opened(path, header)
+            source = self._opened(path, header)
             size = (_even(video.width * float(source.info.sample_aspect)), _even(video.height))
             stretch = np.tile(np.divide(size, (video.width, video.height)), 2)
             boxes = on_each_frame(map(int, frames), windows, lambda sheet: to_draw(sheet, stretch))
@@ -58,9 +59,8 @@ class VideoFootage:
         if found < len(frames):
             raise BadInput(f"The video ends before frame {frames[found]}, which is annotated.")
 
-
-def _opened(path: Path, header: Header) -> Source:
-    return open_source(path, name=header.known_video.name)
+    def _opened(self, path: Path, header: Header) -> Source:
+        return open_source(path, name=header.known_video.name, inspect=self.inspect)
 
 
 def _even(length: float) -> int:

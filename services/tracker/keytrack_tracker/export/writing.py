@@ -153,7 +153,7 @@ def _clip(
         from keytrack_tracker.export.footage import VideoFootage
 
         meter.total += frames * PICTURE_COST
-        footage = VideoFootage(source, partial(meter.counted, each=PICTURE_COST))
+        footage = VideoFootage(source, partial(meter.counted, each=PICTURE_COST), inspect=False)
     stitched = windows(contents, lambda submissions: runner.run(fetch(submissions)))
     counted = meter.counted(stitched, frames / (contents.finished + 1))
     return chosen(name, contents.header, counted, order.options, footage)

@@ -21,6 +21,9 @@ _DEMUXERS = (
 )
 # The file itself is read through Python, so no protocol is needed.
 _OPTIONS = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none", **DECODER_OPTIONS}
+# These do not say how long a picture is, so only the decoder can tell that they end inside one.
+WITHOUT_LENGTHS = {"mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v"}
+_MATROSKA = b"\x1a\x45\xdf\xa3"
 _LISTS = (b"#EXTM3U", b"ffconcat", b"file ", b"<MPD", b"[playlist]", b"v=0")
 
 
@@ -40,11 +43,18 @@ def open_stream(path: Readable, name: str) -> Iterator[tuple[InputContainer, Vid
             yield container, _main_stream(container, name)
 
 
+def format_of(stream: VideoStream) -> str:
+    """As `_DEMUXERS` names it."""
+    return stream.container.format.name.partition(",")[0]
+
+
 def _why_unreadable(head: bytes) -> str:
     if not head:
         return "is empty"
     if head[4:8] == b"ftyp":
         return "is cut short or damaged: the index of its frames is missing"
+    if head[8:12] == b"AVI " or head.startswith((_MATROSKA, b"FLV\x01")):
+        return "is damaged or cut short near frame 0: its beginning cannot be read"
     if head.startswith((b"\xff\xd8\xff", b"\x89PNG")):
         return "is a single image; give all the frames as a folder or a zip"
     if any(mark in head for mark in _LISTS) and b"\0" not in head:
@@ -71,7 +81,7 @@ def check_whole(path: Readable, name: str, stream: VideoStream) -> None:
     size = path.stat().st_size
     with path.open("rb") as file:
         promised = _size_in_header(file.read(256))
-    if "mov" in stream.container.format.name and len(stream.index_entries):
+    if format_of(stream) == "mov" and len(stream.index_entries):
         check_count(name, len(stream.index_entries))
         last = stream.index_entries[-1]
         promised = last.pos + last.size
@@ -84,7 +94,7 @@ def _size_in_header(head: bytes) -> int:
     if head.startswith(b"RIFF"):
         length = int.from_bytes(head[4:8], "little")
         return 0 if length == 2**32 - 1 else length
-    if head.startswith(b"\x1a\x45\xdf\xa3") and (segment := head.find(b"\x18\x53\x80\x67")) > 0:
+    if head.startswith(_MATROSKA) and (segment := head.find(b"\x18\x53\x80\x67")) > 0:
         # RFC 8794, section 4: leading zeros give the number's width, and all ones mean unknown.
         number = head[segment + 4 : segment + 12].ljust(8, b"\xff")
         width = min(9 - number[0].bit_length(), 8)

@@ -1,6 +1,7 @@
 """A video file. Frame n is the nth picture that it decodes to, whatever its header and clock say."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import islice
 
@@ -11,16 +12,16 @@ from av.video.frame import PictureType
 
 from keytrack.errors import BadInput
 from keytrack.media.remote import Readable
-from keytrack_tracker.video.container import check_whole, open_stream
+from keytrack_tracker.video.container import WITHOUT_LENGTHS, check_whole, format_of, open_stream
+from keytrack_tracker.video.damage import UNDECODABLE, Damage, Inspector
 from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
 from keytrack_tracker.video.pyav import fraction
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
+from keytrack_tracker.video.structure import Structure
 
 _SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
-# Only the decoder can tell that these end inside a picture, and on several threads it often fails to.
-_WITHOUT_LENGTHS = {"mpegts", "mpeg", "mpegvideo", "h264", "hevc", "m4v"}
 # In others, such as APNG, a frame marked as a key frame may still draw on the ones before.
 _TRUE_KEY_FRAMES = {
     "h264",
@@ -38,12 +39,12 @@ _TRUE_KEY_FRAMES = {
 
 
 class VideoFile(Source):
-    def __init__(self, path: Readable, name: str, threads: int) -> None:
-        self._path, self._name, self._threads = path, name, threads
+    def __init__(self, path: Readable, name: str, threads: int, inspect: bool) -> None:
+        self._path, self._name, self._threads, self._inspect = path, name, threads, inspect
         with open_stream(path, name) as (container, stream):
             check_whole(path, name, stream)
             stream.codec_context.thread_count = 1
-            first = next(self._decode(container, stream, BEGINNING), None)
+            first = next(self._decode(stream, BEGINNING), None)
             if first is None:
                 raise BadInput(f"{name} has no picture that can be decoded")
             check_size(name, first.width, first.height)
@@ -67,13 +68,12 @@ class VideoFile(Source):
 
     def _pictures(self, bookmark: Bookmark) -> Iterator[Picture]:
         converter = Converter(self._first)
-        with open_stream(self._path, self._name) as (container, stream):
+        with open_stream(self._path, self._name) as (_, stream):
             stream.codec_context.thread_type = "AUTO"
-            stream.codec_context.thread_count = (
-                1 if container.format.name in _WITHOUT_LENGTHS else self._threads
-            )
+            # On several threads the decoder often fails to report a picture that ends too soon.
+            stream.codec_context.thread_count = 1 if format_of(stream) in WITHOUT_LENGTHS else self._threads
             clock = _Clock(bookmark.time, fraction(stream.time_base) or Fraction(0), self.info.rate)
-            frames = self._decode(container, stream, bookmark)
+            frames = self._decode(stream, bookmark)
             for index, frame in enumerate(frames, bookmark.frame):
                 check_count(self._name, index + 1)
                 time = clock.time_of(frame.best_effort_timestamp)
@@ -81,41 +81,67 @@ class VideoFile(Source):
                     bookmark = Bookmark(index, time, frame.duration)
                 yield Picture(index, time, bookmark, frame, self._orientation, converter)
 
-    def _decode(
-        self, container: InputContainer, stream: VideoStream, bookmark: Bookmark
-    ) -> Iterator[av.VideoFrame]:
-        """From the bookmark on. Packets are counted, because seeking by time is not exact everywhere.
-
-        A frame's `duration` is made to hold the number of its packet, since decoders hand that field on.
-        """
-        index, last_packet, last_corrupt = bookmark.frame, 0, -1
+    def _decode(self, stream: VideoStream, bookmark: Bookmark) -> Iterator[av.VideoFrame]:
+        """From the bookmark on, and only frames whose number no damage has changed."""
+        index = bookmark.frame
         try:
-            for number, packet in islice(enumerate(container.demux(stream)), bookmark.packet, None):
-                if packet.size:
-                    last_packet = packet.duration = number
-                    last_corrupt = number if packet.is_corrupt else last_corrupt
-                elif packet.dts is not None:
-                    continue  # A placeholder for a dropped frame, which the decoder would take for the end.
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    if index > bookmark.frame:
-                        raise
-                    continue  # These pictures lean on a key frame from before the start.
-                for frame in frames:
-                    if index == bookmark.frame > 0 and frame.duration != bookmark.packet:
-                        continue  # In an open group these are stored after the key frame but shown before.
-                    if frame.is_corrupt:
-                        last_corrupt = max(last_corrupt, frame.duration)
+            with self._inspector(stream, bookmark) as inspector:
+                for frame in _frames(stream, bookmark, inspector):
                     yield frame
                     index += 1
-        except av.FFmpegError as error:
-            raise BadInput(f"{self._name} is damaged or cut short near frame {index}") from error
-        if last_corrupt == last_packet:
-            raise BadInput(f"{self._name} is cut short: it ends inside a picture, near frame {index}")
+        except (Damage, av.FFmpegError) as error:
+            cause = error if isinstance(error, Damage) else UNDECODABLE
+            raise BadInput(f"{self._name} is damaged or cut short near frame {index}: {cause}") from error
         if index == bookmark.frame > 0:  # It was not the key frame that it claimed to be.
-            with open_stream(self._path, self._name) as again:
-                yield from islice(self._decode(*again, BEGINNING), index, None)
+            with open_stream(self._path, self._name) as (_, again):
+                yield from islice(self._decode(again, BEGINNING), index, None)
+
+    @contextmanager
+    def _inspector(self, stream: VideoStream, bookmark: Bookmark) -> Iterator[Inspector | None]:
+        if not self._inspect:
+            yield None
+            return
+        with self._path.open("rb") as file:
+            structure = Structure(file, self._path.stat().st_size, stream)
+            yield Inspector(stream, structure, _nominal_rate(stream), resumes=bookmark.frame > 0)
+
+
+def _frames(stream: VideoStream, bookmark: Bookmark, inspector: Inspector | None) -> Iterator[av.VideoFrame]:
+    """Packets are counted, because seeking by time is not exact everywhere.
+
+    A frame's `duration` is made to hold the number of its packet, since decoders hand that field on.
+    """
+    assert isinstance(stream.container, InputContainer)
+    started, last_packet, last_corrupt = False, 0, -1
+    for number, packet in islice(enumerate(stream.container.demux(stream)), bookmark.packet, None):
+        if packet.size:
+            last_packet = packet.duration = number
+            last_corrupt = number if packet.is_corrupt else last_corrupt
+            if inspector:
+                inspector.stored(number, packet)
+        elif packet.dts is not None:
+            continue  # A placeholder for a dropped frame, which the decoder would take for the end.
+        elif last_corrupt == last_packet:
+            raise Damage("it ends inside a picture")
+        elif inspector:
+            inspector.all_stored()
+        try:
+            frames = packet.decode()
+        except av.InvalidDataError:
+            if started:
+                raise
+            if inspector:
+                inspector.failed_before_first_frame()
+            continue
+        for frame in frames:
+            if bookmark.frame and not started and frame.duration != bookmark.packet:
+                continue  # In an open group these are stored after the key frame but shown before.
+            started = True
+            yield from inspector.decoded(frame) if inspector else [frame]
+        if not packet.size:
+            break  # Asked for more, PyAV may fail on a stream that first appeared midway.
+    if inspector:
+        inspector.all_decoded()
 
 
 def _can_begin_at(frame: av.VideoFrame, stream: VideoStream) -> bool:

@@ -7,10 +7,11 @@ from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.source import Source
 
 
-def open_source(path: Readable, *, name: str | None = None, threads: int = 0) -> Source:
+def open_source(path: Readable, *, name: str | None = None, threads: int = 0, inspect: bool = True) -> Source:
     """A video file, or a folder or zip of images, told apart by content. Raises BadInput with the cause.
 
-    Errors call it `name`. With 0 threads the decoder uses every core.
+    Errors call it `name`. With 0 threads the decoder uses every core. Without `inspect`, damage that the
+    decoder passes over is not looked for: that is for a video whose frames have been numbered already.
     """
     name = name or str(path)
-    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads)
+    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads, inspect)

@@ -41,7 +41,8 @@ def install_as_the_dockerfile_does(folder):
         if (ROOT / kept).is_dir():
             shutil.copytree(ROOT / kept, source / kept, ignore=shutil.ignore_patterns("__pycache__"))
         else:
-            shutil.copy(ROOT / kept, source)
+            (source / kept).parent.mkdir(exist_ok=True)
+            shutil.copy(ROOT / kept, source / kept)
     (step,) = re.findall(r"^RUN python (.*pip install.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     step = step.replace("/opt/keytrack", str(folder / "env")).replace(" /source", f" {source}")
     subprocess.run(f"{sys.executable} {step} --quiet", shell=True, check=True)

@@ -127,6 +127,28 @@ def test_padding_after_a_whole_file_is_no_damage(file):
     assert codes(file) == list(range(FRAMES))
 
 
+def test_room_between_the_chunks_of_an_avi_is_no_damage(tmp_path):
+    path = videos.coded_video(tmp_path / "a.avi", 60, stamps=[n + 9 * (n > 16) for n in range(60)])
+    content, empty_chunks = path.read_bytes(), b"00dc\0\0\0\0" * 3
+    assert empty_chunks in content
+    path.write_bytes(content.replace(empty_chunks, bytes(len(empty_chunks))))
+    assert codes(path) == list(range(60))
+
+
+@pytest.mark.parametrize("kind", ["h264.m2ts"])
+def test_a_time_that_looks_like_the_start_of_a_packet_is_no_damage(file):
+    content = bytearray(file.read_bytes())
+    content[1 : 192 * 6 : 192] = b"G" * 6
+    file.write_bytes(content)
+    assert codes(file) == list(range(FRAMES))
+
+
+@pytest.mark.parametrize("kind", ["h264.ts"])
+def test_a_recording_that_starts_inside_a_packet_is_no_damage(file):
+    file.write_bytes(file.read_bytes()[4000:])
+    assert codes(file) == list(range(30, FRAMES))
+
+
 def test_a_second_recording_that_is_joined_on_later_is_no_damage(tmp_path):
     first = videos.coded_video(tmp_path / "a.ts", 20)
     second = videos.encode(tmp_path / "b.ts", map(videos.draw, range(20, 40)), stamps=range(900, 920))
@@ -149,6 +171,23 @@ def test_a_clip_that_was_cut_out_anywhere_begins_where_it_can(options, suffix, t
         found = codes(clip)
         assert found == codes(clip, inspect=False)
         assert found[-50:] == list(range(70, 120))
+
+
+@pytest.mark.parametrize("kind", ["h264.mp4"])
+def test_a_first_packet_with_no_picture_in_it_is_no_damage(file, tmp_path):
+    """Some phones store the encoder's notes as a sample."""
+    with av.open(file) as old, av.open(tmp_path / "phone.mp4", "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        first, *others = (packet for packet in old.demux() if packet.size)
+        content = bytes(first)
+        assert content[4] == 6  # x264's note of its settings.
+        notes = av.Packet(content[: 4 + int.from_bytes(content[:4])])
+        notes.pts, notes.dts = first.pts, first.dts - 1
+        notes.time_base, notes.is_keyframe = first.time_base, True
+        for packet in (notes, first, *others):
+            packet.stream = stream
+            new.mux(packet)
+    assert codes(tmp_path / "phone.mp4") == list(range(FRAMES))
 
 
 def test_stamps_in_the_order_of_storage_are_no_damage(tmp_path):

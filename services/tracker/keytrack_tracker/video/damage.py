@@ -16,6 +16,7 @@ from keytrack_tracker.video.packets import Packet, is_recovery_point, must_show
 from keytrack_tracker.video.structure import Structure
 
 _MOST_REORDERED = 33  # No encoder shows more pictures than this before one that it stored earlier.
+_PROGRESSIVE = 1  # FFmpeg's field orders above this one are all interlaced.
 # These state their length in front, and their structure does not tell where the pictures end.
 _WITH_DURATION = {"avi", "flv", "ivf", "mxf"}
 
@@ -83,7 +84,7 @@ class Inspector:
             raise Damage(_PATCHED)
         number = frame.duration
         turn = self._awaited.pop(number, None)
-        if frame.interlaced_frame:
+        if frame.interlaced_frame or self._stream.codec_context.field_order > _PROGRESSIVE:
             self._awaited.pop(number + 1, None)  # Its second field may have a packet of its own.
         self._shown += 1
         if self._shown <= 2:
@@ -97,8 +98,9 @@ class Inspector:
 
     def all_stored(self) -> None:
         """Before the decoder is emptied, since its last frames may be due after pictures that are lost."""
-        stream = self._stream
-        stated = stream.frames * self._tick or (stream.container.duration or 0) / av.time_base
+        container = self._stream.container
+        assert isinstance(container, av.container.InputContainer)
+        stated = self._stream.frames * self._tick or (container.duration or 0) / av.time_base
         reached = stated < self._latest + 1.5 * self._frame_seconds
         if stated and reached and self._format in _WITH_DURATION:
             return  # Whatever is wrong with the rest of the file has cost no picture.

@@ -7,8 +7,10 @@ look like a pause in the recording, so only the container's own structure tells 
 import os
 import re
 import zlib
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import BinaryIO
 
 from av.video import VideoStream
@@ -67,17 +69,13 @@ def _layout(file: BinaryIO, stream: VideoStream) -> tuple[_Step | None, int]:
         case "matroska":
             return _Matroska().element, 0
         case "avi":
-            return partial(_riff_chunk, _listed_chunks(stream)), 0
+            return partial(_riff_chunk, stream), 0
         case "mov" if stream.frames < len(stream.index_entries):  # Otherwise one index lists every picture.
             return _mp4_box, 0
         case "mpegts":
-            for start in range(_LEAD_BYTES):
-                for size in (188, 192, 204):
-                    if not head[start::size][:5].strip(b"G"):
-                        return partial(_transport_packets, size), start
-            return partial(_transport_packets, 188), 0
-        case "mpeg":
-            return _program_packet, 0
+            return _transport_layout(head)
+        case "mpeg" if not head.startswith(b"RIFF"):  # That is an image of a Video CD's sectors.
+            return _program_packet, max(head.find(b"\0\0\x01\xba"), 0)
         case "flv":
             return _flv_tag, int.from_bytes(head[5:9]) + 4
         case "ogg":
@@ -143,19 +141,10 @@ def _ebml_number(file: BinaryIO) -> int:
 
 
 def _unmarked(number: int) -> int:
-    return number - 2 ** (number.bit_length() - 1)
+    return number - (1 << number.bit_length() - 1)
 
 
-def _listed_chunks(stream: VideoStream) -> Callable[[int], int | None]:
-    """Where the next picture is from some byte on, if the file has an index of them all."""
-    entries = stream.index_entries
-    is_whole = len(entries) > 0 and entries[-1].timestamp + 1 >= stream.frames > 0
-    return lambda place: (
-        next((entry.pos for entry in entries if entry.pos >= place), None) if is_whole else None
-    )
-
-
-def _riff_chunk(next_picture: Callable[[int], int | None], file: BinaryIO) -> int | None:
+def _riff_chunk(stream: VideoStream, file: BinaryIO) -> int | None:
     place, head = file.tell(), file.read(8)
     if head[:4] in (b"RIFF", b"LIST"):
         return 12
@@ -163,7 +152,10 @@ def _riff_chunk(next_picture: Callable[[int], int | None], file: BinaryIO) -> in
         size = int.from_bytes(head[4:], "little")
         return 8 + size + size % 2
     # Some cameras leave room between chunks, which does no harm if the index has no picture there.
-    return (next_picture(place) or place) - place
+    entries = stream.index_entries
+    if not (len(entries) and entries[-1].timestamp + 1 >= stream.frames > 0 and entries[-1].pos > place):
+        return None
+    return entries[bisect_left(range(len(entries)), place, key=lambda n: entries[n].pos)].pos - place
 
 
 def _mp4_box(file: BinaryIO) -> int | None:
@@ -174,6 +166,18 @@ def _mp4_box(file: BinaryIO) -> int | None:
     if size == 0 or head[4:8] == b"mfra":  # It runs to the end, or it is the index, which comes last.
         return _rest(file, place)
     return int.from_bytes(head[8:]) if size == 1 else size
+
+
+def _transport_layout(head: bytes) -> tuple[_Step, int]:
+    def lined_up(start: int, size: int) -> bool:
+        return not head[start::size][:5].strip(b"G")
+
+    for start, size in product(range(_LEAD_BYTES), (188, 192, 204)):
+        # M2TS has 4 bytes of time before each packet, and one of those may stay a G for a while.
+        is_time = size == 192 and any(lined_up(start + later, size) for later in range(1, 5))
+        if lined_up(start, size) and not is_time:
+            return partial(_transport_packets, size), start
+    return partial(_transport_packets, 188), 0
 
 
 def _transport_packets(size: int, file: BinaryIO) -> int:

@@ -21,6 +21,7 @@ WIDTH, HEIGHT, SIDE = 320, 240, 40
 KEY_EVERY = 20
 PATIENCE_SECONDS = 900  # The tracker is compiled first.
 MOST_PIXELS_OFF = 4
+ROUNDING = 0.011  # MOT has two decimals, and a right edge is the sum of two of its numbers.
 
 
 def true_box(frame: int) -> list[int]:
@@ -55,8 +56,8 @@ def until(server: subprocess.Popen[bytes], look: Callable[[], Any]) -> Any:
     return found
 
 
-def label(server: subprocess.Popen[bytes], client: httpx.Client) -> dict[int, list[int]]:
-    """Submits every segment, and returns the key frames that were drawn."""
+def label(server: subprocess.Popen[bytes], client: httpx.Client) -> np.ndarray:
+    """Submits every segment, and returns the box that was last seen on each frame."""
 
     def api(method: str, path: str, body: object = None) -> Any:
         reply = client.request(method, f"/api/{path}", json=body)
@@ -72,24 +73,26 @@ def label(server: subprocess.Popen[bytes], client: httpx.Client) -> dict[int, li
     segments = api("GET", f"{url}/segments")
     assert len(segments) == 3, segments
 
-    drawn = {}
+    boxes = np.full((FRAMES, 4), np.nan)
     # All are opened first, so that each starts empty.
     jobs = [api("POST", f"segments/{segment['id']}/job") for segment in segments]
     for segment, job in zip(segments, jobs, strict=True):
         first, count, url = segment["first_frame"], segment["frames"], f"jobs/{job['id']}"
         assert client.get(job["media_url"]).content[4:8] == b"ftyp"
         frames = [n for n in range(count) if (first + n) % KEY_EVERY == 0 or n in (0, count - 1)]
-        drawn |= {first + n: true_box(first + n) for n in frames}
-        keys = [{"frame": n, "box": drawn[first + n]} for n in frames]
+        keys = [{"frame": n, "box": true_box(first + n)} for n in frames]
         track = {"id": f"from-{first}", "label": project["labels"][0]["id"], "keys": keys}
         api("PATCH", f"{url}/tracks", {"revision": job["revision"], "put": [track]})
         seen = until(server, lambda url=url: not (p := api("GET", f"{url}/paths?wait=5"))["pending"] and p)
+        (path,) = seen["paths"]
+        boxes[first : first + count] = np.array(path["boxes"])[:, :4]
+        assert all(np.allclose(boxes[first + key["frame"]], key["box"]) for key in keys), "a key frame moved"
         api("POST", f"{url}/submission", {"revision": seen["revision"], "paths": seen["current"]})
         assert api("GET", f"{url}?wait=60")["state"] == "accepted"
-    return drawn
+    return boxes
 
 
-def check_exports(drawn: dict[int, list[int]]) -> float:
+def check_exports(seen: np.ndarray) -> float:
     """Returns how far the worst edge of any box is from the truth."""
     keytrack("export", "--to", "mot", "-o", "mot")
     (file,) = (path for path in [Path("mot"), *Path("mot").rglob("*.txt")] if is_tracks(path))
@@ -99,8 +102,8 @@ def check_exports(drawn: dict[int, list[int]]) -> float:
     boxes = np.hstack([rows[:, 2:4], rows[:, 2:4] + rows[:, 4:6]])
     off = np.abs(boxes - [true_box(frame) for frame in range(FRAMES)]).max(axis=1)
     assert off.max() <= MOST_PIXELS_OFF, f"frame {off.argmax()} is {off.max()} pixels off"
-    moved = {frame: off[frame] for frame in drawn if off[frame] > 0.01}
-    assert not moved, f"key frames have moved: {moved}"
+    moved = np.abs(boxes - seen).max(axis=1)
+    assert moved.max() <= ROUNDING, f"frame {moved.argmax()} is {moved.max()} pixels from what was submitted"
 
     keytrack("export", "--to", "yolo", "-o", "dataset")
     pictures = list(Path("dataset").rglob("*.jpg"))
@@ -125,8 +128,7 @@ def main() -> None:
             for page in ("/", "/work"):
                 files = re.findall(r'"(/static/[^"]+)"', client.get(page).text)
                 assert files and all(client.get(file).raise_for_status().content for file in files)
-            drawn = label(server, client)
-            off = check_exports(drawn)
+            off = check_exports(label(server, client))
             assert client.get("/api/failures").json() == []
     except BaseException:
         print(LOG.read_text())
@@ -135,7 +137,7 @@ def main() -> None:
         server.terminate()
         server.wait(60)
     versions = f"Python {platform.python_version()}, PyAV {av.__version__}"
-    print(f"{versions}: {FRAMES} boxes from {len(drawn)} key frames, at most {off:.1f} pixels off.")
+    print(f"{versions}: {FRAMES} boxes in three segments, at most {off:.1f} pixels off.")
 
 
 if __name__ == "__main__":

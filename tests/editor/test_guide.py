@@ -167,6 +167,9 @@ def test_tracks_carry_over_to_the_same_worker_and_no_other(desk):
     expect(editor.objects).to_have_text(["Person 1"])
     editor.select("Person 1")
     assert editor.box == pytest.approx(square(desk.segments[1]["first_frame"]), abs=3)
+    expect(editor.page.get_by_role("group", name="Earlier object")).to_have_text(
+        "Continues an earlier object"
+    )
     editor.submit()
 
     assert desk.as_worker().step == "find"

@@ -106,6 +106,7 @@ def test_a_person_settles_a_conflict_with_newer_work(desk, tmp_path, when, answe
     else:
         editor.click("Submit")
     expect(editor.page.get_by_role("dialog")).to_contain_text("different changes to Person 1.")
+    editor.page.keyboard.press("Enter")  # It must choose nothing.
     editor.page.screenshot(path=tmp_path / "conflict.png")
     editor.click(answer)
     expect(editor.remarks).to_contain_text("Nothing is submitted yet")

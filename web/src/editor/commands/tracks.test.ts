@@ -73,3 +73,12 @@ test("a new label that loses nothing is one undo step, with no question", () => 
     2,
   ]);
 });
+
+test("a new label for an object that continues an earlier one says what becomes of its id", () => {
+  const track = trackWith("1", [0], { continues: { job: "before", track: "1" } });
+  const { work } = bench({ labels: [car, bus], tracks: [track] });
+  relabel(work, track, bus);
+  expect(work.choice.value!.text).toContain("share an id only while their labels match");
+  work.choice.value!.options[0]!.run();
+  expect(work.tracks.value).toEqual([{ ...track, label: "bus" }]);
+});

@@ -100,7 +100,7 @@ export function joinWith(work: Workspace, other: Track): void {
   };
 }
 
-/** Asks first if attribute values would be lost. `then` is part of the same undo step. */
+/** Asks first if attribute values or an id would be lost. `then` is part of the same undo step. */
 export function relabel(work: Workspace, track: Track, label: Label, then = () => {}): void {
   const run = () =>
     work.act(() => {
@@ -108,10 +108,16 @@ export function relabel(work: Workspace, track: Track, label: Label, then = () =
       then();
     });
   const lost = lostByRelabelling(track, work.label(track), label);
-  if (!lost.length) return run();
+  const effects = [
+    lost.length && `${label.name} cannot hold its values for ${listed(lost)}, so they are removed.`,
+    track.continues &&
+      label.id !== track.label &&
+      "It continues an object of an earlier segment, and the two share an id only while their labels match.",
+  ].filter(Boolean);
+  if (!effects.length) return run();
   work.choice.value = {
     title: `Change ${work.name(track)} to ${label.name}?`,
-    text: `${label.name} cannot hold its values for ${listed(lost)}, so they are removed. Ctrl+Z brings them back.`,
+    text: `${effects.join(" ")} Ctrl+Z undoes the change.`,
     options: [{ label: "Change the label", run }],
   };
 }

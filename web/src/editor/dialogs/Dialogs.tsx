@@ -47,8 +47,11 @@ export function Dialogs({ editor }: { editor: Editor }) {
   if (clash) {
     return (
       <Dialog title={`This ${clash.source === "job" ? "job" : "segment"} was also changed somewhere else`}>
-        <p>
-          {clash.source === "job" ? "Two tabs or computers" : "This job and work that was submitted since"}{" "}
+        {/* The focus rests here, so that an Enter that was meant for the guide chooses nothing. */}
+        <p tabIndex={-1} autofocus class="focus-rest">
+          {clash.source === "job"
+            ? "Two tabs or computers"
+            : "Newer work has been submitted on these frames. It and this job"}{" "}
           made different changes to <b>{listed(clash.names)}</b>. Everything else is kept from both.
         </p>
         <footer>

@@ -4450,7 +4450,7 @@ export interface components {
         SegmentTracks: {
             /**
              * Version
-             * @description The submission that is stitched in. Null if it is unfinished.
+             * @description The submission that is stitched in. Null in a gap.
              */
             version: string | null;
             /**

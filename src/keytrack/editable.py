@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from keytrack.formats.model import Boxes, FileTrack
-from keytrack.formats.timelines import State, Timeline, outside_of, within
+from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.paths import SUREST, BoxPath, empty_path
 from keytrack.tracks import Change, Flip, Track
 
@@ -65,15 +65,9 @@ def editable(track: FileTrack, id: str, frames: range) -> TrackAndPath:
 
 
 def _changes(timeline: Timeline, frames: range) -> tuple[Change, ...]:
-    """A job's timeline cannot go back to untouched. There a flag is unset, and a choice holds."""
-    changes = []
-    held: State = None
-    for frame, state in within(timeline, frames):
-        state = False if state is None and held is True else state
-        if frame in frames and state is not None and state != held:
-            changes.append(Change(frame=frame - frames.start, value=state))
-            held = state
-    return tuple(changes)
+    return tuple(
+        Change(frame=f - frames.start, value=state) for f, state in within(timeline, frames) if f in frames
+    )
 
 
 def free_id(wanted: str, taken: Collection[str]) -> str:

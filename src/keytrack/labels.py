@@ -31,6 +31,6 @@ def misfit(track: Track, labels: Mapping[str, Label]) -> str | None:
         if attribute_id not in attributes:
             return f"its label has no attribute with the id {attribute_id!r}"
         for change in changes:
-            if not attributes[attribute_id].allows(change.value):
+            if change.value is not None and not attributes[attribute_id].allows(change.value):
                 return f"{change.value!r} is not a value of the attribute {attribute_id!r}"
     return None

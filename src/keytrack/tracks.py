@@ -76,7 +76,7 @@ class Change(Value):
     """An attribute takes this value, a flag or one of its choices, until its next change."""
 
     frame: Frame
-    value: bool | str
+    value: bool | str | None = Field(description="Null makes it untouched again.")
 
 
 # Failing fast, since a list of a million faults would take gigabytes.

@@ -6,12 +6,12 @@ from sqlmodel import delete
 
 from keytrack.db.tables.jobs import Job
 from keytrack.db.tables.paths import PathRow
-from keytrack.db.tables.work import TrackRow
+from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack.events.catalogue import TrackEdited
-from keytrack.paths import path_from_bytes
+from keytrack.paths import path_from_bytes, path_to_bytes, straight_path
 from keytrack.tracks import Geometry, Track
 from keytrack_tracker.paths.handler import consumer
-from tests.support.rows import add_job, add_segments, add_video, all_rows
+from tests.support.rows import add, add_job, add_segments, add_video, all_rows
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave
 
 TRUTH = weave(120)
@@ -93,3 +93,41 @@ async def test_the_thinnest_and_the_largest_box_get_a_path(sqlite_context, proxy
     [row] = await all_rows(sqlite_context, PathRow)
     path = path_from_bytes(row.path)
     assert row.complete and (path[:, 2:4] > path[:, :2]).all()
+
+
+async def path_of(context, name):
+    return next(path_from_bytes(row.path) for row in await all_rows(context, PathRow) if row.track_id == name)
+
+
+async def test_an_undo_brings_back_the_same_boxes(context, proxy):
+    job, handle, moved = await open_job(context, proxy), consumer(context).handle, TRUTH + 4
+    await handle(await save(context, job, 1, keyed(TRUTH, 0, 30)))
+    await handle(await save(context, job, 2, keyed(TRUTH, 0, 30, 60)))
+    checked = await path_of(context, "a")
+    await handle(await save(context, job, 3, keyed(moved, 0, 30, 60)))
+    await handle(await save(context, job, 4, keyed(TRUTH, 0, 30, 60)))
+    np.testing.assert_array_equal(await path_of(context, "a"), checked)
+
+
+async def test_submitted_boxes_stay_through_a_split_an_edit_elsewhere_and_a_join(context, proxy):
+    job, handle, keys = await open_job(context, proxy), consumer(context).handle, (0, 30, 60, 90, 119)
+    submitted = straight_path(keyed(TRUTH, *keys), 120)  # The tracker would never give these boxes.
+    base = Submission(job_id=job.id, revision=0)
+    track = Track(id="a", label="car", **keyed(TRUTH, *keys).model_dump())
+    frozen = {"track": track, "path": path_to_bytes(submitted), "tracker_version": "straight"}
+    job.based_on = base.id
+    await add(context, job, base, SubmittedTrack(submission_id=base.id, id="a", position=0, **frozen))
+
+    await save(context, job, 1, keyed(TRUTH, 0, 30, outside=[45]))
+    await handle(await save(context, job, 1, keyed(TRUTH, 60, 90, 119, outside=[0, 45]), "b"))
+    np.testing.assert_array_equal((await path_of(context, "a"))[:45], submitted[:45])
+    np.testing.assert_array_equal((await path_of(context, "b"))[45:], submitted[45:])
+
+    await handle(await save(context, job, 2, keyed(TRUTH, 60, 90, 100, 119, outside=[0, 45]), "b"))
+    edited = await path_of(context, "b")
+    assert not np.array_equal(edited[91:100], submitted[91:100])
+    async with context.db.write() as transaction:
+        await transaction.exec(delete(TrackRow).filter_by(id="b"))
+        await transaction.commit()
+    await handle(await save(context, job, 3, keyed(TRUTH, 0, 30, 60, 90, 100, 119)))
+    np.testing.assert_array_equal(await path_of(context, "a"), np.concatenate([submitted[:90], edited[90:]]))

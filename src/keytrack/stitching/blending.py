@@ -144,15 +144,18 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
     rows[places] = (1 - weight) * earlier.path.rows.compress(is_shared, 0) + weight * rows.take(places, 0)
     path = Boxes(later.path.frames, rows)
 
+    def timeline(first: Timeline, second: Timeline) -> Timeline:
+        return _hand_over(_while_present(first, earlier), _while_present(second, later), handover)
+
     return FileTrack(
         later.id,
         later.label,
         path if len(shared) == len(earlier.path) else _first_on_each_frame(path, earlier.path),
         _first_on_each_frame(ours, theirs),
         (),
-        _hand_over(earlier.occluded, later.occluded, handover),
+        timeline(earlier.occluded, later.occluded),
         {
-            name: _hand_over(earlier.attributes.get(name, ()), later.attributes.get(name, ()), handover)
+            name: timeline(earlier.attributes.get(name, ()), later.attributes.get(name, ()))
             for name in {**earlier.attributes, **later.attributes}
         },
     )
@@ -182,6 +185,11 @@ def _through_keys(
 def _first_on_each_frame(*choices: Boxes) -> Boxes:
     boxes = Boxes.joined(choices)
     return boxes[np.unique(boxes.frames, return_index=True)[1]]
+
+
+def _while_present(timeline: Timeline, track: FileTrack) -> Timeline:
+    """Untouched before the track's first box and after its last, where the other track's boxes may be."""
+    return timeline and within(timeline, range(track.first_frame, track.last_frame + 1))
 
 
 def _hand_over(earlier: Timeline, later: Timeline, handover: int) -> Timeline:

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from keytrack.db.columns import new_id
+from keytrack.editable import editable
 from keytrack.errors import BadInput
 from keytrack.formats import Boxes, FileTrack
 from keytrack.formats.thinning import thinned
-from keytrack.formats.timelines import Timeline, outside_of, within
 from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
-from keytrack.paths import SUREST, empty_path, path_to_bytes
-from keytrack.tracks import LARGEST_JOB, MOST_TRACKS, Change, Flip, Track
+from keytrack.paths import path_to_bytes
+from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
 from keytrack_tracker.imports.target import Covered
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
@@ -58,30 +59,11 @@ def cut(
 def _piece(
     track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None, follows: int | None
 ) -> Piece:
-    def inside(timeline: Timeline) -> list[tuple[int, bool | str]]:
-        return [(f - frames.start, state) for f, state in within(timeline, frames) if state is not None]
-
     placed = np.isin(path.frames, track.keys.within(frames).frames)
     placed &= len(track.keys) <= PLACED_BY_HAND * len(track.path)
     side = np.sqrt((path.rows[:, 2:4] - path.rows[:, :2]).prod(axis=1))
     keyed = thinned(
         path, np.maximum(side * TOLERANCE_SHARE, LEAST_TOLERANCE) if tolerance is None else tolerance, placed
     )
-    numbers = path.frames - frames.start
-    dense = empty_path(len(frames))
-    dense[numbers] = path.rows
-    dense[numbers, 4] = np.where(keyed, 1, path.rows[:, 4].clip(max=SUREST))
-    edited = Track(
-        id=name,
-        label=track.label,
-        keys=path[keyed].as_keys().key_frames(frames.start),
-        outside=tuple(
-            Flip(frame=f, value=bool(v)) for f, v in outside_of(numbers, numbers)[1:] if f < len(frames)
-        ),
-        occluded=tuple(Flip(frame=frame, value=bool(state)) for frame, state in inside(track.occluded)),
-        attributes={
-            attribute: tuple(Change(frame=frame, value=state) for frame, state in inside(timeline))
-            for attribute, timeline in track.attributes.items()
-        },
-    )
+    edited, dense = editable(replace(track, path=path, keys=path[keyed].as_keys()), name, frames)
     return Piece(track=edited, path=path_to_bytes(dense), follows=follows)

@@ -3,6 +3,9 @@ import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
 
+/** The wait before a failed read is tried again. */
+export const RETRY_DELAY_MS = 3000;
+
 /** A refusal by the server, or status 0 when it could not be reached. `detail` is a sentence for people. */
 export class ApiError extends Error {
   constructor(

@@ -1,20 +1,19 @@
-import { body } from "../api/client";
 import { day } from "../ui/words";
 import { Act } from "./forms";
 import { Section } from "./layout";
-import { Loaded, useLoading } from "./loading";
+import { Loaded } from "./Loaded";
+import { refetch, useApiQuery } from "./queries";
 import { api } from "./session";
 
 export function useFailures() {
-  return useLoading(
-    () => body(api.GET("/api/failures")),
-    () => 10_000,
-  );
+  return useApiQuery("/api/failures", {}, { refetchInterval: 10_000 });
 }
 
 export function Failures({ failures }: { failures: ReturnType<typeof useFailures> }) {
   const retry = (failure_id: string) =>
-    api.POST("/api/failures/{failure_id}/retry", { params: { path: { failure_id } } }).then(failures.reload);
+    api
+      .POST("/api/failures/{failure_id}/retry", { params: { path: { failure_id } } })
+      .then(() => refetch("/api/failures"));
   return (
     <Section title="Failures">
       <Loaded from={failures}>

@@ -1,8 +1,9 @@
 import { body } from "../api/client";
 import { Ask } from "./forms";
 import { Section } from "./layout";
-import { Loaded, useLoading } from "./loading";
+import { Loaded } from "./Loaded";
 import { splitList } from "./project/Labels";
+import { useApiQuery } from "./queries";
 import { api } from "./session";
 
 async function create(field: (name: string) => string) {
@@ -12,7 +13,7 @@ async function create(field: (name: string) => string) {
 }
 
 export function Projects() {
-  const projects = useLoading(() => body(api.GET("/api/projects")));
+  const projects = useApiQuery("/api/projects");
   const button = (
     <Ask button="New project" look="primary" title="New project" action="Create" onSubmit={create}>
       <label>

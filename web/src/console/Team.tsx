@@ -1,13 +1,17 @@
+import { useQuery } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../api/client";
 import { day } from "../ui/words";
 import { Act, Ask } from "./forms";
 import { Section } from "./layout";
-import { Loaded, useLoading } from "./loading";
+import { Loaded } from "./Loaded";
 import { InvitationLink } from "./secrets";
+import { refetch } from "./queries";
 import { api } from "./session";
 
 const ROLES = { reviewer: "Reviewer", operator: "Operator" };
+
+const reload = () => refetch("/api/team");
 
 async function load() {
   const [members, invitations] = await Promise.all([
@@ -18,20 +22,22 @@ async function load() {
 }
 
 export function Team() {
-  const team = useLoading(load, () => 5000);
+  const team = useQuery({
+    queryKey: ["/api/team", "with invitations"],
+    queryFn: load,
+    refetchInterval: 5000,
+  });
   const [fresh, setFresh] = useState<Schemas["IssuedTeamInvitation"]>();
 
   async function invite(field: (name: string) => string) {
     const role = field("role") as keyof typeof ROLES;
     setFresh(await body(api.POST("/api/team/invitations", { body: { role } })));
-    team.reload();
+    reload();
   }
   const withdraw = (invitation_id: string) =>
-    api
-      .DELETE("/api/team/invitations/{invitation_id}", { params: { path: { invitation_id } } })
-      .then(team.reload);
+    api.DELETE("/api/team/invitations/{invitation_id}", { params: { path: { invitation_id } } }).then(reload);
   const remove = (member_id: string) =>
-    api.DELETE("/api/team/{member_id}", { params: { path: { member_id } } }).then(team.reload);
+    api.DELETE("/api/team/{member_id}", { params: { path: { member_id } } }).then(reload);
 
   const button = (
     <Ask

@@ -3,20 +3,23 @@ import { body } from "../api/client";
 import { day } from "../ui/words";
 import { Ask } from "./forms";
 import { Section } from "./layout";
-import { Loaded, useLoading } from "./loading";
+import { Loaded } from "./Loaded";
 import { ShownOnce } from "./secrets";
+import { refetch, useApiQuery } from "./queries";
 import { api } from "./session";
 
+const reload = () => refetch("/api/tokens");
+
 export function Tokens() {
-  const tokens = useLoading(() => body(api.GET("/api/tokens")));
+  const tokens = useApiQuery("/api/tokens");
   const [fresh, setFresh] = useState("");
 
   async function create(field: (name: string) => string) {
     setFresh((await body(api.POST("/api/tokens", { body: { note: field("note") } }))).token);
-    tokens.reload();
+    reload();
   }
   const remove = (token_id: string) =>
-    api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id } } }).then(tokens.reload);
+    api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id } } }).then(reload);
 
   const button = (
     <Ask button="New token" look="primary" title="New API token" action="Create" onSubmit={create}>

@@ -4,7 +4,7 @@ import { messageOf } from "../api/client";
 import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { Section } from "./layout";
-import { Problem } from "./loading";
+import { Problem } from "./Loaded";
 
 interface AskProps {
   /** The text of the button that opens the dialog. */

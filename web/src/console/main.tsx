@@ -1,22 +1,21 @@
-import { signal } from "@preact/signals";
+import { QueryClientProvider } from "@tanstack/preact-query";
 import { type ComponentChildren, render } from "preact";
+import { Route, Router, Switch, useLocation } from "wouter-preact";
+import { useHashLocation } from "wouter-preact/use-hash-location";
 import "../ui/theme.css";
 import "./console.css";
-import { body } from "../api/client";
 import { Failures, useFailures } from "./Failures";
-import { Problem, useLoading } from "./loading";
+import { Problem } from "./Loaded";
 import { ProjectPage } from "./project/ProjectPage";
 import { Projects } from "./Projects";
 import { ReviewerHome } from "./review/Home";
 import { ReviewPage } from "./review/ReviewPage";
+import { queryClient, useApiQuery } from "./queries";
 import { api, setToken, token } from "./session";
 import { SignIn } from "./SignIn";
 import { Team } from "./Team";
 import { Tokens } from "./Tokens";
 import { VideoPage } from "./video/VideoPage";
-
-const hash = signal(location.hash);
-addEventListener("hashchange", () => (hash.value = location.hash));
 
 function Top({ children }: { children?: ComponentChildren }) {
   const signOut = () => api.DELETE("/api/sessions/current").finally(() => setToken(null));
@@ -34,68 +33,82 @@ function Top({ children }: { children?: ComponentChildren }) {
   );
 }
 
-function Console() {
+function OperatorPages() {
   const failures = useFailures();
-  const [, page, id = "", tab = ""] = hash.value.split("/");
   return (
     <>
       <Top>
-        {!!failures.value?.length && (
+        {!!failures.data?.length && (
           <a class="problem" href="#/failures">
-            Failures ({failures.value.length})
+            Failures ({failures.data.length})
           </a>
         )}
         <a href="#/">Projects</a>
         <a href="#/team">Team</a>
         <a href="#/tokens">API tokens</a>
       </Top>
-      <main key={`${page}/${id}`}>
-        {page === "projects" ? (
-          <ProjectPage id={id} tab={tab} />
-        ) : page === "videos" ? (
-          <VideoPage id={id} />
-        ) : page === "team" ? (
-          <Team />
-        ) : page === "tokens" ? (
-          <Tokens />
-        ) : page === "failures" ? (
-          <Failures failures={failures} />
-        ) : (
-          <Projects />
-        )}
+      <main>
+        <Switch>
+          <Route path="/projects/:id/:tab?">
+            {({ id, tab = "" }) => <ProjectPage key={id} id={id} tab={tab} />}
+          </Route>
+          <Route path="/videos/:id">{({ id }) => <VideoPage key={id} id={id} />}</Route>
+          <Route path="/team" component={Team} />
+          <Route path="/tokens" component={Tokens} />
+          <Route path="/failures">
+            <Failures failures={failures} />
+          </Route>
+          <Route component={Projects} />
+        </Switch>
       </main>
     </>
+  );
+}
+
+function ReviewerPages() {
+  return (
+    <Switch>
+      <Route path="/videos/:id">{({ id }) => <ReviewPage key={id} id={id} frame={0} back="#/" />}</Route>
+      <Route>
+        <Top />
+        <main>
+          <ReviewerHome />
+        </main>
+      </Route>
+    </Switch>
   );
 }
 
 function SignedIn() {
-  const { value: caller, problem } = useLoading(() => body(api.GET("/api/sessions/current")));
-  const [, page, id = "", tab, frame] = hash.value.split("/");
+  const { data: caller, failureReason } = useApiQuery("/api/sessions/current");
   if (!caller)
     return (
       <main>
-        <Problem text={problem} />
+        <Problem text={failureReason?.message} />
       </main>
     );
   const isOperator = caller.role === "operator";
-  if (page === "videos" && (tab === "review" || !isOperator))
-    return (
-      <ReviewPage key={id} id={id} frame={Number(frame) || 0} back={isOperator ? `#/videos/${id}` : "#/"} />
-    );
-  return isOperator ? (
-    <Console />
-  ) : (
-    <>
-      <Top />
-      <main>
-        <ReviewerHome />
-      </main>
-    </>
+  return (
+    <Switch>
+      <Route path="/videos/:id/review/:frame?">
+        {({ id, frame }) => (
+          <ReviewPage
+            key={id}
+            id={id}
+            frame={Number(frame) || 0}
+            back={isOperator ? `#/videos/${id}` : "#/"}
+          />
+        )}
+      </Route>
+      <Route component={isOperator ? OperatorPages : ReviewerPages} />
+    </Switch>
   );
 }
 
 function App() {
-  const link = new URLSearchParams(hash.value.slice(1));
+  // A one-time link is "#setup=SECRET" or "#join=SECRET".
+  const [path] = useLocation();
+  const link = new URLSearchParams(path.slice(1));
   const setup = link.get("setup") ?? link.get("join") ?? undefined;
   return setup || !token.value ? (
     <SignIn setup={setup} invited={link.has("join")} />
@@ -104,4 +117,12 @@ function App() {
   );
 }
 
-render(<App />, document.body);
+// Routes are in the URL's fragment, so links are plain <a href="#/…">, and the server has one page to serve.
+render(
+  <QueryClientProvider client={queryClient}>
+    <Router hook={useHashLocation}>
+      <App />
+    </Router>
+  </QueryClientProvider>,
+  document.body,
+);

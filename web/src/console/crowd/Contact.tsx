@@ -1,8 +1,9 @@
 import { body, type Schemas } from "../../api/client";
 import { day, formatMoney } from "../../ui/words";
 import { Ask } from "../forms";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { Amount, centsIn } from "../money/Amount";
+import { useApiQuery } from "../queries";
 import { api } from "../session";
 
 interface Props {
@@ -35,10 +36,10 @@ export function PayExtra({ project, worker, onDone }: Props) {
 
 function PaidJobs({ project, worker }: Omit<Props, "onDone">) {
   const query = { worker_id: worker.id, state: "accepted", limit: 1000 } as const;
-  const jobs = useLoading(() =>
-    body(api.GET("/api/projects/{project_id}/jobs", { params: { path: { project_id: project.id }, query } })),
-  );
-  const paid = jobs.value
+  const jobs = useApiQuery("/api/projects/{project_id}/jobs", {
+    params: { path: { project_id: project.id }, query },
+  });
+  const paid = jobs.data
     ?.filter((job) => job.earned_cents)
     .sort((a, b) => b.active_at.localeCompare(a.active_at));
   return (

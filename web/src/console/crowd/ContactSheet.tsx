@@ -1,14 +1,15 @@
-import { body, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
+import { useMediaUrl } from "../../api/useMediaUrl";
 import { Dialog } from "../../ui/Dialog";
-import { Loaded, useLoading } from "../loading";
-import { useMediaUrl } from "../media";
+import { Loaded } from "../Loaded";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 
 type Labels = Schemas["ProjectView"]["labels"];
 
 export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Labels; onClose(): void }) {
   const params = { path: { worker_id: props.worker.id } };
-  const samples = useLoading(() => body(api.GET("/api/workers/{worker_id}/samples", { params })));
+  const samples = useApiQuery("/api/workers/{worker_id}/samples", { params });
   return (
     <Dialog title={`Jobs of ${props.worker.name}, picked at random`} wide onClose={props.onClose}>
       <Loaded from={samples}>
@@ -21,7 +22,7 @@ export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Lab
         }
       </Loaded>
       <footer>
-        <button onClick={samples.reload}>Show others</button>
+        <button onClick={() => refetch("/api/workers/{worker_id}/samples")}>Show others</button>
         <button class="primary" onClick={props.onClose}>
           Close
         </button>
@@ -31,7 +32,7 @@ export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Lab
 }
 
 function Row({ sample, labels }: { sample: Schemas["Sample"]; labels: Labels }) {
-  const url = useMediaUrl(sample.media_url).value;
+  const url = useMediaUrl(api, sample.media_url);
   return (
     <>
       <p>

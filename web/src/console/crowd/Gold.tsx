@@ -1,16 +1,15 @@
-import { body } from "../../api/client";
 import { count } from "../../ui/words";
 import { NumberField, Panel } from "../forms";
 import { Section, Table } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
-import type { ProjectProps } from "../project/ProjectPage";
-import { api } from "../session";
+import type { ProjectProps } from "../project/types";
+import { useApiQuery } from "../queries";
 
 const percent = (part: number, whole: number) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
 
 export function Gold({ project, change }: ProjectProps) {
-  const golds = useLoading(() => body(api.GET("/api/projects/{project_id}/gold", inProject(project.id))));
+  const golds = useApiQuery("/api/projects/{project_id}/gold", inProject(project.id));
   const nameOf = (id: string) => project.labels.find((label) => label.id === id)?.name;
   return (
     <>

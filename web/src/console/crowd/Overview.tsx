@@ -1,26 +1,23 @@
-import { body, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
 import { count, day, formatMoney } from "../../ui/words";
 import { Figures, Section } from "../layout";
-import { Problem, useLoading } from "../loading";
+import { Problem } from "../Loaded";
 import { inProject } from "../params";
-import { api } from "../session";
+import { useApiQuery } from "../queries";
 import { Publishing } from "./Publishing";
 
 export function useCrowd(projectId: string) {
-  return useLoading(
-    () => body(api.GET("/api/projects/{project_id}/crowd", inProject(projectId))),
-    () => 3000,
-  );
+  return useApiQuery("/api/projects/{project_id}/crowd", inProject(projectId), { refetchInterval: 3000 });
 }
 
 export function Overview({ projectId }: { projectId: string }) {
-  const { value: status, problem, reload } = useCrowd(projectId);
-  if (!status?.segments) return <Problem text={problem} />;
+  const { data: status, failureReason } = useCrowd(projectId);
+  if (!status?.segments) return <Problem text={failureReason?.message} />;
   const { totals, forecast } = status;
   const unfinished = status.finished < status.segments;
   const money = (cents?: number | null) => (cents == null ? null : formatMoney(cents, status.currency));
   const spent = totals.owed_cents + totals.paid_cents + totals.donated_cents + totals.fee_cents;
-  const buttons = <Publishing projectId={projectId} status={status} onChange={reload} />;
+  const buttons = <Publishing projectId={projectId} status={status} />;
   return (
     <Section title="Progress" actions={buttons}>
       <Figures

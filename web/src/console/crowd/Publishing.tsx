@@ -1,6 +1,7 @@
 import type { Schemas } from "../../api/client";
 import { Act, Ask, NumberField } from "../forms";
 import { inProject } from "../params";
+import { refetch } from "../queries";
 import { api } from "../session";
 
 interface Props {
@@ -8,7 +9,7 @@ interface Props {
   status: Pick<Schemas["CrowdStatus"], "paused" | "on_offer" | "in_work" | "gold_segments">;
   /** Without one, the buttons are for the whole project. */
   video?: Pick<Schemas["VideoView"], "id" | "published" | "paused">;
-  onChange(): void;
+  onChange?(): void;
 }
 
 export function Publishing({ projectId, status, video, onChange }: Props) {
@@ -20,7 +21,10 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
         ...inProject(projectId),
         body: { ...body, video_id: video?.id },
       })
-      .then(onChange);
+      .then(() => {
+        refetch("/api/projects/{project_id}/crowd");
+        onChange?.();
+      });
 
   const publish = (field: (name: string) => string) =>
     send({

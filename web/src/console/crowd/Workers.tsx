@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
-import { body, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
 import { formatMoney } from "../../ui/words";
 import { Ask } from "../forms";
 import { Section, Table } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
-import type { ProjectProps } from "../project/ProjectPage";
+import type { ProjectProps } from "../project/types";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Message, PayExtra } from "./Contact";
 import { ContactSheet } from "./ContactSheet";
@@ -20,17 +21,16 @@ const standing = (worker: Worker) =>
   worker.blocked ? "blocked" : worker.qualified ? "qualified" : "not tested";
 
 export function Workers({ project }: Pick<ProjectProps, "project">) {
-  const workers = useLoading(
-    () => body(api.GET("/api/projects/{project_id}/workers", inProject(project.id))),
-    () => 10_000,
-  );
+  const path = "/api/projects/{project_id}/workers";
+  const workers = useApiQuery(path, inProject(project.id), { refetchInterval: 10_000 });
+  const reload = () => refetch(path);
   const [sampled, setSampled] = useState<Worker>();
   const [shown, setShown] = useState(SHOWN_AT_FIRST);
   const [said, setSaid] = useState("");
-  const done = (text: string) => (setSaid(text), workers.reload());
+  const done = (text: string) => (setSaid(text), reload());
   const money = (cents: number | null) => (cents === null ? "–" : formatMoney(cents, project.rates.currency));
   const block = (worker_id: string) =>
-    api.POST("/api/workers/{worker_id}/block", { params: { path: { worker_id } } }).then(workers.reload);
+    api.POST("/api/workers/{worker_id}/block", { params: { path: { worker_id } } }).then(reload);
 
   const row = (worker: Worker) => (
     <tr key={worker.id}>

@@ -1,23 +1,22 @@
-import { body, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
 import { day } from "../../ui/words";
 import { Act, Ask } from "../forms";
 import { Section } from "../layout";
-import { useLoading } from "../loading";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
-import { type MoneyProps, SHARES } from "./Money";
+import { SHARES } from "./shares";
+import type { MoneyProps } from "./types";
 
 export function Decisions({ projectId, money }: MoneyProps) {
   const params = { path: { project_id: projectId }, query: { troubled: true } };
-  const { value: payments, reload } = useLoading(
-    () => body(api.GET("/api/projects/{project_id}/payments", { params })),
-    () => 5000,
-  );
+  const path = "/api/projects/{project_id}/payments";
+  const payments = useApiQuery(path, { params }, { refetchInterval: 5000 }).data;
   if (!payments?.length) return null;
 
   const decide = (payment_id: string, decision: Schemas["Verdict"]["decision"]) => () =>
     api
       .POST("/api/payments/{payment_id}/decision", { params: { path: { payment_id } }, body: { decision } })
-      .then(reload);
+      .then(() => refetch(path));
 
   return (
     <Section title="Waiting for you">

@@ -1,31 +1,24 @@
 import { useState } from "preact/hooks";
-import { body } from "../../api/client";
 import { day } from "../../ui/words";
 import { Section, Table } from "../layout";
-import { Loaded, useLoading } from "../loading";
-import { api } from "../session";
-import { type MoneyProps, SHARES } from "./Money";
+import { Loaded } from "../Loaded";
+import { useApiQuery } from "../queries";
+import { SHARES } from "./shares";
+import type { MoneyProps } from "./types";
 
 const PAGE = 50;
 
-export function Ledger(props: MoneyProps) {
+export function Ledger({ projectId, money }: MoneyProps) {
   const [skip, setSkip] = useState(0);
-  return <Page key={skip} {...props} skip={skip} turnTo={setSkip} />;
-}
-
-function Page({ projectId, money, skip, turnTo }: MoneyProps & { skip: number; turnTo(skip: number): void }) {
   const params = { path: { project_id: projectId }, query: { skip, limit: PAGE + 1 } };
-  const lines = useLoading(
-    () => body(api.GET("/api/projects/{project_id}/ledger", { params })),
-    () => 5000,
-  );
-  const more = (lines.value?.length ?? 0) > PAGE;
+  const lines = useApiQuery("/api/projects/{project_id}/ledger", { params }, { refetchInterval: 5000 });
+  const more = (lines.data?.length ?? 0) > PAGE;
   const pager = (more || skip > 0) && (
     <span class="line">
-      <button disabled={!skip} onClick={() => turnTo(skip - PAGE)}>
+      <button disabled={!skip} onClick={() => setSkip(skip - PAGE)}>
         Newer
       </button>
-      <button disabled={!more} onClick={() => turnTo(skip + PAGE)}>
+      <button disabled={!more} onClick={() => setSkip(skip + PAGE)}>
         Older
       </button>
     </span>

@@ -1,27 +1,14 @@
 import { formatMoney } from "../../ui/words";
 import { useCrowd } from "../crowd/Overview";
 import { Figures, Section } from "../layout";
-import type { ProjectProps } from "../project/ProjectPage";
+import type { ProjectProps } from "../project/types";
 import { Decisions } from "./Decisions";
 import { Ledger } from "./Ledger";
 import { Payouts } from "./Payouts";
 import { Terms } from "./Terms";
 
-export interface MoneyProps {
-  projectId: string;
-  money(cents: number): string;
-}
-
-export const SHARES = {
-  reward: "base pay",
-  bonus: "bonus",
-  over_cap: "pay over the cap",
-  extra: "extra pay",
-  donation: "donation",
-};
-
 export function Money({ project, change }: ProjectProps) {
-  const totals = useCrowd(project.id).value?.totals;
+  const totals = useCrowd(project.id).data?.totals;
   const money = (cents: number) => formatMoney(cents, project.rates.currency);
   const shared = { projectId: project.id, money };
   return (

@@ -1,11 +1,11 @@
-import { body } from "../../api/client";
 import { day } from "../../ui/words";
 import { Act, Ask } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
-import type { MoneyProps } from "./Money";
+import type { MoneyProps } from "./types";
 
 async function download(id: string) {
   const href = URL.createObjectURL(await api.blob(`/api/payouts/${id}/csv`));
@@ -14,12 +14,12 @@ async function download(id: string) {
 
 export function Payouts({ projectId, money }: MoneyProps) {
   const path = "/api/projects/{project_id}/payouts";
-  const payouts = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const payouts = useApiQuery(path, inProject(projectId));
   const markPaid = (payout_id: string) =>
-    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).then(payouts.reload);
+    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).then(() => refetch(path));
   const button = (
     <span class="line">
-      <Act look="primary" onAct={() => api.POST(path, inProject(projectId)).then(payouts.reload)}>
+      <Act look="primary" onAct={() => api.POST(path, inProject(projectId)).then(() => refetch(path))}>
         New payout
       </Act>
     </span>

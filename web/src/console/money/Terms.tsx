@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { NumberField, Panel } from "../forms";
-import type { ProjectProps } from "../project/ProjectPage";
+import type { ProjectProps } from "../project/types";
 import { Amount, centsIn } from "./Amount";
 
 export function Terms({ project, change }: ProjectProps) {

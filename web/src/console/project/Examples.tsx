@@ -1,15 +1,15 @@
 import { useRef } from "preact/hooks";
-import { body } from "../../api/client";
+import { useMediaUrl } from "../../api/useMediaUrl";
 import { Ask } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
-import { useMediaUrl } from "../media";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 
 export function Examples({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/examples";
-  const examples = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const examples = useApiQuery(path, inProject(projectId));
   const picker = useRef<HTMLInputElement>(null);
 
   async function add(field: (name: string) => string) {
@@ -20,10 +20,10 @@ export function Examples({ projectId }: { projectId: string }) {
       body: file.name,
       bodySerializer: () => file,
     });
-    examples.reload();
+    refetch(path);
   }
   const remove = (example_id: string) =>
-    api.DELETE("/api/examples/{example_id}", { params: { path: { example_id } } }).then(examples.reload);
+    api.DELETE("/api/examples/{example_id}", { params: { path: { example_id } } }).then(() => refetch(path));
 
   const button = (
     <Ask button="Add picture" title="Add an example picture" action="Add" onSubmit={add}>
@@ -68,5 +68,5 @@ export function Examples({ projectId }: { projectId: string }) {
 }
 
 function Thumbnail({ url }: { url: string }) {
-  return <img class="thumbnail" src={useMediaUrl(url).value} alt="" />;
+  return <img class="thumbnail" src={useMediaUrl(api, url)} alt="" />;
 }

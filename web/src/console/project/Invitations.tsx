@@ -3,24 +3,25 @@ import { body } from "../../api/client";
 import { day } from "../../ui/words";
 import { Ask } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import { InvitationLink } from "../secrets";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 
 export function Invitations({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/invitations";
-  const invitations = useLoading(() => body(api.GET(path, inProject(projectId))));
+  const invitations = useApiQuery(path, inProject(projectId));
   const [fresh, setFresh] = useState("");
 
   async function create(field: (name: string) => string) {
     setFresh((await body(api.POST(path, { ...inProject(projectId), body: { note: field("note") } }))).url);
-    invitations.reload();
+    refetch(path);
   }
   const revoke = (invitation_id: string) =>
     api
       .DELETE("/api/invitations/{invitation_id}", { params: { path: { invitation_id } } })
-      .then(invitations.reload);
+      .then(() => refetch(path));
 
   const button = (
     <Ask button="Invite workers" look="primary" title="Invite workers" action="Make link" onSubmit={create}>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { Form } from "../../ui/Form";
 import { Section } from "../layout";
-import type { ProjectProps } from "./ProjectPage";
+import type { ProjectProps } from "./types";
 
 interface Draft {
   id?: string;

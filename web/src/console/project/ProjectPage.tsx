@@ -1,11 +1,14 @@
+import { useEffect } from "preact/hooks";
+import { Route, Switch } from "wouter-preact";
 import { body, type Schemas } from "../../api/client";
 import { Gold } from "../crowd/Gold";
 import { Overview } from "../crowd/Overview";
 import { Workers } from "../crowd/Workers";
 import { Delete } from "../Delete";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { Money } from "../money/Money";
 import { inProject } from "../params";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Exports } from "../video/Exports";
 import { Examples } from "./Examples";
@@ -15,11 +18,6 @@ import { rebased } from "./rebase";
 import { Settings } from "./Settings";
 import { Videos } from "./Videos";
 import { Webhooks } from "./Webhooks";
-
-export interface ProjectProps {
-  project: Schemas["ProjectView"];
-  change(change: Schemas["ProjectChange"]): Promise<unknown>;
-}
 
 const TABS = {
   "": "Videos",
@@ -32,21 +30,22 @@ const TABS = {
 };
 
 export function ProjectPage({ id, tab }: { id: string; tab: string }) {
-  const load = () => body(api.GET("/api/projects/{project_id}", inProject(id)));
-  const loading = useLoading(load, undefined, tab);
+  const path = "/api/projects/{project_id}";
+  const query = useApiQuery(path, inProject(id));
+  useEffect(() => void (query.data && refetch(path)), [tab]);
   async function change(wanted: Schemas["ProjectChange"]) {
-    const body = rebased(wanted, loading.value!, await load());
-    await api.PATCH("/api/projects/{project_id}", { ...inProject(id), body });
-    loading.reload();
+    const current = await body(api.GET(path, inProject(id)));
+    await api.PATCH(path, { ...inProject(id), body: rebased(wanted, query.data!, current) });
+    refetch(path);
   }
   async function remove(discard_work: boolean) {
-    await api.DELETE("/api/projects/{project_id}", {
+    await api.DELETE(path, {
       params: { path: { project_id: id }, query: { discard_work } },
     });
     location.hash = "#/";
   }
   return (
-    <Loaded from={loading}>
+    <Loaded from={query}>
       {(project) => (
         <>
           <h1>{project.name}</h1>
@@ -57,34 +56,36 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
               </a>
             ))}
           </nav>
-          {tab === "labels" ? (
-            <Labels key={JSON.stringify(project.labels)} project={project} change={change} />
-          ) : tab === "workers" ? (
-            <>
+          <Switch location={`/${tab}`}>
+            <Route path="/labels">
+              <Labels key={JSON.stringify(project.labels)} project={project} change={change} />
+            </Route>
+            <Route path="/gold">
+              <Gold project={project} change={change} />
+            </Route>
+            <Route path="/workers">
               <Workers project={project} />
               <Invitations projectId={id} />
-            </>
-          ) : tab === "gold" ? (
-            <Gold project={project} change={change} />
-          ) : tab === "money" ? (
-            <Money project={project} change={change} />
-          ) : tab === "export" ? (
-            <Exports project={project} />
-          ) : tab === "settings" ? (
-            <>
+            </Route>
+            <Route path="/money">
+              <Money project={project} change={change} />
+            </Route>
+            <Route path="/export">
+              <Exports project={project} />
+            </Route>
+            <Route path="/settings">
               <Settings project={project} change={change} />
               <Examples projectId={id} />
               <Webhooks projectId={id} />
               <p>
                 <Delete what="project" remove={remove} />
               </p>
-            </>
-          ) : (
-            <>
+            </Route>
+            <Route>
               <Overview projectId={id} />
               <Videos projectId={id} />
-            </>
-          )}
+            </Route>
+          </Switch>
         </>
       )}
     </Loaded>

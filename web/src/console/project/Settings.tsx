@@ -1,6 +1,6 @@
 import { NumberField, Panel } from "../forms";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
-import type { ProjectProps } from "./ProjectPage";
+import type { ProjectProps } from "./types";
 
 export function Settings({ project, change }: ProjectProps) {
   const save = (field: (name: string) => string) =>

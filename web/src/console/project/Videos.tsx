@@ -1,22 +1,21 @@
 import { useRef, useState } from "preact/hooks";
-import { body } from "../../api/client";
 import { NumberField } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
-import { api } from "../session";
+import { refetch, useApiQuery } from "../queries";
 import { Annotate, isUnfinished } from "../video/Annotate";
 import { Progress, refreshPause } from "../video/Progress";
 import { enqueue, forget, uploads } from "./uploads";
 
 export function Videos({ projectId }: { projectId: string }) {
-  const videos = useLoading(
-    () => body(api.GET("/api/projects/{project_id}/videos", inProject(projectId))),
-    (list) => (list.length ? Math.min(...list.map(refreshPause)) : 1000),
-  );
+  const path = "/api/projects/{project_id}/videos";
+  const videos = useApiQuery(path, inProject(projectId), {
+    refetchInterval: ({ state: { data } }) => (data?.length ? Math.min(...data.map(refreshPause)) : 1000),
+  });
   return (
     <Section title="Videos">
-      <Drop onFile={(file, options) => enqueue(projectId, file, options).then(videos.reload)} />
+      <Drop onFile={(file, options) => enqueue(projectId, file, options).then(() => refetch(path))} />
       <Loaded from={videos}>
         {(list) => (
           <ul class="rows">

@@ -4,29 +4,29 @@ import { Form } from "../../ui/Form";
 import { day } from "../../ui/words";
 import { Ask } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import { ShownOnce } from "../secrets";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 
 const inWebhook = (webhook_id: string) => ({ params: { path: { webhook_id } } });
 
 export function Webhooks({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/webhooks";
-  const webhooks = useLoading(
-    () => body(api.GET(path, inProject(projectId))),
-    (list) => (list.length ? 10_000 : 0),
-  );
+  const webhooks = useApiQuery(path, inProject(projectId), {
+    refetchInterval: ({ state }) => !!state.data?.length && 10_000,
+  });
   const [fresh, setFresh] = useState<Schemas["IssuedWebhook"]>();
 
   async function create(field: (name: string) => string) {
     setFresh(await body(api.POST(path, { ...inProject(projectId), body: { url: field("url") } })));
-    webhooks.reload();
+    refetch(path);
   }
   const test = (id: string) =>
-    api.POST("/api/webhooks/{webhook_id}/test", inWebhook(id)).then(webhooks.reload);
+    api.POST("/api/webhooks/{webhook_id}/test", inWebhook(id)).then(() => refetch(path));
   const remove = (id: string) =>
-    api.DELETE("/api/webhooks/{webhook_id}", inWebhook(id)).then(webhooks.reload);
+    api.DELETE("/api/webhooks/{webhook_id}", inWebhook(id)).then(() => refetch(path));
 
   const button = (
     <Ask button="Add webhook" title="Add a webhook" action="Add" onSubmit={create}>

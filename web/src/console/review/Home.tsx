@@ -1,14 +1,13 @@
-import { body } from "../../api/client";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject } from "../params";
-import { api } from "../session";
+import { useApiQuery } from "../queries";
 import { Progress } from "../video/Progress";
 import type { Project } from "./types";
 
 /** All of the console that a reviewer needs: a way to each video. */
 export function ReviewerHome() {
-  const projects = useLoading(() => body(api.GET("/api/projects")));
+  const projects = useApiQuery("/api/projects");
   return (
     <Loaded from={projects}>
       {(list) => (
@@ -24,7 +23,7 @@ export function ReviewerHome() {
 }
 
 function Videos({ project }: { project: Project }) {
-  const videos = useLoading(() => body(api.GET("/api/projects/{project_id}/videos", inProject(project.id))));
+  const videos = useApiQuery("/api/projects/{project_id}/videos", inProject(project.id));
   return (
     <Section title={project.name}>
       {project.instructions && (

@@ -1,10 +1,11 @@
 import { effect, useComputed } from "@preact/signals";
-import { useEffect, useState } from "preact/hooks";
+import { useQuery } from "@tanstack/preact-query";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { body } from "../../api/client";
 import "../../editor/page.css";
 import { IconButton } from "../../editor/panels/buttons";
 import { Dialog } from "../../ui/Dialog";
-import { Problem, useLoading } from "../loading";
+import { Problem } from "../Loaded";
 import { inProject, inVideo } from "../params";
 import { api } from "../session";
 import { Desk } from "./desk";
@@ -21,19 +22,24 @@ import type { Video } from "./types";
 
 const SETTLE = 400; // ms at rest before the address follows; browsers limit how often it may change
 
-async function open(id: string): Promise<Desk> {
+async function load(id: string) {
   const [video, outline] = await Promise.all([
     body(api.GET("/api/videos/{video_id}", inVideo(id))),
     body(api.GET("/api/videos/{video_id}/outline", inVideo(id))),
   ]);
   if (!outline.ids.length) throw new Error(video.error ?? "This video has not been cut into segments yet.");
   const project = await body(api.GET("/api/projects/{project_id}", inProject(video.project_id)));
-  return new Desk(video as Video, project, outline);
+  return { video: video as Video, project, outline };
 }
 
 /** `back` is the address of the page above. */
 export function ReviewPage({ id, frame, back }: { id: string; frame: number; back: string }) {
-  const { value: desk, problem } = useLoading(() => open(id));
+  const { data, failureReason } = useQuery({
+    queryKey: ["/api/videos/{video_id}/outline", id, "with video and project"],
+    queryFn: () => load(id),
+  });
+  const desk = useMemo(() => data && new Desk(data.video, data.project, data.outline), [data]);
+  const problem = failureReason?.message;
   useEffect(() => desk && attend(desk), [desk]);
   useEffect(() => desk?.projector.seek(frame), [desk, frame]);
   if (desk) return <Layout desk={desk} back={back} />;

@@ -2,8 +2,9 @@ import { useEffect } from "preact/hooks";
 import { body } from "../../api/client";
 import { day } from "../../ui/words";
 import { Ask } from "../forms";
-import { Problem, useLoading } from "../loading";
+import { Problem } from "../Loaded";
 import { inSegment } from "../params";
+import { useApiQuery } from "../queries";
 import { api } from "../session";
 import type { Desk } from "./desk";
 import type { ShownTrack, Version } from "./types";
@@ -12,12 +13,11 @@ import type { ShownTrack, Version } from "./types";
 export function Segment({ desk, number }: { desk: Desk; number: number }) {
   const { ids, finished, gold, excluded, partial, first_frames } = desk.outline.value;
   const [id, first] = [ids[number]!, first_frames[number]!];
-  const versions = useLoading(() => body(api.GET("/api/segments/{segment_id}/versions", inSegment(id))));
-  useEffect(() => void (versions.value && versions.reload()), [desk.round.value]);
+  const versions = useApiQuery("/api/segments/{segment_id}/versions", inSegment(id));
   const isGold = gold.includes(number);
   const isExcluded = excluded.includes(number);
   const isPartial = partial.includes(number);
-  const holdsWork = versions.value?.some((version) => version.current) ?? finished[number];
+  const holdsWork = versions.data?.some((version) => version.current) ?? finished[number];
   const isCompared = (version: Version) => desk.compared.value?.id === version.id;
   useEffect(() => () => void (desk.compared.value?.first === first && (desk.compared.value = null)), []);
 
@@ -84,8 +84,8 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
           {sentTo === "worker" ? "It is back with its worker." : "It is back in the pool."}
         </small>
       )}
-      <Problem text={versions.problem} />
-      {versions.value?.map((version) => (
+      <Problem text={versions.failureReason?.message} />
+      {versions.data?.map((version) => (
         <label
           key={version.id}
           class="line version"

@@ -2,6 +2,7 @@ import { batch, computed, type Signal, signal } from "@preact/signals";
 import { body, messageOf } from "../../api/client";
 import { View } from "../../editor/stage/view";
 import { inVideo } from "../params";
+import { refetch } from "../queries";
 import { api } from "../session";
 import { Clips } from "./clips";
 import { apart } from "./outline";
@@ -29,8 +30,6 @@ export class Desk {
   readonly sentTo = new Map<number, "worker" | "pool">();
   readonly problem = signal("");
   readonly busy = signal(false);
-  /** Counts refreshes, for what fetches its own data. */
-  readonly round = signal(0);
   readonly tracks = computed(() => this.projector.clip.value?.stitched.value.tracks ?? []);
   readonly track = computed(() => this.tracks.value.find(({ id }) => id === this.selected.value));
   private clips: Clips;
@@ -65,7 +64,7 @@ export class Desk {
           (all) => (this.outline.value = all),
         ),
     ]);
-    if (wholly) this.round.value++;
+    if (wholly) refetch("/api/segments/{segment_id}/versions");
   }
 
   /** One change at a time, since each can alter the ids that the next would name. */

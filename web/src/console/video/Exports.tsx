@@ -4,51 +4,56 @@ import { Form } from "../../ui/Form";
 import { day } from "../../ui/words";
 import { Act, NumberField } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject, inVideo } from "../params";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
-import type { Video } from "./VideoPage";
+import type { Video } from "./types";
 import "./exports.css";
 
 type Export = Schemas["ExportView"];
 type Project = Schemas["ProjectView"];
 
+const EXPORTS = "/api/projects/{project_id}/exports";
 const GAPS_SHOWN = 8;
 
 const inExport = (export_id: string) => ({ params: { path: { export_id } } });
 
-async function save(view: Export) {
+async function save(view: Pick<Export, "id">) {
   const link = await body(api.POST("/api/exports/{export_id}/link", inExport(view.id)));
   Object.assign(document.createElement("a"), { href: link.url, download: "" }).click();
 }
 
 /** Of one video, or else of the whole project. A file that is asked for here is saved once it is ready. */
 export function Exports({ project, video }: { project: Project; video?: Video }) {
-  const formats = useLoading(() => body(api.GET("/api/formats")));
+  const formats = useApiQuery("/api/formats");
   const [awaited, setAwaited] = useState<string[]>([]);
   const params = { path: { project_id: project.id }, query: { video_id: video?.id } };
-  const exports = useLoading(
-    () => body(api.GET("/api/projects/{project_id}/exports", { params })) as Promise<Export[]>,
-    (views) => (views.some((view) => view.state === "writing") ? 500 : 0),
+  const exports = useApiQuery(
+    EXPORTS,
+    { params },
+    {
+      refetchInterval: ({ state }) => !!state.data?.some((view) => view.state === "writing") && 500,
+    },
   );
   useEffect(() => {
-    const ready = exports.value?.find((view) => view.state === "ready" && awaited.includes(view.id));
+    const ready = exports.data?.find((view) => view.state === "ready" && awaited.includes(view.id));
     if (!ready) return;
     setAwaited(awaited.filter((id) => id !== ready.id));
     save(ready).catch(() => {}); // Its row has a button to try again, which says what is wrong.
-  }, [exports.value, awaited]);
+  }, [exports.data, awaited]);
 
   async function start(wanted: Schemas["NewExport"]) {
     const view = await body(
       video
         ? api.POST("/api/videos/{video_id}/exports", { ...inVideo(video.id), body: wanted })
-        : api.POST("/api/projects/{project_id}/exports", { ...inProject(project.id), body: wanted }),
+        : api.POST(EXPORTS, { ...inProject(project.id), body: wanted }),
     );
     setAwaited((ids) => [...ids, view.id]);
-    exports.reload();
+    refetch(EXPORTS);
   }
 
-  const titleOf = (name: string) => formats.value?.find((format) => format.name === name)?.title ?? name;
+  const titleOf = (name: string) => formats.data?.find((format) => format.name === name)?.title ?? name;
   return (
     <Section title={video ? "Export" : "Export all videos"}>
       <Loaded from={formats}>{(all) => <Order formats={all} project={project} onStart={start} />}</Loaded>
@@ -57,7 +62,7 @@ export function Exports({ project, video }: { project: Project; video?: Video })
           views.length > 0 && (
             <ul class="rows">
               {views.map((view) => (
-                <Row key={view.id} view={view} title={titleOf(view.format)} onGone={exports.reload} />
+                <Row key={view.id} view={view as Export} title={titleOf(view.format)} />
               ))}
             </ul>
           )
@@ -128,7 +133,7 @@ function Order(props: {
   );
 }
 
-function Row({ view, title, onGone }: { view: Export; title: string; onGone(): void }) {
+function Row({ view, title }: { view: Export; title: string }) {
   const said = [
     title,
     view.every > 1 && `one frame in ${view.every}`,
@@ -156,7 +161,9 @@ function Row({ view, title, onGone }: { view: Export; title: string; onGone(): v
       </div>
       {view.state === "writing" && <progress aria-label="Written" value={view.progress} />}
       {view.state === "ready" && <Act onAct={() => save(view)}>Save</Act>}
-      <Act onAct={() => api.DELETE("/api/exports/{export_id}", inExport(view.id)).then(onGone)}>
+      <Act
+        onAct={() => api.DELETE("/api/exports/{export_id}", inExport(view.id)).then(() => refetch(EXPORTS))}
+      >
         {view.state === "writing" ? "Stop" : "Discard"}
       </Act>
     </li>

@@ -1,11 +1,12 @@
 import { useRef, useState } from "preact/hooks";
-import { body, type Schemas } from "../../api/client";
+import type { Schemas } from "../../api/client";
+import { useMediaUrl } from "../../api/useMediaUrl";
 import { boxBetween, clamp } from "../../editor/model/boxes";
 import { Ask } from "../forms";
-import { Loaded, useLoading } from "../loading";
-import { useMediaUrl } from "../media";
+import { Loaded } from "../Loaded";
+import { useApiQuery } from "../queries";
 import { api } from "../session";
-import type { Video } from "./VideoPage";
+import type { Video } from "./types";
 
 type Region = Video["ignore_regions"][number];
 
@@ -34,7 +35,7 @@ function Regions({ video }: { video: Video }) {
   const [regions, setRegions] = useState(video.ignore_regions);
   const start = useRef<{ x: number; y: number; before: Region[] } | null>(null);
   const params = { path: { video_id: video.id }, query: { limit: 1 } };
-  const segments = useLoading(() => body(api.GET("/api/videos/{video_id}/segments", { params })));
+  const segments = useApiQuery("/api/videos/{video_id}/segments", { params });
 
   function at(event: PointerEvent) {
     const { left, top, width, height } = (event.currentTarget as Element).getBoundingClientRect();
@@ -104,5 +105,5 @@ function Regions({ video }: { video: Video }) {
 }
 
 function FirstFrame({ segmentId }: { segmentId: string }) {
-  return <video src={useMediaUrl(`/api/segments/${segmentId}/media`).value} muted preload="auto" />;
+  return <video src={useMediaUrl(api, `/api/segments/${segmentId}/media`)} muted preload="auto" />;
 }

@@ -3,14 +3,16 @@ import { body, type Schemas } from "../../api/client";
 import { count } from "../../ui/words";
 import { Act, Ask, NumberField } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inVideo } from "../params";
+import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Notes } from "./Exports";
-import type { Video } from "./VideoPage";
+import type { Video } from "./types";
 
 type Import = Schemas["ImportView"];
 
+const IMPORTS = "/api/videos/{video_id}/imports";
 const USES: Record<Import["use"], string> = {
   start: "a starting point for workers to correct",
   finished: "finished work",
@@ -24,10 +26,10 @@ const withdraw = ({ id }: Import) =>
 
 export function Imports({ video }: { video: Video }) {
   const chooser = useRef<HTMLInputElement>(null);
-  const imports = useLoading(
-    () => body(api.GET("/api/videos/{video_id}/imports", inVideo(video.id))),
-    (views) => (views.some((view) => view.state === "reading") ? 500 : views.length ? 3000 : 0),
-  );
+  const imports = useApiQuery(IMPORTS, inVideo(video.id), {
+    refetchInterval: ({ state: { data = [] } }) =>
+      data.some((view) => view.state === "reading") ? 500 : data.length > 0 && 3000,
+  });
 
   /** The dialog stays open if the file is refused, so that one field can be changed and tried again. */
   async function send(field: (name: string) => string, cancelled: AbortSignal) {
@@ -47,7 +49,7 @@ export function Imports({ video }: { video: Video }) {
       replace: !!field("replace"),
     };
     const sent = await body(
-      api.POST("/api/videos/{video_id}/imports", {
+      api.POST(IMPORTS, {
         params: { path: { video_id: video.id }, query },
         headers: { "Content-Type": "application/octet-stream" },
         body: "",
@@ -63,7 +65,7 @@ export function Imports({ video }: { video: Video }) {
         throw new Error(view.error);
       }
     } finally {
-      await (cancelled.aborted ? withdraw(sent) : Promise.resolve()).finally(imports.reload);
+      await (cancelled.aborted ? withdraw(sent) : Promise.resolve()).finally(() => refetch(IMPORTS));
     }
   }
 
@@ -115,7 +117,7 @@ export function Imports({ video }: { video: Video }) {
           views.length > 0 && (
             <ul class="rows">
               {views.map((view) => (
-                <Row key={view.id} view={view} onGone={imports.reload} />
+                <Row key={view.id} view={view} />
               ))}
             </ul>
           )
@@ -125,8 +127,8 @@ export function Imports({ video }: { video: Video }) {
   );
 }
 
-function Row({ view, onGone }: { view: Import; onGone(): void }) {
-  const remove = () => withdraw(view).then(onGone);
+function Row({ view }: { view: Import }) {
+  const remove = () => withdraw(view).then(() => refetch(IMPORTS));
   const holdsWork = view.state !== "reading" && view.use !== "start" && view.segments > 0;
   const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
   const said = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));

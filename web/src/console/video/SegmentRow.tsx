@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
 import { messageOf, type Schemas } from "../../api/client";
+import { useMediaUrl } from "../../api/useMediaUrl";
 import { formatMoney } from "../../ui/words";
 import { Act } from "../forms";
-import { Problem } from "../loading";
-import { useMediaUrl } from "../media";
+import { Problem } from "../Loaded";
 import { inSegment } from "../params";
 import { api } from "../session";
 
@@ -113,7 +113,7 @@ function Use({ segment, onChange }: Props) {
 }
 
 function Thumbnail({ url }: { url: string }) {
-  return <img src={useMediaUrl(url).value} alt="" />;
+  return <img src={useMediaUrl(api, url)} alt="" />;
 }
 
 function outcome(job: Schemas["JobSummary"]): string {

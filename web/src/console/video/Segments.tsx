@@ -1,11 +1,10 @@
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
-import { body } from "../../api/client";
 import { Section, Table } from "../layout";
-import { Loaded, useLoading } from "../loading";
-import { api } from "../session";
+import { Loaded } from "../Loaded";
+import { refetch, useApiQuery } from "../queries";
 import { CutRow, SegmentRow } from "./SegmentRow";
-import type { Video } from "./VideoPage";
+import type { Video } from "./types";
 
 const PAGE = 30;
 
@@ -41,10 +40,9 @@ function Page({ videoId, first }: { videoId: string; first: number }) {
   // One more at the front, to tell whether the page starts with a cut.
   const lead = first ? 1 : 0;
   const params = { path: { video_id: videoId }, query: { first: first - lead, limit: PAGE + lead } };
-  const segments = useLoading(
-    () => body(api.GET("/api/videos/{video_id}/segments", { params })),
-    () => 1500,
-  );
+  const path = "/api/videos/{video_id}/segments";
+  const segments = useApiQuery(path, { params }, { refetchInterval: 1500 });
+  const reload = () => refetch(path);
   return (
     <Loaded from={segments}>
       {(list) => (
@@ -52,9 +50,9 @@ function Page({ videoId, first }: { videoId: string; first: number }) {
           {list.slice(lead).map((segment, place) => (
             <Fragment key={segment.id}>
               {segment.shot !== (list[place + lead - 1] ?? segment).shot && (
-                <CutRow segment={segment} onChange={segments.reload} />
+                <CutRow segment={segment} onChange={reload} />
               )}
-              <SegmentRow segment={segment} onChange={segments.reload} />
+              <SegmentRow segment={segment} onChange={reload} />
             </Fragment>
           ))}
         </Table>

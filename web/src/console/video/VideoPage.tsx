@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/preact-query";
 import { body, type Schemas } from "../../api/client";
 import { count } from "../../ui/words";
 import { useCrowd } from "../crowd/Overview";
@@ -5,9 +6,10 @@ import { Publishing } from "../crowd/Publishing";
 import { Delete } from "../Delete";
 import { Ask } from "../forms";
 import { Section } from "../layout";
-import { Loaded, useLoading } from "../loading";
+import { Loaded } from "../Loaded";
 import { inProject, inVideo } from "../params";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
+import { refetch } from "../queries";
 import { api } from "../session";
 import { Annotate, isUnfinished } from "./Annotate";
 import { Exports } from "./Exports";
@@ -15,22 +17,23 @@ import { IgnoreRegions } from "./IgnoreRegions";
 import { Imports } from "./Imports";
 import { Progress, refreshPause } from "./Progress";
 import { Segments } from "./Segments";
+import type { Video } from "./types";
 
-export type Video = Schemas["VideoView"];
+async function load(id: string) {
+  const video = (await body(api.GET("/api/videos/{video_id}", inVideo(id)))) as Video;
+  return { video, project: await body(api.GET("/api/projects/{project_id}", inProject(video.project_id))) };
+}
+
+const reload = () => refetch("/api/videos/{video_id}");
 
 export function VideoPage({ id }: { id: string }) {
-  const loading = useLoading(
-    async () => {
-      const video = (await body(api.GET("/api/videos/{video_id}", inVideo(id)))) as Video;
-      return {
-        video,
-        project: await body(api.GET("/api/projects/{project_id}", inProject(video.project_id))),
-      };
-    },
-    ({ video }) => refreshPause(video),
-  );
+  const query = useQuery({
+    queryKey: ["/api/videos/{video_id}", id, "with project"],
+    queryFn: () => load(id),
+    refetchInterval: ({ state }) => state.data && refreshPause(state.data.video),
+  });
   const change = (body: Schemas["VideoChange"]) =>
-    api.PATCH("/api/videos/{video_id}", { ...inVideo(id), body }).then(loading.reload);
+    api.PATCH("/api/videos/{video_id}", { ...inVideo(id), body }).then(reload);
 
   async function remove(projectId: string, discard_work: boolean) {
     await api.DELETE("/api/videos/{video_id}", {
@@ -40,7 +43,7 @@ export function VideoPage({ id }: { id: string }) {
   }
 
   return (
-    <Loaded from={loading}>
+    <Loaded from={query}>
       {({ video, project }) => (
         <>
           <div class="line title">
@@ -80,7 +83,7 @@ export function VideoPage({ id }: { id: string }) {
                 <Exports project={project} video={video} />
               )}
               <Imports video={video} />
-              <Offer video={video} onChange={loading.reload} />
+              <Offer video={video} />
               <Segments video={video} />
             </>
           )}
@@ -90,16 +93,11 @@ export function VideoPage({ id }: { id: string }) {
   );
 }
 
-function Offer({ video, onChange }: { video: Video; onChange(): void }) {
-  const { value: status, reload } = useCrowd(video.project_id);
+function Offer({ video }: { video: Video }) {
+  const status = useCrowd(video.project_id).data;
   const state = video.paused ? "Paused" : video.published ? "Published" : "Not published";
   const buttons = status && (
-    <Publishing
-      projectId={video.project_id}
-      status={status}
-      video={video}
-      onChange={() => (onChange(), reload())}
-    />
+    <Publishing projectId={video.project_id} status={status} video={video} onChange={reload} />
   );
   return <Section title={`${state} for workers`} actions={buttons} />;
 }

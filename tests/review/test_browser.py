@@ -107,10 +107,11 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
             outside=steps((last + 1, True)) if last < 59 else [],
         )
 
+    # Under one id, the stitcher would join "a" and "b" by itself, since their boxes touch.
     work = [
         [held("a", 20, 130), held("away", 200, 130, last=30)],
-        [held("a", 50, 130), held("extra", 130, 150)],
-        [held("a", 50, 130), held("back", 260, 60, first=30)],
+        [held("b", 50, 130), held("extra", 130, 150)],
+        [held("b", 50, 130), held("back", 260, 60, first=30)],
     ]
     video, worker = worked(server, tmp_path, lambda segment: work[segment["number"]])
 
@@ -169,7 +170,7 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
     review.press("m")
     review.items("Tracks").last.click()
     expect(page.get_by_role("dialog")).to_contain_text("Both are in segment 2")
-    page.screenshot(path=tmp_path / "4-entangled.png")
+    page.screenshot(path=tmp_path / "4-overlapping.png")
     review.click("Cancel")
 
     with page.context.expect_page() as opened:

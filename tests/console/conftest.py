@@ -15,11 +15,11 @@ class Console:
         self.click("Sign in")
 
     def click(self, name, role="button"):
-        """In the dialog, if one is open."""
+        """Clicks the first control of that name, inside the dialog if one is open."""
         dialog = self.page.get_by_role("dialog")
         (dialog if dialog.count() else self.page).get_by_role(role, name=name, exact=True).first.click()
 
-    def ask(self, button, action, **fields):
+    def submit_dialog(self, button, action, **fields):
         """Opens a dialog, fills its fields by name, and waits for it to succeed."""
         self.click(button)
         dialog = self.page.get_by_role("dialog")
@@ -29,7 +29,7 @@ class Console:
         self.click(action)
         expect(dialog).to_have_count(0)
 
-    def look(self, name):
+    def screenshot(self, name):
         self.page.screenshot(path=self._folder / f"{name}.png", full_page=True)
 
 
@@ -38,8 +38,8 @@ def console(browser, tmp_path):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
     page.set_default_timeout(60_000)
     expect.set_options(timeout=60_000)
-    faults = []
-    page.on("pageerror", faults.append)
+    page_errors = []
+    page.on("pageerror", page_errors.append)
     yield Console(page, tmp_path)
     page.close()
-    assert faults == []
+    assert page_errors == []

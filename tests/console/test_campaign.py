@@ -10,7 +10,7 @@ TRUTH = [track("a", keys=[(0, (10, 60, 60, 110))]), track("b", keys=[(0, (200, 2
 
 
 def test_from_gold_to_payout(console, tmp_path):
-    page, click, look = console.page, console.click, console.look
+    page, click, screenshot = console.page, console.click, console.screenshot
     Scene(width=320, height=180, frames=180).write(tmp_path / "clip.mp4")
     with running(tmp_path) as server:
         operator = server.operator()
@@ -26,8 +26,8 @@ def test_from_gold_to_payout(console, tmp_path):
         page.get_by_label("Use of segment 2").select_option("Excluded")
         click("It is not a cut")
         expect(page.get_by_text("No cut after all")).to_be_visible()
-        page.wait_for_function("() => document.querySelector('.strip img').naturalWidth > 0")
-        look("1-video")
+        page.wait_for_function("() => document.querySelector('.thumbnails img').naturalWidth > 0")
+        screenshot("1-video")
 
         click("Test", "link")
         click("Money", "link")
@@ -45,9 +45,9 @@ def test_from_gold_to_payout(console, tmp_path):
         expect(page.get_by_role("status")).to_have_text("Saved")
         assert operator.get(project).json()["crowd"]["expected_minutes"] == 4
         click("Videos", "link")
-        console.ask("Publish", "Publish")
+        console.submit_dialog("Publish", "Publish")
         click("Workers", "link")
-        console.ask("Invite workers", "Make link", note="Day shift")
+        console.submit_dialog("Invite workers", "Make link", note="Day shift")
         secret = page.get_by_label("Invitation link").input_value().split("=")[1]
         expect(page.get_by_text("It opens only on the computer")).to_be_visible()
 
@@ -60,38 +60,38 @@ def test_from_gold_to_payout(console, tmp_path):
 
         click("Gold", "link")
         expect(page.get_by_role("row", name="clip.mp4, segment 1")).to_contain_text("100%")
-        look("2-gold")
+        screenshot("2-gold")
         click("Videos", "link")
         expect(page.get_by_text("Going by 1 job")).to_be_visible()
-        look("3-progress")
+        screenshot("3-progress")
         click("Workers", "link")
         expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("$1.36")
-        look("4-workers")
+        screenshot("4-workers")
         click("Sample")
-        expect(page.locator(".sheet path")).to_have_count(12)
+        expect(page.locator(".contact-sheet path")).to_have_count(12)
         page.wait_for_function("() => [...document.querySelectorAll('video')].every((v) => v.readyState > 1)")
-        look("5-sheet")
+        screenshot("5-sheet")
         click("Close")
         expect(page.get_by_role("button", name="Message")).to_have_count(0)
         click("Pay extra")
         expect(page.get_by_label("For the job").locator("option")).to_have_count(2)
         page.get_by_label("Amount (USD)").fill("0.35")
-        look("5-extra")
+        screenshot("5-extra")
         click("Pay")
         expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("$1.71")
-        console.ask("Block", "Block")
+        console.submit_dialog("Block", "Block")
         expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("blocked")
 
         click("Money", "link")
         expect(page.get_by_role("region", name="Waiting for you")).to_contain_text("$0.29 pay over the cap")
-        look("6-money")
+        screenshot("6-money")
         click("Release")
         expect(page.get_by_role("region", name="Waiting for you")).to_have_count(0)
         click("New payout")
         with page.expect_download() as download:
             click("Download CSV")
         assert '"2.00"' in download.value.path().read_text()
-        console.ask("Mark as paid", "Yes, mark as paid")
+        console.submit_dialog("Mark as paid", "Yes, mark as paid")
         eventually(lambda: worker.get("/api/earnings").json()["paid_cents"] == 200)
         assert operator.get(f"/api/videos/{video['id']}").json()["finished_segments"] == 1
 

@@ -64,7 +64,7 @@ def test_a_change_shows_although_the_list_was_still_loading(console, server):
     page.route("**/api/tokens", lambda route: unanswered.append(route), times=1)
     with page.expect_request("**/api/tokens"):
         console.sign_in(f"{server.url}/#/tokens")
-    console.ask("New token", "Create", note="nightly script")
+    console.submit_dialog("New token", "Create", note="nightly script")
     expect(page.get_by_role("listitem").filter(has_text="nightly script")).to_be_visible()
     assert [route.request.method for route in unanswered] == ["GET"]
 

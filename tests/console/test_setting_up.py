@@ -16,7 +16,7 @@ def test_labels_pictures_regions_tokens_and_deleting(console, tmp_path):
     with running(tmp_path) as server:
         operator = server.operator()
         console.sign_in(server.url)
-        console.ask("New project", "Create", name="Street", labels="Person, Car")
+        console.submit_dialog("New project", "Create", name="Street", labels="Person, Car")
         page.get_by_label("Add videos").set_input_files(
             [videos.make("base.mp4", tmp_path), tmp_path / "notes.mp4"]
         )
@@ -46,7 +46,7 @@ def test_labels_pictures_regions_tokens_and_deleting(console, tmp_path):
         for share, act in ((0.25, page.mouse.down), (0.5, page.mouse.up)):
             page.mouse.move(picture["x"] + share * picture["width"], picture["y"] + share * picture["height"])
             act()
-        console.look("regions")
+        console.screenshot("regions")
         click("Save")
         expect(page.get_by_role("dialog")).to_have_count(0)
         video = operator.get(f"/api/projects/{project['id']}/videos").json()[0]
@@ -59,12 +59,12 @@ def test_labels_pictures_regions_tokens_and_deleting(console, tmp_path):
         page.go_back()
 
         click("API tokens", "link")
-        console.ask("New token", "Create", note="script")
+        console.submit_dialog("New token", "Create", note="script")
         program = server.client(page.get_by_label("New token").input_value())
         assert program.get("/api/projects").is_success
 
         page.goto(f"{server.url}/#/projects/{project['id']}/settings")
-        console.ask("Delete project", "Delete")
+        console.submit_dialog("Delete project", "Delete")
         assert program.get("/api/projects").json() == []
         click("Sign out")
         expect(page.get_by_role("heading", name="Sign in to keytrack")).to_be_visible()

@@ -9,7 +9,7 @@ from tests.videos import coded_video, square
 
 
 def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
-    page, click, look = console.page, console.click, console.look
+    page, click, screenshot = console.page, console.click, console.screenshot
     coded_video(tmp_path / "clip.mp4")
     rows = (f'0 {" ".join(map(str, square(frame)))} {frame} 0 0 0 "Walker"\n' for frame in range(90))
     (tmp_path / "dump.txt").write_text("".join(rows))
@@ -23,7 +23,7 @@ def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
         page.get_by_label("Use it as").select_option("finished")
         click("Import")
         expect(page.get_by_role("alert")).to_contain_text("no label for 'Walker'")
-        look("1-refused")
+        screenshot("1-refused")
         page.locator("[name=labels]").fill("Walker=Person")
         click("Import")
         expect(page.get_by_text(f"{len(segments)} of {len(segments)} segments finished")).to_be_visible()
@@ -31,7 +31,7 @@ def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
         with page.expect_download() as download:
             click("Download tracks")
         assert len(download.value.path().read_text().splitlines()) == 90
-        look("2-video")
+        screenshot("2-video")
 
         page.goto(f"{server.url}/#/projects/{video['project_id']}/export")
         expect(page.get_by_text("Export all videos")).to_be_visible()
@@ -39,7 +39,7 @@ def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
         page.get_by_label("One frame in").fill("10")
         with page.expect_download() as download:
             click("Download tracks")
-        look("3-project")
+        screenshot("3-project")
         assert download.value.suggested_filename == "Test.zip"
         assert sum(name.endswith(".jpg") for name in ZipFile(download.value.path()).namelist()) == 9
         click("Discard")
@@ -47,7 +47,7 @@ def test_a_vatic_dump_becomes_a_training_set(console, tmp_path):
 
 
 def test_an_import_is_cancelled_or_withdrawn_and_gaps_are_named(console, tmp_path):
-    page, click, look = console.page, console.click, console.look
+    page, click, screenshot = console.page, console.click, console.screenshot
     coded_video(tmp_path / "clip.mp4")
     (tmp_path / "some.txt").write_text("".join(f"{n + 1},7,{10 + n},20,30,40,1,1,1\n" for n in range(60)))
 
@@ -82,16 +82,16 @@ def test_an_import_is_cancelled_or_withdrawn_and_gaps_are_named(console, tmp_pat
         page.get_by_label("Use of segment 1").select_option("excluded")
         expect(page.get_by_text("Excluded: a gap in exports. Its work is kept")).to_be_visible()
         expect(page.get_by_text("finished, 1 partly known, 1 excluded")).to_contain_text("0 of")
-        look("1-gaps")
+        screenshot("1-gaps")
 
         click("Review", "link")
         expect(page.get_by_text("This segment is excluded")).to_be_visible()
         expect(page.get_by_text("· excluded")).to_be_visible()
-        look("2-review")
+        screenshot("2-review")
         page.goto(url)
         click("Withdraw")
         expect(page.get_by_text("The work that it brought to 2 segments leaves the result")).to_be_visible()
-        look("3-withdraw")
+        screenshot("3-withdraw")
         click("Withdraw")
         expect(page.get_by_text("some.txt")).to_have_count(0)
         expect(page.get_by_text("partly known")).to_have_count(0)

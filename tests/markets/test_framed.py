@@ -57,7 +57,7 @@ def test_a_hit_is_previewed_done_and_handed_in_inside_the_frame(tmp_path, browse
 
         console = Console(page, tmp_path)
         console.sign_in(f"{server.url}/#/projects/{video['project_id']}/workers")
-        console.ask("Message", "Send", subject="Thanks", text="Fine work.")
-        console.look("message")
+        console.submit_dialog("Message", "Send", subject="Thanks", text="Fine work.")
+        console.screenshot("message")
         ((to, text),) = eventually(lambda: site.messages)
         assert (to, "Fine work." in text) == (worker, True)

@@ -6,7 +6,7 @@ export type Schemas = components["schemas"];
 /** The wait before a failed read is tried again. */
 export const RETRY_DELAY_MS = 3000;
 
-/** A refusal by the server, or status 0 when it could not be reached. `detail` is a sentence for people. */
+/** An HTTP error, or status 0 if the server could not be reached. `detail` is a sentence to show. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -29,7 +29,7 @@ export interface Credentials {
 
 /** Every call resolves only on success, and otherwise throws an `ApiError`. */
 export interface Api extends Client<paths> {
-  /** A picture, video or download that needs the bearer token. */
+  /** Downloads a picture, video or file that needs the bearer token. */
   blob(url: string): Promise<Blob>;
 }
 
@@ -64,7 +64,7 @@ export function createApi(credentials: Credentials = { token: () => null }): Api
   };
 }
 
-/** The body of a reply that always has one: `await body(api.GET("/api/projects"))`. */
+/** Returns the parsed body of a reply that always has one: `await body(api.GET("/api/projects"))`. */
 export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {
   return (await reply).data as T;
 }

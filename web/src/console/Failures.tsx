@@ -1,5 +1,5 @@
 import { day } from "../ui/words";
-import { Act } from "./forms";
+import { AsyncButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
 import { refetch, useApiQuery } from "./queries";
@@ -27,7 +27,7 @@ export function Failures({ failures }: { failures: ReturnType<typeof useFailures
                     {queue} of {subject}, {day(failed_at)}
                   </div>
                 </div>
-                <Act onAct={() => retry(id)}>Retry</Act>
+                <AsyncButton onClick={() => retry(id)}>Retry</AsyncButton>
               </li>
             ))}
             {!list.length && <li class="muted">Nothing has failed.</li>}

@@ -1,5 +1,5 @@
 import { body } from "../api/client";
-import { Ask } from "./forms";
+import { DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
 import { splitList } from "./project/Labels";
@@ -15,7 +15,13 @@ async function create(field: (name: string) => string) {
 export function Projects() {
   const projects = useApiQuery("/api/projects");
   const button = (
-    <Ask button="New project" look="primary" title="New project" action="Create" onSubmit={create}>
+    <DialogButton
+      button="New project"
+      variant="primary"
+      title="New project"
+      action="Create"
+      onSubmit={create}
+    >
       <label>
         Name
         <input name="name" required />
@@ -24,7 +30,7 @@ export function Projects() {
         Labels, with commas between them
         <input name="labels" required placeholder="Person, Car, Bicycle" />
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="Projects" actions={button}>

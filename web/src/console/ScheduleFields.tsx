@@ -10,7 +10,10 @@ const MODES: Record<Schedule["mode"], string> = {
   free: "Free: the annotator chooses",
 };
 
-/** With `inherited`, that is offered as a choice of its own, and `schedule` may be null. */
+/**
+ * Form fields for a key frame schedule. With `inherited`, the project's schedule is one more choice, which a
+ * null `schedule` selects.
+ */
 export function ScheduleFields({ schedule, inherited }: { schedule: Schedule | null; inherited?: Schedule }) {
   const [mode, setMode] = useState(schedule?.mode ?? "");
   const shown = schedule ?? inherited;
@@ -44,6 +47,7 @@ export function ScheduleFields({ schedule, inherited }: { schedule: Schedule | n
   );
 }
 
+/** Reads `ScheduleFields`. A hidden field keeps its value from `before`. Null means to inherit. */
 export function readSchedule(field: (name: string) => string, before: Schedule): Schedule | null {
   const number = (name: "interval" | "longest_gap" | "tolerance") => Number(field(name)) || before[name];
   const mode = field("mode") as Schedule["mode"] | "";

@@ -2,7 +2,10 @@ import { body } from "../api/client";
 import { Form } from "../ui/Form";
 import { anonymous, setToken } from "./session";
 
-/** With the secret of a one-time link, it creates the first operator, or with `invited` a team member. */
+/**
+ * The sign-in form. With `setup`, the secret of a one-time link, it creates an account: a team member's if
+ * `invited`, and otherwise the first operator's.
+ */
 export function SignIn({ setup, invited }: { setup?: string; invited: boolean }) {
   async function submit(field: (name: string) => string) {
     const person = { name: field("name"), password: field("password") };
@@ -16,7 +19,7 @@ export function SignIn({ setup, invited }: { setup?: string; invited: boolean })
   }
 
   return (
-    <main class="gate card">
+    <main class="sign-in card">
       <h1>{setup ? "Welcome to keytrack" : "Sign in to keytrack"}</h1>
       <Form action={invited ? "Join" : setup ? "Create operator" : "Sign in"} onSubmit={submit}>
         <p class="muted">

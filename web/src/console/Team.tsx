@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../api/client";
 import { day } from "../ui/words";
-import { Act, Ask } from "./forms";
+import { AsyncButton, DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
 import { InvitationLink } from "./secrets";
@@ -27,11 +27,11 @@ export function Team() {
     queryFn: load,
     refetchInterval: 5000,
   });
-  const [fresh, setFresh] = useState<Schemas["IssuedTeamInvitation"]>();
+  const [issued, setIssued] = useState<Schemas["IssuedTeamInvitation"]>();
 
   async function invite(field: (name: string) => string) {
     const role = field("role") as keyof typeof ROLES;
-    setFresh(await body(api.POST("/api/team/invitations", { body: { role } })));
+    setIssued(await body(api.POST("/api/team/invitations", { body: { role } })));
     reload();
   }
   const withdraw = (invitation_id: string) =>
@@ -40,9 +40,9 @@ export function Team() {
     api.DELETE("/api/team/{member_id}", { params: { path: { member_id } } }).then(reload);
 
   const button = (
-    <Ask
+    <DialogButton
       button="Invite"
-      look="primary"
+      variant="primary"
       title="Invite someone to the team"
       action="Make a link"
       onSubmit={invite}
@@ -56,7 +56,7 @@ export function Team() {
         </select>
       </label>
       <p class="muted">The link works once, within seven days. They choose their own name and password.</p>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="Team" actions={button}>
@@ -67,16 +67,16 @@ export function Team() {
       <Loaded from={team}>
         {({ members, invitations }) => (
           <>
-            {fresh && invitations.some(({ id }) => id === fresh.id) && <InvitationLink url={fresh.url} />}
+            {issued && invitations.some(({ id }) => id === issued.id) && <InvitationLink url={issued.url} />}
             <ul class="rows">
               {members.map(({ id, name, role, you }) => (
                 <li key={id}>
                   <span>{name}</span>
                   <span class="muted">{you ? `${ROLES[role]} (you)` : ROLES[role]}</span>
                   {!you && (
-                    <Ask
+                    <DialogButton
                       button="Remove"
-                      look="quiet danger"
+                      variant="quiet danger"
                       title={`Remove ${name}?`}
                       action="Remove"
                       onSubmit={() => remove(id)}
@@ -84,7 +84,7 @@ export function Team() {
                       <p>
                         Their password, API tokens and unused links stop working. What they submitted stays.
                       </p>
-                    </Ask>
+                    </DialogButton>
                   )}
                 </li>
               ))}
@@ -92,9 +92,9 @@ export function Team() {
                 <li key={id}>
                   <span class="muted">Unused link, until {day(expires_at)}</span>
                   <span class="muted">{ROLES[role]}</span>
-                  <Act look="quiet danger" onAct={() => withdraw(id)}>
+                  <AsyncButton variant="quiet danger" onClick={() => withdraw(id)}>
                     Withdraw
-                  </Act>
+                  </AsyncButton>
                 </li>
               ))}
             </ul>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { body } from "../api/client";
 import { day } from "../ui/words";
-import { Ask } from "./forms";
+import { DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
 import { ShownOnce } from "./secrets";
@@ -12,29 +12,35 @@ const reload = () => refetch("/api/tokens");
 
 export function Tokens() {
   const tokens = useApiQuery("/api/tokens");
-  const [fresh, setFresh] = useState("");
+  const [issued, setIssued] = useState("");
 
   async function create(field: (name: string) => string) {
-    setFresh((await body(api.POST("/api/tokens", { body: { note: field("note") } }))).token);
+    setIssued((await body(api.POST("/api/tokens", { body: { note: field("note") } }))).token);
     reload();
   }
   const remove = (token_id: string) =>
     api.DELETE("/api/tokens/{token_id}", { params: { path: { token_id } } }).then(reload);
 
   const button = (
-    <Ask button="New token" look="primary" title="New API token" action="Create" onSubmit={create}>
+    <DialogButton
+      button="New token"
+      variant="primary"
+      title="New API token"
+      action="Create"
+      onSubmit={create}
+    >
       <label>
         What is it for?
         <input name="note" required />
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="API tokens" actions={button}>
       <p class="muted">
         A token lets a program do all that you can. The calls are in <a href="/openapi.json">openapi.json</a>.
       </p>
-      {fresh && <ShownOnce label="New token" text={fresh} />}
+      {issued && <ShownOnce label="New token" text={issued} />}
       <Loaded from={tokens}>
         {(list) => (
           <ul class="rows">
@@ -42,15 +48,15 @@ export function Tokens() {
               <li key={id}>
                 <span>{note}</span>
                 <span class="muted">{day(created_at)}</span>
-                <Ask
+                <DialogButton
                   button="Delete"
-                  look="quiet danger"
+                  variant="quiet danger"
                   title="Delete this token?"
                   action="Delete"
                   onSubmit={() => remove(id)}
                 >
                   <p>Programs that use “{note}” stop working.</p>
-                </Ask>
+                </DialogButton>
               </li>
             ))}
           </ul>

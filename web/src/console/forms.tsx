@@ -6,26 +6,36 @@ import { Form } from "../ui/Form";
 import { Section } from "./layout";
 import { Problem } from "./Loaded";
 
-interface AskProps {
+interface DialogButtonProps {
   /** The text of the button that opens the dialog. */
   button: string;
-  look?: string;
+  /** The button's CSS classes, such as "primary" or "quiet danger". */
+  variant?: string;
   title: string;
+  /** The text of the dialog's submit button. */
   action: string;
   wide?: boolean;
-  /** `cancelled` aborts if the person cancels the dialog while this is at work. */
+  /** `field` gives a named field's text. `cancelled` aborts if the dialog is cancelled meanwhile. */
   onSubmit: (field: (name: string) => string, cancelled: AbortSignal) => Promise<unknown>;
   children?: ComponentChildren;
 }
 
 /** A button that opens a form in a dialog, which closes once the form has succeeded. */
-export function Ask({ button, look, title, action, wide, onSubmit, children }: AskProps) {
+export function DialogButton({
+  button,
+  variant,
+  title,
+  action,
+  wide,
+  onSubmit,
+  children,
+}: DialogButtonProps) {
   const [open, setOpen] = useState<AbortController>();
   const close = () => setOpen((now) => (now === open ? undefined : now));
   const cancel = () => (open?.abort(), close());
   return (
     <>
-      <button type="button" class={look} onClick={() => setOpen(new AbortController())}>
+      <button type="button" class={variant} onClick={() => setOpen(new AbortController())}>
         {button}
       </button>
       {open && (
@@ -43,27 +53,27 @@ export function Ask({ button, look, title, action, wide, onSubmit, children }: A
   );
 }
 
-/** A button that does its work at once, and shows beside itself why that failed. */
-export function Act({
-  look,
-  onAct,
+/** A button that runs an async action. It is busy until that ends, and shows any error beside itself. */
+export function AsyncButton({
+  variant,
+  onClick,
   children,
 }: {
-  look?: string;
-  onAct(): Promise<unknown>;
+  variant?: string;
+  onClick(): Promise<unknown>;
   children: ComponentChildren;
 }) {
   const [state, setState] = useState<{ busy?: boolean; problem?: string }>({});
-  function act() {
+  function run() {
     setState({ busy: true });
-    onAct().then(
+    onClick().then(
       () => setState({}),
       (error) => setState({ problem: messageOf(error) }),
     );
   }
   return (
     <>
-      <button type="button" class={look} aria-busy={state.busy} onClick={() => state.busy || act()}>
+      <button type="button" class={variant} aria-busy={state.busy} onClick={() => state.busy || run()}>
         {children}
       </button>
       <Problem text={state.problem} />
@@ -71,8 +81,8 @@ export function Act({
   );
 }
 
-/** A section whose form stays on the page, and says whether it has been saved. New `values` fill it afresh. */
-export function Panel(props: {
+/** A section with a form, a Save button and its save state. The form is reset when `values` changes. */
+export function SettingsForm(props: {
   title: string;
   values: unknown;
   onSubmit: (field: (name: string) => string) => Promise<unknown>;

@@ -27,7 +27,7 @@ export function Table({ headings, children }: { headings: string[]; children: Co
   );
 }
 
-/** Figures side by side. Those that are null are left out. */
+/** Named values side by side. Null and undefined ones are left out. */
 export function Figures({ figures }: { figures: Record<string, string | number | null | undefined> }) {
   return (
     <dl class="figures">

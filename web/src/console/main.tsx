@@ -17,7 +17,7 @@ import { Team } from "./Team";
 import { Tokens } from "./Tokens";
 import { VideoPage } from "./video/VideoPage";
 
-function Top({ children }: { children?: ComponentChildren }) {
+function TopBar({ children }: { children?: ComponentChildren }) {
   const signOut = () => api.DELETE("/api/sessions/current").finally(() => setToken(null));
   return (
     <nav class="top" aria-label="Main">
@@ -37,7 +37,7 @@ function OperatorPages() {
   const failures = useFailures();
   return (
     <>
-      <Top>
+      <TopBar>
         {!!failures.data?.length && (
           <a class="problem" href="#/failures">
             Failures ({failures.data.length})
@@ -46,7 +46,7 @@ function OperatorPages() {
         <a href="#/">Projects</a>
         <a href="#/team">Team</a>
         <a href="#/tokens">API tokens</a>
-      </Top>
+      </TopBar>
       <main>
         <Switch>
           <Route path="/projects/:id/:tab?">
@@ -70,7 +70,7 @@ function ReviewerPages() {
     <Switch>
       <Route path="/videos/:id">{({ id }) => <ReviewPage key={id} id={id} frame={0} back="#/" />}</Route>
       <Route>
-        <Top />
+        <TopBar />
         <main>
           <ReviewerHome />
         </main>

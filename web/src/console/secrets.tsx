@@ -1,14 +1,14 @@
 /** A secret that the server shows only once. */
 export function ShownOnce({ label, text }: { label: string; text: string }) {
   return (
-    <label class="once">
+    <label class="shown-once">
       {label}. Copy it now: it is not shown again.
       <input readOnly value={text} onFocus={(event) => event.currentTarget.select()} />
     </label>
   );
 }
 
-/** A link that is meant for someone else. */
+/** Shows an invitation link, with a warning if it works only on this computer. */
 export function InvitationLink({ url }: { url: string }) {
   return (
     <>

@@ -9,12 +9,12 @@ export function setToken(value: string | null) {
   token.value = value;
 }
 
-/** For the calls that sign in: their 401 is an answer, not a lapsed session. */
+/** The client for signing in, where a 401 means wrong credentials and not an expired session. */
 export const anonymous = createApi();
 
 export const api = createApi({
   token: () => token.value,
-  // Another tab may have signed in meanwhile. If not, the sign-in form takes over.
+  // On a 401, use the token that another tab may have stored. Without one, the sign-in form is shown.
   renew: async () => {
     const stored = storage.get(OPERATOR_TOKEN);
     setToken(stored === token.value ? null : stored);

@@ -1,16 +1,16 @@
 import { body, type Schemas } from "../../api/client";
 import { day, formatMoney } from "../../ui/words";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Loaded } from "../Loaded";
-import { Amount, centsIn } from "../money/Amount";
+import { MoneyField, centsIn } from "../money/MoneyField";
 import { useApiQuery } from "../queries";
 import { api } from "../session";
 
 interface Props {
   project: Schemas["ProjectView"];
   worker: Schemas["WorkerView"];
-  /** Gets a sentence that says what was done. */
-  onDone(said: string): void;
+  /** Called on success, with a confirmation to show. */
+  onDone(confirmation: string): void;
 }
 
 export function PayExtra({ project, worker, onDone }: Props) {
@@ -23,14 +23,20 @@ export function PayExtra({ project, worker, onDone }: Props) {
     );
   }
   return (
-    <Ask button="Pay extra" look="quiet" title={`Extra pay for ${worker.name}`} action="Pay" onSubmit={pay}>
+    <DialogButton
+      button="Pay extra"
+      variant="quiet"
+      title={`Extra pay for ${worker.name}`}
+      action="Pay"
+      onSubmit={pay}
+    >
       <label>
         For the job
         <PaidJobs project={project} worker={worker} />
       </label>
-      <Amount label="Amount" name="amount" currency={currency} min={0.01} />
+      <MoneyField label="Amount" name="amount" currency={currency} min={0.01} />
       <p class="muted">A job can get one extra, out of the budget. It cannot be taken back.</p>
-    </Ask>
+    </DialogButton>
   );
 }
 
@@ -58,7 +64,7 @@ function PaidJobs({ project, worker }: Omit<Props, "onDone">) {
   );
 }
 
-export function Message({ worker, onDone }: Omit<Props, "project">) {
+export function SendMessage({ worker, onDone }: Omit<Props, "project">) {
   async function send(field: (name: string) => string) {
     await api.POST("/api/workers/{worker_id}/messages", {
       params: { path: { worker_id: worker.id } },
@@ -67,7 +73,13 @@ export function Message({ worker, onDone }: Omit<Props, "project">) {
     onDone(`The message is on its way to ${worker.name}. If their market refuses it, Failures says why.`);
   }
   return (
-    <Ask button="Message" look="quiet" title={`Write to ${worker.name}`} action="Send" onSubmit={send}>
+    <DialogButton
+      button="Message"
+      variant="quiet"
+      title={`Write to ${worker.name}`}
+      action="Send"
+      onSubmit={send}
+    >
       <label>
         Subject
         <input name="subject" required />
@@ -76,6 +88,6 @@ export function Message({ worker, onDone }: Omit<Props, "project">) {
         Text
         <textarea name="text" required rows={5} />
       </label>
-    </Ask>
+    </DialogButton>
   );
 }

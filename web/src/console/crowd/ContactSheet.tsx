@@ -40,7 +40,7 @@ function Row({ sample, labels }: { sample: Schemas["Sample"]; labels: Labels }) 
           {sample.video_name}, segment {sample.number + 1}
         </a>
       </p>
-      <div class="sheet">
+      <div class="contact-sheet">
         {sample.frames.map(({ frame, boxes }) => (
           <div class="picture" style={{ "--aspect": (sample.width * sample.pixel_aspect) / sample.height }}>
             {/* The middle of the frame's time, so that rounding cannot show its neighbour. */}

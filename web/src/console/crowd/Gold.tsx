@@ -1,5 +1,5 @@
 import { count } from "../../ui/words";
-import { NumberField, Panel } from "../forms";
+import { NumberField, SettingsForm } from "../forms";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
@@ -49,12 +49,12 @@ export function Gold({ project, change }: ProjectProps) {
           }
         </Loaded>
       </Section>
-      <Rules project={project} change={change} />
+      <GradingRules project={project} change={change} />
     </>
   );
 }
 
-function Rules({ project, change }: ProjectProps) {
+function GradingRules({ project, change }: ProjectProps) {
   const { grading, recheck_share } = project.crowd;
   const share = (label: string, name: string, value: number) => (
     <NumberField label={`${label}, in %`} name={name} step="any" value={Number((100 * value).toFixed(4))} />
@@ -78,7 +78,7 @@ function Rules({ project, change }: ProjectProps) {
   }
 
   return (
-    <Panel title="The test" values={project} onSubmit={save}>
+    <SettingsForm title="The test" values={project} onSubmit={save}>
       <div class="fields">
         <NumberField label="Least IoU" name="least_iou" step="any" value={grading.least_iou} />
         {share("Right frames per track", "right_frames", grading.right_frames)}
@@ -100,6 +100,6 @@ function Rules({ project, change }: ProjectProps) {
           ))}
         </div>
       </details>
-    </Panel>
+    </SettingsForm>
   );
 }

@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { Act, Ask, NumberField } from "../forms";
+import { AsyncButton, DialogButton, NumberField } from "../forms";
 import { inProject } from "../params";
 import { refetch } from "../queries";
 import { api } from "../session";
@@ -7,7 +7,7 @@ import { api } from "../session";
 interface Props {
   projectId: string;
   status: Pick<Schemas["CrowdStatus"], "paused" | "on_offer" | "in_work" | "gold_segments">;
-  /** Without one, the buttons are for the whole project. */
+  /** The video to publish. Without it, the buttons are for the whole project. */
   video?: Pick<Schemas["VideoView"], "id" | "published" | "paused">;
   onChange?(): void;
 }
@@ -35,9 +35,9 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
 
   return (
     <span class="line">
-      <Ask
+      <DialogButton
         button="Publish"
-        look={video ? undefined : "primary"}
+        variant={video ? undefined : "primary"}
         title="Offer segments to workers"
         action="Publish"
         onSubmit={publish}
@@ -54,11 +54,13 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
             untested.
           </label>
         )}
-      </Ask>
+      </DialogButton>
       {underWay && (
         <>
-          <Act onAct={() => send({ action: paused ? "resume" : "pause" })}>{paused ? "Resume" : "Pause"}</Act>
-          <Ask
+          <AsyncButton onClick={() => send({ action: paused ? "resume" : "pause" })}>
+            {paused ? "Resume" : "Pause"}
+          </AsyncButton>
+          <DialogButton
             button="Withdraw"
             title="Withdraw from workers?"
             action="Withdraw"
@@ -67,7 +69,7 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
             <p>
               Nobody can start a segment until you publish again. Work in hand can be finished, and is paid.
             </p>
-          </Ask>
+          </DialogButton>
         </>
       )}
     </span>

@@ -1,23 +1,23 @@
 import { useState } from "preact/hooks";
 import type { Schemas } from "../../api/client";
 import { formatMoney } from "../../ui/words";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import type { ProjectProps } from "../project/types";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
-import { Message, PayExtra } from "./Contact";
+import { SendMessage, PayExtra } from "./Contact";
 import { ContactSheet } from "./ContactSheet";
 
 type Worker = Schemas["WorkerView"];
 
-const SHOWN_AT_FIRST = 100; // The list begins with those who most need a look.
+const SHOWN_AT_FIRST = 100; // The server lists first the workers who most need checking.
 
 const earned = ({ totals }: Worker) => totals.owed_cents + totals.paid_cents + totals.donated_cents;
 
-const standing = (worker: Worker) =>
+const statusOf = (worker: Worker) =>
   worker.blocked ? "blocked" : worker.qualified ? "qualified" : "not tested";
 
 export function Workers({ project }: Pick<ProjectProps, "project">) {
@@ -26,8 +26,8 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
   const reload = () => refetch(path);
   const [sampled, setSampled] = useState<Worker>();
   const [shown, setShown] = useState(SHOWN_AT_FIRST);
-  const [said, setSaid] = useState("");
-  const done = (text: string) => (setSaid(text), reload());
+  const [confirmation, setConfirmation] = useState("");
+  const done = (text: string) => (setConfirmation(text), reload());
   const money = (cents: number | null) => (cents === null ? "–" : formatMoney(cents, project.rates.currency));
   const block = (worker_id: string) =>
     api.POST("/api/workers/{worker_id}/block", { params: { path: { worker_id } } }).then(reload);
@@ -35,7 +35,7 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
   const row = (worker: Worker) => (
     <tr key={worker.id}>
       <td class="text">
-        {worker.name} <span class="muted">{standing(worker)}</span>
+        {worker.name} <span class="muted">{statusOf(worker)}</span>
         {worker.flags.map((flag) => (
           <div class="working">{flag}</div>
         ))}
@@ -50,11 +50,11 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
           Sample
         </button>
         {earned(worker) > 0 && <PayExtra project={project} worker={worker} onDone={done} />}
-        {worker.provider !== "direct" && <Message worker={worker} onDone={done} />}
+        {worker.provider !== "direct" && <SendMessage worker={worker} onDone={done} />}
         {!worker.blocked && (
-          <Ask
+          <DialogButton
             button="Block"
-            look="quiet danger"
+            variant="quiet danger"
             title={`Block ${worker.name}?`}
             action="Block"
             onSubmit={() => block(worker.id)}
@@ -65,7 +65,7 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
               {worker.provider === "direct" &&
                 " The link that they came by will admit nobody new; its other workers go on."}
             </p>
-          </Ask>
+          </DialogButton>
         )}
       </td>
     </tr>
@@ -89,9 +89,9 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
           )
         }
       </Loaded>
-      {said && (
+      {confirmation && (
         <p class="finished" role="status">
-          {said}
+          {confirmation}
         </p>
       )}
       {sampled && (

@@ -1,6 +1,6 @@
 import type { Schemas } from "../../api/client";
 import { day } from "../../ui/words";
-import { Act, Ask } from "../forms";
+import { AsyncButton, DialogButton } from "../forms";
 import { Section } from "../layout";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
@@ -29,36 +29,36 @@ export function Decisions({ projectId, money }: MoneyProps) {
             </div>
             {state === "held" && (
               <>
-                <Act onAct={decide(id, "release")}>Release</Act>
-                <Ask
+                <AsyncButton onClick={decide(id, "release")}>Release</AsyncButton>
+                <DialogButton
                   button="Decline"
-                  look="danger"
+                  variant="danger"
                   title="Decline this pay?"
                   action="Decline"
                   onSubmit={decide(id, "decline")}
                 >
                   <p>This cannot be undone. The pay up to the cap stays owed.</p>
-                </Ask>
+                </DialogButton>
               </>
             )}
             {state === "unknown" && (
               <>
-                <Ask
+                <DialogButton
                   button="It was paid"
                   title="Book it as paid?"
                   action="Book as paid"
                   onSubmit={decide(id, "was_paid")}
                 >
                   <p>keytrack will then never send it.</p>
-                </Ask>
-                <Ask
+                </DialogButton>
+                <DialogButton
                   button="Send again"
                   title="Send it again?"
                   action="Send"
                   onSubmit={decide(id, "send_again")}
                 >
                   <p>Only if the market’s own records do not show it. Otherwise it is paid twice.</p>
-                </Ask>
+                </DialogButton>
               </>
             )}
           </li>

@@ -5,7 +5,7 @@ import type { ProjectProps } from "../project/types";
 import { Decisions } from "./Decisions";
 import { Ledger } from "./Ledger";
 import { Payouts } from "./Payouts";
-import { Terms } from "./Terms";
+import { PaySettings } from "./PaySettings";
 
 export function Money({ project, change }: ProjectProps) {
   const totals = useCrowd(project.id).data?.totals;
@@ -30,7 +30,7 @@ export function Money({ project, change }: ProjectProps) {
           <Payouts {...shared} />
         </>
       )}
-      <Terms project={project} change={change} />
+      <PaySettings project={project} change={change} />
       <Ledger {...shared} />
     </>
   );

@@ -1,5 +1,5 @@
 import { day } from "../../ui/words";
-import { Act, Ask } from "../forms";
+import { AsyncButton, DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
@@ -19,9 +19,12 @@ export function Payouts({ projectId, money }: MoneyProps) {
     api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).then(() => refetch(path));
   const button = (
     <span class="line">
-      <Act look="primary" onAct={() => api.POST(path, inProject(projectId)).then(() => refetch(path))}>
+      <AsyncButton
+        variant="primary"
+        onClick={() => api.POST(path, inProject(projectId)).then(() => refetch(path))}
+      >
         New payout
-      </Act>
+      </AsyncButton>
     </span>
   );
   return (
@@ -37,18 +40,18 @@ export function Payouts({ projectId, money }: MoneyProps) {
                 <span>
                   {money(cents)} <span class="muted">{day(created_at)}</span>
                 </span>
-                <Act onAct={() => download(id)}>Download CSV</Act>
+                <AsyncButton onClick={() => download(id)}>Download CSV</AsyncButton>
                 {paid_at ? (
                   <span class="finished">Paid {day(paid_at)}</span>
                 ) : (
-                  <Ask
+                  <DialogButton
                     button="Mark as paid"
                     title="Have you paid everyone on it?"
                     action="Yes, mark as paid"
                     onSubmit={() => markPaid(id)}
                   >
                     <p>{money(cents)} goes into the ledger as paid. This cannot be undone.</p>
-                  </Ask>
+                  </DialogButton>
                 )}
               </li>
             ))}

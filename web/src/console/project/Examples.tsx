@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { useMediaUrl } from "../../api/useMediaUrl";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
@@ -26,7 +26,7 @@ export function Examples({ projectId }: { projectId: string }) {
     api.DELETE("/api/examples/{example_id}", { params: { path: { example_id } } }).then(() => refetch(path));
 
   const button = (
-    <Ask button="Add picture" title="Add an example picture" action="Add" onSubmit={add}>
+    <DialogButton button="Add picture" title="Add an example picture" action="Add" onSubmit={add}>
       <label>
         Picture, up to 8 MB
         <input ref={picker} type="file" required accept="image/png,image/jpeg,image/webp,image/gif" />
@@ -35,7 +35,7 @@ export function Examples({ projectId }: { projectId: string }) {
         Caption
         <input name="caption" />
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="Example pictures" actions={button}>
@@ -48,9 +48,9 @@ export function Examples({ projectId }: { projectId: string }) {
                   <Thumbnail url={url} />
                   {caption}
                 </span>
-                <Ask
+                <DialogButton
                   button="Remove"
-                  look="quiet danger"
+                  variant="quiet danger"
                   title="Remove this picture?"
                   action="Remove"
                   onSubmit={() => remove(id)}

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { body } from "../../api/client";
 import { day } from "../../ui/words";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
@@ -12,10 +12,10 @@ import { api } from "../session";
 export function Invitations({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/invitations";
   const invitations = useApiQuery(path, inProject(projectId));
-  const [fresh, setFresh] = useState("");
+  const [issued, setIssued] = useState("");
 
   async function create(field: (name: string) => string) {
-    setFresh((await body(api.POST(path, { ...inProject(projectId), body: { note: field("note") } }))).url);
+    setIssued((await body(api.POST(path, { ...inProject(projectId), body: { note: field("note") } }))).url);
     refetch(path);
   }
   const revoke = (invitation_id: string) =>
@@ -24,12 +24,18 @@ export function Invitations({ projectId }: { projectId: string }) {
       .then(() => refetch(path));
 
   const button = (
-    <Ask button="Invite workers" look="primary" title="Invite workers" action="Make link" onSubmit={create}>
+    <DialogButton
+      button="Invite workers"
+      variant="primary"
+      title="Invite workers"
+      action="Make link"
+      onSubmit={create}
+    >
       <label>
         Who is this link for?
         <input name="note" required />
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="Invitations" actions={button}>
@@ -37,7 +43,7 @@ export function Invitations({ projectId }: { projectId: string }) {
         Everyone who opens a link gives a name, and then gets one segment after another. They see nothing
         else.
       </p>
-      {fresh && <InvitationLink url={fresh} />}
+      {issued && <InvitationLink url={issued} />}
       <Loaded from={invitations}>
         {(list) => (
           <ul class="rows">
@@ -48,9 +54,9 @@ export function Invitations({ projectId }: { projectId: string }) {
                   {revoked ? "Revoked" : closed ? "Closed to newcomers by a block" : day(created_at)}
                 </span>
                 {!revoked && (
-                  <Ask
+                  <DialogButton
                     button="Revoke"
-                    look="quiet danger"
+                    variant="quiet danger"
                     title="Revoke this link?"
                     action="Revoke"
                     onSubmit={() => revoke(id)}
@@ -59,7 +65,7 @@ export function Invitations({ projectId }: { projectId: string }) {
                       Everyone who joined through “{note}” is shut out. What they submitted stays, and the
                       segments in their hands go to others.
                     </p>
-                  </Ask>
+                  </DialogButton>
                 )}
               </li>
             ))}

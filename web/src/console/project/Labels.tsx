@@ -37,7 +37,7 @@ export function Labels({ project, change }: ProjectProps) {
       edit(() => (owner[key] = event.currentTarget.value)),
   });
 
-  /** A list that was not touched stays as it is, even if a choice in it holds a comma. */
+  /** Parses typed choices. Unedited text gives the stored list, in which a choice may hold a comma. */
   const choices = (typed: string) =>
     project.labels.flatMap((label) => label.attributes).find((one) => one.choices.join(", ") === typed)
       ?.choices ?? splitList(typed);
@@ -53,7 +53,7 @@ export function Labels({ project, change }: ProjectProps) {
   return (
     <Section title="Labels" actions={<span class="muted">{edited ? "Not saved yet" : "Saved"}</span>}>
       <Form action="Save labels" onSubmit={save}>
-        {drafts.map((label, place) => (
+        {drafts.map((label, labelIndex) => (
           <div class="label">
             <div class="line">
               <input aria-label="Label" required {...text(label, "name")} />
@@ -64,7 +64,11 @@ export function Labels({ project, change }: ProjectProps) {
               >
                 Add attribute
               </button>
-              <button type="button" class="quiet danger" onClick={() => edit(() => drafts.splice(place, 1))}>
+              <button
+                type="button"
+                class="quiet danger"
+                onClick={() => edit(() => drafts.splice(labelIndex, 1))}
+              >
                 Remove label
               </button>
             </div>

@@ -4,7 +4,7 @@ import { body, type Schemas } from "../../api/client";
 import { Gold } from "../crowd/Gold";
 import { Overview } from "../crowd/Overview";
 import { Workers } from "../crowd/Workers";
-import { Delete } from "../Delete";
+import { DeleteButton } from "../DeleteButton";
 import { Loaded } from "../Loaded";
 import { Money } from "../money/Money";
 import { inProject } from "../params";
@@ -78,7 +78,7 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
               <Examples projectId={id} />
               <Webhooks projectId={id} />
               <p>
-                <Delete what="project" remove={remove} />
+                <DeleteButton what="project" remove={remove} />
               </p>
             </Route>
             <Route>

@@ -1,4 +1,4 @@
-import { NumberField, Panel } from "../forms";
+import { NumberField, SettingsForm } from "../forms";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import type { ProjectProps } from "./types";
 
@@ -11,7 +11,7 @@ export function Settings({ project, change }: ProjectProps) {
       least_box: Number(field("least_box")),
     });
   return (
-    <Panel title="Settings" values={project} onSubmit={save}>
+    <SettingsForm title="Settings" values={project} onSubmit={save}>
       <label>
         Name
         <input name="name" required defaultValue={project.name} />
@@ -29,6 +29,6 @@ export function Settings({ project, change }: ProjectProps) {
           value={project.least_box}
         />
       </div>
-    </Panel>
+    </SettingsForm>
   );
 }

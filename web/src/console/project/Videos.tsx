@@ -4,18 +4,18 @@ import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import { refetch, useApiQuery } from "../queries";
-import { Annotate, isUnfinished } from "../video/Annotate";
-import { Progress, refreshPause } from "../video/Progress";
-import { enqueue, forget, uploads } from "./uploads";
+import { AnnotateButton, isUnfinished } from "../video/AnnotateButton";
+import { Progress, pollInterval } from "../video/Progress";
+import { enqueue, dismiss, uploads } from "./uploads";
 
 export function Videos({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/videos";
   const videos = useApiQuery(path, inProject(projectId), {
-    refetchInterval: ({ state: { data } }) => (data?.length ? Math.min(...data.map(refreshPause)) : 1000),
+    refetchInterval: ({ state: { data } }) => (data?.length ? Math.min(...data.map(pollInterval)) : 1000),
   });
   return (
     <Section title="Videos">
-      <Drop onFile={(file, options) => enqueue(projectId, file, options).then(() => refetch(path))} />
+      <DropZone onFile={(file, options) => enqueue(projectId, file, options).then(() => refetch(path))} />
       <Loaded from={videos}>
         {(list) => (
           <ul class="rows">
@@ -25,7 +25,7 @@ export function Videos({ projectId }: { projectId: string }) {
                 <Progress video={video} />
                 <span class="line next">
                   {isUnfinished(video) ? (
-                    <Annotate video={video} />
+                    <AnnotateButton video={video} />
                   ) : (
                     video.finished_segments > 0 && (
                       <a class="button" href={`#/videos/${video.id}/review`}>
@@ -56,7 +56,7 @@ function Uploading({ projectId }: { projectId: string }) {
               <span class="problem" role="alert">
                 {upload.problem}
               </span>
-              <button class="quiet" onClick={() => forget(upload)}>
+              <button class="quiet" onClick={() => dismiss(upload)}>
                 Dismiss
               </button>
             </>
@@ -71,11 +71,11 @@ function Uploading({ projectId }: { projectId: string }) {
   );
 }
 
-function Drop({ onFile }: { onFile: (file: File, options: Record<string, string>) => void }) {
+function DropZone({ onFile }: { onFile: (file: File, options: Record<string, string>) => void }) {
   const form = useRef<HTMLFormElement>(null);
   const [over, setOver] = useState(false);
 
-  function take(files: FileList | null | undefined) {
+  function addFiles(files: FileList | null | undefined) {
     const given = [...new FormData(form.current!)].filter(([, value]) => value !== "");
     for (const file of files ?? []) onFile(file, Object.fromEntries(given) as Record<string, string>);
   }
@@ -86,14 +86,14 @@ function Drop({ onFile }: { onFile: (file: File, options: Record<string, string>
         class={over ? "drop over" : "drop"}
         onDragOver={(event) => (event.preventDefault(), setOver(true))}
         onDragLeave={() => setOver(false)}
-        onDrop={(event) => (event.preventDefault(), setOver(false), take(event.dataTransfer?.files))}
+        onDrop={(event) => (event.preventDefault(), setOver(false), addFiles(event.dataTransfer?.files))}
       >
         <strong>Add videos</strong>
         <span class="muted">Drop them here, or click to choose. A zip of images works too.</span>
         <input
           type="file"
           multiple
-          onChange={({ currentTarget: input }) => (take(input.files), (input.value = ""))}
+          onChange={({ currentTarget: input }) => (addFiles(input.files), (input.value = ""))}
         />
       </label>
       <details>

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
 import { day } from "../../ui/words";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
@@ -17,10 +17,10 @@ export function Webhooks({ projectId }: { projectId: string }) {
   const webhooks = useApiQuery(path, inProject(projectId), {
     refetchInterval: ({ state }) => !!state.data?.length && 10_000,
   });
-  const [fresh, setFresh] = useState<Schemas["IssuedWebhook"]>();
+  const [issued, setIssued] = useState<Schemas["IssuedWebhook"]>();
 
   async function create(field: (name: string) => string) {
-    setFresh(await body(api.POST(path, { ...inProject(projectId), body: { url: field("url") } })));
+    setIssued(await body(api.POST(path, { ...inProject(projectId), body: { url: field("url") } })));
     refetch(path);
   }
   const test = (id: string) =>
@@ -29,12 +29,12 @@ export function Webhooks({ projectId }: { projectId: string }) {
     api.DELETE("/api/webhooks/{webhook_id}", inWebhook(id)).then(() => refetch(path));
 
   const button = (
-    <Ask button="Add webhook" title="Add a webhook" action="Add" onSubmit={create}>
+    <DialogButton button="Add webhook" title="Add a webhook" action="Add" onSubmit={create}>
       <label>
         URL
         <input name="url" type="url" placeholder="https://" required />
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
     <Section title="Webhooks" actions={button}>
@@ -42,28 +42,28 @@ export function Webhooks({ projectId }: { projectId: string }) {
       <Loaded from={webhooks}>
         {(list) => (
           <>
-            {fresh && list.some(({ id }) => id === fresh.id) && (
-              <ShownOnce label="Signing secret" text={fresh.secret} />
+            {issued && list.some(({ id }) => id === issued.id) && (
+              <ShownOnce label="Signing secret" text={issued.secret} />
             )}
             <ul class="rows">
               {list.map(({ id, url, deliveries }) => (
                 <li key={id}>
                   <div>
                     <div>{url}</div>
-                    <Latest delivery={deliveries[0]} />
+                    <LatestDelivery delivery={deliveries[0]} />
                   </div>
                   <div class="inline">
                     <Form action="Send a test" onSubmit={() => test(id)} />
                   </div>
-                  <Ask
+                  <DialogButton
                     button="Delete"
-                    look="quiet danger"
+                    variant="quiet danger"
                     title="Delete this webhook?"
                     action="Delete"
                     onSubmit={() => remove(id)}
                   >
                     <p>Nothing more is sent to {url}.</p>
-                  </Ask>
+                  </DialogButton>
                 </li>
               ))}
             </ul>
@@ -74,7 +74,7 @@ export function Webhooks({ projectId }: { projectId: string }) {
   );
 }
 
-function Latest({ delivery }: { delivery?: Schemas["DeliveryView"] }) {
+function LatestDelivery({ delivery }: { delivery?: Schemas["DeliveryView"] }) {
   if (!delivery) return <div class="muted">Nothing has been sent yet.</div>;
   const { type, created_at, delivered_at, error } = delivery;
   return (

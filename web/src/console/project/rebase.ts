@@ -2,13 +2,17 @@ type Settings = Record<string, unknown>;
 
 const same = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
 
-/** A mapping by label is one setting, since a form takes an entry away by leaving it out. */
+/**
+ * Whether to merge a value field by field. A mapping by label is not, since a form deletes an entry by
+ * omitting it.
+ */
 const isGroup = (name: string, value: unknown): value is Settings =>
   !!value && typeof value === "object" && !Array.isArray(value) && !name.startsWith("label_");
 
 /**
- * A form sends all of its fields. Those that still are as `shown` take their `current` values, so that a page
- * which has been open for a while does not put back a rate or a budget that was changed elsewhere.
+ * A three-way merge of the form's values (`wanted`), those it was filled with (`shown`) and the server's
+ * (`current`). Unedited fields take the server's value, so a stale page reverts nothing. Throws if both sides
+ * changed a field differently.
  */
 export function rebased<Change extends Settings>(wanted: Change, shown: Settings, current: Settings): Change {
   const entries = Object.entries(wanted).map(([name, value]) => {

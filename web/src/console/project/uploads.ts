@@ -4,7 +4,7 @@ import { token } from "../session";
 export interface Upload {
   projectId: string;
   file: File;
-  /** From 0 to 1. */
+  /** The share of the file that has been sent, from 0 to 1. */
   sent: number;
   problem?: string;
 }
@@ -19,18 +19,21 @@ addEventListener(
   (event) => uploads.value.some((one) => !one.problem) && event.preventDefault(),
 );
 
-export function forget(upload: Upload) {
+export function dismiss(upload: Upload) {
   uploads.value = uploads.value.filter((other) => other !== upload);
 }
 
-/** One at a time, so that the first can be cut while the rest are on their way. */
+/**
+ * Queues an upload, and resolves when it has succeeded or failed. Files are sent one at a time, so that the
+ * server can cut the first while the rest wait.
+ */
 export function enqueue(projectId: string, file: File, options: Record<string, string>): Promise<unknown> {
   const upload: Upload = { projectId, file, sent: 0 };
   uploads.value = [...uploads.value, upload];
   return (queue = queue.then(() => send(upload, options)));
 }
 
-/** Not `fetch`, which cannot tell how much it has sent. */
+/** Uses XMLHttpRequest, because `fetch` reports no upload progress. */
 function send(upload: Upload, options: Record<string, string>): Promise<void> {
   const update = (change: Partial<Upload>) => {
     Object.assign(upload, change);
@@ -44,7 +47,7 @@ function send(upload: Upload, options: Record<string, string>): Promise<void> {
   request.upload.onprogress = (event) => update({ sent: event.loaded / event.total });
   return new Promise((resolve) => {
     request.onloadend = () => {
-      if (request.status === 202) forget(upload);
+      if (request.status === 202) dismiss(upload);
       else if (request.status === 413) update({ problem: "The file is larger than this server allows." });
       else
         update({

@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { Desk } from "./desk";
+import type { ReviewStore } from "./store";
 import { PAGE } from "./queue";
 import type { Doubt } from "./types";
 
@@ -10,20 +10,20 @@ const KINDS: Record<Doubt["kind"], string> = {
   disagreement: "Neighbours disagree",
 };
 
-export function Doubts({ desk }: { desk: Desk }) {
-  const { queue } = desk;
+export function Doubts({ store }: { store: ReviewStore }) {
+  const { queue } = store;
   const [total, first, dismissed] = [queue.total.value, queue.first.value, queue.dismissed.value];
-  const turn = (page: Parameters<typeof queue.load>[0]) => queue.load(page).catch(desk.fail);
+  const loadPage = (page: Parameters<typeof queue.load>[0]) => queue.load(page).catch(store.fail);
   const empty = dismissed
     ? "Nothing has been dismissed."
-    : desk.outline.value.finished.includes(true)
+    : store.outline.value.finished.includes(true)
       ? "Nothing is in doubt. Play the video to look for what nobody boxed."
       : "No segment is finished yet. Doubts appear here as work comes in.";
   return (
     <>
       <ul class="items" aria-label="Queue">
         {queue.doubts.value.map((doubt) => (
-          <Item key={doubt.id} desk={desk} doubt={doubt} chosen={doubt.id === queue.chosen.value} />
+          <Item key={doubt.id} store={store} doubt={doubt} chosen={doubt.id === queue.chosen.value} />
         ))}
         {total === 0 && <li class="muted none">{empty}</li>}
       </ul>
@@ -32,19 +32,19 @@ export function Doubts({ desk }: { desk: Desk }) {
           <input
             type="checkbox"
             checked={dismissed}
-            onChange={() => turn({ dismissed: !dismissed, first: 0 })}
+            onChange={() => loadPage({ dismissed: !dismissed, first: 0 })}
           />
           Dismissed
         </label>
         {total !== null && total > PAGE && (
           <>
-            <button class="quiet" disabled={!first} onClick={() => turn({ first: first - PAGE })}>
+            <button class="quiet" disabled={!first} onClick={() => loadPage({ first: first - PAGE })}>
               Back
             </button>
             <button
               class="quiet"
               disabled={first + PAGE >= total}
-              onClick={() => turn({ first: first + PAGE })}
+              onClick={() => loadPage({ first: first + PAGE })}
             >
               More
             </button>
@@ -55,12 +55,12 @@ export function Doubts({ desk }: { desk: Desk }) {
   );
 }
 
-function Item({ desk, doubt, chosen }: { desk: Desk; doubt: Doubt; chosen: boolean }) {
+function Item({ store, doubt, chosen }: { store: ReviewStore; doubt: Doubt; chosen: boolean }) {
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => void (chosen && item.current!.scrollIntoView({ block: "nearest" })), [chosen]);
   return (
     <li ref={item} aria-current={chosen || undefined}>
-      <button class="quiet item" onClick={() => desk.show(doubt)}>
+      <button class="quiet item" onClick={() => store.show(doubt)}>
         <small class="muted">
           {KINDS[doubt.kind]} · frame {doubt.frame}
         </small>
@@ -69,14 +69,14 @@ function Item({ desk, doubt, chosen }: { desk: Desk; doubt: Doubt; chosen: boole
       {chosen && (
         <div class="choices">
           {doubt.action && (
-            <button aria-busy={desk.busy} onClick={() => desk.settle(doubt, doubt.action)}>
+            <button aria-busy={store.busy} onClick={() => store.resolveDoubt(doubt, doubt.action)}>
               {doubt.action === "join" ? "Join" : "Split"} <kbd>A</kbd>
             </button>
           )}
-          <button aria-busy={desk.busy} onClick={() => desk.settle(doubt, null)}>
-            {desk.queue.dismissed.value ? "Restore" : "Dismiss"} <kbd>X</kbd>
+          <button aria-busy={store.busy} onClick={() => store.resolveDoubt(doubt, null)}>
+            {store.queue.dismissed.value ? "Restore" : "Dismiss"} <kbd>X</kbd>
           </button>
-          <button class="quiet" onClick={() => desk.replay(doubt)}>
+          <button class="quiet" onClick={() => store.replay(doubt)}>
             Play <kbd>P</kbd>
           </button>
         </div>

@@ -5,7 +5,7 @@ import { useApiQuery } from "../queries";
 import { Progress } from "../video/Progress";
 import type { Project } from "./types";
 
-/** All of the console that a reviewer needs: a way to each video. */
+/** A reviewer's start page: every project's videos, linked to their review pages. */
 export function ReviewerHome() {
   const projects = useApiQuery("/api/projects");
   return (

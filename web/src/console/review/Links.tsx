@@ -1,5 +1,5 @@
 import { day } from "../../ui/words";
-import type { Desk } from "./desk";
+import type { ReviewStore } from "./store";
 import type { Link } from "./types";
 
 function describe({ joined, state, earlier_track, later_track }: Link): string {
@@ -9,15 +9,15 @@ function describe({ joined, state, earlier_track, later_track }: Link): string {
   return joined ? `Joined track ${earlier_track}` : `Split track ${later_track} from ${earlier_track}`;
 }
 
-/** The latest joins and splits. */
-export function Links({ desk }: { desk: Desk }) {
+/** Lists the latest joins and splits, each with an Undo button. */
+export function Links({ store }: { store: ReviewStore }) {
   function show(link: Link) {
-    desk.selected.value = link.later_track;
-    desk.projector.seek(link.frame);
+    store.selected.value = link.later_track;
+    store.videoPlayer.seek(link.frame);
   }
   return (
     <ul class="items" aria-label="Changes">
-      {desk.links.value.map((link) => (
+      {store.links.value.map((link) => (
         <li key={link.id} class="line">
           <button class="quiet item" onClick={() => show(link)}>
             {describe(link)}
@@ -25,12 +25,16 @@ export function Links({ desk }: { desk: Desk }) {
               {link.by} · {day(link.created_at)}
             </small>
           </button>
-          <button class="quiet" aria-busy={desk.busy} onClick={() => desk.act(() => desk.undo(link.id))}>
+          <button
+            class="quiet"
+            aria-busy={store.busy}
+            onClick={() => store.runExclusive(() => store.undo(link.id))}
+          >
             Undo
           </button>
         </li>
       ))}
-      {!desk.links.value.length && (
+      {!store.links.value.length && (
         <li class="muted none">Joins and splits are listed here, and can be undone.</li>
       )}
     </ul>

@@ -8,19 +8,19 @@ import { Dialog } from "../../ui/Dialog";
 import { Problem } from "../Loaded";
 import { inProject, inVideo } from "../params";
 import { api } from "../session";
-import { Desk } from "./desk";
+import { ReviewStore } from "./store";
 import { Doubts } from "./Doubts";
-import { COMMANDS, handleKey } from "./keys";
+import { COMMANDS, handleKey } from "./shortcuts";
 import { Links } from "./Links";
 import { segmentsOn } from "./outline";
 import "./review.css";
-import { Screen } from "./Screen";
+import { Stage } from "./Stage";
 import { Segment } from "./Segment";
-import { Entangled, Selected, Tracks } from "./Tracks";
-import { Rails, Transport } from "./Transport";
+import { OverlapDialog, SelectedTrack, Tracks } from "./Tracks";
+import { SeekBars, PlaybackControls } from "./PlaybackControls";
 import type { Video } from "./types";
 
-const SETTLE = 400; // ms at rest before the address follows; browsers limit how often it may change
+const URL_DELAY_MS = 400; // the URL follows the playhead this late, since browsers limit how often it changes
 
 async function load(id: string) {
   const [video, outline] = await Promise.all([
@@ -32,17 +32,17 @@ async function load(id: string) {
   return { video: video as Video, project, outline };
 }
 
-/** `back` is the address of the page above. */
+/** Reviews video `id`, starting on `frame`. `back` is the URL of the link that leaves the page. */
 export function ReviewPage({ id, frame, back }: { id: string; frame: number; back: string }) {
   const { data, failureReason } = useQuery({
     queryKey: ["/api/videos/{video_id}/outline", id, "with video and project"],
     queryFn: () => load(id),
   });
-  const desk = useMemo(() => data && new Desk(data.video, data.project, data.outline), [data]);
+  const store = useMemo(() => data && new ReviewStore(data.video, data.project, data.outline), [data]);
   const problem = failureReason?.message;
-  useEffect(() => desk && attend(desk), [desk]);
-  useEffect(() => desk?.projector.seek(frame), [desk, frame]);
-  if (desk) return <Layout desk={desk} back={back} />;
+  useEffect(() => store && connect(store), [store]);
+  useEffect(() => store?.videoPlayer.seek(frame), [store, frame]);
+  if (store) return <Layout store={store} back={back} />;
   return (
     <main class="message">
       <Problem text={problem} />
@@ -51,38 +51,39 @@ export function ReviewPage({ id, frame, back }: { id: string; frame: number; bac
   );
 }
 
-function attend(desk: Desk): () => void {
+/** Connects the store to the keyboard, the window's focus and the URL. Returns the cleanup function. */
+function connect(store: ReviewStore): () => void {
   const listening = new AbortController();
   const { signal } = listening;
-  addEventListener("keydown", (event) => handleKey(desk, event), { signal });
-  // Corrections are made in another tab.
+  addEventListener("keydown", (event) => handleKey(store, event), { signal });
+  // Corrections are made in another tab, so refresh when this one gets the focus back.
   addEventListener(
     "focus",
-    () => document.querySelector("dialog[open]") || desk.refresh(true).catch(desk.fail),
+    () => document.querySelector("dialog[open]") || store.refresh(true).catch(store.fail),
     { signal },
   );
-  desk.refresh().catch(desk.fail);
+  store.refresh().catch(store.fail);
   const stopFollowing = effect(() => {
-    const address = `#/videos/${desk.video.id}/review/${desk.projector.frame.value}`;
+    const address = `#/videos/${store.video.id}/review/${store.videoPlayer.frame.value}`;
     const timer = setTimeout(
-      () => desk.projector.clip.peek() && history.replaceState(history.state, "", address),
-      SETTLE,
+      () => store.videoPlayer.clip.peek() && history.replaceState(history.state, "", address),
+      URL_DELAY_MS,
     );
     return () => clearTimeout(timer);
   });
-  // Each refresh waits for the stitcher, and brings new tracks that set this off again if it is still behind.
+  // Long polling: a refresh waits for the stitcher, and its reply runs this again if that is still busy.
   const stopAwaiting = effect(() => {
-    if (desk.projector.clip.value?.stitched.value.stitching) desk.refresh(true).catch(desk.fail);
+    if (store.videoPlayer.clip.value?.stitched.value.stitching) store.refresh(true).catch(store.fail);
   });
   return () => {
     stopAwaiting();
     listening.abort();
     stopFollowing();
-    desk.projector.close();
+    store.videoPlayer.close();
   };
 }
 
-/** After a click the keys are the video's again, so that Space plays instead of pressing the same button. */
+/** Blurs a clicked control, so that Space plays the video instead of pressing the control again. */
 function releaseFocus({ detail, target }: MouseEvent): void {
   const control = (target as Element).closest<HTMLElement>(
     "button, a, input[type=checkbox], input[type=range]",
@@ -90,8 +91,8 @@ function releaseFocus({ detail, target }: MouseEvent): void {
   if (detail && !control?.closest("dialog")) control?.blur();
 }
 
-function Layout({ desk, back }: { desk: Desk; back: string }) {
-  const entangled = desk.entangled.value;
+function Layout({ store, back }: { store: ReviewStore; back: string }) {
+  const overlapping = store.overlapping.value;
   return (
     <div class="editor review" onClick={releaseFocus}>
       <header class="bar">
@@ -99,27 +100,27 @@ function Layout({ desk, back }: { desk: Desk; back: string }) {
           <a href="#/" aria-label="keytrack">
             <img src="/static/icon.svg" alt="" width={22} />
           </a>
-          <a href={back}>{desk.video.name}</a>
+          <a href={back}>{store.video.name}</a>
           <span class="muted">Review</span>
         </nav>
         <Shortcuts />
       </header>
       <div class="viewer">
-        <Screen desk={desk} />
-        <Transport desk={desk} />
-        <Rails desk={desk} />
+        <Stage store={store} />
+        <PlaybackControls store={store} />
+        <SeekBars store={store} />
       </div>
       <aside>
-        <Lists desk={desk} />
-        <Selected desk={desk} />
-        <Segments desk={desk} />
+        <Lists store={store} />
+        <SelectedTrack store={store} />
+        <Segments store={store} />
       </aside>
-      {entangled && <Entangled desk={desk} pair={entangled} />}
+      {overlapping && <OverlapDialog store={store} pair={overlapping} />}
     </div>
   );
 }
 
-function Lists({ desk }: { desk: Desk }) {
+function Lists({ store }: { store: ReviewStore }) {
   const lists = { Queue: Doubts, Tracks, Changes: Links };
   const [shown, setShown] = useState<keyof typeof lists>("Queue");
   const List = lists[shown];
@@ -128,23 +129,23 @@ function Lists({ desk }: { desk: Desk }) {
       <div class="tabs">
         {(Object.keys(lists) as (keyof typeof lists)[]).map((name) => (
           <button class="quiet" aria-current={name === shown || undefined} onClick={() => setShown(name)}>
-            {name} {name === "Queue" && <small>{desk.queue.total.value?.toLocaleString("en")}</small>}
+            {name} {name === "Queue" && <small>{store.queue.total.value?.toLocaleString("en")}</small>}
           </button>
         ))}
       </div>
-      <List desk={desk} />
+      <List store={store} />
     </>
   );
 }
 
-function Segments({ desk }: { desk: Desk }) {
+function Segments({ store }: { store: ReviewStore }) {
   const numbers = useComputed(() =>
-    desk.projector.clip.value ? segmentsOn(desk.outline.value, desk.projector.frame.value).join() : "",
+    store.videoPlayer.clip.value ? segmentsOn(store.outline.value, store.videoPlayer.frame.value).join() : "",
   ).value;
   return (
     <div class="segments">
       {(numbers ? numbers.split(",") : []).map((number) => (
-        <Segment key={number} desk={desk} number={Number(number)} />
+        <Segment key={number} store={store} number={Number(number)} />
       ))}
     </div>
   );

@@ -1,48 +1,51 @@
 import { useEffect } from "preact/hooks";
 import { body } from "../../api/client";
 import { day } from "../../ui/words";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Problem } from "../Loaded";
 import { inSegment } from "../params";
 import { useApiQuery } from "../queries";
 import { api } from "../session";
-import type { Desk } from "./desk";
+import type { ReviewStore } from "./store";
 import type { ShownTrack, Version } from "./types";
 
-/** What can be done to one segment, and every version of it. */
-export function Segment({ desk, number }: { desk: Desk; number: number }) {
-  const { ids, finished, gold, excluded, partial, first_frames } = desk.outline.value;
+/** One segment's actions (correct, send back) and its submitted versions. `number` counts from 0. */
+export function Segment({ store, number }: { store: ReviewStore; number: number }) {
+  const { ids, finished, gold, excluded, partial, first_frames } = store.outline.value;
   const [id, first] = [ids[number]!, first_frames[number]!];
   const versions = useApiQuery("/api/segments/{segment_id}/versions", inSegment(id));
   const isGold = gold.includes(number);
   const isExcluded = excluded.includes(number);
   const isPartial = partial.includes(number);
   const holdsWork = versions.data?.some((version) => version.current) ?? finished[number];
-  const isCompared = (version: Version) => desk.compared.value?.id === version.id;
-  useEffect(() => () => void (desk.compared.value?.first === first && (desk.compared.value = null)), []);
+  const isCompared = (version: Version) => store.compared.value?.id === version.id;
+  useEffect(() => () => void (store.compared.value?.first === first && (store.compared.value = null)), []);
 
   async function compare(version: Version) {
-    if (isCompared(version)) return void (desk.compared.value = null);
-    desk.compared.value = { id: version.id, first, tracks: [] };
+    if (isCompared(version)) return void (store.compared.value = null);
+    store.compared.value = { id: version.id, first, tracks: [] };
     const params = { path: { version_id: version.id } };
     const { tracks } = await body(api.GET("/api/versions/{version_id}", { params }));
-    if (isCompared(version)) desk.compared.value = { id: version.id, first, tracks: tracks as ShownTrack[] };
+    if (isCompared(version)) store.compared.value = { id: version.id, first, tracks: tracks as ShownTrack[] };
   }
 
   async function sendBack(field: (name: string) => string) {
     const request = { ...inSegment(id), body: { note: field("note"), to_pool: !!field("to_pool") } };
     const { to } = await body(api.POST("/api/segments/{segment_id}/send-back", request));
-    desk.sentTo.set(number, to);
-    await desk.refresh(true);
+    store.sentTo.set(number, to);
+    await store.refresh(true);
   }
 
-  /** A new tab, so that the queue keeps its place. The link is finished when it is used, not on every frame. */
-  function aim(link: HTMLAnchorElement) {
-    desk.projector.pause();
-    link.hash = `segment=${id}&frame=${desk.projector.frame.peek() - first}`;
+  /**
+   * Adds the current frame to the editor's link when it is clicked, which saves a render on every frame. The
+   * link opens a new tab, so that the queue keeps its position.
+   */
+  function setLinkFrame(link: HTMLAnchorElement) {
+    store.videoPlayer.pause();
+    link.hash = `segment=${id}&frame=${store.videoPlayer.frame.peek() - first}`;
   }
 
-  const sentTo = !finished[number] && desk.sentTo.get(number);
+  const sentTo = !finished[number] && store.sentTo.get(number);
   return (
     <section aria-label={`Segment ${number + 1}`}>
       <div class="line">
@@ -53,12 +56,12 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
           class="button"
           href={`/work#segment=${id}`}
           target="_blank"
-          onClick={(event) => aim(event.currentTarget)}
+          onClick={(event) => setLinkFrame(event.currentTarget)}
         >
           {isPartial ? "Finish" : holdsWork ? "Correct" : "Annotate"}
         </a>
         {(finished[number] || isPartial) && !isGold && (
-          <Ask
+          <DialogButton
             button="Send back"
             title={`Send segment ${number + 1} back?`}
             action="Send back"
@@ -76,7 +79,7 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
             <label class="line">
               <input type="checkbox" name="to_pool" /> Give it to someone else in any case
             </label>
-          </Ask>
+          </DialogButton>
         )}
       </div>
       {sentTo && (
@@ -94,7 +97,7 @@ export function Segment({ desk, number }: { desk: Desk; number: number }) {
           <input
             type="checkbox"
             checked={isCompared(version)}
-            onChange={() => compare(version).catch(desk.fail)}
+            onChange={() => compare(version).catch(store.fail)}
           />
           <span>
             {version.by ?? "A worker"}’s version{" "}

@@ -2,8 +2,8 @@ import { useComputed } from "@preact/signals";
 import { colourOf } from "../../editor/model/roster";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
-import type { Desk } from "./desk";
-import { COMMANDS, splitPlace } from "./keys";
+import type { ReviewStore } from "./store";
+import { COMMANDS, splitSegment } from "./shortcuts";
 import { borderNear } from "./outline";
 import type { Track } from "./types";
 
@@ -12,54 +12,54 @@ function span({ first_segment, last_segment }: Track): string {
   return first === last ? `segment ${first}` : `segments ${first}–${last}`;
 }
 
-/** Those of the segment at the playhead. Picking one that is not in the picture goes to where it is. */
-export function Tracks({ desk }: { desk: Desk }) {
+/** Lists the current segment's tracks. Picking one that has no box on this frame seeks to its first box. */
+export function Tracks({ store }: { store: ReviewStore }) {
   function pick(track: Track) {
-    const { first, player } = desk.projector.clip.value!;
-    if (!track.boxes[player.frame.value]) desk.projector.seek(first + track.boxes.findIndex(Boolean));
-    desk.pick(track);
+    const { first, player } = store.videoPlayer.clip.value!;
+    if (!track.boxes[player.frame.value]) store.videoPlayer.seek(first + track.boxes.findIndex(Boolean));
+    store.pick(track);
   }
   return (
     <ul class="items" aria-label="Tracks">
-      {desk.tracks.value.map((track) => (
-        <li key={track.id} aria-current={track.id === desk.selected.value || undefined}>
+      {store.tracks.value.map((track) => (
+        <li key={track.id} aria-current={track.id === store.selected.value || undefined}>
           <button class="quiet item" onClick={() => pick(track)}>
-            <Named desk={desk} track={track} />
+            <TrackName store={store} track={track} />
           </button>
         </li>
       ))}
-      {!desk.tracks.value.length && <li class="muted none">This segment has no tracks.</li>}
+      {!store.tracks.value.length && <li class="muted none">This segment has no tracks.</li>}
     </ul>
   );
 }
 
-function Named({ desk, track }: { desk: Desk; track: Track }) {
+function TrackName({ store, track }: { store: ReviewStore; track: Track }) {
   return (
     <span class="line">
       <span class="swatch" style={{ background: colourOf(track.id) }} />
-      {desk.name(track)} <small class="muted">{span(track)}</small>
+      {store.name(track)} <small class="muted">{span(track)}</small>
     </span>
   );
 }
 
-export function Selected({ desk }: { desk: Desk }) {
-  const track = desk.track.value;
-  const border = useComputed(() => splitPlace(desk)).value;
+export function SelectedTrack({ store }: { store: ReviewStore }) {
+  const track = store.track.value;
+  const border = useComputed(() => splitSegment(store)).value;
   return (
     <section aria-label="Selected track">
       {track ? (
-        <Named desk={desk} track={track} />
+        <TrackName store={store} track={track} />
       ) : (
         <span class="muted">Click a box to join or split its track.</span>
       )}
       <div class="choices">
-        <button disabled={!track} onClick={() => COMMANDS.join.run(desk)}>
+        <button disabled={!track} onClick={() => COMMANDS.join.run(store)}>
           Join with… <kbd>M</kbd>
         </button>
         <button
           disabled={border === undefined}
-          aria-busy={desk.busy}
-          onClick={() => COMMANDS.split.run(desk)}
+          aria-busy={store.busy}
+          onClick={() => COMMANDS.split.run(store)}
         >
           {border === undefined ? "Split" : `Split at segment ${border + 1}`}
         </button>
@@ -68,11 +68,14 @@ export function Selected({ desk }: { desk: Desk }) {
   );
 }
 
-/** Two tracks of one segment cannot be one object there. They can have been mixed up at a border. */
-export function Entangled({ desk, pair }: { desk: Desk; pair: [Track, Track] }) {
+/**
+ * Shown when two tracks that share a segment are picked for a join. They cannot be joined there, so it offers
+ * to join them at the nearest border, if there is one.
+ */
+export function OverlapDialog({ store, pair }: { store: ReviewStore; pair: [Track, Track] }) {
   const [earlier, later] = [...pair].sort((a, b) => a.first_segment - b.first_segment) as [Track, Track];
-  const border = borderNear(desk.outline.value, desk.projector.frame.peek(), earlier, later);
-  const close = () => void (desk.entangled.value = null);
+  const border = borderNear(store.outline.value, store.videoPlayer.frame.peek(), earlier, later);
+  const close = () => void (store.overlapping.value = null);
   const advice = (
     <p>
       Both are in segment {later.first_segment + 1}. If they are one object there, choose Correct and join
@@ -80,7 +83,7 @@ export function Entangled({ desk, pair }: { desk: Desk; pair: [Track, Track] }) 
     </p>
   );
   return (
-    <Dialog title={`Join ${desk.name(earlier)} and ${desk.name(later)}?`} onClose={close}>
+    <Dialog title={`Join ${store.name(earlier)} and ${store.name(later)}?`} onClose={close}>
       {border === undefined ? (
         <Form action="Close" onSubmit={async () => close()}>
           {advice}
@@ -89,11 +92,11 @@ export function Entangled({ desk, pair }: { desk: Desk; pair: [Track, Track] }) 
         <Form
           action={`Join at segment ${border + 1}`}
           onCancel={close}
-          onSubmit={() => desk.join(earlier.id, later.id, border).then(close)}
+          onSubmit={() => store.join(earlier.id, later.id, border).then(close)}
         >
           {advice}
           <p>
-            If they were mixed up at a border, {desk.name(earlier)} can go on as {desk.name(later)} from
+            If they were mixed up at a border, {store.name(earlier)} can go on as {store.name(later)} from
             segment {border + 1}. Their other parts become tracks of their own.
           </p>
         </Form>

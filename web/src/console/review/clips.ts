@@ -4,9 +4,9 @@ import { Player } from "../../editor/video/player";
 import { api } from "../session";
 import type { Outline } from "./types";
 
-const STITCHER_WAIT = 10; // seconds
+const STITCHER_WAIT_SECONDS = 10; // seconds
 
-/** One segment, ready to be shown. */
+/** One segment's player and stitched tracks. `first` is its first frame's number in the video. */
 export interface Clip {
   segment: number;
   first: number;
@@ -14,8 +14,8 @@ export interface Clip {
   stitched: Signal<Schemas["SegmentTracks"]>;
 }
 
-/** The few segments that are open. Each holds two decoders, so the rest are closed. */
-export class Clips {
+/** The open clips, by segment number. Each holds two video decoders, so only a few are kept. */
+export class ClipCache {
   private open = new Map<number, Promise<Clip>>();
 
   constructor(
@@ -40,11 +40,11 @@ export class Clips {
     }
   }
 
-  /** Fetches their tracks again, once the stitcher has caught up. */
+  /** Fetches the open clips' tracks again, waiting for the stitcher if it is busy. */
   async refresh(): Promise<void> {
     const update = async (opening: Promise<Clip>) => {
       const clip = await opening;
-      clip.stitched.value = await this.tracks(clip.segment, STITCHER_WAIT);
+      clip.stitched.value = await this.tracks(clip.segment, STITCHER_WAIT_SECONDS);
     };
     await Promise.all([...this.open.values()].map(update));
   }

@@ -3,7 +3,7 @@ import type { Outline, Track } from "./types";
 
 type Span = Pick<Track, "first_segment" | "last_segment">;
 
-/** The last segment that has begun by this frame. */
+/** The number of the last segment that starts on or before a frame of the video. */
 export function segmentAt({ first_frames }: Outline, frame: number): number {
   let [low, high] = [0, first_frames.length - 1];
   while (low < high) {
@@ -18,13 +18,16 @@ export function lastFrameOf({ first_frames, frames }: Outline, segment = frames.
   return first_frames[segment]! + frames[segment]! - 1;
 }
 
-/** Two in an overlap, otherwise one. */
+/** The numbers of the segments that contain a frame: two in an overlap, otherwise one. */
 export function segmentsOn(outline: Outline, frame: number): number[] {
   const segment = segmentAt(outline, frame);
   return segment > 0 && lastFrameOf(outline, segment - 1) >= frame ? [segment - 1, segment] : [segment];
 }
 
-/** The segment that begins at the nearest border where `earlier` could go on as `later`, if there is one. */
+/**
+ * Finds the border nearest to `frame` at which `earlier` could continue as `later`. Returns the number of the
+ * segment that starts there, or undefined if there is none.
+ */
 export function borderNear(outline: Outline, frame: number, earlier: Span, later: Span): number | undefined {
   const [least, most] = [earlier.first_segment + 1, later.last_segment];
   if (least > most) return undefined;
@@ -33,7 +36,7 @@ export function borderNear(outline: Outline, frame: number, earlier: Span, later
   return clamp(frame - behind <= ahead - frame ? segment : segment + 1, least, most);
 }
 
-export function apart(one: Span, other: Span): boolean {
+export function shareNoSegment(one: Span, other: Span): boolean {
   return one.last_segment < other.first_segment || other.last_segment < one.first_segment;
 }
 

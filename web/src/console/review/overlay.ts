@@ -2,11 +2,11 @@ import { area, type Point } from "../../editor/model/boxes";
 import { colourOf } from "../../editor/model/roster";
 import type { Box } from "../../editor/model/types";
 import { MOST_NAMED, Pen } from "../../editor/stage/pen";
-import type { Desk } from "./desk";
+import type { ReviewStore } from "./store";
 import type { ShownTrack, Track } from "./types";
 
 const FADED = 0.55;
-const REACH = 4; // CSS pixels around a box that still pick it
+const HIT_MARGIN = 4; // CSS pixels around a box that still pick it
 
 export function boxOn(track: ShownTrack, frame: number): Box | undefined {
   return track.boxes[frame]?.slice(0, 4) as Box | undefined;
@@ -16,29 +16,29 @@ function stateOn(timeline: ShownTrack["occluded"] | undefined, frame: number) {
   return timeline?.filter(([since]) => since <= frame).at(-1)?.[1];
 }
 
-function caption(desk: Desk, track: ShownTrack, frame: number): string {
-  const attributes = desk.project.labels.find(({ id }) => id === track.label)?.attributes ?? [];
+function caption(store: ReviewStore, track: ShownTrack, frame: number): string {
+  const attributes = store.project.labels.find(({ id }) => id === track.label)?.attributes ?? [];
   const values = attributes.flatMap(({ id, name }) => {
     const value = stateOn(track.attributes[id], frame);
     return value === true ? name : value || [];
   });
-  return (track.keys.includes(frame) ? "◆ " : "") + [desk.name(track), ...values].join(" · ");
+  return (track.keys.includes(frame) ? "◆ " : "") + [store.name(track), ...values].join(" · ");
 }
 
 /** Draws everything that lies over the picture. It reads signals, so an effect keeps it current. */
-export function drawOverlay(desk: Desk, context: CanvasRenderingContext2D): void {
-  const { view, projector } = desk;
+export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2D): void {
+  const { view, videoPlayer } = store;
   const pen = new Pen(context, view.stage.value);
-  const frame = projector.clip.value?.player.frame.value;
+  const frame = videoPlayer.clip.value?.player.frame.value;
   if (frame === undefined) return;
-  for (const region of desk.video.ignore_regions) pen.ignored(view.toStage(region));
+  for (const region of store.video.ignore_regions) pen.ignored(view.toStage(region));
 
-  const [selected, doubt] = [desk.selected.value, desk.queue.current.value];
-  const noticed = ({ id }: Track) => id === selected || (doubt?.track === selected && id === doubt.other);
-  const shown = desk.tracks.value.filter((track) => track.boxes[frame]);
-  const faded = shown.some(noticed) && !desk.joining.value ? FADED : 1;
-  for (const track of shown.sort((a, b) => Number(noticed(a)) - Number(noticed(b)))) {
-    const bold = noticed(track);
+  const [selected, doubt] = [store.selected.value, store.queue.current.value];
+  const highlighted = ({ id }: Track) => id === selected || (doubt?.track === selected && id === doubt.other);
+  const shown = store.tracks.value.filter((track) => track.boxes[frame]);
+  const faded = shown.some(highlighted) && !store.joining.value ? FADED : 1;
+  for (const track of shown.sort((a, b) => Number(highlighted(a)) - Number(highlighted(b)))) {
+    const bold = highlighted(track);
     const look = {
       colour: colourOf(track.id),
       alpha: bold ? 1 : faded,
@@ -47,24 +47,26 @@ export function drawOverlay(desk: Desk, context: CanvasRenderingContext2D): void
     };
     const box = view.toStage(boxOn(track, frame)!);
     pen.box(box, look);
-    if (bold || shown.length <= MOST_NAMED) pen.tag(box, caption(desk, track, frame), look);
+    if (bold || shown.length <= MOST_NAMED) pen.tag(box, caption(store, track, frame), look);
   }
 
-  const compared = desk.compared.value;
+  const compared = store.compared.value;
   for (const track of compared?.tracks ?? []) {
-    const box = boxOn(track, projector.frame.value - compared!.first);
+    const box = boxOn(track, videoPlayer.frame.value - compared!.first);
     if (box) pen.box(view.toStage(box), { colour: "#ffffff", dashed: true });
   }
 }
 
 /** The smallest box under a point of the stage, so that one inside another can be picked. */
-export function trackAt({ view, projector, tracks }: Desk, { x, y }: Point): Track | undefined {
-  const frame = projector.clip.value?.player.frame.value ?? -1;
+export function trackAt({ view, videoPlayer, tracks }: ReviewStore, { x, y }: Point): Track | undefined {
+  const frame = videoPlayer.clip.value?.player.frame.value ?? -1;
   const under = tracks.value.filter((track) => {
     const box = boxOn(track, frame);
     if (!box) return false;
     const [left, top, right, bottom] = view.toStage(box);
-    return x >= left - REACH && x <= right + REACH && y >= top - REACH && y <= bottom + REACH;
+    return (
+      x >= left - HIT_MARGIN && x <= right + HIT_MARGIN && y >= top - HIT_MARGIN && y <= bottom + HIT_MARGIN
+    );
   });
   return under.sort((a, b) => area(boxOn(a, frame)!) - area(boxOn(b, frame)!))[0];
 }

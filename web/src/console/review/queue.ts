@@ -13,31 +13,31 @@ export class Queue {
   readonly dismissed = signal(false);
   readonly chosen = signal<string | null>(null);
   readonly current = computed(() => this.doubts.value.find(({ id }) => id === this.chosen.value));
-  private asked = { first: 0, dismissed: false };
+  private requested = { first: 0, dismissed: false };
 
   constructor(private videoId: string) {}
 
-  async load(page: Partial<Queue["asked"]> = {}): Promise<void> {
-    const asked = (this.asked = { ...this.asked, ...page });
-    const params = { path: { video_id: this.videoId }, query: { ...asked, limit: PAGE } };
+  async load(page: Partial<Queue["requested"]> = {}): Promise<void> {
+    const requested = (this.requested = { ...this.requested, ...page });
+    const params = { path: { video_id: this.videoId }, query: { ...requested, limit: PAGE } };
     const { total, doubts } = await body(api.GET("/api/videos/{video_id}/doubts", { params }));
-    if (asked !== this.asked) return;
-    if (!doubts.length && asked.first) return this.load({ first: 0 });
+    if (requested !== this.requested) return;
+    if (!doubts.length && requested.first) return this.load({ first: 0 });
     batch(() => {
       this.doubts.value = doubts;
       this.total.value = total;
-      this.first.value = asked.first;
-      this.dismissed.value = asked.dismissed;
+      this.first.value = requested.first;
+      this.dismissed.value = requested.dismissed;
     });
   }
 
   /** The doubt after or before the chosen one, turning the page if need be. */
   async neighbour(step: 1 | -1): Promise<Doubt | undefined> {
     const doubts = this.doubts.peek();
-    const place = doubts.findIndex(({ id }) => id === this.chosen.peek());
-    if (place < 0 || doubts[place + step]) return doubts[place < 0 ? 0 : place + step];
+    const index = doubts.findIndex(({ id }) => id === this.chosen.peek());
+    if (index < 0 || doubts[index + step]) return doubts[index < 0 ? 0 : index + step];
     const first = this.first.peek() + step * PAGE;
-    if (first < 0 || first >= this.total.peek()!) return doubts[place];
+    if (first < 0 || first >= this.total.peek()!) return doubts[index];
     await this.load({ first });
     return this.doubts.peek().at(step > 0 ? 0 : -1);
   }

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
 import { day } from "../../ui/words";
-import { Act, NumberField } from "../forms";
+import { AsyncButton, NumberField } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject, inVideo } from "../params";
@@ -19,12 +19,12 @@ const GAPS_SHOWN = 8;
 
 const inExport = (export_id: string) => ({ params: { path: { export_id } } });
 
-async function save(view: Pick<Export, "id">) {
+async function download(view: Pick<Export, "id">) {
   const link = await body(api.POST("/api/exports/{export_id}/link", inExport(view.id)));
   Object.assign(document.createElement("a"), { href: link.url, download: "" }).click();
 }
 
-/** Of one video, or else of the whole project. A file that is asked for here is saved once it is ready. */
+/** The exports of one video, or of the whole project. One that is started here downloads when it is ready. */
 export function Exports({ project, video }: { project: Project; video?: Video }) {
   const formats = useApiQuery("/api/formats");
   const [awaited, setAwaited] = useState<string[]>([]);
@@ -40,7 +40,7 @@ export function Exports({ project, video }: { project: Project; video?: Video })
     const ready = exports.data?.find((view) => view.state === "ready" && awaited.includes(view.id));
     if (!ready) return;
     setAwaited(awaited.filter((id) => id !== ready.id));
-    save(ready).catch(() => {}); // Its row has a button to try again, which says what is wrong.
+    download(ready).catch(() => {}); // Its row's Save button tries again, and shows the error.
   }, [exports.data, awaited]);
 
   async function start(wanted: Schemas["NewExport"]) {
@@ -56,7 +56,9 @@ export function Exports({ project, video }: { project: Project; video?: Video })
   const titleOf = (name: string) => formats.data?.find((format) => format.name === name)?.title ?? name;
   return (
     <Section title={video ? "Export" : "Export all videos"}>
-      <Loaded from={formats}>{(all) => <Order formats={all} project={project} onStart={start} />}</Loaded>
+      <Loaded from={formats}>
+        {(all) => <ExportForm formats={all} project={project} onStart={start} />}
+      </Loaded>
       <Loaded from={exports}>
         {(views) =>
           views.length > 0 && (
@@ -72,7 +74,7 @@ export function Exports({ project, video }: { project: Project; video?: Video })
   );
 }
 
-function Order(props: {
+function ExportForm(props: {
   formats: Schemas["FormatView"][];
   project: Project;
   onStart(wanted: Schemas["NewExport"]): Promise<unknown>;
@@ -134,7 +136,7 @@ function Order(props: {
 }
 
 function Row({ view, title }: { view: Export; title: string }) {
-  const said = [
+  const details = [
     title,
     view.every > 1 && `one frame in ${view.every}`,
     view.scale !== 1 && `scale ${view.scale}`,
@@ -149,7 +151,7 @@ function Row({ view, title }: { view: Export; title: string }) {
     <li>
       <div>
         <strong>{view.file_name ?? day(view.created_at)}</strong>{" "}
-        <span class="muted">{said.filter(Boolean).join(", ")}</span>
+        <span class="muted">{details.filter(Boolean).join(", ")}</span>
         {view.error && <p class="problem">{view.error}</p>}
         {gaps.length > 0 && (
           <p class="working">
@@ -160,12 +162,12 @@ function Row({ view, title }: { view: Export; title: string }) {
         <Notes notes={view.notes} />
       </div>
       {view.state === "writing" && <progress aria-label="Written" value={view.progress} />}
-      {view.state === "ready" && <Act onAct={() => save(view)}>Save</Act>}
-      <Act
-        onAct={() => api.DELETE("/api/exports/{export_id}", inExport(view.id)).then(() => refetch(EXPORTS))}
+      {view.state === "ready" && <AsyncButton onClick={() => download(view)}>Save</AsyncButton>}
+      <AsyncButton
+        onClick={() => api.DELETE("/api/exports/{export_id}", inExport(view.id)).then(() => refetch(EXPORTS))}
       >
         {view.state === "writing" ? "Stop" : "Discard"}
-      </Act>
+      </AsyncButton>
     </li>
   );
 }

@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import type { Schemas } from "../../api/client";
 import { useMediaUrl } from "../../api/useMediaUrl";
 import { boxBetween, clamp } from "../../editor/model/boxes";
-import { Ask } from "../forms";
+import { DialogButton } from "../forms";
 import { Loaded } from "../Loaded";
 import { useApiQuery } from "../queries";
 import { api } from "../session";
@@ -11,8 +11,8 @@ import type { Video } from "./types";
 type Region = Video["ignore_regions"][number];
 
 const EDGES = ["Left", "Top", "Right", "Bottom"];
-/** Source pixels. Anything smaller was a click, not a drag. */
-const LEAST_SIDE = 3;
+/** In source pixels. A smaller drag counts as a click. */
+const MIN_SIDE = 3;
 
 interface Props {
   video: Video;
@@ -22,12 +22,12 @@ interface Props {
 export function IgnoreRegions({ video, change }: Props) {
   const save = (field: (name: string) => string) => change({ ignore_regions: JSON.parse(field("regions")) });
   return (
-    <Ask button="Ignore regions" title="Ignore regions" action="Save" wide onSubmit={save}>
+    <DialogButton button="Ignore regions" title="Ignore regions" action="Save" wide onSubmit={save}>
       <p class="muted">
         Drag over what nobody should annotate. A box that lies mostly there is not paid or exported.
       </p>
       <Regions video={video} />
-    </Ask>
+    </DialogButton>
   );
 }
 
@@ -50,7 +50,7 @@ function Regions({ video }: { video: Video }) {
     if (!start.current) return;
     const from = start.current;
     const region = boxBetween(from, at(event));
-    const large = Math.min(region[2] - region[0], region[3] - region[1]) >= LEAST_SIDE;
+    const large = Math.min(region[2] - region[0], region[3] - region[1]) >= MIN_SIDE;
     setRegions(large ? [...from.before, region] : from.before);
   }
 

@@ -1,7 +1,7 @@
 import { useRef } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { count } from "../../ui/words";
-import { Act, Ask, NumberField } from "../forms";
+import { AsyncButton, DialogButton, NumberField } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inVideo } from "../params";
@@ -25,7 +25,7 @@ const withdraw = ({ id }: Import) =>
   });
 
 export function Imports({ video }: { video: Video }) {
-  const chooser = useRef<HTMLInputElement>(null);
+  const fileInput = useRef<HTMLInputElement>(null);
   const imports = useApiQuery(IMPORTS, inVideo(video.id), {
     refetchInterval: ({ state: { data = [] } }) =>
       data.some((view) => view.state === "reading") ? 500 : data.length > 0 && 3000,
@@ -33,7 +33,7 @@ export function Imports({ video }: { video: Video }) {
 
   /** The dialog stays open if the file is refused, so that one field can be changed and tried again. */
   async function send(field: (name: string) => string, cancelled: AbortSignal) {
-    const file = chooser.current!.files![0]!;
+    const file = fileInput.current!.files![0]!;
     const number = (name: string) => (field(name) ? Number(field(name)) : undefined);
     const query = {
       name: file.name,
@@ -69,11 +69,11 @@ export function Imports({ video }: { video: Video }) {
     }
   }
 
-  const ask = (
-    <Ask button="Import a file" title="Import annotations" action="Import" wide onSubmit={send}>
+  const importButton = (
+    <DialogButton button="Import a file" title="Import annotations" action="Import" wide onSubmit={send}>
       <label>
         MOT, CVAT, COCO, KITTI, Label Studio, LabelMe, VATIC or keytrack's JSON; also in a zip
-        <input ref={chooser} type="file" required />
+        <input ref={fileInput} type="file" required />
       </label>
       <label>
         Use it as
@@ -108,10 +108,10 @@ export function Imports({ video }: { video: Video }) {
       <label class="line">
         <input type="checkbox" name="replace" /> Also into segments that hold work, which is kept as a version
       </label>
-    </Ask>
+    </DialogButton>
   );
   return (
-    <Section title="Import" actions={ask}>
+    <Section title="Import" actions={importButton}>
       <Loaded from={imports}>
         {(views) =>
           views.length > 0 && (
@@ -131,17 +131,17 @@ function Row({ view }: { view: Import }) {
   const remove = () => withdraw(view).then(() => refetch(IMPORTS));
   const holdsWork = view.state !== "reading" && view.use !== "start" && view.segments > 0;
   const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
-  const said = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));
+  const details = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));
   return (
     <li>
       <div>
         <strong>{view.name}</strong> <span class="muted">as {USES[view.use]}</span>
-        {view.error ? <p class="problem">{view.error}</p> : view.format && <p>{said.join(", ")}</p>}
+        {view.error ? <p class="problem">{view.error}</p> : view.format && <p>{details.join(", ")}</p>}
         <Notes notes={view.notes} />
       </div>
       {view.state === "reading" && <progress aria-label="Reading" />}
       {holdsWork ? (
-        <Ask button="Withdraw" title={`Withdraw ${view.name}?`} action="Withdraw" onSubmit={remove}>
+        <DialogButton button="Withdraw" title={`Withdraw ${view.name}?`} action="Withdraw" onSubmit={remove}>
           <p>
             The work that it brought to {count(view.segments, "segment")} leaves the result
             {view.use === "gold" && ", and its gold is retired"}. Earlier work counts again, and segments that
@@ -150,11 +150,11 @@ function Row({ view }: { view: Import }) {
           {view.corrected_segments > 0 && (
             <p>People’s later work on {count(view.corrected_segments, "segment")} stays.</p>
           )}
-        </Ask>
+        </DialogButton>
       ) : (
-        <Act onAct={remove}>
+        <AsyncButton onClick={remove}>
           {view.state === "reading" ? "Cancel" : view.segments ? "Withdraw" : "Dismiss"}
-        </Act>
+        </AsyncButton>
       )}
     </li>
   );

@@ -6,7 +6,8 @@ type Video = Pick<
   "state" | "error" | "progress" | "segments" | "finished_segments" | "partial_segments" | "excluded_segments"
 >;
 
-export function refreshPause(video: Video): number {
+/** How often to fetch a video's state, in ms. */
+export function pollInterval(video: Video): number {
   return video.state === "queued" || video.state === "cutting" ? 500 : 3000;
 }
 

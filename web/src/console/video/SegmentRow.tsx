@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { messageOf, type Schemas } from "../../api/client";
 import { useMediaUrl } from "../../api/useMediaUrl";
 import { formatMoney } from "../../ui/words";
-import { Act } from "../forms";
+import { AsyncButton } from "../forms";
 import { Problem } from "../Loaded";
 import { inSegment } from "../params";
 import { api } from "../session";
@@ -16,7 +16,7 @@ interface Props {
 
 const STATES = { open: "Open", working: "In work", partial: "Partly known", finished: "Finished" };
 
-const mark = (segment: Segment, body: Schemas["SegmentChange"]) =>
+const updateSegment = (segment: Segment, body: Schemas["SegmentChange"]) =>
   api.PATCH("/api/segments/{segment_id}", { ...inSegment(segment.id), body });
 
 export function SegmentRow({ segment, onChange }: Props) {
@@ -24,7 +24,7 @@ export function SegmentRow({ segment, onChange }: Props) {
   return (
     <tr class={excluded ? "excluded" : undefined}>
       <td>{number + 1}</td>
-      <td class="strip">
+      <td class="thumbnails">
         <Thumbnail url={`/api/segments/${id}/thumbnails/first`} />
         <Thumbnail url={`/api/segments/${id}/thumbnails/last`} />
       </td>
@@ -40,7 +40,7 @@ export function SegmentRow({ segment, onChange }: Props) {
         ))}
       </td>
       <td>
-        <Use segment={segment} onChange={onChange} />
+        <UseSelect segment={segment} onChange={onChange} />
       </td>
       <td class="actions">
         <a class="button" href={`/work#segment=${id}`} aria-label={`Open segment ${number + 1}`}>
@@ -61,7 +61,7 @@ function State({ segment: { state, excluded, known_frames } }: { segment: Segmen
   );
 }
 
-/** Stands before a segment that starts a new shot. */
+/** The row above a segment that starts a new shot, with a button to overrule the detected cut. */
 export function CutRow({ segment, onChange }: Props) {
   return (
     <tr class="cut">
@@ -69,15 +69,15 @@ export function CutRow({ segment, onChange }: Props) {
         {segment.continues
           ? "No cut after all: tracks run on."
           : `A cut before frame ${segment.first_frame}: tracks end here.`}{" "}
-        <Act onAct={() => mark(segment, { continues: !segment.continues }).then(onChange)}>
+        <AsyncButton onClick={() => updateSegment(segment, { continues: !segment.continues }).then(onChange)}>
           {segment.continues ? "It is a cut" : "It is not a cut"}
-        </Act>
+        </AsyncButton>
       </td>
     </tr>
   );
 }
 
-function Use({ segment, onChange }: Props) {
+function UseSelect({ segment, onChange }: Props) {
   const [problem, setProblem] = useState("");
 
   async function choose(use: string) {
@@ -85,7 +85,8 @@ function Use({ segment, onChange }: Props) {
     if (use === "test" || use === "practice")
       await api.PUT(path, { ...inSegment(segment.id), body: { practice: use === "practice" } });
     else if (segment.gold) await api.DELETE(path, inSegment(segment.id));
-    if (segment.excluded !== (use === "excluded")) await mark(segment, { excluded: !segment.excluded });
+    if (segment.excluded !== (use === "excluded"))
+      await updateSegment(segment, { excluded: !segment.excluded });
   }
 
   return (

@@ -37,7 +37,7 @@ export function Segments({ video }: { video: Video }) {
 }
 
 function Page({ videoId, first }: { videoId: string; first: number }) {
-  // One more at the front, to tell whether the page starts with a cut.
+  // Also fetch the segment before the page, to tell whether the page starts with a cut.
   const lead = first ? 1 : 0;
   const params = { path: { video_id: videoId }, query: { first: first - lead, limit: PAGE + lead } };
   const path = "/api/videos/{video_id}/segments";
@@ -47,9 +47,9 @@ function Page({ videoId, first }: { videoId: string; first: number }) {
     <Loaded from={segments}>
       {(list) => (
         <Table headings={["", "First and last frame", "Frames", "State", "Use", ""]}>
-          {list.slice(lead).map((segment, place) => (
+          {list.slice(lead).map((segment, index) => (
             <Fragment key={segment.id}>
-              {segment.shot !== (list[place + lead - 1] ?? segment).shot && (
+              {segment.shot !== (list[index + lead - 1] ?? segment).shot && (
                 <CutRow segment={segment} onChange={reload} />
               )}
               <SegmentRow segment={segment} onChange={reload} />

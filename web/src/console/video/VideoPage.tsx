@@ -3,19 +3,19 @@ import { body, type Schemas } from "../../api/client";
 import { count } from "../../ui/words";
 import { useCrowd } from "../crowd/Overview";
 import { Publishing } from "../crowd/Publishing";
-import { Delete } from "../Delete";
-import { Ask } from "../forms";
+import { DeleteButton } from "../DeleteButton";
+import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject, inVideo } from "../params";
 import { readSchedule, ScheduleFields } from "../ScheduleFields";
 import { refetch } from "../queries";
 import { api } from "../session";
-import { Annotate, isUnfinished } from "./Annotate";
+import { AnnotateButton, isUnfinished } from "./AnnotateButton";
 import { Exports } from "./Exports";
 import { IgnoreRegions } from "./IgnoreRegions";
 import { Imports } from "./Imports";
-import { Progress, refreshPause } from "./Progress";
+import { Progress, pollInterval } from "./Progress";
 import { Segments } from "./Segments";
 import type { Video } from "./types";
 
@@ -30,7 +30,7 @@ export function VideoPage({ id }: { id: string }) {
   const query = useQuery({
     queryKey: ["/api/videos/{video_id}", id, "with project"],
     queryFn: () => load(id),
-    refetchInterval: ({ state }) => state.data && refreshPause(state.data.video),
+    refetchInterval: ({ state }) => state.data && pollInterval(state.data.video),
   });
   const change = (body: Schemas["VideoChange"]) =>
     api.PATCH("/api/videos/{video_id}", { ...inVideo(id), body }).then(reload);
@@ -58,7 +58,7 @@ export function VideoPage({ id }: { id: string }) {
           </div>
           <div class="line summary">
             <Progress video={video} />
-            <Ask
+            <DialogButton
               button="Schedule"
               title="Key frames for this video"
               action="Save"
@@ -67,15 +67,15 @@ export function VideoPage({ id }: { id: string }) {
               }
             >
               <ScheduleFields schedule={video.schedule} inherited={project.schedule} />
-            </Ask>
+            </DialogButton>
             {video.segments > 0 && <IgnoreRegions video={video} change={change} />}
-            <Delete what="video" remove={(discard) => remove(project.id, discard)} />
+            <DeleteButton what="video" remove={(discard) => remove(project.id, discard)} />
             {video.segments > 0 && (
               <a class={isUnfinished(video) ? "button" : "button primary"} href={`#/videos/${id}/review`}>
                 Review
               </a>
             )}
-            <Annotate video={video} look="primary" />
+            <AnnotateButton video={video} variant="primary" />
           </div>
           {video.segments > 0 && (
             <>
@@ -83,7 +83,7 @@ export function VideoPage({ id }: { id: string }) {
                 <Exports project={project} video={video} />
               )}
               <Imports video={video} />
-              <Offer video={video} />
+              <PublishingSection video={video} />
               <Segments video={video} />
             </>
           )}
@@ -93,7 +93,7 @@ export function VideoPage({ id }: { id: string }) {
   );
 }
 
-function Offer({ video }: { video: Video }) {
+function PublishingSection({ video }: { video: Video }) {
   const status = useCrowd(video.project_id).data;
   const state = video.paused ? "Paused" : video.published ? "Published" : "Not published";
   const buttons = status && (

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { NumberField, Panel } from "../forms";
+import { NumberField, SettingsForm } from "../forms";
 import type { ProjectProps } from "../project/types";
-import { Amount, centsIn } from "./Amount";
+import { MoneyField, centsIn } from "./MoneyField";
 
-export function Terms({ project, change }: ProjectProps) {
+export function PaySettings({ project, change }: ProjectProps) {
   const { rates, crowd, labels } = project;
 
   function save(field: (name: string) => string) {
@@ -31,12 +31,17 @@ export function Terms({ project, change }: ProjectProps) {
   }
 
   return (
-    <Panel title="Pay and budget" values={project} onSubmit={save}>
+    <SettingsForm title="Pay and budget" values={project} onSubmit={save}>
       <p class="muted">A job keeps the rates at which it was taken.</p>
       <div class="fields">
-        <Amount currency={rates.currency} label="Base pay per job" name="base" cents={rates.base_cents} />
-        <Amount currency={rates.currency} label="Bonus per object" name="object" cents={rates.object_cents} />
-        <Amount
+        <MoneyField currency={rates.currency} label="Base pay per job" name="base" cents={rates.base_cents} />
+        <MoneyField
+          currency={rates.currency}
+          label="Bonus per object"
+          name="object"
+          cents={rates.object_cents}
+        />
+        <MoneyField
           currency={rates.currency}
           label="Completion bonus"
           name="completion"
@@ -48,7 +53,7 @@ export function Terms({ project, change }: ProjectProps) {
           min={1}
           value={rates.paid_objects}
         />
-        <Amount
+        <MoneyField
           currency={rates.currency}
           label="Budget, with fees"
           name="budget"
@@ -68,7 +73,7 @@ export function Terms({ project, change }: ProjectProps) {
         <summary>Bonus by label</summary>
         <div class="fields">
           {labels.map(({ id, name }) => (
-            <Amount
+            <MoneyField
               currency={rates.currency}
               label={name}
               name={`rate-${id}`}
@@ -83,7 +88,7 @@ export function Terms({ project, change }: ProjectProps) {
         done once more if it lacks an object that its neighbour has
       </label>
       <MarketFields crowd={crowd} />
-    </Panel>
+    </SettingsForm>
   );
 }
 

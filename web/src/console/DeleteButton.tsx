@@ -1,10 +1,16 @@
-import { Ask } from "./forms";
+import { DialogButton } from "./forms";
 
-export function Delete({ what, remove }: { what: string; remove(discard_work: boolean): Promise<unknown> }) {
+export function DeleteButton({
+  what,
+  remove,
+}: {
+  what: string;
+  remove(discard_work: boolean): Promise<unknown>;
+}) {
   return (
-    <Ask
+    <DialogButton
       button={`Delete ${what}`}
-      look="danger"
+      variant="danger"
       title={`Delete this ${what}?`}
       action="Delete"
       onSubmit={(field) => remove(!!field("discard"))}
@@ -13,6 +19,6 @@ export function Delete({ what, remove }: { what: string; remove(discard_work: bo
       <label class="line">
         <input type="checkbox" name="discard" /> Discard any work that was done on it
       </label>
-    </Ask>
+    </DialogButton>
   );
 }

@@ -1,5 +1,5 @@
 import { body, type Schemas } from "../../api/client";
-import { Act } from "../forms";
+import { AsyncButton } from "../forms";
 import { api } from "../session";
 
 const PAGE = 100;
@@ -21,11 +21,11 @@ async function openNext(video: Video): Promise<void> {
   throw new Error("Workers have all that is left in hand.");
 }
 
-/** Opens the first segment that is not finished, and that no worker has in hand. */
-export function Annotate({ video, look }: { video: Video; look?: string }) {
+/** A button that opens the first unfinished segment that is not leased to a worker. */
+export function AnnotateButton({ video, variant }: { video: Video; variant?: string }) {
   return isUnfinished(video) ? (
-    <Act look={look} onAct={() => openNext(video)}>
+    <AsyncButton variant={variant} onClick={() => openNext(video)}>
       Annotate
-    </Act>
+    </AsyncButton>
   ) : null;
 }

@@ -3,32 +3,35 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../editor/model/boxes";
 import { fitToStage, placePicture, zoomByWheel } from "../../editor/stage/mounting";
 import "../../editor/stage/stage.css";
-import type { Desk } from "./desk";
+import type { ReviewStore } from "./store";
 import { segmentAt } from "./outline";
 import { boxOn, drawOverlay, trackAt } from "./overlay";
 
-const LEAST_DRAG = 4; // CSS pixels
+const DRAG_THRESHOLD = 4; // CSS pixels
 
-/** As in the editor, the picture and its boxes change in one task, outside Preact. */
-function mount(desk: Desk, stage: HTMLElement, overlay: HTMLCanvasElement): () => void {
-  const { view, projector } = desk;
+/**
+ * Draws the video and its boxes in one task, outside Preact, so that they show the same frame. Returns the
+ * cleanup function.
+ */
+function mount(store: ReviewStore, stage: HTMLElement, overlay: HTMLCanvasElement): () => void {
+  const { view, videoPlayer } = store;
   const context = overlay.getContext("2d")!;
   const disposers = [
     fitToStage(view, stage),
     effect(() => {
-      const canvas = projector.clip.value?.player.canvas;
+      const canvas = videoPlayer.clip.value?.player.canvas;
       if (!canvas) return;
       stage.prepend(canvas);
-      placePicture(view, canvas, desk.video);
+      placePicture(view, canvas, store.video);
       return () => canvas.remove();
     }),
-    effect(() => drawOverlay(desk, context)),
+    effect(() => drawOverlay(store, context)),
     effect(() => {
-      const [clip, frame] = [projector.clip.value, projector.frame.value];
+      const [clip, frame] = [videoPlayer.clip.value, videoPlayer.frame.value];
       stage.dataset.frame = String(frame);
-      stage.ariaBusy = String(!clip || frame !== projector.destination.value);
+      stage.ariaBusy = String(!clip || frame !== videoPlayer.destination.value);
       untracked(() => {
-        const box = clip && desk.track.value && boxOn(desk.track.value, frame - clip.first);
+        const box = clip && store.track.value && boxOn(store.track.value, frame - clip.first);
         if (box) view.reveal(box);
       });
     }),
@@ -36,19 +39,19 @@ function mount(desk: Desk, stage: HTMLElement, overlay: HTMLCanvasElement): () =
   return () => disposers.forEach((dispose) => dispose());
 }
 
-export function Screen({ desk }: { desk: Desk }) {
+export function Stage({ store }: { store: ReviewStore }) {
   const stage = useRef<HTMLDivElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
   const press = useRef<{ at: Point; held: Point; dragged: boolean }>(undefined);
-  useLayoutEffect(() => mount(desk, stage.current!, overlay.current!), [desk]);
+  useLayoutEffect(() => mount(store, stage.current!, overlay.current!), [store]);
   const at = ({ offsetX, offsetY }: MouseEvent) => ({ x: offsetX, y: offsetY });
 
   function move(event: PointerEvent) {
     const [point, pressed] = [at(event), press.current];
-    stage.current!.style.cursor = trackAt(desk, point) ? "pointer" : "";
+    stage.current!.style.cursor = trackAt(store, point) ? "pointer" : "";
     if (!pressed || !event.buttons) return;
-    pressed.dragged ||= Math.hypot(point.x - pressed.at.x, point.y - pressed.at.y) >= LEAST_DRAG;
-    if (pressed.dragged) desk.view.pin(pressed.held, point);
+    pressed.dragged ||= Math.hypot(point.x - pressed.at.x, point.y - pressed.at.y) >= DRAG_THRESHOLD;
+    if (pressed.dragged) store.view.pin(pressed.held, point);
   }
 
   return (
@@ -60,43 +63,43 @@ export function Screen({ desk }: { desk: Desk }) {
         aria-label="Video with its stitched tracks"
         tabIndex={0}
         onPointerDown={(event) =>
-          (press.current = { at: at(event), held: desk.view.toSource(at(event)), dragged: false })
+          (press.current = { at: at(event), held: store.view.toSource(at(event)), dragged: false })
         }
         onPointerMove={move}
-        onClick={(event) => press.current?.dragged || desk.pick(trackAt(desk, at(event)))}
-        onWheel={(event) => zoomByWheel(desk.view, event, at(event))}
+        onClick={(event) => press.current?.dragged || store.pick(trackAt(store, at(event)))}
+        onWheel={(event) => zoomByWheel(store.view, event, at(event))}
       >
         <canvas ref={overlay} class="overlay" />
       </div>
-      <Notices desk={desk} />
+      <Notices store={store} />
     </div>
   );
 }
 
-function Notices({ desk }: { desk: Desk }) {
-  const stitched = desk.projector.clip.value?.stitched.value;
-  const joining = desk.joining.value;
-  const number = useComputed(() => segmentAt(desk.outline.value, desk.projector.frame.value)).value;
-  const isExcluded = desk.outline.value.excluded.includes(number);
+function Notices({ store }: { store: ReviewStore }) {
+  const stitched = store.videoPlayer.clip.value?.stitched.value;
+  const joining = store.joining.value;
+  const number = useComputed(() => segmentAt(store.outline.value, store.videoPlayer.frame.value)).value;
+  const isExcluded = store.outline.value.excluded.includes(number);
   return (
     <div class="notices" role="status">
       {joining && (
         <p>
-          Find the rest of {desk.name(joining)}, and click it. <kbd>Esc</kbd> cancels.
+          Find the rest of {store.name(joining)}, and click it. <kbd>Esc</kbd> cancels.
         </p>
       )}
-      {desk.compared.value && <p>White dashes: the boxes as they were submitted.</p>}
+      {store.compared.value && <p>White dashes: the boxes as they were submitted.</p>}
       {stitched?.stitching && <p>Changes here have yet to be stitched.</p>}
       {isExcluded ? (
         <p>This segment is excluded. Its frames are a gap in exports.</p>
-      ) : desk.outline.value.partial.includes(number) ? (
+      ) : store.outline.value.partial.includes(number) ? (
         <p>An import covers only some of this segment’s frames. The others are unknown.</p>
       ) : (
         stitched && !stitched.version && !stitched.stitching && <p>This segment is not finished.</p>
       )}
-      {desk.problem.value && (
+      {store.problem.value && (
         <p class="problem" role="alert">
-          {desk.problem}
+          {store.problem}
         </p>
       )}
     </div>

@@ -4,35 +4,35 @@ import { View } from "../../editor/stage/view";
 import { inVideo } from "../params";
 import { refetch } from "../queries";
 import { api } from "../session";
-import { Clips } from "./clips";
-import { apart } from "./outline";
-import { Projector } from "./projector";
+import { ClipCache } from "./clips";
+import { shareNoSegment } from "./outline";
+import { VideoPlayer } from "./videoPlayer";
 import { Queue } from "./queue";
 import type { Doubt, Link, Outline, Project, ShownTrack, Track, Video } from "./types";
 
-const REPLAY_SECONDS = 1.5; // to either side
+const REPLAY_SECONDS = 1.5; // before and after a doubt's frame
 
-/** All that the review page holds, and what a reviewer can do to it. */
-export class Desk {
+/** The review page's state, and the actions that change it. */
+export class ReviewStore {
   readonly outline: Signal<Outline>;
   readonly view: View;
-  readonly projector: Projector;
+  readonly videoPlayer: VideoPlayer;
   readonly queue: Queue;
   readonly links = signal<Link[]>([]);
   readonly selected = signal<number | null>(null);
-  /** The track that waits for its other part to be picked. */
+  /** The first track of a join, while the second is being picked. */
   readonly joining = signal<Track | null>(null);
-  /** Two that were picked to be joined, but share a segment. */
-  readonly entangled = signal<[Track, Track] | null>(null);
+  /** Two tracks that were picked for a join, but share a segment. */
+  readonly overlapping = signal<[Track, Track] | null>(null);
   /** One submission's own boxes, drawn over the stitched ones. */
   readonly compared = signal<{ id: string; first: number; tracks: ShownTrack[] } | null>(null);
-  /** Where the segments that were sent back from this page went. */
+  /** By segment number, who got each segment that was sent back from this page. */
   readonly sentTo = new Map<number, "worker" | "pool">();
   readonly problem = signal("");
   readonly busy = signal(false);
-  readonly tracks = computed(() => this.projector.clip.value?.stitched.value.tracks ?? []);
+  readonly tracks = computed(() => this.videoPlayer.clip.value?.stitched.value.tracks ?? []);
   readonly track = computed(() => this.tracks.value.find(({ id }) => id === this.selected.value));
-  private clips: Clips;
+  private clips: ClipCache;
 
   constructor(
     readonly video: Video,
@@ -41,8 +41,8 @@ export class Desk {
   ) {
     this.outline = signal(outline);
     this.view = new View(video);
-    this.clips = new Clips(this.outline, video.rate);
-    this.projector = new Projector(this.outline, this.clips, this.fail);
+    this.clips = new ClipCache(this.outline, video.rate);
+    this.videoPlayer = new VideoPlayer(this.outline, this.clips, this.fail);
     this.queue = new Queue(video.id);
   }
 
@@ -52,23 +52,29 @@ export class Desk {
     return `${this.project.labels.find((each) => each.id === label)?.name ?? label} ${id}`;
   }
 
-  /** After anything that can change tracks. `wholly` if segments may have been finished or sent back. */
-  async refresh(wholly = false): Promise<void> {
+  /**
+   * Fetches tracks, doubts and links again. Pass `withOutline` if segments may have been finished or sent
+   * back.
+   */
+  async refresh(withOutline = false): Promise<void> {
     const { id } = this.video;
     await this.clips.refresh();
     await Promise.all([
       this.queue.load(),
       body(api.GET("/api/videos/{video_id}/links", inVideo(id))).then((links) => (this.links.value = links)),
-      wholly &&
+      withOutline &&
         body(api.GET("/api/videos/{video_id}/outline", inVideo(id))).then(
           (all) => (this.outline.value = all),
         ),
     ]);
-    if (wholly) refetch("/api/segments/{segment_id}/versions");
+    if (withOutline) refetch("/api/segments/{segment_id}/versions");
   }
 
-  /** One change at a time, since each can alter the ids that the next would name. */
-  async act(change: () => Promise<unknown>): Promise<void> {
+  /**
+   * Runs `change` unless another is running, and shows its error. A change can renumber the tracks, so two
+   * must not overlap.
+   */
+  async runExclusive(change: () => Promise<unknown>): Promise<void> {
     if (this.busy.peek()) return;
     this.busy.value = true;
     this.problem.value = "";
@@ -81,8 +87,8 @@ export class Desk {
     if (!first) this.selected.value = track?.id ?? null;
     else if (track && track.id !== first.id) {
       this.joining.value = null;
-      if (apart(first, track)) void this.act(() => this.join(first.id, track.id));
-      else this.entangled.value = [first, track];
+      if (shareNoSegment(first, track)) void this.runExclusive(() => this.join(first.id, track.id));
+      else this.overlapping.value = [first, track];
     }
   }
 
@@ -107,27 +113,29 @@ export class Desk {
       this.joining.value = null;
       if (doubt) this.selected.value = doubt.track;
     });
-    if (doubt) this.projector.seek(doubt.frame);
+    if (doubt) this.videoPlayer.seek(doubt.frame);
   }
 
   replay({ frame }: Doubt): void {
     const reach = Math.round(REPLAY_SECONDS * this.video.rate);
-    this.projector.play(frame + reach, frame - reach);
+    this.videoPlayer.play(frame + reach, frame - reach);
   }
 
-  /** Does what the doubt proposes, or dismisses it, and moves on to the one that takes its place. */
-  settle(doubt: Doubt, action: Doubt["action"]): Promise<void> {
-    return this.act(async () => {
-      const place = this.queue.doubts.peek().findIndex(({ id }) => id === doubt.id);
+  /**
+   * Joins or splits as `action` says, or for null dismisses or restores the doubt. Then shows the next one.
+   */
+  resolveDoubt(doubt: Doubt, action: Doubt["action"]): Promise<void> {
+    return this.runExclusive(async () => {
+      const index = this.queue.doubts.peek().findIndex(({ id }) => id === doubt.id);
       if (action === "join") await this.join(doubt.track, doubt.other!, doubt.segment + 1);
       else if (action === "split") await this.split(doubt.track, doubt.segment + 1);
       else await this.queue.toggle(doubt);
       const left = this.queue.doubts.peek();
-      this.show(left[place] ?? left.at(-1));
+      this.show(left[index] ?? left.at(-1));
     });
   }
 
-  /** Selects the result, unless the reviewer has picked another track meanwhile. */
+  /** Awaits a join or split, refreshes, and selects the later track unless another was picked meanwhile. */
   private async link(made: Promise<Link>): Promise<void> {
     const picked = this.selected.peek();
     const { later_track } = await made;

@@ -2,12 +2,14 @@ import { batch, computed, effect, type Signal, signal, untracked } from "@preact
 import { clamp } from "../../editor/model/boxes";
 import type { Player } from "../../editor/video/player";
 import type { Playhead } from "../../editor/video/playhead";
-import type { Clip, Clips } from "./clips";
+import type { Clip, ClipCache } from "./clips";
 import { lastFrameOf, segmentAt } from "./outline";
 import type { Outline } from "./types";
 
-/** Plays a whole video forwards, by handing over from one segment's player to the next. */
-export class Projector implements Playhead {
+/**
+ * Plays a whole video forwards, by switching from one segment's `Player` to the next. Frames are the video's.
+ */
+export class VideoPlayer implements Playhead {
   readonly clip = signal<Clip | null>(null);
   readonly frame = computed(() =>
     this.clip.value ? this.clip.value.first + this.clip.value.player.frame.value : 0,
@@ -15,26 +17,26 @@ export class Projector implements Playhead {
   readonly destination = signal(0);
   readonly playing = signal(false);
   readonly speed = signal(1);
-  /** Where to seek to, or to go on playing from, once its segment is open. */
+  /** The frame to seek to, or to play on from, once its segment is open. */
   private wanted: number | null = null;
-  private changing = false;
+  private opening = false;
   private closed = false;
-  /** The frame at which the present segment's player hands over or stops, while it rolls. */
-  private rollingTo: number | null = null;
+  /** During playback, the frame on which the current segment's player will stop. */
+  private playingTo: number | null = null;
   private stopWatching = effect(() => this.watch());
 
   constructor(
     private outline: Signal<Outline>,
-    private clips: Clips,
+    private clips: ClipCache,
     private fail: (error: unknown) => void,
   ) {}
 
   seek(frame: number): void {
-    this.head(frame, frame, false);
+    this.moveTo(frame, frame, false);
   }
 
   play(to = Infinity, from = this.playing.peek() ? this.frame.peek() : this.destination.peek()): void {
-    this.head(from, to, this.within(from) < this.within(to));
+    this.moveTo(from, to, this.clampFrame(from) < this.clampFrame(to));
   }
 
   pause(): void {
@@ -48,33 +50,35 @@ export class Projector implements Playhead {
     this.clips.keepOnly();
   }
 
-  private within(frame: number): number {
+  private clampFrame(frame: number): number {
     const outline = this.outline.peek();
     return clamp(frame, outline.first_frames[0]!, lastFrameOf(outline));
   }
 
-  private head(from: number, to: number, playing: boolean): void {
-    this.rollingTo = null;
-    this.wanted = this.within(from);
+  private moveTo(from: number, to: number, playing: boolean): void {
+    this.playingTo = null;
+    this.wanted = this.clampFrame(from);
     batch(() => {
-      this.destination.value = this.within(to);
+      this.destination.value = this.clampFrame(to);
       this.playing.value = playing;
     });
-    if (!this.changing) void this.change();
+    if (!this.opening) void this.openWantedSegment();
   }
 
-  /** Opens one segment at a time, so that scrubbing over thousands fetches only where it lingers. */
-  private async change(): Promise<void> {
-    this.changing = true;
+  /**
+   * Opens the segment of `wanted`, one at a time, so that scrubbing skips the segments that it only crosses.
+   */
+  private async openWantedSegment(): Promise<void> {
+    this.opening = true;
     try {
       while (this.wanted !== null) {
         const [frame, shown] = [this.wanted, this.clip.peek()];
         const segment = segmentAt(this.outline.peek(), frame);
-        if (shown?.segment === segment) return this.proceed(shown, frame);
+        if (shown?.segment === segment) return this.continueIn(shown, frame);
         shown?.player.pause();
         this.clips.keepOnly(shown?.segment, segment);
         const clip = await this.clips.get(segment);
-        if (!this.closed) await arrive(clip.player, frame - clip.first);
+        if (!this.closed) await seekAndWait(clip.player, frame - clip.first);
         if (!this.closed) this.clip.value = clip;
       }
     } catch (error) {
@@ -83,20 +87,20 @@ export class Projector implements Playhead {
       this.playing.value = false;
       this.fail(error);
     } finally {
-      this.changing = false;
+      this.opening = false;
     }
   }
 
-  private proceed({ segment, first, player }: Clip, frame: number): void {
+  private continueIn({ segment, first, player }: Clip, frame: number): void {
     const outline = this.outline.peek();
     const next = outline.first_frames[segment + 1];
     this.wanted = null;
     if (this.playing.peek()) {
-      // In an overlap both have the next one's first frame, so the change cannot be seen.
+      // Switch on the next segment's first frame. In an overlap both have it, so the switch is invisible.
       const stop = Math.min(this.destination.peek(), next ?? Infinity, lastFrameOf(outline, segment));
       player.play(stop - first, frame - first);
-      this.rollingTo = stop;
-      if (stop === frame) queueMicrotask(() => this.rollingTo === stop && this.rolledTo(stop));
+      this.playingTo = stop;
+      if (stop === frame) queueMicrotask(() => this.playingTo === stop && this.onSegmentStopped(stop));
     } else player.seek(frame - first);
     this.clips.keepOnly(segment - 1, segment, segment + 1);
     if (next !== undefined) this.clips.get(segment + 1).catch(() => {});
@@ -107,19 +111,19 @@ export class Projector implements Playhead {
     if (!player) return;
     player.speed.value = this.speed.value;
     if (player.failure.value) this.fail(player.failure.value);
-    if (player.playing.value || this.rollingTo === null) return;
-    untracked(() => this.rolledTo(this.clip.value!.first + player.destination.value));
+    if (player.playing.value || this.playingTo === null) return;
+    untracked(() => this.onSegmentStopped(this.clip.value!.first + player.destination.value));
   }
 
-  /** Short of `rollingTo`, it is the browser that has paused. */
-  private rolledTo(frame: number): void {
+  /** Goes on in the next segment, unless playback is at its destination or the browser paused it early. */
+  private onSegmentStopped(frame: number): void {
     const to = this.destination.peek();
-    if (frame !== this.rollingTo || frame === to) return this.seek(frame);
-    this.head(this.outline.peek().first_frames[this.clip.peek()!.segment + 1]!, to, true);
+    if (frame !== this.playingTo || frame === to) return this.seek(frame);
+    this.moveTo(this.outline.peek().first_frames[this.clip.peek()!.segment + 1]!, to, true);
   }
 }
 
-function arrive(player: Player, frame: number): Promise<void> {
+function seekAndWait(player: Player, frame: number): Promise<void> {
   player.seek(frame);
   let stop = () => {};
   return new Promise<void>((resolve, reject) => {

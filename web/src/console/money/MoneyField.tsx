@@ -9,8 +9,8 @@ interface Props {
   placeholder?: string;
 }
 
-/** People type whole units of the currency here, while the API counts cents. */
-export function Amount({ label, currency, cents, ...field }: Props) {
+/** A field for money. It shows currency units, and `centsIn` turns its text into the API's cents. */
+export function MoneyField({ label, currency, cents, ...field }: Props) {
   return (
     <NumberField
       {...field}

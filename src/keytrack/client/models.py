@@ -44,7 +44,8 @@ class Change(Model):
     """An attribute takes this value, a flag or one of its choices, until its next change."""
 
     frame: int
-    value: bool | str
+    value: bool | str | None
+    """Null makes it untouched again."""
 
 
 class Claim(Model):
@@ -1110,7 +1111,7 @@ class Save(Model):
 
 class SegmentTracks(Model):
     version: str | None
-    """The submission that is stitched in. Null if it is unfinished."""
+    """The submission that is stitched in. Null in a gap."""
     stitching: bool
     """A change here or next door has yet to reach these tracks."""
     tracks: list[StitchedTrack]

@@ -1836,8 +1836,11 @@ export interface components {
         Change: {
             /** Frame */
             frame: number;
-            /** Value */
-            value: boolean | string;
+            /**
+             * Value
+             * @description Null makes it untouched again.
+             */
+            value: boolean | string | null;
         };
         /**
          * Claim

@@ -17,7 +17,7 @@ from keytrack_api.jobs.schemas import EarlierObject
 async def earlier_objects(
     session: AsyncSession, segment: Segment, label: str | None, first: int, limit: int
 ) -> list[EarlierObject]:
-    """From the nearest segment back. Within a page, the object that was seen last comes first."""
+    """From the nearest segment back, and the newest id first."""
     later = aliased(TrackNumber)
     goes_on = exists().where(
         col(later.video_id) == TrackNumber.video_id,
@@ -39,22 +39,20 @@ async def earlier_objects(
         same_track = TrackRow.job_id == Submission.job_id, TrackRow.id == SubmittedTrack.id
         query = query.where(*same_track, TrackRow.label == label)
     nearest_first = col(TrackNumber.segment_number).desc(), col(TrackNumber.video_track).desc()
-    found = []
-    for id, there, job_id, row in await session.exec(
-        query.order_by(*nearest_first).offset(first).limit(limit)
-    ):
-        if len(seen := Boxes.of_path(path_from_bytes(row.path))):
-            (last,) = seen[-1:].as_keys().key_frames(0)
-            found.append(
-                EarlierObject(
-                    continues=EarlierTrack(job=job_id, track=row.id),
-                    id=id,
-                    label=row.track.label,
-                    segment_id=there.id,
-                    segment=there.number,
-                    frame=last.frame,
-                    video_frame=there.first_frame + last.frame,
-                    box=last.box,
-                )
-            )
-    return sorted(found, key=lambda each: -each.video_frame)
+    page = await session.exec(query.order_by(*nearest_first).offset(first).limit(limit))
+    return [_last_seen(*row) for row in page]
+
+
+def _last_seen(id: int, segment: Segment, job_id: str, row: SubmittedTrack) -> EarlierObject:
+    boxes = Boxes.of_path(path_from_bytes(row.path))
+    last = (boxes[-1:].as_keys().key_frames(0) or row.track.keys)[-1]  # One that is never visible has keys.
+    return EarlierObject(
+        continues=EarlierTrack(job=job_id, track=row.id),
+        id=id,
+        label=row.track.label,
+        segment_id=segment.id,
+        segment=segment.number,
+        frame=last.frame,
+        video_frame=segment.first_frame + last.frame,
+        box=last.box,
+    )

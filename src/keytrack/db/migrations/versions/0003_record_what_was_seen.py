@@ -1,8 +1,9 @@
-"""Let imports own their work and their links"""
+"""Record what people saw and what imports own, and repair links and labels"""
 
 import json
 import secrets
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -15,6 +16,14 @@ SAME_TRANSACTION = timedelta(seconds=60)
 
 
 def upgrade() -> None:
+    _change_tables()
+    _mark_imported_work()
+    _mark_imported_links()
+    _retire_outdated_links()
+    _bring_back_labels()
+
+
+def _change_tables() -> None:
     op.add_column("submissions", sa.Column("import_id", sa.String()))
     op.add_column("submissions", sa.Column("known_first", sa.Integer()))
     op.add_column("submissions", sa.Column("known_last", sa.Integer()))
@@ -25,9 +34,32 @@ def upgrade() -> None:
         ("review_links", "dormant"),
     ):
         op.add_column(table, sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false()))
-    _mark_imported_work()
-    _mark_imported_links()
-    _retire_outdated_links()
+    op.create_table(
+        "earlier_paths",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("geometry", sa.String(), nullable=False),
+        sa.Column("path", sa.LargeBinary(), nullable=False),
+        sa.Column("suggestions", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job_id"], ["jobs.id"], name="fk_earlier_paths_job_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job_id", "geometry", name="pk_earlier_paths"),
+    )
+    op.add_column("link_ends", sa.Column("former_track", sa.Integer()))
+    op.add_column("review_links", sa.Column("earlier_video_track", sa.Integer()))
+    op.add_column("review_links", sa.Column("later_video_track", sa.Integer()))
+    op.add_column("submissions", sa.Column("neighbours", sa.Text(), nullable=False, server_default="[]"))
+    op.add_column("export_results", sa.Column("lacks", sa.Text(), nullable=False, server_default="[]"))
+    op.create_table(
+        "replaced_numbers",
+        sa.Column("submission_id", sa.String(), nullable=False),
+        sa.Column("numbers", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["submission_id"],
+            ["submissions.id"],
+            name=op.f("fk_replaced_numbers_submission_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("submission_id", name=op.f("pk_replaced_numbers")),
+    )
 
 
 def _mark_imported_work() -> None:
@@ -87,3 +119,30 @@ def _retire_outdated_links() -> None:
         body = json.dumps({"video_id": video, "segment_id": segment, "submission_id": ""})
         op.get_bind().execute(count, {"segment": segment})
         op.get_bind().execute(emit, {"id": secrets.token_hex(8), "video": video, "body": body})
+
+
+def _bring_back_labels() -> None:
+    """Each label, attribute and choice that a track uses. A lost name is replaced by its id."""
+    connection = op.get_bind()
+    used = sa.text("SELECT track FROM tracks JOIN jobs ON jobs.id = job_id WHERE project_id = :id")
+    for project_id, stored in connection.execute(sa.text("SELECT id, labels FROM projects")).all():
+        labels = json.loads(stored)
+        with connection.execute(used.execution_options(yield_per=500), {"id": project_id}) as rows:
+            for track in map(json.loads, rows.scalars()):
+                label = _entry(labels, track["label"], attributes=[])
+                for attribute_id, changes in track["attributes"].items():
+                    values = dict.fromkeys(c["value"] for c in changes if isinstance(c["value"], str))
+                    choices = _entry(label["attributes"], attribute_id, choices=list(values))["choices"]
+                    choices += [value for value in values if choices and value not in choices]
+        if labels != json.loads(stored):
+            change = sa.text("UPDATE projects SET labels = :labels WHERE id = :id")
+            connection.execute(change, {"labels": json.dumps(labels), "id": project_id})
+
+
+def _entry(entries: list[dict[str, Any]], entry_id: str, **fields: object) -> dict[str, Any]:
+    for entry in entries:
+        if entry["id"] == entry_id:
+            return entry
+    is_taken = any(entry["name"].casefold() == entry_id.casefold() for entry in entries)
+    entries.append({"id": entry_id, "name": entry_id + " (removed)" * is_taken, **fields})
+    return entries[-1]

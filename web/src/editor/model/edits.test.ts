@@ -131,3 +131,11 @@ test.each([
     ]);
   },
 );
+
+test("a choice ends where the track that it is joined with left it untouched", () => {
+  const early = withAttribute(withOutside(trackWith("1", [0]), 5, true), "kind", 0, "van");
+  expect(timelineOf(join(early, trackWith("2", [10]), FRAMES), "kind")).toEqual([
+    { frame: 0, value: "van" },
+    { frame: 10, value: null },
+  ]);
+});

@@ -76,7 +76,7 @@ export function relabelled(track: Track, from: Label, to: Label): Track {
   const timelines = to.attributes.map(({ id, name, choices }) => {
     const twin = from.attributes.find((attribute) => attribute.name === name);
     const fits = ({ value }: Change) =>
-      typeof value === "string" ? choices.includes(value) : !choices.length;
+      value === null || (typeof value === "string" ? choices.includes(value) : !choices.length);
     const timeline = twin ? timelineOf(track, twin.id) : [];
     return [id, timeline.every(fits) ? timeline : []] as const;
   });

@@ -3,7 +3,7 @@ import { outsideChanges } from "./spans";
 import { timelineOf } from "./timeline";
 import type { Attribute, Change, Label, Track } from "./types";
 
-type Value = Change["value"];
+type Value = NonNullable<Change["value"]>;
 
 /** One of a track's timelines, whichever kind it is. */
 export interface Flag {

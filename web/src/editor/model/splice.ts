@@ -3,7 +3,7 @@ import { outsideFor, visibility, visibleSpans } from "./spans";
 import { changeAt, timelineOf } from "./timeline";
 import type { Box, Change, KeyFrame, Track } from "./types";
 
-type Rewrite = <T extends boolean | string>(pick: (track: Track) => Change<T>[]) => Change<T>[];
+type Rewrite = <T extends Change["value"]>(pick: (track: Track) => Change<T>[]) => Change<T>[];
 
 function rebuilt(track: Track, keys: KeyFrame[], visible: boolean[], ids: string[], rewrite: Rewrite): Track {
   const attributes = ids.map((id) => [id, rewrite((source) => timelineOf(source, id))] as const);
@@ -69,8 +69,9 @@ export function join(track: Track, other: Track, frames: number, preferred = tra
       if (!owner) return;
       const change = changeAt(pick(owner), frame);
       const held = merged.at(-1)?.value;
-      // A flag that one track set must not run on into the frames where the other left it untouched.
-      const value = change?.value ?? (held === true ? (false as typeof held & false) : undefined);
+      // A value that one track set must not run on into the frames where the other left it untouched.
+      const ended = held ? ((held === true ? false : null) as typeof held) : undefined;
+      const value = change?.value ?? ended;
       if (value !== undefined && (value !== held || change?.frame === frame)) merged.push({ frame, value });
     });
     return merged;

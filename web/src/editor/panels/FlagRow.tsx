@@ -26,7 +26,9 @@ export function FlagRow({ work, track, flag }: { work: Workspace; track: Track; 
           onClick={() => set(undefined)}
         />
       ) : (
-        <span class="muted since">{change ? `from ${change.frame}` : "untouched"}</span>
+        <span class="muted since">
+          {change && change.value !== null ? `from ${change.frame}` : "untouched"}
+        </span>
       )}
       {typeof flag.values[0] === "string" ? (
         <select

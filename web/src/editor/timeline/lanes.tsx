@@ -48,12 +48,14 @@ export function FlagLane({ flag: { changes }, frames }: { flag: Flag; frames: nu
     <svg class="lane" aria-hidden="true">
       {changes.map(({ frame, value }, i) => (
         <svg x={percent(frame, frames)} width={percent((changes[i + 1]?.frame ?? frames) - frame, frames)}>
-          <rect
-            class={value ? "set" : "unset"}
-            width="100%"
-            y={value ? 0 : "45%"}
-            height={value ? "100%" : "10%"}
-          />
+          {value !== null && (
+            <rect
+              class={value ? "set" : "unset"}
+              width="100%"
+              y={value ? 0 : "45%"}
+              height={value ? "100%" : "10%"}
+            />
+          )}
           {typeof value === "string" && (
             <text x={10} y="52%">
               {value}

@@ -18,7 +18,7 @@ export const describe: Script<"describe"> = {
     const done: Answer = { label: "Done", key: "Enter", primary: true, anytime: true, run: next };
     if (!attribute) return { title: `${work.name(track)} has no more attributes`, answers: [done] };
 
-    const held = changeAt(timelineOf(track, attribute.id), work.frame)?.value;
+    const held = changeAt(timelineOf(track, attribute.id), work.frame)?.value ?? undefined;
     const last = visibleSpans(track, work.job.frames).at(-1)?.last ?? 0;
     const choices = valuesOf(attribute).map((value, i): Answer => ({
       label: valueName(value),

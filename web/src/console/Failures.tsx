@@ -1,4 +1,4 @@
-import { day } from "../ui/words";
+import { formatDateTime } from "../ui/format";
 import { AsyncButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
@@ -24,7 +24,7 @@ export function Failures({ failures }: { failures: ReturnType<typeof useFailures
                 <div>
                   <div class="problem">{error}</div>
                   <div class="muted">
-                    {queue} of {subject}, {day(failed_at)}
+                    {queue} of {subject}, {formatDateTime(failed_at)}
                   </div>
                 </div>
                 <AsyncButton onClick={() => retry(id)}>Retry</AsyncButton>

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/preact-query";
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../api/client";
-import { day } from "../ui/words";
+import { formatDateTime } from "../ui/format";
 import { AsyncButton, DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
@@ -90,7 +90,7 @@ export function Team() {
               ))}
               {invitations.map(({ id, role, expires_at }) => (
                 <li key={id}>
-                  <span class="muted">Unused link, until {day(expires_at)}</span>
+                  <span class="muted">Unused link, until {formatDateTime(expires_at)}</span>
                   <span class="muted">{ROLES[role]}</span>
                   <AsyncButton variant="quiet danger" onClick={() => withdraw(id)}>
                     Withdraw

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { body } from "../api/client";
-import { day } from "../ui/words";
+import { formatDateTime } from "../ui/format";
 import { DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
@@ -47,7 +47,7 @@ export function Tokens() {
             {list.map(({ id, note, created_at }) => (
               <li key={id}>
                 <span>{note}</span>
-                <span class="muted">{day(created_at)}</span>
+                <span class="muted">{formatDateTime(created_at)}</span>
                 <DialogButton
                   button="Delete"
                   variant="quiet danger"

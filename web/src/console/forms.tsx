@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../api/client";
+import { errorMessage } from "../api/client";
 import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { Section } from "./layout";
@@ -68,7 +68,7 @@ export function AsyncButton({
     setState({ busy: true });
     onClick().then(
       () => setState({}),
-      (error) => setState({ problem: messageOf(error) }),
+      (error) => setState({ problem: errorMessage(error) }),
     );
   }
   return (

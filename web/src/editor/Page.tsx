@@ -5,17 +5,18 @@ import { Dialogs } from "./dialogs/Dialogs";
 import type { Editor } from "./editor";
 import { Header } from "./panels/Header";
 import { Inspector } from "./panels/Inspector";
-import { Question } from "./panels/Question";
+import { GuidePanel } from "./panels/GuidePanel";
 import { SharedFrames } from "./panels/SharedFrames";
-import { Transport } from "./panels/Transport";
+import { Toolbar } from "./panels/Toolbar";
 import { Stage } from "./stage/Stage";
-import { guardLeaving } from "./sync/leaving";
+import { guardLeaving } from "./sync/leaveGuard";
 import { Timeline } from "./timeline/Timeline";
 import "./page.css";
 import "./panels/side.css";
 
-const ONE_AT_A_TIME = ":is(aside, dialog, .bar) button";
+const NO_REPEAT_BUTTONS = ":is(aside, dialog, .bar) button";
 
+/** Installs the page's keyboard, focus and leave handlers. They last as long as the page. */
 function listen(editor: Editor): void {
   const stage = document.querySelector<HTMLElement>(".stage")!;
   const toStage = () => stage.focus({ focusVisible: false } as FocusOptions);
@@ -37,14 +38,14 @@ function listen(editor: Editor): void {
   });
   // The second click of a double click, or a held Enter, would land on a button that nobody has read yet.
   const ignoreRepeat = (event: Event) => {
-    if (!(event.target as Element).closest(ONE_AT_A_TIME)) return;
+    if (!(event.target as Element).closest(NO_REPEAT_BUTTONS)) return;
     event.preventDefault();
     event.stopPropagation();
   };
   addEventListener("click", (event) => event.detail > 1 && ignoreRepeat(event), true);
   addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && ignoreRepeat(event), true);
-  guardLeaving(() => editor.outcome.unfinished);
-  if (!editor.sheet.value) toStage();
+  guardLeaving(() => editor.lifecycle.unfinished);
+  if (!editor.dialog.value) toStage();
 }
 
 export function Page({ editor }: { editor: Editor }) {
@@ -56,13 +57,13 @@ export function Page({ editor }: { editor: Editor }) {
         <Stage editor={editor} />
         <div>
           <SharedFrames work={editor.work} />
-          <Transport editor={editor} />
+          <Toolbar editor={editor} />
         </div>
         <Timeline editor={editor} />
       </main>
       <aside>
         <Remarks editor={editor} />
-        <Question editor={editor} />
+        <GuidePanel editor={editor} />
         <Inspector editor={editor} />
       </aside>
       <Dialogs editor={editor} />

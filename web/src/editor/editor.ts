@@ -1,41 +1,49 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Api } from "../api/client";
-import type { Command } from "./commands/table";
-import { handIn } from "./crowd/finish";
+import { handIn } from "./crowd/handIn";
 import { Guide } from "./guide/guide";
 import type { Answer, Prompt } from "./guide/step";
 import type { Job } from "./model/types";
-import { closingPrompt } from "./panels/closing";
+import { lifecyclePrompt } from "./panels/lifecyclePrompt";
 import { PointerMachine } from "./pointer/machine";
 import { draftStore } from "./sync/draft";
 import { EarlierObjects } from "./sync/earlier";
-import { PathFeed } from "./sync/feed";
-import { Outcome } from "./sync/outcome";
-import { keepPreference } from "./sync/preference";
+import { PathPoller } from "./sync/pathPoller";
+import { JobLifecycle } from "./sync/lifecycle";
+import { persistPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
 import { jobServer } from "./sync/server";
 import { claimJob } from "./sync/tabs";
-import { keepHistory } from "./sync/undoing";
-import { Crops } from "./video/crops";
+import { persistHistory } from "./sync/historyStorage";
+import { CropCache } from "./video/crops";
 import type { Player } from "./video/player";
 import { Workspace } from "./workspace";
 
-const THANKS_TIME = 3000; // ms to read the thanks, before a market's assignment is handed in by itself
+const HAND_IN_DELAY_MS = 3000; // time to read the thanks before a market's assignment is handed in automatically
 
-type Action = Pick<Command, "framed" | "run">;
+/** What `Editor.run` takes. */
+export interface Action {
+  /** It acts on the current frame, so it waits for a seek to end. */
+  waitsForSeek?: boolean;
+  run(editor: Editor): void;
+}
 
-/** Wires one job's parts together. It lasts as long as the page: the next job is a new page. */
+/**
+ * Creates and connects the parts that edit one job. It lasts as long as the page: the next job is a new page.
+ */
 export class Editor {
   readonly work;
   readonly guide;
   readonly pointer;
   readonly saver;
-  readonly outcome;
+  readonly lifecycle;
   readonly crops;
-  readonly sheet = signal<"help" | "instructions" | "handBack" | "earnings" | "earlier" | null>(null);
+  readonly dialog = signal<"help" | "instructions" | "handBack" | "earnings" | "earlier" | null>(null);
   readonly showAnswer = signal(true);
-  readonly prompt = computed<Prompt | undefined>(() => closingPrompt(this) ?? this.guide.prompt.value);
-  /** Keys typed ahead of a seek, which keep their order. */
+  readonly prompt = computed<Prompt | undefined>(
+    () => lifecyclePrompt(this.lifecycle, this.saver, this.work) ?? this.guide.prompt.value,
+  );
+  /** Commands that were typed during a seek. They run in order when it ends. */
   private deferred = signal<Action[]>([]);
   private server;
   private earlierByLabel = new Map<string, EarlierObjects>();
@@ -48,30 +56,30 @@ export class Editor {
     const server = (this.server = jobServer(api, job.id));
     const work = (this.work = new Workspace(job, player));
     this.saver = new Saver(work, server, draftStore(job.id));
-    this.outcome = new Outcome(work, server, this.saver, new PathFeed(work, server, this.saver));
-    this.guide = new Guide(work, () => this.outcome.submit());
+    this.lifecycle = new JobLifecycle(work, server, this.saver, new PathPoller(work, server, this.saver));
+    this.guide = new Guide(work, () => this.lifecycle.submit());
     this.pointer = new PointerMachine(work, this.guide);
-    this.crops = new Crops(player.stills, job);
+    this.crops = new CropCache(player.frameCache, job);
 
-    keepPreference("keytrack.speed", player.speed);
-    if (job.place) keepPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
-    claimJob(job.id, () => this.outcome.yieldToOtherTab());
+    persistPreference("keytrack.speed", player.speed);
+    if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
+    claimJob(job.id, () => this.lifecycle.yieldToOtherTab());
     effect(() => {
-      const { finish } = this.outcome.job.value;
-      if (finish) setTimeout(() => handIn(finish), THANKS_TIME);
+      const { finish } = this.lifecycle.job.value;
+      if (finish) setTimeout(() => handIn(finish), HAND_IN_DELAY_MS);
     });
     effect(() => {
       const waiting = this.deferred.value;
-      if (!waiting.length || !(work.resting || player.playing.value)) return;
+      if (!waiting.length || !(work.isStill || player.playing.value)) return;
       this.deferred.value = [];
       untracked(() => waiting.forEach((command) => this.run(command)));
     });
   }
 
-  /** With a frame, the person has been sent to look at it, and the guide's questions wait for them. */
+  /** Restores the draft and the undo history, and starts the guide. With `frame`, shows that frame first. */
   async start(frame: number | null): Promise<void> {
     await this.saver.start();
-    keepHistory(this.work);
+    persistHistory(this.work);
     this.guide.start();
     if (frame !== null) this.guide.visit(frame);
   }
@@ -82,26 +90,28 @@ export class Editor {
     return this.earlierByLabel.get(label)!;
   }
 
-  /** Whether keys are waiting for a seek to end. */
-  get behind(): boolean {
+  /** Whether commands are waiting for a seek to end. */
+  get hasDeferred(): boolean {
     return this.deferred.value.length > 0;
   }
 
   run(command: Action): void {
-    const seeking = !this.work.resting && !this.player.playing.value;
-    if (this.behind || (command.framed && seeking)) {
+    const seeking = !this.work.isStill && !this.player.playing.value;
+    if (this.hasDeferred || (command.waitsForSeek && seeking)) {
       this.deferred.value = [...this.deferred.value, command];
     } else command.run(this);
   }
 
   answer(answer: Answer): void {
-    if (this.work.frozen.value) answer.run();
-    else if (this.behind && answer.anytime) this.run({ run: () => this.answerAfresh(answer.label) });
+    if (this.work.readOnly.value) answer.run();
+    else if (this.hasDeferred && answer.anytime) this.run({ run: () => this.answerByLabel(answer.label) });
     else this.guide.answer(answer);
   }
 
-  /** The edits that an answer waited for have made a new prompt, which knows of them. */
-  private answerAfresh(label: string): void {
+  /**
+   * Runs a deferred answer from the current prompt, since the edits before it have made the old one stale.
+   */
+  private answerByLabel(label: string): void {
     const answer = this.prompt.value?.answers.find((one) => one.label === label);
     if (answer) this.answer(answer);
   }

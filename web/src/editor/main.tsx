@@ -1,7 +1,7 @@
 import "../ui/theme.css";
 import { effect, signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
-import { type Api, messageOf } from "../api/client";
+import { type Api, errorMessage } from "../api/client";
 import { storage } from "../api/storage";
 import { Earnings } from "./crowd/Earnings";
 import { Preview } from "./crowd/Preview";
@@ -9,8 +9,8 @@ import { SignIn } from "./dialogs/SignIn";
 import { Editor } from "./editor";
 import type { Job } from "./model/types";
 import { Page } from "./Page";
-import { address, followAddress, forget } from "./sync/address";
-import { previewOf, question, signIn, takeJob } from "./sync/entry";
+import { address, followAddress, removeFromAddress } from "./sync/address";
+import { previewOf, signInPrompt, signIn, takeJob } from "./sync/session";
 import { Player } from "./video/player";
 import "./crowd/crowd.css";
 
@@ -19,10 +19,10 @@ const LAST_INSTRUCTIONS = "keytrack.instructions";
 const content = signal<ComponentChild>(<Opening />);
 
 function Opening() {
-  return question.value ? null : <p class="message muted">Opening…</p>;
+  return signInPrompt.value ? null : <p class="message muted">Opening…</p>;
 }
 
-function tell(title: string, text: string, api?: Api): void {
+function showMessage(title: string, text: string, api?: Api): void {
   content.value = (
     <main class="message card">
       <h1>{title}</h1>
@@ -33,18 +33,18 @@ function tell(title: string, text: string, api?: Api): void {
   );
 }
 
-const fail = (error: unknown, api?: Api) => tell("The job cannot be opened", messageOf(error), api);
+const fail = (error: unknown, api?: Api) => showMessage("The job cannot be opened", errorMessage(error), api);
 
 /** A worker is shown the instructions once, and again when they change. */
 function instructionsAreNew(job: Job): boolean {
-  const brief = JSON.stringify([
+  const fingerprint = JSON.stringify([
     job.instructions,
     job.examples.map(({ caption }) => caption),
     job.labels,
     job.scope,
   ]);
-  const seen = storage.get(LAST_INSTRUCTIONS) === brief;
-  storage.set(LAST_INSTRUCTIONS, brief);
+  const seen = storage.get(LAST_INSTRUCTIONS) === fingerprint;
+  storage.set(LAST_INSTRUCTIONS, fingerprint);
   return !seen;
 }
 
@@ -54,17 +54,17 @@ async function edit(api: Api): Promise<void> {
     const advice = address.listing
       ? "Please return this task on the market."
       : "Thank you. More may come later.";
-    return tell("No jobs are left", advice, api);
+    return showMessage("No jobs are left", advice, api);
   }
   const player = await Player.open(await api.blob(job.media_url), job.rate, job.frames);
   const editor = new Editor(api, job, player);
   if (!job.place && !job.answer && job.state === "leased" && instructionsAreNew(job)) {
-    editor.sheet.value = "instructions";
+    editor.dialog.value = "instructions";
   }
   content.value = <Page editor={editor} />;
   effect(() => void (player.failure.value && fail(player.failure.value)));
   await editor.start(address.frame);
-  if (address.frame !== null) forget("frame");
+  if (address.frame !== null) removeFromAddress("frame");
 }
 
 async function open(): Promise<void> {

@@ -57,7 +57,7 @@ class FakePlayhead implements Playhead {
 }
 
 /** An editor with no page and no server. A stage pixel is a source pixel. */
-export function bench(job: Partial<Job> = {}) {
+export function testEditor(job: Partial<Job> = {}) {
   const playhead = new FakePlayhead();
   const work = new Workspace({ ...JOB, ...job }, playhead);
   const submissions: (readonly Track[])[] = [];
@@ -75,7 +75,7 @@ export function bench(job: Partial<Job> = {}) {
       }
       playhead.arrive();
     },
-    /** The tracker answers for every track, with boxes that stand still. */
+    /** Delivers a complete path for every track, with `BOX` on every frame. */
     deliver(suggestions: Record<string, Suggestion[]> = {}) {
       const tracks = work.tracks.value;
       const boxes = Array.from({ length: work.job.frames }, () => [...BOX, 1] as [...Box, number]);

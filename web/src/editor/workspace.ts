@@ -1,72 +1,76 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Step } from "./guide/step";
-import type { Sighting } from "./model/course";
+import type { DisplayBox } from "./model/displayPath";
 import { History } from "./model/history";
 import { Paths } from "./model/paths";
-import { Roster } from "./model/roster";
-import { sharedSpans } from "./model/shared";
+import { TrackNumbers } from "./model/trackNumbers";
+import { sharedSpans } from "./model/sharedFrames";
 import type { Job, Label, Track } from "./model/types";
 import { View } from "./stage/view";
 import type { Playhead } from "./video/playhead";
 
-const MOST_TRACKS = 500; // the server's limit for a job
+const MAX_TRACKS = 500; // the server's limit for a job
 
-/** Everything that undo brings back. */
+/** The state that undo restores. `selected`, `locked` and `hidden` hold track ids. */
 export interface State {
   tracks: readonly Track[];
-  /** The guide's questions, the current one first. */
-  agenda: readonly Step[];
+  /** The guide's remaining steps, the current one first. */
+  steps: readonly Step[];
   selected: string | null;
   locked: readonly string[];
   hidden: readonly string[];
 }
 
-/** A question that an edit waits for. The person may also cancel. */
+/** A dialog that must be answered before an edit is made. It can also be cancelled. */
 export interface Choice {
   title: string;
   text: string;
   options: { label: string; run(): void }[];
 }
 
-/** One job as a person is editing it. It knows neither the page nor the server. */
+/**
+ * The editor's store: one job's tracks, selection and undo history. It uses neither the DOM nor the server.
+ */
 export class Workspace {
   readonly state;
   readonly tracks = computed(() => this.state.value.tracks);
-  readonly agenda = computed(() => this.state.value.agenda);
+  readonly steps = computed(() => this.state.value.steps);
   readonly locked = computed(() => this.state.value.locked);
   readonly hidden = computed(() => this.state.value.hidden);
   readonly selected = computed(() => this.track(this.state.value.selected));
   readonly history = new History<State>();
 
-  /** The ids of carried-over tracks that have been put on the agenda, and so are not offered again. */
+  /** The ids of carried-over tracks that the guide has queued, so that none is offered twice. */
   readonly offered = new Set<string>();
   readonly guided;
-  readonly frozen;
+  /** No edits are taken: the job is being submitted, or is no longer this tab's to change. */
+  readonly readOnly;
   /** The segment is finished already, and this job is to replace that work. */
   readonly correcting;
   readonly shared = computed(() => sharedSpans(this.job, this.correcting.value));
   readonly tool = signal<"draw" | "join" | null>(null);
   readonly dimOthers = signal(false);
+  /** A message over the video, which goes away after a few seconds. */
   readonly notice = signal<{ text: string } | null>(null);
-  /** Unlike a notice, it stays until the person dismisses it or submits. */
+  /** A message in the side panel, which stays until the person dismisses it or submits. */
   readonly remark = signal<string | null>(null);
   readonly choice = signal<Choice | null>(null);
   readonly paths;
-  readonly roster;
+  readonly trackNumbers;
   readonly view;
   readonly lastFrame;
-  private acting = false;
+  private editing = false;
 
   constructor(
     readonly job: Job,
     readonly playhead: Playhead,
   ) {
-    this.state = signal<State>({ tracks: job.tracks, agenda: [], selected: null, locked: [], hidden: [] });
+    this.state = signal<State>({ tracks: job.tracks, steps: [], selected: null, locked: [], hidden: [] });
     this.guided = signal(job.schedule.mode !== "free");
-    this.frozen = signal(job.state !== "leased");
+    this.readOnly = signal(job.state !== "leased");
     this.correcting = signal(!!job.place?.finished);
     this.paths = new Paths(job.frames);
-    this.roster = new Roster([...job.tracks, ...job.carry_over].map((track) => track.id));
+    this.trackNumbers = new TrackNumbers([...job.tracks, ...job.carry_over].map((track) => track.id));
     this.view = new View(job);
     this.lastFrame = job.frames - 1;
   }
@@ -75,8 +79,8 @@ export class Workspace {
     return this.playhead.frame.value;
   }
 
-  /** Whether the picture is still, so that a person can have judged it. */
-  get resting(): boolean {
+  /** Whether the video is neither playing nor seeking. */
+  get isStill(): boolean {
     return !this.playhead.playing.value && this.playhead.destination.value === this.frame;
   }
 
@@ -91,18 +95,19 @@ export class Workspace {
   }
 
   name(track: Track): string {
-    return `${this.label(track).name} ${this.roster.number(track.id)}`;
+    return `${this.label(track).name} ${this.trackNumbers.number(track.id)}`;
   }
 
-  sighting(track: Track): Sighting | undefined {
-    return this.paths.course(track)[this.frame];
+  /** The track's box on the current frame, or undefined if it is outside there. */
+  displayBox(track: Track): DisplayBox | undefined {
+    return this.paths.displayPath(track)[this.frame];
   }
 
   editable(track: Track): boolean {
-    return !this.frozen.value && !this.locked.value.includes(track.id);
+    return !this.readOnly.value && !this.locked.value.includes(track.id);
   }
 
-  say(text: string): void {
+  showNotice(text: string): void {
     this.notice.value = { text };
   }
 
@@ -121,27 +126,30 @@ export class Workspace {
     this.set({ tracks: this.tracks.value.filter(({ id }) => id !== track.id) });
   }
 
-  /** Runs `change` as one undo step. Every edit passes here, so frozen work and locked tracks stay as they are. */
-  act(change: () => void, series?: string): void {
-    if (this.frozen.value) return;
-    if (this.acting) return change();
+  /**
+   * Runs `change` as one undo step, and reverts it if it touches a locked track or exceeds the track limit.
+   * Does nothing while read-only. Consecutive edits with the same `series` are undone together.
+   */
+  edit(change: () => void, series?: string): void {
+    if (this.readOnly.value) return;
+    if (this.editing) return change();
     batch(() => {
       const [before, frame] = [this.state.value, this.frame];
-      this.acting = true;
+      this.editing = true;
       try {
         change();
       } finally {
-        this.acting = false;
+        this.editing = false;
       }
       const after = this.state.value;
       const locked = before.tracks.find((track) => !this.editable(track) && !after.tracks.includes(track));
-      if (locked || after.tracks.length > MOST_TRACKS) {
+      if (locked || after.tracks.length > MAX_TRACKS) {
         this.state.value = before;
         this.playhead.seek(frame);
-        this.say(
+        this.showNotice(
           locked
             ? `${this.name(locked)} is locked. Press L to unlock it.`
-            : `A job holds at most ${MOST_TRACKS} objects.`,
+            : `A job holds at most ${MAX_TRACKS} objects.`,
         );
       } else if (after !== before) {
         this.history.record({ before, after, frame, series });

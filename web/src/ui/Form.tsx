@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../api/client";
+import { errorMessage } from "../api/client";
 
 interface Props {
   /** The submit button's text. */
@@ -22,7 +22,7 @@ export function Form({ action, onSubmit, onCancel, children }: Props) {
     try {
       await onSubmit((name) => String(data.get(name) ?? ""));
     } catch (error) {
-      setProblem(messageOf(error));
+      setProblem(errorMessage(error));
     } finally {
       setBusy(false);
     }

@@ -1,5 +1,5 @@
 import { body, type Schemas } from "../../api/client";
-import { day, formatMoney } from "../../ui/words";
+import { formatDateTime, formatMoney } from "../../ui/format";
 import { DialogButton } from "../forms";
 import { Loaded } from "../Loaded";
 import { MoneyField, centsIn } from "../money/MoneyField";
@@ -53,7 +53,7 @@ function PaidJobs({ project, worker }: Omit<Props, "onDone">) {
       <select name="job" required>
         {paid?.map((job) => (
           <option value={job.id}>
-            {job.video_name} from frame {job.first_frame}, {day(job.active_at)}
+            {job.video_name} from frame {job.first_frame}, {formatDateTime(job.active_at)}
           </option>
         ))}
       </select>

@@ -1,4 +1,4 @@
-import { count } from "../../ui/words";
+import { pluralize } from "../../ui/format";
 import { NumberField, SettingsForm } from "../forms";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
@@ -38,7 +38,7 @@ export function Gold({ project, change }: ProjectProps) {
                       {gold.most_failed
                         .map(
                           ({ label, number, failures }) =>
-                            `${nameOf(label)} ${number} (${count(failures, "time")})`,
+                            `${nameOf(label)} ${number} (${pluralize(failures, "time")})`,
                         )
                         .join(", ")}
                     </td>

@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { count, day, formatMoney } from "../../ui/words";
+import { pluralize, formatDateTime, formatMoney } from "../../ui/format";
 import { Figures, Section } from "../layout";
 import { Problem } from "../Loaded";
 import { inProject } from "../params";
@@ -26,7 +26,7 @@ export function Overview({ projectId }: { projectId: string }) {
           "On offer": status.on_offer,
           "In work": status.in_work,
           "Last 24 hours": status.finished_last_day,
-          "Projected finish": status.finish_at && day(status.finish_at),
+          "Projected finish": status.finish_at && formatDateTime(status.finish_at),
         }}
       />
       {(spent > 0 || status.free_cents !== null) && (
@@ -58,7 +58,7 @@ type Forecast = Omit<Schemas["Forecast"], "range_cents"> & { range_cents: number
 function explain(forecast: Forecast, money: (cents: number) => string | null): string {
   const { jobs, segment_cents, range_cents, covered_segments } = forecast;
   return [
-    `Going by ${count(jobs, "job")}, a segment costs ${money(segment_cents)}.`,
+    `Going by ${pluralize(jobs, "job")}, a segment costs ${money(segment_cents)}.`,
     range_cents && `The total is likely between ${range_cents.map(money).join(" and ")}.`,
     covered_segments !== null &&
       `The budget covers ${covered_segments.toLocaleString("en")} of the unfinished segments.`,

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/words";
+import { formatMoney } from "../../ui/format";
 import { DialogButton } from "../forms";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";

@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { AsyncButton, DialogButton } from "../forms";
 import { Section } from "../layout";
 import { refetch, useApiQuery } from "../queries";
@@ -24,7 +24,8 @@ export function Decisions({ projectId, money }: MoneyProps) {
         {payments.map(({ id, worker, share, cents, state, error, created_at }) => (
           <li key={id}>
             <div>
-              {money(cents)} {SHARES[share]} for {worker} <span class="muted">{day(created_at)}</span>
+              {money(cents)} {SHARES[share]} for {worker}{" "}
+              <span class="muted">{formatDateTime(created_at)}</span>
               <div class="working">{error ?? "Released by itself after seven days."}</div>
             </div>
             {state === "held" && (

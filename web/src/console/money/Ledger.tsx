@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
 import { useApiQuery } from "../queries";
@@ -31,7 +31,7 @@ export function Ledger({ projectId, money }: MoneyProps) {
             <Table headings={["When", "Worker", "For", "Became", "Amount", "Fee"]}>
               {list.slice(0, PAGE).map((line) => (
                 <tr>
-                  <td>{day(line.at)}</td>
+                  <td>{formatDateTime(line.at)}</td>
                   <td class="text">{line.worker}</td>
                   <td>{SHARES[line.share]}</td>
                   <td>{line.event}</td>

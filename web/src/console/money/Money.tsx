@@ -1,4 +1,4 @@
-import { formatMoney } from "../../ui/words";
+import { formatMoney } from "../../ui/format";
 import { useCrowd } from "../crowd/Overview";
 import { Figures, Section } from "../layout";
 import type { ProjectProps } from "../project/types";

@@ -1,4 +1,4 @@
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { AsyncButton, DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -38,11 +38,11 @@ export function Payouts({ projectId, money }: MoneyProps) {
             {list.map(({ id, cents, created_at, paid_at }) => (
               <li key={id}>
                 <span>
-                  {money(cents)} <span class="muted">{day(created_at)}</span>
+                  {money(cents)} <span class="muted">{formatDateTime(created_at)}</span>
                 </span>
                 <AsyncButton onClick={() => download(id)}>Download CSV</AsyncButton>
                 {paid_at ? (
-                  <span class="finished">Paid {day(paid_at)}</span>
+                  <span class="finished">Paid {formatDateTime(paid_at)}</span>
                 ) : (
                   <DialogButton
                     button="Mark as paid"

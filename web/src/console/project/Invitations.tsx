@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { body } from "../../api/client";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -51,7 +51,11 @@ export function Invitations({ projectId }: { projectId: string }) {
               <li key={id}>
                 <span>{note}</span>
                 <span class="muted">
-                  {revoked ? "Revoked" : closed ? "Closed to newcomers by a block" : day(created_at)}
+                  {revoked
+                    ? "Revoked"
+                    : closed
+                      ? "Closed to newcomers by a block"
+                      : formatDateTime(created_at)}
                 </span>
                 {!revoked && (
                   <DialogButton

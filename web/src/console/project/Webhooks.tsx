@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -79,7 +79,7 @@ function LatestDelivery({ delivery }: { delivery?: Schemas["DeliveryView"] }) {
   const { type, created_at, delivered_at, error } = delivery;
   return (
     <div class={error ? "problem" : "muted"}>
-      {type}, {day(created_at)}: {error ?? (delivered_at ? "delivered" : "on its way")}
+      {type}, {formatDateTime(created_at)}: {error ?? (delivered_at ? "delivered" : "on its way")}
     </div>
   );
 }

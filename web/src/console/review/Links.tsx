@@ -1,4 +1,4 @@
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import type { ReviewStore } from "./store";
 import type { Link } from "./types";
 
@@ -22,7 +22,7 @@ export function Links({ store }: { store: ReviewStore }) {
           <button class="quiet item" onClick={() => show(link)}>
             {describe(link)}
             <small class="muted">
-              {link.by} · {day(link.created_at)}
+              {link.by} · {formatDateTime(link.created_at)}
             </small>
           </button>
           <button

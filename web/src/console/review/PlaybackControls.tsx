@@ -32,7 +32,7 @@ export function PlaybackControls({ store }: { store: ReviewStore }) {
         <FrameField playhead={videoPlayer} />
         <span class="muted">/ {lastFrameOf(outline.value)}</span>
       </label>
-      {button("closeIn", "zoomIn")}
+      {button("zoomToBox", "zoomIn")}
       {button("fit", "fit")}
     </div>
   );

@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { body } from "../../api/client";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { DialogButton } from "../forms";
 import { Problem } from "../Loaded";
 import { inSegment } from "../params";
@@ -92,7 +92,7 @@ export function Segment({ store, number }: { store: ReviewStore; number: number 
         <label
           key={version.id}
           class="line version"
-          title={`Draw this version, of ${day(version.created_at)}`}
+          title={`Draw this version, of ${formatDateTime(version.created_at)}`}
         >
           <input
             type="checkbox"

@@ -1,7 +1,7 @@
 import { effect, untracked, useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Point } from "../../editor/model/boxes";
-import { fitToStage, placePicture, zoomByWheel } from "../../editor/stage/mounting";
+import { fitToStage, placePicture, zoomByWheel } from "../../editor/stage/layout";
 import "../../editor/stage/stage.css";
 import type { ReviewStore } from "./store";
 import { segmentAt } from "./outline";
@@ -55,7 +55,7 @@ export function Stage({ store }: { store: ReviewStore }) {
   }
 
   return (
-    <div class="theatre">
+    <div class="viewport">
       <div
         ref={stage}
         class="stage"

@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { colourOf } from "../../editor/model/roster";
+import { colourOf } from "../../editor/model/trackNumbers";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import type { ReviewStore } from "./store";

@@ -1,7 +1,7 @@
 import { area, type Point } from "../../editor/model/boxes";
-import { colourOf } from "../../editor/model/roster";
+import { colourOf } from "../../editor/model/trackNumbers";
 import type { Box } from "../../editor/model/types";
-import { MOST_NAMED, Pen } from "../../editor/stage/pen";
+import { MAX_TAGGED_BOXES, OverlayPainter } from "../../editor/stage/painter";
 import type { ReviewStore } from "./store";
 import type { ShownTrack, Track } from "./types";
 
@@ -28,10 +28,10 @@ function caption(store: ReviewStore, track: ShownTrack, frame: number): string {
 /** Draws everything that lies over the picture. It reads signals, so an effect keeps it current. */
 export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2D): void {
   const { view, videoPlayer } = store;
-  const pen = new Pen(context, view.stage.value);
+  const painter = new OverlayPainter(context, view.stage.value);
   const frame = videoPlayer.clip.value?.player.frame.value;
   if (frame === undefined) return;
-  for (const region of store.video.ignore_regions) pen.ignored(view.toStage(region));
+  for (const region of store.video.ignore_regions) painter.ignored(view.toStage(region));
 
   const [selected, doubt] = [store.selected.value, store.queue.current.value];
   const highlighted = ({ id }: Track) => id === selected || (doubt?.track === selected && id === doubt.other);
@@ -39,21 +39,21 @@ export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2
   const faded = shown.some(highlighted) && !store.joining.value ? FADED : 1;
   for (const track of shown.sort((a, b) => Number(highlighted(a)) - Number(highlighted(b)))) {
     const bold = highlighted(track);
-    const look = {
+    const boxStyle = {
       colour: colourOf(track.id),
       alpha: bold ? 1 : faded,
       bold,
       crossed: !!stateOn(track.occluded, frame),
     };
     const box = view.toStage(boxOn(track, frame)!);
-    pen.box(box, look);
-    if (bold || shown.length <= MOST_NAMED) pen.tag(box, caption(store, track, frame), look);
+    painter.box(box, boxStyle);
+    if (bold || shown.length <= MAX_TAGGED_BOXES) painter.tag(box, caption(store, track, frame), boxStyle);
   }
 
   const compared = store.compared.value;
   for (const track of compared?.tracks ?? []) {
     const box = boxOn(track, videoPlayer.frame.value - compared!.first);
-    if (box) pen.box(view.toStage(box), { colour: "#ffffff", dashed: true });
+    if (box) painter.box(view.toStage(box), { colour: "#ffffff", dashed: true });
   }
 }
 

@@ -77,12 +77,12 @@ export const COMMANDS = {
   previousSegment: segmentCommand("Previous segment", "E", -1),
   faster: speedCommand("Play faster", "]", 1),
   slower: speedCommand("Play slower", "[", -1),
-  closeIn: {
+  zoomToBox: {
     name: "Zoom to the track",
     keys: ["Z"],
     run({ track, videoPlayer, view }) {
       const box = track.value && boxOn(track.value, videoPlayer.clip.value!.player.frame.value);
-      if (box) view.closeIn(box);
+      if (box) view.zoomToBox(box);
     },
   },
   fit: { name: "Show the whole picture", keys: ["0"], run: ({ view }) => (view.zoom.value = 1) },

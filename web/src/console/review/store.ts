@@ -1,5 +1,5 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
-import { body, messageOf } from "../../api/client";
+import { body, errorMessage } from "../../api/client";
 import { View } from "../../editor/stage/view";
 import { inVideo } from "../params";
 import { refetch } from "../queries";
@@ -46,7 +46,7 @@ export class ReviewStore {
     this.queue = new Queue(video.id);
   }
 
-  readonly fail = (error: unknown) => void (this.problem.value = messageOf(error));
+  readonly fail = (error: unknown) => void (this.problem.value = errorMessage(error));
 
   name({ id, label }: ShownTrack): string {
     return `${this.project.labels.find((each) => each.id === label)?.name ?? label} ${id}`;

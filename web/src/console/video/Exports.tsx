@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { Form } from "../../ui/Form";
-import { day } from "../../ui/words";
+import { formatDateTime } from "../../ui/format";
 import { AsyncButton, NumberField } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -150,7 +150,7 @@ function Row({ view, title }: { view: Export; title: string }) {
   return (
     <li>
       <div>
-        <strong>{view.file_name ?? day(view.created_at)}</strong>{" "}
+        <strong>{view.file_name ?? formatDateTime(view.created_at)}</strong>{" "}
         <span class="muted">{details.filter(Boolean).join(", ")}</span>
         {view.error && <p class="problem">{view.error}</p>}
         {gaps.length > 0 && (

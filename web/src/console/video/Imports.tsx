@@ -1,6 +1,6 @@
 import { useRef } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
-import { count } from "../../ui/words";
+import { pluralize } from "../../ui/format";
 import { AsyncButton, DialogButton, NumberField } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -131,7 +131,7 @@ function Row({ view }: { view: Import }) {
   const remove = () => withdraw(view).then(() => refetch(IMPORTS));
   const holdsWork = view.state !== "reading" && view.use !== "start" && view.segments > 0;
   const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
-  const details = Object.entries(amounts).map(([noun, amount]) => count(amount, noun));
+  const details = Object.entries(amounts).map(([noun, amount]) => pluralize(amount, noun));
   return (
     <li>
       <div>
@@ -143,12 +143,12 @@ function Row({ view }: { view: Import }) {
       {holdsWork ? (
         <DialogButton button="Withdraw" title={`Withdraw ${view.name}?`} action="Withdraw" onSubmit={remove}>
           <p>
-            The work that it brought to {count(view.segments, "segment")} leaves the result
+            The work that it brought to {pluralize(view.segments, "segment")} leaves the result
             {view.use === "gold" && ", and its gold is retired"}. Earlier work counts again, and segments that
             have none are open again.
           </p>
           {view.corrected_segments > 0 && (
-            <p>People’s later work on {count(view.corrected_segments, "segment")} stays.</p>
+            <p>People’s later work on {pluralize(view.corrected_segments, "segment")} stays.</p>
           )}
         </DialogButton>
       ) : (

@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api/client";
-import { count } from "../../ui/words";
+import { pluralize } from "../../ui/format";
 
 type Video = Pick<
   Schemas["VideoView"],
@@ -20,7 +20,7 @@ export function Progress({ video }: { video: Video }) {
   const [text, share] =
     video.state === "ready"
       ? [
-          `${video.finished_segments} of ${count(wanted, "segment")} finished${others}`,
+          `${video.finished_segments} of ${pluralize(wanted, "segment")} finished${others}`,
           video.finished_segments / (wanted || 1),
         ]
       : [video.state === "queued" ? "Waiting to be cut" : "Cutting", video.progress];

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { messageOf, type Schemas } from "../../api/client";
+import { errorMessage, type Schemas } from "../../api/client";
 import { useMediaUrl } from "../../api/useMediaUrl";
-import { formatMoney } from "../../ui/words";
+import { formatMoney } from "../../ui/format";
 import { AsyncButton } from "../forms";
 import { Problem } from "../Loaded";
 import { inSegment } from "../params";
@@ -98,7 +98,7 @@ function UseSelect({ segment, onChange }: Props) {
           choose(event.currentTarget.value)
             .then(
               () => setProblem(""),
-              (error) => setProblem(messageOf(error)),
+              (error) => setProblem(errorMessage(error)),
             )
             .finally(onChange)
         }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/preact-query";
 import { body, type Schemas } from "../../api/client";
-import { count } from "../../ui/words";
+import { pluralize } from "../../ui/format";
 import { useCrowd } from "../crowd/Overview";
 import { Publishing } from "../crowd/Publishing";
 import { DeleteButton } from "../DeleteButton";
@@ -52,7 +52,7 @@ export function VideoPage({ id }: { id: string }) {
             </h1>
             {video.width > 0 && (
               <span class="muted">
-                {video.width} × {video.height}, {count(video.frames, "frame")}
+                {video.width} × {video.height}, {pluralize(video.frames, "frame")}
               </span>
             )}
           </div>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { keyName } from "./keystrokes";
-import { COMMANDS } from "./table";
+import { COMMANDS } from "./shortcuts";
 
 test.each([
   [{ key: "f", code: "KeyF" }, "F"],

@@ -3,7 +3,7 @@ import type { Point } from "../model/boxes";
 import { stepBy } from "../video/playhead";
 import { belongsToPage, keyName } from "./keystrokes";
 import { selectNext } from "./navigation";
-import { COMMANDS } from "./table";
+import { COMMANDS } from "./shortcuts";
 import { nudge } from "./tracks";
 
 const ARROWS: Record<string, Point> = {
@@ -22,19 +22,19 @@ function arrow(editor: Editor, event: KeyboardEvent, { x, y }: Point): void {
   if (event.altKey)
     return work.view.pin(work.view.toSource({ x: middle.x + x * PAN, y: middle.y + y * PAN }), middle);
   // A held key would pile up behind a slow seek, and go on after it is let go.
-  if (event.repeat && editor.behind) return;
+  if (event.repeat && editor.hasDeferred) return;
   editor.run({
-    framed: !!work.selected.value,
+    waitsForSeek: !!work.selected.value,
     run() {
       const selected = work.selected.value;
-      if (selected && work.sighting(selected) && work.editable(selected)) {
-        if (work.resting) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
+      if (selected && work.displayBox(selected) && work.editable(selected)) {
+        if (work.isStill) nudge(work, selected, { x: x * far, y: y * far }, event.ctrlKey || event.metaKey);
       } else if (x) stepBy(work.playhead, x * far);
     },
   });
 }
 
-/** The guide's answers come first, then the shortcuts. Returns whether the key was used. */
+/** Runs the guide's answer for a key, or else its shortcut. Returns whether the key was used. */
 export function handleKey(editor: Editor, event: KeyboardEvent): boolean {
   const name = keyName(event);
   if (belongsToPage(event, name)) return false;

@@ -1,6 +1,9 @@
 type Keystroke = Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "metaKey" | "altKey" | "shiftKey">;
 
-/** Such as "Ctrl+Shift+Z". On a layout without Latin letters or plain digits, a key is known by its place. */
+/**
+ * Names a keystroke, such as "Ctrl+Shift+Z". On a layout without Latin letters or unshifted digits, the key's
+ * physical position gives the name.
+ */
 export function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Keystroke): string {
   const place = /^(?:Key|Digit)(.)$/.exec(code)?.[1];
   const byPlace = /[^ -~]/.test(key) || (code.startsWith("Digit") && !shiftKey);
@@ -11,7 +14,10 @@ export function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }: Keyst
     .join("+");
 }
 
-/** Fields keep their keys, and a focused button keeps those that press it. */
+/**
+ * Whether to leave a key to the browser: any key in a field or dialog, and Enter or Space on a button or
+ * link.
+ */
 export function belongsToPage(event: KeyboardEvent, name: string): boolean {
   const target = event.target as Element;
   if (document.querySelector("dialog[open]") || target.closest("input, select, textarea")) return true;

@@ -13,7 +13,7 @@ export function togglePlay(work: Workspace): void {
   }
 }
 
-/** The selected track's next key frame, or with none selected, any track's. */
+/** Seeks to the selected track's next key frame in a direction, or with none selected, to any track's. */
 export function seekKey(work: Workspace, direction: Direction): void {
   const { playhead } = work;
   const from = intendedFrame(playhead);
@@ -28,13 +28,13 @@ export function seekKey(work: Workspace, direction: Direction): void {
 export function goTo(work: Workspace, guide: Guide, track: Track): void {
   guide.select(track);
   const first = visibleSpans(track, work.job.frames)[0]?.first;
-  if (!work.sighting(track) && first !== undefined) work.playhead.seek(first);
+  if (!work.displayBox(track) && first !== undefined) work.playhead.seek(first);
 }
 
-/** Returns false past the last object on this frame, so that Tab can move the focus on. */
+/** Selects the next object on this frame. Returns false after the last, so that Tab can move the focus on. */
 export function selectNext(work: Workspace, guide: Guide, direction: Direction): boolean {
   const here = work.tracks.value.filter(
-    (track) => work.sighting(track) && !work.hidden.value.includes(track.id),
+    (track) => work.displayBox(track) && !work.hidden.value.includes(track.id),
   );
   const index = here.findIndex((track) => track === work.selected.value);
   const next = index < 0 && direction < 0 ? undefined : here[index + direction];
@@ -43,20 +43,20 @@ export function selectNext(work: Workspace, guide: Guide, direction: Direction):
 }
 
 export function undo(work: Workspace): void {
-  const act = !work.frozen.value && work.history.undo();
-  if (!act) return;
+  const entry = !work.readOnly.value && work.history.undo();
+  if (!entry) return;
   batch(() => {
-    work.state.value = act.before;
-    work.playhead.seek(act.frame);
+    work.state.value = entry.before;
+    work.playhead.seek(entry.frame);
   });
 }
 
 export function redo(work: Workspace, guide: Guide): void {
-  const act = !work.frozen.value && work.history.redo();
-  if (!act) return;
+  const entry = !work.readOnly.value && work.history.redo();
+  if (!entry) return;
   batch(() => {
-    work.state.value = act.after;
-    work.playhead.seek(act.frame);
-    if (act.after.agenda !== act.before.agenda) guide.enter();
+    work.state.value = entry.after;
+    work.playhead.seek(entry.frame);
+    if (entry.after.steps !== entry.before.steps) guide.enter();
   });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { visibleSpans } from "../model/spans";
 import type { Box, Label } from "../model/types";
-import { bench, BOX, trackWith } from "../testing";
+import { testEditor, BOX, trackWith } from "../testing";
 import { undo } from "./navigation";
 import { joinWith, relabel } from "./tracks";
 
@@ -15,7 +15,7 @@ test.each([
 ])(
   "joining objects that are visible together asks, and takes the keys of number %i alone",
   (option, keys) => {
-    const { work } = bench({ tracks: [near, far] });
+    const { work } = testEditor({ tracks: [near, far] });
     work.set({ selected: "1" });
     joinWith(work, far);
     expect(work.tracks.value).toEqual([near, far]);
@@ -31,7 +31,7 @@ test.each([
 
 test("objects that are never visible together are joined without a question", () => {
   const later = trackWith("2", [50]);
-  const { work } = bench({ tracks: [near, later] });
+  const { work } = testEditor({ tracks: [near, later] });
   work.set({ selected: "1" });
   joinWith(work, later);
   expect([work.choice.value, work.tracks.value.length]).toEqual([null, 1]);
@@ -45,11 +45,11 @@ const set = [{ frame: 0, value: true }];
 test.each(["inspector", "guide"])(
   "a new label from the %s names the values that would go, and asks",
   (from) => {
-    const { work, guide, press } = bench({ labels: [car, bus] });
+    const { work, guide, press } = testEditor({ labels: [car, bus] });
     guide.start();
     guide.drawn(BOX);
     const track = { ...work.tracks.value[0]!, attributes: { Parked: set, Lit: set } };
-    work.act(() => work.put(track));
+    work.edit(() => work.put(track));
     if (from === "guide") press("2");
     else relabel(work, track, bus);
     expect([work.tracks.value, guide.step.value.kind]).toEqual([[track], "label"]);
@@ -63,7 +63,7 @@ test.each(["inspector", "guide"])(
 );
 
 test("a new label that loses nothing is one undo step, with no question", () => {
-  const { work, guide, press } = bench({ labels: [car, bus] });
+  const { work, guide, press } = testEditor({ labels: [car, bus] });
   guide.start();
   guide.drawn(BOX);
   press("2");
@@ -76,7 +76,7 @@ test("a new label that loses nothing is one undo step, with no question", () => 
 
 test("a new label for an object that continues an earlier one says what becomes of its id", () => {
   const track = trackWith("1", [0], { continues: { job: "before", track: "1" } });
-  const { work } = bench({ labels: [car, bus], tracks: [track] });
+  const { work } = testEditor({ labels: [car, bus], tracks: [track] });
   relabel(work, track, bus);
   expect(work.choice.value!.text).toContain("share an id only while their labels match");
   work.choice.value!.options[0]!.run();

@@ -1,4 +1,4 @@
-import { listed } from "../../ui/words";
+import { formatList } from "../../ui/format";
 import { clipped, type Handle, moved, type Point, resized } from "../model/boxes";
 import {
   isOccluded,
@@ -11,80 +11,82 @@ import {
   withOutside,
   withoutKey,
 } from "../model/edits";
-import { sameLink } from "../model/sameness";
+import { sameLink } from "../model/equality";
 import { spansTogether, usedKeys } from "../model/spans";
-import { join, split } from "../model/splice";
+import { join, split } from "../model/splitJoin";
 import type { Label, Link, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
 const FAR_CORNER: Handle = { x: 1, y: 1 };
 
 export function toggleKey(work: Workspace, track: Track): void {
-  const sighting = work.sighting(track);
+  const displayBox = work.displayBox(track);
   const keyed = track.keys.some((key) => key.frame === work.frame);
   if (keyed && track.keys.length === 1)
-    work.say("This is its only key frame. Press Delete to remove the object.");
-  else if (keyed) work.act(() => work.put(withoutKey(track, work.frame)));
-  else if (sighting) work.act(() => work.put(withKey(track, work.frame, sighting.box)));
-  else work.say(`${work.name(track)} is outside here. Press O to bring it back.`);
+    work.showNotice("This is its only key frame. Press Delete to remove the object.");
+  else if (keyed) work.edit(() => work.put(withoutKey(track, work.frame)));
+  else if (displayBox) work.edit(() => work.put(withKey(track, work.frame, displayBox.box)));
+  else work.showNotice(`${work.name(track)} is outside here. Press O to bring it back.`);
 }
 
-/** A second press on the same frame takes the change away again. */
+/** Flips the outside flag from this frame on. A second press on the same frame removes the change. */
 export function toggleOutside(work: Workspace, track: Track): void {
   const wanted = !isOutside(track, work.frame);
   const untouched = withOutside(track, work.frame, undefined);
   const enough = isOutside(untouched, work.frame) === wanted;
-  work.act(() => work.put(enough ? untouched : withOutside(track, work.frame, wanted)));
+  work.edit(() => work.put(enough ? untouched : withOutside(track, work.frame, wanted)));
 }
 
 export function toggleOccluded(work: Workspace, track: Track): void {
-  work.act(() => work.put(withOccluded(track, work.frame, !isOccluded(track, work.frame))));
+  work.edit(() => work.put(withOccluded(track, work.frame, !isOccluded(track, work.frame))));
 }
 
+/** Moves the box on this frame by `by` source pixels, or with `resize`, only its bottom right corner. */
 export function nudge(work: Workspace, track: Track, by: Point, resize: boolean): void {
-  const box = work.sighting(track)?.box;
+  const box = work.displayBox(track)?.box;
   const nudged = box && clipped(resize ? resized(box, FAR_CORNER, by) : moved(box, by, work.job), work.job);
-  if (nudged) work.act(() => work.put(withKey(track, work.frame, nudged)), `nudge ${track.id} ${work.frame}`);
+  if (nudged)
+    work.edit(() => work.put(withKey(track, work.frame, nudged)), `nudge ${track.id} ${work.frame}`);
 }
 
 export function deleteTrack(work: Workspace, track: Track): void {
-  work.act(() => {
+  work.edit(() => {
     work.playhead.pause();
     work.remove(track);
-    work.say(`Deleted ${work.name(track)}. Ctrl+Z brings it back.`);
+    work.showNotice(`Deleted ${work.name(track)}. Ctrl+Z brings it back.`);
   });
 }
 
 export function splitHere(work: Workspace, track: Track): void {
   const { frame, job } = work;
-  const box = work.sighting(track)?.box;
+  const box = work.displayBox(track)?.box;
   const keys = usedKeys(track, job.frames);
   if (!keys.some((key) => key.frame < frame) || !(box || keys.some((key) => key.frame > frame))) {
-    return work.say("Go to the first frame of the second object, after a key frame of the first.");
+    return work.showNotice("Go to the first frame of the second object, after a key frame of the first.");
   }
-  work.act(() => {
-    const [early, late] = split(track, job.frames, frame, box ?? keys[0]!.box, work.roster.newId());
+  work.edit(() => {
+    const [early, late] = split(track, job.frames, frame, box ?? keys[0]!.box, work.trackNumbers.newId());
     work.put(early);
     work.put(late);
-    if (!work.agenda.value.some((step) => "track" in step)) work.set({ selected: late.id });
-    work.say(`From this frame on it is ${work.name(late)}.`);
+    if (!work.steps.value.some((step) => "track" in step)) work.set({ selected: late.id });
+    work.showNotice(`From this frame on it is ${work.name(late)}.`);
   });
 }
 
 export function joinWith(work: Workspace, other: Track): void {
   const track = work.selected.value;
   if (!track || track === other) return;
-  if (track.label !== other.label) return work.say("Only objects with the same label can be joined.");
+  if (track.label !== other.label) return work.showNotice("Only objects with the same label can be joined.");
   work.tool.value = null;
   const joinPreferring = (preferred: Track) =>
-    work.act(() => {
+    work.edit(() => {
       work.put(join(track, other, work.job.frames, preferred));
       work.remove(other);
       const unlinked = track.continues && other.continues && !sameLink(track.continues, other.continues);
       const link = unlinked
         ? " Each continued an earlier object, and the link of the first to appear is kept."
         : "";
-      work.say(`${work.name(other)} is now part of ${work.name(track)}.${link}`);
+      work.showNotice(`${work.name(other)} is now part of ${work.name(track)}.${link}`);
     });
   const together = spansTogether(track, other, work.job.frames);
   if (!together.length) return joinPreferring(track);
@@ -92,7 +94,7 @@ export function joinWith(work: Workspace, other: Track): void {
   const noun = together[0]!.first < together.at(-1)!.last ? "frames" : "frame";
   work.choice.value = {
     title: "Which boxes count?",
-    text: `${work.name(track)} and ${work.name(other)} are both visible on ${noun} ${listed(ranges)}, and an object has one box a frame. The other's key frames and attributes there are removed.`,
+    text: `${work.name(track)} and ${work.name(other)} are both visible on ${noun} ${formatList(ranges)}, and an object has one box a frame. The other's key frames and attributes there are removed.`,
     options: [track, other].map((one) => ({
       label: `Keep ${work.name(one)}`,
       run: () => joinPreferring(one),
@@ -100,16 +102,19 @@ export function joinWith(work: Workspace, other: Track): void {
   };
 }
 
-/** Asks first if attribute values or an id would be lost. `then` is part of the same undo step. */
+/**
+ * Changes a track's label, asking first if attribute values or an id would be lost. `then` runs in the same
+ * undo step.
+ */
 export function relabel(work: Workspace, track: Track, label: Label, then = () => {}): void {
   const run = () =>
-    work.act(() => {
+    work.edit(() => {
       if (label.id !== track.label) work.put(relabelled(track, work.label(track), label));
       then();
     });
   const lost = lostByRelabelling(track, work.label(track), label);
   const effects = [
-    lost.length && `${label.name} cannot hold its values for ${listed(lost)}, so they are removed.`,
+    lost.length && `${label.name} cannot hold its values for ${formatList(lost)}, so they are removed.`,
     track.continues &&
       label.id !== track.label &&
       "It continues an object of an earlier segment, and the two share an id only while their labels match.",
@@ -122,15 +127,15 @@ export function relabel(work: Workspace, track: Track, label: Label, then = () =
   };
 }
 
-/** Undefined removes the link. */
+/** Links a track to one of an earlier segment. Undefined removes the link. */
 export function linkTo(work: Workspace, track: Track, link: Link): void {
-  work.act(() => work.put(withLink(track, link)));
+  work.edit(() => work.put(withLink(track, link)));
 }
 
 export function toggleListed(work: Workspace, list: "locked" | "hidden", track: Track): void {
   const ids = work[list].value;
   const change = () =>
     work.set({ [list]: ids.includes(track.id) ? ids.filter((id) => id !== track.id) : [...ids, track.id] });
-  if (work.frozen.value) change();
-  else work.act(change);
+  if (work.readOnly.value) change();
+  else work.edit(change);
 }

@@ -1,22 +1,22 @@
 import { Dialog } from "../../ui/Dialog";
-import { formatMoney } from "../../ui/words";
+import { formatMoney } from "../../ui/format";
 import type { Editor } from "../editor";
 
-/** Three equal buttons: no answer is chosen for the worker. */
-export function Donation({ editor: { work, saver, outcome } }: { editor: Editor }) {
+/** Asks whether to donate. The three buttons look alike, so that none is a default. */
+export function Donation({ editor: { work, saver, lifecycle } }: { editor: Editor }) {
   const { donatable_cents, currency } = saver.saved.value.pay!;
   return (
-    <Dialog title="Would you like to donate?" onClose={() => outcome.cancel()}>
-      <p tabIndex={-1} autofocus class="focus-rest">
+    <Dialog title="Would you like to donate?" onClose={() => lifecycle.cancel()}>
+      <p tabIndex={-1} autofocus class="initial-focus">
         You may give some of this job's pay to <b>{work.job.charity}</b>. It makes no difference to how your
         work is judged.
       </p>
       <footer>
-        <button onClick={() => outcome.donate("none")}>Keep my pay</button>
-        <button onClick={() => outcome.donate("half")}>
+        <button onClick={() => lifecycle.donate("none")}>Keep my pay</button>
+        <button onClick={() => lifecycle.donate("half")}>
           Give {formatMoney(Math.floor(donatable_cents / 2), currency)}
         </button>
-        <button onClick={() => outcome.donate("all")}>Give {formatMoney(donatable_cents, currency)}</button>
+        <button onClick={() => lifecycle.donate("all")}>Give {formatMoney(donatable_cents, currency)}</button>
       </footer>
     </Dialog>
   );

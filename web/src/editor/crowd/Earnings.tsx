@@ -1,12 +1,12 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Api, body, messageOf, type Schemas } from "../../api/client";
-import { formatMoney } from "../../ui/words";
+import { type Api, body, errorMessage, type Schemas } from "../../api/client";
+import { formatMoney } from "../../ui/format";
 
-/** A worker's own account. It shows nothing until there is something to show, unless `always`. */
+/** A worker's earnings so far. Unless `always`, it renders nothing if they are zero or cannot be fetched. */
 export function Earnings({ api, always }: { api: Api; always?: boolean }) {
   const [earnings, setEarnings] = useState<Schemas["Earnings"] | string>("");
   useEffect(
-    () => void body(api.GET("/api/earnings")).then(setEarnings, (error) => setEarnings(messageOf(error))),
+    () => void body(api.GET("/api/earnings")).then(setEarnings, (error) => setEarnings(errorMessage(error))),
     [],
   );
   if (typeof earnings === "string") return always ? <p class="problem">{earnings}</p> : null;

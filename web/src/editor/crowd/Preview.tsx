@@ -1,6 +1,6 @@
 import type { Schemas } from "../../api/client";
-import { count, formatMoney } from "../../ui/words";
-import { Basics } from "../dialogs/Instructions";
+import { pluralize, formatMoney } from "../../ui/format";
+import { BasicInstructions } from "../dialogs/Instructions";
 
 /** What a market's worker sees before accepting. */
 export function Preview({ preview: { instructions, labels, rates } }: { preview: Schemas["Preview"] }) {
@@ -12,9 +12,9 @@ export function Preview({ preview: { instructions, labels, rates } }: { preview:
   return (
     <main class="preview card">
       <h1>Put boxes on the objects in a short video</h1>
-      {instructions && <p class="written">{instructions}</p>}
+      {instructions && <p class="user-text">{instructions}</p>}
       <ul>
-        <Basics labels={labels} checked />
+        <BasicInstructions labels={labels} checked />
       </ul>
       <dl class="figures" aria-label="Pay">
         <dt>For the job</dt>
@@ -38,5 +38,5 @@ export function Preview({ preview: { instructions, labels, rates } }: { preview:
 }
 
 export function capRule(cap: number): string {
-  return `Pay for more than ${count(cap, "object")} in a job is held for review, for at most seven days. It is not guaranteed.`;
+  return `Pay for more than ${pluralize(cap, "object")} in a job is held for review, for at most seven days. It is not guaranteed.`;
 }

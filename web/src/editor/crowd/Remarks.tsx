@@ -2,26 +2,26 @@ import type { Editor } from "../editor";
 import { switchToPractice } from "../sync/address";
 import { capRule } from "./Preview";
 
-/** What a person must keep in mind for the rest of the job. */
-export function Remarks({ editor: { work, saver, outcome, showAnswer } }: { editor: Editor }) {
-  const { advice } = outcome.job.value;
+/** Messages that stay in the side panel: a correction, a refusal, advice, the pay cap, practice. */
+export function Remarks({ editor: { work, saver, lifecycle, showAnswer } }: { editor: Editor }) {
+  const { advice } = lifecycle.job.value;
   const { pay } = saver.saved.value;
-  const frozen = work.frozen.value;
+  const readOnly = work.readOnly.value;
   return (
     <div class="remarks" role="status" aria-label="Remarks">
-      {work.correcting.value && (!frozen || outcome.submitting.value) && (
+      {work.correcting.value && (!readOnly || lifecycle.submitting.value) && (
         <p>
           <b>This is a correction of finished work.</b> The export has the old version until you submit.
         </p>
       )}
-      {work.remark.value && !frozen && (
+      {work.remark.value && !readOnly && (
         <div class="refusal">
           <span>{work.remark.value}</span>
           <button onClick={() => (work.remark.value = null)}>Dismiss</button>
         </div>
       )}
-      {advice && !frozen && <p>{advice}</p>}
-      {pay && pay.objects >= pay.paid_objects && !frozen && <p>{capRule(pay.paid_objects)}</p>}
+      {advice && !readOnly && <p>{advice}</p>}
+      {pay && pay.objects >= pay.paid_objects && !readOnly && <p>{capRule(pay.paid_objects)}</p>}
       {work.job.answer && (
         <div class="practice">
           <b>Practice, unpaid</b>
@@ -33,7 +33,7 @@ export function Remarks({ editor: { work, saver, outcome, showAnswer } }: { edit
             />
             Show the answer
           </label>
-          {!frozen && <button onClick={() => switchToPractice(false)}>Back to my job</button>}
+          {!readOnly && <button onClick={() => switchToPractice(false)}>Back to my job</button>}
         </div>
       )}
     </div>

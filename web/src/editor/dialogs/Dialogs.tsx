@@ -1,6 +1,6 @@
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
-import { listed } from "../../ui/words";
+import { formatList } from "../../ui/format";
 import { Donation } from "../crowd/Donation";
 import { Earnings } from "../crowd/Earnings";
 import type { Editor } from "../editor";
@@ -16,7 +16,7 @@ function HandBack({ editor, onClose }: { editor: Editor; onClose: () => void }) 
       <Form
         action="Hand back"
         onCancel={onClose}
-        onSubmit={(field) => editor.outcome.handBack(field("reason")).then(onClose)}
+        onSubmit={(field) => editor.lifecycle.handBack(field("reason")).then(onClose)}
       >
         <p class="muted">
           Someone else will do it from the start. Your boxes on it are neither used nor paid.
@@ -30,7 +30,7 @@ function HandBack({ editor, onClose }: { editor: Editor; onClose: () => void }) 
   );
 }
 
-function Account({ editor, onClose }: { editor: Editor; onClose: () => void }) {
+function EarningsDialog({ editor, onClose }: { editor: Editor; onClose: () => void }) {
   return (
     <Dialog title="Your earnings" onClose={onClose}>
       <Earnings api={editor.api} always />
@@ -42,34 +42,34 @@ function Account({ editor, onClose }: { editor: Editor; onClose: () => void }) {
 }
 
 export function Dialogs({ editor }: { editor: Editor }) {
-  const { sheet, saver, work } = editor;
-  const clash = saver.clash.value;
-  if (clash) {
+  const { dialog, saver, work } = editor;
+  const conflict = saver.conflict.value;
+  if (conflict) {
     return (
-      <Dialog title={`This ${clash.source === "job" ? "job" : "segment"} was also changed somewhere else`}>
-        {/* The focus rests here, so that an Enter that was meant for the guide chooses nothing. */}
-        <p tabIndex={-1} autofocus class="focus-rest">
-          {clash.source === "job"
+      <Dialog title={`This ${conflict.source === "job" ? "job" : "segment"} was also changed somewhere else`}>
+        {/* The focus starts here, so that an Enter that was meant for the guide chooses nothing. */}
+        <p tabIndex={-1} autofocus class="initial-focus">
+          {conflict.source === "job"
             ? "Two tabs or computers"
             : "Newer work has been submitted on these frames. It and this job"}{" "}
-          made different changes to <b>{listed(clash.names)}</b>. Everything else is kept from both.
+          made different changes to <b>{formatList(conflict.names)}</b>. Everything else is kept from both.
         </p>
         <footer>
-          <button onClick={() => clash.resolve("both")}>Keep both</button>
-          <button onClick={() => clash.resolve("theirs")}>Keep the other</button>
-          <button onClick={() => clash.resolve("mine")}>Keep this one</button>
+          <button onClick={() => conflict.resolve("both")}>Keep both</button>
+          <button onClick={() => conflict.resolve("theirs")}>Keep the other</button>
+          <button onClick={() => conflict.resolve("mine")}>Keep this one</button>
         </footer>
       </Dialog>
     );
   }
-  if (editor.outcome.asksForDonation.value) return <Donation editor={editor} />;
-  if (!sheet.value) return <Choice work={work} />;
-  const Sheet = {
+  if (editor.lifecycle.asksForDonation.value) return <Donation editor={editor} />;
+  if (!dialog.value) return <Choice work={work} />;
+  const OpenDialog = {
     help: Help,
     instructions: Instructions,
     handBack: HandBack,
-    earnings: Account,
+    earnings: EarningsDialog,
     earlier: EarlierChooser,
-  }[sheet.value];
-  return <Sheet editor={editor} onClose={() => (sheet.value = null)} />;
+  }[dialog.value];
+  return <OpenDialog editor={editor} onClose={() => (dialog.value = null)} />;
 }

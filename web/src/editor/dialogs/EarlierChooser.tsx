@@ -2,13 +2,15 @@ import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Dialog } from "../../ui/Dialog";
 import { linkTo } from "../commands/tracks";
 import type { Editor } from "../editor";
-import { sameLink } from "../model/sameness";
+import { sameLink } from "../model/equality";
 import type { EarlierObject } from "../model/types";
-import { project } from "../stage/Film";
+import { drawCrop } from "../stage/KeyFramePreview";
 import { CROP_SIDE } from "../video/crops";
 import { SegmentCrops } from "../video/segmentCrops";
 
-/** It is fetched once it is scrolled into view, since each can take a segment's whole video. */
+/**
+ * An earlier object's crop. It loads once scrolled into view, since it may download a segment's whole video.
+ */
 function Picture({ object, crops }: { object: EarlierObject; crops: SegmentCrops }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [state, setState] = useState<"awaited" | "shown" | "failed">("awaited");
@@ -18,7 +20,7 @@ function Picture({ object, crops }: { object: EarlierObject; crops: SegmentCrops
       observer.disconnect();
       crops.of(object).then(
         (crop) => {
-          if (crop && canvas.current) project(canvas.current, crop, "#ffffff");
+          if (crop && canvas.current) drawCrop(canvas.current, crop, "#ffffff");
           setState("shown");
         },
         () => setState("failed"),
@@ -28,14 +30,14 @@ function Picture({ object, crops }: { object: EarlierObject; crops: SegmentCrops
     return () => observer.disconnect();
   }, []);
   return (
-    <figure class="film" data-picture={state}>
+    <figure class="crop" data-picture={state}>
       <canvas ref={canvas} width={CROP_SIDE} height={CROP_SIDE} />
       <figcaption>{state === "failed" ? "No picture" : null}</figcaption>
     </figure>
   );
 }
 
-/** Picks the object of an earlier segment that the selected one is. */
+/** A dialog that links the selected object to the same object in an earlier segment. */
 export function EarlierChooser({ editor, onClose }: { editor: Editor; onClose: () => void }) {
   const { api, work } = editor;
   const track = work.selected.value;

@@ -1,5 +1,5 @@
 import { Dialog } from "../../ui/Dialog";
-import { type Command, OBJECTS, VIDEO, VIEW } from "../commands/table";
+import { type Command, OBJECTS, VIDEO, VIEW } from "../commands/shortcuts";
 
 type Line = Pick<Command, "name" | "keys">;
 

@@ -1,26 +1,20 @@
-import { useEffect, useState } from "preact/hooks";
 import type { Api } from "../../api/client";
+import { useMediaUrl } from "../../api/useMediaUrl";
 import { Dialog } from "../../ui/Dialog";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
 import { switchToPractice } from "../sync/address";
 
 function Example({ api, example }: { api: Api; example: Job["examples"][number] }) {
-  const [source, setSource] = useState<string>();
-  useEffect(() => {
-    const made = api.blob(example.url).then(URL.createObjectURL);
-    void made.then(setSource, () => {});
-    return () => void made.then(URL.revokeObjectURL, () => {});
-  }, [example]);
   return (
     <figure>
-      <img src={source} alt={example.caption || "Example"} />
+      <img src={useMediaUrl(api, example.url)} alt={example.caption || "Example"} />
       <figcaption class="muted">{example.caption}</figcaption>
     </figure>
   );
 }
 
-export function Basics({ labels, checked }: { labels: Job["labels"]; checked: boolean }) {
+export function BasicInstructions({ labels, checked }: { labels: Job["labels"]; checked: boolean }) {
   return (
     <>
       <li>
@@ -43,7 +37,7 @@ export function Instructions({ editor, onClose }: { editor: Editor; onClose: () 
   return (
     <Dialog title="Instructions" wide={examples.length > 0} onClose={onClose}>
       <div class="instructions">
-        {instructions && <p class="written">{instructions}</p>}
+        {instructions && <p class="user-text">{instructions}</p>}
         {examples.length > 0 && (
           <div class="examples">
             {examples.map((example) => (
@@ -52,7 +46,7 @@ export function Instructions({ editor, onClose }: { editor: Editor; onClose: () 
           </div>
         )}
         <ul>
-          <Basics labels={labels} checked={!place} />
+          <BasicInstructions labels={labels} checked={!place} />
           {scope.ignore_regions.length > 0 && <li>Leave out what is mostly inside a hatched area.</li>}
           {scope.least_box > 0 && (
             <li>Leave out what is less than {scope.least_box} pixels both wide and high.</li>

@@ -1,10 +1,10 @@
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
-import { question } from "../sync/entry";
+import { signInPrompt } from "../sync/session";
 
 export function SignIn() {
-  if (!question.value) return null;
-  const { kind, answer } = question.value;
+  if (!signInPrompt.value) return null;
+  const { kind, answer } = signInPrompt.value;
   return kind === "name" ? (
     <Dialog title="Welcome">
       <Form action="Start" onSubmit={answer}>

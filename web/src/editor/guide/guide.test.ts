@@ -4,13 +4,13 @@ import { redo, undo } from "../commands/navigation";
 import { deleteTrack } from "../commands/tracks";
 import { usedKeys, visibility, visibleSpans } from "../model/spans";
 import type { Job } from "../model/types";
-import { bench, BOX, JOB, trackWith } from "../testing";
-import { FINISH } from "./step";
+import { testEditor, BOX, JOB, trackWith } from "../testing";
+import { FINISH_KEY } from "./step";
 
 const ADAPTIVE = { schedule: { ...JOB.schedule, mode: "adaptive" } } as const;
 
 function drawn(job: Partial<Job> = {}, frame = 0) {
-  const editor = bench(job);
+  const editor = testEditor(job);
   editor.guide.start();
   editor.playhead.seek(frame);
   editor.guide.drawn(BOX);
@@ -59,7 +59,7 @@ test("with the tracker down, adaptive goes on at the fixed rate", () => {
   expect([keys(), kind()]).toEqual([[0, 30, 60, 90, 99], "find"]);
 });
 
-test("wherever an object is drawn, honest answers give its exact frames and leave no ghost", () => {
+test("wherever an object is drawn, honest answers give its exact frames and leave no false box", () => {
   // Runs are longer than the interval, since a shorter one can lie between two stops.
   const runs = fc.array(fc.integer({ min: 11, max: 40 }), { minLength: 1, maxLength: 6 });
   fc.assert(
@@ -137,10 +137,10 @@ test("deleting the object in question ends its questions, and undo brings both b
 
 test("the review waits for paths, plays, and visits loose ends and then the worst doubts of all tracks", () => {
   const tracks = [trackWith("1", [0, 99]), trackWith("2", [0, 50])];
-  const { work, guide, playhead, press, deliver, submissions } = bench({ tracks });
+  const { work, guide, playhead, press, deliver, submissions } = testEditor({ tracks });
   const doubts = { 1: [{ frame: 10, expected_change: 2 }], 2: [{ frame: 20, expected_change: 7 }] };
   guide.start();
-  press(FINISH);
+  press(FINISH_KEY);
   expect(work.frame).toBe(0);
   deliver(doubts);
   expect([playhead.playing.value, playhead.destination.value]).toEqual([true, 99]);
@@ -156,12 +156,12 @@ test("the review waits for paths, plays, and visits loose ends and then the wors
     ["2", 20],
     ["1", 10],
   ]);
-  press(FINISH);
+  press(FINISH_KEY);
   expect(submissions).toHaveLength(1);
 });
 
 test("only confirmed proposals become tracks", () => {
-  const { work, guide, press } = bench({
+  const { work, guide, press } = testEditor({
     frames: 20,
     carry_over: [trackWith("4-a", [0]), trackWith("7-b", [3])],
   });
@@ -174,11 +174,11 @@ test("only confirmed proposals become tracks", () => {
 });
 
 test("a proposal is offered once, even if it first comes on a later visit", () => {
-  const { work, guide } = bench({ carry_over: [trackWith("1", [0]), trackWith("2", [0])] });
-  work.set({ agenda: [{ kind: "find" }] });
+  const { work, guide } = testEditor({ carry_over: [trackWith("1", [0]), trackWith("2", [0])] });
+  work.set({ steps: [{ kind: "find" }] });
   work.offered.add("1");
   guide.start();
-  expect(work.agenda.value.filter((step) => step.kind === "carry")).toEqual([
+  expect(work.steps.value.filter((step) => step.kind === "carry")).toEqual([
     { kind: "carry", proposal: "2" },
   ]);
 });
@@ -191,7 +191,7 @@ test.each([
   "in %s mode, after %j, a carried-over object that was hidden is asked for again",
   (mode, keys) => {
     const hidden = trackWith("1", [0, 5], { outside: [{ frame: 6, value: true }] });
-    const { work, guide, playhead, press } = bench({
+    const { work, guide, playhead, press } = testEditor({
       carry_over: [hidden],
       schedule: { ...JOB.schedule, mode },
     });
@@ -221,7 +221,7 @@ test("keeping them all asks for each one that was hidden, also after a switch to
     trackWith("2", [0], { outside }),
     trackWith("3", [0], { outside }),
   ];
-  const { guide, press } = bench({ carry_over, schedule: { ...JOB.schedule, mode: "free" } });
+  const { guide, press } = testEditor({ carry_over, schedule: { ...JOB.schedule, mode: "free" } });
   guide.start();
   press("A");
   expect(guide.prompt.value!.title).toBe("Does Car 2 come back?");
@@ -234,9 +234,9 @@ test("keeping them all asks for each one that was hidden, also after a switch to
 
 test("a correction does not ask for the next object, and is submitted without a review", () => {
   const place = { finished: true } as Job["place"];
-  const { guide, press, submissions } = bench({ place, tracks: [trackWith("1", [0])] });
+  const { guide, press, submissions } = testEditor({ place, tracks: [trackWith("1", [0])] });
   guide.start();
   expect(guide.prompt.value!.title).toBe("Correct what is wrong");
-  press(FINISH);
+  press(FINISH_KEY);
   expect(submissions).toEqual([[trackWith("1", [0])]]);
 });

@@ -2,27 +2,31 @@ import { batch, computed, effect, untracked } from "@preact/signals";
 import { newTrack, withKey, withOutside } from "../model/edits";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
-import type { Answer, Next, Prompt, Scene, Script, Step } from "./step";
+import type { StepContext, StepHandler } from "./handler";
+import type { Answer, NextSteps, Prompt, Step } from "./step";
 import { away, edge } from "./steps/absence";
-import { carry, label, origin, passesOver, stepsForNew } from "./steps/begin";
+import { carry, label, origin, stepsForTrack, stepsForNew } from "./steps/begin";
 import { describe } from "./steps/describe";
 import { detour, find, resume, REVIEW } from "./steps/find";
 import { check, follow } from "./steps/follow";
 import { doubts, submit, watch } from "./steps/review";
 
-const SCRIPTS: { [Kind in Step["kind"]]: Script<Kind> } = {
+const HANDLERS: { [Kind in Step["kind"]]: StepHandler<Kind> } = {
   ...{ find, resume, detour, carry, label, origin, follow, check },
   ...{ edge, away, describe, watch, doubts, submit },
 };
 const FIND: Step = { kind: "find" };
 
-/** Asks one question at a time (section 3.6 of the paper), from an agenda that the answers rewrite. */
+/**
+ * Asks one question at a time (section 3.6 of the paper). `work.steps` is the queue, and an answer replaces
+ * its first step with any number of others.
+ */
 export class Guide {
-  readonly step = computed(() => this.work.agenda.value[0] ?? FIND);
+  readonly step = computed(() => this.work.steps.value[0] ?? FIND);
   /** The track that the current question is about. */
   readonly subject = computed(() => this.subjectOf(this.step.value));
   readonly prompt = computed<Prompt | undefined>(() =>
-    this.orphaned || this.work.frozen.value ? undefined : this.script.prompt?.(this.scene),
+    this.subjectRemoved || this.work.readOnly.value ? undefined : this.handler.prompt?.(this.context),
   );
 
   constructor(
@@ -32,70 +36,79 @@ export class Guide {
 
   start(): void {
     const { work } = this;
-    if (!work.frozen.value) this.takeUp();
+    if (!work.readOnly.value) this.resumeSteps();
     effect(() => {
       void [work.paths.received.value, work.paths.stalled.value, work.history.undone.value];
-      untracked(() => this.orphaned || work.frozen.value || this.advance(this.script.tracked?.(this.scene)));
+      untracked(
+        () =>
+          this.subjectRemoved ||
+          work.readOnly.value ||
+          this.advance(this.handler.onPathUpdate?.(this.context)),
+      );
     });
-    effect(() => void (this.orphaned && untracked(() => this.enter())));
+    effect(() => void (this.subjectRemoved && untracked(() => this.enter())));
   }
 
   answer(answer: Answer): void {
-    if (answer.anytime || this.work.resting) this.work.act(() => this.advance(answer.run()));
+    if (answer.anytime || this.work.isStill) this.work.edit(() => this.advance(answer.run()));
   }
 
+  /** The track that a box drawn now would be added to. Undefined if it would start a new track. */
   drawsFor(): Track | undefined {
     const { guided, tool } = this.work;
     const another = !guided.value && (tool.value === "draw" || this.step.value.kind === "label");
     return another ? undefined : this.subject.value;
   }
 
-  /** A drawn box belongs to the object in question, and otherwise begins a new one. */
+  /** Adds a drawn box to the track that the current step is about, or else starts a new track with it. */
   drawn(box: Box): void {
     const { work } = this;
     const track = this.drawsFor();
-    work.act(() => {
+    work.edit(() => {
       work.tool.value = null;
       if (!track) return this.begin(box);
-      if (this.script.drawn) return this.advance(this.script.drawn(this.scene, box));
-      const visible = work.sighting(track) ? track : withOutside(track, work.frame, false);
+      if (this.handler.drawn) return this.advance(this.handler.drawn(this.context, box));
+      const visible = work.displayBox(track) ? track : withOutside(track, work.frame, false);
       work.put(withKey(visible, work.frame, box));
     });
   }
 
-  /** A click on the picture. While an object is in question, a stray one does not leave it. */
+  /** Handles a click on the video. In guided mode it is ignored while a step is about a track. */
   clicked(track: Track | undefined): void {
     if (!this.subject.value || !this.work.guided.value) this.select(track);
   }
 
+  /** Selects a track, or none. Leaving the track that the current step is about pauses the guide. */
   select(track: Track | undefined): void {
     const { work } = this;
     const subject = this.subject.value;
-    if (!subject || subject === track || work.frozen.value) return work.set({ selected: track?.id ?? null });
-    const rest = work.agenda.value;
+    if (!subject || subject === track || work.readOnly.value)
+      return work.set({ selected: track?.id ?? null });
+    const rest = work.steps.value;
     const naming = this.step.value.kind === "label" && !work.guided.value;
     if (!track && !naming) return;
     work.playhead.pause();
-    work.set({ selected: track?.id ?? null, agenda: naming ? rest.slice(1) : [{ kind: "detour" }, ...rest] });
+    work.set({ selected: track?.id ?? null, steps: naming ? rest.slice(1) : [{ kind: "detour" }, ...rest] });
   }
 
+  /** Seeks to a frame, and pauses any steps that are pending. */
   visit(frame: number): void {
     const { work } = this;
-    if (work.agenda.value.length > 1)
-      work.set({ selected: null, agenda: [{ kind: "detour" }, ...work.agenda.value] });
+    if (work.steps.value.length > 1)
+      work.set({ selected: null, steps: [{ kind: "detour" }, ...work.steps.value] });
     work.playhead.seek(frame);
   }
 
   /** Goes over an existing object again, asking only where it still needs a key frame. */
   revisit(track: Track): void {
-    this.work.act(() =>
-      this.interpose([...passesOver(track, -1), { kind: "resume", frame: this.work.frame }]),
+    this.work.edit(() =>
+      this.prependSteps([...stepsForTrack(track, -1), { kind: "resume", frame: this.work.frame }]),
     );
   }
 
   review(): void {
-    this.work.act(() => {
-      this.work.set({ agenda: [...REVIEW, FIND] });
+    this.work.edit(() => {
+      this.work.set({ steps: [...REVIEW, FIND] });
       this.enter();
     });
   }
@@ -105,31 +118,32 @@ export class Guide {
       this.work.guided.value = guided;
       this.work.playhead.pause();
       const carrying = (step: Step) => step.kind === "carry" || (step.kind === "away" && step.carried);
-      this.work.set({ agenda: [...this.work.agenda.value.filter(carrying), FIND] });
+      this.work.set({ steps: [...this.work.steps.value.filter(carrying), FIND] });
       this.enter();
     });
   }
 
+  /** Starts the first step of the queue. */
   enter(): void {
     batch(() => {
-      if (this.orphaned) return this.advance([]);
+      if (this.subjectRemoved) return this.advance([]);
       const subject = this.subject.value;
       if (subject) {
         const hidden = this.work.hidden.value.filter((id) => id !== subject.id);
         this.work.set({ selected: subject.id, hidden });
       }
-      this.advance(this.script.enter?.(this.scene));
+      this.advance(this.handler.enter?.(this.context));
     });
   }
 
-  /** Goes on with a restored agenda, and then with anything new that carries over from the previous segment. */
-  private takeUp(): void {
+  /** Continues the steps of a restored draft, and queues the carried-over tracks that are new. */
+  private resumeSteps(): void {
     const { work } = this;
     const fresh = work.job.carry_over.map(({ id }) => id).filter((id) => !work.offered.has(id));
     const carries = fresh.map((proposal): Step => ({ kind: "carry", proposal }));
     if (fresh.length) carries.push({ kind: "resume", frame: 0 });
     fresh.forEach((id) => work.offered.add(id));
-    work.set({ agenda: [...work.agenda.value.slice(0, -1), ...carries, FIND] });
+    work.set({ steps: [...work.steps.value.slice(0, -1), ...carries, FIND] });
     const step = this.step.value;
     if (step.kind !== "follow" || step.stop == null) return this.enter();
     // After a reload the video goes straight to the stop, with no replay from the segment's start.
@@ -140,22 +154,22 @@ export class Guide {
   private begin(box: Box): void {
     const { work } = this;
     const label = work.tracks.value.at(-1)?.label ?? work.job.labels[0]!.id;
-    const track = newTrack(work.roster.newId(), label, work.frame, box);
-    if (this.step.value.kind === "label") work.set({ agenda: work.agenda.value.slice(1) });
+    const track = newTrack(work.trackNumbers.newId(), label, work.frame, box);
+    if (this.step.value.kind === "label") work.set({ steps: work.steps.value.slice(1) });
     work.put(track);
-    this.interpose(stepsForNew(work, track));
+    this.prependSteps(stepsForNew(work, track));
   }
 
-  private interpose(steps: Step[]): void {
-    this.work.set({ agenda: [...steps, ...this.work.agenda.value] });
+  private prependSteps(steps: Step[]): void {
+    this.work.set({ steps: [...steps, ...this.work.steps.value] });
     this.enter();
   }
 
-  private advance(next: Next): void {
+  private advance(next: NextSteps): void {
     if (!Array.isArray(next)) return;
-    const agenda = [...next, ...this.work.agenda.value.slice(1)];
+    const steps = [...next, ...this.work.steps.value.slice(1)];
     batch(() => {
-      this.work.set({ agenda: agenda.length ? agenda : [FIND] });
+      this.work.set({ steps: steps.length ? steps : [FIND] });
       this.enter();
     });
   }
@@ -164,22 +178,29 @@ export class Guide {
     return "track" in step ? this.work.track(step.track) : undefined;
   }
 
-  /** The object in question has been deleted, or joined to another. */
-  private get orphaned(): boolean {
+  /** Whether the current step's track has been deleted, or joined to another. */
+  private get subjectRemoved(): boolean {
     return "track" in this.step.value && !this.subject.value;
   }
 
-  // The table pairs each kind with its script, which TypeScript cannot follow through an index.
-  private get script() {
-    return SCRIPTS[this.step.value.kind] as Script<Step["kind"]>;
+  // HANDLERS pairs each kind with its handler, which TypeScript cannot follow through an index.
+  private get handler() {
+    return HANDLERS[this.step.value.kind] as StepHandler<Step["kind"]>;
   }
 
-  private get scene() {
+  private get context() {
     const { work } = this;
     const step = this.step.value;
-    const amend = (change: object) =>
-      work.set({ agenda: [{ ...step, ...change }, ...work.agenda.value.slice(1)] });
+    const updateStep = (change: object) =>
+      work.set({ steps: [{ ...step, ...change }, ...work.steps.value.slice(1)] });
     const finish = () => this.advance([]);
-    return { work, step, track: this.subject.value, amend, finish, submit: this.onSubmit } as Scene<Step>;
+    return {
+      work,
+      step,
+      track: this.subject.value,
+      updateStep,
+      finish,
+      submit: this.onSubmit,
+    } as StepContext<Step>;
   }
 }

@@ -1,38 +1,51 @@
-import type { Box, Direction, Track } from "../model/types";
-import type { Workspace } from "../workspace";
+import type { Box, Direction } from "../model/types";
 
-/** One thing to ask. Steps are plain values, so undo and a reload bring the guide back to its place. */
+/**
+ * One question of the guide. Steps are plain values, so undo and a reload restore the guide's position.
+ * Browsers keep them in drafts, so the kinds and field names must not change. `track` is a track's id.
+ */
 export type Step =
+  /** Draw the next object. */
   | { kind: "find" }
+  /** Keep a track of the previous segment? `proposal` is its id in `job.carry_over`. */
   | { kind: "carry"; proposal: string }
+  /** Choose a new object's label. */
   | { kind: "label"; track: string }
+  /** Does the object first appear on `frame`? */
   | { kind: "origin"; track: string; frame: number }
-  /** `stop` is the frame being played to; null while that depends on the tracker's answer. */
+  /** Play to the next stop and check the box. `stop` is its frame; null until the tracker has answered. */
   | { kind: "follow"; track: string; direction: Direction; from: number; stop?: number | null }
+  /** Check the box on one frame. */
   | { kind: "check"; track: string; frame: number; reason: "edge" | "doubt" }
+  /** Find where the object appears or disappears, between the frames `seen` and `unseen`. */
   | { kind: "edge"; track: string; seen: number; unseen: number }
-  /** The object is known not to be visible on frame `from`. If `carried`, it vanished in the previous segment. */
+  /** Does it come back? It is not visible on frame `from`. If `carried`, it left in the previous segment. */
   | { kind: "away"; track: string; direction: Direction; from: number; gone: boolean; carried?: boolean }
+  /** Set one attribute. `passes` counts the attributes that are done. */
   | { kind: "describe"; track: string; passes: number }
+  /** Seek back to `frame`, without a question. */
   | { kind: "resume"; frame: number }
+  /** The guide is paused while the person edits by hand. */
   | { kind: "detour" }
+  /** Watch the whole result once. */
   | { kind: "watch"; started: boolean }
+  /** Check the least confident frames. `shown` counts those that are done. */
   | { kind: "doubts"; shown: number }
   | { kind: "submit" };
 
 export type StepOf<Kind> = Extract<Step, { kind: Kind }>;
 
-/** The steps that take the current one's place; none to finish it. Undefined stays on it. */
-export type Next = Step[] | undefined | void;
+/** The steps that replace the current one. An empty list finishes it, and undefined keeps it. */
+export type NextSteps = Step[] | undefined | void;
 
 export interface Answer {
   label: string;
   key?: string;
   primary?: boolean;
   chosen?: boolean;
-  /** Most answers judge a picture, and count only while it is still. */
+  /** It counts during playback too. Other answers count only while the video is still. */
   anytime?: boolean;
-  run(): Next;
+  run(): NextSteps;
 }
 
 export interface Prompt {
@@ -43,25 +56,4 @@ export interface Prompt {
   marker?: Box;
 }
 
-export interface Scene<S extends Step> {
-  work: Workspace;
-  step: S;
-  track: S extends { track: string } ? Track : undefined;
-  /** Changes the current step without entering it again. */
-  amend(change: Partial<S>): void;
-  /** Ends the current step, for an answer that first waits for a dialog. */
-  finish(): void;
-  submit(): void;
-}
-
-/** How one kind of step behaves. */
-export interface Script<Kind extends Step["kind"]> {
-  /** Takes the playhead to the question, or hands on at once if there is nothing to ask. */
-  enter?(scene: Scene<StepOf<Kind>>): Next;
-  /** A path has arrived, or the tracker has fallen silent. */
-  tracked?(scene: Scene<StepOf<Kind>>): Next;
-  drawn?(scene: Scene<StepOf<Kind>>, box: Box): Next;
-  prompt?(scene: Scene<StepOf<Kind>>): Prompt;
-}
-
-export const FINISH = "Ctrl+Enter"; // not Enter, which people press in a rhythm
+export const FINISH_KEY = "Ctrl+Enter"; // not Enter, which people press in a rhythm

@@ -16,7 +16,7 @@ export interface Handle {
   y: -1 | 0 | 1;
 }
 
-const THINNEST = 1; // source pixels
+const MIN_SIDE = 1; // source pixels
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
@@ -34,13 +34,15 @@ export function area([left, top, right, bottom]: Box): number {
   return (right - left) * (bottom - top);
 }
 
-/** The box stops at the picture's edge, and so keeps its size. */
+/** Shifts a box by `by` source pixels. It stops at the picture's edge, and so keeps its size. */
 export function moved([left, top, right, bottom]: Box, by: Point, { width, height }: Size): Box {
   const [x, y] = [clamp(by.x, -left, width - right), clamp(by.y, -top, height - bottom)];
   return [left + x, top + y, right + x, bottom + y];
 }
 
-/** A side that is pulled past its opposite swaps with it. */
+/**
+ * Shifts the sides that `handle` holds by `by` source pixels. A side pulled past its opposite swaps with it.
+ */
 export function resized([left, top, right, bottom]: Box, handle: Handle, by: Point): Box {
   return boxBetween(
     { x: left + (handle.x < 0 ? by.x : 0), y: top + (handle.y < 0 ? by.y : 0) },
@@ -48,8 +50,10 @@ export function resized([left, top, right, bottom]: Box, handle: Handle, by: Poi
   );
 }
 
-/** The part inside the picture, to a hundredth of a pixel; null if next to nothing is left. */
+/**
+ * The part of a box inside the picture, rounded to 0.01 pixel. Null if that is under a pixel wide or high.
+ */
 export function clipped(box: Box, { width, height }: Size): Box | null {
   const inside = box.map((side, i) => Math.round(clamp(side, 0, i % 2 ? height : width) * 100) / 100) as Box;
-  return inside[2] - inside[0] >= THINNEST && inside[3] - inside[1] >= THINNEST ? inside : null;
+  return inside[2] - inside[0] >= MIN_SIDE && inside[3] - inside[1] >= MIN_SIDE ? inside : null;
 }

@@ -10,10 +10,10 @@ import {
   withOutside,
   withVisible,
 } from "./edits";
-import { Roster } from "./roster";
-import { sameTrack } from "./sameness";
+import { TrackNumbers } from "./trackNumbers";
+import { sameTrack } from "./equality";
 import { usedKeys, visibility } from "./spans";
-import { join, split } from "./splice";
+import { join, split } from "./splitJoin";
 import { changeAt, timelineOf } from "./timeline";
 import type { Track } from "./types";
 
@@ -95,8 +95,10 @@ test("an attribute may be called constructor", () => {
 });
 
 test("an object keeps its number when others are gone, and no two share one", () => {
-  const roster = new Roster(["a", "3-xyz", "3-other"]);
-  expect(["3-xyz", "3-other", "a", roster.newId()].map((id) => roster.number(id))).toEqual([3, 4, 5, 6]);
+  const trackNumbers = new TrackNumbers(["a", "3-xyz", "3-other"]);
+  expect(["3-xyz", "3-other", "a", trackNumbers.newId()].map((id) => trackNumbers.number(id))).toEqual([
+    3, 4, 5, 6,
+  ]);
 });
 
 const link = (track: string) => ({ job: "before", track });

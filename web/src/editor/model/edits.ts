@@ -26,7 +26,7 @@ function changed<T>(timeline: readonly Change<T>[], frame: number, value: T | un
 }
 
 export function withOutside(track: Track, frame: number, value: boolean | undefined): Track {
-  // A change before the first key frame would cancel the unspoken start, so that is written down first.
+  // A change before the first key frame would cancel the implicit start there, so make that explicit first.
   const timeline = value && frame < track.keys[0]!.frame ? outsideChanges(track) : track.outside;
   return { ...track, outside: changed(timeline, frame, value) };
 }

@@ -5,7 +5,7 @@ import type { Attribute, Change, Label, Track } from "./types";
 
 type Value = NonNullable<Change["value"]>;
 
-/** One of a track's timelines, whichever kind it is. */
+/** One interface to a track's timelines: outside, occluded, or an attribute. */
 export interface Flag {
   name: string;
   values: Value[];

@@ -1,34 +1,35 @@
 import { signal } from "@preact/signals";
 
-const LONGEST = 1000;
+const MAX_ENTRIES = 1000;
 
-export interface Act<State> {
+/** One undo step, and the frame on which it was made. Browsers store it under these field names. */
+export interface UndoEntry<State> {
   before: State;
   after: State;
   frame: number;
-  /** Neighbouring acts of one series, such as the nudges of one box, are undone together. */
+  /** Consecutive entries with the same value, such as the nudges of one box, are undone together. */
   series?: string;
 }
 
 export class History<State> {
-  readonly done = signal<readonly Act<State>[]>([]);
-  readonly undone = signal<readonly Act<State>[]>([]);
+  readonly done = signal<readonly UndoEntry<State>[]>([]);
+  readonly undone = signal<readonly UndoEntry<State>[]>([]);
 
-  record(act: Act<State>): void {
+  record(entry: UndoEntry<State>): void {
     const done = this.done.value;
     const last = done.at(-1);
-    const continues = act.series && act.series === last?.series && !this.undone.value.length;
+    const continues = entry.series && entry.series === last?.series && !this.undone.value.length;
     this.done.value = continues
-      ? done.with(-1, { ...act, before: last.before })
-      : [...done, act].slice(-LONGEST);
+      ? done.with(-1, { ...entry, before: last.before })
+      : [...done, entry].slice(-MAX_ENTRIES);
     this.undone.value = [];
   }
 
-  undo(): Act<State> | undefined {
+  undo(): UndoEntry<State> | undefined {
     return this.shift(this.done, this.undone);
   }
 
-  redo(): Act<State> | undefined {
+  redo(): UndoEntry<State> | undefined {
     return this.shift(this.undone, this.done);
   }
 
@@ -36,12 +37,12 @@ export class History<State> {
     this.done.value = this.undone.value = [];
   }
 
-  private shift(from: this["done"], to: this["done"]): Act<State> | undefined {
-    const act = from.value.at(-1);
-    if (act) {
+  private shift(from: this["done"], to: this["done"]): UndoEntry<State> | undefined {
+    const entry = from.value.at(-1);
+    if (entry) {
       from.value = from.value.slice(0, -1);
-      to.value = [...to.value, act];
+      to.value = [...to.value, entry];
     }
-    return act;
+    return entry;
   }
 }

@@ -1,18 +1,21 @@
 import { signal } from "@preact/signals";
-import { type Course, courseOf, type Tracked } from "./course";
-import { geometryText } from "./sameness";
+import { type DisplayPath, displayPathOf, type ReceivedPath } from "./displayPath";
+import { geometryKey } from "./equality";
 import type { Path, Suggestion, Track } from "./types";
 
 /** The tracker's newest path for each track, and what to show while a newer one is on its way. */
 export class Paths {
-  /** The tracker has been silent for too long to wait for it. */
+  /** True when a path has been awaited for so long that the editor goes on without it. */
   readonly stalled = signal(false);
-  readonly received = signal<ReadonlyMap<string, Tracked>>(new Map());
-  private courses = new Map<string, { geometry: string; path: Path | undefined; course: Course }>();
+  readonly received = signal<ReadonlyMap<string, ReceivedPath>>(new Map());
+  private displayPaths = new Map<
+    string,
+    { geometry: string; path: Path | undefined; displayPath: DisplayPath }
+  >();
 
   constructor(private frames: number) {}
 
-  /** `tracks` are those that the paths were made for. */
+  /** Stores paths from the server. `tracks` are the versions of the tracks that they were computed for. */
   receive(paths: readonly Path[], tracks: readonly Track[]): void {
     const received = new Map(this.received.peek());
     for (const path of paths) {
@@ -25,29 +28,29 @@ export class Paths {
   /** The path made for the track as it now is, if that has arrived. */
   current(track: Track): Path | undefined {
     const entry = this.received.value.get(track.id);
-    return entry && geometryText(entry.track) === geometryText(track) ? entry.path : undefined;
+    return entry && geometryKey(entry.track) === geometryKey(track) ? entry.path : undefined;
   }
 
   complete(tracks: readonly Track[]): boolean {
     return tracks.every((track) => this.current(track)?.complete);
   }
 
-  /** Undefined until the tracker has been over the whole track. */
+  /** The frames on which the tracker suggests a key frame. Undefined until the track's path is complete. */
   suggestions(track: Track): readonly Suggestion[] | undefined {
     const path = this.current(track);
     return path?.complete ? path.suggestions : undefined;
   }
 
-  course(track: Track): Course {
-    const geometry = geometryText(track);
+  displayPath(track: Track): DisplayPath {
+    const geometry = geometryKey(track);
     const received = this.received.value;
     const own = received.get(track.id);
     const path = own?.path;
-    let known = this.courses.get(track.id);
+    let known = this.displayPaths.get(track.id);
     if (!known || known.geometry !== geometry || known.path !== path) {
-      known = { geometry, path, course: courseOf(track, this.frames, own, [...received.values()]) };
-      this.courses.set(track.id, known);
+      known = { geometry, path, displayPath: displayPathOf(track, this.frames, own, [...received.values()]) };
+      this.displayPaths.set(track.id, known);
     }
-    return known.course;
+    return known.displayPath;
   }
 }

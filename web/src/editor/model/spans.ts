@@ -6,7 +6,7 @@ export interface Span {
   last: number;
 }
 
-/** The outside timeline with its unspoken start: an object appears at its first key frame. */
+/** The outside timeline, with its implicit start added: an object appears at its first key frame. */
 export function outsideChanges({ keys, outside }: Geometry): Change<boolean>[] {
   const start = keys[0]!.frame;
   return outside[0] && outside[0].frame <= start ? outside : [{ frame: start, value: false }, ...outside];
@@ -38,23 +38,24 @@ export function spansTogether(a: Geometry, b: Geometry, frames: number): Span[] 
     .filter(({ first, last }) => first <= last);
 }
 
-export function holds(span: Span, frame: number): boolean {
+export function contains(span: Span, frame: number): boolean {
   return span.first <= frame && frame <= span.last;
 }
 
 export function spanAt(geometry: Geometry, frames: number, frame: number): Span | undefined {
-  return visibleSpans(geometry, frames).find((span) => holds(span, frame));
+  return visibleSpans(geometry, frames).find((span) => contains(span, frame));
 }
 
 export function keysIn({ keys }: Geometry, span: Span): KeyFrame[] {
-  return keys.filter((key) => holds(span, key.frame));
+  return keys.filter((key) => contains(span, key.frame));
 }
 
-/** The key frames that count: one inside an outside span is kept, but not used. */
+/** The key frames in visible spans. One in an outside span is stored, but not used. */
 export function usedKeys(geometry: Geometry, frames: number): KeyFrame[] {
   return visibleSpans(geometry, frames).flatMap((span) => keysIn(geometry, span));
 }
 
+/** Whether the track is visible, for each of the job's `frames`. */
 export function visibility(geometry: Geometry, frames: number): boolean[] {
   const visible = new Array<boolean>(frames).fill(false);
   for (const { first, last } of visibleSpans(geometry, frames)) visible.fill(true, first, last + 1);

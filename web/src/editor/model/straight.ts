@@ -2,7 +2,7 @@ import { keysIn, type Span, visibleSpans } from "./spans";
 import type { Box, Geometry, KeyFrame } from "./types";
 
 /** A visible frame, and the key frames that its box lies between. Beyond a span's keys, both are the same. */
-export interface Anchored {
+export interface FrameBetweenKeys {
   frame: number;
   before: KeyFrame;
   after: KeyFrame;
@@ -10,8 +10,11 @@ export interface Anchored {
   stretch: Span;
 }
 
-/** A span with no key frame of its own borrows the last before it, or else the first. */
-export function* anchoredFrames(geometry: Geometry, frames: number): Generator<Anchored> {
+/**
+ * Yields every visible frame. A span without a key frame uses the last one before it, or else the track's
+ * first.
+ */
+export function* framesBetweenKeys(geometry: Geometry, frames: number): Generator<FrameBetweenKeys> {
   for (const span of visibleSpans(geometry, frames)) {
     const keys = keysIn(geometry, span);
     if (!keys.length) keys.push(geometry.keys.findLast((key) => key.frame < span.first) ?? geometry.keys[0]!);
@@ -27,8 +30,11 @@ export function* anchoredFrames(geometry: Geometry, frames: number): Generator<A
   }
 }
 
-/** The twin of `keytrack.paths.straight_path`; tests/vectors/straight_paths.json holds both to one answer. */
-export function straightBox({ frame, before, after }: Anchored): Box {
+/**
+ * Interpolates linearly between the key frames, as the server's `straight_path` does. Both are tested against
+ * tests/vectors/straight_paths.json.
+ */
+export function straightBox({ frame, before, after }: FrameBetweenKeys): Box {
   if (before === after) return before.box;
   const share = (frame - before.frame) / (after.frame - before.frame);
   return before.box.map((side, i) => side + share * (after.box[i]! - side)) as Box;

@@ -1,11 +1,11 @@
 import type { Change, Track } from "./types";
 
-/** An attribute may be called "constructor", which every object has. */
+/** An attribute's changes. It reads own properties only, since an attribute may be called "constructor". */
 export function timelineOf({ attributes }: Track, id: string): Change[] {
   return Object.hasOwn(attributes, id) ? attributes[id]! : [];
 }
 
-/** The change in force on a frame. Before the first, the timeline is untouched. */
+/** The last change on or before a frame, or undefined if there is none. */
 export function changeAt<T>(timeline: readonly Change<T>[], frame: number): Change<T> | undefined {
   return timeline.findLast((change) => change.frame <= frame);
 }

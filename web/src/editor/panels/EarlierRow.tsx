@@ -1,12 +1,12 @@
 import { useEffect } from "preact/hooks";
-import { OBJECTS } from "../commands/table";
+import { OBJECTS } from "../commands/shortcuts";
 import { linkTo } from "../commands/tracks";
 import type { Editor } from "../editor";
-import { sameLink } from "../model/sameness";
+import { sameLink } from "../model/equality";
 import type { Track } from "../model/types";
 import { IconButton } from "./buttons";
 
-/** Which object of an earlier segment this one is. Only the team can look through earlier segments. */
+/** Shows or sets the track's link to an earlier segment. Only the team can look through earlier segments. */
 export function EarlierRow({ editor, track }: { editor: Editor; track: Track }) {
   const { work } = editor;
   const { continues } = track;

@@ -1,5 +1,5 @@
 import { type Flag, valueName } from "../model/flags";
-import { sameTrack } from "../model/sameness";
+import { sameTrack } from "../model/equality";
 import { changeAt } from "../model/timeline";
 import type { Track } from "../model/types";
 import type { Workspace } from "../workspace";
@@ -11,7 +11,7 @@ export function FlagRow({ work, track, flag }: { work: Workspace; track: Track; 
   const here = change?.frame === work.frame && !sameTrack(flag.changed(work.frame, undefined), track);
   const disabled = !work.editable(track);
   const set = (value: Flag["values"][number] | undefined) =>
-    work.act(() => work.put(flag.changed(work.frame, value)));
+    work.edit(() => work.put(flag.changed(work.frame, value)));
   return (
     <div class="flag" role="group" aria-label={flag.name}>
       <span class="name" title={flag.name}>
@@ -45,7 +45,7 @@ export function FlagRow({ work, track, flag }: { work: Workspace; track: Track; 
           ))}
         </select>
       ) : (
-        <span class="either">
+        <span class="yes-no">
           {flag.values.map((value) => (
             <button aria-pressed={change?.value === value} disabled={disabled} onClick={() => set(value)}>
               {valueName(value)}

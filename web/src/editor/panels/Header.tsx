@@ -1,12 +1,12 @@
 import { useComputed } from "@preact/signals";
-import { count, formatMoney } from "../../ui/words";
-import { VIEW } from "../commands/table";
+import { pluralize, formatMoney } from "../../ui/format";
+import { VIEW } from "../commands/shortcuts";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
 import { CommandButton, IconButton } from "./buttons";
-import { segmentLink, videoLink } from "./closing";
+import { segmentLink, videoLink } from "./lifecyclePrompt";
 
-function Place({ place }: { place: NonNullable<Job["place"]> }) {
+function SegmentNav({ place }: { place: NonNullable<Job["place"]> }) {
   const neighbour = (icon: "previous" | "next", name: string, id: string | null) => (
     <IconButton icon={icon} name={name} disabled={!id} onClick={() => location.assign(segmentLink(id!))} />
   );
@@ -22,14 +22,14 @@ function Place({ place }: { place: NonNullable<Job["place"]> }) {
   );
 }
 
-function saveState({ saver, outcome }: Editor): [tone: string, text: string] {
-  if (outcome.phase.value === "elsewhere") return ["warn", "Open in another tab"];
-  if (outcome.submitting.value && !saver.refusal.value) {
-    const offline = outcome.offline.value || saver.offline.value;
+function saveState({ saver, lifecycle }: Editor): [tone: string, text: string] {
+  if (lifecycle.phase.value === "elsewhere") return ["warn", "Open in another tab"];
+  if (lifecycle.submitting.value && !saver.refusal.value) {
+    const offline = lifecycle.offline.value || saver.offline.value;
     return offline ? ["bad", "Offline. Not submitted yet"] : ["warn", "Not submitted yet"];
   }
   if (!saver.unsaved.value.length)
-    return ["good", outcome.phase.value === "accepted" ? "Submitted" : "Saved"];
+    return ["good", lifecycle.phase.value === "accepted" ? "Submitted" : "Saved"];
   if (saver.closed.value) return ["bad", "Not saved"];
   if (saver.refusal.value) return ["bad", `Not saved: ${saver.refusal.value}`];
   if (!saver.offline.value) return ["busy", "Saving…"];
@@ -54,7 +54,7 @@ function Pay({ editor }: { editor: Editor }) {
     <span class="pay" role="status" aria-label="Pay so far">
       <b>{formatMoney(pay.cents, pay.currency)}</b>{" "}
       <span class="muted">
-        so far, {count(pay.objects, "object")}
+        so far, {pluralize(pay.objects, "object")}
         {pay.held_cents > 0 && `, and ${formatMoney(pay.held_cents, pay.currency)} held`}
       </span>
     </span>
@@ -62,16 +62,16 @@ function Pay({ editor }: { editor: Editor }) {
 }
 
 export function Header({ editor }: { editor: Editor }) {
-  const { work, guide, sheet, outcome } = editor;
+  const { work, guide, dialog, lifecycle } = editor;
   const { place } = work.job;
-  const frozen = work.frozen.value;
+  const readOnly = work.readOnly.value;
   const reviewed = useComputed(
     () => !work.guided.value || work.correcting.value || guide.step.value.kind === "submit",
   ).value;
   return (
     <header class="bar">
       <img src="/static/icon.svg" alt="" width={24} height={24} />
-      {place ? <Place place={place} /> : <h1>keytrack</h1>}
+      {place ? <SegmentNav place={place} /> : <h1>keytrack</h1>}
       <SaveState editor={editor} />
       <Pay editor={editor} />
       {place && (
@@ -79,14 +79,14 @@ export function Header({ editor }: { editor: Editor }) {
           <input
             type="checkbox"
             checked={work.guided.value}
-            disabled={frozen}
+            disabled={readOnly}
             onChange={(event) => guide.setGuided(event.currentTarget.checked)}
           />
           Guided
         </label>
       )}
       {!place && work.job.pay && (
-        <button class="quiet" onClick={() => (sheet.value = "earnings")}>
+        <button class="quiet" onClick={() => (dialog.value = "earnings")}>
           Earnings
         </button>
       )}
@@ -95,11 +95,11 @@ export function Header({ editor }: { editor: Editor }) {
       </button>
       <CommandButton editor={editor} command={VIEW.help} icon="help" />
       {!place && !work.job.answer && (
-        <button class="quiet" disabled={frozen} onClick={() => (sheet.value = "handBack")}>
+        <button class="quiet" disabled={readOnly} onClick={() => (dialog.value = "handBack")}>
           Hand back
         </button>
       )}
-      <button disabled={frozen} onClick={() => (reviewed ? outcome.submit() : guide.review())}>
+      <button disabled={readOnly} onClick={() => (reviewed ? lifecycle.submit() : guide.review())}>
         {reviewed ? "Submit" : "Review and submit"}
       </button>
     </header>

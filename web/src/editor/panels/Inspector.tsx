@@ -1,9 +1,9 @@
-import { OBJECTS } from "../commands/table";
+import { OBJECTS } from "../commands/shortcuts";
 import { relabel } from "../commands/tracks";
 import type { Editor } from "../editor";
 import { flagsOf } from "../model/flags";
 import type { Track } from "../model/types";
-import { Film } from "../stage/Film";
+import { KeyFramePreview } from "../stage/KeyFramePreview";
 import { CommandButton, IconButton } from "./buttons";
 import { EarlierRow } from "./EarlierRow";
 import { FlagRow } from "./FlagRow";
@@ -11,12 +11,12 @@ import { FlagRow } from "./FlagRow";
 const SOURCES = { key: "Key frame", tracked: "Tracked", provisional: "Provisional" };
 
 function Readout({ editor: { work }, track }: { editor: Editor; track: Track }) {
-  const sighting = work.sighting(track);
-  const [left, top, right, bottom] = sighting?.box ?? [0, 0, 0, 0];
+  const displayBox = work.displayBox(track);
+  const [left, top, right, bottom] = displayBox?.box ?? [0, 0, 0, 0];
   return (
-    <p class="readout" data-source={sighting?.source} data-box={sighting?.box.join()}>
-      <span>{sighting ? SOURCES[sighting.source] : "Outside"}</span>
-      {sighting && <span class="muted">{`${Math.round(right - left)} × ${Math.round(bottom - top)}`}</span>}
+    <p class="readout" data-source={displayBox?.source} data-box={displayBox?.box.join()}>
+      <span>{displayBox ? SOURCES[displayBox.source] : "Outside"}</span>
+      {displayBox && <span class="muted">{`${Math.round(right - left)} × ${Math.round(bottom - top)}`}</span>}
     </p>
   );
 }
@@ -49,10 +49,10 @@ export function Inspector({ editor }: { editor: Editor }) {
   return (
     <section class="inspector" aria-label="Selected object">
       <div class="identity">
-        <Film key={track.id} editor={editor} track={track} />
+        <KeyFramePreview key={track.id} editor={editor} track={track} />
         <div>
-          <div class="naming">
-            <i class="swatch" style={{ background: work.roster.colour(track.id) }} />
+          <div class="label-row">
+            <i class="swatch" style={{ background: work.trackNumbers.colour(track.id) }} />
             <select
               aria-label="Label"
               disabled={disabled}
@@ -63,7 +63,7 @@ export function Inspector({ editor }: { editor: Editor }) {
                 <option value={id}>{name}</option>
               ))}
             </select>
-            <b>{work.roster.number(track.id)}</b>
+            <b>{work.trackNumbers.number(track.id)}</b>
           </div>
           <Readout editor={editor} track={track} />
           <div class="tools">

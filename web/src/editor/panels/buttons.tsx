@@ -1,4 +1,4 @@
-import type { Command } from "../commands/table";
+import type { Command } from "../commands/shortcuts";
 import type { Editor } from "../editor";
 import { Icon, type IconName } from "./Icon";
 

@@ -1,11 +1,10 @@
 import { clipped, moved, resized } from "../model/boxes";
 import type { Hit } from "./hit";
-import { idle } from "./idle";
-import { cursorFor, isBody, type Pointer, type PointerState, type Surface } from "./state";
+import { cursorFor, isBody, type Pointer, type PointerState, type PointerContext } from "./state";
 
 /** Moves or resizes the box as it was when it was pressed, whatever path arrives meanwhile. */
-export function dragging(surface: Surface, start: Pointer, { track, box, handle }: Hit): PointerState {
-  const { work, preview } = surface;
+export function dragging(context: PointerContext, start: Pointer, { track, box, handle }: Hit): PointerState {
+  const { work, preview } = context;
   const from = work.view.toSource(start);
   let latest = box;
   const state: PointerState = {
@@ -22,8 +21,8 @@ export function dragging(surface: Surface, start: Pointer, { track, box, handle 
       state.move!(pointer);
       preview.value = null;
       const current = work.track(track.id);
-      if (current) surface.placed(current, latest);
-      return idle(surface, pointer);
+      if (current) context.placed(current, latest);
+      return context.idle(pointer);
     },
   };
   return state;

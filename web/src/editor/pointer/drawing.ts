@@ -1,18 +1,17 @@
 import { boxBetween, clipped } from "../model/boxes";
-import { idle } from "./idle";
-import type { Pointer, PointerState, Surface } from "./state";
+import type { Pointer, PointerState, PointerContext } from "./state";
 
-const THINNEST = 3; // CSS pixels: anything thinner was a slip of the hand
+const MIN_SIDE = 3; // CSS pixels: a thinner box is taken for an accident
 
-export function drawing(surface: Surface, start: Pointer): PointerState {
-  const { work, preview } = surface;
+export function drawing(context: PointerContext, start: Pointer): PointerState {
+  const { work, preview } = context;
   const corner = work.view.toSource(start);
   const boxTo = (pointer: Pointer) => clipped(boxBetween(corner, work.view.toSource(pointer)), work.job);
   const state: PointerState = {
     cursor: "crosshair",
     move(pointer) {
       const box = boxTo(pointer);
-      preview.value = box && { box, track: surface.drawsFor() };
+      preview.value = box && { box, track: context.drawsFor() };
       return state;
     },
     up(pointer) {
@@ -20,9 +19,9 @@ export function drawing(surface: Surface, start: Pointer): PointerState {
       const box = boxTo(pointer);
       if (box) {
         const [left, top, right, bottom] = work.view.toStage(box);
-        if (Math.min(right - left, bottom - top) >= THINNEST) surface.drawn(box);
+        if (Math.min(right - left, bottom - top) >= MIN_SIDE) context.drawn(box);
       }
-      return idle(surface, pointer);
+      return context.idle(pointer);
     },
   };
   return state;

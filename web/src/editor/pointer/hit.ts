@@ -2,7 +2,7 @@ import { area, type Handle, type Point } from "../model/boxes";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
-const REACH = 7; // CSS pixels on either side of an edge
+const HIT_MARGIN = 7; // CSS pixels on either side of an edge
 
 export interface Hit {
   track: Track;
@@ -10,17 +10,20 @@ export interface Hit {
   handle: Handle;
 }
 
-/** Edges reach less far into a small box, so that its middle can always be grabbed. */
+/**
+ * Along one axis: -1 on the near edge, 1 on the far edge, 0 between them, null off the box. A small box has
+ * narrower edges, so that its middle can always be grabbed.
+ */
 function side(at: number, near: number, far: number): -1 | 0 | 1 | null {
-  if (at < near - REACH || at > far + REACH) return null;
-  const inward = Math.min(REACH, (far - near) / 4);
+  if (at < near - HIT_MARGIN || at > far + HIT_MARGIN) return null;
+  const inward = Math.min(HIT_MARGIN, (far - near) / 4);
   return at < near + inward ? -1 : at > far - inward ? 1 : 0;
 }
 
-/** The selected box if the point is on it, and otherwise the smallest there. */
+/** The box under a stage point: the selected one if it is there, and otherwise the smallest. */
 export function hitAt(work: Workspace, point: Point): Hit | undefined {
   const hits = work.tracks.value.flatMap((track) => {
-    const box = work.sighting(track)?.box;
+    const box = work.displayBox(track)?.box;
     if (!box || work.hidden.value.includes(track.id)) return [];
     const [left, top, right, bottom] = work.view.toStage(box);
     const [x, y] = [side(point.x, left, right), side(point.y, top, bottom)];

@@ -2,13 +2,13 @@ import { expect, test } from "vitest";
 import { undo } from "../commands/navigation";
 import { nudge, toggleListed } from "../commands/tracks";
 import type { Box } from "../model/types";
-import { bench, BOX, JOB, trackWith } from "../testing";
+import { testEditor, BOX, JOB, trackWith } from "../testing";
 import { PointerMachine } from "./machine";
 import type { Pointer } from "./state";
 
 function table(mode: "free" | "fixed" = "free", box = BOX) {
   const tracks = [trackWith("1", [], { keys: [{ frame: 0, box }] })];
-  const { work, guide, playhead } = bench({ tracks, schedule: { ...JOB.schedule, mode } });
+  const { work, guide, playhead } = testEditor({ tracks, schedule: { ...JOB.schedule, mode } });
   guide.start();
   const machine = new PointerMachine(work, guide);
   function drag([x0, y0, x1, y1]: Box, held: Partial<Pointer> = {}, meanwhile = () => {}) {
@@ -106,12 +106,12 @@ test("a drag ends without effect when it is cancelled or the frame changes", () 
   expect([boxes(), machine.preview.value]).toEqual([[BOX], null]);
 });
 
-test("locked and frozen boxes stay where they are", () => {
+test("locked and read-only boxes stay where they are", () => {
   const { work, drag, boxes } = table();
   toggleListed(work, "locked", work.tracks.value[0]!);
   drag([150, 130, 190, 130]);
   toggleListed(work, "locked", work.tracks.value[0]!);
-  work.frozen.value = true;
+  work.readOnly.value = true;
   drag([150, 130, 190, 170]);
   expect(boxes()).toEqual([BOX]);
 });

@@ -4,37 +4,38 @@ import { withKey } from "../model/edits";
 import { joinWith } from "../commands/tracks";
 import type { Workspace } from "../workspace";
 import { idle } from "./idle";
-import type { Pointer, Surface } from "./state";
+import type { Pointer, PointerContext } from "./state";
 
 /** Feeds pointer events to the current state. */
 export class PointerMachine {
-  readonly preview: Surface["preview"] = signal(null);
+  readonly preview: PointerContext["preview"] = signal(null);
   /** Null while the pointer is off the stage. */
   readonly position = signal<Pointer | null>(null);
   readonly state;
-  private surface: Surface;
+  private context: PointerContext;
 
   constructor(work: Workspace, guide: Guide) {
-    this.surface = {
+    this.context = {
       work,
       preview: this.preview,
       clicked: (track) =>
         track && work.tool.value === "join" ? joinWith(work, track) : guide.clicked(track),
       drawn: (box) => guide.drawn(box),
       drawsFor: () => guide.drawsFor(),
+      idle: (pointer) => idle(this.context, pointer),
       placed: (track, box) =>
-        work.act(() => {
+        work.edit(() => {
           work.put(withKey(track, work.frame, box));
           work.set({ selected: track.id });
         }),
     };
-    this.state = signal(idle(this.surface));
-    // A gesture belongs to the picture on which it began.
+    this.state = signal(idle(this.context));
+    // A change of frame or tool cancels the gesture.
     effect(() => {
       void [work.frame, work.tool.value];
       untracked(() => this.cancel());
     });
-    // Boxes also come and go under a pointer that is not moving.
+    // Update the hover and the cursor when boxes change under a pointer that is not moving.
     effect(() => {
       void [work.state.value, work.paths.received.value];
       untracked(() => this.busy || this.cancel());
@@ -60,7 +61,7 @@ export class PointerMachine {
   cancel(): void {
     batch(() => {
       this.preview.value = null;
-      this.state.value = idle(this.surface, this.position.value ?? undefined);
+      this.state.value = idle(this.context, this.position.value ?? undefined);
     });
   }
 }

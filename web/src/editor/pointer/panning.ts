@@ -1,8 +1,7 @@
-import { idle } from "./idle";
-import type { Pointer, PointerState, Surface } from "./state";
+import type { Pointer, PointerState, PointerContext } from "./state";
 
-export function panning(surface: Surface, start: Pointer): PointerState {
-  const { view } = surface.work;
+export function panning(context: PointerContext, start: Pointer): PointerState {
+  const { view } = context.work;
   const held = view.toSource(start);
   const state: PointerState = {
     cursor: "grabbing",
@@ -12,7 +11,7 @@ export function panning(surface: Surface, start: Pointer): PointerState {
     },
     up(pointer) {
       view.pin(held, pointer);
-      return idle(surface, pointer);
+      return context.idle(pointer);
     },
   };
   return state;

@@ -10,16 +10,21 @@ export interface Pointer extends Point {
   shift?: boolean;
 }
 
-/** What the states work on. They change tracks only through the three callbacks, when a gesture ends. */
-export interface Surface {
+/**
+ * What the states share. They change tracks only through `clicked`, `drawn` and `placed`, when a gesture
+ * ends.
+ */
+export interface PointerContext {
   work: Workspace;
-  /** The box under the hand, with the track whose box it stands in for. */
+  /** The box being drawn or dragged, and the track whose box it will replace. */
   preview: Signal<{ box: Box; track: Track | undefined } | null>;
   clicked(track: Track | undefined): void;
   drawn(box: Box): void;
   placed(track: Track, box: Box): void;
   /** The track that a drawn box would belong to, if not to a new one. */
   drawsFor(): Track | undefined;
+  /** The state to return to when a gesture ends. */
+  idle(pointer: Pointer): PointerState;
 }
 
 /** Each method returns the next state. An event that a state has no method for changes nothing. */

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Api, messageOf } from "../../api/client";
+import { type Api, errorMessage } from "../../api/client";
 import type { Editor } from "../editor";
 
 const NOTICE_TIME = 5000; // ms
@@ -8,10 +8,10 @@ const TOOL_HINTS = {
   join: "Pick the object to join with, here or in the list. Esc cancels.",
 };
 
-function Silence({ api }: { api: Api }) {
+function SlowTrackerNotice({ api }: { api: Api }) {
   const [starting, setStarting] = useState(false);
   useEffect(
-    () => void api.GET("/readyz").catch((error) => setStarting(messageOf(error).includes("preparing"))),
+    () => void api.GET("/readyz").catch((error) => setStarting(errorMessage(error).includes("preparing"))),
     [],
   );
   const cause = starting ? "is starting, which takes about a minute the first time" : "is slow to answer";
@@ -25,12 +25,12 @@ export function Notices({ editor: { api, work, saver } }: { editor: Editor }) {
     return () => clearTimeout(timer);
   }, [notice]);
   const tool = work.tool.value;
-  const silent = work.paths.stalled.value && !saver.offline.value && !work.frozen.value;
+  const silent = work.paths.stalled.value && !saver.offline.value && !work.readOnly.value;
   return (
     <div class="notices" role="status">
       {notice && <p>{notice.text}</p>}
       {tool && <p>{TOOL_HINTS[tool]}</p>}
-      {silent && <Silence api={api} />}
+      {silent && <SlowTrackerNotice api={api} />}
     </div>
   );
 }

@@ -2,13 +2,16 @@ import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Editor } from "../editor";
 import type { Pointer } from "../pointer/state";
-import { fitToStage, placePicture, zoomByWheel } from "./mounting";
+import { fitToStage, placePicture, zoomByWheel } from "./layout";
 import { Notices } from "./Notices";
 import { drawOverlay } from "./overlay";
 import { Tooltip } from "./Tooltip";
 import "./stage.css";
 
-/** The picture and the overlay change in one task, outside Preact, whose rendering may come later. */
+/**
+ * Draws the video and its boxes in one task, outside Preact, which may render later. Returns the cleanup
+ * function.
+ */
 function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): () => void {
   const { work, player, pointer } = editor;
   const context = overlay.getContext("2d")!;
@@ -22,13 +25,13 @@ function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): 
     effect(() => void (stage.style.cursor = pointer.state.value.cursor)),
     effect(() => {
       stage.dataset.frame = String(work.frame);
-      stage.ariaBusy = String(!work.resting);
+      stage.ariaBusy = String(!work.isStill);
     }),
     // Zoomed in, the view follows the selected object from frame to frame.
     effect(() => {
       void work.frame;
       untracked(() => {
-        const box = work.selected.value && work.sighting(work.selected.value)?.box;
+        const box = work.selected.value && work.displayBox(work.selected.value)?.box;
         if (box) work.view.reveal(box);
       });
     }),
@@ -49,7 +52,7 @@ export function Stage({ editor }: { editor: Editor }) {
   };
 
   return (
-    <div class="theatre">
+    <div class="viewport">
       <div
         ref={stage}
         class="stage"

@@ -3,15 +3,15 @@ import { useEffect, useState } from "preact/hooks";
 import type { Editor } from "../editor";
 import { clamp } from "../model/boxes";
 import { CROP_SIDE } from "../video/crops";
-import { Film } from "./Film";
+import { KeyFramePreview } from "./KeyFramePreview";
 
-const DELAY = 600; // ms that the pointer rests on a box
+const DELAY_MS = 600; // how long the pointer must rest on a box
 const GAP = 14;
 
-/** The selected object's film is always in the side panel; this shows any other's next to its box. */
+/** Shows a hovered object's key frames next to its box. The selected object's are in the side panel. */
 export function Tooltip({ editor }: { editor: Editor }) {
   const { work, pointer } = editor;
-  // A box that comes to lie under a forgotten pointer was not asked about.
+  // A box that moves under a resting pointer gets no tooltip.
   const pointedAt = useComputed(
     () =>
       pointer.position.value && { track: pointer.state.peek().hovered, frame: work.playhead.frame.peek() },
@@ -19,15 +19,15 @@ export function Tooltip({ editor }: { editor: Editor }) {
   const hovered = useComputed(() => {
     const track = pointer.state.value.hovered;
     if (pointedAt.value?.frame !== work.frame || pointedAt.value.track !== track) return undefined;
-    return work.resting && track?.id !== work.selected.value?.id ? track : undefined;
+    return work.isStill && track?.id !== work.selected.value?.id ? track : undefined;
   }).value;
   const [rested, setRested] = useState<typeof hovered>(undefined);
   useEffect(() => {
-    const timer = setTimeout(() => setRested(hovered), hovered ? DELAY : 0);
+    const timer = setTimeout(() => setRested(hovered), hovered ? DELAY_MS : 0);
     return () => clearTimeout(timer);
   }, [hovered]);
 
-  const box = hovered && hovered === rested && work.sighting(hovered)?.box;
+  const box = hovered && hovered === rested && work.displayBox(hovered)?.box;
   if (!box) return null;
   const [left, top, right] = work.view.toStage(box);
   const { width, height } = work.view.stage.value;
@@ -38,7 +38,7 @@ export function Tooltip({ editor }: { editor: Editor }) {
       role="tooltip"
       style={{ left: `${x}px`, top: `${clamp(top, 0, height - CROP_SIDE)}px` }}
     >
-      <Film editor={editor} track={hovered} />
+      <KeyFramePreview editor={editor} track={hovered} />
     </div>
   );
 }

@@ -1,11 +1,11 @@
 import type { Editor } from "../editor";
 import { proposalIn } from "../guide/steps/begin";
-import { courseOf } from "../model/course";
+import { displayPathOf } from "../model/displayPath";
 import { isOccluded } from "../model/edits";
 import { changeAt, timelineOf } from "../model/timeline";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
-import { type Look, MOST_NAMED, Pen } from "./pen";
+import { type BoxStyle, MAX_TAGGED_BOXES, OverlayPainter } from "./painter";
 
 const FADED = 0.7;
 const DIMMED = 0.15;
@@ -24,20 +24,20 @@ export function drawOverlay(
   context: CanvasRenderingContext2D,
 ): void {
   const { view, job } = work;
-  const pen = new Pen(context, view.stage.value);
+  const painter = new OverlayPainter(context, view.stage.value);
   const selected = work.selected.value;
   const preview = pointer.preview.value;
   const hovered = pointer.state.value.hovered;
 
-  for (const region of job.scope.ignore_regions) pen.ignored(view.toStage(region));
+  for (const region of job.scope.ignore_regions) painter.ignored(view.toStage(region));
 
   for (const { label, boxes } of (showAnswer.value && job.answer) || []) {
     const row = boxes[work.frame];
-    if (row) pen.answer(view.toStage(row.slice(0, 4) as Box), `answer: ${work.label({ label }).name}`);
+    if (row) painter.answer(view.toStage(row.slice(0, 4) as Box), `answer: ${work.label({ label }).name}`);
   }
 
   const shown = work.tracks.value.filter(
-    (track) => work.sighting(track) && !work.hidden.value.includes(track.id),
+    (track) => work.displayBox(track) && !work.hidden.value.includes(track.id),
   );
   const faded = !selected ? 1 : work.dimOthers.value ? DIMMED : guide.subject.value ? FADED : 1;
   for (const track of [
@@ -45,49 +45,49 @@ export function drawOverlay(
     ...shown.filter((one) => one === selected),
   ]) {
     if (track.id === preview?.track?.id) continue;
-    const { box, source } = work.sighting(track)!;
-    const noticed = track === selected || track === hovered;
-    const look: Look = {
-      colour: work.roster.colour(track.id),
-      alpha: noticed ? 1 : faded,
+    const { box, source } = work.displayBox(track)!;
+    const highlighted = track === selected || track === hovered;
+    const boxStyle: BoxStyle = {
+      colour: work.trackNumbers.colour(track.id),
+      alpha: highlighted ? 1 : faded,
       dashed: source === "provisional",
       crossed: isOccluded(track, work.frame),
       bold: track === selected,
     };
-    pen.box(view.toStage(box), look);
-    if (noticed || (shown.length <= MOST_NAMED && faded === 1)) {
-      pen.tag(view.toStage(box), (source === "key" ? "◆ " : "") + caption(work, track), look);
+    painter.box(view.toStage(box), boxStyle);
+    if (highlighted || (shown.length <= MAX_TAGGED_BOXES && faded === 1)) {
+      painter.tag(view.toStage(box), (source === "key" ? "◆ " : "") + caption(work, track), boxStyle);
     }
     if (track === selected && work.editable(track) && !work.playhead.playing.value)
-      pen.handles(view.toStage(box), look);
+      painter.handles(view.toStage(box), boxStyle);
   }
 
   const proposal = proposalIn(work, guide.step.value);
-  const proposed = proposal && courseOf(proposal, job.frames)[work.frame];
+  const proposed = proposal && displayPathOf(proposal, job.frames)[work.frame];
   if (proposed) {
-    const look = { colour: work.roster.colour(proposal.id), dashed: true, bold: true };
-    pen.box(view.toStage(proposed.box), look);
-    pen.tag(view.toStage(proposed.box), `${work.name(proposal)}?`, look);
+    const boxStyle = { colour: work.trackNumbers.colour(proposal.id), dashed: true, bold: true };
+    painter.box(view.toStage(proposed.box), boxStyle);
+    painter.tag(view.toStage(proposed.box), `${work.name(proposal)}?`, boxStyle);
   }
 
   const marker = prompt.value?.marker;
-  if (marker) pen.corners(view.toStage(marker), "last seen");
+  if (marker) painter.corners(view.toStage(marker), "last seen");
 
   const at = pointer.position.value;
   if (at && pointer.state.value.cursor === "crosshair" && !work.playhead.playing.value) {
-    pen.crosshair(at);
+    painter.crosshair(at);
     const { x, y } = view.toSource(at);
     const least = job.scope.least_box;
     if (least && !preview && !hovered && !guide.subject.value)
-      pen.corners(view.toStage([x, y, x + least, y + least]), "least size");
+      painter.corners(view.toStage([x, y, x + least, y + least]), "least size");
   }
 
   if (preview) {
     const { box, track } = preview;
-    const look = { colour: track ? work.roster.colour(track.id) : "#ffffff" };
+    const boxStyle = { colour: track ? work.trackNumbers.colour(track.id) : "#ffffff" };
     const [width, height] = [box[2] - box[0], box[3] - box[1]];
     const small = Math.max(width, height) < job.scope.least_box ? " · too small to count" : "";
-    pen.box(view.toStage(box), look);
-    pen.tag(view.toStage(box), `${Math.round(width)} × ${Math.round(height)}${small}`, look);
+    painter.box(view.toStage(box), boxStyle);
+    painter.tag(view.toStage(box), `${Math.round(width)} × ${Math.round(height)}${small}`, boxStyle);
   }
 }

@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { centre, clamp, type Point, type Size } from "../model/boxes";
 import type { Box } from "../model/types";
 
-const DEEPEST_ZOOM = 32;
+const MAX_ZOOM = 32;
 
 /** Maps source pixels to the stage's CSS pixels. At zoom 1 the whole picture just fits. */
 export class View {
@@ -45,7 +45,7 @@ export class View {
     return [x + left * scale.x, y + top * scale.y, x + right * scale.x, y + bottom * scale.y];
   }
 
-  /** Brings a source point under a stage point. */
+  /** Pans so that the source point `source` lies at the stage point `at`. */
   pin(source: Point, at: Point): void {
     const [middle, scale] = [this.middle, this.scale.value];
     this.focus.value = {
@@ -56,19 +56,22 @@ export class View {
 
   zoomBy(factor: number, at = this.middle): void {
     const source = this.toSource(at);
-    this.zoom.value = clamp(this.zoom.value * factor, 1, DEEPEST_ZOOM);
+    this.zoom.value = clamp(this.zoom.value * factor, 1, MAX_ZOOM);
     this.pin(source, at);
   }
 
   /** Zooms until the box takes a third of the stage. */
-  closeIn(box: Box): void {
+  zoomToBox(box: Box): void {
     const [left, top, right, bottom] = this.toStage(box);
     const { width, height } = this.stage.value;
     this.zoomBy(Math.min(width / (right - left), height / (bottom - top)) / 3);
     this.pin(centre(box), this.middle);
   }
 
-  /** Pans only if part of the box is off the stage, so the picture does not swim. */
+  /**
+   * Centres the view on a box, but only if part of it is off the stage, so that the picture mostly stays
+   * still.
+   */
   reveal(box: Box): void {
     const [left, top, right, bottom] = this.toStage(box);
     const { width, height } = this.stage.value;

@@ -1,11 +1,11 @@
-import { mayLeave } from "./leaving";
+import { mayLeave } from "./leaveGuard";
 
 // Our own links keep their secrets after the "#", which browsers do not send. Markets add theirs as a query.
 const fragment = new URLSearchParams(location.hash.slice(1));
 const query = new URLSearchParams(location.search);
 const [worker, assignment] = [query.get("workerId"), query.get("assignmentId")];
 
-/** What the page was opened for. */
+/** The parameters in the page's URL. */
 export const address = {
   invitation: fragment.get("invitation"),
   segment: fragment.get("segment"),
@@ -17,17 +17,19 @@ export const address = {
   claim: worker && assignment && assignment !== "ASSIGNMENT_ID_NOT_AVAILABLE" ? { worker, assignment } : null,
 };
 
-/** Stays in the same history entry, which may be holding the storage. */
+/** Writes the fragment to the URL. It keeps `history.state`, which `storage` may be using. */
 function rewrite(): void {
   history.replaceState(history.state, "", `#${fragment}`);
 }
 
-export function forget(name: "link" | "frame"): void {
+export function removeFromAddress(name: "link" | "frame"): void {
   fragment.delete(name);
   rewrite();
 }
 
-/** Another job is another page. A person who chooses to stay gets this job's address back. */
+/**
+ * Reloads the page when the fragment changes. If the person chooses to stay, the old fragment is put back.
+ */
 export function followAddress(): void {
   addEventListener("hashchange", () => (mayLeave() ? location.reload() : rewrite()));
 }

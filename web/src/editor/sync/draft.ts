@@ -1,12 +1,17 @@
 import { storage } from "../../api/storage";
 import type { Step } from "../guide/step";
-import type { Unsaved } from "./merge";
+import type { UnsavedEdit } from "./merge";
 
 const VERSION = 1;
 
-/** What the browser keeps of a job: edits that the server may lack, the guide's place, and what is locked or hidden. */
+/**
+ * What the browser keeps of a job: edits that the server may lack, the guide's steps, and what is locked or
+ * hidden. Stored drafts hold unsent work, so these field names, and those in `UnsavedEdit` and `Step`, must
+ * not change.
+ */
 export interface Draft {
-  edits: Unsaved[];
+  edits: UnsavedEdit[];
+  /** The guide's steps. */
   agenda: readonly Step[];
   offered: string[];
   locked?: readonly string[];
@@ -15,7 +20,7 @@ export interface Draft {
 
 export interface DraftStore {
   read(): Draft | null;
-  /** Returns whether it was stored. */
+  /** Stores a draft, or removes it for null. Returns whether it will outlast the tab. */
   write(draft: Draft | null): boolean;
 }
 

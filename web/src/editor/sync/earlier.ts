@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { messageOf } from "../../api/client";
+import { errorMessage } from "../../api/client";
 import type { EarlierObject } from "../model/types";
 import type { JobServer } from "./server";
 
@@ -35,7 +35,7 @@ export class EarlierObjects {
       this.objects.value = [...known, ...page];
       this.more.value = page.length === PAGE;
     } catch (error) {
-      this.problem.value = messageOf(error);
+      this.problem.value = errorMessage(error);
     } finally {
       this.loading.value = false;
     }

@@ -1,8 +1,10 @@
 import type { Signal } from "@preact/signals";
 import { storage } from "../../api/storage";
 
-/** Carries a person's choice on to the next page. Until they make one, the signal keeps its default. */
-export function keepPreference<T>(key: string, choice: Signal<T>): void {
+/**
+ * Loads a signal from localStorage, and stores each change. Until the first, the signal keeps its default.
+ */
+export function persistPreference<T>(key: string, choice: Signal<T>): void {
   choice.value = JSON.parse(storage.get(key) ?? "null") ?? choice.peek();
   let known = choice.peek();
   choice.subscribe((value) => {

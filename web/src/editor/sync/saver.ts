@@ -1,19 +1,19 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { messageOf } from "../../api/client";
+import { errorMessage } from "../../api/client";
 import { withLink } from "../model/edits";
-import { sameLink } from "../model/sameness";
+import { sameLink } from "../model/equality";
 import type { Job, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { DraftStore } from "./draft";
-import { applied, clashes, differences, type Unsaved } from "./merge";
-import { isConflict, type JobServer, type Keep, persistently } from "./server";
+import { applyEdits, conflictingEdits, diffTracks, type UnsavedEdit } from "./merge";
+import { isConflict, type JobServer, type Keep, withRetry } from "./server";
 
-const AFTER_REFUSAL = 10_000; // ms until a refused save is tried again
+const REFUSAL_RETRY_MS = 10_000; // until a refused save is tried again
 
 export type Saved = Pick<Job, "revision" | "pay" | "uncounted"> & { tracks: readonly Track[] };
 
-/** Objects that were also changed elsewhere: in this job, or in work that was submitted since it was opened. */
-interface Clash {
+/** Objects that were also changed elsewhere: in this job, or in work submitted since it was opened. */
+interface Conflict {
   source: "job" | "submission";
   names: string[];
   resolve(keep: Keep): void;
@@ -23,16 +23,16 @@ interface Clash {
 export class Saver {
   readonly saved;
   readonly unsaved = computed(() =>
-    differences(this.saved.value.tracks, this.work.tracks.value, this.sent.value),
+    diffTracks(this.saved.value.tracks, this.work.tracks.value, this.sent.value),
   );
   readonly offline = signal(false);
   readonly refusal = signal<string | null>(null);
   readonly keptLocally = signal(true);
-  readonly clash = signal<Clash | null>(null);
-  /** The server's job, once that is found to take no more edits. */
+  readonly conflict = signal<Conflict | null>(null);
+  /** The server's job, once it turns out to take no more edits. */
   readonly closed = signal<Job | null>(null);
-  private sent = signal<Unsaved[]>([]);
-  private exchange: Promise<void> | null = null;
+  private sent = signal<UnsavedEdit[]>([]);
+  private inFlight: Promise<void> | null = null;
   private stopped = false;
 
   constructor(
@@ -43,18 +43,18 @@ export class Saver {
     this.saved = signal<Saved>(work.job);
   }
 
-  /** Takes up what an earlier page left unsent, and saves from then on. */
+  /** Restores the draft that an earlier page left, and saves from then on. */
   async start(): Promise<void> {
     const draft = this.drafts.read();
     if (draft && this.work.job.state === "leased") {
-      this.work.set({ agenda: draft.agenda, locked: draft.locked ?? [], hidden: draft.hidden ?? [] });
+      this.work.set({ steps: draft.agenda, locked: draft.locked ?? [], hidden: draft.hidden ?? [] });
       draft.offered.forEach((id) => this.work.offered.add(id));
     }
-    if (this.work.job.state === "leased") await this.adopt(this.work.job, () => draft?.edits ?? []);
+    if (this.work.job.state === "leased") await this.applyServerJob(this.work.job, () => draft?.edits ?? []);
     effect(() => {
       const draft = {
         edits: this.unsaved.value,
-        agenda: this.work.agenda.value,
+        agenda: this.work.steps.value,
         offered: [...this.work.offered],
         locked: this.work.locked.value,
         hidden: this.work.hidden.value,
@@ -65,49 +65,53 @@ export class Saver {
     });
   }
 
-  /** Leaves the job and its draft to another tab. */
+  /** Stops saving, and leaves the draft as it is for another tab. */
   stop(): void {
     this.stopped = true;
   }
 
-  /** For a job that needs no draft any more. */
+  /** Stops saving, and deletes the draft unless it holds unsaved edits. */
   finish(): void {
     this.stop();
     if (!this.unsaved.peek().length) this.drafts.write(null);
   }
 
-  /** Resolves when this editor has seen `revision`, be it the reply to its own save or someone else's edit. */
+  /** Resolves when this editor has `revision`, from the reply to its own save or by fetching the job. */
   async catchUp(revision: number): Promise<void> {
-    if (this.saved.peek().revision < revision) await this.exchange;
-    if (this.saved.peek().revision < revision) await (this.exchange ?? this.converse(() => this.refresh()));
+    if (this.saved.peek().revision < revision) await this.inFlight;
+    if (this.saved.peek().revision < revision)
+      await (this.inFlight ?? this.runExclusive(() => this.refresh()));
   }
 
   private flush(): void {
-    if (!this.exchange && !this.stopped && this.unsaved.peek().length) void this.converse(() => this.save());
+    if (!this.inFlight && !this.stopped && this.unsaved.peek().length)
+      void this.runExclusive(() => this.save());
   }
 
-  private converse(talk: () => Promise<void>): Promise<void> {
-    // Starting on a later tick lets `exchange` be set before anything that `talk` changes is noticed.
-    return (this.exchange = Promise.resolve()
-      .then(talk)
+  /** Runs `task` as the one exchange with the server, and then saves whatever was edited meanwhile. */
+  private runExclusive(task: () => Promise<void>): Promise<void> {
+    // Starting on a later tick sets `inFlight` before any effect sees what `task` changes.
+    return (this.inFlight = Promise.resolve()
+      .then(task)
       .then(
         () => {
-          this.exchange = this.refusal.value = null;
+          this.inFlight = this.refusal.value = null;
           this.flush();
         },
         (error) => {
-          this.refusal.value = messageOf(error);
-          this.exchange = null;
+          this.refusal.value = errorMessage(error);
+          this.inFlight = null;
           // A proxy in front of a restarting server can answer with any status.
-          setTimeout(() => this.flush(), AFTER_REFUSAL);
+          setTimeout(() => this.flush(), REFUSAL_RETRY_MS);
         },
       ));
   }
 
-  private async ask<T>(request: () => Promise<T>): Promise<T> {
+  /** Sends a request with retries, and sets `offline` meanwhile. Once stopped, it never resolves. */
+  private async send<T>(request: () => Promise<T>): Promise<T> {
     const unlessStopped = () => (this.stopped ? new Promise<never>(() => {}) : request());
     try {
-      return await persistently(unlessStopped, () => (this.offline.value = true));
+      return await withRetry(unlessStopped, () => (this.offline.value = true));
     } finally {
       this.offline.value = false;
     }
@@ -122,7 +126,7 @@ export class Saver {
       delete: edits.flatMap(({ id, mine }) => (mine ? [] : id)),
     };
     try {
-      const reply = await this.ask(() => this.server.save(request));
+      const reply = await this.send(() => this.server.save(request));
       batch(() => {
         this.saved.value = { ...reply, tracks };
         this.sent.value = [];
@@ -134,21 +138,21 @@ export class Saver {
   }
 
   private async refresh(): Promise<void> {
-    await this.adopt(await this.ask(() => this.server.load()), () => this.unsaved.peek());
+    await this.applyServerJob(await this.send(() => this.server.load()), () => this.unsaved.peek());
   }
 
-  private async adopt(job: Job, edits: () => Unsaved[]): Promise<void> {
-    while (job.state === "leased" && job.conflicts.length) job = await this.settle(job);
+  private async applyServerJob(job: Job, edits: () => UnsavedEdit[]): Promise<void> {
+    while (job.state === "leased" && job.conflicts.length) job = await this.mergeNewerWork(job);
     if (job.state === "leased") return this.reconcile(job, edits());
     this.stop();
     this.closed.value = job;
   }
 
   /** Asks about the conflicts with newer submitted work, and has the server merge it. */
-  private async settle({ revision, conflicts }: Job): Promise<Job> {
-    const keep = await this.askWhich("submission", conflicts);
-    const merged = await this.ask(() => this.server.merge({ revision, keep })).catch((error) => {
-      if (isConflict(error)) return this.ask(() => this.server.load());
+  private async mergeNewerWork({ revision, conflicts }: Job): Promise<Job> {
+    const keep = await this.askWhichToKeep("submission", conflicts);
+    const merged = await this.send(() => this.server.merge({ revision, keep })).catch((error) => {
+      if (isConflict(error)) return this.send(() => this.server.load());
       throw error;
     });
     this.work.remark.value =
@@ -157,22 +161,22 @@ export class Saver {
   }
 
   /** Puts unsaved edits on top of the server's tracks. Only a person may choose to overwrite other work. */
-  private async reconcile(job: Job, edits: Unsaved[]): Promise<void> {
+  private async reconcile(job: Job, edits: UnsavedEdit[]): Promise<void> {
     const { work } = this;
-    const clashing = clashes(job.tracks, edits);
+    const conflicting = conflictingEdits(job.tracks, edits);
     const theirs = (id: string) => job.tracks.find((track) => track.id === id);
-    const contested = clashing.map(({ id, mine }) => mine ?? theirs(id)!);
-    const keep = clashing.length ? await this.askWhich("job", contested) : "mine";
+    const contested = conflicting.map(({ id, mine }) => mine ?? theirs(id)!);
+    const keep = conflicting.length ? await this.askWhichToKeep("job", contested) : "mine";
     const kept = edits.flatMap((edit) => {
-      if (keep === "mine" || !clashing.includes(edit)) return edit;
+      if (keep === "mine" || !conflicting.includes(edit)) return edit;
       if (keep === "theirs" || !edit.mine) return [];
-      const id = work.roster.newId();
+      const id = work.trackNumbers.newId();
       // Only one of the two can continue an earlier object.
       const taken = sameLink(edit.mine.continues, theirs(edit.id)?.continues);
       return { ...edit, id, mine: withLink({ ...edit.mine, id }, taken ? undefined : edit.mine.continues) };
     });
-    const tracks = applied(job.tracks, kept);
-    const changedElsewhere = job !== work.job && differences(tracks, work.tracks.peek()).length > 0;
+    const tracks = applyEdits(job.tracks, kept);
+    const changedElsewhere = job !== work.job && diffTracks(tracks, work.tracks.peek()).length > 0;
     batch(() => {
       this.saved.value = job;
       // A closed page's last request may still be on its way. Saving the same tracks makes it stale.
@@ -182,15 +186,15 @@ export class Saver {
       if (changedElsewhere) {
         work.choice.value = null;
         work.history.clear(); // Undoing would take the other edits away too.
-        work.say("This job was also edited somewhere else. Those changes are now shown here.");
+        work.showNotice("This job was also edited somewhere else. Those changes are now shown here.");
       }
     });
   }
 
-  private askWhich(source: Clash["source"], tracks: readonly Track[]): Promise<Keep> {
+  private askWhichToKeep(source: Conflict["source"], tracks: readonly Track[]): Promise<Keep> {
     const names = tracks.map((track) => this.work.name(track));
-    return new Promise<Keep>((resolve) => (this.clash.value = { source, names, resolve })).finally(
-      () => (this.clash.value = null),
+    return new Promise<Keep>((resolve) => (this.conflict.value = { source, names, resolve })).finally(
+      () => (this.conflict.value = null),
     );
   }
 }

@@ -7,11 +7,11 @@ import { flagsOf } from "../model/flags";
 import { IconButton } from "../panels/buttons";
 import { FlagLane, TrackLane } from "./lanes";
 
-/** One object. It is drawn again only when something of its own changes, since a job can have hundreds. */
+/** One object's row. It renders only when its own data changes, since a job can have hundreds. */
 export function Row({ editor, id }: { editor: Editor; id: string }) {
   const { work, guide, saver } = editor;
   const own = useComputed(() => work.track(id));
-  const course = useComputed(() => own.value && work.paths.course(own.value)).value;
+  const displayPath = useComputed(() => own.value && work.paths.displayPath(own.value)).value;
   const path = useComputed(() => {
     const current = own.value && work.paths.current(own.value);
     return current ? (current.complete ? "complete" : "partial") : "awaited";
@@ -24,7 +24,7 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
   useLayoutEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected]);
 
   const track = own.value;
-  if (!track || !course) return null;
+  if (!track || !displayPath) return null;
   const name = work.name(track);
   const { frames } = work.job;
   const flags = selected ? flagsOf(track, work.label(track)).slice(1) : [];
@@ -32,7 +32,7 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
     <li
       ref={row}
       class={selected ? "selected" : undefined}
-      style={{ "--colour": work.roster.colour(id) }}
+      style={{ "--colour": work.trackNumbers.colour(id) }}
       data-track={id}
       data-path={path}
     >
@@ -64,7 +64,7 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
           onClick={() => toggleListed(work, "hidden", track)}
         />
       </div>
-      <TrackLane track={track} course={course} frames={frames} />
+      <TrackLane track={track} displayPath={displayPath} frames={frames} />
       {flags.map((flag) => (
         <>
           <span class="flag-name muted">{flag.name}</span>

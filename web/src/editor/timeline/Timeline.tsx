@@ -8,13 +8,13 @@ import { Row } from "./Row";
 import "./timeline.css";
 
 const SNAP = 6; // CSS pixels within which a click lands on a key frame
-const MOST_TICKS = 12;
+const MAX_TICKS = 12;
 const LAST_TICK = 0.96; // of the ruler: a number beyond this would be cut off
 const SLIDER_KEYS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10 };
 
 function ticks(frames: number): number[] {
   const spacings = [1, 2, 5, 10, 25, 50, 100, 250, 500, 1000];
-  const spacing = spacings.find((step) => frames / step <= MOST_TICKS) ?? Math.ceil(frames / MOST_TICKS);
+  const spacing = spacings.find((step) => frames / step <= MAX_TICKS) ?? Math.ceil(frames / MAX_TICKS);
   return Array.from({ length: Math.ceil((LAST_TICK * frames) / spacing) }, (_, i) => i * spacing);
 }
 
@@ -23,7 +23,7 @@ function Rows({ editor }: { editor: Editor }) {
   const order = useComputed(() =>
     work.tracks.value
       .map(({ id }) => id)
-      .sort((a, b) => work.roster.number(a) - work.roster.number(b))
+      .sort((a, b) => work.trackNumbers.number(a) - work.trackNumbers.number(b))
       .join(),
   ).value;
   return (
@@ -91,7 +91,7 @@ export function Timeline({ editor }: { editor: Editor }) {
         ))}
       </div>
       <Rows editor={editor} />
-      <div class="runway">
+      <div class="timeline-overlay">
         {work.shared.value.map(({ first, last }) => (
           <div
             class="shared"

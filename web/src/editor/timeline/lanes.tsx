@@ -1,4 +1,4 @@
-import type { Course } from "../model/course";
+import type { DisplayPath } from "../model/displayPath";
 import type { Flag } from "../model/flags";
 import { usedKeys, visibleSpans } from "../model/spans";
 import type { Track } from "../model/types";
@@ -15,25 +15,33 @@ function Diamond({ frame, frames, hollow }: { frame: number; frames: number; hol
   );
 }
 
-/** A bar a frame, as high as the tracker's confidence, for the frames that `pick` takes. */
-function bars(course: Course, pick: (confidence: number) => boolean): string {
-  return course
-    .map((sighting, frame) => {
-      if (!sighting || sighting.source === "provisional" || !pick(sighting.confidence)) return "";
-      return `M${frame} 10v-${(1 + 9 * sighting.confidence).toFixed(1)}h1V10z`;
+/** An SVG path with a bar for each frame whose confidence passes `pick`, as high as that confidence. */
+function bars(displayPath: DisplayPath, pick: (confidence: number) => boolean): string {
+  return displayPath
+    .map((displayBox, frame) => {
+      if (!displayBox || displayBox.source === "provisional" || !pick(displayBox.confidence)) return "";
+      return `M${frame} 10v-${(1 + 9 * displayBox.confidence).toFixed(1)}h1V10z`;
     })
     .join("");
 }
 
-export function TrackLane({ track, course, frames }: { track: Track; course: Course; frames: number }) {
+export function TrackLane({
+  track,
+  displayPath,
+  frames,
+}: {
+  track: Track;
+  displayPath: DisplayPath;
+  frames: number;
+}) {
   return (
     <svg class="lane" aria-hidden="true">
       <svg viewBox={`0 0 ${frames} 10`} preserveAspectRatio="none">
         {visibleSpans(track, frames).map(({ first, last }) => (
           <rect class="span" x={first} width={last + 1 - first} height={10} />
         ))}
-        <path class="sure" d={bars(course, (confidence) => confidence >= DOUBTFUL)} />
-        <path class="doubtful" d={bars(course, (confidence) => confidence < DOUBTFUL)} />
+        <path class="sure" d={bars(displayPath, (confidence) => confidence >= DOUBTFUL)} />
+        <path class="doubtful" d={bars(displayPath, (confidence) => confidence < DOUBTFUL)} />
       </svg>
       {usedKeys(track, frames).map(({ frame }) => (
         <Diamond frame={frame} frames={frames} />
@@ -42,7 +50,10 @@ export function TrackLane({ track, course, frames }: { track: Track; course: Cou
   );
 }
 
-/** Set is a filled bar, unset a thin line, and untouched is empty. */
+/**
+ * One flag over time: a filled bar where it is set, a thin line where it is unset, and nothing where
+ * untouched.
+ */
 export function FlagLane({ flag: { changes }, frames }: { flag: Flag; frames: number }) {
   return (
     <svg class="lane" aria-hidden="true">

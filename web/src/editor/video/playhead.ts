@@ -1,6 +1,6 @@
 import type { ReadonlySignal, Signal } from "@preact/signals";
 
-/** All that editing needs to know of the video. */
+/** The part of a player that editing uses. */
 export interface Playhead {
   /** The frame on the screen. It changes in the same task as the picture, never ahead of it. */
   readonly frame: ReadonlySignal<number>;
@@ -14,12 +14,12 @@ export interface Playhead {
   pause(): void;
 }
 
-/** Where the person takes the video to be: at rest, that is the frame which they last asked for. */
+/** The frame that a step starts from: the shown one during playback, and otherwise the last one sought. */
 export function intendedFrame({ playing, frame, destination }: Playhead): number {
   return (playing.value ? frame : destination).value;
 }
 
-/** Steps add up, so five quick presses go five frames even if the picture is behind. */
+/** Seeks by a number of frames. Five quick presses go five frames, even if decoding lags. */
 export function stepBy(playhead: Playhead, frames: number): void {
   playhead.seek(intendedFrame(playhead) + frames);
 }

@@ -2,15 +2,17 @@ import { withKey, withVisible } from "../../model/edits";
 import { usedKeys, visibility } from "../../model/spans";
 import type { Box, Direction, Track } from "../../model/types";
 import type { Workspace } from "../../workspace";
-import type { Next, Scene, Script, Step, StepOf } from "../step";
+import type { StepContext, StepHandler } from "../handler";
+import type { NextSteps, Step, StepOf } from "../step";
 
+/** The box of the nearest key frame, if the track has no box on this frame. */
 function lastSeen(work: Workspace, track: Track): Box | undefined {
-  if (work.sighting(track)) return undefined;
+  if (work.displayBox(track)) return undefined;
   const distance = (key: { frame: number }) => Math.abs(key.frame - work.frame);
   return usedKeys(track, work.job.frames).sort((a, b) => distance(a) - distance(b))[0]?.box;
 }
 
-/** The farthest frame in a direction that is reached without meeting a visible one. */
+/** The last frame, going from `from` in `direction`, before the track is visible again or the job ends. */
 function endOfAbsence(work: Workspace, track: Track, from: number, direction: Direction): number {
   const visible = visibility(track, work.job.frames);
   let frame = from;
@@ -18,49 +20,52 @@ function endOfAbsence(work: Workspace, track: Track, from: number, direction: Di
   return frame;
 }
 
-/** A person may step to any frame in the range and answer there. */
-function decide({ work, step }: Scene<StepOf<"edge">>, track: Track, visible: boolean): Next {
+/**
+ * Records whether the object is visible on the current frame, and narrows the search. The person may have
+ * stepped to any frame in its range.
+ */
+function decide({ work, step }: StepContext<StepOf<"edge">>, track: Track, visible: boolean): NextSteps {
   const { frame, job } = work;
   const outward = Math.sign(step.unseen - step.seen);
   if (visible) {
     if ((frame - step.unseen) * outward >= 0)
-      return work.say("Step back: you marked it as not visible here.");
+      return work.showNotice("Step back: you marked it as not visible here.");
     work.put(
       withVisible(track, job.frames, step.seen, (frame - step.seen) * outward > 0 ? frame : step.seen, true),
     );
     return [(frame - step.seen) * outward > 0 ? { ...step, seen: frame } : step];
   }
-  if ((frame - step.seen) * outward <= 0) return work.say("Step on: you marked it as visible here.");
+  if ((frame - step.seen) * outward <= 0) return work.showNotice("Step on: you marked it as visible here.");
   const unseen = (step.unseen - frame) * outward > 0 ? frame : step.unseen;
   work.put(withVisible(track, job.frames, unseen, step.unseen, false));
   return [{ ...step, unseen }];
 }
 
-/** Finds the exact frame on which an object comes or goes, by halving: five answers for thirty frames. */
-export const edge: Script<"edge"> = {
+/** Binary search for the frame on which an object appears or disappears: five answers for thirty frames. */
+export const edge: StepHandler<"edge"> = {
   enter({ work, track, step: { seen, unseen } }) {
     if (Math.abs(unseen - seen) > 1) return work.playhead.seek(Math.floor((seen + unseen) / 2));
     if (track.keys.some((key) => key.frame === seen)) return [];
     return [{ kind: "check", track: track.id, frame: seen, reason: "edge" }];
   },
-  drawn: (scene, box) => decide(scene, withKey(scene.track, scene.work.frame, box), true),
-  prompt(scene) {
-    const { work, track, step } = scene;
+  drawn: (context, box) => decide(context, withKey(context.track, context.work.frame, box), true),
+  prompt(context) {
+    const { work, track, step } = context;
     const left = Math.ceil(Math.log2(Math.abs(step.unseen - step.seen)));
     return {
       title: `Can you see ${work.name(track)} here?`,
       hint: `Finding the frame where it ${step.seen < step.unseen ? "disappears" : "appears"}. Never mind the box. ${left > 1 ? `At most ${left} questions.` : "Last question."}`,
       marker: lastSeen(work, track),
       answers: [
-        { label: "Yes", key: "Y", run: () => decide(scene, track, true) },
-        { label: "No", key: "N", run: () => decide(scene, track, false) },
+        { label: "Yes", key: "Y", run: () => decide(context, track, true) },
+        { label: "No", key: "N", run: () => decide(context, track, false) },
       ],
     };
   },
 };
 
 /** Looks for an object's return. If it was only hidden, the video plays on and stops at the fixed rate. */
-export const away: Script<"away"> = {
+export const away: StepHandler<"away"> = {
   enter({ work, track, step: { from, direction, gone } }) {
     const left = Math.abs(endOfAbsence(work, track, from, direction) - from);
     if (!left) return [];
@@ -71,7 +76,7 @@ export const away: Script<"away"> = {
   drawn({ work, track, step: { from, direction, carried } }, box) {
     const { frame } = work;
     const keyed = withKey(track, frame, box);
-    if (work.sighting(track)) return work.put(keyed);
+    if (work.displayBox(track)) return work.put(keyed);
     const start = endOfAbsence(work, track, frame, -direction as Direction);
     const unseen = (frame - from) * direction > 0 && (from - start) * direction >= 0 ? from : start;
     const shown = withVisible(
@@ -111,7 +116,7 @@ export const away: Script<"away"> = {
         ],
       };
     }
-    const stillHidden = () => [work.sighting(track) ? step : { ...step, from: work.frame }];
+    const stillHidden = () => [work.displayBox(track) ? step : { ...step, from: work.frame }];
     return {
       title: `Can you see ${name} again?`,
       hint: `If you can, draw its box.${why}`,

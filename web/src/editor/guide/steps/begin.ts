@@ -3,10 +3,13 @@ import { withVisible } from "../../model/edits";
 import { visibleSpans } from "../../model/spans";
 import type { Track } from "../../model/types";
 import type { Workspace } from "../../workspace";
-import type { Script, Step } from "../step";
+import type { StepHandler } from "../handler";
+import type { Step } from "../step";
 
-/** One object from its box on frame `from` to its last attribute. `between` comes before the attributes. */
-export function passesOver(track: Track, from: number, between: Step[] = []): Step[] {
+/**
+ * The steps that follow a track from frame `from`, then `between`, then those that ask for its attributes.
+ */
+export function stepsForTrack(track: Track, from: number, between: Step[] = []): Step[] {
   return [
     { kind: "follow", track: track.id, direction: 1, from },
     ...between,
@@ -21,12 +24,12 @@ export function stepsForNew(work: Workspace, track: Track): Step[] {
   return [
     naming,
     { kind: "origin", track: track.id, frame },
-    ...passesOver(track, frame),
+    ...stepsForTrack(track, frame),
     { kind: "resume", frame },
   ];
 }
 
-export const label: Script<"label"> = {
+export const label: StepHandler<"label"> = {
   enter: ({ work }) => (work.job.labels.length > 1 ? undefined : []),
   prompt: ({ work, track, finish }) => ({
     title: "What is it?",
@@ -39,7 +42,7 @@ export const label: Script<"label"> = {
   }),
 };
 
-export const origin: Script<"origin"> = {
+export const origin: StepHandler<"origin"> = {
   enter: ({ work, step }) => (step.frame > 0 ? work.playhead.seek(step.frame) : []),
   prompt: ({ work, track, step: { frame } }) => ({
     title: `Does ${work.name(track)} first appear here?`,
@@ -64,14 +67,14 @@ export function proposalIn(work: Workspace, step: Step | undefined): Track | und
 }
 
 /** Asks whether a carried-over object comes back, if it is out of sight when the previous segment ends. */
-function returnOf(work: Workspace, track: Track): Step[] {
+function reappearanceSteps(work: Workspace, track: Track): Step[] {
   const from = (visibleSpans(track, work.job.frames).at(-1)?.last ?? -1) + 1;
   if (from > work.lastFrame) return [];
   return [{ kind: "away", track: track.id, direction: 1, from, gone: !work.guided.value, carried: true }];
 }
 
-/** An object from the same person's previous segment. Nothing of it is saved until they confirm it. */
-export const carry: Script<"carry"> = {
+/** Offers a track from the same person's previous segment. It is not saved until they confirm it. */
+export const carry: StepHandler<"carry"> = {
   enter({ work, step }) {
     const proposal = proposalIn(work, step);
     if (!proposal || work.track(proposal.id)) return [];
@@ -82,17 +85,17 @@ export const carry: Script<"carry"> = {
     const proposal = proposalIn(work, step)!;
     const keep = () => {
       work.put(proposal);
-      const search = returnOf(work, proposal);
-      return work.guided.value ? passesOver(proposal, proposal.keys[0]!.frame, search) : search;
+      const search = reappearanceSteps(work, proposal);
+      return work.guided.value ? stepsForTrack(proposal, proposal.keys[0]!.frame, search) : search;
     };
     const keepAll = () => {
-      const tracks = work.agenda.value.flatMap((other) => proposalIn(work, other) ?? []);
+      const tracks = work.steps.value.flatMap((other) => proposalIn(work, other) ?? []);
       tracks.forEach((track) => work.put(track));
-      return tracks.flatMap((track) => returnOf(work, track));
+      return tracks.flatMap((track) => reappearanceSteps(work, track));
     };
     return {
       title: `Carry on with ${work.name(proposal)}?`,
-      hint: `You boxed it in the previous segment.${returnOf(work, proposal).length ? " It went out of sight there. If you keep it, you are asked whether it comes back." : ""}`,
+      hint: `You boxed it in the previous segment.${reappearanceSteps(work, proposal).length ? " It went out of sight there. If you keep it, you are asked whether it comes back." : ""}`,
       answers: [
         { label: "Yes, keep it", key: "Enter", primary: true, run: keep },
         ...(work.guided.value ? [] : [{ label: "Keep them all", key: "A", run: keepAll }]),

@@ -2,10 +2,11 @@ import { withAttribute } from "../../model/edits";
 import { valueName, valuesOf } from "../../model/flags";
 import { visibleSpans } from "../../model/spans";
 import { changeAt, timelineOf } from "../../model/timeline";
-import type { Answer, Script } from "../step";
+import type { StepHandler } from "../handler";
+import type { Answer } from "../step";
 
 /** One pass over the object for each of its attributes (section 3.5 of the paper). */
-export const describe: Script<"describe"> = {
+export const describe: StepHandler<"describe"> = {
   enter({ work, track, step }) {
     const first = visibleSpans(track, work.job.frames)[0]?.first;
     if (first === undefined || step.passes >= work.label(track).attributes.length) return [];

@@ -1,6 +1,7 @@
-import { FINISH, type Script, type Step } from "../step";
+import type { StepHandler } from "../handler";
+import { FINISH_KEY, type Step } from "../step";
 
-const MOST_NAMED = 5; // labels
+const MAX_LABELS_NAMED = 5; // labels
 
 export const REVIEW: Step[] = [
   { kind: "watch", started: false },
@@ -8,8 +9,8 @@ export const REVIEW: Step[] = [
   { kind: "submit" },
 ];
 
-/** The agenda's last step, to which every object returns. */
-export const find: Script<"find"> = {
+/** Asks for the next object. It is always the last step of the queue. */
+export const find: StepHandler<"find"> = {
   prompt({ work, step, submit }) {
     const any = work.tracks.value.length > 0;
     const review = () => [...REVIEW, step];
@@ -19,7 +20,7 @@ export const find: Script<"find"> = {
         hint: "Drag a box to move it. To add an object that is missing, drag where there is no box.",
         answers: [
           { label: "Review first", anytime: true, run: review },
-          { label: "Submit the correction", key: FINISH, anytime: true, run: submit },
+          { label: "Submit the correction", key: FINISH_KEY, anytime: true, run: submit },
         ],
       };
     }
@@ -29,23 +30,27 @@ export const find: Script<"find"> = {
         hint: "Drag to draw an object. Move its box on any frame, and the tracker fills the frames between.",
         answers: [
           { label: "Review first", anytime: true, run: review },
-          { label: any ? "Submit" : "Submit: nothing here", key: FINISH, anytime: true, run: submit },
+          { label: any ? "Submit" : "Submit: nothing here", key: FINISH_KEY, anytime: true, run: submit },
         ],
       };
     }
     const names = work.job.labels.map((label) => label.name);
     const wanted =
-      names.length > MOST_NAMED ? "object" : new Intl.ListFormat("en", { type: "disjunction" }).format(names);
+      names.length > MAX_LABELS_NAMED
+        ? "object"
+        : new Intl.ListFormat("en", { type: "disjunction" }).format(names);
     return {
       title: any ? "Draw the next object" : "Draw your first box",
       hint: `Drag a tight box around one ${wanted}${any ? " that has none yet" : ""}. ${any ? "Hold Shift to start on top of another box. " : ""}Play the video to find those that come later.`,
-      answers: [{ label: any ? "No more objects" : "Nothing here", key: FINISH, anytime: true, run: review }],
+      answers: [
+        { label: any ? "No more objects" : "Nothing here", key: FINISH_KEY, anytime: true, run: review },
+      ],
     };
   },
 };
 
 /** Goes back to where the person was looking for objects. */
-export const resume: Script<"resume"> = {
+export const resume: StepHandler<"resume"> = {
   enter({ work, step }) {
     work.set({ selected: null });
     work.playhead.seek(step.frame);
@@ -53,8 +58,8 @@ export const resume: Script<"resume"> = {
   },
 };
 
-/** A person has picked another track in the middle of an object's questions. */
-export const detour: Script<"detour"> = {
+/** Pauses the guide while the person edits something other than the track that it asked about. */
+export const detour: StepHandler<"detour"> = {
   prompt: () => ({
     title: "Editing by hand",
     hint: "Change what you like, then take up the guide where you left it.",

@@ -1,17 +1,18 @@
 import type { Workspace } from "../../workspace";
-import { type Answer, FINISH, type Next, type Scene, type Script, type StepOf } from "../step";
-import { looseEnds } from "../stops";
+import type { StepContext, StepHandler } from "../handler";
+import { type Answer, FINISH_KEY, type NextSteps, type StepOf } from "../step";
+import { unkeyedEnds } from "../stops";
 
-// A person is always shown a few doubts, and more only while they exceed the schedule's tolerance.
-const FEWEST_DOUBTS = 3;
-const MOST_DOUBTS = 10;
+// The review shows at least MIN_DOUBTS frames, and more only while they exceed the schedule's tolerance.
+const MIN_DOUBTS = 3;
+const MAX_DOUBTS = 10;
 
 const leave = (work: Workspace): Answer => ({
   label: "Back to drawing",
   anytime: true,
   run() {
     work.playhead.pause();
-    work.set({ agenda: work.agenda.value.slice(-1) });
+    work.set({ steps: work.steps.value.slice(-1) });
   },
 });
 
@@ -21,21 +22,21 @@ const waiting = (work: Workspace) => ({
   answers: [leave(work)],
 });
 
-function start({ work, step, amend }: Scene<StepOf<"watch">>): void {
+function start({ work, step, updateStep }: StepContext<StepOf<"watch">>): void {
   if (step.started || !work.paths.complete(work.tracks.value)) return;
-  amend({ started: true });
+  updateStep({ started: true });
   work.set({ selected: null, hidden: [] });
   work.view.zoom.value = 1;
   work.playhead.play(work.lastFrame, 0);
 }
 
-export const watch: Script<"watch"> = {
+export const watch: StepHandler<"watch"> = {
   enter: start,
-  tracked: start,
+  onPathUpdate: start,
   prompt({ work, step }) {
     if (!step.started) return waiting(work);
     const { playhead } = work;
-    const over = work.frame === work.lastFrame && work.resting;
+    const over = work.frame === work.lastFrame && work.isStill;
     const toggle = () => (playhead.playing.value ? playhead.pause() : playhead.play(work.lastFrame));
     return {
       title: over ? "Did it all look right?" : "Watch your result once",
@@ -50,32 +51,31 @@ export const watch: Script<"watch"> = {
   },
 };
 
-function nextDoubt({ work, step }: Scene<StepOf<"doubts">>): Next {
+function nextDoubt({ work, step }: StepContext<StepOf<"doubts">>): NextSteps {
   const tracks = work.tracks.value.filter((track) => work.editable(track));
   for (const track of tracks) {
-    const [frame] = looseEnds(track, work.job.frames);
+    const [frame] = unkeyedEnds(track, work.job.frames);
     if (frame !== undefined) return [{ kind: "check", track: track.id, frame, reason: "doubt" }, step];
   }
-  if (step.shown >= MOST_DOUBTS) return [];
+  if (step.shown >= MAX_DOUBTS) return [];
   if (!work.paths.complete(tracks)) return work.paths.stalled.value ? [] : undefined;
   const [worst] = tracks
     .flatMap((track) => work.paths.suggestions(track)!.map((one) => ({ ...one, track: track.id })))
     .sort((a, b) => b.expected_change - a.expected_change);
-  if (!worst || (step.shown >= FEWEST_DOUBTS && worst.expected_change < work.job.schedule.tolerance))
-    return [];
+  if (!worst || (step.shown >= MIN_DOUBTS && worst.expected_change < work.job.schedule.tolerance)) return [];
   return [
     { kind: "check", track: worst.track, frame: worst.frame, reason: "doubt" },
     { ...step, shown: step.shown + 1 },
   ];
 }
 
-export const doubts: Script<"doubts"> = {
+export const doubts: StepHandler<"doubts"> = {
   enter: nextDoubt,
-  tracked: nextDoubt,
+  onPathUpdate: nextDoubt,
   prompt: ({ work }) => ({ title: "Looking for doubtful frames…", answers: [leave(work)] }),
 };
 
-export const submit: Script<"submit"> = {
+export const submit: StepHandler<"submit"> = {
   enter: ({ work }) => work.set({ selected: null }),
   prompt({ work, submit }) {
     const count = work.tracks.value.length;
@@ -87,7 +87,7 @@ export const submit: Script<"submit"> = {
       answers: [
         {
           label: count ? "Submit" : "Submit: nothing here",
-          key: FINISH,
+          key: FINISH_KEY,
           primary: true,
           anytime: true,
           run: submit,

@@ -1,6 +1,6 @@
 import type { Job } from "../model/types";
 
-/** Hands the assignment in to its market, which pays only for those that are. The page is left. */
+/** Submits the assignment to its market, which otherwise does not pay. This leaves the page. */
 export function handIn({ url, method, fields }: NonNullable<Job["finish"]>): void {
   if (method === "GET") return location.assign(url);
   const form = Object.assign(document.createElement("form"), { method, action: url, hidden: true });

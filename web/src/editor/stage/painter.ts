@@ -1,7 +1,7 @@
 import { clamp, type Point, type Size } from "../model/boxes";
 import type { Box } from "../model/types";
 
-export interface Look {
+export interface BoxStyle {
   colour: string;
   alpha?: number;
   /** Provisional. */
@@ -11,16 +11,16 @@ export interface Look {
   bold?: boolean;
 }
 
-export const MOST_NAMED = 25; // with more boxes on a frame, names would hide the picture
+export const MAX_TAGGED_BOXES = 25; // with more boxes on a frame, names would hide the picture
 
-const INK = "#0b0d12";
+const DARK = "#0b0d12";
 const TAG_HEIGHT = 17;
 const HANDLE = 7;
 const SMALL_BOX = 26; // below this, handles move outwards so that they do not cover the object
 const HATCH = 12;
 
-/** The overlay's shapes, in the stage's CSS pixels. Making one clears the canvas. */
-export class Pen {
+/** Draws the overlay's shapes, in the stage's CSS pixels. The constructor clears the canvas. */
+export class OverlayPainter {
   constructor(
     private context: CanvasRenderingContext2D,
     private stage: Size,
@@ -37,36 +37,36 @@ export class Pen {
     context.textBaseline = "middle";
   }
 
-  /** A dark edge keeps the line visible on any picture. */
-  box([left, top, right, bottom]: Box, look: Look): void {
-    const width = look.bold ? 2.5 : 2;
-    this.style("#0006", width + 2, look.alpha).strokeRect(left, top, right - left, bottom - top);
-    const context = this.style(look.colour, width, look.alpha, look.dashed ? [6, 4] : []);
+  /** Outlines a box. A dark edge keeps the line visible on any picture. */
+  box([left, top, right, bottom]: Box, boxStyle: BoxStyle): void {
+    const width = boxStyle.bold ? 2.5 : 2;
+    this.style("#0006", width + 2, boxStyle.alpha).strokeRect(left, top, right - left, bottom - top);
+    const context = this.style(boxStyle.colour, width, boxStyle.alpha, boxStyle.dashed ? [6, 4] : []);
     context.strokeRect(left, top, right - left, bottom - top);
-    if (look.crossed) {
-      this.style(look.colour, 1, (look.alpha ?? 1) * 0.6);
+    if (boxStyle.crossed) {
+      this.style(boxStyle.colour, 1, (boxStyle.alpha ?? 1) * 0.6);
       this.lines([left, top, right, bottom], [left, bottom, right, top]);
     }
   }
 
-  tag([left, top, right, bottom]: Box, text: string, look: Look): void {
+  tag([left, top, right, bottom]: Box, text: string, boxStyle: BoxStyle): void {
     if (right < 0 || bottom < 0 || left > this.stage.width || top > this.stage.height) return;
-    const context = this.style(look.colour, 1, look.alpha);
+    const context = this.style(boxStyle.colour, 1, boxStyle.alpha);
     const width = context.measureText(text).width + 10;
-    const gap = look.bold ? HANDLE : 1;
+    const gap = boxStyle.bold ? HANDLE : 1;
     const x = clamp(left - 1, 0, this.stage.width - width);
     const y =
       top >= TAG_HEIGHT + gap
         ? top - TAG_HEIGHT - gap
         : Math.min(bottom + gap, this.stage.height - TAG_HEIGHT);
     context.fillRect(x, y, width, TAG_HEIGHT);
-    context.fillStyle = INK;
+    context.fillStyle = DARK;
     context.fillText(text, x + 5, y + TAG_HEIGHT / 2 + 0.5);
   }
 
-  handles([left, top, right, bottom]: Box, look: Look): void {
-    const context = this.style(INK, 1);
-    context.fillStyle = look.colour;
+  handles([left, top, right, bottom]: Box, boxStyle: BoxStyle): void {
+    const context = this.style(DARK, 1);
+    context.fillStyle = boxStyle.colour;
     const stops = (near: number, far: number) => {
       const out = far - near < SMALL_BOX ? HANDLE / 2 : 0;
       return [near - out, (near + far) / 2, far + out].map((at) => at - HANDLE / 2);
@@ -86,7 +86,7 @@ export class Pen {
     this.corners(box, text);
   }
 
-  /** A place, not a box. */
+  /** Marks only the corners of an area, so that it is not taken for an object's box. */
   corners([left, top, right, bottom]: Box, text: string): void {
     const arm = Math.min(8, (right - left) / 3, (bottom - top) / 3);
     const arms = [left, right].flatMap((x) =>
@@ -99,7 +99,7 @@ export class Pen {
     this.lines(...arms);
     this.style("#fff", 1.5);
     this.lines(...arms);
-    this.remark(text, left, bottom + 10);
+    this.outlinedText(text, left, bottom + 10);
   }
 
   crosshair({ x, y }: Point): void {
@@ -124,11 +124,11 @@ export class Pen {
     const { width, height } = this.stage;
     const starts = Array.from({ length: (width + height) / HATCH + 1 }, (_, i) => i * HATCH);
     this.lines(...starts.map((x): Box => [x, 0, x - height, height]));
-    this.remark("ignore", Math.max(left, 0) + 6, Math.max(top, 0) + 12);
+    this.outlinedText("ignore", Math.max(left, 0) + 6, Math.max(top, 0) + 12);
     context.restore();
   }
 
-  private remark(text: string, x: number, y: number): void {
+  private outlinedText(text: string, x: number, y: number): void {
     const context = this.style("#000b", 3);
     context.strokeText(text, x, y);
     context.fillStyle = "#fff";

@@ -1,15 +1,18 @@
-import { handIn } from "../crowd/finish";
-import type { Editor } from "../editor";
+import { handIn } from "../crowd/handIn";
 import type { Answer, Prompt } from "../guide/step";
 import { address, switchToPractice } from "../sync/address";
+import type { JobLifecycle } from "../sync/lifecycle";
+import type { Saver } from "../sync/saver";
+import type { Workspace } from "../workspace";
 
 export const segmentLink = (id: string) => `#segment=${encodeURIComponent(id)}`;
 export const videoLink = (id: string) => `/#/videos/${encodeURIComponent(id)}`;
 
 const reload = () => location.reload();
 
-function onward({ outcome }: Editor): Answer[] {
-  const job = outcome.job.value;
+/** The buttons that lead on from a job that has ended. */
+function nextActions(lifecycle: JobLifecycle): Answer[] {
+  const job = lifecycle.job.value;
   const primary = { key: "Enter", primary: true };
   const { finish } = job;
   if (finish) return [{ ...primary, label: "Hand it in now", run: () => handIn(finish) }];
@@ -30,24 +33,23 @@ function onward({ outcome }: Editor): Answer[] {
   ];
 }
 
-/** What stands in the guide's place while the tracks are frozen. */
-export function closingPrompt(editor: Editor): Prompt | undefined {
-  const { outcome, saver, work } = editor;
+/** The prompt that replaces the guide's while the job is read-only, and otherwise undefined. */
+export function lifecyclePrompt(lifecycle: JobLifecycle, saver: Saver, work: Workspace): Prompt | undefined {
   const unsent = saver.unsaved.value.length
     ? "Your last changes here came too late to be part of it."
     : undefined;
-  switch (outcome.phase.value) {
+  switch (lifecycle.phase.value) {
     case "leased":
       return undefined;
     case "waiting":
-      if (outcome.asksForDonation.value) return { title: "One last question", answers: [] };
+      if (lifecycle.asksForDonation.value) return { title: "One last question", answers: [] };
       return {
         title: saver.unsaved.value.length ? "Saving, then submitting…" : "Waiting for the tracker…",
         hint: "Your work is submitted as soon as every path is in. Keep this tab open until then.",
-        answers: [{ label: "Go on editing", key: "Escape", run: () => outcome.cancel() }],
+        answers: [{ label: "Go on editing", key: "Escape", run: () => lifecycle.cancel() }],
       };
     case "sending":
-      if (!outcome.offline.value) return { title: "Submitting…", answers: [] };
+      if (!lifecycle.offline.value) return { title: "Submitting…", answers: [] };
       return {
         title: "Waiting for the server…",
         hint: "Your boxes are saved, but the server has not confirmed the submission. Keep this tab open: it is sent again until the server answers.",
@@ -62,8 +64,8 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
           : work.job.answer
             ? "Practice done"
             : "Submitted",
-        hint: unsent ?? outcome.job.value.thanks ?? undefined,
-        answers: onward(editor),
+        hint: unsent ?? lifecycle.job.value.thanks ?? undefined,
+        answers: nextActions(lifecycle),
       };
     case "open":
     case "withdrawn":
@@ -74,13 +76,13 @@ export function closingPrompt(editor: Editor): Prompt | undefined {
           (saver.closed.value
             ? "It was handed back, or lay idle and went to someone else."
             : "You handed it back.") + (address.listing ? " Please return the task on the market too." : ""),
-        answers: onward(editor),
+        answers: nextActions(lifecycle),
       };
     case "discarded":
       return {
         title: "This work is not used",
         hint: "It was taken out after it had been submitted.",
-        answers: onward(editor),
+        answers: nextActions(lifecycle),
       };
     case "elsewhere":
       return {

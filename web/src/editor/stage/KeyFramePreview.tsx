@@ -4,10 +4,11 @@ import { usedKeys } from "../model/spans";
 import type { Track } from "../model/types";
 import { type Crop, CROP_SIDE } from "../video/crops";
 
-const LONGEST_FILM = 12; // key frames
+const MAX_SLIDES = 12; // key frames
 const SLIDE_TIME = 450; // ms
 
-export function project(
+/** Draws a crop, and its box in `colour`, on a canvas of `CROP_SIDE` pixels. */
+export function drawCrop(
   canvas: HTMLCanvasElement,
   { image, box: [left, top, right, bottom] }: Crop,
   colour: string,
@@ -18,8 +19,8 @@ export function project(
   context.strokeRect(left, top, right - left, bottom - top);
 }
 
-/** The spacetime tooltip (section 3.4 of the paper): an object's key frames, with the playhead left alone. */
-export function Film({ editor: { work, crops }, track }: { editor: Editor; track: Track }) {
+/** A slide show of an object's key frames: the spacetime tooltip of section 3.4 of the paper. */
+export function KeyFramePreview({ editor: { work, crops }, track }: { editor: Editor; track: Track }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [tick, setTick] = useState(0);
   useEffect(() => {
@@ -28,17 +29,20 @@ export function Film({ editor: { work, crops }, track }: { editor: Editor; track
   }, []);
 
   const keys = usedKeys(track, work.job.frames);
-  const every = Math.ceil(keys.length / LONGEST_FILM);
+  const every = Math.ceil(keys.length / MAX_SLIDES);
   const slides = keys.filter((_, i) => i % every === 0);
   const slide = slides[tick % slides.length];
-  // Only the slide that is due is asked for, so decoding is spread out and never crowds the tracker.
+  // Only the current slide is decoded, which spreads the load and leaves the CPU to a local tracker.
   const crop = slide && crops.of(slide);
   const shown = useRef<number>(undefined);
   if (crop) shown.current = slide.frame;
-  useLayoutEffect(() => void (crop && project(canvas.current!, crop, work.roster.colour(track.id))), [crop]);
+  useLayoutEffect(
+    () => void (crop && drawCrop(canvas.current!, crop, work.trackNumbers.colour(track.id))),
+    [crop],
+  );
 
   return (
-    <figure class="film" role="img" aria-label={`Film of ${work.name(track)}`}>
+    <figure class="crop" role="img" aria-label={`Film of ${work.name(track)}`}>
       <canvas ref={canvas} width={CROP_SIDE} height={CROP_SIDE} />
       <figcaption>{shown.current}</figcaption>
     </figure>

@@ -2,33 +2,35 @@ import { signal } from "@preact/signals";
 import { type Api, body, createApi, type Schemas } from "../../api/client";
 import { OPERATOR_TOKEN, storage } from "../../api/storage";
 import type { Job } from "../model/types";
-import { address, forget } from "./address";
-import { persistently } from "./server";
+import { address, removeFromAddress } from "./address";
+import { withRetry } from "./server";
 
 type Fields = (name: string) => string;
 
-/** What the page must ask before a request can go on. */
-export const question = signal<{
+/** The sign-in dialog to show, while a request waits for it. */
+export const signInPrompt = signal<{
   kind: "name" | "password";
   answer: (field: Fields) => Promise<void>;
 } | null>(null);
 
 const anonymous = createApi();
 
-/** Resolves once `signIn` has succeeded with a person's answer. */
+/** Shows a sign-in dialog, and resolves once `signIn` has succeeded with what was typed. */
 function ask(kind: "name" | "password", signIn: (field: Fields) => Promise<void>): Promise<void> {
   return new Promise((resolve) => {
     const answer = async (field: Fields) => {
       await signIn(field);
-      question.value = null;
+      signInPrompt.value = null;
       resolve();
     };
-    question.value = { kind, answer };
+    signInPrompt.value = { kind, answer };
   });
 }
 
-/** Several requests can meet an expired token together; they share one renewal. */
-function shared(renew: () => Promise<void>): () => Promise<void> {
+/**
+ * Makes concurrent calls share one run of `renew`, since several requests can meet an expired token at once.
+ */
+function singleFlight(renew: () => Promise<void>): () => Promise<void> {
   let running: Promise<void> | null = null;
   return () => (running ??= renew().finally(() => (running = null)));
 }
@@ -41,38 +43,41 @@ async function byInvitation(invitation: string): Promise<Api> {
     storage.set(key, JSON.stringify(await body(anonymous.POST("/api/workers", { body: request }))));
   };
   if (!worker()) await ask("name", (field) => signIn(field("name").trim()));
-  return createApi({ token: () => worker()?.token ?? null, renew: shared(() => signIn(worker()!.name)) });
+  return createApi({
+    token: () => worker()?.token ?? null,
+    renew: singleFlight(() => signIn(worker()!.name)),
+  });
 }
 
-/** The address holds all that is needed to sign in again, so nothing is stored. */
+/** Signs in a market's worker. The URL holds all that is needed to do so again, so nothing is stored. */
 async function fromMarket(listing_id: string, claim: Schemas["Claim"]): Promise<Api> {
   let token = "";
   const request = { params: { path: { listing_id } }, body: claim };
   const signIn = async () => {
     ({ token } = await body(anonymous.POST("/api/listings/{listing_id}/entries", request)));
   };
-  await persistently(signIn);
-  return createApi({ token: () => token, renew: shared(signIn) });
+  await withRetry(signIn);
+  return createApi({ token: () => token, renew: singleFlight(signIn) });
 }
 
 async function asOperator(link: string | null): Promise<Api> {
-  const keep = ({ token }: { token: string }) => void storage.set(OPERATOR_TOKEN, token);
+  const storeToken = ({ token }: { token: string }) => void storage.set(OPERATOR_TOKEN, token);
   if (link) {
-    forget("link");
-    // A link that was used before leaves the stored token, or the sign-in form, to do its work.
-    await body(anonymous.POST("/api/sessions/link", { body: { secret: link } })).then(keep, () => {});
+    removeFromAddress("link");
+    // If the link has been used before, the stored token or the sign-in form takes over.
+    await body(anonymous.POST("/api/sessions/link", { body: { secret: link } })).then(storeToken, () => {});
   }
   const signIn = (field: Fields) =>
     body(
       anonymous.POST("/api/sessions", { body: { name: field("name"), password: field("password") } }),
-    ).then(keep);
+    ).then(storeToken);
   return createApi({
     token: () => storage.get(OPERATOR_TOKEN),
-    renew: shared(() => ask("password", signIn)),
+    renew: singleFlight(() => ask("password", signIn)),
   });
 }
 
-/** Signs in as the address says. */
+/** Signs in by the URL's invitation, market assignment or segment. Returns a client that renews its token. */
 export function signIn(): Promise<Api> {
   const { invitation, listing, claim, segment, link } = address;
   if (listing && claim) return fromMarket(listing, claim);
@@ -81,7 +86,7 @@ export function signIn(): Promise<Api> {
   throw new Error("This link is incomplete. Open the whole link that you were given.");
 }
 
-/** Undefined if a worker finds none left. */
+/** Opens the URL's segment, or leases a worker's next job. Undefined if no job is left. */
 export async function takeJob(api: Api): Promise<Job | undefined> {
   const { segment, practice } = address;
   const reply = segment

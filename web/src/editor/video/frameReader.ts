@@ -1,31 +1,31 @@
-import { type Capture, capture, glimpse } from "./pixels";
+import { type Capture, capture, captureByDrawing } from "./capture";
 
 const SEEK_INTO_FRAME = 0.25; // of a frame: clear of rounding at its start, and still rounds to it
 const ON_GRID = 0.02; // of a frame: timestamps are whole microseconds
 const PAINT_WAIT = 150; // ms
-const MOST_WAITS = 100;
+const MAX_WAITS = 100;
 
 /**
- * One hidden video element, read by frame number. `VideoDecoder` would be simpler, but browsers withhold
- * it from plain-HTTP pages. It does one thing at a time.
+ * Reads frames by number from a hidden video element, one operation at a time. `VideoDecoder` would be
+ * simpler, but browsers withhold it from plain-HTTP pages.
  */
-export class Reel {
+export class FrameReader {
   private callback = 0;
-  private cued: number | null = 0;
-  /** This browser has been seen to give pictures their true timestamps. */
-  private stamps = false;
+  private seekedFrame: number | null = 0;
+  /** True once this browser has given a frame its correct timestamp. */
+  private hasTimestamps = false;
 
   private constructor(
     private video: HTMLVideoElement,
     private rate: number,
   ) {}
 
-  static async open(url: string, rate: number): Promise<Reel> {
+  static async open(url: string, rate: number): Promise<FrameReader> {
     const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
-    const reel = new Reel(video, rate);
+    const reader = new FrameReader(video, rate);
     Object.assign(video, { preload: "auto", src: url });
-    await reel.next("loadeddata");
-    return reel;
+    await reader.next("loadeddata");
+    return reader;
   }
 
   get size(): { width: number; height: number } {
@@ -36,23 +36,26 @@ export class Reel {
     this.video.playbackRate = speed;
   }
 
-  async cue(frame: number): Promise<void> {
-    if (this.cued === frame) return;
+  async seek(frame: number): Promise<void> {
+    if (this.seekedFrame === frame) return;
     this.video.currentTime = (frame + SEEK_INTO_FRAME) / this.rate;
     await this.next("seeked");
-    this.cued = frame;
+    this.seekedFrame = frame;
   }
 
-  /** "seeked" can come before the picture does. Its timestamp tells; without one, the next paint must do. */
-  async still(frame: number, into: ImageData): Promise<void> {
-    await this.cue(frame);
-    for (let waits = 0; waits < MOST_WAITS; waits += document.hidden ? 0 : 1) {
+  /**
+   * Decodes a frame into `into`. "seeked" can fire before the frame is there, so it waits for the frame's
+   * timestamp, or in a browser without timestamps, for the next paint.
+   */
+  async readFrame(frame: number, into: ImageData): Promise<void> {
+    await this.seek(frame);
+    for (let waits = 0; waits < MAX_WAITS; waits += document.hidden ? 0 : 1) {
       const picture = capture(this.video);
       if (picture) {
-        const proven = this.numberOf(picture) === frame;
-        this.stamps ||= proven && frame > 0;
-        if (proven || (waits > 0 && !this.stamps)) return void (await picture.read(into));
-        picture.drop();
+        const exact = this.numberOf(picture) === frame;
+        this.hasTimestamps ||= exact && frame > 0;
+        if (exact || (waits > 0 && !this.hasTimestamps)) return void (await picture.read(into));
+        picture.release();
       }
       await new Promise((painted) => {
         this.video.requestVideoFrameCallback(painted);
@@ -62,13 +65,16 @@ export class Reel {
     throw new Error("The browser does not show the frame that was asked for.");
   }
 
-  /** Plays from the cued frame until `halt`. `onStop` is for the end, or a pause by the browser. */
-  roll(
-    onPicture: (frame: number, picture: Capture, proven: boolean) => void,
+  /**
+   * Plays from the last seek until `stop`. `onPicture` gets each frame, and whether its number is exact.
+   * `onStop` is called at the video's end, or when the browser pauses it.
+   */
+  playForward(
+    onPicture: (frame: number, picture: Capture, exact: boolean) => void,
     onStop: (ended: boolean) => void,
   ): void {
     const { video } = this;
-    this.cued = null;
+    this.seekedFrame = null;
     const presented: VideoFrameRequestCallback = (_, { mediaTime }) => {
       this.callback = video.requestVideoFrameCallback(presented);
       // The element can move on between announcing a frame and being read, so its timestamp counts.
@@ -77,22 +83,22 @@ export class Reel {
       if (!picture) return;
       const stamp = this.numberOf(picture);
       if (stamp !== undefined && stamp >= announced) return onPicture(stamp, picture, true);
-      // Firefox gives none. What it draws is only near what it announced.
-      picture.drop();
-      onPicture(announced, glimpse(video), false);
+      // Firefox gives no timestamp, and what it draws is only near the frame that it announced.
+      picture.release();
+      onPicture(announced, captureByDrawing(video), false);
     };
     this.callback = video.requestVideoFrameCallback(presented);
     video.onpause = () => video.paused && onStop(video.ended);
     video.play().catch((error: DOMException) => error.name === "AbortError" || onStop(false));
   }
 
-  halt(): void {
+  stop(): void {
     this.video.onpause = null;
     this.video.cancelVideoFrameCallback(this.callback);
     this.video.pause();
   }
 
-  /** Frees the decoder, and the file behind the address. */
+  /** Frees the decoder and the object URL. */
   close(): void {
     URL.revokeObjectURL(this.video.src);
     this.video.removeAttribute("src");

@@ -18,10 +18,10 @@ export function colourOf(number: number): string {
 }
 
 /**
- * Gives each track a number and a colour. The editor's own ids begin with the number, so both outlast
- * reloads, deletions and the move to the next segment. Other ids are numbered as they are met.
+ * Gives each track a number and a colour. Ids made by the editor begin with the number, so both survive
+ * reloads, deletions and the move to the next segment. Other ids are numbered in the order they are seen.
  */
-export class Roster {
+export class TrackNumbers {
   private numbers = new Map<string, number>();
 
   constructor(ids: string[]) {

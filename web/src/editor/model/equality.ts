@@ -1,7 +1,7 @@
 import type { Change, Link, Track } from "./types";
 
-// Tracks are never changed in place, so the text made from one stays true.
-function remembered(describe: (track: Track) => unknown): (track: Track) => string {
+// Tracks are immutable, so each one's key is computed once.
+function memoized(describe: (track: Track) => unknown): (track: Track) => string {
   const texts = new WeakMap<Track, string>();
   return (track) => {
     if (!texts.has(track)) texts.set(track, JSON.stringify(describe(track)));
@@ -11,14 +11,16 @@ function remembered(describe: (track: Track) => unknown): (track: Track) => stri
 
 const pairs = (timeline: readonly Change[]) => timeline.map(({ frame, value }) => [frame, value]);
 
-/** All that a track's boxes depend on. */
-export const geometryText = remembered((track) => [
+/**
+ * A string that is equal for two tracks if their key frames and outside changes are. Paths depend on no more.
+ */
+export const geometryKey = memoized((track) => [
   track.keys.map(({ frame, box }) => [frame, box]),
   pairs(track.outside),
 ]);
 
-const wholeText = remembered((track) => [
-  geometryText(track),
+const trackKey = memoized((track) => [
+  geometryKey(track),
   pairs(track.occluded),
   track.label,
   [track.continues?.job, track.continues?.track],
@@ -27,12 +29,12 @@ const wholeText = remembered((track) => [
     .map((id) => [id, pairs(track.attributes[id]!)]),
 ]);
 
-/** Null and undefined stand for a track that does not exist. */
+/** Whether two tracks have the same content, ids aside. Null and undefined mean that there is no track. */
 export function sameTrack(a: Track | null | undefined, b: Track | null | undefined): boolean {
-  return a && b ? a === b || wholeText(a) === wholeText(b) : !a && !b;
+  return a && b ? a === b || trackKey(a) === trackKey(b) : !a && !b;
 }
 
-/** Whether both name one earlier track. */
+/** Whether two links point to the same earlier track. */
 export function sameLink(a: Link, b: Link): boolean {
   return !!a && !!b && a.job === b.job && a.track === b.track;
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { BOX, trackWith } from "../testing";
 import { withKey } from "./edits";
 import { Paths } from "./paths";
-import { split } from "./splice";
+import { split } from "./splitJoin";
 import type { Box, Path } from "./types";
 
 const at = (frame: number): Box => [BOX[0] + frame * frame, BOX[1], BOX[2] + frame * frame, BOX[3]];
@@ -19,35 +19,40 @@ function tracked(reach = 10, madeFor = track) {
 }
 
 test("frames that the tracker has yet to reach are provisional", () => {
-  const course = tracked(3).course(track);
-  expect(course.slice(0, 4).map((one) => one!.source)).toEqual(["key", "tracked", "tracked", "provisional"]);
-  expect(course[2]!.box).toEqual(at(2));
+  const displayPath = tracked(3).displayPath(track);
+  expect(displayPath.slice(0, 4).map((one) => one!.source)).toEqual([
+    "key",
+    "tracked",
+    "tracked",
+    "provisional",
+  ]);
+  expect(displayPath[2]!.box).toEqual(at(2));
 });
 
 test("an accepted box leaves the path where it was, marked provisional", () => {
-  const course = tracked().course(withKey(track, 4, at(4)));
-  expect([course[2], course[8]]).toMatchObject([
+  const displayPath = tracked().displayPath(withKey(track, 4, at(4)));
+  expect([displayPath[2], displayPath[8]]).toMatchObject([
     { box: at(2), source: "provisional" },
     { box: at(8), source: "provisional" },
   ]);
 });
 
 test("a corrected box turns only its own gaps into straight lines", () => {
-  const course = tracked().course(withKey(withKey(track, 4, at(4)), 8, at(4)));
-  expect([course[2]!.box, course[6]!.box, course[9]!.box]).toEqual([at(2), at(4), at(4)]);
+  const displayPath = tracked().displayPath(withKey(withKey(track, 4, at(4)), 8, at(4)));
+  expect([displayPath[2]!.box, displayPath[6]!.box, displayPath[9]!.box]).toEqual([at(2), at(4), at(4)]);
 });
 
 test("an edit leaves the stretches beyond the next key frames solid and in place", () => {
   const keyed = [3, 6].reduce((one, frame) => withKey(one, frame, at(frame)), track);
-  const course = tracked(10, keyed).course(withKey(keyed, 0, at(9)));
-  expect(course.map((one) => one!.source[0]).join("")).toBe("kppkttkttt");
-  expect(course.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
+  const displayPath = tracked(10, keyed).displayPath(withKey(keyed, 0, at(9)));
+  expect(displayPath.map((one) => one!.source[0]).join("")).toBe("kppkttkttt");
+  expect(displayPath.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
 });
 
 test("the second part of a split shows the boxes that it had", () => {
   const keyed = [3, 6].reduce((one, frame) => withKey(one, frame, at(frame)), track);
-  const course = tracked(10, keyed).course(split(keyed, 10, 3, BOX, "2")[1]);
-  expect(course.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
+  const displayPath = tracked(10, keyed).displayPath(split(keyed, 10, 3, BOX, "2")[1]);
+  expect(displayPath.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
 });
 
 test("a label, an attribute or occlusion keeps the path", () => {

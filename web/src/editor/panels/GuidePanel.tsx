@@ -22,20 +22,20 @@ function Progress({ editor: { work, guide } }: { editor: Editor }) {
   );
 }
 
-/** The one decision that is asked for now. */
-export function Question({ editor }: { editor: Editor }) {
+/** The guide's current question, and its answers. */
+export function GuidePanel({ editor }: { editor: Editor }) {
   const { work, guide, prompt } = editor;
   // The prompt is remade on every frame of playback, but seldom looks any different.
   useComputed(() => JSON.stringify(prompt.value)).value;
   const shown = prompt.peek();
-  const frozen = work.frozen.value;
+  const readOnly = work.readOnly.value;
   return (
     <section
       class="question"
       aria-label="Guide"
-      data-step={frozen ? editor.outcome.phase.value : guide.step.value.kind}
+      data-step={readOnly ? editor.lifecycle.phase.value : guide.step.value.kind}
     >
-      {work.guided.value && !frozen && !(work.correcting.value && guide.step.value.kind === "find") && (
+      {work.guided.value && !readOnly && !(work.correcting.value && guide.step.value.kind === "find") && (
         <Progress editor={editor} />
       )}
       <div aria-live="polite">

@@ -3,7 +3,7 @@ import type { Job } from "./types";
 
 /** Frames that a neighbouring segment has too. */
 export interface SharedSpan extends Span {
-  /** What that means for the person, in a sentence or two. */
+  /** The explanation to show on these frames. */
   meaning: string;
 }
 

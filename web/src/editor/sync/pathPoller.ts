@@ -1,20 +1,21 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Workspace } from "../workspace";
 import type { Saver } from "./saver";
-import { type JobServer, persistently, sleep } from "./server";
+import { type JobServer, withRetry, sleep } from "./server";
 
 const STALL_AFTER = 5000; // ms without a path while one is awaited
 const IDLE_PAUSE = 1000;
 
-/** Fetches the paths of saved tracks, for as long as the server has any that the editor lacks. */
-export class PathFeed {
-  /** All is saved, and the paths on the screen are the server's. */
+/** Long-polls the server for the paths of saved tracks, until the editor has them all. */
+export class PathPoller {
+  /** True when every edit is saved, and the paths on the screen are the server's. */
   readonly settled = computed(
     () =>
       this.doneAt.value === this.saver.saved.value.revision &&
       !this.saver.unsaved.value.length &&
       this.work.paths.complete(this.work.tracks.value),
   );
+  /** The job revision for which every path has arrived. */
   private doneAt = signal(-1);
   private polling = false;
 
@@ -37,7 +38,7 @@ export class PathFeed {
     });
   }
 
-  /** Each track's path version, as a submission names them. */
+  /** The version of each track's path, by track id, for the submission. */
   versions(): Record<string, string> {
     const paths = this.saver.saved.peek().tracks.flatMap((track) => this.work.paths.current(track) ?? []);
     return Object.fromEntries(paths.map((path) => [path.track, path.version]));
@@ -53,7 +54,7 @@ export class PathFeed {
     const { saver, work } = this;
     while (this.doneAt.peek() !== saver.saved.peek().revision && !saver.closed.peek()) {
       const asked = saver.saved.peek();
-      const reply = await persistently(() => this.server.paths(Object.values(this.versions()))).catch(
+      const reply = await withRetry(() => this.server.paths(Object.values(this.versions()))).catch(
         () => null,
       );
       if (reply) await saver.catchUp(reply.revision);

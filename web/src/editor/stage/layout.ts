@@ -3,7 +3,7 @@ import type { View } from "./view";
 
 const WHEEL_DOUBLES = 400; // pixels of scrolling that double the zoom
 
-/** Keeps the view told of the stage's size, until the returned function is called. */
+/** Keeps `view.stage` at the element's size, until the returned function is called. */
 export function fitToStage(view: View, stage: HTMLElement): () => void {
   const measure = () =>
     (view.stage.value = { width: stage.clientWidth || 1, height: stage.clientHeight || 1 });

@@ -13,9 +13,9 @@ function rebuilt(track: Track, keys: KeyFrame[], visible: boolean[], ids: string
 }
 
 /**
- * Two tracks: one for the frames before `frame`, which must hold a key, and one called `id` for the rest.
- * `box` is the box shown on that frame; it becomes a key only if the second track would have none.
- * The link to an earlier segment stays with the first.
+ * Splits a track in two: the frames before `frame`, which must include a key frame, and the rest, with the
+ * new `id`. `box` is the box shown on `frame`, and becomes a key frame only if the second track would have
+ * none. The link to an earlier segment stays with the first.
  */
 export function split(track: Track, frames: number, frame: number, box: Box, id: string): [Track, Track] {
   const visible = visibility(track, frames);
@@ -44,8 +44,9 @@ export function split(track: Track, frames: number, frame: number, box: Box, id:
 }
 
 /**
- * One track, with `track`'s id, visible wherever either was. Where both were, it has the key frames and
- * values of `preferred` alone. Its link to an earlier segment is that of the first to appear, or else the other's.
+ * Joins two tracks into one with `track`'s id, visible wherever either was. Where both were, it has only the
+ * key frames and values of `preferred`. Its link to an earlier segment is that of the first to appear, or
+ * else the other's.
  */
 export function join(track: Track, other: Track, frames: number, preferred = track): Track {
   const sources = (preferred === track ? [track, other] : [other, track]).map((source) => ({

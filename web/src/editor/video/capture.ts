@@ -1,11 +1,11 @@
 const RGBA = { format: "RGBA" } as const;
 
-/** What a video element is showing at this instant. It must be either read or dropped. */
+/** The frame that a video element is showing. Call either `read` or `release`, or it leaks. */
 export interface Capture {
   /** Where the picture starts in the video, in seconds, if the browser says. */
   time?: number;
   read(into: ImageData): Promise<unknown>;
-  drop(): void;
+  release(): void;
 }
 
 let scratch: OffscreenCanvasRenderingContext2D | undefined;
@@ -16,18 +16,19 @@ async function paint(source: CanvasImageSource, into: ImageData): Promise<void> 
   into.data.set(scratch.getImageData(0, 0, into.width, into.height).data);
 }
 
-/** Whatever the element would draw when it is read, with no timestamp. */
-export function glimpse(video: HTMLVideoElement): Capture {
-  return { read: (into) => paint(video, into), drop() {} };
+/** The fallback without `VideoFrame`: it reads whatever the element shows at the time of `read`. */
+export function captureByDrawing(video: HTMLVideoElement): Capture {
+  return { read: (into) => paint(video, into), release() {} };
 }
 
 /**
- * Pixels are copied out wherever the browser can. Without a GPU, Chromium keeps every video frame that is
- * drawn on a canvas in a cache that grows to half a gigabyte, and copying takes half the time.
- * On a busy machine it can announce a picture a moment before it has one, and then this gives nothing.
+ * Captures the current frame as a `VideoFrame`, whose pixels are copied and not drawn where the browser can.
+ * Without a GPU, Chromium keeps every video frame drawn on a canvas in a cache that grows to half a gigabyte,
+ * and copying takes half the time. Returns undefined if a busy browser has announced a frame but does not
+ * have it yet.
  */
 export function capture(video: HTMLVideoElement): Capture | undefined {
-  if (typeof VideoFrame === "undefined") return glimpse(video);
+  if (typeof VideoFrame === "undefined") return captureByDrawing(video);
   let picture: VideoFrame;
   try {
     picture = new VideoFrame(video);
@@ -35,13 +36,13 @@ export function capture(video: HTMLVideoElement): Capture | undefined {
     if ((error as DOMException).name === "InvalidStateError") return undefined;
     throw error;
   }
-  const drop = () => picture.close();
+  const release = () => picture.close();
   return {
     time: picture.timestamp / 1e6,
-    drop,
+    release,
     read(into) {
       const converts = picture.format !== null && picture.allocationSize(RGBA) === into.data.length;
-      return (converts ? picture.copyTo(into.data, RGBA) : paint(picture, into)).finally(drop);
+      return (converts ? picture.copyTo(into.data, RGBA) : paint(picture, into)).finally(release);
     },
   };
 }

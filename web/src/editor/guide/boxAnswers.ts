@@ -4,17 +4,17 @@ import type { Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { Answer, Step } from "./step";
 
-/** What a person can say of a box at a stop. `onward` are the steps that come after any of it. */
-export function verdicts(work: Workspace, track: Track, onward: (frame: number) => Step[]): Answer[] {
-  const sighting = work.sighting(track);
+/** The answers to "Does the box fit?". `onward` gives the steps that follow an answer on a frame. */
+export function boxAnswers(work: Workspace, track: Track, onward: (frame: number) => Step[]): Answer[] {
+  const displayBox = work.displayBox(track);
   const { frame } = work;
-  if (!sighting) return [{ label: "Go on", key: "Enter", primary: true, run: () => onward(frame) }];
+  if (!displayBox) return [{ label: "Go on", key: "Enter", primary: true, run: () => onward(frame) }];
   const accept = () => {
-    if (sighting.source !== "key") work.put(withKey(track, frame, sighting.box));
+    if (displayBox.source !== "key") work.put(withKey(track, frame, displayBox.box));
     return onward(frame);
   };
   const vanished = (gone: boolean) => () => {
-    const search = vanish(work, track, gone);
+    const search = markOutside(work, track, gone);
     return search && [...search, ...onward(frame)];
   };
   return [
@@ -31,13 +31,14 @@ export function verdicts(work: Workspace, track: Track, onward: (frame: number) 
 }
 
 /**
- * Takes the box away from this frame up to the next key frame, or the span's end, so that no ghost stays
- * if the person stops here. Returns the steps that find the exact frames.
+ * Marks the track as outside from this frame to the next key frame, or to the span's end, so that no false
+ * box stays if the person stops here. Returns the steps that find the exact frames.
  */
-function vanish(work: Workspace, track: Track, gone: boolean): Step[] | undefined {
+function markOutside(work: Workspace, track: Track, gone: boolean): Step[] | undefined {
   const { frame, job } = work;
   const rest = withoutKey(track, frame);
-  if (!rest.keys.length) return void work.say("This is its only box. Press Delete to remove the object.");
+  if (!rest.keys.length)
+    return void work.showNotice("This is its only box. Press Delete to remove the object.");
   const span = spanAt(track, job.frames, frame)!;
   const keys = keysIn(rest, span).map((key) => key.frame);
   const before = keys.findLast((key) => key < frame);

@@ -1,12 +1,15 @@
-export function count(number: number, noun: string): string {
+/** Such as "1 frame" or "1,200 frames". */
+export function pluralize(number: number, noun: string): string {
   return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-export function listed(names: string[]): string {
+/** Such as "a, b, and c". */
+export function formatList(names: string[]): string {
   return new Intl.ListFormat("en").format(names);
 }
 
-export function day(timestamp: string): string {
+/** An ISO timestamp in the browser's locale and time zone, without the year if that is the current one. */
+export function formatDateTime(timestamp: string): string {
   const date = new Date(timestamp);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return date.toLocaleString(undefined, {

@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { OBJECTS, VIDEO, VIEW } from "../commands/table";
+import { OBJECTS, VIDEO, VIEW } from "../commands/shortcuts";
 import type { Editor } from "../editor";
 import { CommandButton } from "./buttons";
 import { FrameField, SpeedField } from "./fields";
@@ -15,9 +15,9 @@ function Counter({ editor: { work } }: { editor: Editor }) {
   );
 }
 
-export function Transport({ editor }: { editor: Editor }) {
+export function Toolbar({ editor }: { editor: Editor }) {
   const { work, player } = editor;
-  const frozen = work.frozen.value;
+  const readOnly = work.readOnly.value;
   const { done, undone } = work.history;
   return (
     <div class="transport" role="toolbar" aria-label="Playback and tools">
@@ -33,19 +33,19 @@ export function Transport({ editor }: { editor: Editor }) {
         command={OBJECTS.draw}
         icon="draw"
         pressed={work.tool.value === "draw"}
-        disabled={frozen}
+        disabled={readOnly}
       />
       <CommandButton
         editor={editor}
         command={OBJECTS.undo}
         icon="undo"
-        disabled={frozen || !done.value.length}
+        disabled={readOnly || !done.value.length}
       />
       <CommandButton
         editor={editor}
         command={OBJECTS.redo}
         icon="redo"
-        disabled={frozen || !undone.value.length}
+        disabled={readOnly || !undone.value.length}
       />
       <hr />
       <CommandButton editor={editor} command={VIEW.dim} icon="dim" pressed={work.dimOthers.value} />

@@ -1,31 +1,34 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import { messageOf, type Schemas } from "../../api/client";
+import { errorMessage, type Schemas } from "../../api/client";
 import type { Job } from "../model/types";
 import type { Workspace } from "../workspace";
-import type { PathFeed } from "./feed";
+import type { PathPoller } from "./pathPoller";
 import type { Saver } from "./saver";
-import { isConflict, type JobServer, persistently } from "./server";
+import { isConflict, type JobServer, withRetry } from "./server";
 
 /**
- * "waiting" is for saves and paths, and can be cancelled. "sending" lasts until the server has answered the
- * submission. In "elsewhere" another tab has taken over.
+ * The server's job states, and three of the editor's own. "waiting": a submission waits for saves and paths,
+ * and can be cancelled. "sending": it waits for the server's reply. "elsewhere": another tab has taken over.
  */
 export type Phase = Job["state"] | "waiting" | "sending" | "elsewhere";
 
 type Donation = NonNullable<Schemas["Submit"]["donation"]>;
 
-/** How a job leaves a person's hands. The tracks are frozen in every phase but "leased". */
-export class Outcome {
+/**
+ * Submits a job or hands it back, and follows its state. The workspace is read-only in every phase but
+ * "leased".
+ */
+export class JobLifecycle {
   readonly phase;
-  /** As the server last described it, with its advice or thanks. */
+  /** The job as the server last sent it, with its advice or thanks. */
   readonly job;
-  /** The submission is ready but for the worker's word on donating. */
+  /** True when the submission waits only for the worker to say whether to donate. */
   readonly asksForDonation = computed(() => this.ready.value && this.mayDonate.value && !this.donation.value);
   /** The person has asked to submit, and the server has not said that it has the submission. */
   readonly submitting = computed(() => this.phase.value === "waiting" || this.phase.value === "sending");
-  /** The submission has been sent in vain at least once. */
+  /** True while a submission that did not reach the server is being retried. */
   readonly offline = signal(false);
-  private ready = computed(() => this.phase.value === "waiting" && this.feed.settled.value);
+  private ready = computed(() => this.phase.value === "waiting" && this.poller.settled.value);
   private mayDonate = computed(() => !!this.saver.saved.value.pay?.donatable_cents);
   private donation = signal<Donation | null>(null);
 
@@ -33,11 +36,11 @@ export class Outcome {
     private work: Workspace,
     private server: JobServer,
     private saver: Saver,
-    private feed: PathFeed,
+    private poller: PathPoller,
   ) {
     this.phase = signal<Phase>(work.job.state);
     this.job = signal(work.job);
-    effect(() => void (work.frozen.value = this.phase.value !== "leased"));
+    effect(() => void (work.readOnly.value = this.phase.value !== "leased"));
     effect(() => {
       if (this.ready.value && !this.asksForDonation.value) void this.send();
     });
@@ -47,7 +50,7 @@ export class Outcome {
     void this.follow(work.job);
   }
 
-  /** What would stay undone if the page were closed now. */
+  /** A sentence that says what closing the page now would leave undone, or undefined if nothing. */
   get unfinished(): string | undefined {
     if (this.phase.value === "elsewhere" || this.saver.closed.value) return undefined;
     if (this.submitting.value) return "Your work is not submitted yet.";
@@ -83,8 +86,8 @@ export class Outcome {
   private async send(): Promise<void> {
     this.phase.value = "sending";
     const { revision } = this.saver.saved.peek();
-    const submission = { revision, paths: this.feed.versions(), donation: this.donation.peek() ?? "none" };
-    const reply = persistently(
+    const submission = { revision, paths: this.poller.versions(), donation: this.donation.peek() ?? "none" };
+    const reply = withRetry(
       () => this.server.submit(submission),
       () => (this.offline.value = true),
     ).finally(() => (this.offline.value = false));
@@ -94,19 +97,20 @@ export class Outcome {
     );
   }
 
-  /** After a conflict the job may have other tracks and paths, which the person must see before submitting. */
+  /** Shows why a submission was refused. After a conflict it loads the new tracks for the person to check. */
   private async refused(error: unknown, revision: number): Promise<void> {
-    this.work.remark.value = `Not submitted. ${messageOf(error)}`;
+    this.work.remark.value = `Not submitted. ${errorMessage(error)}`;
     if (isConflict(error)) await this.saver.catchUp(revision + 1);
-    this.feed.recheck();
+    this.poller.recheck();
     if (!this.saver.closed.peek()) this.phase.value = "leased";
   }
 
+  /** Takes on the server's state of the job, after waiting for any check of the work to end. */
   private async follow(job: Job): Promise<void> {
     const checked = this.phase.peek() === "sending" || this.phase.peek() === "checking";
     while (job.state === "checking") {
       this.phase.value = "checking";
-      job = await persistently(() => this.server.load(true));
+      job = await withRetry(() => this.server.load(true));
     }
     if (job.state !== "leased") this.saver.finish();
     batch(() => {
@@ -114,7 +118,7 @@ export class Outcome {
       this.phase.value = job.state === "leased" && this.saver.closed.peek() ? "elsewhere" : job.state;
       this.job.value = job;
       if (checked && job.state === "leased") {
-        this.work.set({ agenda: [{ kind: "find" }] });
+        this.work.set({ steps: [{ kind: "find" }] });
         this.work.playhead.seek(0);
       }
     });

@@ -6,7 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.editor import memory, schedules, speed
-from benchmarks.editor.crowd import Crowd
+from benchmarks.editor.busy_segment import BusySegment
 from benchmarks.report import Report
 from keytrack.schedule import Schedule
 from tests.support.browser import chromium
@@ -26,11 +26,11 @@ arguments = parser.parse_args()
 report = Report("Editor")
 with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server, chromium() as browser:
     server.wait_until_ready()
-    crowd = cache(partial(Crowd, server, browser))
+    segment = cache(partial(BusySegment, server, browser))
     if "speed" in arguments.only:
-        speed.measure(report, crowd())
+        speed.measure(report, segment())
     if "memory" in arguments.only:
-        memory.measure(report, crowd(), browser, arguments.minutes)
+        memory.measure(report, segment(), browser, arguments.minutes)
     if "schedules" in arguments.only:
         schedules.measure(report, server, browser, arguments.schedules, arguments.clips)
 report.finish()

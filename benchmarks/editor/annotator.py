@@ -42,7 +42,7 @@ class Annotator:
                 editor.press("End")
             elif editor.guide.get_by_role("button", name="Skip to the stop").is_visible():
                 editor.press("s")
-            if (step := editor.question()) == last:
+            if (step := editor.wait_for_question()) == last:
                 return
             if step in ("follow", "check", "edge", "away"):
                 self._judge(step, self.followed[editor.selected_id])

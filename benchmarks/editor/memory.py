@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser
 
-from benchmarks.editor.crowd import FRAMES, TRACKS, Crowd
+from benchmarks.editor.busy_segment import FRAMES, TRACKS, BusySegment
 from benchmarks.report import Report
 from tests.editor.page import EditorPage
 
@@ -28,13 +28,13 @@ def sample(browser: Browser) -> tuple[float, float]:
     return tab + sum(size for kind, size in sizes if kind == "GPU"), sum(size for _, size in sizes)
 
 
-def _work_on_an_object(editor: EditorPage, chance: random.Random) -> None:
-    editor.select(f"Person {chance.randint(1, TRACKS)}")
-    editor.seek(chance.randrange(FRAMES - 100))
+def _work_on_an_object(editor: EditorPage, rng: random.Random) -> None:
+    editor.select(f"Person {rng.randint(1, TRACKS)}")
+    editor.seek(rng.randrange(FRAMES - 100))
     editor.page.keyboard.press("Space")
     time.sleep(1.5)
     editor.press("Space")
-    for key in chance.choice("df") * 10:
+    for key in rng.choice("df") * 10:
         editor.press(key)
         time.sleep(0.1)
     editor.move(8, 4)
@@ -43,15 +43,15 @@ def _work_on_an_object(editor: EditorPage, chance: random.Random) -> None:
     editor.press("0")
 
 
-def measure(report: Report, crowd: Crowd, browser: Browser, minutes: float) -> None:
-    chance = random.Random(0)
+def measure(report: Report, segment: BusySegment, browser: Browser, minutes: float) -> None:
+    rng = random.Random(0)
     with browser.new_page():
         _, empty = sample(browser)
-    with crowd.editor() as editor:
+    with segment.editor() as editor:
         samples = []
         end = time.monotonic() + 60 * minutes
         while time.monotonic() < end:
-            _work_on_an_object(editor, chance)
+            _work_on_an_object(editor, rng)
             samples.append(sample(browser))
     tab, whole = samples[-1]
     report.at_most(f"memory of the tab after {minutes:g} minutes of use", tab, 600, "MB")

@@ -22,7 +22,7 @@ SCHEDULES = (
 
 
 def _truths(clip: str, job: dict) -> list[Truth]:
-    """Cut to the picture, since nobody can draw beyond it."""
+    """Each object's true boxes, clipped to the picture, since nobody can draw beyond it."""
     rows = np.loadtxt(shared_folder() / "clips" / clip / "gt.txt", delimiter=",", usecols=range(6))
     rows = rows[rows[:, 0] <= job["frames"]]
     rows[:, 4:] += rows[:, 2:4]
@@ -53,7 +53,7 @@ def _annotate(server: Server, browser: Browser, clip: str, schedule: Schedule) -
         boxes = np.array([box[:4] if box else [np.nan] * 4 for box in path["boxes"]])
         truth = annotator.followed[path["track"]]
         either = ~np.isnan(boxes[:, 0]) | ~np.isnan(truth[:, 0])
-        overlaps += np.nan_to_num(iou(boxes[either], truth[either])).tolist()  # Ghosts and misses score 0.
+        overlaps += np.nan_to_num(iou(boxes[either], truth[either])).tolist()  # Extras and misses score 0.
     return {
         **{name: 1000 * count / len(overlaps) for name, count in annotator.actions.items()},
         "error": 100 * np.mean(np.less(overlaps, 0.5)),

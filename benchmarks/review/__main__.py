@@ -54,11 +54,11 @@ def in_chromium(report: Report, server: Server, video_id: str) -> None:
         review = ReviewPage(browser.new_page(viewport={"width": 1280, "height": 720}), 1280, 720)
         review.page.goto(f"{server.url}/#/videos/{video_id}/review")
         review.sign_in(NAME, PASSWORD)
-        review.rest()
+        review.wait_until_still()
 
         def reopen(_: int) -> None:
             review.page.reload()
-            review.rest()
+            review.wait_until_still()
 
         def jump(number: int) -> None:
             frame = number * STRIDE + FRAMES // 2

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests import videos
-from tests.editor.desk import FRAMES, SIZE, Desk
+from tests.editor.harness import FRAMES, SIZE, EditorHarness
 from tests.support.server import running
 
 
@@ -26,7 +26,7 @@ def clip(home):
 
 
 @pytest.fixture
-def desk(server, browser, clip):
+def harness(server, browser, clip):
     with ExitStack() as stack:
-        yield (made := Desk(server, browser, clip, stack))
-        assert made.faults == []
+        yield (made := EditorHarness(server, browser, clip, stack))
+        assert made.page_errors == []

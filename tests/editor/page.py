@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from playwright.sync_api import Page, expect
 
-PATIENCE = 60_000  # ms; a loaded machine is slow, not wrong
+TIMEOUT = 60_000  # ms; long, so that a loaded machine does not fail a test
 
 
 def middle(box):
@@ -16,8 +16,8 @@ class EditorPage:
         """`width` and `height` are the video's. `frame` holds the editor, if the page itself does not."""
         self.page, self.size = page, (width, height)
         self.view = view = frame or page.main_frame
-        page.set_default_timeout(PATIENCE)
-        expect.set_options(timeout=PATIENCE)
+        page.set_default_timeout(TIMEOUT)
+        expect.set_options(timeout=TIMEOUT)
         self.stage = view.locator(".stage")
         self.guide = view.get_by_role("region", name="Guide")
         self.readout = view.locator(".readout")
@@ -27,18 +27,18 @@ class EditorPage:
 
     def open(self, url):
         self.view.goto(url)
-        return self.rest()
+        return self.wait_until_still()
 
     def join(self, invitation_url, name="Worker"):
-        """As a worker who is new to this browser."""
+        """Opens an invitation as a worker who is new to this browser."""
         self.view.goto(invitation_url)
         self.view.get_by_label("Your name").fill(name)
         self.click("Start")
         self.click("Got it")
-        return self.rest()
+        return self.wait_until_still()
 
-    def rest(self):
-        """Waits until the picture is still."""
+    def wait_until_still(self):
+        """Waits until the video is neither playing nor seeking."""
         self.view.wait_for_function("() => document.querySelector('.stage')?.ariaBusy === 'false'")
         return self
 
@@ -53,7 +53,7 @@ class EditorPage:
 
     @property
     def box(self):
-        """The selected object's, on this frame."""
+        """The selected object's box on this frame: left, top, right, bottom."""
         text = self.readout.get_attribute("data-box")
         return text and [float(side) for side in text.split(",")]
 
@@ -64,7 +64,7 @@ class EditorPage:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
-            self.rest()
+            self.wait_until_still()
 
     def click(self, name):
         self.view.get_by_role("button", name=name, exact=True).click()
@@ -73,17 +73,18 @@ class EditorPage:
         self.view.get_by_role("textbox", name="Frame").fill(str(frame))
         self.page.keyboard.press("Enter")
         expect(self.stage).to_have_attribute("data-frame", str(frame))
-        self.rest()
+        self.wait_until_still()
 
     def boxes(self, frames):
-        """The selected object's on each of these frames."""
+        """The selected object's box on each of these frames."""
         return [self.seek(frame) or self.box for frame in frames]
 
     def screenshot(self):
-        """BGR."""
+        """The page as a (height, width, 3) BGR array."""
         return cv2.imdecode(np.frombuffer(self.page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
 
     def on_screen(self, x, y):
+        """A source pixel's position on the page."""
         picture = self.view.locator(".picture").bounding_box()
         return (
             picture["x"] + x * picture["width"] / self.size[0],
@@ -103,13 +104,13 @@ class EditorPage:
         mouse.up(button=button)
 
     def draw(self, box):
-        """A new object; in the guided flow, while one is in question, its box on this frame."""
+        """Draws a new object, or this frame's box of the object that the guide is asking about."""
         self.page.keyboard.down("Shift")
         self.drag(box[:2], box[2:])
         self.page.keyboard.up("Shift")
 
     def move(self, across, down):
-        """The selected object's box, by its middle."""
+        """Drags the selected object's box by so many source pixels."""
         x, y = middle(self.box)
         self.drag((x, y), (x + across, y + down))
 
@@ -123,14 +124,14 @@ class EditorPage:
 
     def select(self, name):
         self.click(name)
-        self.rest()
+        self.wait_until_still()
 
     def expect_step(self, step):
         expect(self.guide).to_have_attribute("data-step", step)
-        self.rest()
+        self.wait_until_still()
 
     def expect_source(self, source):
-        """`key`, `tracked` or `provisional`."""
+        """Waits for the selected box to be `key`, `tracked` or `provisional`."""
         expect(self.readout).to_have_attribute("data-source", source)
 
     def expect_paths(self):
@@ -140,10 +141,10 @@ class EditorPage:
         expect(self.save_state).to_have_text("Saved")
 
     def set_guided(self, guided):
-        """Operators only."""
+        """Sets the Guided switch, which workers do not have."""
         self.view.get_by_label("Guided").set_checked(guided)
 
-    def question(self):
+    def wait_for_question(self):
         """Waits for the guide to need an answer, and returns its step."""
         return self.view.wait_for_function(
             """() => document.querySelector('.stage').ariaBusy === 'false'
@@ -154,5 +155,5 @@ class EditorPage:
     def submit(self):
         """In the guided flow this watches the result first, and accepts every box that it is shown."""
         self.view.get_by_role("banner").get_by_role("button", name="submit").click()
-        while (step := self.question()) != "accepted":
+        while (step := self.wait_for_question()) != "accepted":
             self.page.keyboard.press("Control+Enter" if step == "submit" else "Enter")

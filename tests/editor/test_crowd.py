@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.desk import Desk, on_square, square
+from tests.editor.harness import EditorHarness, square, track_on_square
 from tests.support.markets import STAND_INS
 from tests.support.server import eventually, running
 
@@ -15,34 +15,34 @@ CROWD = {"budget_cents": 10_000}
 ELSEWHERE = [[150, 120, 210, 170], [230, 120, 290, 170]]
 
 
-def with_gold(desk, practice):
-    desk.project(cutting=HALVES, publish=False)
-    desk.as_operator([on_square(1, 0, 25)]).submit()
-    gold = f"/api/segments/{desk.segments[0]['id']}/gold"
-    desk.operator.put(gold, json={"practice": practice}).raise_for_status()
+def with_gold(harness, practice):
+    harness.project(cutting=HALVES, publish=False)
+    harness.as_operator([track_on_square(1, 0, 25)]).submit()
+    gold = f"/api/segments/{harness.segments[0]['id']}/gold"
+    harness.operator.put(gold, json={"practice": practice}).raise_for_status()
     publication = {"action": "publish", "without_gold": practice}
-    desk.operator.post(f"{desk.project_url}/publication", json=publication).raise_for_status()
-    return desk.as_worker()
+    harness.operator.post(f"{harness.project_url}/publication", json=publication).raise_for_status()
+    return harness.as_worker()
 
 
-def test_work_that_fails_its_check_is_kept_and_can_be_mended(desk):
-    editor = with_gold(desk, practice=False)
+def test_work_that_fails_its_check_is_kept_and_can_be_mended(harness):
+    editor = with_gold(harness, practice=False)
     remarks = editor.page.get_by_role("status", name="Remarks")
     editor.draw(ELSEWHERE[0])
     editor.press("Control+Enter")
     expect(remarks).not_to_be_empty()
     editor.page.reload()
-    expect(remarks).to_have_text(desk.job()["advice"])
+    expect(remarks).to_have_text(harness.job()["advice"])
 
     editor.select("Person 1")
     editor.fit(square(0))
     editor.submit()
-    expect(editor.guide).to_contain_text(desk.job()["thanks"])
+    expect(editor.guide).to_contain_text(harness.job()["thanks"])
     expect(remarks).to_be_empty()
 
 
-def test_practice_shows_its_answer_and_leaves_the_real_job_in_hand(desk):
-    editor = with_gold(desk, practice=True)
+def test_practice_shows_its_answer_and_leaves_the_real_job_in_hand(harness):
+    editor = with_gold(harness, practice=True)
     editor.draw(ELSEWHERE[0])
     editor.expect_saved()
     editor.press("i")
@@ -61,8 +61,8 @@ def test_practice_shows_its_answer_and_leaves_the_real_job_in_hand(desk):
     expect(editor.objects).to_have_count(1)
 
 
-def test_the_cap_a_donation_and_earnings(desk):
-    editor = desk.project(rates=RATES, crowd={**CROWD, "charity": "A food bank"}).as_worker()
+def test_the_cap_a_donation_and_earnings(harness):
+    editor = harness.project(rates=RATES, crowd={**CROWD, "charity": "A food bank"}).as_worker()
     page = editor.page
     remarks = page.get_by_role("status", name="Remarks")
     editor.draw(square(0))
@@ -92,8 +92,8 @@ def test_the_cap_a_donation_and_earnings(desk):
     expect(earnings).to_contain_text(["$0.96"])
 
 
-def test_a_reviewer_s_link_opens_at_its_frame(desk):
-    editor = desk.project().as_operator(more="&frame=37")
+def test_a_reviewer_s_link_opens_at_its_frame(harness):
+    editor = harness.project().as_operator(more="&frame=37")
     expect(editor.stage).to_have_attribute("data-frame", "37")
 
 
@@ -117,11 +117,13 @@ def test_a_market_s_worker_is_let_in_handed_in_and_paid(markets, browser, clip, 
         return url.replace("https://keytrack.test", server.url)
 
     with ExitStack() as stack:
-        desk = Desk(server, browser, clip, stack)
-        desk.project(rates=RATES, crowd={**CROWD, "market": name, "live": True}, instructions="Squares only.")
+        harness = EditorHarness(server, browser, clip, stack)
+        harness.project(
+            rates=RATES, crowd={**CROWD, "market": name, "live": True}, instructions="Squares only."
+        )
         worker = site.worker_id(1)
         [offer] = eventually(lambda: site.open_to(worker))
-        editor = desk.tab()
+        editor = harness.tab()
         page = editor.page
         page.context.add_cookies([{"name": "worker", "value": worker, "url": site.url}])
         if name == "mturk":
@@ -135,4 +137,4 @@ def test_a_market_s_worker_is_let_in_handed_in_and_paid(markets, browser, clip, 
         editor.press("Control+Enter")
         page.wait_for_url(f"{site.url}/**")
         eventually(lambda: sum(payment.cents for payment in site.payments) == 171)
-        assert desk.faults == []
+        assert harness.page_errors == []

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.desk import FIXED, FRAMES, changes, frames_of, square
+from tests.editor.harness import FIXED, FRAMES, changes, frames_of, square
 from tests.editor.page import EditorPage
 from tests.support.server import running
 
@@ -13,8 +13,8 @@ LABELS = [
 ]
 
 
-def test_one_object_from_its_first_box_to_the_submission(desk):
-    editor = desk.project(FIXED, labels=LABELS).as_worker()
+def test_one_object_from_its_first_box_to_the_submission(harness):
+    editor = harness.project(FIXED, labels=LABELS).as_worker()
     editor.drag(square(0)[:2], square(0)[2:])
     editor.expect_step("label")
     editor.press("2")
@@ -34,8 +34,8 @@ def test_one_object_from_its_first_box_to_the_submission(desk):
     editor.press("1", "Enter", "2", "Enter")
 
     assert (editor.step, editor.frame) == ("find", 0)
-    [track] = desk.saved(editor)
-    crate = desk.job()["labels"][1]
+    [track] = harness.saved(editor)
+    crate = harness.job()["labels"][1]
     assert track["label"] == crate["id"]
     assert frames_of(track["keys"]) == [0, 20, 40, 59]
     assert track["keys"][2]["box"] == moved
@@ -44,10 +44,10 @@ def test_one_object_from_its_first_box_to_the_submission(desk):
     assert timelines == [[(0, False), (33, True)], [(0, "tools")]]
 
     editor.click("No more objects")
-    assert (editor.question(), editor.frame) == ("watch", FRAMES - 1)
+    assert (editor.wait_for_question(), editor.frame) == ("watch", FRAMES - 1)
     editor.press("Enter")
     doubts = []
-    while editor.question() == "check":
+    while editor.wait_for_question() == "check":
         doubts.append(editor.frame)
         editor.press("Enter")
     assert len(doubts) >= 3
@@ -56,29 +56,29 @@ def test_one_object_from_its_first_box_to_the_submission(desk):
     editor.press("Control+Enter")
     editor.expect_step("accepted")
 
-    submitted = desk.job()
+    submitted = harness.job()
     assert frames_of(submitted["tracks"][0]["keys"]) == sorted([0, 20, 40, 59, *doubts])
     editor.select("Crate 1")
     editor.move(20, 0)
     editor.press("Delete", "Control+z")
     expect(editor.objects).to_have_count(1)
     expect(editor.save_state).to_have_text("Submitted")
-    assert desk.job() == submitted
+    assert harness.job() == submitted
 
     editor.click("Next job")
     expect(editor.page.get_by_role("heading")).to_have_text("No jobs are left")
 
 
-def test_the_exact_frames_of_an_object_that_began_earlier_hides_and_leaves(desk):
+def test_the_exact_frames_of_an_object_that_began_earlier_hides_and_leaves(harness):
     visible = [*range(4, 33), *range(47, 55)]
-    editor = desk.project({"mode": "fixed", "interval": 10}).as_worker()
+    editor = harness.project({"mode": "fixed", "interval": 10}).as_worker()
     editor.press("]", "]")
     editor.seek(18)
     editor.draw(square(18))
     editor.expect_step("origin")
     editor.press("b")
     assert editor.frame == 8
-    while (step := editor.question()) != "find":
+    while (step := editor.wait_for_question()) != "find":
         seen = editor.frame in visible
         if step == "edge":
             editor.press("y" if seen else "n")
@@ -87,76 +87,76 @@ def test_the_exact_frames_of_an_object_that_began_earlier_hides_and_leaves(desk)
         else:
             editor.press("Enter" if seen or step == "away" else "h" if 33 <= editor.frame < 47 else "g")
 
-    [track] = desk.saved(editor)
+    [track] = harness.saved(editor)
     assert changes(track["outside"]) == [(4, False), (33, True), (47, False), (55, True)]
     assert {4, 32, 47, 54} <= set(frames_of(track["keys"])) <= set(visible)
 
 
-def test_adaptive_stops_come_from_the_tracker_within_the_longest_gap(desk):
-    editor = desk.project({"mode": "adaptive", "longest_gap": 25, "tolerance": 10_000}).as_worker()
+def test_adaptive_stops_come_from_the_tracker_within_the_longest_gap(harness):
+    editor = harness.project({"mode": "adaptive", "longest_gap": 25, "tolerance": 10_000}).as_worker()
     editor.draw(square(0))
-    while editor.question() != "find":
+    while editor.wait_for_question() != "find":
         editor.press("Enter")
-    assert frames_of(desk.saved(editor)[0]["keys"]) == [0, 20, 40, 59]
+    assert frames_of(harness.saved(editor)[0]["keys"]) == [0, 20, 40, 59]
 
     # A box on nothing is hard to follow, so the tracker asks for more than the longest gap does.
-    editor = desk.project({"mode": "adaptive", "longest_gap": 100, "tolerance": 1}).as_worker()
+    editor = harness.project({"mode": "adaptive", "longest_gap": 100, "tolerance": 1}).as_worker()
     editor.draw([200, 130, 230, 160])
-    while editor.question() != "find":
+    while editor.wait_for_question() != "find":
         editor.press("Enter")
-    assert len(desk.saved(editor)[0]["keys"]) > 2
-    [path] = desk.paths()
+    assert len(harness.saved(editor)[0]["keys"]) > 2
+    [path] = harness.paths()
     assert all(suggestion["expected_change"] < 1 for suggestion in path["suggestions"])
 
 
-def test_undo_and_reload_keep_the_guide_s_place(desk):
-    editor = desk.project(FIXED).as_worker()
+def test_undo_and_reload_keep_the_guide_s_place(harness):
+    editor = harness.project(FIXED).as_worker()
     editor.draw(square(0))
-    editor.rest().press("Enter", "Enter", "Control+z")
+    editor.wait_until_still().press("Enter", "Enter", "Control+z")
     assert (editor.step, editor.frame) == ("follow", 40)
     editor.page.reload()
     editor.expect_step("follow")
     assert editor.frame == 40
-    assert frames_of(desk.saved(editor)[0]["keys"]) == [0, 20]
+    assert frames_of(harness.saved(editor)[0]["keys"]) == [0, 20]
 
 
-def test_a_double_click_answers_one_question(desk):
-    editor = desk.project(FIXED, labels=LABELS).as_worker()
+def test_a_double_click_answers_one_question(harness):
+    editor = harness.project(FIXED, labels=LABELS).as_worker()
     editor.seek(10)
     editor.draw(square(10))
     # The second click lands on an answer to the next question.
     editor.guide.get_by_role("button", name="Crate").dblclick(delay=50)
-    assert editor.rest().step == "origin"
+    assert editor.wait_until_still().step == "origin"
 
     editor.page.get_by_role("button", name="Next frame").dblclick()
-    assert editor.rest().frame == 12
+    assert editor.wait_until_still().frame == 12
 
 
-def test_nothing_here_is_a_submission(desk):
-    editor = desk.project(FIXED).as_worker()
+def test_nothing_here_is_a_submission(harness):
+    editor = harness.project(FIXED).as_worker()
     editor.click("Nothing here")
-    editor.rest().press("Enter")
+    editor.wait_until_still().press("Enter")
     editor.click("Submit: nothing here")
     editor.expect_step("accepted")
-    assert (desk.job()["state"], desk.job()["tracks"]) == ("accepted", [])
+    assert (harness.job()["state"], harness.job()["tracks"]) == ("accepted", [])
 
 
-def test_a_job_is_handed_back_with_a_reason(desk):
-    editor = desk.project(FIXED).as_worker()
+def test_a_job_is_handed_back_with_a_reason(harness):
+    editor = harness.project(FIXED).as_worker()
     editor.click("Hand back")
     editor.page.get_by_label("What is wrong with it?").press_sequentially("Too dark to find")
     editor.page.get_by_role("dialog").get_by_role("button", name="Hand back").click()
     editor.expect_step("returned")
     assert editor.frame == 0, "typing must not reach the shortcuts"
-    assert "Too dark to find" in desk.operator.get(f"/api/videos/{desk.video['id']}/segments").text
+    assert "Too dark to find" in harness.operator.get(f"/api/videos/{harness.video['id']}/segments").text
 
 
-def test_tracks_carry_over_to_the_same_worker_and_no_other(desk):
+def test_tracks_carry_over_to_the_same_worker_and_no_other(harness):
     cutting = {"segment_seconds": 0.8, "overlap_seconds": 0.2}
-    editor = desk.project({"mode": "fixed", "interval": 100}, cutting=cutting).as_worker()
+    editor = harness.project({"mode": "fixed", "interval": 100}, cutting=cutting).as_worker()
     for box in (square(0), [200, 130, 230, 160]):
         editor.draw(box)
-        editor.rest().press("Enter")
+        editor.wait_until_still().press("Enter")
     editor.submit()
     editor.click("Next job")
     editor.expect_step("carry")
@@ -166,13 +166,13 @@ def test_tracks_carry_over_to_the_same_worker_and_no_other(desk):
     editor.press("x")
     expect(editor.objects).to_have_text(["Person 1"])
     editor.select("Person 1")
-    assert editor.box == pytest.approx(square(desk.segments[1]["first_frame"]), abs=3)
+    assert editor.box == pytest.approx(square(harness.segments[1]["first_frame"]), abs=3)
     expect(editor.page.get_by_role("group", name="Earlier object")).to_have_text(
         "Continues an earlier object"
     )
     editor.submit()
 
-    assert desk.as_worker().step == "find"
+    assert harness.as_worker().step == "find"
 
 
 def test_annotate_opens_a_clip_that_stays_editable(tmp_path, browser, clip):

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from keytrack import formats
 from tests import videos
-from tests.editor.desk import on_square, square
+from tests.editor.harness import square, track_on_square
 from tests.editor.page import EditorPage
 from tests.support.server import eventually
 
@@ -21,7 +21,7 @@ ONLY_CODEC_DIFFERS = ("opengop.mp4", "vp9.webm", "mjpeg.avi", "mpeg4.avi", "imag
 
 
 def ruler_track(frames, width, height):
-    """A key on every frame, whose place tells the frame's last digit."""
+    """A track with a key frame on every frame, whose box's position encodes the frame's last digit."""
     lane = width / LANES
     boxes = (
         [(n % LANES + 0.2) * lane, 0.8 * height, (n % LANES + 0.8) * lane, height - 2] for n in range(frames)
@@ -54,13 +54,13 @@ def screens_while(editor, action):
 
 
 @pytest.mark.parametrize("kind", [kind for kind in videos.AWKWARD if kind not in ONLY_CODEC_DIFFERS])
-def test_picture_and_boxes_are_of_one_frame(desk, tmp_path, kind):
+def test_picture_and_boxes_are_of_one_frame(harness, tmp_path, kind):
     expected = videos.AWKWARD[kind]
     codes = expected.codes
-    desk.project(file=videos.make(kind, tmp_path))
-    editor = desk.as_operator([ruler_track(len(codes), *expected.size)])
+    harness.project(file=videos.make(kind, tmp_path))
+    editor = harness.as_operator([ruler_track(len(codes), *expected.size)])
     editor.page.set_viewport_size({"width": 800, "height": 480})
-    assert not editor.rest().page.evaluate("isSecureContext")
+    assert not editor.wait_until_still().page.evaluate("isSecureContext")
     editor.expect_paths()
     editor.screenshot()
     place = editor.page.locator(".picture").bounding_box()
@@ -94,11 +94,11 @@ HTMLVideoElement.prototype.requestVideoFrameCallback = function (callback) {
 
 
 @pytest.mark.parametrize("script", ["", UNSTAMPED], ids=["stamped", "unstamped"])
-def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(desk, script):
-    editor = desk.project({"mode": "fixed", "interval": 13}).as_worker()
+def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(harness, script):
+    editor = harness.project({"mode": "fixed", "interval": 13}).as_worker()
     editor.page.add_init_script(script)
     editor.page.reload()
-    editor.rest().screenshot()
+    editor.wait_until_still().screenshot()
     place = editor.page.locator(".picture").bounding_box()
 
     def code():
@@ -115,12 +115,14 @@ def test_pausing_and_guided_stops_land_on_the_frame_that_they_name(desk, script)
     editor.press("]", "]", "]", "]")
     editor.draw(square(30))
     for key, frame in (("b", 17), ("Enter", 4), ("Enter", 0), ("Enter", 43), ("Enter", 56), ("Enter", 59)):
-        editor.rest().press(key)
+        editor.wait_until_still().press(key)
         assert (editor.frame, code()) == (frame, frame)
 
 
-def test_the_boxes_on_the_screen_are_the_ones_exported(desk, tmp_path):
-    editor = desk.project().as_operator([on_square(1, 5, 40, outside=[{"frame": 50, "value": True}])])
+def test_the_boxes_on_the_screen_are_the_ones_exported(harness, tmp_path):
+    editor = harness.project().as_operator(
+        [track_on_square(1, 5, 40, outside=[{"frame": 50, "value": True}])]
+    )
     editor.select("Person 1")
     editor.expect_paths()
     shown = {}
@@ -129,10 +131,10 @@ def test_the_boxes_on_the_screen_are_the_ones_exported(desk, tmp_path):
         shown[frame] = editor.box
     editor.submit()
 
-    export = desk.operator.post(f"/api/videos/{desk.video['id']}/exports", json={"format": "mot"})
+    export = harness.operator.post(f"/api/videos/{harness.video['id']}/exports", json={"format": "mot"})
     url = export.headers["location"]
-    desk.operator.get(url, params={"wait": 30})
-    (tmp_path / "out.txt").write_bytes(desk.operator.get(f"{url}/file").raise_for_status().content)
+    harness.operator.get(url, params={"wait": 30})
+    (tmp_path / "out.txt").write_bytes(harness.operator.get(f"{url}/file").raise_for_status().content)
     [track] = formats.read(tmp_path / "out.txt")[0].tracks
     exported = dict(zip(track.path.frames.tolist(), track.path.rows[:, :4].tolist(), strict=True))
     assert shown == {
@@ -157,11 +159,11 @@ def market():
         site.shutdown()
 
 
-def test_it_works_in_another_site_s_frame_that_is_denied_storage(desk, market):
-    tab = desk.project().tab()
+def test_it_works_in_another_site_s_frame_that_is_denied_storage(harness, market):
+    tab = harness.project().tab()
     tab.page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new Error() }})")
     tab.page.goto(market)
-    editor = EditorPage(tab.page, *tab.size, frame=tab.page.frame("task")).join(desk.invitation())
+    editor = EditorPage(tab.page, *tab.size, frame=tab.page.frame("task")).join(harness.invitation())
     editor.draw(square(0))
     editor.press("v", "v")
     editor.expect_source("tracked")
@@ -172,9 +174,9 @@ def test_it_works_in_another_site_s_frame_that_is_denied_storage(desk, market):
     editor.submit()
 
 
-def test_a_job_opens_though_the_browser_announces_its_picture_too_soon(desk):
-    computer = desk.project().computer()
-    computer.add_init_script(f"localStorage['keytrack.operator'] = {desk.server.token!r}")
+def test_a_job_opens_though_the_browser_announces_its_picture_too_soon(harness):
+    computer = harness.project().computer()
+    computer.add_init_script(f"localStorage['keytrack.operator'] = {harness.server.token!r}")
     computer.add_init_script(
         """let refusals = 3;
         VideoFrame = new Proxy(VideoFrame, {construct(Real, given) {
@@ -183,6 +185,6 @@ def test_a_job_opens_though_the_browser_announces_its_picture_too_soon(desk):
         }});
         window.refusalsLeft = () => refusals;"""
     )
-    editor = desk.tab(computer).open(desk.link(f"segment={desk.segments[0]['id']}"))
+    editor = harness.tab(computer).open(harness.link(f"segment={harness.segments[0]['id']}"))
     editor.seek(20)
     assert editor.page.evaluate("refusalsLeft()") < 0

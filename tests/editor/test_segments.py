@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.desk import FIXED, on_square, square, standing
+from tests.editor.harness import FIXED, square, stationary_track, track_on_square
 
 BOX = [150, 120, 210, 170]
 THREE = {"segment_seconds": 0.8, "overlap_seconds": 0.2}  # 24 frames, of which 6 are shared
@@ -20,8 +20,8 @@ def boxes_on(tracks, frame):
     return sorted(np.round(one.path.rows[one.path.frames == frame][0, :4]).tolist() for one in tracks)
 
 
-def test_shared_frames_are_marked_and_explained(desk, tmp_path):
-    editor = desk.project(cutting=THREE).as_operator([on_square(1, 0)], segment=1)
+def test_shared_frames_are_marked_and_explained(harness, tmp_path):
+    editor = harness.project(cutting=THREE).as_operator([track_on_square(1, 0)], segment=1)
     line = editor.page.locator(".shared-frames")
     for frame, neighbour in ((5, 1), (6, None), (17, None), (18, 3)):
         editor.seek(frame)
@@ -30,37 +30,37 @@ def test_shared_frames_are_marked_and_explained(desk, tmp_path):
         else:
             expect(line).to_be_empty()
     editor.page.screenshot(path=tmp_path / "shared.png")
-    marks = [mark.bounding_box() for mark in editor.page.locator(".runway .shared").all()]
+    marks = [mark.bounding_box() for mark in editor.page.locator(".timeline-overlay .shared").all()]
     edges = [edge for mark in marks for edge in (mark["x"], mark["x"] + mark["width"])]
     assert edges == pytest.approx([editor.on_ruler(frame - 0.5)[0] for frame in (0, 6, 18, 24)], abs=1)
 
-    worker = desk.as_worker()
+    worker = harness.as_worker()
     expect(worker.page.locator(".shared-frames")).to_contain_text("may be shared")
 
 
-def test_a_correction_says_so_and_a_drag_moves_a_box(desk, tmp_path):
-    editor = desk.project(FIXED).as_operator([standing(1, BOX)])
+def test_a_correction_says_so_and_a_drag_moves_a_box(harness, tmp_path):
+    editor = harness.project(FIXED).as_operator([stationary_track(1, BOX)])
     expect(editor.remarks).to_be_empty()
     finish(editor)
 
-    editor = desk.as_operator()
+    editor = harness.as_operator()
     expect(editor.page.get_by_label("Guided")).to_be_checked()
     expect(editor.remarks).to_contain_text("The export has the old version until you submit.")
     expect(editor.guide.get_by_role("heading")).to_have_text("Correct what is wrong")
     editor.drag((180, 145), (200, 155))
-    assert len(desk.saved(editor)) == 1
+    assert len(harness.saved(editor)) == 1
     editor.page.screenshot(path=tmp_path / "correction.png")
-    assert boxes_on(desk.exported(tmp_path), 0) == [BOX]
+    assert boxes_on(harness.exported(tmp_path), 0) == [BOX]
     editor.click("Submit")
     expect(editor.guide).to_contain_text("Correction submitted")
     expect(editor.remarks).to_be_empty()
-    assert boxes_on(desk.exported(tmp_path), 0) == [[170, 130, 230, 180]]
+    assert boxes_on(harness.exported(tmp_path), 0) == [[170, 130, 230, 180]]
 
 
-def two_corrections(desk):
+def two_corrections(harness):
     """The first has moved Person 1 down and submitted. The second has that object as it was."""
-    finish(desk.project().as_operator([on_square(1, 0, 30), standing(2, BOX)]))
-    first, second = desk.as_operator(), desk.as_operator(token=desk.colleague())
+    finish(harness.project().as_operator([track_on_square(1, 0, 30), stationary_track(2, BOX)]))
+    first, second = harness.as_operator(), harness.as_operator(token=harness.colleague())
     second.select("Person 2")
     second.press("Shift+ArrowRight")
     second.expect_saved()
@@ -72,8 +72,8 @@ def two_corrections(desk):
     return second, seen
 
 
-def test_newer_work_is_merged_and_shown_before_a_submission_counts(desk, tmp_path):
-    editor, seen = two_corrections(desk)
+def test_newer_work_is_merged_and_shown_before_a_submission_counts(harness, tmp_path):
+    editor, seen = two_corrections(harness)
     editor.click("Submit")
     expect(editor.remarks).to_contain_text("Not submitted. Newer work on these frames has been merged")
     editor.expect_step("find")
@@ -84,7 +84,7 @@ def test_newer_work_is_merged_and_shown_before_a_submission_counts(desk, tmp_pat
     expect(editor.remarks).to_contain_text("Not submitted")
     editor.page.screenshot(path=tmp_path / "merged.png")
     editor.submit()
-    assert boxes_on(desk.exported(tmp_path), 0) == [[8, 86, 46, 124], [160, 120, 220, 170]]
+    assert boxes_on(harness.exported(tmp_path), 0) == [[8, 86, 46, 124], [160, 120, 220, 170]]
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def test_newer_work_is_merged_and_shown_before_a_submission_counts(desk, tmp_pat
         ("submitting", "Keep both", [66, 86]),
     ],
 )
-def test_a_person_settles_a_conflict_with_newer_work(desk, tmp_path, when, answer, tops):
-    editor, _ = two_corrections(desk)
+def test_a_person_settles_a_conflict_with_newer_work(harness, tmp_path, when, answer, tops):
+    editor, _ = two_corrections(harness)
     editor.select("Person 1")
     editor.press("Shift+ArrowUp")
     editor.expect_saved()
@@ -114,21 +114,25 @@ def test_a_person_settles_a_conflict_with_newer_work(desk, tmp_path, when, answe
     editor.expect_step("find")
     editor.submit()
     wanted = [[8, top, 46, top + 38] for top in tops]
-    assert boxes_on(desk.exported(tmp_path), 0) == [*wanted, [160, 120, 220, 170]]
+    assert boxes_on(harness.exported(tmp_path), 0) == [*wanted, [160, 120, 220, 170]]
 
 
-def test_a_new_object_is_said_to_be_one_of_an_earlier_segment(desk, tmp_path):
+def test_a_new_object_is_said_to_be_one_of_an_earlier_segment(harness, tmp_path):
     def until(frame):
         return [{"frame": frame + 1, "value": True}]
 
-    desk.project(cutting=THREE)
-    finish(desk.as_operator([on_square(1, 0, 8, outside=until(8)), standing(2, BOX, outside=until(12))]))
-    finish(desk.as_operator(segment=1))
-    assert [one.id for one in desk.exported(tmp_path)] == [1, 2]
+    harness.project(cutting=THREE)
+    finish(
+        harness.as_operator(
+            [track_on_square(1, 0, 8, outside=until(8)), stationary_track(2, BOX, outside=until(12))]
+        )
+    )
+    finish(harness.as_operator(segment=1))
+    assert [one.id for one in harness.exported(tmp_path)] == [1, 2]
 
-    editor = desk.as_operator(segment=2)
+    editor = harness.as_operator(segment=2)
     editor.draw(square(36))
-    assert editor.question() == "find"
+    assert editor.wait_for_question() == "find"
     editor.press("Shift+M")
     choices = editor.page.locator(".earlier-objects button")
     expect(choices).to_have_text(["Person, id 2Segment 1, frame 12", "Person, id 1Segment 1, frame 8"])
@@ -143,13 +147,13 @@ def test_a_new_object_is_said_to_be_one_of_an_earlier_segment(desk, tmp_path):
     row = editor.page.get_by_role("group", name="Earlier object")
     expect(row).to_have_text("Continues id 1 of segment 1")
     editor.click("Remove the link to the earlier object")
-    assert not desk.saved(editor)[0].get("continues")
+    assert not harness.saved(editor)[0].get("continues")
     editor.press("Control+z")
-    assert desk.saved(editor)[0]["continues"]["track"] == "1"
+    assert harness.saved(editor)[0]["continues"]["track"] == "1"
     editor.page.reload()
-    editor.rest().select("Person 1")
+    editor.wait_until_still().select("Person 1")
     expect(row).to_have_text("Continues id 1 of segment 1")
     editor.page.screenshot(path=tmp_path / "linked.png")
     editor.submit()
-    frames = {one.id: one.path.frames.tolist() for one in desk.exported(tmp_path)}
+    frames = {one.id: one.path.frames.tolist() for one in harness.exported(tmp_path)}
     assert frames == {1: [*range(9), *range(36, 60)], 2: [*range(13)]}

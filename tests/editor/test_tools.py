@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import videos
-from tests.editor.desk import FIXED, changes, frames_of, on_square, square, standing
+from tests.editor.harness import FIXED, changes, frames_of, square, stationary_track, track_on_square
 
 BOX = [150, 120, 210, 170]
 LABELS = [
@@ -19,8 +19,8 @@ def near(box):
     return pytest.approx(box, abs=0.5)
 
 
-def test_drawing_moving_resizing_and_nudging(desk):
-    editor = desk.project().as_operator()
+def test_drawing_moving_resizing_and_nudging(harness):
+    editor = harness.project().as_operator()
     editor.press("n")
     for corner in (BOX[:2], BOX[2:]):
         editor.page.mouse.click(*editor.on_screen(*corner))
@@ -30,13 +30,13 @@ def test_drawing_moving_resizing_and_nudging(desk):
     editor.drag((130, 140), (120, 100))
     assert editor.box == near([120, 110, 200, 175])
     editor.press("ArrowRight", "ArrowRight", "Shift+ArrowUp", "Control+ArrowDown")
-    assert desk.saved(editor)[0]["keys"] == [{"frame": 0, "box": near([122, 100, 202, 166])}]
+    assert harness.saved(editor)[0]["keys"] == [{"frame": 0, "box": near([122, 100, 202, 166])}]
     editor.press("Control+z")
     assert editor.box == near([120, 110, 200, 175])
 
 
-def test_every_edit_can_be_undone_and_redone(desk):
-    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0, 20, 40)])
+def test_every_edit_can_be_undone_and_redone(harness):
+    editor = harness.project(labels=LABELS).as_operator([track_on_square(1, 0, 20, 40)])
     page = editor.page
     editor.select("Person 1")
     editor.seek(30)
@@ -55,10 +55,10 @@ def test_every_edit_can_be_undone_and_redone(desk):
         ),
         lambda: editor.click("Delete the object"),
     ]
-    states = [desk.saved(editor)]
+    states = [harness.saved(editor)]
     for edit in edits:
         edit()
-        states.append(desk.saved(editor))
+        states.append(harness.saved(editor))
         assert states[-1] != states[-2]
 
     early, late = states[5]
@@ -74,20 +74,20 @@ def test_every_edit_can_be_undone_and_redone(desk):
     for key, wanted in (("Control+z", states[-2::-1]), ("Control+Shift+z", states[1:])):
         for state in wanted:
             editor.press(key)
-            assert by_id(desk.saved(editor)) == by_id(state)
+            assert by_id(harness.saved(editor)) == by_id(state)
 
 
-def test_keys_typed_ahead_of_the_picture_act_on_the_frame_they_were_meant_for(desk):
-    editor = desk.project().as_operator([on_square(1, 0)])
+def test_keys_typed_ahead_of_the_picture_act_on_the_frame_they_were_meant_for(harness):
+    editor = harness.project().as_operator([track_on_square(1, 0)])
     editor.select("Person 1")
     editor.page.keyboard.type("vvvkvvdo")
     expect(editor.readout).to_have_text("Outside")
-    [track] = desk.saved(editor)
+    [track] = harness.saved(editor)
     assert (frames_of(track["keys"]), changes(track["outside"])) == ([0, 30], [(49, True)])
 
 
-def test_arrows_and_a_submission_wait_their_turn_behind_a_seek(desk):
-    editor = desk.project().as_operator([standing(1, BOX)])
+def test_arrows_and_a_submission_wait_their_turn_behind_a_seek(harness):
+    editor = harness.project().as_operator([stationary_track(1, BOX)])
     editor.select("Person 1")
     # In one task, so that no picture can arrive between the keys.
     editor.stage.evaluate(
@@ -96,15 +96,17 @@ def test_arrows_and_a_submission_wait_their_turn_behind_a_seek(desk):
                 new KeyboardEvent("keydown", {key, ctrlKey: key === "Enter", bubbles: true})))"""
     )
     editor.expect_step("accepted")
-    assert frames_of(desk.job()["tracks"][0]["keys"]) == [0, 30, 40]
+    assert frames_of(harness.job()["tracks"][0]["keys"]) == [0, 30, 40]
 
 
-def test_a_join_and_a_new_label_ask_before_they_take_anything_away(desk, tmp_path):
-    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0, 20, 40), standing(2, BOX)])
+def test_a_join_and_a_new_label_ask_before_they_take_anything_away(harness, tmp_path):
+    editor = harness.project(labels=LABELS).as_operator(
+        [track_on_square(1, 0, 20, 40), stationary_track(2, BOX)]
+    )
     page, label = editor.page, editor.page.get_by_role("combobox", name="Label")
     editor.select("Person 1")
     page.get_by_role("combobox", name="Facing").select_option("left")
-    before = desk.saved(editor)
+    before = harness.saved(editor)
 
     label.select_option(label="Dog")
     expect(page.get_by_role("dialog")).to_contain_text("Dog cannot hold its values for Facing")
@@ -115,13 +117,13 @@ def test_a_join_and_a_new_label_ask_before_they_take_anything_away(desk, tmp_pat
     editor.select("Person 2")
     expect(page.get_by_role("dialog")).to_contain_text("both visible on frames 0 to 59")
     page.screenshot(path=tmp_path / "join.png")
-    assert desk.saved(editor) == before
+    assert harness.saved(editor) == before
     editor.click("Keep Person 2")
-    assert [track["keys"] for track in desk.saved(editor)] == [[{"frame": 0, "box": BOX}]]
+    assert [track["keys"] for track in harness.saved(editor)] == [[{"frame": 0, "box": BOX}]]
 
 
-def test_a_flag_is_set_unset_or_untouched(desk):
-    editor = desk.project(labels=LABELS).as_operator([on_square(1, 0)])
+def test_a_flag_is_set_unset_or_untouched(harness):
+    editor = harness.project(labels=LABELS).as_operator([track_on_square(1, 0)])
     editor.select("Person 1")
     walking = editor.page.get_by_role("group", name="Walking")
     for frame, answer in ((10, "Yes"), (30, "No")):
@@ -133,13 +135,13 @@ def test_a_flag_is_set_unset_or_untouched(desk):
         expect(walking.get_by_role("button", pressed=True)).to_have_text(pressed)
     editor.seek(30)
     editor.click("Take back this change")
-    [track] = desk.saved(editor)
+    [track] = harness.saved(editor)
     assert [changes(timeline) for timeline in track["attributes"].values()] == [[(10, True)]]
     assert frames_of(track["keys"]) == [0]
 
 
-def test_zoom_and_pan_keep_boxes_in_source_pixels_and_follow_the_object(desk):
-    editor = desk.project().as_operator([on_square(1, 0, 59)])
+def test_zoom_and_pan_keep_boxes_in_source_pixels_and_follow_the_object(harness):
+    editor = harness.project().as_operator([track_on_square(1, 0, 59)])
     point = editor.on_screen(180, 150)
     editor.page.mouse.move(*point)
     editor.page.mouse.wheel(0, -600)
@@ -158,19 +160,19 @@ def test_zoom_and_pan_keep_boxes_in_source_pixels_and_follow_the_object(desk):
     assert editor.page.locator(".picture").bounding_box()["height"] == pytest.approx(stage["height"], abs=1)
 
 
-def test_lock_hide_and_dim(desk):
-    editor = desk.project().as_operator([standing(1, BOX), on_square(2, 0)])
+def test_lock_hide_and_dim(harness):
+    editor = harness.project().as_operator([stationary_track(1, BOX), track_on_square(2, 0)])
 
     def edge_brightness():
         x, y = editor.on_screen(BOX[0], 140)
         return editor.screenshot()[round(y), round(x) - 2 : round(x) + 3].max()
 
-    before = desk.saved(editor)
+    before = harness.saved(editor)
     editor.press("Tab", "l")
     editor.move(15, 0)
     editor.press("Delete")
     expect(editor.page.get_by_text("Person 1 is locked")).to_be_visible()
-    assert desk.saved(editor) == before
+    assert harness.saved(editor) == before
 
     editor.press("Tab")
     editor.page.mouse.move(0, 0)
@@ -181,9 +183,11 @@ def test_lock_hide_and_dim(desk):
     assert bright > 200 > 120 > dimmed > edge_brightness() + 5
 
 
-def test_the_timeline_seeks_selects_and_snaps_to_key_frames(desk):
+def test_the_timeline_seeks_selects_and_snaps_to_key_frames(harness):
     hidden = [{"frame": 30, "value": True}, {"frame": 45, "value": False}]
-    editor = desk.project().as_operator([standing(1, BOX), on_square(2, 0, 17, 50, outside=hidden)])
+    editor = harness.project().as_operator(
+        [stationary_track(1, BOX), track_on_square(2, 0, 17, 50, outside=hidden)]
+    )
     editor.expect_paths()
     row = editor.objects.nth(1)
     expect(row.locator(".diamond")).to_have_count(3)
@@ -191,9 +195,9 @@ def test_the_timeline_seeks_selects_and_snaps_to_key_frames(desk):
     assert row.locator(".sure").get_attribute("d").count("M") > 30
 
     editor.page.mouse.click(*editor.on_ruler(41))
-    assert editor.rest().frame == 41
+    assert editor.wait_until_still().frame == 41
     editor.page.mouse.click(editor.on_ruler(17)[0] + 5, row.bounding_box()["y"] + 10)
-    assert (editor.rest().frame, editor.selected_id) == (17, "2")
+    assert (editor.wait_until_still().frame, editor.selected_id) == (17, "2")
     visited = []
     for key in "rree":
         editor.press(key)
@@ -201,10 +205,10 @@ def test_the_timeline_seeks_selects_and_snaps_to_key_frames(desk):
     assert visited == [50, 50, 17, 0]
 
 
-def test_the_tooltip_plays_an_object_s_key_frames_without_moving_the_playhead(desk):
+def test_the_tooltip_plays_an_object_s_key_frames_without_moving_the_playhead(harness):
     # These boxes lie on the bar code, so each slide tells which frame it was cut from.
     keys = [{"frame": frame, "box": [46, 2, 274, 30]} for frame in (0, 21, 42)]
-    editor = desk.project().as_operator([{"id": "1", "keys": keys}])
+    editor = harness.project().as_operator([{"id": "1", "keys": keys}])
     editor.seek(5)
     editor.page.mouse.move(*editor.on_screen(160, 16))
     film = editor.page.get_by_role("tooltip").locator("canvas")
@@ -216,15 +220,19 @@ def test_the_tooltip_plays_an_object_s_key_frames_without_moving_the_playhead(de
     assert (codes, editor.frame) == ({0, 21, 42}, 5)
 
 
-def test_a_worker_sees_instructions_scope_and_pay(desk):
+def test_a_worker_sees_instructions_scope_and_pay(harness):
     markup = "<img src=x onerror=alert(1)>"
     rates = {"base_cents": 5, "object_cents": 3}
-    desk.project(labels=[{"name": markup}], instructions=f"Box all.\n{markup}", rates=rates, least_box=20)
+    harness.project(labels=[{"name": markup}], instructions=f"Box all.\n{markup}", rates=rates, least_box=20)
     picture = cv2.imencode(".png", videos.draw(1))[1].tobytes()
     headers = {"Content-Type": "image/png"}
-    desk.operator.post(f"{desk.project_url}/examples?caption=Like+this", content=picture, headers=headers)
-    desk.operator.patch(f"/api/videos/{desk.video['id']}", json={"ignore_regions": [[230, 110, 320, 192]]})
-    editor = desk.as_worker()
+    harness.operator.post(
+        f"{harness.project_url}/examples?caption=Like+this", content=picture, headers=headers
+    )
+    harness.operator.patch(
+        f"/api/videos/{harness.video['id']}", json={"ignore_regions": [[230, 110, 320, 192]]}
+    )
+    editor = harness.as_worker()
 
     editor.press("i")
     dialog = editor.page.get_by_role("dialog", name="Instructions")
@@ -244,8 +252,8 @@ def test_a_worker_sees_instructions_scope_and_pay(desk):
     assert np.ptp(editor.screenshot()[y : y + 20, x : x + 20, 0]) > 20, "the ignore region is hatched"
 
 
-def test_a_whole_job_by_keyboard_with_every_control_named(desk):
-    editor = desk.project(FIXED, labels=LABELS).as_worker()
+def test_a_whole_job_by_keyboard_with_every_control_named(harness):
+    editor = harness.project(FIXED, labels=LABELS).as_worker()
     page = editor.page
     editor.press("]", "]", "Shift+N", "Shift+ArrowLeft", "2")
 
@@ -267,6 +275,6 @@ def test_a_whole_job_by_keyboard_with_every_control_named(desk):
     editor.press("?")
     expect(page.get_by_role("dialog", name="Shortcuts")).to_contain_text("Next key frame")
     editor.press("Escape")
-    while (step := editor.question()) != "accepted":
+    while (step := editor.wait_for_question()) != "accepted":
         editor.press({"find": "Control+Enter", "submit": "Control+Enter", "describe": "x"}.get(step, "Enter"))
-    assert desk.job()["tracks"][0]["keys"][0]["box"] == near([134, 80, 166, 112])
+    assert harness.job()["tracks"][0]["keys"][0]["box"] == near([134, 80, 166, 112])

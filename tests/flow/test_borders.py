@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.desk import Desk
+from tests.editor.harness import EditorHarness
 
 LABELS = [
     {"name": "Car", "attributes": [{"name": "Braking"}, {"name": "Turning", "choices": ["left", "right"]}]}
@@ -25,7 +25,7 @@ def on_screen(editor, segment, frames):
     objects = []
     for row in editor.objects.all():
         row.locator("button.name").click()
-        objects.append(editor.rest().boxes(frame - STARTS[segment] for frame in frames))
+        objects.append(editor.wait_until_still().boxes(frame - STARTS[segment] for frame in frames))
     return {frame: sorted(filter(None, boxes)) for frame, *boxes in zip(frames, *objects, strict=True)}
 
 
@@ -52,27 +52,27 @@ def mend(editor, name, truth, segment, frames):
 def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_path):
     car, hidden_car = sample.truths[0], sample.truths[2]
     with ExitStack() as stack:
-        desk = Desk(server, browser, sample.file, stack)
-        desk.project(cutting={**sample.cutting, "last_frame": LAST}, publish=False, labels=LABELS)
-        assert tuple(segment["first_frame"] for segment in desk.segments) == STARTS
-        colleague = desk.colleague()
+        harness = EditorHarness(server, browser, sample.file, stack)
+        harness.project(cutting={**sample.cutting, "last_frame": LAST}, publish=False, labels=LABELS)
+        assert tuple(segment["first_frame"] for segment in harness.segments) == STARTS
+        colleague = harness.colleague()
 
         def submit(editor, segment, frames):
             seen = on_screen(editor, segment, frames)
             editor.submit()
-            assert_exported(tracks := desk.exported(tmp_path), seen)
+            assert_exported(tracks := harness.exported(tmp_path), seen)
             assert [one.id for one in tracks] == [1, 2]
             return seen, tracks
 
         def reopen(segment, frames, token=None):
-            editor = desk.as_operator(segment=segment, token=token)
-            assert_exported(desk.exported(tmp_path), on_screen(editor, segment, frames))
+            editor = harness.as_operator(segment=segment, token=token)
+            assert_exported(harness.exported(tmp_path), on_screen(editor, segment, frames))
             assert editor.step == "find"
             editor.select("Car 1")
             return editor
 
         # The first segment. The second car is hidden on its last frames.
-        editor = desk.as_operator()
+        editor = harness.as_operator()
         for number, (truth, frames) in enumerate(((car, (30, 60, 89)), (hidden_car, (30, 60, 81))), start=1):
             editor.seek(0)
             editor.draw(truth.boxes[0].tolist())
@@ -87,7 +87,7 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         expect(editor.guide).to_contain_text("Does Car 2 come back?")
         editor.seek(30)
         editor.draw(hidden_car.boxes[105].tolist())
-        while (step := editor.question()) != "find":
+        while (step := editor.wait_for_question()) != "find":
             editor.press("Enter" if step != "edge" else "y" if editor.frame >= 18 else "n")
         editor.select("Car 2")
         editor.seek(50)
@@ -107,7 +107,7 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         assert tuple(tracks[0].attributes["Turning"][0]) == (80, "left")
 
         # The colleague does the third segment without seeing the second. Reopened, both show the blend.
-        editor = desk.as_operator(segment=2, token=colleague)
+        editor = harness.as_operator(segment=2, token=colleague)
         editor.draw(car.boxes[150].tolist())
         mend(editor, "Car 1", car, 2, (40, 79))
         editor.submit()
@@ -116,7 +116,7 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         reopen(1, END_OF_SECOND).page.close()
 
         # The colleague moves the box on the first segment's last frame by 20 pixels.
-        before = desk.exported(tmp_path)[0]
+        before = harness.exported(tmp_path)[0]
         editor = reopen(0, END_OF_FIRST, colleague)
         editor.seek(89)
         editor.move(20, 0)
@@ -143,4 +143,4 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         editor.press("o")
         _, tracks = submit(editor, 0, END_OF_FIRST)
         assert tracks[0].path.frames.tolist() == [*range(80), *range(90, LAST + 1)]
-        assert desk.faults == []
+        assert harness.page_errors == []

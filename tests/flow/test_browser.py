@@ -9,8 +9,8 @@ from tests.support.server import NAME, PASSWORD
 
 def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
     page = browser.new_page(viewport={"width": 1280, "height": 720})
-    faults = []
-    page.on("pageerror", faults.append)
+    page_errors = []
+    page.on("pageerror", page_errors.append)
     editor = EditorPage(page, sample.scene.width, sample.scene.height)
 
     page.goto(server.link)
@@ -36,9 +36,9 @@ def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
     assert always_there
     for number, first in enumerate((0, 75), start=1):
         page.get_by_role("link", name=f"Open segment {number}").click()
-        editor.rest()
+        editor.wait_until_still()
         editor.set_guided(False)
-        while editor.question() == "carry":
+        while editor.wait_for_question() == "carry":
             editor.press("Enter")
         for place, truth in enumerate(always_there, start=1):
             editor.seek(0)
@@ -67,5 +67,5 @@ def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
     followed = [sample.best_match(one.path.frames, one.path.rows) for one in tracks]
     assert {truth.id for truth, _ in followed} == {truth.id for truth in always_there}
     assert min(share for _, share in followed) >= 0.9
-    assert faults == []
+    assert page_errors == []
     page.close()

@@ -40,11 +40,11 @@ def test_a_hit_is_previewed_done_and_handed_in_inside_the_frame(tmp_path, browse
 
         expect(show(site.preview_url(hit)).view.get_by_role("main")).to_contain_text("Accept the task")
         entry = site.accept(hit, worker).url
-        editor = show(entry.replace("turkSubmitTo=", "turkSubmitTo=%2Felsewhere%3F")).rest()
+        editor = show(entry.replace("turkSubmitTo=", "turkSubmitTo=%2Felsewhere%3F")).wait_until_still()
         editor.click("Got it")
         editor.draw(videos.square(0, 160, 96))
         editor.view.get_by_role("banner").get_by_role("button", name="submit").click()
-        while editor.question() != "submit":
+        while editor.wait_for_question() != "submit":
             editor.press("Enter")
         editor.page.keyboard.press("Control+Enter")
         editor.view.wait_for_url(f"{site.url}/mturk/externalSubmit")

@@ -30,4 +30,4 @@ class ReviewPage(EditorPage):
 
     def expect_frame(self, frame):
         expect(self.stage).to_have_attribute("data-frame", str(frame))
-        self.rest()
+        self.wait_until_still()

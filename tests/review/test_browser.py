@@ -29,17 +29,17 @@ def server(tmp_path_factory):
 @pytest.fixture
 def tab(browser):
     """Makes a tab in a browser of its own."""
-    contexts, faults = [], []
+    contexts, page_errors = [], []
 
     def new():
         contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
-        contexts[-1].on("weberror", lambda fault: faults.append(fault.error))
+        contexts[-1].on("weberror", lambda event: page_errors.append(event.error))
         return ReviewPage(contexts[-1].new_page(), *SIZE)
 
     yield new
     for context in contexts:
         context.close()
-    assert faults == []
+    assert page_errors == []
 
 
 def worked(server, folder, tracks_of):
@@ -115,13 +115,13 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
     ]
     video, worker = worked(server, tmp_path, lambda segment: work[segment["number"]])
 
-    boss = tab()
-    boss.page.goto(f"{server.url}/#/team")
-    boss.sign_in(support.NAME, support.PASSWORD)
-    boss.click("Invite")
-    boss.click("Make a link")
-    link = boss.page.get_by_label("Invitation link").input_value()
-    boss.page.screenshot(path=tmp_path / "1-team.png")
+    operator = tab()
+    operator.page.goto(f"{server.url}/#/team")
+    operator.sign_in(support.NAME, support.PASSWORD)
+    operator.click("Invite")
+    operator.click("Make a link")
+    link = operator.page.get_by_label("Invitation link").input_value()
+    operator.page.screenshot(path=tmp_path / "1-team.png")
 
     review = tab()
     page = review.page
@@ -136,7 +136,7 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
 
     queue = review.items("Queue")
     expect(queue).to_contain_text(["ends near where track", "begins at a border", "ends at a border"])
-    review.rest().press("n")
+    review.wait_until_still().press("n")
     review.expect_frame(52)
     page.screenshot(path=tmp_path / "3-queue.png")
     page.keyboard.press("a")
@@ -175,7 +175,7 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
 
     with page.context.expect_page() as opened:
         review.region("Segment 2").get_by_role("link", name="Correct").click()
-    editor = EditorPage(opened.value, *SIZE).rest()
+    editor = EditorPage(opened.value, *SIZE).wait_until_still()
     editor.set_guided(False)
     editor.select("Person 2")
     editor.press("Delete")
@@ -199,8 +199,8 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
     page.screenshot(path=tmp_path / "7-sent.png")
     assert "The <b>square</b>" in worker.post("/api/work").json()["advice"]
 
-    boss.click("Remove")
-    boss.page.get_by_role("dialog").get_by_role("button", name="Remove").click()
-    expect(boss.page.get_by_text("Reviewer 1")).to_have_count(0)
+    operator.click("Remove")
+    operator.page.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    expect(operator.page.get_by_text("Reviewer 1")).to_have_count(0)
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.get_by_role("heading", name="Sign in to keytrack")).to_be_visible()

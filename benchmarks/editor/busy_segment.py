@@ -25,7 +25,7 @@ def _track(number: int, label: str) -> dict[str, object]:
     return {"id": str(number + 1), "label": label, "keys": keys}
 
 
-class Crowd:
+class BusySegment:
     def __init__(self, server: Server, browser: Browser) -> None:
         self._server, self._browser = server, browser
         operator = server.operator()
@@ -46,7 +46,7 @@ class Crowd:
 
     @contextmanager
     def editor(self) -> Iterator[EditorPage]:
-        """In a new browser profile, so nothing is cached."""
+        """Opens the editor in a new browser profile, so that nothing is cached."""
         with self._browser.new_context(viewport={"width": 1920, "height": 1080}) as context:
             context.add_init_script(f"localStorage['keytrack.operator'] = {self._server.token!r}")
             context.add_init_script(path=Path(__file__).with_name("probe.js"))

@@ -1,4 +1,4 @@
-"""Projects to work on, and browsers to work in."""
+"""Sets up a project on a real server, and opens the editor on it as a worker or an operator."""
 
 from uuid import uuid4
 
@@ -15,6 +15,7 @@ FIXED = {"mode": "fixed", "interval": 20}
 
 
 def square(frame):
+    """The box of the test clip's moving square on a frame, in source pixels."""
     return list(videos.square(frame, *SIZE))
 
 
@@ -26,12 +27,12 @@ def changes(timeline):
     return [(change["frame"], change["value"]) for change in timeline]
 
 
-class Desk:
+class EditorHarness:
     """Every page is served over plain HTTP from a name that is not localhost."""
 
     def __init__(self, server, browser, clip, stack):
-        self.server, self.faults = server, []
-        self.leaves = True  # the answer to "Leave this page?"
+        self.server, self.page_errors = server, []
+        self.confirms_leaving = True  # the answer to "Leave this page?"
         self.operator = stack.enter_context(server.operator())
         self._browser, self._clip, self._stack = browser, clip, stack
 
@@ -43,13 +44,16 @@ class Desk:
         return self
 
     def computer(self):
+        """A browser context, which shares no storage with the others."""
         return self._stack.enter_context(self._browser.new_context(viewport={"width": 1280, "height": 720}))
 
     def tab(self, computer=None):
         page = (computer or self.computer()).new_page()
-        page.on("pageerror", lambda error: self.faults.append(error))
-        page.on("console", lambda line: "Content Security" in line.text and self.faults.append(line.text))
-        page.on("dialog", lambda dialog: dialog.accept() if self.leaves else dialog.dismiss())
+        page.on("pageerror", lambda error: self.page_errors.append(error))
+        page.on(
+            "console", lambda line: "Content Security" in line.text and self.page_errors.append(line.text)
+        )
+        page.on("dialog", lambda dialog: dialog.accept() if self.confirms_leaving else dialog.dismiss())
         return EditorPage(page, self.video["width"], self.video["height"])
 
     def link(self, fragment):
@@ -75,7 +79,10 @@ class Desk:
         return self.operator.post("/api/team", json=person).raise_for_status().json()["token"]
 
     def as_operator(self, tracks=(), segment=0, more="", token=None):
-        """`tracks` are saved first, with the first label unless they name one. `more` ends the link."""
+        """Opens a segment's editor, after saving `tracks` in its job. `more` is added to the URL.
+
+        A track that names no label gets the first.
+        """
         segment, token = self.segments[segment]["id"], token or self.server.token
         self._holder = self._stack.enter_context(self.server.client(token))
         job = self._holder.post(f"/api/segments/{segment}/job").raise_for_status().json()
@@ -108,9 +115,9 @@ class Desk:
         return self.job()["tracks"]
 
 
-def on_square(number, *frames, **rest):
+def track_on_square(number, *frames, **rest):
     return {"id": str(number), "keys": [{"frame": frame, "box": square(frame)} for frame in frames], **rest}
 
 
-def standing(number, box, **rest):
+def stationary_track(number, box, **rest):
     return {"id": str(number), "keys": [{"frame": 0, "box": box}], **rest}

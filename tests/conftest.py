@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support.browser import chromium
 from tests.support.outside import postgres_database

@@ -7,7 +7,7 @@ from benchmarks.crowd import habits
 from benchmarks.crowd.campaign import BUDGET_CENTS, Campaign
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
-from keytrack.grading import GradeRules
+from keytrack.domain.grading import GradeRules
 
 
 async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker]) -> None:

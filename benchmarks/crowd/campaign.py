@@ -12,7 +12,7 @@ import httpx
 from benchmarks.crowd.doors import Api
 from benchmarks.crowd.footage import Film
 from keytrack import formats
-from keytrack.formats import FileTrack
+from keytrack.domain.boxes import FileTrack
 from tests.support.markets.base import StandIn
 
 RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}

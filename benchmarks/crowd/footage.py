@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.report import shared_folder
 from keytrack import formats
-from keytrack.formats import Boxes, FileTrack
-from keytrack.formats.timelines import from_flags, is_set
-from keytrack.matching import assign, compare, iou
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.matching import assign, compare, iou
+from keytrack.domain.timelines import from_flags, is_set
 from keytrack_tracker.demo.scene import Scene
 from keytrack_tracker.video.encoder import write_video
 

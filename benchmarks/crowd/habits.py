@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from keytrack.formats import Boxes, FileTrack
-from keytrack.matching import iou
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.matching import iou
 
 KEY_INTERVAL = 15  # frames
 JITTER = 0.03  # Each edge's standard deviation, as a share of the box's side.

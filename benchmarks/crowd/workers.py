@@ -13,9 +13,9 @@ import numpy as np
 from benchmarks.crowd import habits
 from benchmarks.crowd.doors import Api, Hired, Invited
 from benchmarks.crowd.habits import Sketch, View
-from keytrack.formats import Boxes, FileTrack
-from keytrack.grading import GradeRules, grade
-from keytrack.scope import Scope
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.grading import GradeRules, grade
+from keytrack.domain.scope import Scope
 
 OVERLAP_SECONDS = 0.2  # A tenth of a segment, as by default.
 SECONDS_A_KEY = 0.4  # Several times a person's speed.

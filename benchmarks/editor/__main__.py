@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.editor import memory, schedules, speed
 from benchmarks.editor.busy_segment import BusySegment
 from benchmarks.report import Report
-from keytrack.schedule import Schedule
+from keytrack.domain.schedule import Schedule
 from tests.support.browser import chromium
 from tests.support.server import running
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.matching import iou
+from keytrack.domain.matching import iou
 from tests.editor.page import EditorPage
 
 TREMOR = 0.04  # standard deviation of each side, as a share of the box's width or height

@@ -7,8 +7,8 @@ from playwright.sync_api import Browser
 
 from benchmarks.editor.annotator import Annotator, Truth
 from benchmarks.report import Report, shared_folder
-from keytrack.matching import iou
-from keytrack.schedule import Schedule
+from keytrack.domain.matching import iou
+from keytrack.domain.schedule import Schedule
 from tests.editor.page import EditorPage
 from tests.support.server import Server, upload
 

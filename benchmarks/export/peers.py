@@ -12,7 +12,9 @@ import numpy as np
 
 from benchmarks.report import Report
 from keytrack import formats
-from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header, VideoFacts
+from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.export_options import ExportOptions
 from tests.support.server import KEYTRACK
 from tests.videos import coded_video
 
@@ -106,7 +108,7 @@ def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
         source = folder / f"from-{ours}"
         with formats.packs.in_folder(source) as into:
             clip = formats.packs.Clip("clip", content.header, [content.tracks])
-            formats.files.write_pack([clip], into, formats.FORMATS[ours], formats.ExportOptions())
+            formats.files.write_pack([clip], into, formats.FORMATS[ours], ExportOptions())
         source = source if ours == "coco" else source / "clip"
         convert = partial(_convert, source, "-o", folder / f"ours-{ours}", "--to", to)
         if ours == "mot":

@@ -3,16 +3,16 @@
 import numpy as np
 from sqlalchemy import insert
 
-from keytrack.db.columns import new_id
-from keytrack.db.tables.events import OutboxRow
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import JobAccepted
-from keytrack.paths import path_to_bytes
-from keytrack.settings import Settings
-from keytrack.tracks import Track
+from keytrack.domain.events import JobAccepted
+from keytrack.domain.paths import path_to_bytes
+from keytrack.domain.tracks import Track
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.tables.events import OutboxRow
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support.rows import LABELS, add
 

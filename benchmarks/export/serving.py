@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.export.project import OBJECTS, fill
 from benchmarks.report import Report
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from tests.support.server import Server, running
 
 KEPT = "project.json"

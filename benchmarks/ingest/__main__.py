@@ -9,11 +9,11 @@ from benchmarks.ingest.cuts import measure_cuts
 from benchmarks.ingest.runs import bare_encode, peak_megabytes, repeat, timed
 from benchmarks.report import Report, shared_folder
 from keytrack.client.sources import file_chunks
-from keytrack.context import Context
-from keytrack.db.tables.ingest import Ingest
-from keytrack.events.catalogue import VideoSubmitted
-from keytrack.media import video_key
-from keytrack.settings import Settings
+from keytrack.domain.events import VideoSubmitted
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.media import video_key
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_tracker.ingest.cutter import proxy_info
 from keytrack_tracker.ingest.handler import ingest

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.tracker.clips import load_clips
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_tracker.video.encoder import Encoder, write_mp4
 from keytrack_tracker.video.reader import open_source

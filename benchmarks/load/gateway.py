@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.load.annotators import Annotator, open_loop
 from benchmarks.report import Report
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support.gateway import Campaign, ok
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix

@@ -16,7 +16,7 @@ from benchmarks.load.annotators import Annotator, open_loop
 from benchmarks.load.footage import Footage, add_copies, film
 from benchmarks.report import Report
 from benchmarks.watching import watched
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.server import KEYTRACK, Process, Server
 

@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.report import Report
 from benchmarks.review.video import FRAMES, SEGMENTS, STRIDE, fill
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from tests.review.page import ReviewPage
 from tests.support.browser import chromium
 from tests.support.server import NAME, PASSWORD, Server, running

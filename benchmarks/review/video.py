@@ -8,14 +8,14 @@ from random import Random
 from sqlalchemy import insert
 from sqlmodel import SQLModel
 
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import JobAccepted
-from keytrack.media import video_key
-from keytrack.paths import path_to_bytes, straight_path
-from keytrack.settings import Settings
-from keytrack.tracks import Track
+from keytrack.domain.events import JobAccepted
+from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.domain.tracks import Track
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.infra.media import video_key
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.demo.scene import Scene

@@ -7,8 +7,9 @@ import numpy as np
 
 from benchmarks.report import Report, shared_folder
 from keytrack import formats
-from keytrack.formats import Annotations, Boxes, FileTrack
-from keytrack.stitching.files import SegmentFile, stitch
+from keytrack.domain.annotations import Annotations
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.formats.stitching import SegmentFile, stitch
 
 CUTTINGS = ((100, 30), (60, 15), (30, 5))  # frames in a segment, and shared with the next
 SEEDS = range(10)

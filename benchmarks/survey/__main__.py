@@ -21,7 +21,7 @@ from benchmarks.survey import interfaces, world
 from benchmarks.survey.features import PARTS, Feature, Needs
 from benchmarks.survey.interfaces import INTERFACES, Desk
 from benchmarks.watching import megabytes, watched
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.review.page import ReviewPage
 from tests.support.browser import chromium

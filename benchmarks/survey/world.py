@@ -14,21 +14,21 @@ from sqlalchemy import Table, insert
 from sqlmodel import SQLModel
 
 from benchmarks.ingest.runs import repeat
-from keytrack.context import Context
-from keytrack.crowd import Crowd
-from keytrack.db.columns import now
-from keytrack.db.schema import METADATA
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.money import LedgerEntry, Payment
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import JobAccepted
-from keytrack.labels import Label
-from keytrack.paths import path_to_bytes, straight_path
-from keytrack.pay import Rates, Terms
-from keytrack.tracks import Track
+from keytrack.domain.crowd import Crowd
+from keytrack.domain.events import JobAccepted
+from keytrack.domain.labels import Label
+from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.domain.pay import Rates, Terms
+from keytrack.domain.tracks import Track
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.schema import METADATA
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.money import LedgerEntry, Payment
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.ingest.previews import write_previews
 from keytrack_tracker.video.encoder import write_video

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.report import Report, shared_folder
 from benchmarks.tracker.clips import Run, load_clips
-from keytrack.matching import iou
+from keytrack.domain.matching import iou
 from keytrack_tracker.paths.edit import Edit, Edited, Footage, Memory
 from keytrack_tracker.video.reader import open_source
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from benchmarks.report import Report
 from benchmarks.tracker.clips import load_clips
-from keytrack.matching import iou
+from keytrack.domain.matching import iou
 from keytrack_tracker.tracking.video import Wanted, track_video
 from keytrack_tracker.video.reader import open_source
 

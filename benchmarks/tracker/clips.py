@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.report import shared_folder
-from keytrack.tracks import Flip, Geometry, KeyFrame
+from keytrack.domain.tracks import Flip, Geometry, KeyFrame
 from keytrack_tracker.tracking.video import Wanted
 
 

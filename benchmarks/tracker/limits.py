@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.report import Report
 from benchmarks.tracker.clips import Run
 from benchmarks.tracker.service import Job, serving
-from keytrack.matching import iou
+from keytrack.domain.matching import iou
 from keytrack_tracker.tracking.video import track_video
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source

@@ -8,7 +8,9 @@ import typer
 from keytrack_cli.output import tell
 
 if TYPE_CHECKING:
-    from keytrack.formats import Annotations, ExportOptions, Format
+    from keytrack.domain.annotations import Annotations
+    from keytrack.domain.export_options import ExportOptions
+    from keytrack.formats import Format
     from keytrack_cli.given_video import GivenVideo
 
 GAPS_TOLD = 20
@@ -48,9 +50,10 @@ def write_file(
     video: "GivenVideo | None" = None,
 ) -> None:
     from keytrack import formats
+    from keytrack.domain.export_options import ExportOptions
     from keytrack.formats.registry import FILM
 
-    options = options or formats.ExportOptions(pictures=bool(video) and format.is_data_set)
+    options = options or ExportOptions(pictures=bool(video) and format.is_data_set)
     footage = video.footage() if video and (options.pictures or format is FILM) else None
     header = formats.write(annotations, path, format, options, footage)
     if format.is_belied_by(path):

@@ -8,7 +8,7 @@ import numpy as np
 
 from keytrack.client import Client
 from keytrack.client.models import Sample
-from keytrack.replacing import replacing
+from keytrack.files.replacing import replacing
 from keytrack_tracker.video.proxy import Proxy
 
 CELL = 480, 360  # A frame is fitted into this many pixels.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from keytrack.formats import Annotations, VideoFacts
+from keytrack.domain.annotations import Annotations, VideoFacts
 from keytrack.formats.fitting import Size, on_video
 from keytrack.formats.packs import Footage
 from keytrack_cli import activity

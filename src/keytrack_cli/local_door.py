@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from keytrack.client.logins import Login, read_login, serving_file
-from keytrack.context import Context
 from keytrack.errors import BadInput
+from keytrack.infra.context import Context
 from keytrack_api.access.links import end_token, local_token
 
 

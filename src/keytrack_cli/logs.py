@@ -4,7 +4,7 @@ import logging
 
 from pythonjsonlogger.json import JsonFormatter
 
-from keytrack.tracing import trace
+from keytrack.infra.tracing import trace
 
 
 def start_logging(as_json: bool, service: str) -> None:

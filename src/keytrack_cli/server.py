@@ -12,10 +12,10 @@ from functools import partial
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from keytrack.context import Context
 from keytrack.errors import BadInput, Conflict, KeytrackError
-from keytrack.probes import Running, probe_app
-from keytrack.settings import Settings
+from keytrack.infra.context import Context
+from keytrack.infra.probes import Running, probe_app
+from keytrack.infra.settings import Settings
 from keytrack_cli import activity
 from keytrack_cli.listening import listen, serving
 from keytrack_cli.logs import start_logging

@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from starlette.concurrency import iterate_in_threadpool
 
 from keytrack.client.sources import file_source, pictures_source
-from keytrack.context import Context
 from keytrack.errors import BadInput
-from keytrack.media import file_chunks
+from keytrack.infra.context import Context
+from keytrack.infra.media import file_chunks
 from keytrack_api.access.links import sign_in_secret
 from keytrack_api.projects.routes import change_project, create_project, list_projects
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView

@@ -6,17 +6,17 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
-from keytrack.context import Context
-from keytrack.db.database import Database, sqlite_file
-from keytrack.db.migrate import has_tables, migrate
 from keytrack.errors import BadInput
-from keytrack.events.consumer import Chore, Consumer, consume
-from keytrack.events.local import LocalTransport
-from keytrack.events.transport import Transport
-from keytrack.media import MediaStore
-from keytrack.media.folder import FolderStore
-from keytrack.probes import Running
-from keytrack.settings import Settings
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import Database, sqlite_file
+from keytrack.infra.db.migrate import has_tables, migrate
+from keytrack.infra.events.consumer import Chore, Consumer, consume
+from keytrack.infra.events.local import LocalTransport
+from keytrack.infra.events.transport import Transport
+from keytrack.infra.media import MediaStore
+from keytrack.infra.media.folder import FolderStore
+from keytrack.infra.probes import Running
+from keytrack.infra.settings import Settings
 
 ALL_SERVICES = ("api", "turk", "stitcher", "tracker")
 
@@ -55,7 +55,7 @@ async def connect(settings: Settings) -> AsyncIterator[Context]:
 def pick_media(settings: Settings) -> MediaStore:
     if settings.s3_bucket is None:
         return FolderStore(settings.data / "media")
-    from keytrack.media.s3 import S3Store
+    from keytrack.infra.media.s3 import S3Store
 
     return S3Store(settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch")
 
@@ -63,7 +63,7 @@ def pick_media(settings: Settings) -> MediaStore:
 def pick_transport(context: Context) -> Transport:
     if context.settings.broker_url is None:
         return LocalTransport(context.db)
-    from keytrack.events.rabbit import RabbitTransport
+    from keytrack.infra.events.rabbit import RabbitTransport
 
     return RabbitTransport(context.db, context.settings.broker_url, context.settings.queue_prefix)
 

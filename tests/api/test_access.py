@@ -5,9 +5,9 @@ from datetime import timedelta
 import httpx
 from sqlmodel import update
 
-from keytrack.db.columns import now
-from keytrack.db.schema import METADATA
-from keytrack.db.tables.access import Token
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.schema import METADATA
+from keytrack.infra.db.tables.access import Token
 from keytrack_api.access.links import has_password, setup_link
 from tests.review.desk import member
 from tests.support.gateway import Gateway, ok, refused

@@ -2,9 +2,9 @@ import asyncio
 
 from sqlalchemy import event
 
-from keytrack.db.tables.events import OutboxRow
-from keytrack.db.tables.jobs import Job
-from keytrack.events.catalogue import TrackEdited
+from keytrack.domain.events import TrackEdited
+from keytrack.infra.db.tables.events import OutboxRow
+from keytrack.infra.db.tables.jobs import Job
 from tests.support.gateway import FRAMES, Campaign, ok, save, track
 from tests.support.rows import all_rows
 

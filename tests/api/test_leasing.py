@@ -1,9 +1,9 @@
 import asyncio
 
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import SubmittedTrack
-from keytrack.events.catalogue import JobAccepted, JobSubmitted, SegmentsReady, TrackEdited
+from keytrack.domain.events import JobAccepted, JobSubmitted, SegmentsReady, TrackEdited
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_turk.checking import check_job
 from keytrack_turk.opening import open_jobs
 from tests.support.gateway import ok, refused, save, steps, track

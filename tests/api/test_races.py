@@ -6,19 +6,19 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.events import DeadLetter, OutboxRow
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Video
-from keytrack.db.tables.work import TrackRow
+from keytrack.domain import events
+from keytrack.domain.tracks import Track
 from keytrack.errors import Conflict
-from keytrack.events import catalogue as events
-from keytrack.events.consumer import Consumer
-from keytrack.media import video_key
-from keytrack.settings import Settings
-from keytrack.tracks import Track
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.tables.work import TrackRow
+from keytrack.infra.events.consumer import Consumer
+from keytrack.infra.media import video_key
+from keytrack.infra.settings import Settings
 from keytrack_api import deleting
 from keytrack_api.jobs.own import seed_job
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context

@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from keytrack.db.paths import pending_tracks, store_path
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import TrackEdited
-from keytrack.paths import empty_path, path_from_bytes
+from keytrack.domain.events import TrackEdited
+from keytrack.domain.paths import empty_path, path_from_bytes
+from keytrack.infra.db.paths import pending_tracks, store_path
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from tests.support.gateway import FRAMES, Campaign, ok, refused, save, steps, track
 from tests.support.rows import all_rows, emitted
 

@@ -3,11 +3,11 @@ import asyncio
 import pytest
 from starlette.requests import ClientDisconnect
 
-from keytrack.db.tables.events import Message
-from keytrack.db.tables.exports import ExportGap, ExportResult
-from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import MediaLeft, VideoSubmitted
-from keytrack.events.transport import bury
+from keytrack.domain.events import MediaLeft, VideoSubmitted
+from keytrack.infra.db.tables.events import Message
+from keytrack.infra.db.tables.exports import ExportGap, ExportResult
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.events.transport import bury
 from keytrack_api.housekeeping import remove_orphaned_media
 from keytrack_api.videos.upload import NewVideo, add_video
 from tests.support import rows

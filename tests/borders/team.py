@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keytrack.formats.timelines import state_at
+from keytrack.domain.timelines import state_at
 from tests.review.desk import Desk, member
 from tests.stitching.videos import Scene
 from tests.support.gateway import FRAMES, OVERLAP, ok, save

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from keytrack.errors import BadInput
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.label_syntax import parse_labels
 from tests import videos
 from tests.support.gateway import track

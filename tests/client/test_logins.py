@@ -6,7 +6,7 @@ import pytest
 from keytrack.client import Client
 from keytrack.client.logins import Login, login_file, read_login, serving_file
 from keytrack.errors import NotSignedIn
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.local_door import local_door
 from tests.support.gateway import Gateway, ok, refused
 from tests.support.receiver import receiver

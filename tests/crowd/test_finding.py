@@ -1,6 +1,6 @@
 """Going through a project's jobs page by page."""
 
-from keytrack.db.tables.jobs import Job
+from keytrack.infra.db.tables.jobs import Job
 from tests.support.gateway import Campaign, ok, refused
 from tests.support.rows import add, add_segments, add_video
 

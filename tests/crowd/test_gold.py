@@ -1,8 +1,8 @@
 import pytest
 
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import SubmittedTrack
-from keytrack.events.catalogue import JobAccepted, WorkerBlocked
+from keytrack.domain.events import JobAccepted, WorkerBlocked
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_turk.blocking import redo_blocked_work
 from tests.support.gateway import ok, refused, steps, track
 from tests.support.rows import all_rows, emitted

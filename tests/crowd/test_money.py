@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from keytrack.events.catalogue import PaymentDecided
+from keytrack.domain.events import PaymentDecided
 from keytrack_api.money.payouts import defused
 from keytrack_turk.money import holds
 from keytrack_turk.money.ledger import NOT_COVERED

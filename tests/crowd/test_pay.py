@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.pay import Rates, Terms
+from keytrack.domain.pay import Rates, Terms
 from keytrack_api.crowd.forecast import forecast
 from keytrack_api.jobs.recheck_schedule import is_recheck, rechecks_owed
 

@@ -1,4 +1,4 @@
-from keytrack.db.tables.jobs import Job
+from keytrack.infra.db.tables.jobs import Job
 from tests.support.gateway import Campaign, ok, refused, track
 from tests.support.rows import all_rows
 

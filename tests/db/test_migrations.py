@@ -3,9 +3,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from keytrack.db.migrate import migrate
-from keytrack.db.schema import METADATA
 from keytrack.errors import BadInput
+from keytrack.infra.db.migrate import migrate
+from keytrack.infra.db.schema import METADATA
 
 
 async def test_the_migrations_build_the_declared_schema(context):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from keytrack import formats
-from keytrack.formats.timelines import is_set
+from keytrack.domain.timelines import is_set
 from keytrack_tracker.demo.sample import write_sample
 from keytrack_tracker.demo.scene import Scene
 from keytrack_tracker.video.reader import open_source

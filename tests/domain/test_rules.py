@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.paths import path_from_bytes, path_to_bytes, straight_path
-from keytrack.scope import Scope
-from keytrack.tracks import Track
+from keytrack.domain.paths import path_from_bytes, path_to_bytes, straight_path
+from keytrack.domain.scope import Scope
+from keytrack.domain.tracks import Track
 from keytrack_api.jobs.carry_over import carried
 from tests.support.gateway import steps, track
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack
 
 import pytest
 
-from keytrack.db.tables.events import DeadLetter, OutboxRow
+from keytrack.domain.events import ExportRequested, VideoSubmitted
 from keytrack.errors import BadInput
-from keytrack.events import consumer as consumer_module
-from keytrack.events import local, rabbit
-from keytrack.events.catalogue import ExportRequested, VideoSubmitted
-from keytrack.events.consumer import Consumer
-from keytrack.events.transport import CRASHED
-from keytrack.settings import Settings
+from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
+from keytrack.infra.events import consumer as consumer_module
+from keytrack.infra.events import local, rabbit
+from keytrack.infra.events.consumer import Consumer
+from keytrack.infra.events.transport import CRASHED
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context, run_consumers
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.proxy import relayed

@@ -9,11 +9,13 @@ import pytest
 
 from keytrack import formats
 from keytrack.client.connection import Download
-from keytrack.db.tables.work import TrackRow
-from keytrack.events.catalogue import ExportRequested
-from keytrack.formats import Boxes, FileTrack, VideoFacts
-from keytrack.paths import straight_path
-from keytrack.tracks import Track
+from keytrack.domain.annotations import Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.events import ExportRequested
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.paths import straight_path
+from keytrack.domain.tracks import Track
+from keytrack.infra.db.tables.work import TrackRow
 from keytrack_tracker.export import handler
 from tests.export.test_routes import exported
 from tests.formats.samples import annotations
@@ -44,8 +46,8 @@ def test_any_box_that_can_be_stored_is_written_and_read_back(name, scale, tmp_pa
         tracks.append(
             FileTrack(number, "person", Boxes.of_path(straight_path(stored, 10)), Boxes.of_keys(stored.keys))
         )
-    scope = formats.Header().scope.model_copy(update={"ignore_regions": tuple(BOXES), "least_box": 10_000})
-    format, options = formats.FORMATS[name], formats.ExportOptions(scale=scale)
+    scope = Header().scope.model_copy(update={"ignore_regions": tuple(BOXES), "least_box": 10_000})
+    format, options = formats.FORMATS[name], ExportOptions(scale=scale)
     header = formats.write(
         annotations(*tracks, video=VIDEO, scope=scope), tmp_path / "a.zip", format, options
     )

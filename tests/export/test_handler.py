@@ -3,11 +3,11 @@ import asyncio
 import pytest
 from sqlmodel import update
 
-from keytrack.db import waiting
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, SegmentMark
-from keytrack.events.catalogue import ExportRequested
+from keytrack.domain.events import ExportRequested
+from keytrack.infra.db import waiting
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, SegmentMark
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export import windows
 from keytrack_tracker.export.handler import export

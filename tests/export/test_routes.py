@@ -6,8 +6,8 @@ from zipfile import ZipFile
 import cv2
 import numpy as np
 
-from keytrack.db.tables.exports import ExportProgress
-from keytrack.events.catalogue import ExportRequested, MediaLeft
+from keytrack.domain.events import ExportRequested, MediaLeft
+from keytrack.infra.db.tables.exports import ExportProgress
 from keytrack_api.housekeeping import remove_orphaned_media
 from keytrack_tracker.export import handler
 from tests.stitching.videos import Scene, still

@@ -5,13 +5,13 @@ import json
 import pytest
 from sqlmodel import delete
 
-from keytrack.db import waiting
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.money import Listing
-from keytrack.db.tables.projects import SegmentMark, Video
+from keytrack.domain.events import ExportRequested, JobAccepted
+from keytrack.domain.pay import Terms
 from keytrack.errors import Unavailable
-from keytrack.events.catalogue import ExportRequested, JobAccepted
-from keytrack.pay import Terms
+from keytrack.infra.db import waiting
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.money import Listing
+from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export import handler, writing
 from tests.export.test_routes import exported, project_of_three

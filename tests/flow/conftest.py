@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from keytrack.matching import iou
+from keytrack.domain.matching import iou
 from keytrack_tracker.demo.scene import Scene
 from tests.support.server import running
 

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from keytrack import formats
-from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header
+from keytrack.domain.annotations import Annotations, FileLabel, Header
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.export_options import ExportOptions
 
 
 def walker(id, frames, x=100.0, y=50.0, speed=0.0, size=(40, 80), label="person", **fields):
@@ -39,9 +41,7 @@ def parsed(content, format=None, video=None):
 
 def written(content, format, **options):
     with TemporaryDirectory() as folder:
-        formats.write(
-            content, Path(folder, "file"), formats.FORMATS[format], formats.ExportOptions(**options)
-        )
+        formats.write(content, Path(folder, "file"), formats.FORMATS[format], ExportOptions(**options))
         return Path(folder, "file").read_text()
 
 

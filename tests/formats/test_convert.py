@@ -4,8 +4,9 @@ import pytest
 from typer.testing import CliRunner
 
 from keytrack import formats
+from keytrack.domain.annotations import Gap
 from keytrack.errors import BadInput
-from keytrack.replacing import replacing
+from keytrack.files.replacing import replacing
 from keytrack_cli.main import app
 from tests.formats.samples import annotations, walker
 
@@ -25,7 +26,7 @@ def test_mot_comes_back_from_json_with_its_missing_row_still_missing(tmp_path):
 
 
 def test_what_mot_cannot_hold_is_said(tmp_path):
-    content = annotations(walker(1, [0]), walker(2, [0], label="car"), gaps=(formats.Gap(1, 9, "not done"),))
+    content = annotations(walker(1, [0]), walker(2, [0], label="car"), gaps=(Gap(1, 9, "not done"),))
     formats.write(content, tmp_path / "a.json", formats.FORMATS["json"])
     said = convert(tmp_path / "a.json", "-o", tmp_path / "a.txt", "--to", "mot").stderr
     assert "frames 1 to 9 are not annotated: not done" in said

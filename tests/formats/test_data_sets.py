@@ -11,8 +11,9 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from keytrack import formats
+from keytrack.domain.annotations import Gap, Header, VideoFacts
 from keytrack.errors import BadInput
-from keytrack.formats import Gap, Header, VideoFacts, files
+from keytrack.formats import files
 from keytrack.formats.packs import Clip, unique_names
 from keytrack.formats.splitting import split
 from keytrack_tracker.export.drawing import drawn

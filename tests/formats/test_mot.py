@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keytrack import formats
+from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
 from keytrack.formats.decimals import text_rows
-from keytrack.paths import straight_path
 from tests.formats.samples import annotations, walker
 
 CLEAN = (

@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from keytrack.domain.annotations import FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.scope import Scope
 from keytrack.errors import BadInput
-from keytrack.formats import Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, native
-from keytrack.scope import Scope
+from keytrack.formats import native
 from tests.formats.samples import keys, parsed
 
 LABELS = (FileLabel('人 "x"\n', {"walking": (), "pose": ("true", "sitting")}), FileLabel("car"))

@@ -6,8 +6,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from keytrack import formats
+from keytrack.domain.annotations import VideoFacts
 from keytrack.errors import BadInput
-from keytrack.formats import VideoFacts, opening
+from keytrack.formats import opening
 from tests.formats.samples import boxes_of, parsed
 
 VIDEO = VideoFacts("street.mp4", 200, 100, 10, rate=30.0)

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keytrack import formats
-from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts, sheets
-from keytrack.formats.timelines import is_set, state_at
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.timelines import is_set, state_at
+from keytrack.formats import sheets
 from tests.formats.samples import annotations, boxes_of, parsed, walker, written
 
 VIDEO = VideoFacts("clip.mp4", 640, 480, 60, rate=25.0)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.formats import Boxes
+from keytrack.domain.boxes import Boxes
 from keytrack.formats.thinning import lined, run_ends, thinned
 from tests.formats.samples import walker
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.formats import Boxes
-from keytrack.grading import GradeRules, grade
-from keytrack.scope import Scope
+from keytrack.domain.boxes import Boxes
+from keytrack.domain.grading import GradeRules, grade
+from keytrack.domain.scope import Scope
 from tests.formats.samples import walker
 
 ALL = range(100)

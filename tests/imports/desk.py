@@ -4,7 +4,7 @@ import asyncio
 from io import BytesIO
 from zipfile import ZipFile
 
-from keytrack.events.catalogue import ImportRead, ImportRequested
+from keytrack.domain.events import ImportRead, ImportRequested
 from keytrack_api.imports.filing import file_import
 from keytrack_tracker.export.handler import export
 from keytrack_tracker.imports.handler import read

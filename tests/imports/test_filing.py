@@ -2,12 +2,12 @@
 
 from sqlmodel import update
 
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
-from keytrack.db.tables.quality import Reputation
-from keytrack.events.catalogue import ImportRequested, JobAccepted
+from keytrack.domain.events import ImportRequested, JobAccepted
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.quality import Reputation
 from keytrack_stitcher.service import stitch
 from tests.formats.samples import annotations, boxes_of, parsed, walker
 from tests.imports.desk import imported

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from sqlmodel import update
 
-from keytrack.backup.restoring import restore
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Video
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.projects import Video
 from tests.formats.samples import annotations, walker
 from tests.imports.desk import ImportDesk, shapes
 from tests.review.desk import still

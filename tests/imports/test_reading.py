@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from keytrack.domain.annotations import FileLabel, Gap, VideoFacts
+from keytrack.domain.imports import ImportOptions, Part
+from keytrack.domain.paths import path_from_bytes, straight_path
 from keytrack.errors import BadInput
-from keytrack.formats import FileLabel, Gap, VideoFacts
-from keytrack.imports import ImportOptions, Part
-from keytrack.paths import path_from_bytes, straight_path
 from keytrack_tracker.imports.reading import read_import
 from keytrack_tracker.imports.target import Place, Target
 from tests.formats.samples import annotations, keys, walker, written

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from keytrack.db.tables.crowd import Gold
-from keytrack.events.catalogue import ImportRead, ImportRequested, JobSubmitted
+from keytrack.domain.events import ImportRead, ImportRequested, JobSubmitted
+from keytrack.infra.db.tables.crowd import Gold
 from keytrack_api.imports.filing import file_import
 from keytrack_tracker.imports.handler import read
 from keytrack_turk.checking import check_job

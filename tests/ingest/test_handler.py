@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from sqlmodel import delete
 
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import SegmentsReady, VideoSubmitted
-from keytrack.media import video_key
+from keytrack.domain.events import SegmentsReady, VideoSubmitted
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.media import video_key
 from keytrack_tracker.ingest import handler, order
 from keytrack_tracker.video.child import ChildStopped
 from keytrack_tracker.video.proxy import Proxy

@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import HttpUrl
 
-from keytrack.db.columns import now
-from keytrack.events.catalogue import WorkerEntered
-from keytrack.events.consumer import Consumer
+from keytrack.domain.events import WorkerEntered
+from keytrack.infra.db.columns import now
+from keytrack.infra.events.consumer import Consumer
 from keytrack_cli.wiring import run_consumers
 from keytrack_turk.assignments import admit, follow_assignments
 from keytrack_turk.groups import grant_groups

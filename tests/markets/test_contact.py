@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from keytrack.events.catalogue import ExtraGranted, WorkerMessaged
-from keytrack.events.consumer import Consumer
+from keytrack.domain.events import ExtraGranted, WorkerMessaged
+from keytrack.infra.events.consumer import Consumer
 from keytrack_cli.wiring import run_consumers
 from keytrack_turk.messages import send_message
 from keytrack_turk.money.extras import book_extra

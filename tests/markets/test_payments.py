@@ -3,8 +3,8 @@ import asyncio
 import pytest
 from sqlmodel import delete, update
 
-from keytrack.db.tables.money import LedgerEntry, Payment
-from keytrack.events.catalogue import PaymentDecided
+from keytrack.domain.events import PaymentDecided
+from keytrack.infra.db.tables.money import LedgerEntry, Payment
 from keytrack_turk.money.holds import apply_decision
 from tests.support.gateway import ok
 

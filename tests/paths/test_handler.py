@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sqlmodel import delete
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.paths import PathRow
-from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
-from keytrack.events.catalogue import TrackEdited
-from keytrack.paths import path_from_bytes, path_to_bytes, straight_path
-from keytrack.tracks import Geometry, Track
+from keytrack.domain.events import TrackEdited
+from keytrack.domain.paths import path_from_bytes, path_to_bytes, straight_path
+from keytrack.domain.tracks import Geometry, Track
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.paths import PathRow
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack_tracker.paths.handler import consumer
 from tests.support.rows import add, add_job, add_segments, add_video, all_rows
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave

@@ -1,6 +1,6 @@
 """A campaign as its reviewer sees it. Segments have 100 frames, and begin 90 apart."""
 
-from keytrack.events.catalogue import JobAccepted
+from keytrack.domain.events import JobAccepted
 from keytrack_stitcher.service import stitch
 from tests.support.gateway import Campaign, ok, save, steps, track
 from tests.support.rows import emitted

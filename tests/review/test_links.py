@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from keytrack.events.catalogue import JobAccepted
+from keytrack.domain.events import JobAccepted
 from keytrack_stitcher import storing
 from keytrack_stitcher.service import stitch
 from tests.review.desk import still

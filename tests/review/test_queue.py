@@ -1,4 +1,4 @@
-from keytrack.paths import straight_path
+from keytrack.domain.paths import straight_path
 from keytrack_stitcher.service import stitch
 from tests.review.desk import still
 from tests.stitching import videos

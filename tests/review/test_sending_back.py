@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from keytrack.db.tables.money import Payment
+from keytrack.infra.db.tables.money import Payment
 from tests.review.desk import still
 from tests.support.gateway import ok, refused
 from tests.support.rows import all_rows

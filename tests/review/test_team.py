@@ -3,8 +3,8 @@ from datetime import timedelta
 
 from sqlmodel import update
 
-from keytrack.db.columns import now
-from keytrack.db.tables.access import Token
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.access import Token
 from keytrack_api.access.links import has_password, setup_link
 from tests.review.desk import PASSWORD, accept, invite, member, still
 from tests.support.gateway import ok, refused

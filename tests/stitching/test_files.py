@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from keytrack.domain.timelines import is_set, state_at
 from keytrack.errors import BadInput
-from keytrack.formats.timelines import is_set, state_at
-from keytrack.stitching.files import SegmentFile, stitch
+from keytrack.formats.stitching import SegmentFile, stitch
 from keytrack_cli.main import app
 from tests.formats.samples import annotations, keys, walker
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from keytrack import matching
+from keytrack.domain import matching
 from tests.formats.samples import walker
 
 

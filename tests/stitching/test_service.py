@@ -3,9 +3,9 @@ from random import Random
 
 import pytest
 
-from keytrack.db.tables.stitcher import Border
-from keytrack.events.catalogue import JobAccepted
-from keytrack.stitching import sides
+from keytrack.domain.events import JobAccepted
+from keytrack.domain.stitching import sides
+from keytrack.infra.db.tables.stitcher import Border
 from keytrack_stitcher import planning, storing
 from keytrack_stitcher.service import stitch
 from tests.stitching.videos import Scene, still

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from sqlmodel import delete
 
-from keytrack.db.tables.exports import ExportResult
-from keytrack.db.tables.jobs import CurrentSubmission
-from keytrack.db.tables.projects import Export
-from keytrack.db.tables.stitcher import TrackNumber
-from keytrack.events.catalogue import ExportRequested, JobAccepted
-from keytrack.formats import ExportOptions
-from keytrack.tracks import Track
+from keytrack.domain.events import ExportRequested, JobAccepted
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.tracks import Track
+from keytrack.infra.db.tables.exports import ExportResult
+from keytrack.infra.db.tables.jobs import CurrentSubmission
+from keytrack.infra.db.tables.projects import Export
+from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export.handler import export
 from tests.support import rows

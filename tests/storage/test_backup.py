@@ -4,14 +4,14 @@ from zipfile import ZipFile
 import pytest
 from sqlmodel import delete
 
-from keytrack.backup.restoring import restore
-from keytrack.backup.writing import back_up
-from keytrack.db.schema import METADATA
-from keytrack.db.tables.events import OutboxRow
-from keytrack.db.tables.projects import Project
+from keytrack.domain.events import JobAccepted
 from keytrack.errors import BadInput, Conflict
-from keytrack.events.catalogue import JobAccepted
-from keytrack.settings import Settings
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.backup.writing import back_up
+from keytrack.infra.db.schema import METADATA
+from keytrack.infra.db.tables.events import OutboxRow
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_stitcher.service import stitch
 from tests.stitching.videos import Scene, still

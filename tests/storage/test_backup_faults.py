@@ -11,18 +11,18 @@ from zipfile import ZipFile
 
 import pytest
 
-from keytrack.backup.restoring import restore
-from keytrack.backup.writing import back_up
-from keytrack.db.migrate import upgrade
-from keytrack.db.tables.events import DeadLetter, OutboxRow
-from keytrack.db.tables.imports import Import, ImportResult
-from keytrack.db.tables.projects import Project, Video
+from keytrack.domain import events
+from keytrack.domain.imports import ImportOptions
 from keytrack.errors import BadInput, Conflict
-from keytrack.events import catalogue as events
-from keytrack.events.consumer import Consumer
-from keytrack.imports import ImportOptions
-from keytrack.media import video_key
-from keytrack.settings import Settings
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.backup.writing import back_up
+from keytrack.infra.db.migrate import upgrade
+from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
+from keytrack.infra.db.tables.imports import Import, ImportResult
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.events.consumer import Consumer
+from keytrack.infra.media import video_key
+from keytrack.infra.settings import Settings
 from keytrack_api.access.links import local_token, setup_link
 from keytrack_api.imports.filing import file_import
 from keytrack_cli.wiring import connect, open_context, run_consumers
@@ -129,9 +129,9 @@ def test_a_killed_backup_leaves_nothing(good, tmp_path):
     script = """
 import asyncio, os, signal, sys
 from pathlib import Path
-from keytrack.backup.restoring import restore
-from keytrack.backup.writing import back_up
-from keytrack.settings import Settings
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.backup.writing import back_up
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 
 async def main(file):

@@ -8,7 +8,7 @@ import time
 import boto3
 import pytest
 
-from keytrack.settings import Settings
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import pick_media
 from tests.support.seaweed import free_ports
 
@@ -37,7 +37,7 @@ async def chunks(*parts):
 
 @pytest.mark.parametrize("content", [b"", LARGE], ids=["empty", "large"])
 async def test_an_object_and_its_copy_read_back_in_every_way(store, content, monkeypatch):
-    monkeypatch.setattr("keytrack.media.s3._COPIED_AT_ONCE", 6_000_000)
+    monkeypatch.setattr("keytrack.infra.media.s3._COPIED_AT_ONCE", 6_000_000)
     await store.put("a/one", chunks(content[:5], content[5:]))
     await store.copy("a/one", "b/two")
     await store.delete("a/")

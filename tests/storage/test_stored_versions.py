@@ -11,11 +11,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from keytrack.backup.restoring import restore
-from keytrack.backup.writing import back_up
-from keytrack.db import migrate
-from keytrack.db.schema import METADATA
-from keytrack.settings import Settings
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.backup.writing import back_up
+from keytrack.infra.db import migrate
+from keytrack.infra.db.schema import METADATA
+from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support.gateway import Campaign, Gateway, ok, save, steps, track
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from keytrack.context import Context
-from keytrack.db.paths import pending_tracks, store_path
-from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import JobSettled, JobSubmitted, SegmentsReady
-from keytrack.paths import straight_path
+from keytrack.domain.events import JobSettled, JobSubmitted, SegmentsReady
+from keytrack.domain.paths import straight_path
+from keytrack.infra.context import Context
+from keytrack.infra.db.paths import pending_tracks, store_path
+from keytrack.infra.db.tables.projects import Video
 from keytrack_api.access.links import sign_in_secret
 from keytrack_api.app import create_app
 from keytrack_turk.checking import check_job

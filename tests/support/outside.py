@@ -12,7 +12,7 @@ import aio_pika
 import asyncpg
 import pytest
 
-from keytrack.events.catalogue import Event
+from keytrack.domain.events import Event
 
 POSTGRES = os.environ.get("TEST_POSTGRES_URL", "postgresql://postgres@127.0.0.1:5432/postgres")
 RABBITMQ = os.environ.get("TEST_RABBITMQ_URL", "amqp://guest:guest@127.0.0.1:5672/")

@@ -3,16 +3,16 @@
 import numpy as np
 from sqlmodel import select
 
-from keytrack.db.columns import new_id
-from keytrack.db.tables.events import OutboxRow
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.events.catalogue import JobAccepted
-from keytrack.labels import Attribute, Label
-from keytrack.media import video_key
-from keytrack.paths import path_to_bytes, straight_path
+from keytrack.domain.events import JobAccepted
+from keytrack.domain.labels import Attribute, Label
+from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.tables.events import OutboxRow
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.infra.media import video_key
 
 LABELS = (
     Label(

@@ -5,8 +5,8 @@ from fractions import Fraction
 import cv2
 import numpy as np
 
-from keytrack.matching import iou
-from keytrack.tracks import Flip, Geometry, KeyFrame
+from keytrack.domain.matching import iou
+from keytrack.domain.tracks import Flip, Geometry, KeyFrame
 from keytrack_tracker.tracking.video import Wanted, track_video
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.proxy import Proxy

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
-from keytrack.paths import straight_path
 from keytrack_tracker.tracking import reel
 from keytrack_tracker.tracking.video import Wanted, track_video
 from keytrack_tracker.video.proxy import Proxy

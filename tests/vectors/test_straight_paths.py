@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from keytrack.paths import straight_path
-from keytrack.tracks import Geometry
+from keytrack.domain.paths import straight_path
+from keytrack.domain.tracks import Geometry
 
 VECTORS = json.loads(Path(__file__).with_name("straight_paths.json").read_text())
 

@@ -4,9 +4,9 @@ from ipaddress import ip_address
 
 import pytest
 
-from keytrack.addresses import check_address, is_public
 from keytrack.errors import BadInput
-from keytrack.settings import Settings
+from keytrack.infra.addresses import check_address, is_public
+from keytrack.infra.settings import Settings
 
 PRIVATE = ["0.0.0.0", "10.1.2.3", "100.64.0.1", "127.0.0.1", "169.254.0.1", "172.16.0.1", "192.168.0.1"]
 

@@ -9,11 +9,11 @@ import pytest
 from sqlmodel import update
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from keytrack.db.tables.events import Message, OutboxRow
-from keytrack.db.tables.ingest import Ingest
+from keytrack.domain.events import VideoChanged, WebhookDue
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import VideoChanged, WebhookDue
-from keytrack.events.transport import bury
+from keytrack.infra.db.tables.events import Message, OutboxRow
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.events.transport import bury
 from keytrack_cli.wiring import run_consumers
 from keytrack_stitcher.service import consumers, stitch
 from keytrack_stitcher.webhooks.announcing import announce

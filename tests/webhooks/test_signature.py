@@ -2,7 +2,7 @@ import re
 import time
 from pathlib import Path
 
-from keytrack.db.tables.webhooks import WebhookDelivery
+from keytrack.infra.db.tables.webhooks import WebhookDelivery
 from keytrack_stitcher.webhooks.sending import signed_headers
 
 SECRET = "whsec_" + "QUJD" * 8

@@ -8,9 +8,9 @@ from fastapi.staticfiles import StaticFiles
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from keytrack.context import Context
 from keytrack.formats.opening import LARGEST_FILE
-from keytrack.probes import Running
+from keytrack.infra.context import Context
+from keytrack.infra.probes import Running
 from keytrack_api import deleting, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.access.people import people

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
 from keytrack.errors import NotFound
+from keytrack.infra.context import Context
 
 _Row = TypeVar("_Row", bound=SQLModel)
 

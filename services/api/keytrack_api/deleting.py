@@ -7,16 +7,16 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, delete, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project, read_budget
-from keytrack.db.database import DEADLOCK, Transaction, error_code
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video, project_key
+from keytrack.domain.events import MediaLeft
+from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
-from keytrack.events.catalogue import MediaLeft
-from keytrack.media import video_key
-from keytrack.tracks import Id
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import DEADLOCK, Transaction, error_code
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, Video, project_key
+from keytrack.infra.media import video_key
+from keytrack.workflow.budget import lock_project, read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, find
 from keytrack_api.projects.examples import examples_of

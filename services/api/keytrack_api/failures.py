@@ -7,9 +7,9 @@ from fastapi import APIRouter
 from sqlalchemy import ScalarSelect
 from sqlmodel import col, select
 
-from keytrack.db.tables.events import DeadLetter, OutboxRow
+from keytrack.domain.tracks import Id
 from keytrack.errors import NotFound
-from keytrack.tracks import Id
+from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
 

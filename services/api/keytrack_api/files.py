@@ -7,9 +7,9 @@ from urllib.parse import quote
 from fastapi import Request
 from fastapi.responses import StreamingResponse
 
-from keytrack.context import Context
 from keytrack.errors import BadInput, NotFound
-from keytrack.media.store import begun
+from keytrack.infra.context import Context
+from keytrack.infra.media.store import begun
 
 
 def binary(*media_types: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from keytrack.errors import Unavailable
-from keytrack.probes import Running
+from keytrack.infra.probes import Running
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import View, example
 

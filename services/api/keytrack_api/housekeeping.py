@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from sqlmodel import col, delete, select
 
-from keytrack.context import Context
-from keytrack.db.columns import now
-from keytrack.db.tables.access import Account, Token
-from keytrack.db.tables.imports import Import
-from keytrack.db.tables.projects import Example, Video
-from keytrack.events.catalogue import MediaLeft
+from keytrack.domain.events import MediaLeft
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.access import Account, Token
+from keytrack.infra.db.tables.imports import Import
+from keytrack.infra.db.tables.projects import Example, Video
 
 PAUSE_SECONDS = 3600
 STALE = timedelta(days=1)  # No upload or piece of work is silent for so long.

@@ -6,9 +6,9 @@ import time
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from keytrack.db.columns import new_id
-from keytrack.metrics import REQUESTS
-from keytrack.tracing import trace
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.metrics import REQUESTS
+from keytrack.infra.tracing import trace
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
 from starlette.requests import ClientDisconnect
 
-from keytrack.db.database import DEADLOCK, error_code
 from keytrack.errors import KeytrackError, NotSignedIn
+from keytrack.infra.db.database import DEADLOCK, error_code
 from keytrack_api.common import View, example
 
 SHOWN_FAULTS = 3

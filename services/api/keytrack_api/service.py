@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from keytrack.context import Context
-from keytrack.events.catalogue import ImportRead, MediaLeft
-from keytrack.events.consumer import Chore, Consumer
+from keytrack.domain.events import ImportRead, MediaLeft
+from keytrack.infra.context import Context
+from keytrack.infra.events.consumer import Chore, Consumer
 from keytrack_api import housekeeping
 from keytrack_api.imports.filing import file_import
 

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 from fastapi import Query
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
+from keytrack.infra.context import Context
 
 LOOK_AGAIN_SECONDS = 2  # In case a hint was lost.
 

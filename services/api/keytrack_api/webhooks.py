@@ -11,14 +11,14 @@ from pydantic import Field, HttpUrl, UrlConstraints
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.addresses import check_address
-from keytrack.db.columns import new_id
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.webhooks import NoticeType, Webhook, WebhookDelivery
+from keytrack.domain.events import WebhookTested
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import BadInput, Conflict, Unavailable
-from keytrack.events.catalogue import WebhookTested
-from keytrack.settings import Settings
-from keytrack.tracks import Id, Value
+from keytrack.infra.addresses import check_address
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.webhooks import NoticeType, Webhook, WebhookDelivery
+from keytrack.infra.settings import Settings
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.waiting import wait_for

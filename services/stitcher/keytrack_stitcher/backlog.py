@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from keytrack.db.database import Database
-from keytrack.events.catalogue import JobAccepted
-from keytrack.stitching.stored import behind_among
+from keytrack.domain.events import JobAccepted
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.stitching import behind_among
 
 EVENTS_AT_ONCE = 32
 

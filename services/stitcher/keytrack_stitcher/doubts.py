@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.db.tables.stitcher import Cause
-from keytrack.formats.model import FileTrack
-from keytrack.formats.timelines import state_at
-from keytrack.scope import Scope
-from keytrack.stitching.links import LEAST_AGREEMENT, Link
-from keytrack.stitching.overruling import Verdicts
-from keytrack.stitching.sides import Piece, Seam, Side, by_place
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.scope import Scope
+from keytrack.domain.stitching.links import LEAST_AGREEMENT, Link
+from keytrack.domain.stitching.overruling import Verdicts
+from keytrack.domain.stitching.sides import Piece, Seam, Side, by_place
+from keytrack.domain.timelines import state_at
+from keytrack.infra.db.tables.stitcher import Cause
 
 SURE_AGREEMENT = 0.6
 CLOSE_RIVAL = 0.75  # of the chosen pair's agreement

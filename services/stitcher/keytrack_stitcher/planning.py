@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from keytrack.db.tables.review import ReviewLink
-from keytrack.db.tables.stitcher import LinkEnd
-from keytrack.scope import Scope
-from keytrack.stitching.authorship import Authorship
-from keytrack.stitching.links import Link
-from keytrack.stitching.overruling import Verdicts, ends_in, piece_of
-from keytrack.stitching.sides import Piece, Seam, Side, by_place
-from keytrack.stitching.stored import FrozenTrack, SegmentState
+from keytrack.domain.scope import Scope
+from keytrack.domain.stitching.authorship import Authorship
+from keytrack.domain.stitching.links import Link
+from keytrack.domain.stitching.overruling import LinkEnd, StoredLink, Verdicts, ends_in, piece_of
+from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
+from keytrack.domain.stitching.sides import Piece, Seam, Side, by_place
 from keytrack_stitcher import doubts
 from keytrack_stitcher.numbering import Numbering, number
 
@@ -31,7 +29,7 @@ class Snapshot:
     authorships: Mapping[str, Authorship]  # by submission
     numbers: Mapping[int, Mapping[str, int]]
     scope: Scope
-    links: Sequence[ReviewLink]  # those that end in the run, oldest first
+    links: Sequence[StoredLink]  # those that end in the run, oldest first
     far_ends: Sequence[tuple[LinkEnd, int]]  # outside the run, of links into or over it; with the track's id
     undone: Sequence[tuple[LinkEnd, bool]]  # of links that are gone; with whether their former id is unused
     returning: Sequence[tuple[Piece, int, bool]]  # of replaced work that stands again: its old id; if unused

@@ -4,9 +4,9 @@ from asyncio import to_thread
 from functools import partial
 from typing import Any
 
-from keytrack.context import Context
-from keytrack.events.catalogue import JobAccepted, VideoChanged, WebhookDue, WebhookTested
-from keytrack.events.consumer import Consumer
+from keytrack.domain.events import JobAccepted, VideoChanged, WebhookDue, WebhookTested
+from keytrack.infra.context import Context
+from keytrack.infra.events.consumer import Consumer
 from keytrack_stitcher.backlog import EVENTS_AT_ONCE, Backlog
 from keytrack_stitcher.planning import plan
 from keytrack_stitcher.storing import read_snapshot, write_plan

@@ -6,31 +6,32 @@ from sqlalchemy import ColumnElement, case, delete, exists, insert, update
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.database import Database, Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.review import ReviewLink
-from keytrack.db.tables.stitcher import (
-    Border,
-    Doubt,
-    LinkEnd,
-    ReplacedNumbers,
-    StitchedSegment,
-    StitchedVideo,
-    TrackNumber,
-)
-from keytrack.db.webhooks import note_change
-from keytrack.stitching.sides import Piece
-from keytrack.stitching.stored import (
+from keytrack.domain.stitching.overruling import LinkEnd
+from keytrack.domain.stitching.segments import SegmentState
+from keytrack.domain.stitching.sides import Piece
+from keytrack.infra.db.borders import authorships, linked_submissions, links_ending_in
+from keytrack.infra.db.database import Database, Transaction
+from keytrack.infra.db.stitching import (
     FRAMES_AT_ONCE,
     HOLDS_TRACK,
-    SegmentState,
     frozen_tracks,
     segment_state,
     segment_states,
     track_numbers,
 )
-from keytrack.stitching.stored_borders import authorships, linked_submissions, links_ending_in
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.review import ReviewLink
+from keytrack.infra.db.tables.stitcher import (
+    Border,
+    Doubt,
+    LinkEndRow,
+    ReplacedNumbers,
+    StitchedSegment,
+    StitchedVideo,
+    TrackNumber,
+)
+from keytrack.infra.db.webhooks import note_change
 from keytrack_stitcher.planning import Plan, Snapshot
 
 REACH = 64  # segments to either side that one transaction may take along
@@ -92,25 +93,31 @@ async def _returning(
 async def _far_ends(
     session: AsyncSession, video_id: str, first: int, last: int
 ) -> Sequence[tuple[LinkEnd, int]]:
-    outside_run = ~col(LinkEnd.segment_number).between(first, last)
-    query = select(LinkEnd, TrackNumber.video_track).where(outside_run, HOLDS_TRACK)
-    return (await session.exec(query.where(*_of_links_over(video_id, first, last)))).all()
+    outside_run = ~col(LinkEndRow.segment_number).between(first, last)
+    query = select(LinkEndRow, TrackNumber.video_track).where(outside_run, HOLDS_TRACK)
+    rows = await session.exec(query.where(*_of_links_over(video_id, first, last)))
+    return [(_as_value(end), other) for end, other in rows]
 
 
 async def _undone_ends(
     session: AsyncSession, video_id: str, first: int, last: int
 ) -> Sequence[tuple[LinkEnd, bool]]:
     in_use = exists().where(
-        col(TrackNumber.video_id) == video_id, col(TrackNumber.video_track) == LinkEnd.former_track
+        col(TrackNumber.video_id) == video_id, col(TrackNumber.video_track) == LinkEndRow.former_track
     )
-    query = select(LinkEnd, ~in_use).where(~exists().where(col(ReviewLink.id) == LinkEnd.link_id))
-    return (await session.exec(query.where(*_of_links_over(video_id, first, last)))).all()
+    query = select(LinkEndRow, ~in_use).where(~exists().where(col(ReviewLink.id) == LinkEndRow.link_id))
+    rows = await session.exec(query.where(*_of_links_over(video_id, first, last)))
+    return [(_as_value(end), other) for end, other in rows]
+
+
+def _as_value(row: LinkEndRow) -> LinkEnd:
+    return LinkEnd(**row.model_dump(exclude={"video_id"}))
 
 
 def _of_links_over(video_id: str, first: int, last: int) -> list[ColumnElement[bool]]:
     """The ends of links that begin or end in these segments, or pass over them."""
-    spans_run = col(LinkEnd.earlier_segment) <= last, col(LinkEnd.later_segment) >= first
-    return [col(LinkEnd.video_id) == video_id, *spans_run]
+    spans_run = col(LinkEndRow.earlier_segment) <= last, col(LinkEndRow.later_segment) >= first
+    return [col(LinkEndRow.video_id) == video_id, *spans_run]
 
 
 def _run_around(number: int, segments: Mapping[int, SegmentState]) -> Sequence[SegmentState]:
@@ -155,8 +162,8 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
         await connection.execute(delete(StitchedSegment).where(col(StitchedSegment.segment_id).in_(run)))
         await connection.execute(delete(Border).where(col(Border.later_segment_id).in_(bordered)))
         await connection.execute(delete(TrackNumber).where(of_video, number.between(first, last)))
-        ends = col(LinkEnd.video_id) == video_id, col(LinkEnd.segment_number).between(first, last)
-        await connection.execute(delete(LinkEnd).where(*ends))
+        ends = col(LinkEndRow.video_id) == video_id, col(LinkEndRow.segment_number).between(first, last)
+        await connection.execute(delete(LinkEndRow).where(*ends))
         doubts = col(Doubt.video_id) == video_id, col(Doubt.filed_under).between(first - 0.5, last + 0.5)
         await connection.execute(delete(Doubt).where(*doubts))
     for segment in snapshot.run:
@@ -187,7 +194,7 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
         (StitchedSegment, stitched),
         (Border, plan.borders),
         (TrackNumber, numbers),
-        (LinkEnd, [end.model_dump() for end in plan.ends]),
+        (LinkEndRow, [{"video_id": video_id, **end._asdict()} for end in plan.ends]),
         (Doubt, [{"video_id": video_id, **doubt} for doubt in plan.doubts]),
     ):
         if rows:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from keytrack.context import Context
-from keytrack.events.consumer import Consumer
+from keytrack.infra.context import Context
+from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.export import handler as export
 from keytrack_tracker.imports import handler as imports
 from keytrack_tracker.ingest import handler as ingest

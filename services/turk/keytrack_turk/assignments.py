@@ -6,15 +6,15 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.columns import now
-from keytrack.db.jobs import return_job
-from keytrack.db.outcomes import discard
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Admission
-from keytrack.events.catalogue import WorkerEntered
+from keytrack.domain.events import WorkerEntered
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Admission
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.current import discard
+from keytrack.workflow.transitions import return_job
 from keytrack_turk.providers.interface import Refused
 from keytrack_turk.rounds import CALLS_AT_ONCE, Markets, Rounds
 from keytrack_turk.settling import settle

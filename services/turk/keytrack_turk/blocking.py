@@ -2,13 +2,13 @@
 
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.jobs import BLOCKED
-from keytrack.db.outcomes import discard
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
-from keytrack.events.catalogue import WorkerBlocked
+from keytrack.domain.events import WorkerBlocked
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.current import discard
+from keytrack.workflow.transitions import BLOCKED
 from keytrack_turk.quality.reputation import judge_the_flagged
 
 

@@ -4,11 +4,11 @@ import asyncio
 
 from sqlmodel import col
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.jobs import is_shut_out, move_job, return_job
-from keytrack.db.tables.jobs import Job
-from keytrack.events.catalogue import JobSubmitted
+from keytrack.domain.events import JobSubmitted
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.transitions import is_shut_out, move_job, return_job
 from keytrack_turk.quality.gold import load_exam
 from keytrack_turk.quality.reputation import judge, reputation_of
 from keytrack_turk.settling import settle

@@ -5,10 +5,10 @@ from functools import partial
 from sqlalchemy import case, exists
 from sqlmodel import col, select, update
 
-from keytrack.context import Context
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.quality import Reputation
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.quality import Reputation
 from keytrack_turk.providers.interface import Group
 from keytrack_turk.rounds import Markets, Rounds
 

@@ -6,15 +6,15 @@ from functools import partial
 from sqlalchemy import exists, func
 from sqlmodel import col, delete, select, update
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project, read_budget
-from keytrack.db.columns import now
-from keytrack.db.offers import count_free_jobs
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Listing
-from keytrack.db.tables.projects import Project
-from keytrack.pay import Terms
+from keytrack.domain.pay import Terms
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Listing
+from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.budget import lock_project, read_budget
+from keytrack.workflow.offers import count_free_jobs
 from keytrack_turk.providers.interface import Offer, Refused
 from keytrack_turk.rounds import Errand, Markets, Rounds
 

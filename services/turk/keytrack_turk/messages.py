@@ -1,8 +1,8 @@
 """The operator's messages to workers on a market."""
 
-from keytrack.context import Context
-from keytrack.db.tables.crowd import Entry
-from keytrack.events.catalogue import WorkerMessaged
+from keytrack.domain.events import WorkerMessaged
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.crowd import Entry
 from keytrack_turk.rounds import Markets
 from keytrack_turk.tickets import ticket_of
 

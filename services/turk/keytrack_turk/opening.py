@@ -3,11 +3,11 @@
 from sqlalchemy import exists
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import SegmentsReady
+from keytrack.domain.events import SegmentsReady
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Video
 
 
 async def open_jobs(context: Context, event: SegmentsReady) -> None:

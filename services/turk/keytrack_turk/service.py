@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from keytrack.context import Context
-from keytrack.events.catalogue import (
+from keytrack.domain.events import (
     ExtraGranted,
     JobSettled,
     JobSubmitted,
@@ -14,7 +13,8 @@ from keytrack.events.catalogue import (
     WorkerEntered,
     WorkerMessaged,
 )
-from keytrack.events.consumer import Chore, Consumer
+from keytrack.infra.context import Context
+from keytrack.infra.events.consumer import Chore, Consumer
 from keytrack_turk.assignments import admit, follow_assignments
 from keytrack_turk.blocking import redo_blocked_work
 from keytrack_turk.checking import check_job

@@ -1,11 +1,11 @@
 """When accepted work starts to count. Callers hold the project's lock."""
 
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import BLOCKED
-from keytrack.db.outcomes import choose_current, discard
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
-from keytrack.events.catalogue import JobSettled
+from keytrack.domain.events import JobSettled
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.workflow.current import choose_current, discard
+from keytrack.workflow.transitions import BLOCKED
 from keytrack_turk.money.ledger import book_pay
 
 

@@ -2,9 +2,9 @@
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.money import Listing
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.money import Listing
 from keytrack_turk.providers.interface import Ticket
 
 

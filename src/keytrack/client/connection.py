@@ -13,7 +13,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from keytrack.errors import BadInput, KeytrackError, Unavailable
-from keytrack.replacing import replacing
+from keytrack.files.replacing import replacing
 
 Content = bytes | Iterable[bytes]
 # Is told of bytes done and bytes in all.

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 
 from keytrack.client.model import Model
 from keytrack.errors import BadInput, NotSignedIn, Unavailable
-from keytrack.replacing import replacing
+from keytrack.files.replacing import replacing
 
 
 class Login(Model):

@@ -14,8 +14,8 @@ from platformdirs import user_cache_path
 from keytrack.client.connection import Progress
 from keytrack.client.sources import CHUNK, Source, Unreadable, as_name, is_wanted
 from keytrack.errors import BadInput
-from keytrack.replacing import replacing
-from keytrack.suffixes import VIDEO_SUFFIXES
+from keytrack.files.replacing import replacing
+from keytrack.files.suffixes import VIDEO_SUFFIXES
 
 
 @contextmanager

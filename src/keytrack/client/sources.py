@@ -12,7 +12,7 @@ from zipfile import ZipFile, ZipInfo
 
 from keytrack.client.connection import Progress
 from keytrack.errors import BadInput
-from keytrack.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from keytrack.files.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 CHUNK = 1 << 20
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "$RECYCLE.BIN", "System Volume Information")

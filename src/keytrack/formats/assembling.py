@@ -8,12 +8,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.domain.annotations import Annotations, FileLabel, Header
+from keytrack.domain.boxes import NO_KEYS, Boxes, FileTrack
+from keytrack.domain.timelines import among, from_flags, from_states, outside_of
+from keytrack.domain.tracks import FARTHEST_PIXEL
 from keytrack.errors import BadInput
-from keytrack.formats.model import NO_KEYS, Annotations, Boxes, FileLabel, FileTrack, Header
 from keytrack.formats.rows import NO_TRACK, Rows
 from keytrack.formats.thinning import Mask, line_lengths, lined
-from keytrack.formats.timelines import among, from_flags, from_states, outside_of
-from keytrack.tracks import FARTHEST_PIXEL
 
 MOST_BOXES = 20_000_000  # once the lines between key frames are drawn
 

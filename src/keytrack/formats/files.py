@@ -11,15 +11,16 @@ from typing import IO
 import orjson
 from typing_extensions import TypedDict
 
+from keytrack.domain.annotations import Annotations, Gap, Header, VideoFacts
+from keytrack.domain.boxes import Window
+from keytrack.domain.export_options import ExportOptions
 from keytrack.errors import BadInput
+from keytrack.files.replacing import replacing
 from keytrack.formats.documents import checked, parsed
-from keytrack.formats.model import Annotations, Gap, Header, VideoFacts, Window
 from keytrack.formats.opening import GAPS_FILE, GIVE_VIDEO, Opened, opened
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Footage, Pack, in_folder, zipped
 from keytrack.formats.recognising import recognised
 from keytrack.formats.registry import FILM, Format, format_named
-from keytrack.replacing import replacing
 
 MOST_FILES = 500_000  # A zip's index stays in memory until it is closed.
 AS_IT_IS = ExportOptions()

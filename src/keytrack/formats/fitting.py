@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from keytrack.domain.annotations import Annotations, Gap, VideoFacts
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.imports import DRAWN_ON
+from keytrack.domain.timelines import is_set
 from keytrack.errors import BadInput
-from keytrack.formats.model import Annotations, FileTrack, Gap, VideoFacts
 from keytrack.formats.thinning import lined
-from keytrack.formats.timelines import is_set
 from keytrack.formats.vatic.records import shrunk
 
-DRAWN_ON = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
 MOST_OUTSIDE = 0.1  # of all boxes; with more, they were drawn on another picture
 
 Size = tuple[int, int]

@@ -5,9 +5,10 @@ from typing import IO
 
 import numpy as np
 
+from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.boxes import Window
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
-from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import Opened
 from keytrack.formats.rows import Rows
 from keytrack.formats.sheets import sheets

@@ -8,17 +8,18 @@ from typing import IO, Any, NotRequired
 import numpy as np
 from typing_extensions import TypedDict
 
+from keytrack.domain.annotations import Annotations, Gap, Header, VideoFacts, safe_stem
+from keytrack.domain.boxes import FileTrack, Window
+from keytrack.domain.tracks import Frame
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import as_json, checked, write_list
-from keytrack.formats.model import Annotations, FileTrack, Gap, Header, VideoFacts, Window, safe_stem
 from keytrack.formats.opening import GIVE_VIDEO, Opened
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.rows import TURNED, Gathered, turned
 from keytrack.formats.sheets import slices
 from keytrack.formats.thinning import REDRAWN_WITHIN, run_ends, thinned
-from keytrack.tracks import Frame
 
 DEFAULT_RATE = 30.0
 _KEY = ',\n{"frame":{},"x":{},"y":{},"width":{},"height":{},"rotation":0,"time":{},"enabled":{}}'

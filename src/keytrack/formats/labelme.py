@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import IO
 
+from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.markup import DECLARATION, children, escaped
-from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import Opened
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.rows import Gathered

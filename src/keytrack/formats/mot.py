@@ -7,20 +7,20 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.domain.annotations import IGNORED, Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.boxes import Window
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.timelines import States, is_set
+from keytrack.domain.tracks import FARTHEST_PIXEL
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
-from keytrack.formats.model import Annotations, FileLabel, Header, VideoFacts, Window
 from keytrack.formats.opening import Opened
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.rows import Rows
 from keytrack.formats.sheets import sheets
 from keytrack.formats.table import Table, aliases, read_table
-from keytrack.formats.timelines import States, is_set
-from keytrack.tracks import FARTHEST_PIXEL
 
-IGNORED = "ignored"  # the attribute of rows with 0 in the seventh column, which scoring leaves out
 OCCLUDED_BELOW = 0.5  # visibility
 
 _BOX = ("frame", "id", "left", "top", "width", "height")

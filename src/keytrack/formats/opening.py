@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
+from keytrack.domain.annotations import GAPS_STEM, VideoFacts
 from keytrack.errors import BadInput
+from keytrack.files.zips import check_members, is_zip
 from keytrack.formats.documents import parsed
-from keytrack.formats.model import GAPS_STEM, VideoFacts
-from keytrack.zips import check_members, is_zip
 
 LARGEST_FILE = 500_000_000  # bytes, unpacked
 TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"

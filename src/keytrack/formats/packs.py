@@ -14,8 +14,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from typing_extensions import Buffer
 
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
-from keytrack.formats.model import Header, Window
 
 COMPRESSED_AT_ONCE = 2 << 20  # bytes
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
+from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.boxes import Window
+from keytrack.domain.export_options import ExportOptions
 from keytrack.errors import BadInput
 from keytrack.formats import kitti, label_studio, labelme, mot, native, voc, yolo
 from keytrack.formats.coco import reading as coco_reading
 from keytrack.formats.coco import writing as coco_writing
 from keytrack.formats.cvat import reading as cvat_reading
 from keytrack.formats.cvat import writing as cvat_writing
-from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import GIVE_VIDEO, Opened
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.vatic import as_json, as_xml, text
 

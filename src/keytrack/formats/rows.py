@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from keytrack.domain.timelines import States
 from keytrack.errors import BadInput
 from keytrack.formats.thinning import Mask
-from keytrack.formats.timelines import States
 
 NO_TRACK = -1
 TURNED = "turned boxes became the upright boxes around them"

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.boxes import SMALLEST_SIDE
+from keytrack.domain.boxes import Boxes, FileTrack, Window
+from keytrack.domain.extreme_boxes import SMALLEST_SIDE
+from keytrack.domain.timelines import States, among, is_set, state_at
 from keytrack.formats.decimals import ROWS_AT_ONCE
-from keytrack.formats.model import Boxes, FileTrack, Window
-from keytrack.formats.timelines import States, among, is_set, state_at
 
 _Item = TypeVar("_Item")
 

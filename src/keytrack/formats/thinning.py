@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.formats.model import Boxes
+from keytrack.domain.boxes import Boxes
 
 Mask = NDArray[np.bool_]
 

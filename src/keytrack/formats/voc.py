@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
+from keytrack.domain.annotations import VideoFacts
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.timelines import States
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.markup import DECLARATION, element, escaped
-from keytrack.formats.model import FileTrack, VideoFacts
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.sheets import Sheet, on_each_frame
 from keytrack.formats.splitting import PARTS, split
-from keytrack.formats.timelines import States
 
 _OBJECT = (
     "<object><name>{}</name><pose>Unspecified</pose><truncated>{}</truncated><difficult>0</difficult>"

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from keytrack.domain.annotations import Header
+from keytrack.domain.export_options import ExportOptions
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import as_json
-from keytrack.formats.model import Header
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.sheets import Sheet, on_each_frame
 from keytrack.formats.splitting import split

@@ -41,6 +41,7 @@ def convert(
 ) -> None:
     """Write an annotation file in another format."""
     from keytrack import formats
+    from keytrack.domain.export_options import ExportOptions
     from keytrack.formats.fitting import drawn_size
 
     wanted, given = formats.format_named(to) if to else None, None
@@ -52,7 +53,7 @@ def convert(
         raise BadInput("--pictures and --drawn-on need --video")
     annotations, found = read_file(source, from_, given)
     format = wanted or found
-    options = formats.ExportOptions(
+    options = ExportOptions(
         every=every,
         labels=tuple(label or ()),
         scale=scale,

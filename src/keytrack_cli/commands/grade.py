@@ -8,7 +8,8 @@ from keytrack.errors import BadInput
 from keytrack_cli.annotation_files import From, read_file
 
 if TYPE_CHECKING:
-    from keytrack.formats import Annotations, FileTrack
+    from keytrack.domain.annotations import Annotations
+    from keytrack.domain.boxes import FileTrack
 
 FAILED = 1
 
@@ -33,7 +34,7 @@ def grade(
     """Take the gold-standard test. Exits with 0 for a pass, 1 for a fail and 2 for bad input."""
     from pydantic import ValidationError
 
-    from keytrack import grading
+    from keytrack.domain import grading
 
     options = {
         "least_iou": least_iou,

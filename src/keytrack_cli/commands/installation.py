@@ -15,7 +15,7 @@ from keytrack_cli.output import tell
 from keytrack_cli.remote import PARTLY_FAILED
 
 if TYPE_CHECKING:
-    from keytrack.context import Context
+    from keytrack.infra.context import Context
 
 _Result = TypeVar("_Result")
 
@@ -66,7 +66,7 @@ def backup(
     file: Annotated[Path, typer.Argument(dir_okay=False, help="The zip file to write.")], data: Data = None
 ) -> None:
     """Write the database and all media to one file."""
-    from keytrack.backup.writing import back_up
+    from keytrack.infra.backup.writing import back_up
     from keytrack_cli.server import read_settings
     from keytrack_cli.wiring import open_existing
 
@@ -75,7 +75,7 @@ def backup(
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], data: Data = None) -> None:
     """Fill an empty installation, of either kind, from a backup."""
-    from keytrack.backup import needed, restoring
+    from keytrack.infra.backup import needed, restoring
     from keytrack_cli.server import read_settings, sole_use
     from keytrack_cli.wiring import connect
 

@@ -10,7 +10,9 @@ import typer
 from keytrack_cli.annotation_files import From, Output, To, read_file, write_file
 
 if TYPE_CHECKING:
-    from keytrack.formats import Annotations, FileTrack, Format, Gap
+    from keytrack.domain.annotations import Annotations, Gap
+    from keytrack.domain.boxes import FileTrack
+    from keytrack.formats import Format
     from keytrack_cli.given_video import GivenVideo
     from keytrack_tracker.tracking.video import Tracked
 
@@ -42,7 +44,7 @@ def track(
 
 def _still_open(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
     """A COCO file of key frames has no images between them, and what is tracked there must be written."""
-    from keytrack.stitching.gaps import uncovered
+    from keytrack.domain.stitching.gaps import uncovered
 
     filled = [
         span for track in tracks if gaps for span in track.geometry().visible_spans(track.last_frame + 1)

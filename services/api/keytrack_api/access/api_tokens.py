@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, delete, select
 
-from keytrack.db.tables.access import Token
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import NotFound
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.access import Token
 from keytrack_api.access.callers import Operator
 from keytrack_api.access.tokens import issue
 from keytrack_api.common import Ctx, Name, View, example

@@ -7,12 +7,12 @@ from pydantic import Field
 from sqlalchemy import exists
 from sqlmodel import col, select
 
-from keytrack.db.budget import lock_project
-from keytrack.db.jobs import return_jobs_of
-from keytrack.db.tables.access import Account, Invitation, Token
-from keytrack.db.tables.projects import Project
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Forbidden, NotFound
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.access import Account, Invitation, Token
+from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.transitions import return_jobs_of
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.access.sessions import Session, commit_session
 from keytrack_api.access.throttling import JOINS

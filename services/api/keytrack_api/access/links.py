@@ -2,9 +2,9 @@
 
 from sqlmodel import col, delete, select
 
-from keytrack.context import Context
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import LOCAL_TOKEN, Account, Token
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import LOCAL_TOKEN, Account, Token
 from keytrack_api.access.tokens import digest, issue
 
 LOCAL_OPERATOR = "Local operator"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from sqlmodel import bindparam, col, select
 
-from keytrack.db.database import Database
-from keytrack.db.tables.access import Account, Invitation, Role, Token
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.tables.access import Account, Invitation, Role, Token
 from keytrack_api.access.tokens import digest, is_current
 from keytrack_api.batches import Batches
 

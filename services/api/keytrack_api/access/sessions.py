@@ -4,10 +4,10 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, delete, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account, Role, Token
+from keytrack.domain.tracks import Value
 from keytrack.errors import NotSignedIn
-from keytrack.tracks import Value
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account, Role, Token
 from keytrack_api.access.callers import Bearer, SignedIn
 from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches

@@ -8,11 +8,11 @@ from pydantic import Field
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, delete, select
 
-from keytrack.db.columns import now
-from keytrack.db.jobs import return_jobs_of
-from keytrack.db.tables.access import Account, Token
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict, NotFound, NotSignedIn
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.access import Account, Token
+from keytrack.workflow.transitions import return_jobs_of
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.passwords import hash_password
 from keytrack_api.access.sessions import Session, Setup, commit_session

@@ -7,10 +7,10 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, and_, bindparam, or_
 from sqlmodel import col, delete, select
 
-from keytrack.db.columns import now
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Token, TokenKind
 from keytrack.errors import NotSignedIn
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Token, TokenKind
 
 LIFETIMES: dict[TokenKind, timedelta] = {
     "session": timedelta(days=30),

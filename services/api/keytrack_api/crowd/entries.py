@@ -8,17 +8,17 @@ from sqlalchemy import exists
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import lock_project
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.money import Admission, Listing
-from keytrack.db.tables.projects import Project
+from keytrack.domain.events import WorkerEntered
+from keytrack.domain.labels import Label
+from keytrack.domain.pay import Rates
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Forbidden, NotFound, Unavailable
-from keytrack.events.catalogue import WorkerEntered
-from keytrack.labels import Label
-from keytrack.pay import Rates
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.money import Admission, Listing
+from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.budget import lock_project
 from keytrack_api.access.callers import SHUT_OUT
 from keytrack_api.access.sessions import Session, commit_session
 from keytrack_api.access.throttling import ENTRIES

@@ -8,13 +8,13 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, select, tuple_
 from sqlmodel import col
 
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Entry
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job, JobKind, JobState
-from keytrack.db.tables.money import Listing
-from keytrack.db.tables.projects import Project, Video
-from keytrack.tracks import Frame, Id, Value
+from keytrack.domain.tracks import Frame, Id, Value
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job, JobKind, JobState
+from keytrack.infra.db.tables.money import Listing
+from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, View, example, find
 from keytrack_api.money.payments import Limit

@@ -7,15 +7,15 @@ from pydantic import Field
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.quality import Grading
-from keytrack.db.tables.work import Submission, SubmittedTrack
+from keytrack.domain.tracks import Id, Track, Value
 from keytrack.errors import Conflict
-from keytrack.tracks import Id, Track, Value
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.quality import Grading
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 

@@ -4,11 +4,11 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
+from keytrack.domain.events import WorkerMessaged
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
-from keytrack.events.catalogue import WorkerMessaged
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, Prose, example, find
 

@@ -8,16 +8,16 @@ from pydantic import Field
 from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, select, update
 
-from keytrack.db.budget import Budget, read_budget
-from keytrack.db.database import Transaction
-from keytrack.db.offers import EXCLUDED, PUBLISHED
-from keytrack.db.tables.crowd import PilotSegment
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video
+from keytrack.domain.pay import whole_units
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict, NotFound
-from keytrack.pay import whole_units
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import PilotSegment
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.workflow.budget import Budget, read_budget
+from keytrack.workflow.offers import EXCLUDED, PUBLISHED
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
 from keytrack_api.crowd.status import CrowdStatus, crowd_status

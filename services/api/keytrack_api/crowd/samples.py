@@ -7,13 +7,13 @@ from fastapi import APIRouter, Query
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Video
-from keytrack.db.tables.work import SubmittedTrack
-from keytrack.paths import path_from_bytes
-from keytrack.tracks import Id
+from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.tracks import Id
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 

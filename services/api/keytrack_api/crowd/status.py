@@ -8,14 +8,14 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import Budget, read_budget
-from keytrack.db.columns import now
-from keytrack.db.offers import count_free_jobs, segment_counts
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Listing, Payment
-from keytrack.db.tables.projects import Project, Video
-from keytrack.tracks import Id
+from keytrack.domain.tracks import Id
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Listing, Payment
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.workflow.budget import Budget, read_budget
+from keytrack.workflow.offers import count_free_jobs, segment_counts
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.crowd.forecast import Forecast, forecast

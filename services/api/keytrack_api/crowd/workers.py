@@ -4,16 +4,16 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.db.budget import lock_project
-from keytrack.db.jobs import BLOCKED, return_jobs_of
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.quality import Reputation
+from keytrack.domain.events import WorkerBlocked
+from keytrack.domain.tracks import Id
 from keytrack.errors import NotFound
-from keytrack.events.catalogue import WorkerBlocked
-from keytrack.tracks import Id
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.quality import Reputation
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.transitions import BLOCKED, return_jobs_of
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly

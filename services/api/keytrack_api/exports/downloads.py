@@ -7,12 +7,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from sqlmodel import select
 
-from keytrack.context import Context
-from keytrack.db.tables.access import Token
-from keytrack.db.tables.exports import ExportResult
-from keytrack.db.tables.projects import Export
+from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict, NotFound
-from keytrack.tracks import Id
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.access import Token
+from keytrack.infra.db.tables.exports import ExportResult
+from keytrack.infra.db.tables.projects import Export
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.tokens import is_valid, issue
 from keytrack_api.common import Ctx, Secret, View, example, find

@@ -6,11 +6,12 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.tables.projects import Export, Project, Video
-from keytrack.events.catalogue import ExportRequested, MediaLeft
-from keytrack.formats import FORMATS, ExportOptions, format_named
-from keytrack.tracks import Id
+from keytrack.domain.events import ExportRequested, MediaLeft
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.tracks import Id
+from keytrack.formats import FORMATS, format_named
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, View, example, find
 from keytrack_api.exports.views import ExportView, export_view

@@ -8,11 +8,11 @@ from pydantic import Field
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
-from keytrack.db.tables.projects import Export, Project, Video
-from keytrack.file_names import shortened
-from keytrack.formats import ExportOptions
-from keytrack.formats.model import safe_stem
+from keytrack.domain.annotations import safe_stem
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.file_names import shortened
+from keytrack.infra.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
+from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.common import View, example, find
 from keytrack_api.failures import given_up
 

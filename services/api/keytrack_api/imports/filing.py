@@ -6,22 +6,22 @@ from typing import Any
 from sqlalchemy import and_, or_
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.database import Transaction
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
-from keytrack.db.waiting import left_over
+from keytrack.domain.events import ImportRead, JobSubmitted
+from keytrack.domain.imports import Part, Piece, SegmentWork
+from keytrack.domain.labels import misfit
+from keytrack.domain.scope import Scope
+from keytrack.domain.stitching.authorship import Neighbour
 from keytrack.errors import BadInput, Conflict
-from keytrack.events.catalogue import ImportRead, JobSubmitted
-from keytrack.imports import Part, Piece, SegmentWork
-from keytrack.labels import misfit
-from keytrack.scope import Scope
-from keytrack.stitching.authorship import Neighbour
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
+from keytrack.infra.db.waiting import left_over
+from keytrack.workflow.budget import lock_project
 from keytrack_api.crowd.gold import mark_gold
 from keytrack_api.review.linking import Tip, add_link
 

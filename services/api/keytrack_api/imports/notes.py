@@ -5,10 +5,10 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.imports import Import, ImportedSegment
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission
-from keytrack.db.tables.work import IS_PARTIAL, Submission
+from keytrack.infra.db.tables.imports import Import, ImportedSegment
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission
+from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 
 NAMED = 5
 SAY_FRAMES = "say what the file covers with --frames (first_frame and last_frame)"

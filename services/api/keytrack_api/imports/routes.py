@@ -10,13 +10,13 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import lock_project
-from keytrack.db.tables.imports import Import, ImportedSegment, ImportResult
-from keytrack.db.tables.projects import Video
-from keytrack.events.catalogue import ImportRequested, MediaLeft
+from keytrack.domain.events import ImportRequested, MediaLeft
+from keytrack.domain.imports import ImportOptions, Summary, Use
+from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
-from keytrack.imports import ImportOptions, Summary, Use
-from keytrack.tracks import Id
+from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
+from keytrack.infra.db.tables.projects import Video
+from keytrack.workflow.budget import lock_project
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.failures import given_up

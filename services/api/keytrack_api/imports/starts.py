@@ -6,13 +6,13 @@ from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.imports import Import, ImportedSegment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.grading import grade
-from keytrack.pay import Terms
-from keytrack.stitching.stored import frozen_tracks
+from keytrack.domain.grading import grade
+from keytrack.domain.pay import Terms
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.imports import Import, ImportedSegment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
 
 GOLD_GRADED = 10
 

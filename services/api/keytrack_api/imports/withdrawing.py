@@ -2,15 +2,15 @@
 
 from sqlmodel import col, delete, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job
-from keytrack.db.outcomes import discard
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.imports import Import, ImportedSegment
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.work import Submission, TrackRow
 from keytrack.errors import Conflict
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.imports import Import, ImportedSegment
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.work import Submission, TrackRow
+from keytrack.workflow.current import discard
+from keytrack.workflow.transitions import move_job
 from keytrack_api.crowd.gold import mark_gold
 
 WITHDRAWN = "The import was withdrawn."

@@ -6,11 +6,11 @@ from typing import TypeVar
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.jobs import Job
-from keytrack.editable import TrackAndPath
-from keytrack.paths import BoxPath, path_from_bytes, straight_path
-from keytrack.stitching.stored import SegmentState
-from keytrack.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
+from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.paths import BoxPath, path_from_bytes, straight_path
+from keytrack.domain.stitching.segments import SegmentState
+from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
+from keytrack.infra.db.tables.jobs import Job
 from keytrack_api.jobs.held import track_rows
 from keytrack_api.jobs.paths import current_paths
 from keytrack_api.jobs.standing import Bordering, standing_submission, submitted_tracks

@@ -6,10 +6,10 @@ from sqlalchemy import ColumnElement, and_, exists
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.people import Person
 
 # Between runs the worker changes, and there one's work can be checked against another's.

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.database import Transaction
-from keytrack.db.paths import forget_earlier_paths, store_path
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.paths import PathRow
-from keytrack.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
-from keytrack.editable import TrackAndPath
-from keytrack.merging import Keep, Merged, merge, same_tracks
-from keytrack.paths import path_from_bytes, path_to_bytes
-from keytrack.stitching.composing import Composed, Surroundings, compose
+from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.merging import Keep, Merged, merge, same_tracks
+from keytrack.domain.paths import path_from_bytes, path_to_bytes
+from keytrack.domain.stitching.composing import Composed, Surroundings, compose
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.paths import forget_earlier_paths, store_path
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.paths import PathRow
+from keytrack.infra.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
 from keytrack_api.jobs.held import track_rows
 from keytrack_api.jobs.paths import current_paths, pending
 from keytrack_api.jobs.standing import standing_submission, submitted_tracks, surroundings

@@ -5,12 +5,12 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.stitcher import StitchedSegment, TrackNumber
-from keytrack.db.tables.work import Submission, SubmittedTrack, TrackRow
-from keytrack.formats.model import Boxes
-from keytrack.paths import path_from_bytes
-from keytrack.tracks import EarlierTrack
+from keytrack.domain.boxes import Boxes
+from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.tracks import EarlierTrack
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.stitcher import StitchedSegment, TrackNumber
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack_api.jobs.schemas import EarlierObject
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.columns import now
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.work import TrackRow
 from keytrack.errors import Conflict, NotFound
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.work import TrackRow
 from keytrack_api.access.people import Person
 
 LONGEST_PAUSE_SECONDS = 180  # Of a longer silence, the rest is taken for a break.

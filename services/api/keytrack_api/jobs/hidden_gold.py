@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, and_, exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.offers import ON_SHOW
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.quality import Reputation
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobKind
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.quality import Reputation
+from keytrack.workflow.offers import ON_SHOW
 from keytrack_api.access.people import Person
 from keytrack_api.jobs.recheck_schedule import is_led_in, rechecks_owed
 

@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.stitcher import TrackNumber
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.editable import as_file_track
+from keytrack.domain.editable import as_file_track
+from keytrack.domain.merging import Tracks
+from keytrack.domain.stitching.authorship import Neighbour, stated_pairs
+from keytrack.domain.stitching.composing import Pairs
+from keytrack.domain.stitching.overruling import successors
+from keytrack.domain.stitching.segments import SegmentState
+from keytrack.domain.stitching.sides import Piece, Side
+from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput
-from keytrack.merging import Tracks
-from keytrack.stitching.authorship import Neighbour, stated_pairs
-from keytrack.stitching.composing import Pairs
-from keytrack.stitching.overruling import successors
-from keytrack.stitching.sides import Piece, Side
-from keytrack.stitching.stored import SegmentState, frozen_tracks
-from keytrack.tracks import Track
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.stitcher import TrackNumber
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack_api.jobs.corrections import Exported
 from keytrack_api.jobs.standing import bordering, standing_submission, surroundings
 from keytrack_api.review.linking import Tip, add_link

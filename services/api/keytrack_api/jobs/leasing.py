@@ -6,19 +6,19 @@ from datetime import datetime, timedelta
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import TAKES_A_SLOT, lock_project, reclaim
-from keytrack.db.columns import now
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import is_shut_out, move_job, return_job, return_lapsed
-from keytrack.db.offers import offered
-from keytrack.db.tables.crowd import Entry, Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Listing
-from keytrack.db.tables.projects import Project, Video, scope_of
+from keytrack.domain.pay import Terms
 from keytrack.errors import Forbidden, NotFound
-from keytrack.pay import Terms
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.crowd import Entry, Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Listing
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.workflow.budget import TAKES_A_SLOT, lock_project, reclaim
+from keytrack.workflow.offers import offered
+from keytrack.workflow.transitions import is_shut_out, move_job, return_job, return_lapsed
 from keytrack_api.access.callers import SHUT_OUT
 from keytrack_api.access.people import Person
 from keytrack_api.imports.starts import advice_for, start_for_worker

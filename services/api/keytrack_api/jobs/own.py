@@ -2,17 +2,17 @@
 
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import return_job
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.domain.scope import Scope
 from keytrack.errors import Forbidden
-from keytrack.scope import Scope
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.workflow.transitions import return_job
 from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.imports.starts import start_of

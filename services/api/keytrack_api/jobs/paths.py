@@ -8,12 +8,12 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
-from keytrack.db.paths import ANSWERS_TRACK, path_version
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.paths import PathRow
-from keytrack.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.domain.paths import BoxPath, path_from_bytes
 from keytrack.errors import Conflict
-from keytrack.paths import BoxPath, path_from_bytes
+from keytrack.infra.db.paths import ANSWERS_TRACK, path_version
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.paths import PathRow
+from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
 from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
 JobPaths = dict[str, PathRow | None]

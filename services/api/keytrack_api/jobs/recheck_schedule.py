@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from keytrack.db.tables.jobs import JobKind
+from keytrack.infra.db.tables.jobs import JobKind
 
 REMEMBERED_JOBS = 100
 

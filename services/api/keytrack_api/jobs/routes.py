@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.jobs import return_job
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Example
+from keytrack.domain.tracks import LARGEST_JOB, Frame, Id
 from keytrack.errors import Forbidden, NotFound
-from keytrack.tracks import LARGEST_JOB, Frame, Id
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import Example
+from keytrack.workflow.transitions import return_job
 from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worker
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send

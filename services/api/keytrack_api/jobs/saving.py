@@ -8,16 +8,16 @@ from contextvars import copy_context
 from sqlalchemy import BindParameter, bindparam
 from sqlmodel import col, delete, select
 
-from keytrack.boxes import SMALLEST_SIDE, TOO_THIN
-from keytrack.db.database import Database, Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.work import TrackRow
+from keytrack.domain.events import TrackEdited
+from keytrack.domain.extreme_boxes import SMALLEST_SIDE, TOO_THIN
+from keytrack.domain.labels import Label, misfit
+from keytrack.domain.tracks import MOST_TRACKS, KeyFrame, Track
 from keytrack.errors import BadInput, Conflict
-from keytrack.events.catalogue import TrackEdited
-from keytrack.labels import Label, misfit
-from keytrack.tracks import MOST_TRACKS, KeyFrame, Track
+from keytrack.infra.db.database import Database, Transaction
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.work import TrackRow
 from keytrack_api.access.people import Person
 from keytrack_api.batches import Batches
 from keytrack_api.jobs.held import clock_in, held_job, require_editable

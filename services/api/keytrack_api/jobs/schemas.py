@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from keytrack.db.tables.jobs import JobState
-from keytrack.labels import Label
-from keytrack.merging import Keep
-from keytrack.paths import Suggestion
-from keytrack.pay import Donation, Pay
-from keytrack.schedule import Schedule
-from keytrack.scope import Scope
-from keytrack.tracks import MOST_TRACKS, Box, EarlierTrack, Id, Track, Value
+from keytrack.domain.labels import Label
+from keytrack.domain.merging import Keep
+from keytrack.domain.paths import Suggestion
+from keytrack.domain.pay import Donation, Pay
+from keytrack.domain.schedule import Schedule
+from keytrack.domain.scope import Scope
+from keytrack.domain.tracks import MOST_TRACKS, Box, EarlierTrack, Id, Track, Value
+from keytrack.infra.db.tables.jobs import JobState
 from keytrack_api.bodies import refuse_crowded_objects
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView

@@ -6,15 +6,16 @@ from typing import NamedTuple
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.editable import TrackAndPath
-from keytrack.paths import path_from_bytes
-from keytrack.stitching.composing import Surroundings, Work
-from keytrack.stitching.sides import Side, has_border
-from keytrack.stitching.stored import SegmentState, frozen_tracks, known_frames, segment_states
-from keytrack.stitching.stored_borders import authorships, linked_submissions, links_ending_in
+from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.stitching.composing import Surroundings, Work
+from keytrack.domain.stitching.segments import SegmentState, known_frames
+from keytrack.domain.stitching.sides import Side, has_border
+from keytrack.infra.db.borders import authorships, linked_submissions, links_ending_in
+from keytrack.infra.db.stitching import frozen_tracks, segment_states
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 
 
 class Bordering(NamedTuple):

@@ -2,18 +2,18 @@
 
 from sqlmodel import select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import move_job
-from keytrack.db.paths import forget_earlier_paths
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.work import Submission, SubmittedTrack
-from keytrack.editable import TrackAndPath
+from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.events import JobSubmitted
+from keytrack.domain.paths import path_from_bytes
 from keytrack.errors import BadInput, Conflict
-from keytrack.events.catalogue import JobSubmitted
-from keytrack.paths import path_from_bytes
+from keytrack.infra.context import Context
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.paths import forget_earlier_paths
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.transitions import move_job
 from keytrack_api.access.people import Person
 from keytrack_api.jobs.corrections import Exported, apply_merge, plan_merge, read_exported
 from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows

@@ -7,10 +7,10 @@ from sqlalchemy import bindparam, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.work import IS_OWN_WORK, TrackRow
+from keytrack.domain.tracks import LARGEST_JOB, MOST_TRACKS
 from keytrack.errors import BadInput
-from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.work import IS_OWN_WORK, TrackRow
 from keytrack_api.jobs.schemas import Saved
 
 _COLUMNS = TrackRow.job_id, TrackRow.id, TrackRow.label, TrackRow.counts

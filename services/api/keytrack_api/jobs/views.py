@@ -4,16 +4,16 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.crowd import Entry, Gold
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.money import Listing
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.work import SubmittedTrack
-from keytrack.paths import path_from_bytes
-from keytrack.stitching.links import overlap
-from keytrack.thanks import thanks_for
-from keytrack.tracks import Track
+from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.stitching.links import overlap
+from keytrack.domain.thanks import thanks_for
+from keytrack.domain.tracks import Track
+from keytrack.infra.db.tables.crowd import Entry, Gold
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.money import Listing
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_api.access.people import Person
 from keytrack_api.common import find
 from keytrack_api.jobs.carry_over import carry_over

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from sqlmodel import col, select
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
-from keytrack.db.tables.projects import Project
 from keytrack.errors import Forbidden
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import Known
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly

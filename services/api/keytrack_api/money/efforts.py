@@ -7,8 +7,8 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.quality import Appraisal
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.quality import Appraisal
 
 
 class Effort(NamedTuple):

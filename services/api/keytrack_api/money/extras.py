@@ -5,14 +5,14 @@ from pydantic import Field
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import read_budget
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
-from keytrack.db.tables.projects import Project
+from keytrack.domain.events import ExtraGranted
+from keytrack.domain.pay import Cents
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict, Unavailable
-from keytrack.events.catalogue import ExtraGranted
-from keytrack.pay import Cents
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
 from keytrack_api.money.payments import DECISION_SECONDS, PaymentView, payment_views

@@ -9,14 +9,14 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.budget import read_budget
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.money import DECISIONS, LedgerEntry, LedgerEvent, Payment, PaymentState
-from keytrack.db.tables.projects import Project
+from keytrack.domain.events import Decision, PaymentDecided
+from keytrack.domain.pay import Share
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
-from keytrack.events.catalogue import Decision, PaymentDecided
-from keytrack.pay import Share
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.money import DECISIONS, LedgerEntry, LedgerEvent, Payment, PaymentState
+from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.waiting import wait_for

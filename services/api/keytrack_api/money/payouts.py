@@ -11,14 +11,14 @@ from sqlalchemy import ColumnElement, exists, func, insert, literal
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.columns import now
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Payout, PayoutItem
-from keytrack.db.tables.money import Payment
-from keytrack.db.tables.projects import Project
+from keytrack.domain.pay import whole_units
+from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
-from keytrack.pay import whole_units
-from keytrack.tracks import Id
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Payout, PayoutItem
+from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.files import binary

@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
 from keytrack_api.common import View
 
 # For a query that has Job.

@@ -7,10 +7,10 @@ from fastapi.responses import StreamingResponse
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.projects import Example, Project
+from keytrack.domain.events import MediaLeft
+from keytrack.domain.tracks import Id
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import MediaLeft
-from keytrack.tracks import Id
+from keytrack.infra.db.tables.projects import Example, Project
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.bodies import PICTURE_BODY
 from keytrack_api.common import Ctx, Prose, View, example, find

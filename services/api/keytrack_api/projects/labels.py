@@ -7,14 +7,14 @@ from collections.abc import Iterable, Sequence
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.columns import new_id
-from keytrack.db.database import Transaction
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.work import TrackRow
+from keytrack.domain.labels import Attribute, Label, misfit
+from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput, Conflict
-from keytrack.labels import Attribute, Label, misfit
-from keytrack.tracks import Track
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.work import TrackRow
 from keytrack_api.projects.schemas import AttributeSpec, LabelSpec
 
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from sqlmodel import col, select
 
-from keytrack.crowd import Crowd
-from keytrack.db.tables.projects import Project
-from keytrack.pay import Rates
-from keytrack.tracks import Id
+from keytrack.domain.crowd import Crowd
+from keytrack.domain.pay import Rates
+from keytrack.domain.tracks import Id
+from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.bodies import PROJECT_BODY
 from keytrack_api.common import Ctx, find

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from keytrack.crowd import Crowd
-from keytrack.labels import Label
-from keytrack.pay import Rates
-from keytrack.schedule import Schedule
-from keytrack.tracks import Id, Value
+from keytrack.domain.crowd import Crowd
+from keytrack.domain.labels import Label
+from keytrack.domain.pay import Rates
+from keytrack.domain.schedule import Schedule
+from keytrack.domain.tracks import Id, Value
 from keytrack_api.common import Name, Prose, View, example
 
 KeptId = Annotated[

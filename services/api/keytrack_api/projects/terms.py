@@ -5,13 +5,13 @@ from ipaddress import ip_address
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.addresses import is_public
-from keytrack.db.budget import read_budget
-from keytrack.db.tables.projects import Project
+from keytrack.domain.labels import Label
+from keytrack.domain.pay import whole_units
 from keytrack.errors import BadInput, Conflict
-from keytrack.labels import Label
-from keytrack.pay import whole_units
-from keytrack.settings import Settings
+from keytrack.infra.addresses import is_public
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.settings import Settings
+from keytrack.workflow.budget import read_budget
 
 
 def drop_terms_of_removed(project: Project, labels: Sequence[Label]) -> None:

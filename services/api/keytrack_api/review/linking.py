@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from sqlmodel import col, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.review import ReviewLink
-from keytrack.db.tables.stitcher import StitchedSegment, TrackNumber
-from keytrack.db.tables.work import SubmittedTrack
+from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput, Conflict, NotFound
-from keytrack.stitching.requests import restitch
-from keytrack.tracks import Track
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.review import ReviewLink
+from keytrack.infra.db.tables.stitcher import StitchedSegment, TrackNumber
+from keytrack.infra.db.tables.work import SubmittedTrack
+from keytrack.workflow.restitching import restitch
 
 END_OF_TIME = 2**31 - 1
 

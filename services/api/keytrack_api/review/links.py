@@ -11,14 +11,14 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Video
-from keytrack.db.tables.review import ReviewLink
-from keytrack.db.tables.stitcher import LinkEnd, TrackNumber
-from keytrack.stitching.stored import HOLDS_TRACK, segment_states
-from keytrack.tracks import Frame, Id, Value
+from keytrack.domain.tracks import Frame, Id, Value
+from keytrack.infra.context import Context
+from keytrack.infra.db.stitching import HOLDS_TRACK, segment_states
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.tables.review import ReviewLink
+from keytrack.infra.db.tables.stitcher import LinkEndRow, TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY, Member
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.review.linking import add_link, restitch_ends, tips_to_join, tips_to_split
@@ -142,8 +142,8 @@ async def _views(
     rows = (
         await session.exec(query.order_by(col(ReviewLink.created_at).desc()).offset(first).limit(limit))
     ).all()
-    held = select(LinkEnd.link_id, LinkEnd.outgoing, TrackNumber.video_track).where(
-        col(LinkEnd.link_id).in_([link.id for link, _ in rows]), HOLDS_TRACK
+    held = select(LinkEndRow.link_id, LinkEndRow.outgoing, TrackNumber.video_track).where(
+        col(LinkEndRow.link_id).in_([link.id for link, _ in rows]), HOLDS_TRACK
     )
     tracks: defaultdict[str, dict[bool, int]] = defaultdict(dict)
     for link_id, outgoing, track in await session.exec(held):

@@ -10,17 +10,18 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.db.tables.stitcher import TrackNumber
-from keytrack.formats.model import Window
-from keytrack.scope import Scope
-from keytrack.stitching.authorship import Overlap
-from keytrack.stitching.blending import blended_within, in_scope
-from keytrack.stitching.stored import FrozenTrack, SegmentState, frozen_tracks, segment_states, track_numbers
-from keytrack.stitching.stored_borders import stitched_overlaps, stitched_work
-from keytrack.tracks import Id
+from keytrack.domain.boxes import Window
+from keytrack.domain.scope import Scope
+from keytrack.domain.stitching.authorship import Overlap
+from keytrack.domain.stitching.blending import blended_within, in_scope
+from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
+from keytrack.domain.tracks import Id
+from keytrack.infra.db.borders import stitched_overlaps, stitched_work
+from keytrack.infra.db.stitching import frozen_tracks, segment_states, track_numbers
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.review.shown import SHOWN_EXAMPLE, ShownTrack, shown

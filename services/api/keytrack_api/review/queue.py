@@ -7,11 +7,11 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, ScalarSelect, exists, func
 from sqlmodel import col, delete, select
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import Project, SegmentMark, Video
-from keytrack.db.tables.review import Dismissal
-from keytrack.db.tables.stitcher import Cause, Doubt, TrackNumber
-from keytrack.tracks import Frame, Id
+from keytrack.domain.tracks import Frame, Id
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import Project, SegmentMark, Video
+from keytrack.infra.db.tables.review import Dismissal
+from keytrack.infra.db.tables.stitcher import Cause, Doubt, TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY
 from keytrack_api.common import Ctx, View, example, find
 

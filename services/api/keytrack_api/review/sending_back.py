@@ -8,19 +8,19 @@ from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 from sqlmodel import col, select
 
-from keytrack.db.budget import lock_project, read_budget
-from keytrack.db.columns import now
-from keytrack.db.database import Transaction
-from keytrack.db.jobs import is_shut_out, move_job, reopen
-from keytrack.db.outcomes import choose_current
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project, Video
-from keytrack.db.tables.work import SubmittedTrack
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.work import SubmittedTrack
+from keytrack.workflow.budget import lock_project, read_budget
+from keytrack.workflow.current import choose_current
+from keytrack.workflow.transitions import is_shut_out, move_job, reopen
 from keytrack_api.access.callers import TEAM_ONLY
 from keytrack_api.common import Ctx, Prose, View, example, find
 from keytrack_api.jobs.own import seed_job

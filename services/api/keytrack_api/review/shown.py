@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field
 
-from keytrack.formats.model import FileTrack
-from keytrack.formats.timelines import Timeline
-from keytrack.paths import empty_path
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.paths import empty_path
+from keytrack.domain.timelines import Timeline
 from keytrack_api.common import View
 from keytrack_api.jobs.paths import boxes_of
 from keytrack_api.jobs.schemas import PathBoxes

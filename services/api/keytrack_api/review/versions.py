@@ -7,13 +7,13 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.db.tables.access import Account, Role
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.work import Submission
+from keytrack.domain.tracks import Id
 from keytrack.errors import NotFound
-from keytrack.stitching.stored import frozen_tracks
-from keytrack.tracks import Id
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.access import Account, Role
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import Submission
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.review.sending_back import note_in

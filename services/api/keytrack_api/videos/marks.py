@@ -4,12 +4,12 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import select
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.projects import SegmentMark
-from keytrack.db.webhooks import note_change
+from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
-from keytrack.stitching.requests import restitch
-from keytrack.tracks import Id, Value
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.projects import SegmentMark
+from keytrack.infra.db.webhooks import note_change
+from keytrack.workflow.restitching import restitch
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
 

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col
 
-from keytrack.db.tables.projects import Project, Video
-from keytrack.schedule import Schedule
-from keytrack.scope import MOST_REGIONS
-from keytrack.tracks import Box, Id, Value
+from keytrack.domain.schedule import Schedule
+from keytrack.domain.scope import MOST_REGIONS
+from keytrack.domain.tracks import Box, Id, Value
+from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
 from keytrack_api.common import Ctx, Name, example, find
 from keytrack_api.videos.views import VideoView, video_view, video_views

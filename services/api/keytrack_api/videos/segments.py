@@ -8,13 +8,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.crowd import Gold
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
-from keytrack.db.tables.projects import SegmentMark, Video
-from keytrack.db.tables.work import Submission
-from keytrack.tracks import Frame, Id
+from keytrack.domain.tracks import Frame, Id
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.crowd import Gold
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
+from keytrack.infra.db.tables.projects import SegmentMark, Video
+from keytrack.infra.db.tables.work import Submission
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, View, example, find
 from keytrack_api.files import file_reply, send

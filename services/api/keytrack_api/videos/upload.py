@@ -9,13 +9,13 @@ from pydantic import Field, model_validator
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
-from keytrack.db.columns import new_id
-from keytrack.db.tables.projects import Project, Video
+from keytrack.domain.events import VideoSubmitted
+from keytrack.domain.tracks import Frame, Id, Value
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import VideoSubmitted
-from keytrack.media import video_key
-from keytrack.tracks import Frame, Id, Value
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.media import video_key
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, example, find
 from keytrack_api.files import ANY_FILE, chunks_of

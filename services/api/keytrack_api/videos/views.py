@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.offers import EXCLUDED, segment_counts
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import CurrentSubmission
-from keytrack.db.tables.projects import Video
-from keytrack.db.tables.work import IS_PARTIAL, Submission
-from keytrack.schedule import Schedule
-from keytrack.tracks import Box
+from keytrack.domain.schedule import Schedule
+from keytrack.domain.tracks import Box
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
+from keytrack.workflow.offers import EXCLUDED, segment_counts
 from keytrack_api.common import View, example, find
 from keytrack_api.failures import given_up
 

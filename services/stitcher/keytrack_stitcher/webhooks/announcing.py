@@ -8,17 +8,17 @@ from typing import Any
 from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
-from keytrack.db.columns import now
-from keytrack.db.database import Transaction
-from keytrack.db.offers import segment_counts
-from keytrack.db.tables.events import DeadLetter
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.projects import Video
-from keytrack.db.tables.stitcher import StitchedVideo
-from keytrack.db.tables.webhooks import NoticeType, Webhook, WebhookDelivery
-from keytrack.events.catalogue import VideoChanged, VideoSubmitted, WebhookDue, WebhookTested
-from keytrack.stitching.stored import segment_states
+from keytrack.domain.events import VideoChanged, VideoSubmitted, WebhookDue, WebhookTested
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.stitching import segment_states
+from keytrack.infra.db.tables.events import DeadLetter
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.tables.stitcher import StitchedVideo
+from keytrack.infra.db.tables.webhooks import NoticeType, Webhook, WebhookDelivery
+from keytrack.workflow.offers import segment_counts
 
 
 @dataclass(frozen=True)

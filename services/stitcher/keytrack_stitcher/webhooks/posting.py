@@ -9,7 +9,7 @@ from ipaddress import ip_address
 
 import httpx
 
-from keytrack.addresses import Address, Network, check_address
+from keytrack.infra.addresses import Address, Network, check_address
 
 CONNECT_SECONDS = 5  # For each of the host's addresses.
 WHOLE_SECONDS = 15

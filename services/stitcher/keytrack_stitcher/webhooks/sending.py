@@ -7,11 +7,11 @@ import time
 import httpx
 from sqlmodel import col, select, update
 
-from keytrack.context import Context
-from keytrack.db.columns import now
-from keytrack.db.tables.webhooks import Webhook, WebhookDelivery
+from keytrack.domain.events import WebhookDue
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import WebhookDue
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.webhooks import Webhook, WebhookDelivery
 from keytrack_stitcher.webhooks.posting import NotDelivered, Resolver, post, resolve
 
 ATTEMPTS = 16  # With pauses of 1, 2, 4, ... seconds, about nine hours in all.

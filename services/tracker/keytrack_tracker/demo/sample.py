@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from keytrack import formats
-from keytrack.formats import Annotations, Boxes, FileLabel, FileTrack, Header, VideoFacts
-from keytrack.formats.timelines import from_flags, outside_of
+from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.timelines import from_flags, outside_of
 from keytrack_tracker.demo.scene import Scene, Truth
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from keytrack.domain.annotations import IGNORED, Annotations
+from keytrack.domain.boxes import Boxes
+from keytrack.domain.timelines import is_set
 from keytrack.errors import BadInput
-from keytrack.formats import Annotations, Boxes
-from keytrack.formats.mot import IGNORED
-from keytrack.formats.timelines import is_set
 
 _TRUTHS = ("gt.txt", "truth.json", "gt/gt.txt")
 _VIDEOS = ("video.*", "img1")

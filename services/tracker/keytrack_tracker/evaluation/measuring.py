@@ -5,9 +5,9 @@ from statistics import fmean
 
 import numpy as np
 
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.matching import iou
 from keytrack.errors import BadInput
-from keytrack.formats import Boxes, FileTrack
-from keytrack.matching import iou
 from keytrack_tracker.evaluation.clips import Clip
 from keytrack_tracker.evaluation.costs import Curve, Point
 from keytrack_tracker.tracking.methods import METHODS

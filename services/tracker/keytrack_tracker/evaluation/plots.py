@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
-from keytrack.replacing import replacing
+from keytrack.files.replacing import replacing
 from keytrack_tracker.evaluation.report import Report, dollars
 
 MARKERS = "osD^vP"  # so that the curves can be told apart without colour

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Project, Video, scope_of
-from keytrack.formats import FileLabel, Gap, Header, VideoFacts
-from keytrack.labels import Label
-from keytrack.stitching.authorship import Overlap
-from keytrack.stitching.gaps import uncovered
-from keytrack.stitching.stored import SegmentState, segment_states, track_numbers
-from keytrack.stitching.stored_borders import stitched_overlaps
+from keytrack.domain.annotations import FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.labels import Label
+from keytrack.domain.stitching.authorship import Overlap
+from keytrack.domain.stitching.gaps import uncovered
+from keytrack.domain.stitching.segments import SegmentState
+from keytrack.infra.db.borders import stitched_overlaps
+from keytrack.infra.db.stitching import segment_states, track_numbers
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.projects import Project, Video, scope_of
 
 SEGMENTS_AT_ONCE = 256
 

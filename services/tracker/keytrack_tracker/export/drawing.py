@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.formats import FileTrack
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.timelines import States
 from keytrack.formats.sheets import Sheet
-from keytrack.formats.timelines import States
 from keytrack_tracker.video.orientation import Pixels
 
 Drawn = tuple[int, list[float], bool, bytes]  # a track's id, its box, whether it is occluded, its caption

@@ -11,8 +11,9 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
-from keytrack.formats import Header, Window
 from keytrack.formats.sheets import on_each_frame
 from keytrack_tracker.export.drawing import drawn, to_draw
 from keytrack_tracker.video.encoder import write_video

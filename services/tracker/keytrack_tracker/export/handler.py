@@ -7,15 +7,15 @@ from functools import partial
 
 from sqlmodel import col, func, select
 
-from keytrack.context import Context
-from keytrack.db.columns import new_id
-from keytrack.db.database import Database, Transaction
-from keytrack.db.tables.exports import ExportProgress, ExportResult
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.projects import Export, Video
+from keytrack.domain.events import ExportRequested
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import ExportRequested
-from keytrack.events.consumer import Consumer
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.database import Database, Transaction
+from keytrack.infra.db.tables.exports import ExportProgress, ExportResult
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.projects import Export, Video
+from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.export.waiting import wait_for_work
 from keytrack_tracker.export.writing import Order, Written, with_progress, write_export
 from keytrack_tracker.video.child import in_child

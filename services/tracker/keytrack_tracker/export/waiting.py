@@ -6,16 +6,16 @@ from functools import partial
 from sqlalchemy import ColumnElement, exists
 from sqlmodel import col, select
 
-from keytrack.db.database import Database
-from keytrack.db.offers import EXCLUDED
-from keytrack.db.tables.events import DeadLetter
-from keytrack.db.tables.exports import ExportLack
-from keytrack.db.tables.imports import Import, ImportResult
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Video
-from keytrack.db.waiting import left_over
-from keytrack.stitching.stored import segment_states
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.stitching import segment_states
+from keytrack.infra.db.tables.events import DeadLetter
+from keytrack.infra.db.tables.exports import ExportLack
+from keytrack.infra.db.tables.imports import Import, ImportResult
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.waiting import left_over
+from keytrack.workflow.offers import EXCLUDED
 
 _UNCHECKED = "has not been checked yet, which the turk service does"
 _UNCONFIRMED = "has not been confirmed by its market yet"

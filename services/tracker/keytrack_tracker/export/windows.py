@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from keytrack.formats import FileTrack, Window
-from keytrack.labels import Label
-from keytrack.stitching.blending import SegmentWork, blended, in_scope
-from keytrack.stitching.stored import FRAMES_AT_ONCE, FrozenTrack, SegmentState
-from keytrack.stitching.stored_borders import stitched_work
+from keytrack.domain.boxes import FileTrack, Window
+from keytrack.domain.labels import Label
+from keytrack.domain.stitching.blending import SegmentWork, blended, in_scope
+from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
+from keytrack.infra.db.borders import stitched_work
+from keytrack.infra.db.stitching import FRAMES_AT_ONCE
 from keytrack_tracker.export.contents import Contents
 
 Fetch = Callable[[list[str]], Mapping[str, Sequence[FrozenTrack]]]

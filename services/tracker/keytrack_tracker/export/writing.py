@@ -10,17 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from keytrack.db.database import Database
-from keytrack.db.tables.exports import ExportGap
-from keytrack.db.tables.projects import Video
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.errors import BadInput, Unavailable
-from keytrack.formats import ExportOptions, format_named
+from keytrack.formats import format_named
 from keytrack.formats.files import chosen, write_one, write_pack
 from keytrack.formats.packs import Clip, unique_names, zipped
 from keytrack.formats.registry import FILM
-from keytrack.media import MediaStore
-from keytrack.settings import Settings
-from keytrack.stitching.stored import FrozenTrack, frozen_tracks
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.exports import ExportGap
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.media import MediaStore
+from keytrack.infra.settings import Settings
 from keytrack_tracker.export.contents import Contents, read_contents
 from keytrack_tracker.export.windows import windows
 

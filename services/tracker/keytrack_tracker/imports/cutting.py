@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from keytrack.db.columns import new_id
-from keytrack.editable import editable
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.editable import editable
+from keytrack.domain.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
+from keytrack.domain.paths import path_to_bytes
+from keytrack.domain.tracks import LARGEST_JOB, MOST_TRACKS
 from keytrack.errors import BadInput
-from keytrack.formats import Boxes, FileTrack
 from keytrack.formats.thinning import thinned
-from keytrack.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
-from keytrack.paths import path_to_bytes
-from keytrack.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack.infra.db.columns import new_id
 from keytrack_tracker.imports.target import Covered
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.

@@ -5,17 +5,17 @@ from functools import partial
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
-from keytrack.db.columns import new_id
-from keytrack.db.tables.imports import Import, ImportResult
-from keytrack.db.tables.ingest import Ingest
-from keytrack.db.tables.projects import Project, Video
+from keytrack.domain.annotations import VideoFacts
+from keytrack.domain.events import ImportRead, ImportRequested
+from keytrack.domain.imports import Summary
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import ImportRead, ImportRequested
-from keytrack.events.consumer import Consumer
-from keytrack.formats import VideoFacts
-from keytrack.imports import Summary
-from keytrack.stitching.stored import segment_states
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.stitching import segment_states
+from keytrack.infra.db.tables.imports import Import, ImportResult
+from keytrack.infra.db.tables.ingest import Ingest
+from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.imports.reading import read_import
 from keytrack_tracker.imports.target import Place, Target
 from keytrack_tracker.video.child import in_child

@@ -4,11 +4,11 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from keytrack.domain.annotations import IGNORED
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.labels import Attribute, Label
+from keytrack.domain.timelines import Timeline, is_set, without_repeats
 from keytrack.errors import BadInput
-from keytrack.formats import FileTrack
-from keytrack.formats.mot import IGNORED
-from keytrack.formats.timelines import Timeline, is_set, without_repeats
-from keytrack.labels import Attribute, Label
 
 NAMED = 10
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from keytrack import formats
+from keytrack.domain.annotations import Annotations
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.imports import ImportOptions, Part, SegmentWork, Summary
 from keytrack.errors import BadInput
-from keytrack.formats import Annotations, FileTrack
 from keytrack.formats.fitting import bridged, drawn_size, on_video
-from keytrack.imports import ImportOptions, Part, SegmentWork, Summary
 from keytrack_tracker.imports.cutting import cut
 from keytrack_tracker.imports.labels import relabelled
 from keytrack_tracker.imports.target import Covered, Target, covered

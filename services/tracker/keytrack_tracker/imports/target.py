@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keytrack.formats import Annotations, VideoFacts
-from keytrack.imports import ImportOptions
-from keytrack.labels import Label
-from keytrack.stitching.gaps import uncovered
+from keytrack.domain.annotations import Annotations, VideoFacts
+from keytrack.domain.imports import ImportOptions
+from keytrack.domain.labels import Label
+from keytrack.domain.stitching.gaps import uncovered
 
 
 @dataclass(frozen=True)

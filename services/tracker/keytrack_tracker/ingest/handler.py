@@ -8,16 +8,16 @@ from posixpath import dirname
 from pydantic import TypeAdapter
 from sqlmodel import select
 
-from keytrack.context import Context
-from keytrack.db.columns import new_id
-from keytrack.db.database import Transaction
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.projects import Video
-from keytrack.db.webhooks import note_change
+from keytrack.domain.events import SegmentsReady, VideoSubmitted
 from keytrack.errors import BadInput
-from keytrack.events.catalogue import SegmentsReady, VideoSubmitted
-from keytrack.events.consumer import Consumer
-from keytrack.media import video_key
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.projects import Video
+from keytrack.infra.db.webhooks import note_change
+from keytrack.infra.events.consumer import Consumer
+from keytrack.infra.media import video_key
 from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Skipped
 from keytrack_tracker.video.child import in_child
 

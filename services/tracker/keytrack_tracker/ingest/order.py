@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from keytrack.media.remote import Readable
+from keytrack.files.remote import Readable
 
 
 @dataclass(frozen=True)

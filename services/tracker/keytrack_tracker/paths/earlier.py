@@ -8,11 +8,11 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.paths import geometry_digest
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.paths import EarlierPath, PathRow
-from keytrack.db.tables.work import SubmittedTrack, TrackRow
-from keytrack.paths import BoxPath, Suggestion, path_from_bytes
+from keytrack.domain.paths import BoxPath, Suggestion, path_from_bytes
+from keytrack.infra.db.paths import geometry_digest
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.paths import EarlierPath, PathRow
+from keytrack.infra.db.tables.work import SubmittedTrack, TrackRow
 
 
 class SeenPath(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.paths import BoxPath, Suggestion
-from keytrack.tracks import Geometry
+from keytrack.domain.paths import BoxPath, Suggestion
+from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, Section
 from keytrack_tracker.paths.earlier import SeenPath
 from keytrack_tracker.paths.shelf import ShelvedReel

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.paths import pending_tracks, store_path
-from keytrack.db.tables.ingest import Ingest, Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.work import TrackRow
-from keytrack.events.catalogue import TrackEdited
-from keytrack.events.consumer import Consumer
-from keytrack.metrics import ANSWERED
+from keytrack.domain.events import TrackEdited
+from keytrack.infra.context import Context
+from keytrack.infra.db.paths import pending_tracks, store_path
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.work import TrackRow
+from keytrack.infra.events.consumer import Consumer
+from keytrack.infra.metrics import ANSWERED
 from keytrack_tracker.paths.earlier import seen_paths
 from keytrack_tracker.paths.turns import Turns
 from keytrack_tracker.paths.warm_up import warm_up

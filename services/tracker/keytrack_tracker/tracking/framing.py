@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.paths import SUREST, BoxPath
-from keytrack.tracks import Box
+from keytrack.domain.paths import SUREST, BoxPath
+from keytrack.domain.tracks import Box
 from keytrack_tracker.tracking.cuts import Region, Size
 from keytrack_tracker.tracking.detail import LEAST_SIDE, search_radius, sight
 from keytrack_tracker.tracking.gap import UNKNOWN_BEND, Example, Filled, Gap

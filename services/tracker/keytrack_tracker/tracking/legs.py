@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from keytrack.paths import anchored_spans
-from keytrack.tracks import Box, Geometry, KeyFrame
+from keytrack.domain.paths import anchored_spans
+from keytrack.domain.tracks import Box, Geometry, KeyFrame
 
 OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
 _LOOK_AHEAD = 10  # ...after looking this much further, to tell the object from what passes it.

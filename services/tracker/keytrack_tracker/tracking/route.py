@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.paths import BoxPath, Suggestion, anchored_spans, straight_path
-from keytrack.tracks import Geometry
+from keytrack.domain.paths import BoxPath, Suggestion, anchored_spans, straight_path
+from keytrack.domain.tracks import Geometry
 from keytrack_tracker.tracking.legs import OPEN_FRAMES, Leg, plan_legs, speed_between
 
 

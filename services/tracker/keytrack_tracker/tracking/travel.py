@@ -8,8 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from keytrack.paths import BoxPath
-from keytrack.tracks import Box
+from keytrack.domain.paths import BoxPath
+from keytrack.domain.tracks import Box
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.tracking.cuts import Region

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from keytrack.domain.paths import BoxPath, Suggestion, straight_path
+from keytrack.domain.tracks import Geometry
 from keytrack.errors import BadInput
-from keytrack.paths import BoxPath, Suggestion, straight_path
-from keytrack.tracks import Geometry
 from keytrack_tracker.tracking.cuts import Region
 from keytrack_tracker.tracking.methods import METHODS
 from keytrack_tracker.tracking.reel import Reel, require_frame

@@ -10,7 +10,7 @@ from av.stream import Disposition
 from av.video import VideoStream
 
 from keytrack.errors import BadInput
-from keytrack.media.remote import Readable
+from keytrack.files.remote import Readable
 from keytrack_tracker.video.limits import DECODER_OPTIONS, check_count, check_size
 from keytrack_tracker.video.pyav import LENIENT_METADATA
 

@@ -11,7 +11,7 @@ from av.video import VideoStream
 from av.video.frame import PictureType
 
 from keytrack.errors import BadInput
-from keytrack.media.remote import Readable
+from keytrack.files.remote import Readable
 from keytrack_tracker.video.container import WITHOUT_LENGTHS, check_whole, format_of, open_stream
 from keytrack_tracker.video.damage import UNDECODABLE, Damage, Inspector
 from keytrack_tracker.video.limits import check_count, check_size

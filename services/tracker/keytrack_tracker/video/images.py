@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 import av
 
 from keytrack.errors import BadInput
-from keytrack.media.remote import Readable
-from keytrack.suffixes import PICTURE_SUFFIXES
-from keytrack.zips import check_members
+from keytrack.files.remote import Readable
+from keytrack.files.suffixes import PICTURE_SUFFIXES
+from keytrack.files.zips import check_members
 from keytrack_tracker.video import limits
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture

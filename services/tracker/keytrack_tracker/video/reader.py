@@ -1,7 +1,7 @@
 """Opening anything that keytrack reads as a video."""
 
-from keytrack.media.remote import Readable
-from keytrack.zips import is_zip
+from keytrack.files.remote import Readable
+from keytrack.files.zips import is_zip
 from keytrack_tracker.video.file import VideoFile
 from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.source import Source

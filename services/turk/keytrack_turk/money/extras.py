@@ -1,10 +1,10 @@
 """Pay that the operator adds to a job."""
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project, read_budget
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment
-from keytrack.events.catalogue import ExtraGranted
+from keytrack.domain.events import ExtraGranted
+from keytrack.infra.context import Context
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment
+from keytrack.workflow.budget import lock_project, read_budget
 from keytrack_turk.money.holds import OVER_BUDGET
 from keytrack_turk.money.ledger import book
 

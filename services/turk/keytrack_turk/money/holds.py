@@ -6,12 +6,12 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project, read_budget, reclaim
-from keytrack.db.columns import now
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import DECISIONS, Payment
-from keytrack.events.catalogue import PaymentDecided
+from keytrack.domain.events import PaymentDecided
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import DECISIONS, Payment
+from keytrack.workflow.budget import lock_project, read_budget, reclaim
 from keytrack_turk.money.ledger import decline_part, move_payment
 
 LONGEST_HOLD = timedelta(days=7)

@@ -4,15 +4,15 @@ from collections.abc import Collection
 
 from sqlmodel import col, insert, select, update
 
-from keytrack.db.budget import read_budget
-from keytrack.db.columns import now
-from keytrack.db.database import Transaction
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.work import IS_OWN_WORK, Submission, SubmittedTrack, TrackRow
-from keytrack.pay import Share
+from keytrack.domain.pay import Share
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.work import IS_OWN_WORK, Submission, SubmittedTrack, TrackRow
+from keytrack.workflow.budget import read_budget
 
 NOT_COVERED = (
     "The budget did not cover this when it was booked. After seven days it is released as far as the budget "

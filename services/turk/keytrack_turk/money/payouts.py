@@ -1,6 +1,6 @@
 """Booking what the operator has paid by hand."""
 
-from keytrack.context import Context
+from keytrack.infra.context import Context
 from keytrack_turk.money.ledger import move_to_paid
 from keytrack_turk.providers.direct import Direct
 

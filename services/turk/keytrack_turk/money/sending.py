@@ -8,11 +8,11 @@ from functools import partial
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.context import Context
-from keytrack.db.columns import now
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.money import Payment, PaymentState
-from keytrack.thanks import thanks_for
+from keytrack.domain.thanks import thanks_for
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.money import Payment, PaymentState
 from keytrack_turk.money.ledger import move_payment
 from keytrack_turk.providers.interface import Refused, Transfer
 from keytrack_turk.rounds import CALLS_AT_ONCE, Errand, Markets, Rounds

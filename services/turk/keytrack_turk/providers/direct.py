@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlmodel import col, select
 
-from keytrack.db.database import Database
-from keytrack.db.tables.crowd import Payout, PayoutItem
-from keytrack.db.tables.money import Payment
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.tables.crowd import Payout, PayoutItem
+from keytrack.infra.db.tables.money import Payment
 from keytrack_turk.providers.interface import Group, Refused, Standing, Ticket, Transfer
 
 _PAID = select(PayoutItem.payment_id).join(Payout).where(col(Payout.paid_at).is_not(None))

@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from keytrack.pay import whole_units
+from keytrack.domain.pay import whole_units
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
     Group,

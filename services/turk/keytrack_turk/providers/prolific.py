@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from keytrack.pay import whole_units
+from keytrack.domain.pay import whole_units
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
     Absent,

@@ -4,13 +4,14 @@ import asyncio
 
 from sqlmodel import SQLModel, col, select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.quality import Agreement, Appraisal
-from keytrack.events.catalogue import JobSettled
-from keytrack.stitching.stored import FrozenTrack, frozen_tracks
+from keytrack.domain.events import JobSettled
+from keytrack.domain.stitching.segments import FrozenTrack
+from keytrack.infra.context import Context
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.quality import Agreement, Appraisal
+from keytrack.workflow.budget import lock_project
 from keytrack_turk.quality.omissions import redo_omissions
 from keytrack_turk.quality.reputation import judge
 from keytrack_turk.quality.signs import Work, agreement, breaks, middle_keys

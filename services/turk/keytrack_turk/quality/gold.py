@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.quality import Grading
-from keytrack.grading import GradeRules, grade
-from keytrack.stitching.stored import FrozenTrack, frozen_tracks
+from keytrack.domain.grading import GradeRules, grade
+from keytrack.domain.stitching.segments import FrozenTrack
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.quality import Grading
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,15 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.sql.expression import Select
 
-from keytrack.context import Context
-from keytrack.db.budget import lock_project
-from keytrack.db.offers import count_free_jobs, offered
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import CurrentSubmission, Job
-from keytrack.db.tables.projects import Project
-from keytrack.db.tables.quality import Agreement, Reputation
-from keytrack.stitching.stored import frozen_tracks
+from keytrack.infra.context import Context
+from keytrack.infra.db.stitching import frozen_tracks
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.quality import Agreement, Reputation
+from keytrack.workflow.budget import lock_project
+from keytrack.workflow.offers import count_free_jobs, offered
 from keytrack_turk.quality.reputation import IS_TRUSTED
 from keytrack_turk.quality.signs import Work, omits
 

@@ -7,10 +7,10 @@ from sqlalchemy import exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
-from keytrack.db.database import Transaction
-from keytrack.db.tables.access import Account
-from keytrack.db.tables.jobs import Job
-from keytrack.db.tables.quality import Agreement, Appraisal, Grading, Reputation
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.quality import Agreement, Appraisal, Grading, Reputation
 from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
 from keytrack_turk.quality.verdict import verdict
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from math import inf
 from typing import NamedTuple, Self
 
-from keytrack.db.tables.ingest import Segment
-from keytrack.db.tables.jobs import Job
-from keytrack.formats.model import FileTrack
-from keytrack.matching import iou
-from keytrack.stitching.links import link, overlap
-from keytrack.stitching.stored import FrozenTrack
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.matching import iou
+from keytrack.domain.stitching.links import link, overlap
+from keytrack.domain.stitching.segments import FrozenTrack
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
 
 LEAST_FRAMES = 5  # An object that is in an overlap for less may fairly have been left to the neighbour.
 BREAK_FRAMES = 3

@@ -12,13 +12,13 @@ import numpy as np
 from msgspec import Meta, Raw, Struct
 from numpy.typing import NDArray
 
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts, safe_stem
+from keytrack.domain.timelines import States
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.documents import decoded
-from keytrack.formats.model import Annotations, FileLabel, Gap, Header, VideoFacts, safe_stem
 from keytrack.formats.opening import AskVideo, Opened
 from keytrack.formats.rows import NO_TRACK, Rows
-from keytrack.formats.timelines import States
 
 _TRUE = (True, "true")
 _OF_ANOTHER_VIDEO = -1  # in place of a frame

@@ -5,14 +5,15 @@ from typing import IO
 
 import numpy as np
 
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import FileTrack, Window
+from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.timelines import States
 from keytrack.formats.coco.reading import RESERVED
 from keytrack.formats.decimals import Column, text_rows
 from keytrack.formats.documents import as_json, write_list
-from keytrack.formats.model import FileTrack, Header, Window
-from keytrack.formats.options import ExportOptions
 from keytrack.formats.packs import Clip, Pack
 from keytrack.formats.sheets import sheets
-from keytrack.formats.timelines import States
 
 _IMAGE = ',\n{"id":{},"file_name":"{}{}.jpg","width":{},"height":{},"video_id":{},"frame_id":{}}'
 _ANNOTATION = (

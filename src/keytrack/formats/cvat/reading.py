@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
 
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.timelines import State, States
 from keytrack.errors import BadInput
 from keytrack.formats.assembling import assembled
 from keytrack.formats.markup import Node, children, corners, flags, numbers
-from keytrack.formats.model import Annotations, FileLabel, Gap, Header, VideoFacts
 from keytrack.formats.opening import Opened
 from keytrack.formats.rows import NO_TRACK, TURNED, Gathered, turned
-from keytrack.formats.timelines import State, States
 
 UNTOUCHED = "__undefined__"
 _STATES: dict[str, State] = {"true": True, "false": False, "": None, UNTOUCHED: None}

@@ -5,14 +5,15 @@ from typing import IO
 
 import numpy as np
 
+from keytrack.domain.annotations import FileLabel, Header
+from keytrack.domain.boxes import FileTrack, Window
+from keytrack.domain.timelines import State, States
 from keytrack.formats.cvat.reading import UNTOUCHED
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.markup import DECLARATION, element, escaped
-from keytrack.formats.model import FileLabel, FileTrack, Header, Window
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.sheets import Sheet, slices
 from keytrack.formats.thinning import REDRAWN_WITHIN, run_ends, thinned
-from keytrack.formats.timelines import State, States
 
 _BOX = (
     '    <box frame="{}" keyframe="{}" outside="{}" occluded="{}" xtl="{}" ytl="{}" xbr="{}" ybr="{}" '

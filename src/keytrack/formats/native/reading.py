@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.timelines import is_set
 from keytrack.errors import BadInput
 from keytrack.formats.documents import checked
-from keytrack.formats.model import Annotations, Boxes, FileLabel, FileTrack, Gap, Header, VideoFacts
 from keytrack.formats.native import schema
 from keytrack.formats.opening import Opened
-from keytrack.formats.timelines import is_set
 
 
 def read(opened: Opened) -> Annotations:

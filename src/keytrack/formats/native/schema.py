@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field, FiniteFloat, StrictBool, StrictStr
 
-from keytrack.scope import Scope
-from keytrack.tracks import Flips, Frame, KeyFrame, Pixel, Value, in_frame_order
+from keytrack.domain.scope import Scope
+from keytrack.domain.tracks import Flips, Frame, KeyFrame, Pixel, Value, in_frame_order
 
 NAME = "keytrack"
 VERSION = 1

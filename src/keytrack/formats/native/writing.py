@@ -7,10 +7,11 @@ from typing import IO, Any
 import numpy as np
 import orjson
 
-from keytrack.formats.model import Boxes, FileTrack, Header, Window
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import Boxes, FileTrack, Window
+from keytrack.domain.timelines import Timeline
 from keytrack.formats.native import schema
 from keytrack.formats.pieces import whole_tracks
-from keytrack.formats.timelines import Timeline
 
 # A track may be hours long. In one piece, its text would fill memory and keep other threads waiting.
 ROWS_AT_ONCE = 10_000

@@ -6,10 +6,11 @@ from typing import IO, NotRequired
 
 from typing_extensions import TypedDict
 
+from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.boxes import Window
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.documents import Whole, as_json, checked, write_list
-from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import Opened
 from keytrack.formats.pieces import whole_tracks
 from keytrack.formats.rows import Gathered

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO
 
+from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.boxes import Window
 from keytrack.formats.assembling import assembled
 from keytrack.formats.decimals import text_rows
 from keytrack.formats.markup import children, corners, escaped, flags, numbers
-from keytrack.formats.model import Annotations, Header, Window
 from keytrack.formats.opening import Opened
 from keytrack.formats.pieces import counted_tracks
 from keytrack.formats.rows import Gathered

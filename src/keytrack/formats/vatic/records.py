@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from keytrack.formats.model import FileTrack, Header
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.timelines import States
 from keytrack.formats.sheets import slices
-from keytrack.formats.timelines import States
 
 SHRUNK_TO = (720, 480)
 

@@ -1,0 +1,99 @@
+"""What every format is read into and written from. Frames count from 0, in the whole video."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.file_names import shortened
+from keytrack.domain.scope import Scope
+from keytrack.errors import BadInput
+
+GAPS_STEM = "unannotated"  # of the file in a pack that lists them, so no video may take it
+IGNORED = "ignored"  # the attribute of boxes that scoring leaves out; in MOT, a 0 in the seventh column
+MOST_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
+
+
+@dataclass(frozen=True, slots=True)
+class FileLabel:
+    name: str
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # its choices; none for a flag
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """Frames that nobody has annotated, both ends included. They are not known to be empty."""
+
+    first: int
+    last: int
+    reason: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class VideoFacts:
+    name: str
+    width: int  # 0 if it is not known
+    height: int
+    frames: int
+    timestamps: NDArray[np.float64] | None = None  # seconds, one a frame; NaN where it is not known
+    rate: float | None = None  # frames a second
+
+    @property
+    def stem(self) -> str:
+        return safe_stem(self.name)
+
+
+def safe_stem(name: str) -> str:
+    """A video's name without its folder and extension, fit to be part of a path."""
+    stem = re.sub(r"[^\w.-]+", "_", PurePosixPath(name).stem).strip("._-")
+    return shortened(stem) + "_" * (stem.casefold() == GAPS_STEM) or "video"
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """All that is known before the first track is written."""
+
+    labels: tuple[FileLabel, ...] = ()
+    video: VideoFacts | None = None
+    gaps: tuple[Gap, ...] = ()
+    scope: Scope = field(default_factory=Scope)
+    every: int = 1  # only frames offset, offset + every, ... are annotated
+    offset: int = 0
+
+    @property
+    def known_video(self) -> VideoFacts:
+        """Writers always get one."""
+        assert self.video
+        return self.video
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        video = self.video
+        return (video.width, video.height) if video and video.width and video.height else None
+
+    def annotated(self, among: range | None = None) -> NDArray[np.int64]:
+        """The frames on which no box means no object."""
+        among = range(self.known_video.frames) if among is None else among
+        first = among.start + (self.offset - among.start) % self.every
+        if len(range(first, among.stop, self.every)) > MOST_FRAMES:
+            raise BadInput(f"this format lists every frame, and there are over {MOST_FRAMES:,}")
+        frames = np.arange(first, among.stop, self.every)
+        known = np.ones(len(frames), bool)
+        for gap in self.gaps:
+            if gap.first < among.stop and gap.last >= among.start:
+                known[frames.searchsorted(gap.first) : frames.searchsorted(gap.last + 1)] = False
+        return frames[known]
+
+
+@dataclass(frozen=True, slots=True)
+class Annotations:
+    """A whole file, in memory."""
+
+    header: Header
+    tracks: Sequence[FileTrack]
+    notes: tuple[str, ...] = ()  # what the reader had to decide or leave out, for the user to see
+    reach: range | None = None  # from the first to the last frame that has a row, even of an absent object

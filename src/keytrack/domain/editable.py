@@ -1,0 +1,76 @@
+"""A track with its path, as a job holds them, and turning boxes back into one."""
+
+from collections.abc import Collection
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.paths import SUREST, BoxPath, empty_path
+from keytrack.domain.timelines import Timeline, outside_of, within
+from keytrack.domain.tracks import Change, Flip, Track
+
+
+class TrackAndPath(NamedTuple):
+    track: Track
+    path: BoxPath
+
+    def same_as(self, other: "TrackAndPath") -> bool:
+        return self.track == other.track and self.same_boxes(other)
+
+    def same_boxes(self, other: "TrackAndPath") -> bool:
+        return np.array_equal(self.path, other.path, equal_nan=True)
+
+
+def as_file_track(track: Track, path: BoxPath, first: int = 0, id: int = 0) -> FileTrack:
+    """With its frames counted from `first`. Its label and attributes still go by their ids."""
+
+    def shifted(changes: tuple[Flip, ...] | tuple[Change, ...]) -> Timeline:
+        return tuple((change.frame + first, change.value) for change in changes)
+
+    return FileTrack(
+        id,
+        track.label,
+        Boxes.of_path(path, first),
+        Boxes.of_keys(track.keys, first),
+        shifted(track.outside),
+        shifted(track.occluded),
+        {attribute: shifted(changes) for attribute, changes in track.attributes.items()},
+    )
+
+
+def editable(track: FileTrack, id: str, frames: range) -> TrackAndPath:
+    """The track as a job on these frames holds it. If it has no key frame, its first box becomes one."""
+    keys = track.keys if len(track.keys) else track.path[:1].as_keys()
+    numbers = track.path.frames - frames.start
+    path = empty_path(len(frames))
+    path[numbers] = track.path.rows
+    path[numbers, 4] = np.where(np.isin(track.path.frames, keys.frames), 1, path[numbers, 4].clip(max=SUREST))
+    first_key = int(keys.frames[0]) - frames.start
+    outside = [
+        Flip(frame=frame, value=bool(state))
+        for place, (frame, state) in enumerate(outside_of(numbers, keys.frames - frames.start))
+        if frame < len(frames) and (place, frame, state) != (0, first_key, False)
+    ]
+    edited = Track(
+        id=id,
+        label=track.label,
+        keys=keys.key_frames(frames.start),
+        outside=tuple(outside),
+        occluded=tuple(Flip(frame=c.frame, value=bool(c.value)) for c in _changes(track.occluded, frames)),
+        attributes={name: _changes(timeline, frames) for name, timeline in track.attributes.items()},
+    )
+    return TrackAndPath(edited, path)
+
+
+def _changes(timeline: Timeline, frames: range) -> tuple[Change, ...]:
+    return tuple(
+        Change(frame=f - frames.start, value=state) for f, state in within(timeline, frames) if f in frames
+    )
+
+
+def free_id(wanted: str, taken: Collection[str]) -> str:
+    """`wanted`, with a number after it if that is taken."""
+    numbered = (f"{wanted[:34]}-{number}" for number in count(2))
+    return wanted if wanted not in taken else next(id for id in numbered if id not in taken)

@@ -1,0 +1,96 @@
+"""What the user can ask of a conversion or an export, and what that does to the tracks."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from math import lcm
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from keytrack.domain.annotations import Header
+from keytrack.domain.boxes import Window
+from keytrack.domain.extreme_boxes import may_be_extreme, writable
+from keytrack.domain.scope import LARGEST_LEAST_BOX, Scope
+from keytrack.domain.tracks import Value
+from keytrack.errors import BadInput
+
+
+class ExportOptions(Value):
+    every: int = Field(
+        default=1, ge=1, le=10**6, description="Only frames 0, N, 2N, ... They keep their numbers."
+    )
+    labels: tuple[Annotated[str, Field(max_length=255)], ...] = Field(
+        default=(), max_length=1000, description="Only the labels with these names. By default, all."
+    )
+    scale: float = Field(default=1, ge=0.01, le=4, description="For boxes and pictures alike.")
+    pictures: bool = Field(default=False, description="Add a JPEG of each annotated frame.")
+    validation: float = Field(default=0.2, ge=0, lt=1, description="The share kept back, in yolo and voc.")
+
+    def check_labels(self, names: Iterable[str]) -> None:
+        known = list(names)
+        for name in self.labels:
+            if name not in known:
+                raise BadInput(f"There is no label {name!r}. Choose from {', '.join(known)}.")
+
+    def header(self, header: Header) -> Header:
+        if header.offset % self.every:
+            raise BadInput(
+                f"The file has only frames {header.offset}, {header.offset + header.every}, ..., "
+                "so it cannot be thinned further."
+            )
+        x, y = self._factors(header)
+        video, scope = header.video, header.scope
+        scaled = writable(np.reshape(scope.ignore_regions, (-1, 4)) * np.array([x, y, x, y], float))
+        regions, least_box = (
+            tuple(map(tuple, scaled.tolist())),
+            min(scope.least_box * self.scale, LARGEST_LEAST_BOX),
+        )
+        return replace(
+            header,
+            labels=tuple(label for label in header.labels if self._wants(label.name)),
+            video=video and replace(video, width=round(video.width * x), height=round(video.height * y)),
+            scope=Scope.model_construct(ignore_regions=regions, least_box=least_box),
+            every=lcm(header.every, self.every),
+        )
+
+    def windows(self, header: Header, windows: Iterable[Window]) -> Iterator[Window]:
+        """`header` is the one that the windows came with."""
+        factors, every = self._factors(header), self.every
+        for window in windows:
+            tracks = [track for track in window if self._wants(track.label)]
+            if every > 1:
+                tracks = [
+                    replace(
+                        t, path=t.path[t.path.frames % every == 0], keys=t.keys[t.keys.frames % every == 0]
+                    )
+                    for t in tracks
+                ]
+            yield _writable(
+                [track.scaled(*factors) for track in tracks if len(track.path) or len(track.keys)]
+            )
+
+    def _wants(self, label: str) -> bool:
+        return not self.labels or label in self.labels
+
+    def _factors(self, header: Header) -> tuple[float, float]:
+        """Pictures have whole pixels, and boxes must follow them exactly."""
+        width, height = (header.video.width, header.video.height) if header.video else (0, 0)
+        if not width:
+            return self.scale, self.scale
+        return max(round(width * self.scale), 1) / width, max(round(height * self.scale), 1) / height
+
+
+def _writable(window: Window) -> Window:
+    """Looks at the window as a whole first, since each call of NumPy's has its price."""
+    kinds = [track.path.rows for track in window], [track.keys.rows for track in window]
+    if not any(rows and may_be_extreme(np.concatenate(rows)) for rows in kinds):
+        return window
+    return [
+        replace(
+            t,
+            path=replace(t.path, rows=writable(t.path.rows)),
+            keys=replace(t.keys, rows=writable(t.keys.rows)),
+        )
+        for t in window
+    ]

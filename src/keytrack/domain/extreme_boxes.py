@@ -1,0 +1,33 @@
+"""Boxes that are too thin or too far away to survive being rounded, as float32 or as text."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.domain.tracks import FARTHEST_PIXEL
+
+SMALLEST_SIDE = 0.01  # Pixels: the last decimal that is written.
+TOO_THIN = SMALLEST_SIDE / 2  # A shorter side would be written as 0.
+_REACH = FARTHEST_PIXEL - 1  # Leaves room for a format to round outwards.
+_FLOAT_STEPS = 4  # Far from the origin, float32 is coarser than SMALLEST_SIDE.
+_SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_REACH)))
+
+
+def may_be_extreme(rows: NDArray[Any]) -> bool:
+    """Quick, and false for any ordinary boxes. Rows begin with left, top, right, bottom, or are NaN."""
+    return bool(
+        (rows[:, 2] - rows[:, 0] < _SAFE_SIDE).any()
+        or (rows[:, 3] - rows[:, 1] < _SAFE_SIDE).any()
+        or (abs(rows) > _REACH).any()
+    )
+
+
+def writable(rows: NDArray[Any]) -> NDArray[Any]:
+    """With sides that would vanish made just long enough, and edges within the limit on coordinates."""
+    if not may_be_extreme(rows):
+        return rows
+    near, far = rows[:, :2].clip(-_REACH, _REACH - _SAFE_SIDE), rows[:, 2:4].clip(max=_REACH)
+    least = np.maximum(_FLOAT_STEPS * np.spacing(abs(near).astype(np.float32)).astype(float), SMALLEST_SIDE)
+    far = np.where(far - near < least / 2, near + least, far)
+    return np.column_stack([near, far, rows[:, 4:]]).astype(rows.dtype)

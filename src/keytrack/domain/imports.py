@@ -1,0 +1,80 @@
+"""What is asked of an import, and what the tracker service hands the gateway once it has read the file."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from keytrack.domain.tracks import Frame, Track, Value
+
+DRAWN_ON = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
+TOLERANCE_SHARE, LEAST_TOLERANCE = 0.05, 1.0  # of a box's side; in pixels
+
+Use = Literal["gold", "finished", "start"]
+
+
+class ImportOptions(Value):
+    name: str = Field(default="the file", min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")
+    use: Use = Field(
+        description="`gold` is finished work that tests workers. `start` is for them to correct."
+    )
+    format: str | None = Field(
+        default=None, max_length=40, description="By default it is told from the file."
+    )
+    label: list[Annotated[str, Field(max_length=600, pattern="=")]] = Field(
+        default=[], max_length=1000, description="The file's label = the project's. `cow=` leaves cows out."
+    )
+    drawn_on: str | None = Field(
+        default=None,
+        pattern=DRAWN_ON,
+        description="The size of the pictures that the boxes were drawn on, such as `720x405`, or `vatic`.",
+    )
+    tolerance: float | None = Field(
+        default=None,
+        ge=0,
+        le=1000,
+        description="Pixels by which lines between key frames may miss a box. By default 5% of its side.",
+    )
+    fill: int = Field(default=0, ge=0, le=1000, description="Bridge up to so many missing frames by a line.")
+    first_frame: Frame | None = Field(default=None, description="The first that the file speaks for.")
+    last_frame: Frame | None = Field(default=None, description="Up to here, no box means no object.")
+    replace: bool = Field(
+        default=False, description="Also import into segments that hold work, which is kept."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.last_frame is not None and self.last_frame < (self.first_frame or 0):
+            raise ValueError("last_frame comes before first_frame")
+        return self
+
+    @property
+    def label_map(self) -> dict[str, str]:
+        return {old.strip(): new.strip() for old, _, new in (pair.rpartition("=") for pair in self.label)}
+
+
+class Piece(Value):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    track: Track
+    path: bytes
+    # The number of the last segment that had this track, if the two share no box for the stitcher to match.
+    follows: int | None
+
+
+class SegmentWork(Value):
+    segment_id: str
+    pieces: tuple[Piece, ...]
+    known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
+
+
+class Part(Value):
+    version: Literal[1] = 1
+    segments: tuple[SegmentWork, ...]
+
+
+class Summary(Value):
+    format: str | None = None
+    tracks: int = 0
+    boxes: int = 0
+    keys: int = 0
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,36 @@
+"""The kinds of object that a project asks for."""
+
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from keytrack.domain.tracks import Id, Track, Value
+
+
+class Attribute(Value):
+    id: Id
+    name: str
+    choices: tuple[str, ...] = Field(default=(), description="Empty for a flag.")
+
+    def allows(self, value: bool | str) -> bool:
+        return value in self.choices if self.choices else isinstance(value, bool)
+
+
+class Label(Value):
+    id: Id
+    name: str
+    attributes: tuple[Attribute, ...] = ()
+
+
+def misfit(track: Track, labels: Mapping[str, Label]) -> str | None:
+    """What the track says that these labels, by id, do not allow."""
+    if track.label not in labels:
+        return f"no label has the id {track.label!r}"
+    attributes = {attribute.id: attribute for attribute in labels[track.label].attributes}
+    for attribute_id, changes in track.attributes.items():
+        if attribute_id not in attributes:
+            return f"its label has no attribute with the id {attribute_id!r}"
+        for change in changes:
+            if change.value is not None and not attributes[attribute_id].allows(change.value):
+                return f"{change.value!r} is not a value of the attribute {attribute_id!r}"
+    return None

@@ -1,0 +1,117 @@
+"""What a job pays (section 4.4). Money is integer cents, always."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from keytrack.domain.tracks import Id, Value
+
+Cents = Annotated[int, Field(ge=0, le=100_000)]
+Donation = Literal["none", "half", "all"]
+# A market pays the reward by approving, and the rest as bonuses. A donation is owed to the charity.
+Share = Literal["reward", "bonus", "over_cap", "donation", "extra"]
+MarketName = Literal["mturk", "prolific"]
+
+
+def whole_units(cents: int) -> str:
+    return f"{cents // 100}.{cents % 100:02}"
+
+
+class Rates(Value):
+    currency: str = Field(default="USD", pattern="^[A-Z]{3}$")
+    base_cents: Cents = 0
+    completion_cents: Cents = Field(default=0, description="Paid with every submission, as in the paper.")
+    object_cents: Cents = 0
+    label_cents: dict[Id, Cents] = Field(default={}, description="Replaces `object_cents`, by label id.")
+    paid_objects: int = Field(default=25, ge=1, le=500, description="Pay for more is held for review.")
+
+    @property
+    def pays(self) -> bool:
+        return any((self.base_cents, self.completion_cents, self.object_cents, *self.label_cents.values()))
+
+    def prices(self, objects: Mapping[str, int]) -> list[int]:
+        """Of this many objects of each label id, the dearest first."""
+        labels = Counter(objects).elements()
+        return sorted((self.label_cents.get(label, self.object_cents) for label in labels), reverse=True)
+
+
+class Pay(Value):
+    cents: int = Field(description="Owed once the job is accepted.")
+    held_cents: int = Field(description="For objects over the cap. Held for review for at most seven days.")
+    donatable_cents: int = Field(description="What donating all of it gives.")
+    objects: int
+    paid_objects: int = Field(description="The cap.")
+    currency: str
+
+
+class Terms(Value):
+    """All that decides a job's pay. Fixed when it is leased, or when its slot goes on a market."""
+
+    rates: Rates = Rates()
+    market: MarketName | None = None
+    fee_permille: int = 0
+    charity: str | None = None
+    # Of work that was sent back to its worker: the objects that it had, by label. Only more are paid for.
+    paid_before: dict[str, int] | None = None
+
+    def for_redo(self, objects: Mapping[str, int]) -> "Terms":
+        """For the same worker to improve work that has these objects."""
+        rates = self.rates.model_copy(update={"base_cents": 0, "completion_cents": 0})
+        paid_before = dict(Counter(objects) | Counter(self.paid_before))
+        return Terms(rates=rates, charity=self.charity if rates.pays else None, paid_before=paid_before)
+
+    def pay_for(self, tracks: Iterable[tuple[str, bool]]) -> Pay:
+        """Each counted track's label, and whether its worker drew or changed it in this job."""
+        return self.pay(Counter(label for label, is_own in tracks if is_own or self.paid_before is not None))
+
+    def pay(self, objects: Mapping[str, int]) -> Pay:
+        """For this many counted objects of each label id. The dearest are the ones under the cap."""
+        rates = self.rates
+        prices, before = rates.prices(objects), rates.prices(self.paid_before or {})
+        added = max(sum(prices) - sum(before), 0)
+        under_cap = min(max(sum(prices[: rates.paid_objects]) - sum(before[: rates.paid_objects]), 0), added)
+        cents = rates.base_cents + rates.completion_cents + under_cap
+        undivertible = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
+        return Pay(
+            cents=cents,
+            held_cents=added - under_cap,
+            donatable_cents=cents - undivertible if self.charity else 0,
+            objects=len(prices),
+            paid_objects=rates.paid_objects,
+            currency=rates.currency,
+        )
+
+    def shares(self, pay: Pay, donation: Donation) -> dict[Share, int]:
+        """The payments that `pay` becomes. Of an odd amount, the worker keeps the extra cent."""
+        donated = {"none": 0, "half": pay.donatable_cents // 2, "all": pay.donatable_cents}[donation]
+        reward = min(self.rates.base_cents, pay.cents - donated)
+        shares: dict[Share, int] = {
+            "reward": reward,
+            "bonus": pay.cents - donated - reward,
+            "over_cap": pay.held_cents,
+            "donation": donated,
+        }
+        return {share: cents for share, cents in shares.items() if cents}
+
+    def fee(self, share: Share, cents: int) -> int:
+        """The market's cut of one payment: rounded half up, and at least a cent."""
+        if share == "donation" or not (cents and self.fee_permille):
+            return 0
+        return max((cents * self.fee_permille + 500) // 1000, 1)
+
+    @property
+    def least_cost(self) -> int:
+        """Of a job with no objects, fees included."""
+        return self._cost(self.rates.completion_cents)
+
+    @property
+    def reserve(self) -> int:
+        """The most that a job can cost without review, fees included."""
+        dearest = max([self.rates.object_cents, *self.rates.label_cents.values()])
+        return self._cost(self.rates.completion_cents + self.rates.paid_objects * dearest)
+
+    def _cost(self, bonus: int) -> int:
+        base = self.rates.base_cents
+        return base + self.fee("reward", base) + bonus + self.fee("bonus", bonus)

@@ -1,0 +1,36 @@
+"""Which boxes count. Pay, grading and export all ask here."""
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from keytrack.domain.tracks import Box, Geometry, Value
+
+IGNORED_SHARE = 0.5
+MOST_REGIONS = 100
+LARGEST_LEAST_BOX = 10_000
+
+
+class Scope(Value):
+    """A box does not count if it is too small, or if over half of it lies in one ignore region."""
+
+    ignore_regions: tuple[Box, ...] = Field(default=(), max_length=MOST_REGIONS)
+    least_box: float = Field(
+        default=0, ge=0, le=LARGEST_LEAST_BOX, description="Pixels, for the box's longer side."
+    )
+
+    def counts(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
+        """For rows that begin with left, top, right, bottom. A row of NaN does not count."""
+        near, far = boxes[:, 0:2], boxes[:, 2:4]
+        sizes = far - near
+        counted: NDArray[np.bool_] = sizes.max(axis=1) >= self.least_box
+        for region in self.ignore_regions:
+            inside = np.clip(np.minimum(far, region[2:]) - np.maximum(near, region[:2]), 0, None)
+            counted &= inside.prod(axis=1) <= IGNORED_SHARE * sizes.prod(axis=1)
+        return counted
+
+    def counts_track(self, geometry: Geometry, frames: int) -> bool:
+        """Whether any visible key frame counts. Pay rests on what the person drew, not on the tracker."""
+        visible = {frame for span in geometry.visible_spans(frames) for frame in span}
+        boxes = [key.box for key in geometry.keys if key.frame in visible]
+        return bool(self.counts(np.array(boxes, np.float32).reshape(-1, 4)).any())

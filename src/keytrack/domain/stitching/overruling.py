@@ -1,0 +1,145 @@
+"""Reviewers' links, which stand above the stitcher's own.
+
+Each end of a link takes hold of one track, and a track is held by at most one link on each side: the newest.
+The stitcher's own link there is void. A segment's ends depend on that segment alone, so segments can be
+stitched in any order.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from keytrack.domain.stitching.segments import FrozenTrack
+from keytrack.domain.stitching.sides import Piece, Side, by_place
+
+TIP_FRAMES = (1, 8, 60)  # tried in turn, since people differ on just when an object comes and goes
+
+
+class StoredLink(Protocol):
+    """A join or split between two submitted tracks. The table `review_links` explains the fields."""
+
+    id: str
+    joined: bool
+    earlier_segment: int
+    earlier_submission_id: str
+    earlier_track_id: str
+    earlier_video_track: int | None
+    later_segment: int
+    later_submission_id: str
+    later_track_id: str
+    later_video_track: int | None
+
+
+class LinkEnd(NamedTuple):
+    """The track that one end of a link holds now. The table `link_ends` explains the fields."""
+
+    link_id: str
+    outgoing: bool
+    joined: bool
+    earlier_segment: int
+    later_segment: int
+    segment_number: int
+    track_id: str
+    label: str
+    former_track: int | None
+
+
+def ends_in(
+    side: Side, links: Sequence[StoredLink], frozen: Mapping[str, Sequence[FrozenTrack]]
+) -> list[LinkEnd]:
+    """`links` are oldest first."""
+    number, held = side.segment.number, {}
+    for link in links:
+        if number == link.earlier_segment:
+            outgoing, submission, track_id = True, link.earlier_submission_id, link.earlier_track_id
+        elif number == link.later_segment:
+            outgoing, submission, track_id = False, link.later_submission_id, link.later_track_id
+        else:
+            continue
+        seen = (
+            side if submission == side.submission else Side.of(side.segment, submission, frozen[submission])
+        )
+        place = successor(seen, Piece(number, track_id), side, outgoing)
+        if place is not None:
+            held[outgoing, place] = LinkEnd(
+                joined=link.joined,
+                earlier_segment=link.earlier_segment,
+                later_segment=link.later_segment,
+                link_id=link.id,
+                outgoing=outgoing,
+                segment_number=number,
+                track_id=side.pieces[place].track_id,
+                label=side.tracks[place].label,
+                former_track=link.earlier_video_track if outgoing else link.later_video_track,
+            )
+    return list(held.values())
+
+
+def successor(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
+    """The place in `new` of the track that has this piece's last boxes, or its first if not `outgoing`.
+
+    It goes by the boxes, because a correction may have split the old track. Failing that, it is the track
+    with the same id, if a key frame in common shows that this is no coincidence.
+    """
+    place = old.pieces.index(piece)
+    if old is new:
+        return place
+    track = old.tracks[place]
+    frames = track.path.frames.tolist()
+    for length in TIP_FRAMES if frames else ():
+        tip = frames[-length:] if outgoing else frames[:length]
+        for pair in by_place(old.tracks, new.tracks, range(tip[0], tip[-1] + 1)):
+            if pair.earlier == place:
+                return pair.later
+    if piece not in new.pieces:
+        return None
+    namesake = new.pieces.index(piece)
+    were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[namesake]))
+    return namesake if were & are else None
+
+
+def successors(old: Side, new: Side, outgoing: bool) -> dict[str, str]:
+    """For a job's base and its submission, by track id. A track that kept its id stays itself, unless another
+    now has its last boxes, or its first if not `outgoing`.
+    """
+    now = {piece.track_id: track for piece, track in zip(new.pieces, new.tracks, strict=True)}
+    became = {}
+    for piece, track in zip(old.pieces, old.tracks, strict=True):
+        namesake, end = now.get(piece.track_id), -1 if outgoing else 0
+        has_end = namesake and (not len(track.path) or track.path.frames[end] in namesake.path.frames)
+        if not has_end and (place := successor(old, piece, new, outgoing)) is not None:
+            became[piece.track_id] = new.pieces[place].track_id
+        elif namesake:
+            became[piece.track_id] = piece.track_id
+    return became
+
+
+def piece_of(end: LinkEnd) -> Piece:
+    return Piece(end.segment_number, end.track_id)
+
+
+class Verdicts:
+    """What the ends around a run of segments come to."""
+
+    def __init__(self, ends: Iterable[LinkEnd]) -> None:
+        self.joins: dict[Piece, Piece] = {}  # from the later track to the earlier
+        self._held: set[tuple[Piece, bool]] = set()
+        self._decided: set[tuple[Piece, bool]] = set()
+        by_link = defaultdict(list)
+        for end in sorted(ends, key=lambda end: end.segment_number):
+            by_link[end.link_id].append(end)
+        for both in by_link.values():
+            first, tips = both[0], {(piece_of(end), end.outgoing) for end in both}
+            in_force = first.joined and len(both) == 2 and first.label == both[1].label
+            if in_force:
+                self.joins[piece_of(both[1])] = piece_of(first)
+            self._held |= tips
+            # A join across one border that has come apart is in doubt again.
+            if in_force or not first.joined or first.later_segment > first.earlier_segment + 1:
+                self._decided |= tips
+
+    def allow(self, earlier: Piece, later: Piece) -> bool:
+        return (earlier, True) not in self._held and (later, False) not in self._held
+
+    def decided(self, piece: Piece, outgoing: bool) -> bool:
+        return (piece, outgoing) in self._decided

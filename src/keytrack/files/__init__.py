@@ -1,0 +1,1 @@
+"""Helpers for files that formats, the media store and the client share."""

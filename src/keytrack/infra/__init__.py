@@ -1,0 +1,1 @@
+"""The database, events, media, backups, metrics and settings."""

@@ -1,0 +1,136 @@
+"""Connections and units of work, alike on SQLite and PostgreSQL."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlmodel import SQLModel
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.domain.events import Event
+from keytrack.errors import BadInput
+from keytrack.infra.db.columns import new_id, now
+from keytrack.infra.db.signals import Signals
+from keytrack.infra.db.tables.events import OutboxRow
+from keytrack.infra.settings import Settings
+
+DEADLOCK = "40P01"
+_OTHER_PROCESSES = text(
+    "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND application_name LIKE 'keytrack %' AND application_name <> current_setting('application_name')"
+)
+
+
+def error_code(error: BaseException) -> str | int | None:
+    """As the system, SQLite or PostgreSQL gives it."""
+    cause = getattr(error, "orig", error)
+    codes = (getattr(cause, name, None) for name in ("sqlstate", "sqlite_errorname", "errno"))
+    return next(filter(None, codes), None)
+
+
+def sqlite_file(settings: Settings) -> Path:
+    return settings.data / "keytrack.db"
+
+
+class Transaction(AsyncSession):
+    """A unit of work. Leaving its block rolls back whatever was not committed."""
+
+    def __init__(self, engine: AsyncEngine, signals: Signals) -> None:
+        super().__init__(engine, expire_on_commit=False)
+        self._dialect = engine.dialect.name
+        self._signals = signals
+        self._queues: set[str] = set()
+        self._hints: set[str] = set()
+
+    def emit(self, event: Event, after: timedelta = timedelta()) -> None:
+        """Have the event delivered if, and only if, this transaction commits."""
+        self.post(
+            OutboxRow(
+                queue=event.queue, subject=event.subject, body=event.model_dump_json(), due_at=now() + after
+            )
+        )
+
+    def post(self, row: OutboxRow) -> None:
+        self.add(row)
+        self._queues.add(row.queue)
+
+    def hint(self, subject: str) -> None:
+        """After the commit, wake the requests that wait on this job, video or export. May be lost."""
+        self._hints.add(subject)
+
+    def upsert(self, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return sqlite.insert(table) if self._dialect == "sqlite" else postgresql.insert(table)
+
+    async def commit(self) -> None:
+        await super().commit()
+        self._signals.committed(self._queues, self._hints)
+        self._queues, self._hints = set(), set()
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.signals = Signals()
+        if settings.database_url is None:
+            url = URL.create("sqlite+aiosqlite", database=str(sqlite_file(settings)))
+            # Writers queue for the one connection instead of spinning on SQLite's lock.
+            self.writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
+            self._reader = _sqlite_engine(url, "BEGIN", connections=8)
+            self._glancer = self._reader
+        elif settings.database_url.startswith(("postgresql://", "postgres://")):
+            url = make_url(settings.database_url).set(drivername="postgresql+asyncpg")
+            named = {"server_settings": {"application_name": f"keytrack {new_id()}"}}
+            self.writer = create_async_engine(
+                url, pool_size=10, max_overflow=0, hide_parameters=True, connect_args=named
+            )
+            self._reader = self.writer.execution_options(isolation_level="REPEATABLE READ")
+            self._glancer = self.writer.execution_options(isolation_level="AUTOCOMMIT")
+        else:
+            raise BadInput("KEYTRACK_DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
+
+    def read(self) -> AsyncSession:
+        """One consistent snapshot. Use as `async with`."""
+        return AsyncSession(self._reader, expire_on_commit=False)
+
+    def glance(self) -> AsyncSession:
+        """For a single query, which needs no transaction: one round trip in place of three."""
+        return AsyncSession(self._glancer, expire_on_commit=False)
+
+    def write(self) -> Transaction:
+        """Use as `async with`, briefly, and never one inside another: SQLite has a single writer."""
+        return Transaction(self.writer, self.signals)
+
+    async def is_used_by_another(self) -> bool:
+        """Whether another keytrack is connected to PostgreSQL. SQLite cannot tell."""
+        async with self.glance() as session:
+            return self.writer.dialect.name == "postgresql" and bool(await session.scalar(_OTHER_PROCESSES))
+
+    async def close(self) -> None:
+        await self._reader.dispose()
+        await self.writer.dispose()
+
+
+def _sqlite_engine(url: URL, begin: str, connections: int) -> AsyncEngine:
+    engine = create_async_engine(
+        url,
+        pool_size=connections,
+        max_overflow=0,
+        pool_use_lifo=True,  # Each connection has a cache of its own, so few should do the work.
+        hide_parameters=True,
+        connect_args={"timeout": 30},
+    )
+
+    @event.listens_for(engine.sync_engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        connection.isolation_level = None  # The driver's own BEGIN comes too late for a snapshot.
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine.sync_engine, "begin")
+    def start(connection: Connection) -> None:
+        connection.exec_driver_sql(begin)
+
+    return engine

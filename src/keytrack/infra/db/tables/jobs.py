@@ -1,0 +1,56 @@
+"""Jobs and their outcome. The gateway and the turk service change them through `keytrack.workflow`."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import BigInteger, Index, String
+from sqlmodel import Field, SQLModel
+
+from keytrack.domain.pay import Terms
+from keytrack.domain.scope import Scope
+from keytrack.infra.db.columns import id_column, json_column, now, part_of
+
+JobState = Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
+# pool: real work, offered to workers. own: an operator's. The rest never become a segment's result. On
+# gold, a test must be passed, a recheck is scored silently, and practice is unpaid. A lead-in is on the
+# finished segment before a recheck's, so that tracks carry over into that.
+JobKind = Literal["pool", "own", "test", "recheck", "lead_in", "practice"]
+
+
+class Job(SQLModel, table=True):
+    __tablename__ = "jobs"
+    __table_args__ = (Index(None, "project_id", "state"), Index(None, "holder_id", "state"))
+
+    id: str = id_column()
+    project_id: str = part_of("projects", index=False)
+    segment_id: str = part_of("segments")
+    kind: JobKind = Field(default="pool", sa_type=String)
+    state: JobState = Field(default="open", sa_type=String)
+    holder_id: str | None = Field(default=None, foreign_key="accounts.id")
+    opened_at: datetime = Field(default_factory=now)
+    leased_at: datetime | None = None
+    active_at: datetime = Field(default_factory=now)
+    seconds: float = 0  # Spent at work, pauses apart.
+
+    # Fixed by the lease.
+    terms: Terms = json_column(Terms, default=Terms())
+    scope: Scope = json_column(Scope, default=Scope())
+    entry_id: str | None = Field(default=None, foreign_key="entries.id", index=True)  # On a market.
+    reserved_cents: int = Field(default=0, sa_type=BigInteger)  # Until it is settled or given up.
+
+    revision: int = 0
+    last_save: str = ""  # Digest of the save that made this revision, to tell its retry from a rival.
+    based_on: str | None = None  # The submission that this job corrects.
+    submission_id: str | None = None
+    # Its pay is booked and its work counts: at once, or on a market when that vouches for the worker.
+    settled: bool = False
+    reason: str | None = None  # Why it was returned, discarded, or sent back by checking.
+
+
+class CurrentSubmission(SQLModel, table=True):
+    """The submission that stands for a segment in stitching and export. See `keytrack.workflow.current`."""
+
+    __tablename__ = "current_submissions"
+
+    segment_id: str = part_of("segments", primary_key=True)
+    submission_id: str = part_of("submissions")

@@ -1,0 +1,98 @@
+"""The one consumer loop: handle, then acknowledge; on failure retry with back-off, then give up visibly."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from keytrack.domain.events import Event
+from keytrack.errors import BadInput
+from keytrack.infra.context import Context
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.tables.events import Message, OutboxRow
+from keytrack.infra.events.transport import Delivery, Transport, bury, persist
+from keytrack.infra.metrics import HANDLED, WAITED
+from keytrack.infra.tracing import trace
+
+ATTEMPTS = 8  # With pauses of 1, 2, 4, ... seconds, about two minutes in all.
+
+log = logging.getLogger(__name__)
+_Event = TypeVar("_Event", bound=Event)
+
+
+@dataclass(frozen=True)
+class Consumer(Generic[_Event]):
+    """`handle` commits its own work. `prepare` runs once before it; until then the service is not ready."""
+
+    event: type[_Event]
+    handle: Callable[[_Event], Awaitable[None]]
+    at_once: int = 1
+    prepare: Callable[[], Awaitable[None]] | None = None
+    attempts: int | None = None  # In place of ATTEMPTS.
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Work that no event announces, such as asking an outside service. Every replica does it."""
+
+    name: str
+    work: Callable[[], Awaitable[None]]
+    pause: float  # Seconds.
+    close: Callable[[], Awaitable[None]] | None = None  # Called when the service stops.
+
+    async def repeat(self) -> None:
+        try:
+            while True:
+                await persist(self.name, self.work)
+                await asyncio.sleep(self.pause)
+        finally:
+            if self.close:
+                await self.close()
+
+
+async def consume(context: Context, transport: Transport, consumer: Consumer[Any]) -> None:
+    """Runs until cancelled. Work in hand is then dropped unacknowledged, and so is delivered again."""
+    queue = consumer.event.queue
+
+    async def settle(delivery: Delivery) -> None:
+        message, began, outcome = delivery.message, time.perf_counter(), "done"
+        trace.set(message.trace)
+        WAITED.labels(queue).observe((now() - message.due_at).total_seconds())
+        try:
+            await consumer.handle(consumer.event.model_validate_json(message.body))
+        except Exception as error:
+            outcome = "failed"
+            log.exception("Handling %s for %s failed", queue, message.subject)
+            note = partial(_note_failure, context, message, error, consumer.attempts or ATTEMPTS)
+            await persist("Noting a failure", note)
+        seconds = time.perf_counter() - began
+        HANDLED.labels(queue, outcome).observe(seconds)
+        log.info(outcome, extra={"queue": queue, "subject": message.subject, "seconds": round(seconds, 4)})
+        await delivery.acknowledge()
+
+    async def loop() -> None:
+        deliveries = transport.deliveries(queue, consumer.at_once)
+        async with aclosing(deliveries), asyncio.TaskGroup() as tasks:
+            async for delivery in deliveries:
+                tasks.create_task(settle(delivery))
+
+    await persist(f"Consuming {queue}", loop)
+
+
+async def _note_failure(context: Context, message: Message, error: Exception, attempts: int) -> None:
+    """A retry waits in the outbox, so it holds up no other message and survives a restart."""
+    failed = Message(
+        queue=message.queue, subject=message.subject, body=message.body, failures=message.failures + 1
+    )
+    if isinstance(error, BadInput) or failed.failures >= attempts:
+        await bury(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
+        return
+    pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
+    async with context.db.write() as transaction:
+        transaction.post(OutboxRow(**failed.model_dump(exclude={"due_at"}), due_at=now() + pause))
+        await transaction.commit()

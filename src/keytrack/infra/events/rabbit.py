@@ -1,0 +1,174 @@
+"""Delivery between processes: each relays the outbox to RabbitMQ and consumes its own queues."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+import aio_pika
+from aio_pika.abc import AbstractChannel, AbstractIncomingMessage, AbstractQueue
+from sqlmodel import col, delete, select
+
+from keytrack.domain.events import Event
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.database import Database
+from keytrack.infra.db.signals import ANY_QUEUE
+from keytrack.infra.db.tables.events import RELAYED, Message, OutboxRow
+from keytrack.infra.events.transport import (
+    BATCH,
+    CRASHED,
+    DELIVERY_LIMIT,
+    POLL_SECONDS,
+    Delivery,
+    bury,
+    persist,
+)
+
+TIMEOUT_SECONDS = 10
+GATHERING_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
+_KEPT = {event.queue for event in Event.__subclasses__() if event.kept_until_handled}
+
+
+class RabbitTransport:
+    """Each loop has a plain connection of its own and starts afresh when that breaks."""
+
+    def __init__(self, db: Database, url: str, prefix: str) -> None:
+        self._db = db
+        self._url = url
+        self._prefix = prefix
+        self._hints: asyncio.Queue[str] = asyncio.Queue(maxsize=1000)
+        self._relay_channel: AbstractChannel | None = None
+
+    @property
+    def connected(self) -> bool:
+        return self._relay_channel is not None and not self._relay_channel.is_closed
+
+    async def start(self) -> None:
+        self._db.signals.broadcast = self._broadcast
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            for loop in (self._relay, self._send_hints, self._receive_hints, self._collect_dead):
+                tasks.create_task(persist(loop.__name__, loop), name=loop.__name__)
+
+    async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
+        async with self._channel() as channel:
+            await channel.set_qos(prefetch_count=at_once)
+            async for incoming in _messages(await self._declare(channel, queue)):
+                message = Message.model_validate_json(incoming.body)
+                yield Delivery(message, partial(self._acknowledge, message, incoming))
+
+    async def _acknowledge(self, message: Message, incoming: AbstractIncomingMessage) -> None:
+        if message.queue in _KEPT:
+            await persist("Noting a handled event", partial(self._drop_kept_row, message))
+        await incoming.ack()
+
+    async def _drop_kept_row(self, message: Message) -> None:
+        """If the relay has yet to commit, this waits for it."""
+        alike = select(OutboxRow).filter_by(**message.model_dump(exclude={"due_at"}))
+        this = alike.where(col(OutboxRow.due_at).in_((message.due_at, RELAYED)))
+        async with self._db.write() as transaction:
+            for row in (await transaction.exec(this.limit(1).with_for_update())).all():
+                await transaction.delete(row)
+            await transaction.commit()
+
+    async def depths(self, queues: list[str]) -> dict[str, int]:
+        async with asyncio.timeout(TIMEOUT_SECONDS), self._channel() as channel:
+            return {
+                queue: (await self._declare(channel, queue)).declaration_result.message_count or 0
+                for queue in queues
+            }
+
+    @asynccontextmanager
+    async def _channel(self, confirms: bool = True) -> AsyncIterator[AbstractChannel]:
+        async with await aio_pika.connect(self._url, timeout=TIMEOUT_SECONDS) as connection:
+            yield await connection.channel(publisher_confirms=confirms, on_return_raises=confirms)
+
+    async def _declare_dead(self, channel: AbstractChannel) -> AbstractQueue:
+        """Not a quorum queue: all services declare it at once, and RabbitMQ 3.10 drops those who lose."""
+        return await channel.declare_queue(f"{self._prefix}.dead", durable=True)
+
+    async def _declare(self, channel: AbstractChannel, queue: str) -> AbstractQueue:
+        dead = await self._declare_dead(channel)
+        return await channel.declare_queue(
+            f"{self._prefix}.{queue}",
+            durable=True,
+            arguments={
+                "x-queue-type": "quorum",
+                "x-delivery-limit": DELIVERY_LIMIT,
+                "x-dead-letter-exchange": "",
+                "x-dead-letter-routing-key": dead.name,
+            },
+        )
+
+    async def _relay(self) -> None:
+        """Rows are claimed by lock, not by a cursor: transactions do not commit in the order they began."""
+        async with self._channel() as channel:
+            self._relay_channel = channel
+            declared: set[str] = set()
+            with self._db.signals.outbox.watch(ANY_QUEUE) as alarm:
+                while not channel.is_closed:
+                    if await self._relay_batch(channel, declared) < BATCH:
+                        await asyncio.sleep(GATHERING_SECONDS)
+                        await alarm.sleep(POLL_SECONDS)
+        raise ConnectionError("the broker closed the channel")
+
+    async def _relay_batch(self, channel: AbstractChannel, declared: set[str]) -> int:
+        due = select(OutboxRow).where(OutboxRow.due_at <= now()).order_by(col(OutboxRow.due_at))
+        async with self._db.write() as transaction:
+            rows = (await transaction.exec(due.limit(BATCH).with_for_update(skip_locked=True))).all()
+            if not rows:
+                return 0
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                for queue in {row.queue for row in rows} - declared:
+                    await self._declare(channel, queue)
+                    declared.add(queue)
+                await asyncio.gather(*(self._publish(channel, row) for row in rows))
+            for row in rows:
+                if row.queue in _KEPT:
+                    row.due_at = RELAYED
+            done = [row.id for row in rows if row.queue not in _KEPT]
+            await transaction.exec(delete(OutboxRow).where(col(OutboxRow.id).in_(done)))
+            await transaction.commit()
+        return len(rows)
+
+    async def _publish(self, channel: AbstractChannel, row: OutboxRow) -> None:
+        body = row.model_dump_json(include=set(Message.model_fields)).encode()
+        message = aio_pika.Message(body, delivery_mode=aio_pika.DeliveryMode.PERSISTENT)
+        await channel.default_exchange.publish(message, f"{self._prefix}.{row.queue}")
+
+    async def _collect_dead(self) -> None:
+        async with self._channel() as channel:
+            await channel.set_qos(prefetch_count=1)
+            async for incoming in _messages(await self._declare_dead(channel)):
+                message = Message.model_validate_json(incoming.body)
+                await bury(self._db, message, CRASHED)
+                await self._acknowledge(message, incoming)
+
+    def _broadcast(self, subject: str) -> None:
+        with suppress(asyncio.QueueFull):
+            self._hints.put_nowait(subject)
+
+    async def _send_hints(self) -> None:
+        async with self._channel(confirms=False) as channel:
+            exchange = await channel.get_exchange("amq.direct")
+            while True:
+                hint = aio_pika.Message((await self._hints.get()).encode())
+                await exchange.publish(hint, f"{self._prefix}.hints", mandatory=False)
+
+    async def _receive_hints(self) -> None:
+        async with self._channel() as channel:
+            queue = await channel.declare_queue(exclusive=True, arguments={"x-max-length": 1000})
+            await queue.bind("amq.direct", f"{self._prefix}.hints")
+            async for incoming in _messages(queue, no_ack=True):
+                self._db.signals.hints.ring(incoming.body.decode())
+
+
+async def _messages(queue: AbstractQueue, no_ack: bool = False) -> AsyncIterator[AbstractIncomingMessage]:
+    """Raises once the channel has closed, where aio-pika's own iterator would end as if all were done."""
+    arrived: asyncio.Queue[AbstractIncomingMessage | None] = asyncio.Queue()
+    queue.channel.close_callbacks.add(lambda *_: arrived.put_nowait(None))
+    await queue.consume(arrived.put, no_ack=no_ack)
+    while (incoming := await arrived.get()) is not None:
+        yield incoming
+    raise ConnectionError("the broker closed the channel")

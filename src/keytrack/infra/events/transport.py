@@ -1,0 +1,72 @@
+"""How messages get from the outbox to a consumer."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from keytrack.domain.events import VideoSubmitted
+from keytrack.infra.db.database import Database, Transaction
+from keytrack.infra.db.tables.events import DeadLetter, Message
+from keytrack.infra.db.webhooks import note_change
+
+# A message is given up on once this many processes have stopped while holding it.
+DELIVERY_LIMIT = 30
+CRASHED = f"The service stopped {DELIVERY_LIMIT} times before it had finished this."
+POLL_SECONDS = 1.0
+BATCH = 100
+
+log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    message: Message
+    acknowledge: Callable[[], Awaitable[None]]
+
+
+class Transport(Protocol):
+    """Delivers every committed message at least once, in no promised order."""
+
+    async def start(self) -> None:
+        """Called once, before anything else."""
+
+    async def run(self) -> None:
+        """The transport's background work, until cancelled."""
+
+    def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
+        """Never more than `at_once` unacknowledged. Those left so when it closes are delivered again."""
+
+    async def depths(self, queues: list[str]) -> dict[str, int]:
+        """How many messages have left the outbox and wait in each."""
+
+    @property
+    def connected(self) -> bool: ...
+
+
+async def add_dead_letter(transaction: Transaction, message: Message, error: str) -> None:
+    transaction.add(DeadLetter(**message.model_dump(include=set(Message.model_fields)), error=error))
+    if message.queue == VideoSubmitted.queue:
+        await note_change(transaction, message.subject)
+
+
+async def bury(db: Database, message: Message, error: str) -> None:
+    """Set a message aside where the operator can see why, and can retry it."""
+    async with db.write() as transaction:
+        await add_dead_letter(transaction, message, error)
+        transaction.hint(message.subject)
+        await transaction.commit()
+
+
+async def persist(name: str, work: Callable[[], Awaitable[_Result]]) -> _Result:
+    """Run `work` again until it returns, to outlast a database or broker that is away."""
+    pause = 0.1
+    while True:
+        try:
+            return await work()
+        except Exception as error:
+            log.warning("%s failed and will be tried again: %r", name, error)
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, 5)

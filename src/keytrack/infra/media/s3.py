@@ -1,0 +1,161 @@
+"""Media in an S3 bucket. Credentials and region come from wherever boto3 looks for them."""
+
+from asyncio import to_thread
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import boto3
+from boto3.exceptions import Boto3Error
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from keytrack.errors import Unavailable
+from keytrack.files.remote import RemoteFile
+from keytrack.infra.media.store import CHUNK, MediaStore, gathered
+
+_DELETED_AT_ONCE = 1000  # S3's limit.
+_COPIED_AT_ONCE = 256 * CHUNK
+_FIRST_PART, _GROWTH = 8 * CHUNK, CHUNK // 64  # An object has at most 10,000 parts, which so hold 900 GB.
+
+
+class S3Store(MediaStore):
+    def __init__(self, bucket: str, endpoint: str | None, scratch: Path) -> None:
+        super().__init__(scratch)
+        self._bucket, self._endpoint = bucket, endpoint
+        # Few retries: a failed event is tried again anyway, and a request should hear soon.
+        # A checksum on parts would have to be declared and listed too. TLS or the signature covers the bytes.
+        config = Config(
+            connect_timeout=5,
+            retries={"mode": "standard", "max_attempts": 2},
+            max_pool_connections=50,
+            request_checksum_calculation="when_required",
+        )
+        self._s3 = boto3.Session().client("s3", endpoint_url=endpoint, config=config)
+
+    def __str__(self) -> str:
+        return f"the bucket {self._bucket}"
+
+    def __reduce__(self) -> tuple[type["S3Store"], tuple[str, str | None, Path]]:
+        """A child process makes a client of its own."""
+        return S3Store, (self._bucket, self._endpoint, self._scratch)
+
+    async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
+        pieces = gathered(chunks, count(_FIRST_PART, _GROWTH))
+        piece = await anext(pieces)
+        if len(piece) < _FIRST_PART:
+            await _call(self._s3.put_object, Bucket=self._bucket, Key=key, Body=piece)
+            return
+        async with self._in_parts(key) as add:
+            while piece:
+                await add(self._s3.upload_part, Body=piece)
+                piece = await anext(pieces, bytearray())
+
+    async def put_file(self, key: str, file: Path) -> None:
+        await _call(self._s3.upload_file, str(file), self._bucket, key)
+        file.unlink()
+
+    async def copy(self, key: str, to: str) -> None:
+        """Not boto3's own, which checks an ETag that SeaweedFS gets wrong for parts of most sizes."""
+        size, source = await self.size(key), {"Bucket": self._bucket, "Key": key}
+        if size <= _COPIED_AT_ONCE:
+            await _call(self._s3.copy_object, Bucket=self._bucket, Key=to, CopySource=source)
+            return
+        async with self._in_parts(to) as add:
+            for start in range(0, size, _COPIED_AT_ONCE):
+                span = _span(start, min(start + _COPIED_AT_ONCE, size))
+                await add(self._s3.upload_part_copy, CopySource=source, CopySourceRange=span)
+
+    @asynccontextmanager
+    async def _in_parts(self, key: str) -> AsyncIterator[Callable[..., Awaitable[None]]]:
+        """Gives a function that adds a part by the call that it is given."""
+        where, parts = {"Bucket": self._bucket, "Key": key}, list[dict[str, object]]()
+        where["UploadId"] = (await _call(self._s3.create_multipart_upload, **where))["UploadId"]
+
+        async def add(send: Callable[..., Any], **content: object) -> None:
+            reply = await _call(send, PartNumber=len(parts) + 1, **where, **content)
+            parts.append({"PartNumber": len(parts) + 1, "ETag": reply.get("CopyPartResult", reply)["ETag"]})
+
+        try:
+            yield add
+            await _call(self._s3.complete_multipart_upload, MultipartUpload={"Parts": parts}, **where)
+        except BaseException:
+            with suppress(OSError):  # `delete` will see to it.
+                await _call(self._s3.abort_multipart_upload, **where)
+            raise
+
+    @asynccontextmanager
+    async def local(self, key: str) -> AsyncIterator[Path]:
+        with self.scratch() as folder:
+            await _call(self._s3.download_file, self._bucket, key, str(folder / "object"))
+            yield folder / "object"
+
+    @asynccontextmanager
+    async def in_place(self, key: str) -> AsyncIterator[RemoteFile]:
+        yield RemoteFile(partial(self._fetch, key), await self.size(key))
+
+    def _fetch(self, key: str, start: int, stop: int) -> bytes:
+        """No OSError, which readers take for a damaged file."""
+        try:
+            reply = self._s3.get_object(Bucket=self._bucket, Key=key, Range=_span(start, stop))
+            return bytes(reply["Body"].read())
+        except Exception as error:  # A broken connection raises urllib3's own.
+            raise Unavailable(f"S3: {error}") from error
+
+    async def size(self, key: str) -> int:
+        return int((await _call(self._s3.head_object, Bucket=self._bucket, Key=key))["ContentLength"])
+
+    async def stream(self, key: str) -> AsyncIterator[bytes]:
+        with closing((await _call(self._s3.get_object, Bucket=self._bucket, Key=key))["Body"]) as body:
+            while chunk := await _call(body.read, CHUNK):
+                yield chunk
+
+    async def keys(self, prefix: str = "") -> list[str]:
+        pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
+        names = (entry["Key"] for page in pages for entry in page.get("Contents", ()))
+        return [name for name in await _call(sorted, names) if not name.endswith("/")]
+
+    async def delete(self, prefix: str) -> None:
+        begun = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=prefix)
+        for upload in begun.get("Uploads", ()):  # What a killed process left.
+            names = {name: upload[name] for name in ("Key", "UploadId")}
+            with suppress(FileNotFoundError):
+                await _call(self._s3.abort_multipart_upload, Bucket=self._bucket, **names)
+        objects = [{"Key": key} for key in await self.keys(prefix)]
+        for first in range(0, len(objects), _DELETED_AT_ONCE):
+            batch = {"Objects": objects[first : first + _DELETED_AT_ONCE]}
+            if errors := (await _call(self._s3.delete_objects, Bucket=self._bucket, Delete=batch)).get(
+                "Errors"
+            ):
+                raise OSError(f"S3: {errors[0]['Message']}")
+
+    async def prepare(self) -> None:
+        with suppress(FileNotFoundError):
+            await _call(self._s3.head_bucket, Bucket=self._bucket)
+            return
+        region = self._s3.meta.region_name
+        where = {} if region == "us-east-1" else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+        try:
+            await _call(self._s3.create_bucket, Bucket=self._bucket, **where)
+        except OSError:
+            with suppress(OSError):  # A process that started beside this one may have made it.
+                await _call(self._s3.head_bucket, Bucket=self._bucket)
+                return
+            raise
+
+
+def _span(start: int, stop: int) -> str:
+    return f"bytes={start}-{stop - 1}"
+
+
+async def _call(function: Callable[..., Any], *arguments: object, **options: object) -> Any:
+    try:
+        return await to_thread(function, *arguments, **options)
+    except (Boto3Error, BotoCoreError, ClientError) as error:
+        missing = (
+            isinstance(error, ClientError) and error.response["ResponseMetadata"]["HTTPStatusCode"] == 404
+        )
+        raise (FileNotFoundError if missing else OSError)(f"S3: {error}") from error

@@ -1,5 +1,0 @@
-"""Where videos, proxies and exports are kept, under keys that keytrack makes and users never choose."""
-
-from keytrack.media.store import MediaStore, file_chunks, video_key
-
-__all__ = ["MediaStore", "file_chunks", "video_key"]

@@ -1,0 +1,1 @@
+"""The life of a job: transitions, leasing, gold, budget, and which submission is current."""

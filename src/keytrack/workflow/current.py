@@ -1,0 +1,50 @@
+"""Which accepted work stands for a segment. Callers hold the project's lock."""
+
+from sqlmodel import col, select
+
+from keytrack.domain.events import JobAccepted
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
+from keytrack.workflow.import_links import update_import_links
+from keytrack.workflow.transitions import move_job, reopen
+
+
+async def discard(transaction: Transaction, job: Job, reason: str) -> None:
+    """The tracks are kept but leave the result, and the segment is done again. Booked pay stays owed."""
+    discarded = await move_job(transaction, job.id, "accepted", "discarded", reason=reason, reserved_cents=0)
+    if discarded and job.kind in ("pool", "own"):
+        await choose_current(transaction, job)
+        await reopen(transaction, job)
+
+
+async def choose_current(transaction: Transaction, job: Job) -> None:
+    """Whole work stands above a partial import, an operator's above a worker's, later above earlier."""
+    segment = await transaction.get_one(Segment, job.segment_id, with_for_update={"key_share": True})
+    ranked = (
+        select(Submission.id)
+        .join(Job, col(Job.submission_id) == Submission.id)
+        .where(
+            Job.segment_id == segment.id,
+            Job.state == "accepted",
+            col(Job.settled),
+            col(Job.kind).in_(("pool", "own")),
+        )
+        .order_by(IS_PARTIAL, col(Job.kind) == "pool", col(Submission.created_at).desc())
+    )
+    await update_import_links(transaction, segment)
+    best = (await transaction.exec(ranked.limit(1))).first()
+    current = await transaction.get(CurrentSubmission, segment.id)
+    if best == (current.submission_id if current else None):
+        return
+    if best is None:
+        await transaction.delete(current)
+    else:
+        await transaction.merge(CurrentSubmission(segment_id=segment.id, submission_id=best))
+        unclaimed = select(Job.id).where(Job.segment_id == segment.id, Job.state == "open")
+        for job_id in (await transaction.exec(unclaimed)).all():
+            await move_job(transaction, job_id, "open", "withdrawn")
+    transaction.emit(
+        JobAccepted(video_id=segment.video_id, segment_id=segment.id, submission_id=str(job.submission_id))
+    )

@@ -1,0 +1,57 @@
+"""Which jobs are on offer to workers."""
+
+from sqlalchemy import ColumnElement, and_, exists, func
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
+
+from keytrack.infra.db.tables.crowd import PilotSegment
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.projects import SegmentMark, Video
+from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
+
+# For a query that has Segment and Video.
+EXCLUDED = exists().where(col(SegmentMark.segment_id) == Segment.id, col(SegmentMark.excluded))
+PUBLISHED = col(Video.published) | exists().where(col(PilotSegment.segment_id) == Segment.id)
+ON_SHOW = and_(
+    PUBLISHED,
+    ~EXCLUDED,
+    ~col(Video.paused),
+    ~exists().where(col(Ingest.video_id) == Video.id, col(Ingest.state) == "failed"),
+)
+
+
+def offered(project_id: str) -> ColumnElement[bool]:
+    """Joins a query on Job to its Segment and Video, and keeps the pool's jobs that are on offer."""
+    return and_(
+        col(Job.project_id) == project_id,
+        col(Job.kind) == "pool",
+        col(Segment.id) == Job.segment_id,
+        col(Video.id) == Segment.video_id,
+        ON_SHOW,
+    )
+
+
+async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
+    """From the videos down, so that each is looked at once and no segment's row is read."""
+    query = select(func.count()).select_from(Video).join(Segment).join(Job)
+    query = query.where(Video.project_id == project_id, Job.kind == "pool", Job.state == "open", ON_SHOW)
+    return (await session.exec(query)).one()
+
+
+def segment_counts() -> Select[str, int, int, int]:
+    """By video: all its segments, the wholly finished ones that are not excluded, and the excluded."""
+    finished = col(CurrentSubmission.segment_id).is_not(None)
+    return (
+        select(
+            Segment.video_id,
+            func.count(),
+            func.count().filter(finished, ~IS_PARTIAL, ~EXCLUDED),
+            func.count().filter(EXCLUDED),
+        )
+        .join(Video)
+        .outerjoin(CurrentSubmission)
+        .outerjoin(Submission)
+        .group_by(Segment.video_id)
+    )

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from keytrack.domain.events import JobAccepted
-from keytrack.domain.stitching import sides
+from keytrack.domain.stitching import borders
 from keytrack.infra.db.tables.stitcher import Border
 from keytrack_stitcher import planning, storing
 from keytrack_stitcher.service import stitch
@@ -63,8 +63,10 @@ async def test_only_the_borders_of_a_redone_segment_are_matched_again(sqlite_con
     scene = await Scene.of(sqlite_context, 6)
     for number in range(6):
         await scene.finish(number, still("a", 0))
-    matched, link = [], sides.link
-    monkeypatch.setattr(sides, "link", lambda *arguments: matched.append(arguments[2]) or link(*arguments))
+    matched, link = [], borders.match_tracks
+    monkeypatch.setattr(
+        borders, "match_tracks", lambda *arguments: matched.append(arguments[2]) or link(*arguments)
+    )
     await scene.finish(2, still("b", 0))
     assert matched == [range(60, 70), range(90, 100), range(60, 100)]  # The last finds its earlier ids.
 

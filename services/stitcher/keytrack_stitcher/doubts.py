@@ -8,9 +8,9 @@ import numpy as np
 
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.scope import Scope
-from keytrack.domain.stitching.links import LEAST_AGREEMENT, Link
-from keytrack.domain.stitching.overruling import Verdicts
-from keytrack.domain.stitching.sides import Piece, Seam, Side, by_place
+from keytrack.domain.stitching.borders import Piece, SegmentBorder, SubmittedSegment, match_ignoring_labels
+from keytrack.domain.stitching.matches import LEAST_AGREEMENT, TrackMatch
+from keytrack.domain.stitching.review_links import ReviewDecisions
 from keytrack.domain.timelines import state_at
 from keytrack.infra.db.tables.stitcher import Cause
 
@@ -22,7 +22,7 @@ LEAST_FRAMES = 5  # a shorter lapse is not worth a reviewer's time
 LONG_LAPSE = 30  # frames
 
 
-class Found(NamedTuple):
+class Finding(NamedTuple):
     cause: Cause
     weight: float
     frame: int
@@ -33,7 +33,7 @@ class Found(NamedTuple):
     attribute: str | None = None
 
 
-def inside(side: Side, scope: Scope) -> Iterator[Found]:
+def inside(side: SubmittedSegment, scope: Scope) -> Iterator[Finding]:
     """For each track, the longest stretch on which the tracker rather doubted its box.
 
     Straight lines and imported boxes have a confidence of exactly 0, which says that nobody measured it.
@@ -47,28 +47,36 @@ def inside(side: Side, scope: Scope) -> Iterator[Found]:
         lapse = max(low.runs(), key=len, default=low)
         if len(lapse) >= LEAST_FRAMES:
             weight = 0.75 * (1 - float(lapse.rows[:, 4].mean())) * min(len(lapse) / LONG_LAPSE, 1)
-            yield Found("unsure", weight, int(lapse.frames[len(lapse) // 2]), piece, track, amount=len(lapse))
+            yield Finding(
+                "unsure", weight, int(lapse.frames[len(lapse) // 2]), piece, track, amount=len(lapse)
+            )
 
 
 def at_border(
-    seam: Seam, kept: Sequence[Link], continued: Mapping[Piece, Piece], verdicts: Verdicts, scope: Scope
-) -> Iterator[Found]:
+    border: SegmentBorder,
+    kept: Sequence[TrackMatch],
+    continued: Mapping[Piece, Piece],
+    decisions: ReviewDecisions,
+    scope: Scope,
+) -> Iterator[Finding]:
     """`kept` are the stitcher's own links that stand, and `continued` has the reviewers' too."""
     for pair in kept:
-        piece, other = seam.earlier.pieces[pair.earlier], seam.later.pieces[pair.later]
-        track, later = seam.earlier.tracks[pair.earlier], seam.later.tracks[pair.later]
-        if (finding := _of_join(pair, track, later, seam.frames)) and _counted(track, seam.frames, scope):
+        piece, other = border.earlier.pieces[pair.earlier], border.later.pieces[pair.later]
+        track, later = border.earlier.tracks[pair.earlier], border.later.tracks[pair.later]
+        if (finding := _of_join(pair, track, later, border.frames)) and _counted(track, border.frames, scope):
             cause, weight, attribute = finding
-            yield Found(cause, weight, _middle(track, seam), piece, track, other, pair.agreement, attribute)
+            yield Finding(
+                cause, weight, _middle(track, border), piece, track, other, pair.agreement, attribute
+            )
 
-    going_on = {continued[piece] for piece in seam.later.pieces if piece in continued}
-    ours = _unjoined(seam.earlier, going_on, seam.frames, scope)
-    theirs = _unjoined(seam.later, continued.keys(), seam.frames, scope)
-    yield from _of_unjoined(seam, ours, theirs, verdicts)
+    going_on = {continued[piece] for piece in border.later.pieces if piece in continued}
+    ours = _unjoined(border.earlier, going_on, border.frames, scope)
+    theirs = _unjoined(border.later, continued.keys(), border.frames, scope)
+    yield from _of_unjoined(border, ours, theirs, decisions)
 
 
 def _of_join(
-    pair: Link, earlier: FileTrack, later: FileTrack, frames: range
+    pair: TrackMatch, earlier: FileTrack, later: FileTrack, frames: range
 ) -> tuple[Cause, float, str | None] | None:
     if pair.rival > max(LEAST_AGREEMENT, CLOSE_RIVAL * pair.agreement):
         return "rival", 0.9 * min(pair.rival / pair.agreement, 1), None
@@ -84,31 +92,35 @@ def _of_join(
     return None
 
 
-def _of_unjoined(seam: Seam, ours: Side, theirs: Side, verdicts: Verdicts) -> Iterator[Found]:
+def _of_unjoined(
+    border: SegmentBorder, ours: SubmittedSegment, theirs: SubmittedSegment, decisions: ReviewDecisions
+) -> Iterator[Finding]:
     paired = set()
-    for pair in by_place(ours.tracks, theirs.tracks, seam.frames, FAINT_AGREEMENT):
+    for pair in match_ignoring_labels(ours.tracks, theirs.tracks, border.frames, FAINT_AGREEMENT):
         piece, other, track = ours.pieces[pair.earlier], theirs.pieces[pair.later], ours.tracks[pair.earlier]
         alike = track.label == theirs.tracks[pair.later].label
         if alike or pair.agreement > LEAST_AGREEMENT:
             paired |= {piece, other}
-            if not (verdicts.decided(piece, True) and verdicts.decided(other, False)):
+            if not (decisions.decided(piece, True) and decisions.decided(other, False)):
                 cause: Cause = "unjoined" if alike else "labels"
-                yield Found(cause, 0.95, _middle(track, seam), piece, track, other, pair.agreement)
+                yield Finding(cause, 0.95, _middle(track, border), piece, track, other, pair.agreement)
 
     for side, outgoing in ((ours, True), (theirs, False)):
         for piece, track in zip(side.pieces, side.tracks, strict=True):
-            if piece in paired or verdicts.decided(piece, outgoing):
+            if piece in paired or decisions.decided(piece, outgoing):
                 continue
-            shown = track.path.within(seam.frames).frames
-            if outgoing and shown[-1] == seam.frames[-1]:
-                yield Found("ends", 0.85, side.segment.frames[-1], piece, track)
-            elif not outgoing and shown[0] == seam.frames[0]:
-                yield Found("begins", 0.85, side.segment.frames[0], piece, track)
+            shown = track.path.within(border.frames).frames
+            if outgoing and shown[-1] == border.frames[-1]:
+                yield Finding("ends", 0.85, side.segment.frames[-1], piece, track)
+            elif not outgoing and shown[0] == border.frames[0]:
+                yield Finding("begins", 0.85, side.segment.frames[0], piece, track)
             elif len(shown) >= LEAST_FRAMES:
-                yield Found("one_sided", 0.2, _middle(track, seam), piece, track, amount=len(shown))
+                yield Finding("one_sided", 0.2, _middle(track, border), piece, track, amount=len(shown))
 
 
-def _unjoined(side: Side, joined: Container[Piece], frames: range, scope: Scope) -> Side:
+def _unjoined(
+    side: SubmittedSegment, joined: Container[Piece], frames: range, scope: Scope
+) -> SubmittedSegment:
     places = [
         place
         for place, piece in enumerate(side.pieces)
@@ -122,6 +134,6 @@ def _counted(track: FileTrack, frames: range, scope: Scope) -> bool:
     return bool(len(rows) and scope.counts(rows).any())
 
 
-def _middle(track: FileTrack, seam: Seam) -> int:
-    shown = track.path.within(seam.frames).frames
-    return min(int(shown[len(shown) // 2]), seam.earlier.segment.frames[-1])
+def _middle(track: FileTrack, border: SegmentBorder) -> int:
+    shown = track.path.within(border.frames).frames
+    return min(int(shown[len(shown) // 2]), border.earlier.segment.frames[-1])

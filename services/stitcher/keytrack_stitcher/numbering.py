@@ -3,7 +3,7 @@
 from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass
 
-from keytrack.domain.stitching.sides import Piece
+from keytrack.domain.stitching.borders import Piece
 
 
 @dataclass(frozen=True)

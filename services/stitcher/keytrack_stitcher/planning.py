@@ -1,4 +1,4 @@
-"""What stitching a run of changed segments comes to. Pure: it is given all that it needs."""
+"""Working out the matches, ids and doubts for a run of changed segments, with no I/O."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -8,10 +8,10 @@ from typing import Any
 
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Authorship
-from keytrack.domain.stitching.links import Link
-from keytrack.domain.stitching.overruling import LinkEnd, StoredLink, Verdicts, ends_in, piece_of
+from keytrack.domain.stitching.borders import Piece, SegmentBorder, SubmittedSegment, match_ignoring_labels
+from keytrack.domain.stitching.matches import TrackMatch
+from keytrack.domain.stitching.review_links import LinkEnd, ReviewDecisions, StoredLink, ends_in, piece_of
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
-from keytrack.domain.stitching.sides import Piece, Seam, Side, by_place
 from keytrack_stitcher import doubts
 from keytrack_stitcher.numbering import Numbering, number
 
@@ -48,27 +48,27 @@ def plan(snapshot: Snapshot) -> Plan:
     before, after = (s and _side(snapshot, s, s.stitched) for s in (snapshot.before, snapshot.after))
     inside, sides = [side for side in run if side], [before, *run, after]
     ends = [end for side in inside for end in ends_in(side, snapshot.links, snapshot.tracks)]
-    verdicts = Verdicts([*ends, *(end for end, _ in snapshot.far_ends)])
+    decisions = ReviewDecisions([*ends, *(end for end, _ in snapshot.far_ends)])
 
-    continued, borders = dict(verdicts.joins), []
+    continued, borders = dict(decisions.joins), []
     found = [_doubt(each, side, 0) for side in inside for each in doubts.inside(side, snapshot.scope)]
     for earlier, later in pairwise(sides):
         if not earlier or not later:
             continue
-        seam = Seam.between(earlier, later)
-        if seam is None:
+        border = SegmentBorder.between(earlier, later)
+        if border is None:
             borders.append(_border(earlier, later, []))
             continue
-        own = seam.match(snapshot.authorships[earlier.submission], snapshot.authorships[later.submission])
+        own = border.match(snapshot.authorships[earlier.submission], snapshot.authorships[later.submission])
         kept = [
             pair
             for pair in own
-            if seam.same_label(pair)
-            and verdicts.allow(earlier.pieces[pair.earlier], later.pieces[pair.later])
+            if border.same_label(pair)
+            and decisions.allow(earlier.pieces[pair.earlier], later.pieces[pair.later])
         ]
         continued |= {later.pieces[pair.later]: earlier.pieces[pair.earlier] for pair in kept}
         borders.append(_border(earlier, later, own))
-        at_border = doubts.at_border(seam, kept, continued, verdicts, snapshot.scope)
+        at_border = doubts.at_border(border, kept, continued, decisions, snapshot.scope)
         found += [_doubt(each, earlier, 0.5) for each in at_border]
 
     former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}
@@ -83,29 +83,29 @@ def plan(snapshot: Snapshot) -> Plan:
     return Plan(borders, ends, found, numbering)
 
 
-def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> Side | None:
-    return Side.of(segment, submission, snapshot.tracks[submission]) if submission else None
+def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> SubmittedSegment | None:
+    return SubmittedSegment.of(segment, submission, snapshot.tracks[submission]) if submission else None
 
 
-def _former_ids(snapshot: Snapshot, side: Side) -> dict[Piece, int]:
+def _former_ids(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, int]:
     numbers, stitched = snapshot.numbers[side.segment.number], side.segment.stitched
     if side.submission == stitched:
         return {piece: numbers[piece.track_id] for piece in side.pieces}
     ids = dict.fromkeys(side.pieces, 0)
     if old := _side(snapshot, side.segment, stitched):
-        ids |= {heir: numbers[former.track_id] for heir, former in _heirs(old, side).items()}
+        ids |= {successor: numbers[former.track_id] for successor, former in _predecessors(old, side).items()}
     return ids
 
 
-def _heirs(old: Side, new: Side) -> dict[Piece, Piece]:
-    """In redone work a track follows the one that was in its place, whatever its label; else its namesake."""
-    pairs = by_place(old.tracks, new.tracks, new.segment.frames)
-    heirs = {new.pieces[pair.later]: old.pieces[pair.earlier] for pair in pairs}
-    unclaimed = set(old.pieces) - set(heirs.values())
-    return {piece: piece for piece in new.pieces if piece in unclaimed} | heirs
+def _predecessors(old: SubmittedSegment, new: SubmittedSegment) -> dict[Piece, Piece]:
+    """From each new track to the old one with its boxes, whatever the label, or else with its id."""
+    pairs = match_ignoring_labels(old.tracks, new.tracks, new.segment.frames)
+    matched = {new.pieces[pair.later]: old.pieces[pair.earlier] for pair in pairs}
+    unclaimed = set(old.pieces) - set(matched.values())
+    return {piece: piece for piece in new.pieces if piece in unclaimed} | matched
 
 
-def _border(earlier: Side, later: Side, links: Sequence[Link]) -> Row:
+def _border(earlier: SubmittedSegment, later: SubmittedSegment, links: Sequence[TrackMatch]) -> Row:
     return {
         "later_segment_id": later.segment.id,
         "earlier_submission_id": earlier.submission,
@@ -117,9 +117,10 @@ def _border(earlier: Side, later: Side, links: Sequence[Link]) -> Row:
     }
 
 
-def _doubt(found: doubts.Found, side: Side, beyond: float) -> Row:
+def _doubt(found: doubts.Finding, side: SubmittedSegment, beyond: float) -> Row:
     """Its id holds for as long as the track is as it was there, whatever else in the segment is corrected."""
     boxes = found.track.path.within(range(found.frame, found.frame + 2)).rows[:, :4].tobytes()
+    # Dismissals are stored under this digest, so the repr of each part must never change.
     subject = (
         side.segment.id,
         beyond,

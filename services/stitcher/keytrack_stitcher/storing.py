@@ -1,4 +1,4 @@
-"""The stitcher's one read and one write."""
+"""Reading all that a plan needs in one snapshot, and writing the plan in one transaction."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,9 +6,9 @@ from sqlalchemy import ColumnElement, case, delete, exists, insert, update
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.stitching.overruling import LinkEnd
+from keytrack.domain.stitching.borders import Piece
+from keytrack.domain.stitching.review_links import LinkEnd
 from keytrack.domain.stitching.segments import SegmentState
-from keytrack.domain.stitching.sides import Piece
 from keytrack.infra.db.borders import authorships, linked_submissions, links_ending_in
 from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.stitching import (

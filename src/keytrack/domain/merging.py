@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from keytrack.domain.boxes import Boxes
 from keytrack.domain.editable import TrackAndPath, as_file_track, editable, free_id
 from keytrack.domain.paths import BoxPath
-from keytrack.domain.stitching.sides import by_place
+from keytrack.domain.stitching.borders import match_ignoring_labels
 from keytrack.domain.timelines import Timeline, among, state_at, without_repeats
 from keytrack.domain.tracks import Track
 
@@ -73,7 +73,9 @@ def _twins(mine: Tracks, theirs: Tracks) -> dict[str, str]:
         return {}
     ours, others = ([as_file_track(*each) for each in tracks.values()] for tracks in (mine, theirs))
     frames, my_ids, their_ids = range(len(next(iter(mine.values())).path)), list(mine), list(theirs)
-    return {my_ids[pair.earlier]: their_ids[pair.later] for pair in by_place(ours, others, frames)}
+    return {
+        my_ids[pair.earlier]: their_ids[pair.later] for pair in match_ignoring_labels(ours, others, frames)
+    }
 
 
 def _merge_track(

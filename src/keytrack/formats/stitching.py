@@ -8,7 +8,7 @@ from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header
 from keytrack.domain.boxes import Window
 from keytrack.domain.stitching.blending import Blender, SegmentWork
 from keytrack.domain.stitching.gaps import uncovered
-from keytrack.domain.stitching.links import link, overlap
+from keytrack.domain.stitching.matches import match_tracks, overlap
 from keytrack.errors import BadInput
 from keytrack.formats.pieces import whole_tracks
 
@@ -45,7 +45,7 @@ def _windows(segments: Sequence[SegmentFile]) -> Iterator[Window]:
         yield blender.release(segment.frames.start)
         held = blender.held
         tracks = sorted(segment.annotations.tracks, key=lambda track: (track.first_frame, track.id))
-        links = link(held, tracks, overlap(blender.frames, segment.frames))
+        links = match_tracks(held, tracks, overlap(blender.frames, segment.frames))
         ids = {pair.later: held[pair.earlier].id for pair in links}
         numbered = [replace(track, id=ids.get(place) or next(numbers)) for place, track in enumerate(tracks)]
         blender.add(SegmentWork(segment.frames, numbered))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from keytrack.domain.editable import as_file_track
 from keytrack.domain.merging import Tracks
 from keytrack.domain.stitching.authorship import Neighbour, stated_pairs
+from keytrack.domain.stitching.borders import Piece, SubmittedSegment
 from keytrack.domain.stitching.composing import Pairs
-from keytrack.domain.stitching.overruling import successors
+from keytrack.domain.stitching.review_links import successors
 from keytrack.domain.stitching.segments import SegmentState
-from keytrack.domain.stitching.sides import Piece, Side
 from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput
 from keytrack.infra.db.database import Transaction
@@ -68,12 +68,12 @@ def _no_such_track(track_id: str) -> BadInput:
     return BadInput(f"Track {track_id} continues a track that no earlier segment of this video has.")
 
 
-def _side(segment: SegmentState, tracks: Tracks) -> Side:
+def _side(segment: SegmentState, tracks: Tracks) -> SubmittedSegment:
     in_video = [as_file_track(track, path, segment.frames.start) for track, path in tracks.values()]
-    return Side(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
+    return SubmittedSegment(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
 
 
-def _of_correction(exported: Exported, submitted: Side) -> list[Neighbour]:
+def _of_correction(exported: Exported, submitted: SubmittedSegment) -> list[Neighbour]:
     """An object stays linked to the neighbours' however far its boxes were moved."""
     around, composed = exported
     base = _side(submitted.segment, composed.tracks)
@@ -89,7 +89,9 @@ def _of_correction(exported: Exported, submitted: Side) -> list[Neighbour]:
     ]
 
 
-async def _of_redo(transaction: Transaction, job: Job, segment: Segment, submitted: Side) -> list[Neighbour]:
+async def _of_redo(
+    transaction: Transaction, job: Job, segment: Segment, submitted: SubmittedSegment
+) -> list[Neighbour]:
     """Work that was sent back keeps the links that it had."""
     base = await transaction.get(Submission, job.based_on) if job.based_on and job.kind == "pool" else None
     if base is None:
@@ -117,12 +119,14 @@ async def _of_carry_over(
     )
     if offered and standing and standing.job_id != earlier.id:
         frozen = await frozen_tracks(transaction, (offered, standing.id))
-        old, new = (Side.of(segment, each, frozen[each]) for each in (offered, standing.id))
+        old, new = (SubmittedSegment.of(segment, each, frozen[each]) for each in (offered, standing.id))
         found.append(Neighbour(job=standing.job_id, pairs=_carried_on(pairs, old, new, outgoing=True)))
     return found
 
 
-def _carried_on(pairs: Pairs, old: Side, new: Side, outgoing: bool) -> tuple[tuple[str, str], ...]:
+def _carried_on(
+    pairs: Pairs, old: SubmittedSegment, new: SubmittedSegment, outgoing: bool
+) -> tuple[tuple[str, str], ...]:
     """The pairs with `old`'s tracks replaced by their successors. `outgoing` if those are the earlier."""
     became = successors(old, new, outgoing)
     if outgoing:

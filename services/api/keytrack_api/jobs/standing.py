@@ -8,9 +8,9 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.stitching.borders import SubmittedSegment, has_border
 from keytrack.domain.stitching.composing import Surroundings, Work
-from keytrack.domain.stitching.segments import SegmentState, known_frames
-from keytrack.domain.stitching.sides import Side, has_border
+from keytrack.domain.stitching.segments import SegmentState
 from keytrack.infra.db.borders import authorships, linked_submissions, links_ending_in
 from keytrack.infra.db.stitching import frozen_tracks, segment_states
 from keytrack.infra.db.tables.ingest import Segment
@@ -76,8 +76,7 @@ async def surroundings(session: AsyncSession, segment: Segment, own: Submission)
     made = await authorships(session, ids)
 
     def work(state: SegmentState, submission: Submission) -> Work:
-        known = known_frames(state.frames, submission.known_first, submission.known_last)
-        return Work(Side.of(state, submission.id, frozen[submission.id]), made[submission.id], known)
+        return Work(SubmittedSegment.of(state, submission.id, frozen[submission.id]), made[submission.id])
 
     return Surroundings(
         work(states.before, before) if states.before and before else None,

@@ -5,7 +5,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.paths import path_from_bytes
-from keytrack.domain.stitching.links import overlap
+from keytrack.domain.stitching.matches import overlap
 from keytrack.domain.thanks import thanks_for
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.tables.crowd import Entry, Gold

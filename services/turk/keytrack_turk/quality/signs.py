@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.matching import iou
-from keytrack.domain.stitching.links import link, overlap
+from keytrack.domain.stitching.matches import match_tracks, overlap
 from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
@@ -61,7 +61,7 @@ def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> t
         for place, track in enumerate(asked)
         if len(track.path.within(frames)) >= min(least_frames, len(frames))
     }
-    return len(expected), sum(pair.later in expected for pair in link(ours.tracks, asked, frames))
+    return len(expected), sum(pair.later in expected for pair in match_tracks(ours.tracks, asked, frames))
 
 
 def omits(ours: Work, theirs: Work) -> bool:

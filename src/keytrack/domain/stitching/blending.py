@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from keytrack.domain.boxes import Boxes, FileTrack, Window, joined
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Overlap
-from keytrack.domain.stitching.links import overlap as shared_frames
+from keytrack.domain.stitching.matches import overlap as shared_frames
 from keytrack.domain.timelines import Timeline, among, outside_of, state_at, within, without_repeats
 
 _Id = TypeVar("_Id")

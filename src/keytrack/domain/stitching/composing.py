@@ -9,18 +9,17 @@ from keytrack.domain.editable import TrackAndPath, editable, free_id
 from keytrack.domain.paths import path_from_bytes
 from keytrack.domain.stitching.authorship import Authorship, Overlap, overlap_between
 from keytrack.domain.stitching.blending import SegmentWork, blended_within, pairs_to_combine
-from keytrack.domain.stitching.overruling import StoredLink, Verdicts, ends_in
+from keytrack.domain.stitching.borders import SegmentBorder, SubmittedSegment
+from keytrack.domain.stitching.review_links import ReviewDecisions, StoredLink, ends_in
 from keytrack.domain.stitching.segments import FrozenTrack
-from keytrack.domain.stitching.sides import Seam, Side
 from keytrack.domain.tracks import Track
 
 Pairs = list[tuple[str, str]]  # the earlier segment's track id, and the later's
 
 
 class Work(NamedTuple):
-    side: Side
+    side: SubmittedSegment
     authorship: Authorship
-    known: range  # the frames that it speaks for
 
 
 @dataclass(frozen=True)
@@ -89,18 +88,20 @@ def compose(around: Surroundings) -> Composed:
 
 def _numbered(work: Work, numbers: Mapping[str, int], overlap: Overlap) -> SegmentWork:
     tracks = zip(work.side.pieces, work.side.tracks, strict=True)
-    return SegmentWork(work.known, [replace(track, id=numbers[p.track_id]) for p, track in tracks], overlap)
+    return SegmentWork(
+        work.side.known, [replace(track, id=numbers[p.track_id]) for p, track in tracks], overlap
+    )
 
 
 def _neighbour(
     around: Surroundings, earlier: Work, later: Work, ours: Mapping[str, int], fresh: Iterator[int]
 ) -> _Neighbour:
-    seam = Seam.between(earlier.side, later.side)
-    assert seam is not None
-    links = seam.match(earlier.authorship, later.authorship)
-    matched = [seam.track_ids(pair) for pair in links]
-    alike = dict(seam.track_ids(pair)[::-1] for pair in links if seam.same_label(pair))
-    combined = pairs_to_combine(alike, _joined_on_shared_frames(around, seam))
+    border = SegmentBorder.between(earlier.side, later.side)
+    assert border is not None
+    links = border.match(earlier.authorship, later.authorship)
+    matched = [border.track_ids(pair) for pair in links]
+    alike = dict(border.track_ids(pair)[::-1] for pair in links if border.same_label(pair))
+    combined = pairs_to_combine(alike, _joined_on_shared_frames(around, border))
 
     is_after = earlier is around.own
     other = later if is_after else earlier
@@ -112,12 +113,14 @@ def _neighbour(
     return _Neighbour(theirs, overlap, {b: a for a, b in matched} if is_after else dict(matched))
 
 
-def _joined_on_shared_frames(around: Surroundings, seam: Seam) -> dict[str, str]:
+def _joined_on_shared_frames(around: Surroundings, border: SegmentBorder) -> dict[str, str]:
     """Reviewers' joins across this border, from the later track to an earlier one that reaches it."""
-    ends = [end for side in (seam.earlier, seam.later) for end in ends_in(side, around.links, around.frozen)]
-    tracks = dict(zip(seam.earlier.pieces, seam.earlier.tracks, strict=True))
+    ends = [
+        end for side in (border.earlier, border.later) for end in ends_in(side, around.links, around.frozen)
+    ]
+    tracks = dict(zip(border.earlier.pieces, border.earlier.tracks, strict=True))
     return {
         later.track_id: earlier.track_id
-        for later, earlier in Verdicts(ends).joins.items()
-        if len(tracks[earlier].path.within(seam.frames))
+        for later, earlier in ReviewDecisions(ends).joins.items()
+        if len(tracks[earlier].path.within(border.frames))
     }

@@ -1,4 +1,4 @@
-"""A segment's tracks, and what two neighbours have in common."""
+"""The submitted tracks on either side of a border, and matching them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.stitching.authorship import Authorship, stated_pairs
-from keytrack.domain.stitching.links import LEAST_AGREEMENT, Link, link, overlap
+from keytrack.domain.stitching.matches import LEAST_AGREEMENT, TrackMatch, match_tracks, overlap
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
 
 
@@ -18,7 +18,9 @@ class Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Side:
+class SubmittedSegment:
+    """One submission's tracks, with frames counted in the whole video. `pieces` names each of `tracks`."""
+
     segment: SegmentState
     submission: str
     pieces: list[Piece]
@@ -31,22 +33,22 @@ class Side:
 
     @property
     def known(self) -> range:
-        """The frames that it speaks for."""
+        """The frames that the submission covers: all, unless it is a partial import."""
         segment = self.segment
         ranges = {segment.current: segment.known, segment.stitched: segment.stitched_known}
         return ranges.get(self.submission, segment.frames)
 
 
 @dataclass(frozen=True)
-class Seam:
+class SegmentBorder:
     """The border of two segments of one shot, with the frames on which their tracks can be compared."""
 
-    earlier: Side
-    later: Side
+    earlier: SubmittedSegment
+    later: SubmittedSegment
     frames: range
 
     @classmethod
-    def between(cls, earlier: Side, later: Side) -> Self | None:
+    def between(cls, earlier: SubmittedSegment, later: SubmittedSegment) -> Self | None:
         if not has_border(earlier.segment, later.segment):
             return None
         if earlier.segment.shot == later.segment.shot:
@@ -55,14 +57,14 @@ class Seam:
         moved = [replace(t, path=Boxes(t.path.frames + 1, t.path.rows)) for t in earlier.tracks]
         return cls(replace(earlier, tracks=moved), later, later.segment.frames[:1])
 
-    def match(self, earlier: Authorship, later: Authorship) -> list[Link]:
+    def match(self, earlier: Authorship, later: Authorship) -> list[TrackMatch]:
         """First the pairs that a submission states, whatever their labels. The rest go by their boxes."""
         ours = {piece.track_id: place for place, piece in enumerate(self.earlier.pieces)}
         theirs = {piece.track_id: place for place, piece in enumerate(self.later.pieces)}
         links = []
         for our_id, their_id in stated_pairs(earlier, later):
             if our_id in ours and their_id in theirs:
-                links.append(Link(ours.pop(our_id), theirs.pop(their_id), agreement=1, rival=0))
+                links.append(TrackMatch(ours.pop(our_id), theirs.pop(their_id), agreement=1, rival=0))
         if later.about(earlier).complete:
             return sorted(links)
         links += self._match_boxes(list(ours.values()), list(theirs.values()), LEAST_AGREEMENT)
@@ -74,15 +76,15 @@ class Seam:
                     links += self._match_boxes([ours[track_id]], [theirs[track_id]], least=0)
         return sorted(links)
 
-    def _match_boxes(self, rows: Sequence[int], columns: Sequence[int], least: float) -> list[Link]:
+    def _match_boxes(self, rows: Sequence[int], columns: Sequence[int], least: float) -> list[TrackMatch]:
         ours, theirs = [self.earlier.tracks[i] for i in rows], [self.later.tracks[j] for j in columns]
-        found = link(ours, theirs, self.frames, least)
+        found = match_tracks(ours, theirs, self.frames, least)
         return [pair._replace(earlier=rows[pair.earlier], later=columns[pair.later]) for pair in found]
 
-    def track_ids(self, pair: Link) -> tuple[str, str]:
+    def track_ids(self, pair: TrackMatch) -> tuple[str, str]:
         return self.earlier.pieces[pair.earlier].track_id, self.later.pieces[pair.later].track_id
 
-    def same_label(self, pair: Link) -> bool:
+    def same_label(self, pair: TrackMatch) -> bool:
         return self.earlier.tracks[pair.earlier].label == self.later.tracks[pair.later].label
 
 
@@ -91,9 +93,9 @@ def has_border(earlier: SegmentState, later: SegmentState) -> bool:
     return earlier.shot == later.shot or later.continues
 
 
-def by_place(
+def match_ignoring_labels(
     ours: Sequence[FileTrack], theirs: Sequence[FileTrack], frames: range, least: float = LEAST_AGREEMENT
-) -> list[Link]:
+) -> list[TrackMatch]:
     """Matches tracks whatever their labels."""
     were, are = ([replace(track, label="") for track in tracks] for tracks in (ours, theirs))
-    return link(were, are, frames, least)
+    return match_tracks(were, are, frames, least)

@@ -1,18 +1,18 @@
-"""Reviewers' links, which stand above the stitcher's own.
+"""Applying people's joins and splits, which overrule the stitcher's own matches.
 
-Each end of a link takes hold of one track, and a track is held by at most one link on each side: the newest.
-The stitcher's own link there is void. A segment's ends depend on that segment alone, so segments can be
-stitched in any order.
+Each end of a link is resolved to one track of the segment's current submission. If several links name the
+same end of a track, the newest counts, and the stitcher's match there is ignored. A segment's ends depend on
+that segment alone, so segments can be stitched in any order.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from keytrack.domain.stitching.borders import Piece, SubmittedSegment, match_ignoring_labels
 from keytrack.domain.stitching.segments import FrozenTrack
-from keytrack.domain.stitching.sides import Piece, Side, by_place
 
-TIP_FRAMES = (1, 8, 60)  # tried in turn, since people differ on just when an object comes and goes
+END_FRAMES = (1, 8, 60)  # tried in turn, since people differ on just when an object comes and goes
 
 
 class StoredLink(Protocol):
@@ -45,9 +45,9 @@ class LinkEnd(NamedTuple):
 
 
 def ends_in(
-    side: Side, links: Sequence[StoredLink], frozen: Mapping[str, Sequence[FrozenTrack]]
+    side: SubmittedSegment, links: Sequence[StoredLink], frozen: Mapping[str, Sequence[FrozenTrack]]
 ) -> list[LinkEnd]:
-    """`links` are oldest first."""
+    """The ends of `links` that lie in this segment. Of two on one track, the later in `links` counts."""
     number, held = side.segment.number, {}
     for link in links:
         if number == link.earlier_segment:
@@ -57,7 +57,9 @@ def ends_in(
         else:
             continue
         seen = (
-            side if submission == side.submission else Side.of(side.segment, submission, frozen[submission])
+            side
+            if submission == side.submission
+            else SubmittedSegment.of(side.segment, submission, frozen[submission])
         )
         place = successor(seen, Piece(number, track_id), side, outgoing)
         if place is not None:
@@ -75,8 +77,8 @@ def ends_in(
     return list(held.values())
 
 
-def successor(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
-    """The place in `new` of the track that has this piece's last boxes, or its first if not `outgoing`.
+def successor(old: SubmittedSegment, piece: Piece, new: SubmittedSegment, outgoing: bool) -> int | None:
+    """The index in `new` of the track that has this piece's last boxes, or its first if not `outgoing`.
 
     It goes by the boxes, because a correction may have split the old track. Failing that, it is the track
     with the same id, if a key frame in common shows that this is no coincidence.
@@ -86,30 +88,30 @@ def successor(old: Side, piece: Piece, new: Side, outgoing: bool) -> int | None:
         return place
     track = old.tracks[place]
     frames = track.path.frames.tolist()
-    for length in TIP_FRAMES if frames else ():
-        tip = frames[-length:] if outgoing else frames[:length]
-        for pair in by_place(old.tracks, new.tracks, range(tip[0], tip[-1] + 1)):
+    for length in END_FRAMES if frames else ():
+        end_frames = frames[-length:] if outgoing else frames[:length]
+        for pair in match_ignoring_labels(old.tracks, new.tracks, range(end_frames[0], end_frames[-1] + 1)):
             if pair.earlier == place:
                 return pair.later
     if piece not in new.pieces:
         return None
-    namesake = new.pieces.index(piece)
-    were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[namesake]))
-    return namesake if were & are else None
+    same_id = new.pieces.index(piece)
+    were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[same_id]))
+    return same_id if were & are else None
 
 
-def successors(old: Side, new: Side, outgoing: bool) -> dict[str, str]:
+def successors(old: SubmittedSegment, new: SubmittedSegment, outgoing: bool) -> dict[str, str]:
     """For a job's base and its submission, by track id. A track that kept its id stays itself, unless another
     now has its last boxes, or its first if not `outgoing`.
     """
     now = {piece.track_id: track for piece, track in zip(new.pieces, new.tracks, strict=True)}
     became = {}
     for piece, track in zip(old.pieces, old.tracks, strict=True):
-        namesake, end = now.get(piece.track_id), -1 if outgoing else 0
-        has_end = namesake and (not len(track.path) or track.path.frames[end] in namesake.path.frames)
+        same_id, end = now.get(piece.track_id), -1 if outgoing else 0
+        has_end = same_id and (not len(track.path) or track.path.frames[end] in same_id.path.frames)
         if not has_end and (place := successor(old, piece, new, outgoing)) is not None:
             became[piece.track_id] = new.pieces[place].track_id
-        elif namesake:
+        elif same_id:
             became[piece.track_id] = piece.track_id
     return became
 
@@ -118,8 +120,8 @@ def piece_of(end: LinkEnd) -> Piece:
     return Piece(end.segment_number, end.track_id)
 
 
-class Verdicts:
-    """What the ends around a run of segments come to."""
+class ReviewDecisions:
+    """From the ends of links: which tracks are joined, and which the stitcher must leave alone."""
 
     def __init__(self, ends: Iterable[LinkEnd]) -> None:
         self.joins: dict[Piece, Piece] = {}  # from the later track to the earlier
@@ -129,14 +131,14 @@ class Verdicts:
         for end in sorted(ends, key=lambda end: end.segment_number):
             by_link[end.link_id].append(end)
         for both in by_link.values():
-            first, tips = both[0], {(piece_of(end), end.outgoing) for end in both}
+            first, track_ends = both[0], {(piece_of(end), end.outgoing) for end in both}
             in_force = first.joined and len(both) == 2 and first.label == both[1].label
             if in_force:
                 self.joins[piece_of(both[1])] = piece_of(first)
-            self._held |= tips
+            self._held |= track_ends
             # A join across one border that has come apart is in doubt again.
             if in_force or not first.joined or first.later_segment > first.earlier_segment + 1:
-                self._decided |= tips
+                self._decided |= track_ends
 
     def allow(self, earlier: Piece, later: Piece) -> bool:
         return (earlier, True) not in self._held and (later, False) not in self._held

@@ -19,8 +19,8 @@ SLACK = 2.0
 LONE_FRAME_WEIGHT = 0.2
 
 
-class Link(NamedTuple):
-    earlier: int  # places in the two lists of tracks
+class TrackMatch(NamedTuple):
+    earlier: int  # indices into the two lists of tracks
     later: int
     agreement: float  # up to 1
     rival: float  # the best agreement that either has with a third track
@@ -30,9 +30,9 @@ def overlap(earlier: range, later: range) -> range:
     return range(max(earlier.start, later.start), min(earlier.stop, later.stop))
 
 
-def link(
+def match_tracks(
     earlier: Sequence[FileTrack], later: Sequence[FileTrack], frames: range, least: float = LEAST_AGREEMENT
-) -> list[Link]:
+) -> list[TrackMatch]:
     """Match tracks of the same label by their boxes on `frames`."""
     links = []
     ours, theirs = _present(earlier, frames), _present(later, frames)
@@ -49,7 +49,8 @@ def link(
             others[pair] = 0
         by_row, by_column = others.max(axis=1).tolist(), others.max(axis=0).tolist()
         links += [
-            Link(rows[i], columns[j], float(agreement[i, j]), max(by_row[i], by_column[j])) for i, j in chosen
+            TrackMatch(rows[i], columns[j], float(agreement[i, j]), max(by_row[i], by_column[j]))
+            for i, j in chosen
         ]
     return sorted(links)
 

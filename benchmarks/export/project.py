@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import insert
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.domain.paths import path_to_bytes
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.columns import new_id
@@ -36,7 +36,7 @@ def _segment(random: np.random.Generator, video: Video, number: int) -> list:
     job = Job(project_id=video.project_id, segment_id=segment.id, state="accepted", settled=True)
     submission = Submission(job_id=job.id, revision=1)
     job.submission_id = submission.id
-    event = JobAccepted(video_id=video.id, segment_id=segment.id, submission_id=submission.id)
+    event = SegmentChanged(video_id=video.id, segment_id=segment.id)
     rows = [segment, job, submission, CurrentSubmission(segment_id=segment.id, submission_id=submission.id)]
     rows.append(OutboxRow(queue="held", subject=event.subject, body=event.model_dump_json()))
     for lane in range(OBJECTS):
@@ -54,7 +54,7 @@ def _segment(random: np.random.Generator, video: Video, number: int) -> list:
 
 
 async def fill(settings: Settings, videos: int, segments: int) -> tuple[str, int]:
-    """The project's id and its boxes. Each segment's JobAccepted waits in a queue that nobody reads."""
+    """The project's id and its boxes. Each segment's SegmentChanged waits in a queue that nobody reads."""
     random, frames = np.random.default_rng(0), (segments - 1) * STRIDE + FRAMES
     async with open_context(settings) as context:
         project = await add(context, Project(name="Simulated", labels=LABELS))

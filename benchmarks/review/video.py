@@ -8,7 +8,7 @@ from random import Random
 from sqlalchemy import insert
 from sqlmodel import SQLModel
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.domain.paths import path_to_bytes, straight_path
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.tables.ingest import Ingest, Segment
@@ -66,5 +66,5 @@ async def fill(settings: Settings, scratch: Path) -> tuple[str, float]:
 
         began = time.perf_counter()
         for segment in tables[Segment]:
-            await stitch(context, JobAccepted(video_id=video.id, segment_id=segment["id"], submission_id=""))
+            await stitch(context, SegmentChanged(video_id=video.id, segment_id=segment["id"]))
         return video.id, time.perf_counter() - began

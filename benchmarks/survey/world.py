@@ -15,7 +15,7 @@ from sqlmodel import SQLModel
 
 from benchmarks.ingest.runs import repeat
 from keytrack.domain.crowd import Crowd
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.domain.labels import Label
 from keytrack.domain.paths import path_to_bytes, straight_path
 from keytrack.domain.pay import Rates, Terms
@@ -160,4 +160,4 @@ async def fill(context: Context, folder: Path, scale: int) -> None:
             await transaction.exec(insert(table), params=rows.tables[table])
         await transaction.commit()
     for c in range(CLIPS * scale):
-        await stitch(context, JobAccepted(video_id=f"c{c}", segment_id=f"c{c}s0", submission_id=""))
+        await stitch(context, SegmentChanged(video_id=f"c{c}", segment_id=f"c{c}s0"))

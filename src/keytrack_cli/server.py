@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from keytrack.errors import BadInput, Conflict, KeytrackError
 from keytrack.infra.context import Context
-from keytrack.infra.probes import Running, probe_app
+from keytrack.infra.probes import ProcessHealth, probe_app
 from keytrack.infra.settings import Settings
 from keytrack_cli import activity
 from keytrack_cli.listening import listen, serving
@@ -130,7 +130,7 @@ async def _run(
                 message.cancel()
 
 
-async def _explain_delay(running: Running) -> None:
+async def _explain_delay(running: ProcessHealth) -> None:
     await asyncio.sleep(USUAL_START_SECONDS)
     if running.preparing and not running.context.settings.json_logs:
         tell("The first start compiles the tracker, which takes about a minute. Until then, paths wait.")

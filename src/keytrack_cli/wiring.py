@@ -10,12 +10,12 @@ from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import Database, sqlite_file
 from keytrack.infra.db.migrate import has_tables, migrate
-from keytrack.infra.events.consumer import Chore, Consumer, consume
+from keytrack.infra.events.consumer import Consumer, PeriodicTask, consume
 from keytrack.infra.events.local import LocalTransport
 from keytrack.infra.events.transport import Transport
 from keytrack.infra.media import MediaStore
 from keytrack.infra.media.folder import FolderStore
-from keytrack.infra.probes import Running
+from keytrack.infra.probes import ProcessHealth
 from keytrack.infra.settings import Settings
 
 ALL_SERVICES = ("api", "turk", "stitcher", "tracker")
@@ -68,19 +68,19 @@ def pick_transport(context: Context) -> Transport:
     return RabbitTransport(context.db, context.settings.broker_url, context.settings.queue_prefix)
 
 
-def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[Any] | Chore]:
+def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[Any] | PeriodicTask]:
     modules = [import_module(f"keytrack_{service}.service") for service in services]
     return [consumer for module in modules for consumer in module.consumers(context)]
 
 
 @asynccontextmanager
 async def run_consumers(
-    context: Context, duties: Collection[Consumer[Any] | Chore]
-) -> AsyncIterator[Running]:
+    context: Context, duties: Collection[Consumer[Any] | PeriodicTask]
+) -> AsyncIterator[ProcessHealth]:
     """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
     consumers = [duty for duty in duties if isinstance(duty, Consumer)]
     transport = pick_transport(context)
-    running = Running(context, transport, {consumer.event.queue for consumer in consumers})
+    running = ProcessHealth(context, transport, {consumer.event.queue for consumer in consumers})
 
     async def run(consumer: Consumer[Any]) -> None:
         if consumer.prepare:
@@ -92,7 +92,9 @@ async def run_consumers(
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(run(consumer), name=consumer.event.queue) for consumer in consumers]
         tasks += [
-            group.create_task(duty.repeat(), name=duty.name) for duty in duties if isinstance(duty, Chore)
+            group.create_task(duty.repeat(), name=duty.name)
+            for duty in duties
+            if isinstance(duty, PeriodicTask)
         ]
         tasks.append(group.create_task(transport.run(), name="transport"))
         try:

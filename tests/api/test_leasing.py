@@ -1,6 +1,6 @@
 import asyncio
 
-from keytrack.domain.events import JobAccepted, JobSubmitted, SegmentsReady, TrackEdited
+from keytrack.domain.events import JobSubmitted, SegmentChanged, SegmentsReady, TrackEdited
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import SubmittedTrack
@@ -119,7 +119,7 @@ async def test_a_check_delivered_twice_accepts_once(campaign):
     await campaign.submit(worker, job)
     (event,) = await emitted(campaign.context, JobSubmitted)
     await asyncio.gather(check_job(campaign.context, event), check_job(campaign.context, event))
-    assert len(await emitted(campaign.context, JobAccepted)) == 1
+    assert len(await emitted(campaign.context, SegmentChanged)) == 1
 
 
 async def test_pay_follows_the_terms_at_the_lease_and_skips_what_does_not_count(campaign):

@@ -13,7 +13,7 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
@@ -93,7 +93,8 @@ async def test_of_a_save_and_a_removal_of_what_it_uses_the_later_is_refused(camp
 
 async def test_a_job_is_not_seeded_with_what_the_labels_no_longer_allow(campaign):
     segment, context = campaign.segments[0], campaign.context
-    older = await rows.accept(context, campaign.video, segment, [Track(**TRACK)])
+    await rows.accept(context, campaign.video, segment, [Track(**TRACK)])
+    (older,) = await rows.all_rows(context, CurrentSubmission)
 
     async def seed():
         async with context.db.write() as transaction:
@@ -132,7 +133,7 @@ async def busy(campaign):
     operator, project, video = campaign.operator, campaign.url, f"/api/videos/{campaign.video.id}"
     first, second, third = (f"/api/segments/{segment.id}" for segment in campaign.segments)
     await campaign.finish(operator, await campaign.open_segment(0), track())
-    await campaign.deliver(events.JobAccepted, stitch)
+    await campaign.deliver(events.SegmentChanged, stitch)
     worker, held = await campaign.worker()
     await ok(save(worker, held, track()))
     idle = campaign.gateway.client(await campaign.join())

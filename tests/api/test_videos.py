@@ -3,12 +3,12 @@ import asyncio
 import pytest
 from starlette.requests import ClientDisconnect
 
-from keytrack.domain.events import MediaLeft, VideoSubmitted
+from keytrack.domain.events import MediaCleanupDue, VideoSubmitted
 from keytrack.infra.db.tables.events import Message
 from keytrack.infra.db.tables.exports import ExportGap, ExportResult
 from keytrack.infra.db.tables.projects import Video
-from keytrack.infra.events.transport import bury
-from keytrack_api.housekeeping import remove_orphaned_media
+from keytrack.infra.events.transport import dead_letter
+from keytrack_api.housekeeping import delete_unowned_media
 from keytrack_api.videos.upload import NewVideo, add_video
 from tests.support import rows
 from tests.support.gateway import Campaign, ok, refused, save, track
@@ -79,7 +79,9 @@ async def test_a_broken_or_oversized_upload_leaves_nothing(sqlite_context):
 async def test_a_dead_letter_fails_its_video_until_it_is_retried(campaign):
     video = await ok(upload(campaign))
     body = VideoSubmitted(video_id=video["id"]).model_dump_json()
-    await bury(campaign.context.db, Message(queue="ingest", subject=video["id"], body=body), "No space left")
+    await dead_letter(
+        campaign.context.db, Message(queue="ingest", subject=video["id"], body=body), "No space left"
+    )
     failed = await ok(campaign.operator.get(f"/api/videos/{video['id']}?wait=30"))
     assert (failed["state"], failed["error"]) == ("failed", "No space left")
 
@@ -97,7 +99,7 @@ async def test_deleting_work_needs_confirmation(campaign):
     assert (await ok(campaign.operator.get(url)))["finished_segments"] == 1
     assert "holds work" in await refused(campaign.operator.delete(url), 409)
     await ok(campaign.operator.delete(url, params={"discard_work": True}))
-    await campaign.deliver(MediaLeft, remove_orphaned_media)
+    await campaign.deliver(MediaCleanupDue, delete_unowned_media)
     assert (await all_rows(campaign.context, Video), stored(campaign)) == ([], set())
 
 
@@ -132,7 +134,7 @@ async def test_deleting_a_project_takes_its_workers_and_media_too(campaign):
     await campaign.finish(worker, job, track())
     assert "holds work" in await refused(campaign.operator.delete(campaign.url), 409)
     await ok(campaign.operator.delete(campaign.url, params={"discard_work": True}))
-    await campaign.deliver(MediaLeft, remove_orphaned_media)
+    await campaign.deliver(MediaCleanupDue, delete_unowned_media)
     await refused(worker.post("/api/work"), 401)
     assert (await ok(campaign.operator.get("/api/projects")), stored(campaign)) == ([], set())
 
@@ -170,5 +172,5 @@ async def test_media_whose_row_was_never_written_are_removed_later(campaign, mon
     monkeypatch.setattr("keytrack_api.videos.upload._register", crash)
     await refused(upload(campaign, b"orphan"), 503)
     assert stored(campaign) > before
-    await campaign.deliver(MediaLeft, remove_orphaned_media)
+    await campaign.deliver(MediaCleanupDue, delete_unowned_media)
     assert stored(campaign) == before

@@ -1,6 +1,6 @@
 import pytest
 
-from keytrack.domain.events import JobAccepted, WorkerBlocked
+from keytrack.domain.events import SegmentChanged, WorkerBlocked
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_turk.blocking import redo_blocked_work
@@ -43,7 +43,7 @@ async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign)
         rates={"base_cents": 10, "object_cents": 5}, crowd={"budget_cents": 1000, "recheck_share": 0}
     )
     await make_gold(campaign, 11)
-    stitched = await emitted(campaign.context, JobAccepted)
+    stitched = await emitted(campaign.context, SegmentChanged)
     worker, test = await campaign.worker()
     assert await kind_of(campaign, test) == "test"
 
@@ -59,7 +59,7 @@ async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign)
     passed = await campaign.finish(worker, test, *RIGHT)
     assert (passed["state"], passed["advice"], bool(passed["thanks"])) == ("accepted", None, True)
     assert (await ok(worker.get("/api/earnings")))["owed_cents"] == 20
-    assert await emitted(campaign.context, JobAccepted) == stitched
+    assert await emitted(campaign.context, SegmentChanged) == stitched
     assert "truth" not in repr((test, sent_back[0]["tracks"], passed))
 
     real = await ok(worker.post("/api/work"))
@@ -264,7 +264,7 @@ async def test_blocking_redoes_the_work_but_keeps_it_and_its_pay(campaign):
     assert (await ok(worker.get("/api/earnings")))["owed_cents"] == 20
     assert await all_rows(campaign.context, CurrentSubmission) == []
     assert len(await all_rows(campaign.context, SubmittedTrack)) == 1
-    assert [event.segment_id for event in await emitted(campaign.context, JobAccepted)] == [
+    assert [event.segment_id for event in await emitted(campaign.context, SegmentChanged)] == [
         campaign.segments[0].id
     ] * 2
     status = await ok(campaign.operator.get(f"{campaign.url}/crowd"))

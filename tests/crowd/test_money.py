@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from keytrack.domain.events import PaymentDecided
-from keytrack_api.money.payouts import defused
+from keytrack_api.money.payouts import escape_formula
 from keytrack_turk.money import holds
 from keytrack_turk.money.ledger import NOT_COVERED
 from keytrack_turk.money.payouts import book_payouts
@@ -145,5 +145,5 @@ async def test_a_payout_pays_just_what_it_listed_and_once(campaign):
 
 @pytest.mark.parametrize("text", ["=1", "+1", "-1", "@a", " =1", "\uff1d1", 'a;"=1'])
 def test_no_cell_starts_a_formula(text):
-    assert "'" in defused(text).split(";")[-1][:1]
-    assert defused("Ana-María; a=b") == "Ana-María; a=b"
+    assert "'" in escape_formula(text).split(";")[-1][:1]
+    assert escape_formula("Ana-María; a=b") == "Ana-María; a=b"

@@ -162,11 +162,11 @@ async def test_replicas_share_the_work_and_hear_each_others_hints(context, setti
     ):
         await asyncio.gather(*(emit(side, video(n)) for n, side in enumerate([context, other] * 20)))
         assert {await soon(got.get()) for _ in range(40)} == set(map(video, range(40)))
-        with other.db.signals.hints.watch("job") as alarm:
+        with other.db.signals.notifications.subscribe("job") as waiter:
             async with asyncio.timeout(60):
-                while not alarm.rung.is_set():
+                while not waiter.woken.is_set():
                     async with context.db.write() as transaction:
-                        transaction.hint("job")
+                        transaction.notify("job")
                         await transaction.commit()
                     await asyncio.sleep(0.05)
     assert got.empty()

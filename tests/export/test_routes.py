@@ -6,9 +6,9 @@ from zipfile import ZipFile
 import cv2
 import numpy as np
 
-from keytrack.domain.events import ExportRequested, MediaLeft
+from keytrack.domain.events import ExportRequested, MediaCleanupDue
 from keytrack.infra.db.tables.exports import ExportProgress
-from keytrack_api.housekeeping import remove_orphaned_media
+from keytrack_api.housekeeping import delete_unowned_media
 from keytrack_tracker.export import handler
 from tests.stitching.videos import Scene, still
 from tests.support import rows
@@ -110,6 +110,6 @@ async def test_files_go_with_their_export_or_project(sqlite_context):
     await exported(sqlite_context, url, format="kitti")
     for doomed, left in ((f"/api/exports/{view['id']}", 1), (f"{url}?discard_work=true", 0)):
         await ok(operator.delete(doomed))
-        for event in await rows.emitted(sqlite_context, MediaLeft):
-            await remove_orphaned_media(sqlite_context, event)
+        for event in await rows.emitted(sqlite_context, MediaCleanupDue):
+            await delete_unowned_media(sqlite_context, event)
         assert len(await sqlite_context.media.keys("projects/")) == left

@@ -5,7 +5,7 @@ import json
 import pytest
 from sqlmodel import delete
 
-from keytrack.domain.events import ExportRequested, JobAccepted
+from keytrack.domain.events import ExportRequested, SegmentChanged
 from keytrack.domain.pay import Terms
 from keytrack.errors import Unavailable
 from keytrack.infra.db import waiting
@@ -25,7 +25,7 @@ async def campaign(context, monkeypatch):
     monkeypatch.setattr(waiting, "PATIENCE", 0.05)
     campaign = await Campaign.start(context, segments=1)
     await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
-    await campaign.deliver(JobAccepted, stitch)
+    await campaign.deliver(SegmentChanged, stitch)
     return campaign
 
 
@@ -50,7 +50,7 @@ async def test_a_correction_that_is_not_checked_is_named_until_it_is(campaign):
     assert said in view["notes"] and all(words in said for words in ("frames 0 to 99", "turk", "older work"))
 
     await campaign.check_all()
-    await campaign.deliver(JobAccepted, stitch)
+    await campaign.deliver(SegmentChanged, stitch)
     view, archive = await exported(campaign.context, campaign.url, format="mot")
     assert (view["lacks"], view["file_name"]) == ([], "Test.zip")
     assert archive.read("secret-street/gt/gt.txt").startswith(b"1,1,30.00,")

@@ -2,7 +2,7 @@
 
 from sqlmodel import update
 
-from keytrack.domain.events import ImportRequested, JobAccepted
+from keytrack.domain.events import ImportRequested, SegmentChanged
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.jobs import Job
@@ -19,7 +19,7 @@ MODEL = annotations(walker(1, range(280), speed=1), walker(2, range(280), x=400,
 
 
 async def result(campaign):
-    for event in await emitted(campaign.context, JobAccepted):
+    for event in await emitted(campaign.context, SegmentChanged):
         await stitch(campaign.context, event)
     return parsed((await Scene(campaign.context, campaign.video, []).export("mot"))[1])
 

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import HttpUrl
 
-from keytrack.domain.events import WorkerEntered
+from keytrack.domain.events import AssignmentClaimed
 from keytrack.infra.db.columns import now
 from keytrack.infra.events.consumer import Consumer
 from keytrack_cli.wiring import run_consumers
@@ -16,7 +16,7 @@ from keytrack_turk.assignments import admit, follow_assignments
 from keytrack_turk.groups import grant_groups
 from keytrack_turk.listings import balance_listings
 from keytrack_turk.money.sending import send_payments
-from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.rounds import CallScheduler, Markets
 from tests.support.gateway import Campaign, ok, track
 from tests.support.markets.base import Slot, StandIn
 
@@ -42,7 +42,7 @@ class Stall:
 
     async def chores(self, times=1):
         for chore in (balance_listings, follow_assignments, send_payments, grant_groups) * times:
-            await chore(self.campaign.context, Rounds(self.campaign.context, self.markets))
+            await chore(self.campaign.context, CallScheduler(self.campaign.context, self.markets))
 
     def lose_patience(self, monkeypatch):
         """Whatever is under way now looks abandoned."""
@@ -102,6 +102,6 @@ async def open_stall(context, site):
     )
     async with (
         Markets() as markets,
-        run_consumers(context, [Consumer(WorkerEntered, partial(admit, context, markets))]),
+        run_consumers(context, [Consumer(AssignmentClaimed, partial(admit, context, markets))]),
     ):
         yield Stall(campaign, site, markets)

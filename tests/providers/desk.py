@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import count
 
-from keytrack_turk.providers.interface import Offer, Ticket, Transfer
+from keytrack_turk.providers.interface import Offer, RemoteAssignment, Transfer
 
 REWARD = 150
 OFFER = Offer(
@@ -40,7 +40,7 @@ class Desk:
     async def accept(self, market_id=None, worker=1):
         slot = self.site.accept(market_id or await self.post(), self.site.worker_id(worker))
         self.slots[slot.assignment] = slot
-        return Ticket(slot.market_id, slot.worker, slot.assignment, f"nonce<{next(self._numbers)}>")
+        return RemoteAssignment(slot.market_id, slot.worker, slot.assignment, f"nonce<{next(self._numbers)}>")
 
     def hand_in(self, ticket):
         posted = self._posted[ticket.market_id]

@@ -3,7 +3,7 @@
 import pytest
 
 from keytrack_turk.providers.direct import Direct
-from keytrack_turk.providers.interface import Refused, Ticket, Transfer
+from keytrack_turk.providers.interface import Refused, RemoteAssignment, Transfer
 from tests.providers.desk import REWARD, bonus, reward
 from tests.support.gateway import Campaign, ok, track
 from tests.support.markets import STAND_INS
@@ -20,7 +20,7 @@ class DirectDesk:
         worker, job = await self.campaign.worker()
         await self.campaign.finish(worker, job, track())
         self.payout = await ok(self.campaign.operator.post(f"{self.campaign.url}/payouts"))
-        ticket = Ticket("", "worker", job["id"], "")
+        ticket = RemoteAssignment("", "worker", job["id"], "")
         return [
             Transfer(f"{job['id']}-{share}", ticket, share == "reward", cents, "")
             for share, cents in (("reward", REWARD), ("bonus", 105))

@@ -1,6 +1,6 @@
 """A campaign as its reviewer sees it. Segments have 100 frames, and begin 90 apart."""
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack_stitcher.service import stitch
 from tests.support.gateway import Campaign, ok, save, steps, track
 from tests.support.rows import emitted
@@ -43,7 +43,7 @@ class Desk(Campaign):
         return f"/api/segments/{self.segments[number].id}/{what}"
 
     async def stitch(self):
-        events = await emitted(self.context, JobAccepted)
+        events = await emitted(self.context, SegmentChanged)
         for event in events[self.stitched :]:
             await stitch(self.context, event)
         self.stitched = len(events)

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack_stitcher import storing
 from keytrack_stitcher.service import stitch
 from tests.review.desk import still
@@ -109,7 +109,7 @@ async def test_an_undone_cut_is_stitched_like_any_border(context):
     operator = await Gateway(context).operator()
     for continues, ids, doubts in ((True, [1, 2, 1], [39]), (False, [1, 2, 4], [])):
         await ok(operator.patch(f"/api/segments/{scene.segments[1].id}", json={"continues": continues}))
-        await stitch(context, (await emitted(context, JobAccepted))[-1])
+        await stitch(context, (await emitted(context, SegmentChanged))[-1])
         found = await scene.ids()
         assert [found[name] for name in ("0a", "0lost", "1b")] == ids
         queue = await ok(operator.get(f"/api/videos/{scene.video.id}/doubts"))
@@ -131,7 +131,7 @@ async def test_any_history_of_links_and_work_ends_as_the_rules_say(context, seed
 
     events = [await hand_in(number) for number in range(count)]
     for _ in range(8):
-        asked = await emitted(context, JobAccepted)
+        asked = await emitted(context, SegmentChanged)
         events, delivered = events + asked[delivered:], len(asked)
         await asyncio.gather(*(stitch(context, event) for event in random.sample(events, len(events))))
 

@@ -3,8 +3,9 @@ from random import Random
 
 import pytest
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.domain.stitching import borders
+from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.stitcher import Border
 from keytrack_stitcher import planning, storing
 from keytrack_stitcher.service import stitch
@@ -14,14 +15,13 @@ from tests.support.rows import all_rows
 
 async def test_links_are_stored_with_both_submissions(context):
     scene = await Scene.of(context)
-    first = await scene.accept(0, still("a", 0), still("b", 200))
+    await scene.accept(0, still("a", 0), still("b", 200))
     second = await scene.accept(1, still("x", 200), still("y", 0, "car"))
     await stitch(context, second)
     (border,) = await all_rows(context, Border)
-    assert (border.earlier_submission_id, border.later_submission_id) == (
-        first.submission_id,
-        second.submission_id,
-    )
+    current = {row.segment_id: row.submission_id for row in await all_rows(context, CurrentSubmission)}
+    assert border.later_submission_id == current.pop(second.segment_id)
+    assert [border.earlier_submission_id] == list(current.values())
     assert border.links == (("b", "x", 1),)
     assert await scene.ids() == {"0a": 1, "0b": 2, "1x": 2, "1y": 3}
 
@@ -75,7 +75,7 @@ async def test_an_old_or_repeated_event_changes_nothing(context):
     scene = await Scene.of(context)
     old = await scene.accept(0, still("old", 0))
     new = await scene.accept(0, still("new", 0))
-    for event in (new, old, new, JobAccepted(video_id="gone", segment_id="gone", submission_id="gone")):
+    for event in (new, old, new, SegmentChanged(video_id="gone", segment_id="gone")):
         await stitch(context, event)
     assert await scene.ids() == {"0new": 1}
 

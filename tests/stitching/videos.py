@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlmodel import delete
 
-from keytrack.domain.events import ExportRequested, JobAccepted
+from keytrack.domain.events import ExportRequested, SegmentChanged
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.tables.exports import ExportResult
@@ -46,7 +46,7 @@ class Scene:
         async with self.context.db.write() as transaction:
             await transaction.exec(delete(CurrentSubmission).filter_by(segment_id=segment.id))
             await transaction.commit()
-        return JobAccepted(video_id=self.video.id, segment_id=segment.id, submission_id="")
+        return SegmentChanged(video_id=self.video.id, segment_id=segment.id)
 
     async def ids(self):
         """By segment number and track id, such as "0a"."""

@@ -4,7 +4,7 @@ from zipfile import ZipFile
 import pytest
 from sqlmodel import delete
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.backup.restoring import restore
 from keytrack.infra.backup.writing import back_up
@@ -73,8 +73,8 @@ async def test_work_that_the_stitcher_had_not_reached_is_stitched_after_a_restor
     async with open_context(Settings(data=tmp_path / "new")) as scene.context:
         await restore(scene.context, tmp_path / "backup.zip")
         for row in await all_rows(scene.context, OutboxRow):
-            if row.queue == JobAccepted.queue:
-                await stitch(scene.context, JobAccepted.model_validate_json(row.body))
+            if row.queue == SegmentChanged.queue:
+                await stitch(scene.context, SegmentChanged.model_validate_json(row.body))
         assert await scene.ids() == {"0a": 1, "1a": 1, "3a": 2}
 
 

@@ -314,7 +314,7 @@ async def test_labels_that_were_removed_from_under_stored_tracks_come_back(conte
     with ZipFile(tmp_path / "raced.zip", "a") as archive:
         archive.writestr("tables/projects.jsonl", json.dumps(project))
     await restore(context, tmp_path / "raced.zip")
-    for event in await rows.emitted(context, events.JobAccepted):
+    for event in await rows.emitted(context, events.SegmentChanged):
         await stitch(context, event)
     _, archive = await exported(context, f"/api/projects/{project['id']}", format="json")
     (track,) = json.loads(archive.read("secret-street.json"))["tracks"]

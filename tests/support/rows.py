@@ -3,7 +3,7 @@
 import numpy as np
 from sqlmodel import select
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.domain.labels import Attribute, Label
 from keytrack.domain.paths import path_to_bytes, straight_path
 from keytrack.infra.db.columns import new_id
@@ -104,4 +104,4 @@ async def accept(context, video, segment, tracks, paths=None):
     async with context.db.write() as transaction:
         await transaction.merge(CurrentSubmission(segment_id=segment.id, submission_id=submission.id))
         await transaction.commit()
-    return JobAccepted(video_id=video.id, segment_id=segment.id, submission_id=submission.id)
+    return SegmentChanged(video_id=video.id, segment_id=segment.id)

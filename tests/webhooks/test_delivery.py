@@ -13,7 +13,7 @@ from keytrack.domain.events import VideoChanged, WebhookDue
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.events import Message, OutboxRow
 from keytrack.infra.db.tables.ingest import Ingest
-from keytrack.infra.events.transport import bury
+from keytrack.infra.events.transport import dead_letter
 from keytrack_cli.wiring import run_consumers
 from keytrack_stitcher.service import consumers, stitch
 from keytrack_stitcher.webhooks.announcing import announce
@@ -122,7 +122,9 @@ async def test_an_ingest_that_was_given_up_on_is_announced_to_its_own_project_on
     context = hooked.campaign.context
     ours = await add_video(context, project_id=hooked.campaign.video.project_id)
     for video in (ours, await add_video(context)):
-        await bury(context.db, Message(queue="ingest", subject=video.id, body="{}"), "The disk is full.")
+        await dead_letter(
+            context.db, Message(queue="ingest", subject=video.id, body="{}"), "The disk is full."
+        )
     (news,) = await hooked.heard()
     assert (news["type"], news["data"]["video_id"]) == ("video.failed", ours.id)
     assert news["data"]["error"] == "The disk is full."

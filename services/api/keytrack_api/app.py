@@ -10,7 +10,7 @@ from limits.strategies import MovingWindowRateLimiter
 
 from keytrack.formats.opening import LARGEST_FILE
 from keytrack.infra.context import Context
-from keytrack.infra.probes import Running
+from keytrack.infra.probes import ProcessHealth
 from keytrack_api import deleting, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
 from keytrack_api.access.people import people
@@ -33,7 +33,7 @@ from keytrack_api.videos import routes as videos
 from keytrack_web import STATIC
 
 
-def create_app(context: Context | None, running: Running | None = None) -> FastAPI:
+def create_app(context: Context | None, running: ProcessHealth | None = None) -> FastAPI:
     """Without a context the app can only describe itself."""
     app = FastAPI(
         title="keytrack",
@@ -47,7 +47,7 @@ def create_app(context: Context | None, running: Running | None = None) -> FastA
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    app.state.running = running or (context and Running(context))
+    app.state.running = running or (context and ProcessHealth(context))
     app.state.people = context and people(context.db)
     app.state.saver = context and saver(context.db)
     app.state.limiter = MovingWindowRateLimiter(MemoryStorage())

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import col, delete, select
 
-from keytrack.domain.events import MediaLeft
+from keytrack.domain.events import MediaCleanupDue
 from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
 from keytrack.infra.context import Context
@@ -38,7 +38,7 @@ async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -
         await transaction.exec(select(Segment.id).where(Segment.video_id == video_id).with_for_update())
         await _guard(transaction, "video", col(Segment.video_id) == video_id, discard_work)
         await transaction.exec(delete(Video).where(col(Video.id) == video_id))
-        transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
+        transaction.emit(MediaCleanupDue(owner_id=video_id, prefix=video_key(video_id)))
 
     await _commit_despite_deadlocks(context, remove)
 
@@ -56,10 +56,10 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
                 "This project is on a market. Switch off live, and let its slots be withdrawn first."
             )
         for video_id in await transaction.exec(select(Video.id).where(Video.project_id == project_id)):
-            transaction.emit(MediaLeft(owner_id=video_id, prefix=video_key(video_id)))
+            transaction.emit(MediaCleanupDue(owner_id=video_id, prefix=video_key(video_id)))
         for row in await examples_of(transaction, project_id):
-            transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
-        transaction.emit(MediaLeft(owner_id=project_id, prefix=project_key(project_id)))
+            transaction.emit(MediaCleanupDue(owner_id=row.id, prefix=row.prefix))
+        transaction.emit(MediaCleanupDue(owner_id=project_id, prefix=project_key(project_id)))
         await transaction.exec(delete(Project).where(col(Project.id) == project_id))
 
     await _commit_despite_deadlocks(context, remove)

@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 
 from keytrack.errors import BadInput, NotFound
 from keytrack.infra.context import Context
-from keytrack.infra.media.store import begun
+from keytrack.infra.media.store import prefetched
 
 
 def binary(*media_types: str) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def file_reply(*media_types: str) -> dict[str, Any]:
 async def send(context: Context, key: str, media_type: str, save_as: str | None = None) -> StreamingResponse:
     try:
         headers = {"Content-Length": str(await context.media.size(key))}
-        chunks = await begun(context.media.stream(key))
+        chunks = await prefetched(context.media.stream(key))
     except FileNotFoundError:
         raise NotFound("The file is not in the media store. It may have just been deleted.") from None
     if save_as:

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
 from keytrack.errors import Unavailable
-from keytrack.infra.probes import Running
+from keytrack.infra.probes import ProcessHealth
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import View, example
 
@@ -26,7 +26,7 @@ async def check_alive() -> Health:
 @router.get("/readyz")
 async def check_ready(request: Request) -> Health:
     """The database, broker and media store answer, and this process has finished preparing. Else 503."""
-    running: Running = request.app.state.running
+    running: ProcessHealth = request.app.state.running
     if found := await running.problems():
         raise Unavailable(f"Not ready: {', '.join(found)}.")
     return Health()
@@ -35,5 +35,5 @@ async def check_ready(request: Request) -> Health:
 @router.get("/metrics", dependencies=OPERATORS_ONLY, response_class=PlainTextResponse)
 async def show_metrics(request: Request) -> Response:
     """For Prometheus."""
-    running: Running = request.app.state.running
+    running: ProcessHealth = request.app.state.running
     return await running.metrics()

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlmodel import col, delete, select
 
-from keytrack.domain.events import MediaLeft
+from keytrack.domain.events import MediaCleanupDue
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.access import Account, Token
@@ -19,11 +19,11 @@ STALE = timedelta(days=1)  # No upload or piece of work is silent for so long.
 async def expect_media(context: Context, owner_id: str, prefix: str) -> None:
     """Call before storing media whose row is written afterwards, in case it never is."""
     async with context.db.write() as transaction:
-        transaction.emit(MediaLeft(owner_id=owner_id, prefix=prefix), after=STALE)
+        transaction.emit(MediaCleanupDue(owner_id=owner_id, prefix=prefix), after=STALE)
         await transaction.commit()
 
 
-async def remove_orphaned_media(context: Context, event: MediaLeft) -> None:
+async def delete_unowned_media(context: Context, event: MediaCleanupDue) -> None:
     """Only what an event names. A sweep would empty a store that was paired with the wrong database."""
     async with context.db.read() as session:
         owners = [await session.get(table, event.owner_id) for table in (Video, Example, Import)]

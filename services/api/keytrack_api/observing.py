@@ -7,7 +7,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from keytrack.infra.db.columns import new_id
-from keytrack.infra.metrics import REQUESTS
+from keytrack.infra.metrics import REQUEST_SECONDS
 from keytrack.infra.tracing import trace
 
 log = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ class Observed:
                     getattr(scope.get("route"), "name", None) or "other",
                     time.perf_counter() - began,
                 )
-                REQUESTS.labels(route, message["status"]).observe(seconds)
+                REQUEST_SECONDS.labels(route, message["status"]).observe(seconds)
                 log.info(
                     "request",
                     extra={"route": route, "status": message["status"], "seconds": round(seconds, 4)},

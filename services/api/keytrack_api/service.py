@@ -3,16 +3,16 @@
 from functools import partial
 from typing import Any
 
-from keytrack.domain.events import ImportRead, MediaLeft
+from keytrack.domain.events import ImportRead, MediaCleanupDue
 from keytrack.infra.context import Context
-from keytrack.infra.events.consumer import Chore, Consumer
+from keytrack.infra.events.consumer import Consumer, PeriodicTask
 from keytrack_api import housekeeping
 from keytrack_api.imports.filing import file_import
 
 
-def consumers(context: Context) -> list[Consumer[Any] | Chore]:
+def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:
     return [
-        Consumer(MediaLeft, partial(housekeeping.remove_orphaned_media, context)),
+        Consumer(MediaCleanupDue, partial(housekeeping.delete_unowned_media, context)),
         Consumer(ImportRead, partial(file_import, context)),
-        Chore("tidy", partial(housekeeping.tidy, context), housekeeping.PAUSE_SECONDS),
+        PeriodicTask("tidy", partial(housekeeping.tidy, context), housekeeping.PAUSE_SECONDS),
     ]

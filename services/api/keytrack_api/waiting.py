@@ -26,11 +26,11 @@ async def wait_for(
 ) -> _Reply:
     """The first reply that is settled, or the last one when time is up. Holds no connection meanwhile."""
     deadline = time.monotonic() + seconds
-    with context.db.signals.hints.watch(subject) as alarm:
+    with context.db.signals.notifications.subscribe(subject) as waiter:
         while True:
             async with context.db.read() as session:
                 reply = await look(session)
             left = deadline - time.monotonic()
             if left <= 0 or settled(reply):
                 return reply
-            await alarm.sleep(min(left, LOOK_AGAIN_SECONDS))
+            await waiter.wait(min(left, LOOK_AGAIN_SECONDS))

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.infra.db.database import Database
-from keytrack.infra.db.stitching import behind_among
+from keytrack.infra.db.stitching import unstitched_among
 
 EVENTS_AT_ONCE = 32
 
@@ -16,11 +16,11 @@ class Backlog:
     They take turns. An event is passed over only if its segment was seen to be stitched after it arrived.
     """
 
-    def __init__(self, db: Database, stitch: Callable[[JobAccepted], Awaitable[None]]) -> None:
+    def __init__(self, db: Database, stitch: Callable[[SegmentChanged], Awaitable[None]]) -> None:
         self._db, self._stitch, self._turn = db, stitch, asyncio.Lock()
         self._waiting: dict[object, str] = {}  # from a ticket to its segment's id
 
-    async def handle(self, event: JobAccepted) -> None:
+    async def handle(self, event: SegmentChanged) -> None:
         ticket = object()
         self._waiting[ticket] = event.segment_id
         try:
@@ -33,8 +33,8 @@ class Backlog:
 
     async def _pass_over_stitched(self) -> None:
         if arrived := dict(self._waiting):
-            async with self._db.glance() as session:
-                behind = await behind_among(session, arrived.values())
+            async with self._db.single_query() as session:
+                behind = await unstitched_among(session, arrived.values())
             for ticket, segment_id in arrived.items():
                 if segment_id not in behind:
                     self._waiting.pop(ticket, None)

@@ -4,7 +4,7 @@ from asyncio import to_thread
 from functools import partial
 from typing import Any
 
-from keytrack.domain.events import JobAccepted, VideoChanged, WebhookDue, WebhookTested
+from keytrack.domain.events import SegmentChanged, VideoChanged, WebhookDue, WebhookTested
 from keytrack.infra.context import Context
 from keytrack.infra.events.consumer import Consumer
 from keytrack_stitcher.backlog import EVENTS_AT_ONCE, Backlog
@@ -16,14 +16,16 @@ from keytrack_stitcher.webhooks.sending import ATTEMPTS, send
 
 def consumers(context: Context) -> list[Consumer[Any]]:
     return [
-        Consumer(JobAccepted, Backlog(context.db, partial(stitch, context)).handle, at_once=EVENTS_AT_ONCE),
+        Consumer(
+            SegmentChanged, Backlog(context.db, partial(stitch, context)).handle, at_once=EVENTS_AT_ONCE
+        ),
         Consumer(VideoChanged, partial(announce, context)),
         Consumer(WebhookTested, partial(announce_test, context)),
         Consumer(WebhookDue, partial(send, context), at_once=16, attempts=ATTEMPTS),
     ]
 
 
-async def stitch(context: Context, event: JobAccepted) -> None:
+async def stitch(context: Context, event: SegmentChanged) -> None:
     """Goes by what is current and not by the event, and looks again until nothing is left to do."""
     while snapshot := await read_snapshot(context.db, event.video_id, event.segment_id):
         await write_plan(context.db, event.video_id, snapshot, await to_thread(plan, snapshot))

@@ -13,7 +13,7 @@ from keytrack.infra.db.borders import authorships, linked_submissions, links_end
 from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.stitching import (
     FRAMES_AT_ONCE,
-    HOLDS_TRACK,
+    LINK_END_HAS_TRACK,
     frozen_tracks,
     segment_state,
     segment_states,
@@ -31,7 +31,7 @@ from keytrack.infra.db.tables.stitcher import (
     StitchedVideo,
     TrackNumber,
 )
-from keytrack.infra.db.webhooks import note_change
+from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack_stitcher.planning import Plan, Snapshot
 
 REACH = 64  # segments to either side that one transaction may take along
@@ -94,7 +94,7 @@ async def _far_ends(
     session: AsyncSession, video_id: str, first: int, last: int
 ) -> Sequence[tuple[LinkEnd, int]]:
     outside_run = ~col(LinkEndRow.segment_number).between(first, last)
-    query = select(LinkEndRow, TrackNumber.video_track).where(outside_run, HOLDS_TRACK)
+    query = select(LinkEndRow, TrackNumber.video_track).where(outside_run, LINK_END_HAS_TRACK)
     rows = await session.exec(query.where(*_of_links_over(video_id, first, last)))
     return [(_as_value(end), other) for end, other in rows]
 
@@ -147,8 +147,8 @@ async def write_plan(db: Database, video_id: str, snapshot: Snapshot, plan: Plan
         )
         if won.rowcount == 1:
             await _replace_run(transaction, video_id, snapshot, plan)
-            await note_change(transaction, video_id)
-            transaction.hint(video_id)
+            await emit_video_changed(transaction, video_id)
+            transaction.notify(video_id)
             await transaction.commit()
 
 

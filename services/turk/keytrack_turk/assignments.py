@@ -6,19 +6,19 @@ from functools import partial
 
 from sqlmodel import col, select
 
-from keytrack.domain.events import WorkerEntered
+from keytrack.domain.events import AssignmentClaimed
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Admission
 from keytrack.workflow.budget import lock_project
 from keytrack.workflow.current import discard
 from keytrack.workflow.transitions import return_job
 from keytrack_turk.providers.interface import Refused
-from keytrack_turk.rounds import CALLS_AT_ONCE, Markets, Rounds
+from keytrack_turk.rounds import CALLS_AT_ONCE, CallScheduler, Markets
 from keytrack_turk.settling import settle
-from keytrack_turk.tickets import ticket_of
+from keytrack_turk.tickets import load_assignment
 
 IDLE = timedelta(minutes=10)
 NEVER_HANDED_IN = timedelta(days=2)  # Longer than any market lets an assignment last.
@@ -26,12 +26,12 @@ NEVER_HANDED_IN = timedelta(days=2)  # Longer than any market lets an assignment
 log = logging.getLogger(__name__)
 
 
-async def admit(context: Context, markets: Markets, event: WorkerEntered) -> None:
+async def admit(context: Context, markets: Markets, event: AssignmentClaimed) -> None:
     """The first answer stands. The gateway forgets a refused entry, so the worker can try again."""
     async with context.db.read() as session:
-        if await session.get(Entry, event.entry_id) is None:
+        if await session.get(Assignment, event.entry_id) is None:
             return
-        listing, ticket = await ticket_of(session, event.entry_id)
+        listing, ticket = await load_assignment(session, event.entry_id)
     refusal = None
     try:
         await (await markets.get(listing.terms.market)).admit(ticket)
@@ -39,14 +39,14 @@ async def admit(context: Context, markets: Markets, event: WorkerEntered) -> Non
         refusal = str(error)
         log.info("An entry to listing %s was refused: %s", listing.id, refusal)
     async with context.db.write() as transaction:
-        if await transaction.get(Entry, event.entry_id, with_for_update={"key_share": True}):
+        if await transaction.get(Assignment, event.entry_id, with_for_update={"key_share": True}):
             insert = transaction.upsert(Admission).values(entry_id=event.entry_id, refusal=refusal)
             await transaction.exec(insert.on_conflict_do_nothing())
-            transaction.hint(event.entry_id)
+            transaction.notify(event.entry_id)
             await transaction.commit()
 
 
-async def follow_assignments(context: Context, rounds: Rounds) -> None:
+async def follow_assignments(context: Context, rounds: CallScheduler) -> None:
     """Accepted work is settled once the market vouches for it. Until then it is neither paid nor used."""
     awaited = (col(Job.state) == "accepted") & ~col(Job.settled)
     idle = (col(Job.state) == "leased") & (col(Job.active_at) < now() - IDLE)
@@ -60,7 +60,7 @@ async def follow_assignments(context: Context, rounds: Rounds) -> None:
 
 async def _follow(context: Context, job: Job, markets: Markets) -> None:
     async with context.db.read() as session:
-        _, ticket = await ticket_of(session, job.entry_id)
+        _, ticket = await load_assignment(session, job.entry_id)
     standing = await (await markets.get(job.terms.market)).standing(ticket)
     limit = timedelta(seconds=context.settings.lease_seconds) if job.state == "leased" else NEVER_HANDED_IN
     if (

@@ -10,10 +10,10 @@ from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.quality import Reputation
 from keytrack_turk.providers.interface import Group
-from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.rounds import CallScheduler, Markets
 
 
-async def grant_groups(context: Context, rounds: Rounds) -> None:
+async def grant_groups(context: Context, rounds: CallScheduler) -> None:
     wanted = case((col(Account.blocked), "blocked"), (col(Reputation.qualified), "qualified"), else_="")
     vouched_for = exists().where(col(Job.holder_id) == Account.id, col(Job.settled))
     query = (

@@ -9,14 +9,14 @@ from sqlmodel import col, delete, select, update
 from keytrack.domain.pay import Terms
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import lock_project, read_budget
 from keytrack.workflow.offers import count_free_jobs
 from keytrack_turk.providers.interface import Offer, Refused
-from keytrack_turk.rounds import Errand, Markets, Rounds
+from keytrack_turk.rounds import CallScheduler, MarketCall, Markets
 
 MOST_IDLE_SLOTS = 100  # Each ties up its reserve here, and its reward at the market.
 AFTER_A_REFUSAL = timedelta(minutes=5)
@@ -27,8 +27,8 @@ DESCRIPTION = (
 )
 
 
-async def balance_listings(context: Context, rounds: Rounds) -> None:
-    errands: dict[str, Errand] = {}
+async def balance_listings(context: Context, rounds: CallScheduler) -> None:
+    errands: dict[str, MarketCall] = {}
     patience = timedelta(seconds=context.settings.market_patience_seconds)
     async with context.db.read() as session:
         listed = set(
@@ -141,7 +141,7 @@ async def _close_if_over(context: Context, listing: Listing, idle: int, markets:
     else:
         settled = select(func.count()).where(
             col(Job.settled),
-            exists().where(col(Entry.id) == Job.entry_id, col(Entry.listing_id) == listing.id),
+            exists().where(col(Assignment.id) == Job.entry_id, col(Assignment.listing_id) == listing.id),
         )
         async with context.db.read() as session:
             over = (await session.exec(settled)).one() >= listing.slots

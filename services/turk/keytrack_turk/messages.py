@@ -2,16 +2,16 @@
 
 from keytrack.domain.events import WorkerMessaged
 from keytrack.infra.context import Context
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack_turk.rounds import Markets
-from keytrack_turk.tickets import ticket_of
+from keytrack_turk.tickets import load_assignment
 
 
 async def send_message(context: Context, markets: Markets, event: WorkerMessaged) -> None:
     """A market cannot tell a repeat, so one that fails is left to the operator to try again."""
     async with context.db.read() as session:
-        if await session.get(Entry, event.entry_id) is None:  # Their project has been deleted.
+        if await session.get(Assignment, event.entry_id) is None:  # Their project has been deleted.
             return
-        listing, ticket = await ticket_of(session, event.entry_id)
+        listing, ticket = await load_assignment(session, event.entry_id)
     market = await markets.get(listing.terms.market)
     await market.notify(ticket, event.title, event.text)

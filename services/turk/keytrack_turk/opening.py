@@ -24,5 +24,5 @@ async def open_jobs(context: Context, event: SegmentsReady) -> None:
         await transaction.exec(named.with_for_update(key_share=True))
         for segment_id in (await transaction.exec(unserved)).all():
             transaction.add(Job(project_id=video.project_id, segment_id=segment_id))
-        transaction.hint(video.id)
+        transaction.notify(video.id)
         await transaction.commit()

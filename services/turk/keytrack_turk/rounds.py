@@ -33,16 +33,16 @@ class Markets(AsyncExitStack):
         return self._open[name]
 
 
-Errand = Callable[[Markets], Awaitable[None]]
+MarketCall = Callable[[Markets], Awaitable[None]]
 
 
-class Rounds:
+class CallScheduler:
     def __init__(self, context: Context, markets: Markets | None = None) -> None:
         self._markets = markets or Markets()
         self._patience = context.settings.market_patience_seconds
         self._seen: dict[str, tuple[float, float]] = {}  # When first listed, and when last tried.
 
-    async def run(self, errands: Mapping[str, Errand], at_once: int = 1) -> None:
+    async def run(self, errands: Mapping[str, MarketCall], at_once: int = 1) -> None:
         """One that fails stops no other. One that stays listed is tried again after a tenth of its age."""
         started, turns = time.monotonic(), asyncio.Semaphore(at_once)
         self._seen = {name: self._seen.get(name, (started, started)) for name in errands}
@@ -56,7 +56,7 @@ class Rounds:
                         lambda _: turns.release()
                     )
 
-    async def _attempt(self, name: str, errand: Errand) -> None:
+    async def _attempt(self, name: str, errand: MarketCall) -> None:
         try:
             # Well within the time after which another replica takes a claimed errand for dead.
             async with asyncio.timeout(self._patience / 2):

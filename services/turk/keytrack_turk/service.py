@@ -4,17 +4,17 @@ from functools import partial
 from typing import Any
 
 from keytrack.domain.events import (
+    AssignmentClaimed,
     ExtraGranted,
     JobSettled,
     JobSubmitted,
     PaymentDecided,
     SegmentsReady,
     WorkerBlocked,
-    WorkerEntered,
     WorkerMessaged,
 )
 from keytrack.infra.context import Context
-from keytrack.infra.events.consumer import Chore, Consumer
+from keytrack.infra.events.consumer import Consumer, PeriodicTask
 from keytrack_turk.assignments import admit, follow_assignments
 from keytrack_turk.blocking import redo_blocked_work
 from keytrack_turk.checking import check_job
@@ -27,10 +27,10 @@ from keytrack_turk.money.payouts import book_payouts
 from keytrack_turk.money.sending import send_payments
 from keytrack_turk.opening import open_jobs
 from keytrack_turk.quality.appraising import appraise_job
-from keytrack_turk.rounds import Markets, Rounds
+from keytrack_turk.rounds import CallScheduler, Markets
 
 
-def consumers(context: Context) -> list[Consumer[Any] | Chore]:
+def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:
     """Chores work from the tables alone, so they pick up wherever a killed process left off."""
     pause = context.settings.market_poll_seconds
     markets = Markets()
@@ -39,15 +39,20 @@ def consumers(context: Context) -> list[Consumer[Any] | Chore]:
         Consumer(SegmentsReady, partial(open_jobs, context)),
         Consumer(JobSubmitted, partial(check_job, context), at_once=4),
         Consumer(JobSettled, partial(appraise_job, context)),
-        Consumer(WorkerEntered, partial(admit, context, markets), at_once=8),
+        Consumer(AssignmentClaimed, partial(admit, context, markets), at_once=8),
         Consumer(WorkerBlocked, partial(redo_blocked_work, context)),
         Consumer(PaymentDecided, partial(apply_decision, context)),
         Consumer(ExtraGranted, partial(book_extra, context)),
         Consumer(WorkerMessaged, partial(send_message, context, markets), attempts=1),
-        Chore("release_old_holds", partial(release_old_holds, context), pause),
-        Chore("book_payouts", partial(book_payouts, context), pause),
+        PeriodicTask("release_old_holds", partial(release_old_holds, context), pause),
+        PeriodicTask("book_payouts", partial(book_payouts, context), pause),
         *(
-            Chore(chore.__name__, partial(chore, context, Rounds(context, markets)), pause, markets.aclose)
+            PeriodicTask(
+                chore.__name__,
+                partial(chore, context, CallScheduler(context, markets)),
+                pause,
+                markets.aclose,
+            )
             for chore in chores
         ),
     ]

@@ -50,14 +50,15 @@ class JobSubmitted(Event):
     submission_id: str
 
 
-class JobAccepted(Event):
-    """A segment's current submission has changed, it has none any more, or it is to be stitched again."""
+class SegmentChanged(Event):
+    """The segment has a different current submission or none, or its links or marks have changed.
+
+    Stored events may also have a `submission_id`, which is ignored.
+    """
 
     queue = "stitch"
-
     video_id: str
     segment_id: str
-    submission_id: str
 
 
 class ExportRequested(Event):
@@ -84,7 +85,7 @@ class JobSettled(Event):
     job_id: str
 
 
-class WorkerEntered(Event):
+class AssignmentClaimed(Event):
     queue = "entries"
     kept_until_handled = True
 
@@ -149,7 +150,7 @@ class WorkerMessaged(Event):
     text: str
 
 
-class MediaLeft(Event):
+class MediaCleanupDue(Event):
     """The media under this prefix are orphans, unless a video or an example has this id."""
 
     queue = "orphans"

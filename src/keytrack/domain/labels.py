@@ -22,7 +22,7 @@ class Label(Value):
     attributes: tuple[Attribute, ...] = ()
 
 
-def misfit(track: Track, labels: Mapping[str, Label]) -> str | None:
+def label_error(track: Track, labels: Mapping[str, Label]) -> str | None:
     """What the track says that these labels, by id, do not allow."""
     if track.label not in labels:
         return f"no label has the id {track.label!r}"

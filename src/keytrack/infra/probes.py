@@ -18,7 +18,7 @@ PATIENCE_SECONDS = 4
 
 
 @dataclass
-class Running:
+class ProcessHealth:
     context: Context
     transport: Transport | None = None
     preparing: set[str] = field(default_factory=set)
@@ -44,7 +44,7 @@ class Running:
             await session.exec(select(1))
 
 
-def probe_app(running: Running) -> Starlette:
+def probe_app(running: ProcessHealth) -> Starlette:
     """Open to anyone who reaches it, so its port is never published."""
 
     async def alive(_: Request) -> Response:

@@ -10,7 +10,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.infra.db.database import Transaction
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing, Payment
 from keytrack.infra.db.tables.projects import Project
@@ -66,7 +66,10 @@ async def read_budget(session: AsyncSession, project: Project) -> Budget:
     held = by_state.pop("held", 0)
     leased = select(func.coalesce(func.sum(Job.reserved_cents), 0)).where(Job.project_id == project.id)
     taken = (
-        select(func.count()).select_from(Job).join(Entry).where(Entry.listing_id == Listing.id, TAKES_A_SLOT)
+        select(func.count())
+        .select_from(Job)
+        .join(Assignment)
+        .where(Assignment.listing_id == Listing.id, TAKES_A_SLOT)
     )
     listings = await session.exec(
         select(Listing, taken.scalar_subquery())

@@ -2,7 +2,7 @@
 
 from sqlmodel import col, select
 
-from keytrack.domain.events import JobAccepted
+from keytrack.domain.events import SegmentChanged
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
@@ -45,6 +45,4 @@ async def choose_current(transaction: Transaction, job: Job) -> None:
         unclaimed = select(Job.id).where(Job.segment_id == segment.id, Job.state == "open")
         for job_id in (await transaction.exec(unclaimed)).all():
             await move_job(transaction, job_id, "open", "withdrawn")
-    transaction.emit(
-        JobAccepted(video_id=segment.video_id, segment_id=segment.id, submission_id=str(job.submission_id))
-    )
+    transaction.emit(SegmentChanged(video_id=segment.video_id, segment_id=segment.id))

@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 # For a query that has Segment and Video.
 EXCLUDED = exists().where(col(SegmentMark.segment_id) == Segment.id, col(SegmentMark.excluded))
 PUBLISHED = col(Video.published) | exists().where(col(PilotSegment.segment_id) == Segment.id)
-ON_SHOW = and_(
+IS_AVAILABLE = and_(
     PUBLISHED,
     ~EXCLUDED,
     ~col(Video.paused),
@@ -29,14 +29,14 @@ def offered(project_id: str) -> ColumnElement[bool]:
         col(Job.kind) == "pool",
         col(Segment.id) == Job.segment_id,
         col(Video.id) == Segment.video_id,
-        ON_SHOW,
+        IS_AVAILABLE,
     )
 
 
 async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
     """From the videos down, so that each is looked at once and no segment's row is read."""
     query = select(func.count()).select_from(Video).join(Segment).join(Job)
-    query = query.where(Video.project_id == project_id, Job.kind == "pool", Job.state == "open", ON_SHOW)
+    query = query.where(Video.project_id == project_id, Job.kind == "pool", Job.state == "open", IS_AVAILABLE)
     return (await session.exec(query)).one()
 
 

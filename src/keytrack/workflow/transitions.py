@@ -37,7 +37,7 @@ async def move_job(
         .where(col(Job.id) == job_id, col(Job.state) == before, *conditions)
         .values(state=after, active_at=now(), **changes)
     )
-    transaction.hint(job_id)
+    transaction.notify(job_id)
     return result.rowcount == 1
 
 

@@ -31,7 +31,7 @@ class Person:
 def people(db: Database) -> Batches[str, Person | None]:
     async def holders(secrets: list[str]) -> list[Person | None]:
         digests = [digest(secret) for secret in secrets]
-        async with db.glance() as session:
+        async with db.single_query() as session:
             found = await session.exec(_HOLDERS, params={"digests": digests})
             by_digest = {key: _person(account, note, revoked) for key, account, note, revoked in found}
         return [by_digest.get(key) for key in digests]

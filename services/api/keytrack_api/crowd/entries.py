@@ -8,14 +8,14 @@ from sqlalchemy import exists
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.events import WorkerEntered
+from keytrack.domain.events import AssignmentClaimed
 from keytrack.domain.labels import Label
 from keytrack.domain.pay import Rates
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Forbidden, NotFound, Unavailable
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.money import Admission, Listing
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import lock_project
@@ -83,16 +83,18 @@ async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
             raise Forbidden(SHUT_OUT)
         transaction.add(account)
         found = await transaction.exec(
-            select(Entry).where(Entry.listing_id == listing_id, Entry.assignment == body.assignment)
+            select(Assignment).where(
+                Assignment.listing_id == listing_id, Assignment.assignment == body.assignment
+            )
         )
-        entry = found.first() or Entry(
+        entry = found.first() or Assignment(
             listing_id=listing_id, account_id=account.id, assignment=body.assignment
         )
         if entry.account_id != account.id:
             raise Forbidden("This assignment is another worker's.")
         transaction.add(entry)
         if await transaction.get(Admission, entry.id) is None:
-            transaction.emit(WorkerEntered(entry_id=entry.id))
+            transaction.emit(AssignmentClaimed(entry_id=entry.id))
         await transaction.commit()
 
     async def look(session: AsyncSession) -> Admission | None:
@@ -113,14 +115,14 @@ async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
 async def _forget_refused(transaction: Transaction, listing_id: str, assignment: str) -> None:
     """A false claim must neither shut out the assignment's true holder nor leave a made-up worker behind."""
     refused = (
-        select(Entry)
+        select(Assignment)
         .join(Admission)
-        .where(Entry.listing_id == listing_id, Entry.assignment == assignment)
+        .where(Assignment.listing_id == listing_id, Assignment.assignment == assignment)
         .where(col(Admission.refusal).is_not(None))
     )
     if entry := (await transaction.exec(refused)).first():
-        await transaction.exec(delete(Entry).where(col(Entry.id) == entry.id))
-        unknown = ~exists().where(col(Entry.account_id) == Account.id)
+        await transaction.exec(delete(Assignment).where(col(Assignment.id) == entry.id))
+        unknown = ~exists().where(col(Assignment.account_id) == Account.id)
         await transaction.exec(
             delete(Account).where(col(Account.id) == entry.account_id, ~col(Account.blocked), unknown)
         )

@@ -10,7 +10,7 @@ from sqlmodel import col
 
 from keytrack.domain.tracks import Frame, Id, Value
 from keytrack.infra.db.tables.access import Account
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job, JobKind, JobState
 from keytrack.infra.db.tables.money import Listing
@@ -84,7 +84,7 @@ def _conditions(search: JobSearch) -> list[ColumnElement[bool]]:
         conditions.append((search.frame - col(Segment.first_frame)).between(0, Segment.frames - 1))
     if search.market_id is not None:
         conditions.append(
-            (col(Listing.market_id) == search.market_id) | (col(Entry.assignment) == search.market_id)
+            (col(Listing.market_id) == search.market_id) | (col(Assignment.assignment) == search.market_id)
         )
     return conditions
 
@@ -96,7 +96,7 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
         select(
             *map(col, (Job.id, Job.kind, Job.state, Job.segment_id, Job.seconds, Job.reason, Job.active_at)),
             *map(col, (Segment.video_id, Segment.first_frame, Segment.frames)),
-            *map(col, (Listing.market_id, Entry.assignment)),
+            *map(col, (Listing.market_id, Assignment.assignment)),
             col(Video.name).label("video_name"),
             col(Account.id).label("worker_id"),
             col(Account.name).label("worker"),
@@ -105,8 +105,8 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
         .join_from(Job, Segment)
         .join_from(Segment, Video)
         .outerjoin_from(Job, Account)
-        .outerjoin_from(Job, Entry)
-        .outerjoin_from(Entry, Listing)
+        .outerjoin_from(Job, Assignment)
+        .outerjoin_from(Assignment, Listing)
         .where(col(Video.project_id) == project_id, *_conditions(search))
         .order_by(*_ORDER)
     )

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.domain.events import ExportRequested, MediaLeft
+from keytrack.domain.events import ExportRequested, MediaCleanupDue
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Id
 from keytrack.formats import FORMATS, format_named
@@ -102,7 +102,7 @@ async def delete_export(context: Ctx, export_id: Id) -> None:
     async with context.db.write() as transaction:
         export = await find(transaction, Export, export_id)
         await transaction.delete(export)
-        transaction.emit(MediaLeft(owner_id=export_id, prefix=export.prefix))
+        transaction.emit(MediaCleanupDue(owner_id=export_id, prefix=export.prefix))
         await transaction.commit()
 
 

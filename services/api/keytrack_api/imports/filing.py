@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from keytrack.domain.events import ImportRead, JobSubmitted
 from keytrack.domain.imports import Part, Piece, SegmentWork
-from keytrack.domain.labels import misfit
+from keytrack.domain.labels import label_error
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Neighbour
 from keytrack.errors import BadInput, Conflict
@@ -20,10 +20,10 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
-from keytrack.infra.db.waiting import left_over
+from keytrack.infra.db.waiting import wait_until_done
 from keytrack.workflow.budget import lock_project
 from keytrack_api.crowd.gold import mark_gold
-from keytrack_api.review.linking import Tip, add_link
+from keytrack_api.review.linking import TrackEnd, add_link
 
 TRACKER_VERSION = "imported"
 
@@ -52,7 +52,7 @@ async def file_import(context: Context, event: ImportRead) -> None:
         async with context.db.read() as session:
             return set(await session.exec(checking))
 
-    if behind := await left_over(unchecked):
+    if behind := await wait_until_done(unchecked):
         raise ChecksBehind(f"{len(behind)} segments are not accepted yet. Is the turk service running?")
     whole = filed.join(Submission).where(~IS_PARTIAL)
     async with context.db.read() as session:
@@ -61,7 +61,7 @@ async def file_import(context: Context, event: ImportRead) -> None:
     async with context.db.write() as transaction:
         if current := await transaction.get(Import, request.id):
             current.done, current.empty = True, empty
-            transaction.hint(request.id)
+            transaction.notify(request.id)
             await transaction.commit()
     await context.media.delete(request.prefix)
 
@@ -141,7 +141,7 @@ async def _submit(
     transaction.add(imported)
     labels = {label.id: label for label in project.labels}
     for position, piece in enumerate(work.pieces):
-        if fault := misfit(piece.track, labels):
+        if fault := label_error(piece.track, labels):
             raise BadInput(
                 f"The project's labels changed during the import ({fault}). Import the file again."
             )
@@ -197,8 +197,8 @@ async def _join(
     assert piece.follows is not None
     if found := await _filed_in(transaction, request, piece.follows):
         tips = (
-            Tip(piece.follows, found[0].first_frame, found[1].id, piece.track),
-            Tip(segment.number, segment.first_frame, submission.id, piece.track),
+            TrackEnd(piece.follows, found[0].first_frame, found[1].id, piece.track),
+            TrackEnd(segment.number, segment.first_frame, submission.id, piece.track),
         )
         link = await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)
         link.imported = link.dormant = True  # until both segments are accepted

@@ -10,7 +10,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.events import ImportRequested, MediaLeft
+from keytrack.domain.events import ImportRequested, MediaCleanupDue
 from keytrack.domain.imports import ImportOptions, Summary, Use
 from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
@@ -157,6 +157,6 @@ async def delete_import(
         elif withdraw_work or (await _view(transaction, import_id)).state == "reading":
             await withdraw_finished(transaction, row)
         await transaction.delete(row)
-        transaction.emit(MediaLeft(owner_id=import_id, prefix=row.prefix))
-        transaction.hint(import_id)
+        transaction.emit(MediaCleanupDue(owner_id=import_id, prefix=row.prefix))
+        transaction.notify(import_id)
         await transaction.commit()

@@ -104,7 +104,7 @@ async def apply_merge(
         transaction.add(row)
         if not is_theirs:
             await store_path(transaction, row, each.path, (), complete=True, tracker_version=COMBINED)
-    transaction.hint(job.id)
+    transaction.notify(job.id)
 
 
 async def _versions(session: AsyncSession, submission_id: str) -> dict[str, str]:

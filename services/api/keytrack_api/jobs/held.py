@@ -31,7 +31,7 @@ def require_editable(job: Job, revision: int) -> None:
         raise Conflict(f"Revision {revision} is stale: the job is at revision {job.revision}.")
 
 
-def clock_in(job: Job) -> None:
+def record_activity(job: Job) -> None:
     """Count the time since the last sign of life as work, and renew the lease."""
     moment = now()
     job.seconds += min((moment - job.active_at).total_seconds(), LONGEST_PAUSE_SECONDS)

@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobKind
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Reputation
-from keytrack.workflow.offers import ON_SHOW
+from keytrack.workflow.offers import IS_AVAILABLE
 from keytrack_api.access.people import Person
 from keytrack_api.jobs.recheck_schedule import is_led_in, rechecks_owed
 
@@ -91,7 +91,7 @@ async def _lead_in(
     finished = exists().where(col(CurrentSubmission.segment_id) == Segment.id)
     choices: dict[JobKind, ColumnElement[bool]] = {
         "recheck": marked.where(~col(Gold.practice)),
-        "lead_in": and_(finished, ~marked, ON_SHOW),
+        "lead_in": and_(finished, ~marked, IS_AVAILABLE),
     }
     segments = (
         select(Segment.id)

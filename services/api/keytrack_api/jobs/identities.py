@@ -20,7 +20,7 @@ from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack_api.jobs.corrections import Exported
 from keytrack_api.jobs.standing import bordering, standing_submission, surroundings
-from keytrack_api.review.linking import Tip, add_link
+from keytrack_api.review.linking import TrackEnd, add_link
 
 
 async def state_identities(
@@ -45,7 +45,7 @@ async def state_identities(
             neighbours += await _of_carry_over(transaction, earlier, states.before, pairs)
         elif earlier and job.kind == "own":
             for earlier_id, track_id in pairs:
-                later = Tip(segment.number, segment.first_frame, submission.id, tracks[track_id].track)
+                later = TrackEnd(segment.number, segment.first_frame, submission.id, tracks[track_id].track)
                 await _link(transaction, job, segment, earlier, earlier_id, later)
         elif not earlier or not _may_name(job, earlier):
             raise _no_such_track(pairs[0][1])
@@ -135,7 +135,7 @@ def _carried_on(
 
 
 async def _link(
-    transaction: Transaction, job: Job, segment: Segment, earlier: Job, track_id: str, later: Tip
+    transaction: Transaction, job: Job, segment: Segment, earlier: Job, track_id: str, later: TrackEnd
 ) -> None:
     """The same link that a join in review makes, so it is listed there and can be undone."""
     there = await transaction.get_one(Segment, earlier.segment_id)
@@ -146,5 +146,5 @@ async def _link(
         return
     number = await transaction.get(TrackNumber, (there.video_id, there.number, track_id))
     video_track = number.video_track if number else None
-    tip = Tip(there.number, there.first_frame, row.submission_id, row.track, video_track)
+    tip = TrackEnd(there.number, there.first_frame, row.submission_id, row.track, video_track)
     await add_link(transaction, segment.video_id, str(job.holder_id), (tip, later), joined=True)

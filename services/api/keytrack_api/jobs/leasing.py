@@ -11,7 +11,7 @@ from keytrack.errors import Forbidden, NotFound
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
-from keytrack.infra.db.tables.crowd import Entry, Gold
+from keytrack.infra.db.tables.crowd import Assignment, Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
@@ -109,7 +109,7 @@ async def _affordable_terms(
     terms = project.crowd.terms(project.rates, on_market=False)
     if worker.entry_id:
         listing = (
-            await transaction.exec(select(Listing).join(Entry).where(Entry.id == worker.entry_id))
+            await transaction.exec(select(Listing).join(Assignment).where(Assignment.id == worker.entry_id))
         ).one()
         if not await _has_room(transaction, listing, worker):
             return None
@@ -125,7 +125,7 @@ async def _affordable_terms(
 
 
 async def _claims(transaction: Transaction, listing: Listing) -> Sequence[Job]:
-    claims = select(Job).join(Entry).where(Entry.listing_id == listing.id, TAKES_A_SLOT)
+    claims = select(Job).join(Assignment).where(Assignment.listing_id == listing.id, TAKES_A_SLOT)
     return (await transaction.exec(claims.order_by(col(Job.leased_at)))).all()
 
 

@@ -35,7 +35,7 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
     async with context.db.write() as transaction:
         await find(transaction, Account, operator.id, lock=True)
         segment = await find(transaction, Segment, segment_id)
-        await guard_truth(transaction, operator, segment_id)
+        await check_may_correct(transaction, operator, segment_id)
         video = await find(transaction, Video, segment.video_id)
         project = await find(transaction, Project, video.project_id)
         own = select(Job).where(
@@ -92,7 +92,7 @@ async def merge_job(context: Context, member: Person, job_id: str, wanted: Merge
             await transaction.commit()
 
 
-async def guard_truth(transaction: Transaction, person: Person, segment_id: str) -> None:
+async def check_may_correct(transaction: Transaction, person: Person, segment_id: str) -> None:
     """Who is let in to work rests on a gold segment, which is not a reviewer's business."""
     if person.role == "reviewer" and await transaction.get(Gold, segment_id) is not None:
         raise Forbidden("This segment is gold. Only an operator may correct it.")

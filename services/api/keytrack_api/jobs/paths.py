@@ -10,7 +10,7 @@ from sqlmodel.sql.expression import Select
 
 from keytrack.domain.paths import BoxPath, path_from_bytes
 from keytrack.errors import Conflict
-from keytrack.infra.db.paths import ANSWERS_TRACK, path_version
+from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
 from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
@@ -76,7 +76,9 @@ def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
         & (col(SubmittedTrack.id) == TrackRow.id)
     )
     joined = (
-        query.select_from(TrackRow).outerjoin(PathRow, ANSWERS_TRACK).outerjoin(SubmittedTrack, is_frozen)
+        query.select_from(TrackRow)
+        .outerjoin(PathRow, PATH_MATCHES_TRACK)
+        .outerjoin(SubmittedTrack, is_frozen)
     )
     return joined.where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
 

@@ -16,7 +16,7 @@ from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worke
 from keytrack_api.common import Ctx, find
 from keytrack_api.files import file_reply, send
 from keytrack_api.jobs.earlier_objects import earlier_objects
-from keytrack_api.jobs.held import clock_in, held_job, require_editable
+from keytrack_api.jobs.held import held_job, record_activity, require_editable
 from keytrack_api.jobs.leasing import take_job, take_practice
 from keytrack_api.jobs.own import merge_job, open_segment
 from keytrack_api.jobs.paths import paths_view
@@ -152,6 +152,6 @@ async def hand_back(context: Ctx, account: SignedIn, job_id: Id, body: HandBack)
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state != "returned":
             require_editable(job, job.revision)
-            clock_in(job)
+            record_activity(job)
             await return_job(transaction, job, body.reason)
             await transaction.commit()

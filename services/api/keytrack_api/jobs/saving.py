@@ -10,7 +10,7 @@ from sqlmodel import col, delete, select
 
 from keytrack.domain.events import TrackEdited
 from keytrack.domain.extreme_boxes import SMALLEST_SIDE, TOO_THIN
-from keytrack.domain.labels import Label, misfit
+from keytrack.domain.labels import Label, label_error
 from keytrack.domain.tracks import MOST_TRACKS, KeyFrame, Track
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.db.database import Database, Transaction
@@ -20,7 +20,7 @@ from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.work import TrackRow
 from keytrack_api.access.people import Person
 from keytrack_api.batches import Batches
-from keytrack_api.jobs.held import clock_in, held_job, require_editable
+from keytrack_api.jobs.held import held_job, record_activity, require_editable
 from keytrack_api.jobs.schemas import Save, Saved
 from keytrack_api.jobs.tally import tally
 
@@ -83,10 +83,10 @@ async def _apply(
     if edit.save.delete:
         gone = col(TrackRow.job_id) == job.id, col(TrackRow.id).in_(edit.save.delete)
         await transaction.exec(delete(TrackRow).where(*gone))
-        transaction.hint(job.id)  # Someone may be waiting for the path of one of them.
+        transaction.notify(job.id)  # Someone may be waiting for the path of one of them.
     job.revision += 1
     job.last_save = edit.digest
-    clock_in(job)
+    record_activity(job)
     moved = False
     for place, track in enumerate(edit.save.put):
         old = rows.get((job.id, track.id))
@@ -111,7 +111,7 @@ def _check(save: Save, frames: int, known: Sequence[Label]) -> None:
                 f"Track {track.id} names frame {track.last_frame_named}, "
                 f"but this segment's frames are 0 to {frames - 1}."
             )
-        if fault := misfit(track, labels):
+        if fault := label_error(track, labels):
             raise BadInput(f"Track {track.id}: {fault}.")
 
 

@@ -16,9 +16,9 @@ from keytrack.workflow.budget import lock_project
 from keytrack.workflow.transitions import move_job
 from keytrack_api.access.people import Person
 from keytrack_api.jobs.corrections import Exported, apply_merge, plan_merge, read_exported
-from keytrack_api.jobs.held import clock_in, held_job, require_editable, track_rows
+from keytrack_api.jobs.held import held_job, record_activity, require_editable, track_rows
 from keytrack_api.jobs.identities import state_identities
-from keytrack_api.jobs.own import guard_truth
+from keytrack_api.jobs.own import check_may_correct
 from keytrack_api.jobs.paths import current_paths, require_paths
 from keytrack_api.jobs.schemas import Submit
 
@@ -31,7 +31,7 @@ async def submit_job(context: Context, account: Person, job_id: str, submit: Sub
         if job.state in ("checking", "accepted") and submit.revision == job.revision:
             return
         require_editable(job, submit.revision)
-        await guard_truth(transaction, account, job.segment_id)
+        await check_may_correct(transaction, account, job.segment_id)
         complete = require_paths(await current_paths(transaction, job))
         if submit.paths != {track_id: row.version for track_id, row in complete.items()}:
             raise Conflict("These are not the job's current paths. Send `current` from its paths as `paths`.")
@@ -40,7 +40,7 @@ async def submit_job(context: Context, account: Person, job_id: str, submit: Sub
             raise BadInput("This job has no charity to donate to.")
 
         corrects = await _up_to_date(transaction, job) if job.kind == "own" else None
-        clock_in(job)
+        record_activity(job)
         submission = Submission(job_id=job.id, revision=job.revision, donation=submit.donation)
         transaction.add(submission)
         rows = await track_rows(transaction, job)  # This query also flushes the submission.

@@ -8,7 +8,7 @@ from keytrack.domain.paths import path_from_bytes
 from keytrack.domain.stitching.matches import overlap
 from keytrack.domain.thanks import thanks_for
 from keytrack.domain.tracks import Track
-from keytrack.infra.db.tables.crowd import Entry, Gold
+from keytrack.infra.db.tables.crowd import Assignment, Gold
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.money import Listing
@@ -98,7 +98,7 @@ async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
 
 
 async def _finish(session: AsyncSession, entry_id: str) -> Finish:
-    entry = await find(session, Entry, entry_id)
+    entry = await find(session, Assignment, entry_id)
     listing = await find(session, Listing, entry.listing_id)
     fields = (
         {"assignmentId": entry.assignment, "nonce": entry.nonce} if listing.finish_method == "POST" else {}

@@ -101,12 +101,12 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
     table = csv.writer(text, quoting=csv.QUOTE_ALL)
     table.writerow(("payee", "name", "id", "amount", "currency"))
     for (kind, name, reference), cents in sorted(amounts.items()):
-        table.writerow((kind, defused(name), reference, whole_units(cents), project.rates.currency))
+        table.writerow((kind, escape_formula(name), reference, whole_units(cents), project.rates.currency))
     headers = {"Content-Disposition": f'attachment; filename="payout-{payout_id}.csv"'}
     return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
 
 
-def defused(text: str) -> str:
+def escape_formula(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, and may start a new cell at a semicolon."""
     return ";".join(
         f"'{part}" if _FORMULA.match(normalize("NFKC", part)) else part for part in text.split(";")

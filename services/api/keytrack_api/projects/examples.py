@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.events import MediaLeft
+from keytrack.domain.events import MediaCleanupDue
 from keytrack.domain.tracks import Id
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.projects import Example, Project
@@ -83,5 +83,5 @@ async def delete_example(context: Ctx, example_id: Id) -> None:
     async with context.db.write() as transaction:
         row = await find(transaction, Example, example_id)
         await transaction.delete(row)
-        transaction.emit(MediaLeft(owner_id=row.id, prefix=row.prefix))
+        transaction.emit(MediaCleanupDue(owner_id=row.id, prefix=row.prefix))
         await transaction.commit()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.labels import Attribute, Label, misfit
+from keytrack.domain.labels import Attribute, Label, label_error
 from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.db.columns import new_id
@@ -75,7 +75,7 @@ async def require_labels(transaction: Transaction, job: Job, tracks: Iterable[Tr
     known = (await transaction.exec(select(col(Project.labels)).where(Project.id == job.project_id))).one()
     labels = {label.id: label for label in known}
     for track in tracks:
-        if fault := misfit(track, labels):
+        if fault := label_error(track, labels):
             raise Conflict(f"This segment's tracks use what the project's labels no longer have ({fault}).")
 
 
@@ -89,7 +89,7 @@ async def refuse_losing_work(session: AsyncSession, project: Project, labels: Se
         .where(Job.project_id == project.id, col(TrackRow.label).in_(changed))
     )
     async for track in await session.stream_scalars(query):
-        if fault := misfit(track, after):
+        if fault := label_error(track, after):
             raise Conflict(
                 f"Tracks labelled {changed[track.label].name!r} use what this change removes ({fault}). "
                 "Renaming and adding are always safe."

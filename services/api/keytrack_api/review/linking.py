@@ -16,7 +16,7 @@ from keytrack.workflow.restitching import restitch
 END_OF_TIME = 2**31 - 1
 
 
-class Tip(NamedTuple):
+class TrackEnd(NamedTuple):
     segment: int
     first_frame: int
     submission_id: str
@@ -26,7 +26,7 @@ class Tip(NamedTuple):
 
 async def tips_to_join(
     transaction: Transaction, video_id: str, track: int, other: int, segment: int | None
-) -> tuple[Tip, Tip]:
+) -> tuple[TrackEnd, TrackEnd]:
     if track == other:
         raise BadInput("A track cannot be joined to itself.")
     if segment is None:
@@ -45,20 +45,24 @@ async def tips_to_join(
     return earlier, later
 
 
-async def tips_to_split(transaction: Transaction, video_id: str, track: int, segment: int) -> tuple[Tip, Tip]:
+async def tips_to_split(
+    transaction: Transaction, video_id: str, track: int, segment: int
+) -> tuple[TrackEnd, TrackEnd]:
     earlier = await _before(transaction, video_id, track, segment)
     return earlier, await _from(transaction, video_id, track, segment)
 
 
-async def _before(transaction: Transaction, video_id: str, track: int, segment: int) -> Tip:
+async def _before(transaction: Transaction, video_id: str, track: int, segment: int) -> TrackEnd:
     return await _nearest(transaction, video_id, track, segment, onward=False)
 
 
-async def _from(transaction: Transaction, video_id: str, track: int, segment: int) -> Tip:
+async def _from(transaction: Transaction, video_id: str, track: int, segment: int) -> TrackEnd:
     return await _nearest(transaction, video_id, track, segment, onward=True)
 
 
-async def _nearest(transaction: Transaction, video_id: str, track: int, segment: int, onward: bool) -> Tip:
+async def _nearest(
+    transaction: Transaction, video_id: str, track: int, segment: int, onward: bool
+) -> TrackEnd:
     number = col(TrackNumber.segment_number)
     of_track = TrackNumber.video_id == video_id, TrackNumber.video_track == track
     query = select(number, Segment.first_frame, SubmittedTrack).where(
@@ -73,14 +77,14 @@ async def _nearest(transaction: Transaction, video_id: str, track: int, segment:
     if found := (
         await transaction.exec(query.order_by(number if onward else number.desc()).limit(1))
     ).first():
-        return Tip(found[0], found[1], found[2].submission_id, found[2].track, track)
+        return TrackEnd(found[0], found[1], found[2].submission_id, found[2].track, track)
     if (await transaction.exec(select(number).where(*of_track).limit(1))).first() is None:
         raise NotFound(f"This video has no track {track}. It may have been joined to another.")
     raise Conflict(f"Track {track} has no part {'from' if onward else 'before'} that border{' on' * onward}.")
 
 
 async def add_link(
-    transaction: Transaction, video_id: str, account_id: str, tips: tuple[Tip, Tip], joined: bool
+    transaction: Transaction, video_id: str, account_id: str, tips: tuple[TrackEnd, TrackEnd], joined: bool
 ) -> ReviewLink:
     earlier, later = tips
     link = ReviewLink(

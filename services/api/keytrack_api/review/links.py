@@ -13,7 +13,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.tracks import Frame, Id, Value
 from keytrack.infra.context import Context
-from keytrack.infra.db.stitching import HOLDS_TRACK, segment_states
+from keytrack.infra.db.stitching import LINK_END_HAS_TRACK, segment_states
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Video
@@ -143,7 +143,7 @@ async def _views(
         await session.exec(query.order_by(col(ReviewLink.created_at).desc()).offset(first).limit(limit))
     ).all()
     held = select(LinkEndRow.link_id, LinkEndRow.outgoing, TrackNumber.video_track).where(
-        col(LinkEndRow.link_id).in_([link.id for link, _ in rows]), HOLDS_TRACK
+        col(LinkEndRow.link_id).in_([link.id for link, _ in rows]), LINK_END_HAS_TRACK
     )
     tracks: defaultdict[str, dict[bool, int]] = defaultdict(dict)
     for link_id, outgoing, track in await session.exec(held):

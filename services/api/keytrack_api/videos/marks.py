@@ -8,7 +8,7 @@ from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import SegmentMark
-from keytrack.infra.db.webhooks import note_change
+from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack.workflow.restitching import restitch
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example, find
@@ -43,5 +43,5 @@ async def change_segment(context: Ctx, segment_id: Id, body: SegmentChange) -> N
         mark = await transaction.get(SegmentMark, segment_id) or SegmentMark(segment_id=segment_id)
         transaction.add(mark.sqlmodel_update(body.model_dump(exclude_none=True)))
         await restitch(transaction, segment.video_id, segment_id)
-        await note_change(transaction, segment.video_id)
+        await emit_video_changed(transaction, segment.video_id)
         await transaction.commit()

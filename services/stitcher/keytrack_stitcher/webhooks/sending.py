@@ -52,7 +52,7 @@ async def send(context: Context, event: WebhookDue, resolver: Resolver = resolve
         await transaction.exec(
             update(WebhookDelivery).where(this).values(attempts=WebhookDelivery.attempts + 1, **outcome)
         )
-        transaction.hint(delivery.id)
+        transaction.notify(delivery.id)
         await transaction.commit()
     if failure and delivery.type != "test":
         raise failure

@@ -111,7 +111,7 @@ async def _record(db: Database, result: ExportResult) -> bool:
             return False
         insert = transaction.upsert(ExportResult).values(dict(result)).on_conflict_do_nothing()
         is_first = (await transaction.exec(insert)).rowcount == 1
-        transaction.hint(result.export_id)
+        transaction.notify(result.export_id)
         await transaction.commit()
     return is_first
 

@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.imports import Import, ImportResult
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Video
-from keytrack.infra.db.waiting import left_over
+from keytrack.infra.db.waiting import wait_until_done
 from keytrack.workflow.offers import EXCLUDED
 
 _UNCHECKED = "has not been checked yet, which the turk service does"
@@ -36,9 +36,9 @@ async def wait_for_work(
         uncounted = await _uncounted(db, videos)
         return set(uncounted)
 
-    stalled = await left_over(find)
+    stalled = await wait_until_done(find)
     for video_id in video_ids:
-        if behind := await left_over(partial(_segments_behind, db, video_id)):
+        if behind := await wait_until_done(partial(_segments_behind, db, video_id)):
             raise StitcherBehind(
                 f"{len(behind)} finished segments are not stitched yet. Is the stitcher running?"
             )

@@ -87,6 +87,6 @@ async def _record(context: Context, result: ImportResult) -> bool:
         is_first = (await transaction.exec(insert)).rowcount == 1
         if is_first and not result.error:
             transaction.emit(ImportRead(import_id=result.import_id))
-        transaction.hint(result.import_id)
+        transaction.notify(result.import_id)
         await transaction.commit()
     return is_first

@@ -15,7 +15,7 @@ from keytrack.infra.db.columns import new_id
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.projects import Video
-from keytrack.infra.db.webhooks import note_change
+from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
 from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Skipped
@@ -62,7 +62,7 @@ async def _begin(context: Context, video_id: str) -> "_Turn | None":
         if video is None or row.state != "cutting":
             return None
         transaction.add(row)
-        transaction.hint(video.id)
+        transaction.notify(video.id)
         await transaction.commit()
     return _Turn(context, video, row.place)
 
@@ -118,7 +118,7 @@ class _Turn:
         async with self._context.db.write() as transaction:
             row = await self._claim(transaction)
             row.state, row.error = "failed", cause
-            await note_change(transaction, row.video_id)
+            await emit_video_changed(transaction, row.video_id)
             await transaction.commit()
 
     async def _describe(self, opened: Opened) -> None:
@@ -138,7 +138,7 @@ class _Turn:
                     row.frames, row.progress = segment.first_frame + segment.frames, report.progress
                 if report.next is None:
                     row.state, row.place = "ready", None
-                    await note_change(transaction, row.video_id)
+                    await emit_video_changed(transaction, row.video_id)
                 else:
                     row.place = _PLACE.dump_json(report.next).decode()
                 if hand_over:
@@ -177,5 +177,5 @@ class _Turn:
         row = await transaction.get(Ingest, self._video.id, with_for_update=True)
         if row is None or row.state != "cutting" or row.place != self._place:
             raise _Overtaken
-        transaction.hint(row.video_id)
+        transaction.notify(row.video_id)
         return row

@@ -16,7 +16,7 @@ from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
-from keytrack.infra.metrics import ANSWERED
+from keytrack.infra.metrics import PATH_SECONDS
 from keytrack_tracker.paths.earlier import seen_paths
 from keytrack_tracker.paths.turns import Turns
 from keytrack_tracker.paths.warm_up import warm_up
@@ -86,7 +86,7 @@ class _Handler:
         ]
         edit = Edit(self._memory, await self._footage(segment, ingest), tracks)
         await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
-        ANSWERED.observe(perf_counter() - began)
+        PATH_SECONDS.observe(perf_counter() - began)
         for stage in (edit.further, edit.rest):
             if not abandon.is_set():
                 await self._store(rows, await self._turns.in_between(stage, abandon))

@@ -19,5 +19,5 @@ async def book_extra(context: Context, event: ExtraGranted) -> None:
         covered = budget.unpromised >= event.cents + job.terms.fee("extra", event.cents)
         payment = await book(transaction, job, "extra", event.cents, held=not covered)
         payment.error = None if covered else OVER_BUDGET
-        transaction.hint(payment.id)
+        transaction.notify(payment.id)
         await transaction.commit()

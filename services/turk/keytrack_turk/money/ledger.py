@@ -84,7 +84,7 @@ async def move_payment(
     elif (payment.state, state) == ("held", "due"):
         _record(transaction, payment, "released")
     payment.sqlmodel_update(changes)
-    transaction.hint(payment.id)
+    transaction.notify(payment.id)
     return True
 
 

@@ -15,15 +15,15 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment, PaymentState
 from keytrack_turk.money.ledger import move_payment
 from keytrack_turk.providers.interface import Refused, Transfer
-from keytrack_turk.rounds import CALLS_AT_ONCE, Errand, Markets, Rounds
-from keytrack_turk.tickets import ticket_of
+from keytrack_turk.rounds import CALLS_AT_ONCE, CallScheduler, MarketCall, Markets
+from keytrack_turk.tickets import load_assignment
 
 UNKNOWN = (
     "The call to pay this got no answer, and the provider does not show it as paid. Look there, then decide."
 )
 
 
-async def send_payments(context: Context, rounds: Rounds) -> None:
+async def send_payments(context: Context, rounds: CallScheduler) -> None:
     # An attempt that is younger may still be under way in another replica.
     stalled = col(Payment.changed_at) < now() - timedelta(seconds=context.settings.market_patience_seconds)
     query = select(Payment).where(
@@ -34,7 +34,7 @@ async def send_payments(context: Context, rounds: Rounds) -> None:
     async with context.db.read() as session:
         for payment in await session.exec(query.order_by(col(Payment.share) != "reward", Payment.id)):
             by_job[payment.job_id].append(payment)
-    errands: dict[str, Errand] = {
+    errands: dict[str, MarketCall] = {
         f"Sending {', '.join(each.id for each in payments)}": partial(_send_in_turn, context, payments)
         for payments in by_job.values()
     }
@@ -48,7 +48,9 @@ async def _send_in_turn(context: Context, payments: Sequence[Payment], markets: 
 
 async def _send(context: Context, payment: Payment, markets: Markets) -> None:
     async with context.db.read() as session:
-        listing, ticket = await ticket_of(session, (await session.get_one(Job, payment.job_id)).entry_id)
+        listing, ticket = await load_assignment(
+            session, (await session.get_one(Job, payment.job_id)).entry_id
+        )
         others = await _others(session, payment)
     if payment.share != "reward" and any(map(_holds_up_a_bonus, others)):
         return

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from keytrack.infra.db.database import Database
 from keytrack.infra.db.tables.crowd import Payout, PayoutItem
 from keytrack.infra.db.tables.money import Payment
-from keytrack_turk.providers.interface import Group, Refused, Standing, Ticket, Transfer
+from keytrack_turk.providers.interface import Group, Refused, RemoteAssignment, Standing, Transfer
 
 _PAID = select(PayoutItem.payment_id).join(Payout).where(col(Payout.paid_at).is_not(None))
 
@@ -16,7 +16,7 @@ class Direct:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def standing(self, ticket: Ticket) -> Standing:
+    async def standing(self, ticket: RemoteAssignment) -> Standing:
         """Submitting is handing in: the gateway itself has vouched for the worker."""
         return "handed_in"
 

@@ -41,7 +41,7 @@ class Posted:
 
 
 @dataclass(frozen=True)
-class Ticket:
+class RemoteAssignment:
     """One worker in one slot, as their browser claimed it."""
 
     market_id: str
@@ -53,7 +53,7 @@ class Ticket:
 @dataclass(frozen=True)
 class Transfer:
     id: str
-    ticket: Ticket
+    ticket: RemoteAssignment
     is_reward: bool  # The slot's own reward, paid by approving; otherwise a bonus, sent after the reward.
     cents: int
     note: str
@@ -61,7 +61,7 @@ class Transfer:
 
 
 class Provider(Protocol):
-    async def standing(self, ticket: Ticket) -> Standing:
+    async def standing(self, ticket: RemoteAssignment) -> Standing:
         """`handed_in` only once the provider vouches for the whole ticket. `gone` if it never will."""
 
     def may_repeat(self, transfer: Transfer) -> bool:
@@ -91,8 +91,8 @@ class Market(Provider, Protocol):
     async def withdraw(self, market_id: str) -> None:
         """Nobody new can start; work in hand can still be handed in. Safe to repeat."""
 
-    async def admit(self, ticket: Ticket) -> None:
+    async def admit(self, ticket: RemoteAssignment) -> None:
         """Raises `Refused` if the market can already tell that the ticket is false."""
 
-    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
         """A message to the ticket's worker. Each call sends one."""

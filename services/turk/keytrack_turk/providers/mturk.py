@@ -14,8 +14,8 @@ from keytrack_turk.providers.interface import (
     Offer,
     Posted,
     Refused,
+    RemoteAssignment,
     Standing,
-    Ticket,
     Transfer,
 )
 from keytrack_turk.providers.requester import Requester
@@ -77,7 +77,7 @@ class MTurk:
         if hit and hit["Expiration"] > past:
             await self._api.call("update_expiration_for_hit", HITId=market_id, ExpireAt=past)
 
-    async def admit(self, ticket: Ticket) -> None:
+    async def admit(self, ticket: RemoteAssignment) -> None:
         """MTurk does not say who holds an assignment until it is handed in, only that somebody does."""
         if not re.fullmatch("A[A-Z0-9]{1,63} [A-Z0-9]{1,64}", f"{ticket.worker} {ticket.assignment}"):
             raise Refused("These are not Mechanical Turk ids.")
@@ -87,7 +87,7 @@ class MTurk:
         elif not (hit := await self._hit(ticket.market_id)) or not hit["NumberOfAssignmentsPending"]:
             raise Refused("Nobody has accepted this HIT. If you just did, reload the page.")
 
-    async def standing(self, ticket: Ticket) -> Standing:
+    async def standing(self, ticket: RemoteAssignment) -> Standing:
         if assignment := await self._assignment(ticket):
             is_good = _bears_out(assignment, ticket) and assignment["AssignmentStatus"] != "Rejected"
             return "handed_in" if is_good else "gone"
@@ -143,7 +143,7 @@ class MTurk:
             SendNotification=False,
         )
 
-    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
         reply = await self._api.call(
             "notify_workers", WorkerIds=[ticket.worker], Subject=subject, MessageText=text
         )
@@ -168,11 +168,11 @@ class MTurk:
     async def _hit(self, market_id: str) -> Any:
         return await self._api.get("get_hit", "HIT", HITId=market_id)
 
-    async def _assignment(self, ticket: Ticket) -> Any:
+    async def _assignment(self, ticket: RemoteAssignment) -> Any:
         return await self._api.get("get_assignment", "Assignment", AssignmentId=ticket.assignment)
 
 
-def _bears_out(assignment: Any, ticket: Ticket) -> bool:
+def _bears_out(assignment: Any, ticket: RemoteAssignment) -> bool:
     answers = ElementTree.fromstring(assignment["Answer"])
     fields = {each.findtext("{*}QuestionIdentifier"): each.findtext("{*}FreeText") for each in answers}
     claimed = ticket.market_id, ticket.worker, ticket.nonce

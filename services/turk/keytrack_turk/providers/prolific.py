@@ -16,8 +16,8 @@ from keytrack_turk.providers.interface import (
     Offer,
     Posted,
     Refused,
+    RemoteAssignment,
     Standing,
-    Ticket,
     Transfer,
 )
 from keytrack_turk.providers.markets import ProlificSettings
@@ -105,11 +105,11 @@ class Prolific:
         if (await self._api.get(f"studies/{market_id}/"))["status"] in RECRUITING:
             await self._api.post(f"studies/{market_id}/transition/", action="STOP")
 
-    async def admit(self, ticket: Ticket) -> None:
+    async def admit(self, ticket: RemoteAssignment) -> None:
         if await self.standing(ticket) == "gone":
             raise Refused("Prolific does not know this submission as yours, or it has ended.")
 
-    async def standing(self, ticket: Ticket) -> Standing:
+    async def standing(self, ticket: RemoteAssignment) -> Standing:
         submission = await self._submission(ticket)
         return STANDINGS[submission["status"]] if submission else "gone"
 
@@ -147,7 +147,7 @@ class Prolific:
         group_id = await self._group(project_id, group)
         await self._api.post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
 
-    async def notify(self, ticket: Ticket, subject: str, text: str) -> None:
+    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
         body = f"{subject}\n\n{text}"
         await self._api.post("messages/", recipient_id=ticket.worker, study_id=ticket.market_id, body=body)
 
@@ -164,7 +164,7 @@ class Prolific:
                 self._groups[name] = found["id"]
         return self._groups[name]
 
-    async def _submission(self, ticket: Ticket) -> Any:
+    async def _submission(self, ticket: RemoteAssignment) -> Any:
         """None unless it is this worker's, in this study."""
         # It comes from a browser, and goes in a path.
         if not re.fullmatch("[0-9a-f]{24}", ticket.assignment):

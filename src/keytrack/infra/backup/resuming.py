@@ -34,9 +34,7 @@ async def resume_work(transaction: Transaction) -> None:
             resume(events.VideoSubmitted(video_id=video_id))
         for segment in await segment_states(transaction, video_id):
             if segment.is_behind:
-                transaction.emit(
-                    events.JobAccepted(video_id=video_id, segment_id=segment.id, submission_id="")
-                )
+                transaction.emit(events.SegmentChanged(video_id=video_id, segment_id=segment.id))
     jobless = select(Segment.video_id, Segment.id).where(
         ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == "pool")
     )

@@ -30,7 +30,7 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.media import MediaStore
-from keytrack.infra.media.store import begun
+from keytrack.infra.media.store import prefetched
 
 
 async def back_up(context: Context, file: Path, progress: Progress = iter) -> None:
@@ -94,7 +94,7 @@ async def _copy(media: MediaStore, keys: Iterable[str], archive: ZipFile) -> set
     copied = set()
     for key in keys:
         try:
-            chunks = await begun(media.stream(key))
+            chunks = await prefetched(media.stream(key))
         except FileNotFoundError:
             continue
         with archive.open(ZipInfo(MEDIA + key, time.localtime()[:6]), "w", force_zip64=True) as member:

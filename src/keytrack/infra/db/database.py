@@ -43,7 +43,7 @@ class Transaction(AsyncSession):
         self._dialect = engine.dialect.name
         self._signals = signals
         self._queues: set[str] = set()
-        self._hints: set[str] = set()
+        self._notifications: set[str] = set()
 
     def emit(self, event: Event, after: timedelta = timedelta()) -> None:
         """Have the event delivered if, and only if, this transaction commits."""
@@ -57,9 +57,9 @@ class Transaction(AsyncSession):
         self.add(row)
         self._queues.add(row.queue)
 
-    def hint(self, subject: str) -> None:
+    def notify(self, subject: str) -> None:
         """After the commit, wake the requests that wait on this job, video or export. May be lost."""
-        self._hints.add(subject)
+        self._notifications.add(subject)
 
     def upsert(self, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -67,8 +67,8 @@ class Transaction(AsyncSession):
 
     async def commit(self) -> None:
         await super().commit()
-        self._signals.committed(self._queues, self._hints)
-        self._queues, self._hints = set(), set()
+        self._signals.committed(self._queues, self._notifications)
+        self._queues, self._notifications = set(), set()
 
 
 class Database:
@@ -79,7 +79,7 @@ class Database:
             # Writers queue for the one connection instead of spinning on SQLite's lock.
             self.writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
             self._reader = _sqlite_engine(url, "BEGIN", connections=8)
-            self._glancer = self._reader
+            self._single_query_reader = self._reader
         elif settings.database_url.startswith(("postgresql://", "postgres://")):
             url = make_url(settings.database_url).set(drivername="postgresql+asyncpg")
             named = {"server_settings": {"application_name": f"keytrack {new_id()}"}}
@@ -87,7 +87,7 @@ class Database:
                 url, pool_size=10, max_overflow=0, hide_parameters=True, connect_args=named
             )
             self._reader = self.writer.execution_options(isolation_level="REPEATABLE READ")
-            self._glancer = self.writer.execution_options(isolation_level="AUTOCOMMIT")
+            self._single_query_reader = self.writer.execution_options(isolation_level="AUTOCOMMIT")
         else:
             raise BadInput("KEYTRACK_DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
 
@@ -95,9 +95,9 @@ class Database:
         """One consistent snapshot. Use as `async with`."""
         return AsyncSession(self._reader, expire_on_commit=False)
 
-    def glance(self) -> AsyncSession:
+    def single_query(self) -> AsyncSession:
         """For a single query, which needs no transaction: one round trip in place of three."""
-        return AsyncSession(self._glancer, expire_on_commit=False)
+        return AsyncSession(self._single_query_reader, expire_on_commit=False)
 
     def write(self) -> Transaction:
         """Use as `async with`, briefly, and never one inside another: SQLite has a single writer."""
@@ -105,7 +105,7 @@ class Database:
 
     async def is_used_by_another(self) -> bool:
         """Whether another keytrack is connected to PostgreSQL. SQLite cannot tell."""
-        async with self.glance() as session:
+        async with self.single_query() as session:
             return self.writer.dialect.name == "postgresql" and bool(await session.scalar(_OTHER_PROCESSES))
 
     async def close(self) -> None:

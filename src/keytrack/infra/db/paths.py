@@ -13,7 +13,7 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow
 from keytrack.infra.db.tables.work import FROZEN, TrackRow
 
-ANSWERS_TRACK = and_(
+PATH_MATCHES_TRACK = and_(
     col(PathRow.job_id) == TrackRow.job_id,
     col(PathRow.track_id) == TrackRow.id,
     col(PathRow.revision) == TrackRow.revision,
@@ -24,7 +24,7 @@ async def pending_tracks(session: AsyncSession, job_id: str) -> Sequence[TrackRo
     """The job's tracks that lack a complete path, the latest edit first."""
     query = (
         select(TrackRow)
-        .outerjoin(PathRow, and_(ANSWERS_TRACK, col(PathRow.complete)))
+        .outerjoin(PathRow, and_(PATH_MATCHES_TRACK, col(PathRow.complete)))
         .where(TrackRow.job_id == job_id, TrackRow.revision != FROZEN, col(PathRow.track_id).is_(None))
         .order_by(col(TrackRow.revision).desc(), col(TrackRow.position))
     )
@@ -67,7 +67,7 @@ async def store_path(
         await transaction.exec(
             transaction.upsert(EarlierPath).values(job_id=track.job_id, **seen).on_conflict_do_nothing()
         )
-    transaction.hint(track.job_id)
+    transaction.notify(track.job_id)
 
 
 def geometry_digest(track: Track) -> str:

@@ -8,50 +8,50 @@ from contextlib import contextmanager, suppress
 ANY_QUEUE = "*"
 
 
-class Alarm:
+class Waiter:
     def __init__(self) -> None:
-        self.rung = asyncio.Event()
+        self.woken = asyncio.Event()
 
-    async def sleep(self, seconds: float) -> None:
+    async def wait(self, seconds: float) -> None:
         """Returns early if it rings, or has rung since the last sleep."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                await self.rung.wait()
-        self.rung.clear()
+                await self.woken.wait()
+        self.woken.clear()
 
 
 class Topics:
     def __init__(self) -> None:
-        self._alarms: defaultdict[str, set[Alarm]] = defaultdict(set)
+        self._waiters: defaultdict[str, set[Waiter]] = defaultdict(set)
 
     @contextmanager
-    def watch(self, topic: str) -> Iterator[Alarm]:
+    def subscribe(self, topic: str) -> Iterator[Waiter]:
         """Start watching before the first look, so that nothing falls between looking and sleeping."""
-        alarm = Alarm()
-        self._alarms[topic].add(alarm)
+        waiter = Waiter()
+        self._waiters[topic].add(waiter)
         try:
-            yield alarm
+            yield waiter
         finally:
-            self._alarms[topic].remove(alarm)
-            if not self._alarms[topic]:
-                del self._alarms[topic]
+            self._waiters[topic].remove(waiter)
+            if not self._waiters[topic]:
+                del self._waiters[topic]
 
-    def ring(self, topic: str) -> None:
-        for alarm in self._alarms.get(topic, ()):
-            alarm.rung.set()
+    def wake(self, topic: str) -> None:
+        for waiter in self._waiters.get(topic, ()):
+            waiter.woken.set()
 
 
 class Signals:
     def __init__(self) -> None:
         self.outbox = Topics()
-        self.hints = Topics()
+        self.notifications = Topics()
         self.broadcast: Callable[[str], None] | None = None  # Carries a hint to other processes.
 
-    def committed(self, queues: Iterable[str], hints: Iterable[str]) -> None:
+    def committed(self, queues: Iterable[str], notifications: Iterable[str]) -> None:
         for queue in queues:
-            self.outbox.ring(queue)
-            self.outbox.ring(ANY_QUEUE)
-        for subject in hints:
-            self.hints.ring(subject)
+            self.outbox.wake(queue)
+            self.outbox.wake(ANY_QUEUE)
+        for subject in notifications:
+            self.notifications.wake(subject)
             if self.broadcast:
                 self.broadcast(subject)

@@ -19,7 +19,7 @@ from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 # Submissions are loaded for about this many frames at a time: 10 MB of paths at 50 objects.
 FRAMES_AT_ONCE = 10_000
 
-HOLDS_TRACK = and_(
+LINK_END_HAS_TRACK = and_(
     col(TrackNumber.video_id) == LinkEndRow.video_id,
     col(TrackNumber.segment_number) == LinkEndRow.segment_number,
     col(TrackNumber.track_id) == LinkEndRow.track_id,
@@ -58,7 +58,7 @@ async def segment_state(session: AsyncSession, segment_id: str) -> SegmentState 
     return next(iter(await _states(session, _ONE_STATE, id=segment_id)), None)
 
 
-async def behind_among(session: AsyncSession, segment_ids: Collection[str]) -> set[str]:
+async def unstitched_among(session: AsyncSession, segment_ids: Collection[str]) -> set[str]:
     states = await _states(session, _STATES.where(col(Segment.id).in_(list(segment_ids))))
     return {state.id for state in states if state.is_behind}
 

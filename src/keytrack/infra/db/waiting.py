@@ -8,7 +8,7 @@ PATIENCE = 10.0  # seconds without progress
 FIRST_PAUSE, LONGEST_PAUSE = 0.02, 1.0
 
 
-async def left_over(find: Callable[[], Awaitable[set[str]]]) -> set[str]:
+async def wait_until_done(find: Callable[[], Awaitable[set[str]]]) -> set[str]:
     """Waits for what is found at first to go. What comes later is not waited for, or it might never end."""
     waiting = await find()
     pause, deadline = FIRST_PAUSE, monotonic() + PATIENCE

@@ -15,8 +15,8 @@ from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.events import Message, OutboxRow
-from keytrack.infra.events.transport import Delivery, Transport, bury, persist
-from keytrack.infra.metrics import HANDLED, WAITED
+from keytrack.infra.events.transport import Delivery, Transport, dead_letter, retry_forever
+from keytrack.infra.metrics import EVENT_SECONDS, QUEUE_AGE_SECONDS
 from keytrack.infra.tracing import trace
 
 ATTEMPTS = 8  # With pauses of 1, 2, 4, ... seconds, about two minutes in all.
@@ -37,7 +37,7 @@ class Consumer(Generic[_Event]):
 
 
 @dataclass(frozen=True)
-class Chore:
+class PeriodicTask:
     """Work that no event announces, such as asking an outside service. Every replica does it."""
 
     name: str
@@ -48,7 +48,7 @@ class Chore:
     async def repeat(self) -> None:
         try:
             while True:
-                await persist(self.name, self.work)
+                await retry_forever(self.name, self.work)
                 await asyncio.sleep(self.pause)
         finally:
             if self.close:
@@ -62,16 +62,16 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
     async def settle(delivery: Delivery) -> None:
         message, began, outcome = delivery.message, time.perf_counter(), "done"
         trace.set(message.trace)
-        WAITED.labels(queue).observe((now() - message.due_at).total_seconds())
+        QUEUE_AGE_SECONDS.labels(queue).observe((now() - message.due_at).total_seconds())
         try:
             await consumer.handle(consumer.event.model_validate_json(message.body))
         except Exception as error:
             outcome = "failed"
             log.exception("Handling %s for %s failed", queue, message.subject)
             note = partial(_note_failure, context, message, error, consumer.attempts or ATTEMPTS)
-            await persist("Noting a failure", note)
+            await retry_forever("Noting a failure", note)
         seconds = time.perf_counter() - began
-        HANDLED.labels(queue, outcome).observe(seconds)
+        EVENT_SECONDS.labels(queue, outcome).observe(seconds)
         log.info(outcome, extra={"queue": queue, "subject": message.subject, "seconds": round(seconds, 4)})
         await delivery.acknowledge()
 
@@ -81,7 +81,7 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
             async for delivery in deliveries:
                 tasks.create_task(settle(delivery))
 
-    await persist(f"Consuming {queue}", loop)
+    await retry_forever(f"Consuming {queue}", loop)
 
 
 async def _note_failure(context: Context, message: Message, error: Exception, attempts: int) -> None:
@@ -90,7 +90,7 @@ async def _note_failure(context: Context, message: Message, error: Exception, at
         queue=message.queue, subject=message.subject, body=message.body, failures=message.failures + 1
     )
     if isinstance(error, BadInput) or failed.failures >= attempts:
-        await bury(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
+        await dead_letter(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
         return
     pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
     async with context.db.write() as transaction:

@@ -55,9 +55,9 @@ class LocalTransport:
         async def acknowledge(row_id: str) -> None:
             done.append(row_id)
             room.release()
-            self._db.signals.outbox.ring(queue)
+            self._db.signals.outbox.wake(queue)
 
-        with self._db.signals.outbox.watch(queue) as alarm:
+        with self._db.signals.outbox.subscribe(queue) as waiter:
             while True:
                 if finished := done.copy():
                     done.clear()
@@ -71,7 +71,7 @@ class LocalTransport:
                     await room.acquire()
                     in_hand.add(row.id)
                     yield Delivery(row, partial(acknowledge, row.id))
-                await alarm.sleep(pause)
+                await waiter.wait(pause)
 
     async def _next(self, queue: str, in_hand: set[str]) -> Sequence[OutboxRow]:
         query = select(OutboxRow).where(OutboxRow.queue == queue, col(OutboxRow.id).not_in(list(in_hand)))

@@ -20,8 +20,8 @@ from keytrack.infra.events.transport import (
     DELIVERY_LIMIT,
     POLL_SECONDS,
     Delivery,
-    bury,
-    persist,
+    dead_letter,
+    retry_forever,
 )
 
 TIMEOUT_SECONDS = 10
@@ -36,7 +36,7 @@ class RabbitTransport:
         self._db = db
         self._url = url
         self._prefix = prefix
-        self._hints: asyncio.Queue[str] = asyncio.Queue(maxsize=1000)
+        self._notifications: asyncio.Queue[str] = asyncio.Queue(maxsize=1000)
         self._relay_channel: AbstractChannel | None = None
 
     @property
@@ -48,8 +48,13 @@ class RabbitTransport:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
-            for loop in (self._relay, self._send_hints, self._receive_hints, self._collect_dead):
-                tasks.create_task(persist(loop.__name__, loop), name=loop.__name__)
+            for loop in (
+                self._relay,
+                self._send_notifications,
+                self._receive_notifications,
+                self._collect_dead,
+            ):
+                tasks.create_task(retry_forever(loop.__name__, loop), name=loop.__name__)
 
     async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
         async with self._channel() as channel:
@@ -60,7 +65,7 @@ class RabbitTransport:
 
     async def _acknowledge(self, message: Message, incoming: AbstractIncomingMessage) -> None:
         if message.queue in _KEPT:
-            await persist("Noting a handled event", partial(self._drop_kept_row, message))
+            await retry_forever("Noting a handled event", partial(self._drop_kept_row, message))
         await incoming.ack()
 
     async def _drop_kept_row(self, message: Message) -> None:
@@ -106,11 +111,11 @@ class RabbitTransport:
         async with self._channel() as channel:
             self._relay_channel = channel
             declared: set[str] = set()
-            with self._db.signals.outbox.watch(ANY_QUEUE) as alarm:
+            with self._db.signals.outbox.subscribe(ANY_QUEUE) as waiter:
                 while not channel.is_closed:
                     if await self._relay_batch(channel, declared) < BATCH:
                         await asyncio.sleep(GATHERING_SECONDS)
-                        await alarm.sleep(POLL_SECONDS)
+                        await waiter.wait(POLL_SECONDS)
         raise ConnectionError("the broker closed the channel")
 
     async def _relay_batch(self, channel: AbstractChannel, declared: set[str]) -> int:
@@ -142,26 +147,26 @@ class RabbitTransport:
             await channel.set_qos(prefetch_count=1)
             async for incoming in _messages(await self._declare_dead(channel)):
                 message = Message.model_validate_json(incoming.body)
-                await bury(self._db, message, CRASHED)
+                await dead_letter(self._db, message, CRASHED)
                 await self._acknowledge(message, incoming)
 
     def _broadcast(self, subject: str) -> None:
         with suppress(asyncio.QueueFull):
-            self._hints.put_nowait(subject)
+            self._notifications.put_nowait(subject)
 
-    async def _send_hints(self) -> None:
+    async def _send_notifications(self) -> None:
         async with self._channel(confirms=False) as channel:
             exchange = await channel.get_exchange("amq.direct")
             while True:
-                hint = aio_pika.Message((await self._hints.get()).encode())
-                await exchange.publish(hint, f"{self._prefix}.hints", mandatory=False)
+                message = aio_pika.Message((await self._notifications.get()).encode())
+                await exchange.publish(message, f"{self._prefix}.hints", mandatory=False)
 
-    async def _receive_hints(self) -> None:
+    async def _receive_notifications(self) -> None:
         async with self._channel() as channel:
             queue = await channel.declare_queue(exclusive=True, arguments={"x-max-length": 1000})
             await queue.bind("amq.direct", f"{self._prefix}.hints")
             async for incoming in _messages(queue, no_ack=True):
-                self._db.signals.hints.ring(incoming.body.decode())
+                self._db.signals.notifications.wake(incoming.body.decode())
 
 
 async def _messages(queue: AbstractQueue, no_ack: bool = False) -> AsyncIterator[AbstractIncomingMessage]:

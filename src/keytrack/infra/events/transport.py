@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from keytrack.domain.events import VideoSubmitted
 from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.tables.events import DeadLetter, Message
-from keytrack.infra.db.webhooks import note_change
+from keytrack.infra.db.webhooks import emit_video_changed
 
 # A message is given up on once this many processes have stopped while holding it.
 DELIVERY_LIMIT = 30
@@ -49,18 +49,18 @@ class Transport(Protocol):
 async def add_dead_letter(transaction: Transaction, message: Message, error: str) -> None:
     transaction.add(DeadLetter(**message.model_dump(include=set(Message.model_fields)), error=error))
     if message.queue == VideoSubmitted.queue:
-        await note_change(transaction, message.subject)
+        await emit_video_changed(transaction, message.subject)
 
 
-async def bury(db: Database, message: Message, error: str) -> None:
+async def dead_letter(db: Database, message: Message, error: str) -> None:
     """Set a message aside where the operator can see why, and can retry it."""
     async with db.write() as transaction:
         await add_dead_letter(transaction, message, error)
-        transaction.hint(message.subject)
+        transaction.notify(message.subject)
         await transaction.commit()
 
 
-async def persist(name: str, work: Callable[[], Awaitable[_Result]]) -> _Result:
+async def retry_forever(name: str, work: Callable[[], Awaitable[_Result]]) -> _Result:
     """Run `work` again until it returns, to outlast a database or broker that is away."""
     pause = 0.1
     while True:

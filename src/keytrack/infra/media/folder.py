@@ -9,7 +9,7 @@ from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO
 
-from keytrack.infra.media.store import CHUNK, MediaStore, file_chunks, gathered
+from keytrack.infra.media.store import CHUNK, MediaStore, file_chunks, rechunked
 
 _SYNC_EVERY = 128 * CHUNK
 
@@ -40,7 +40,7 @@ class FolderStore(MediaStore):
         with self.scratch() as folder:
             with (folder / "part").open("wb") as file:
                 # Handing each small chunk to a thread costs more than writing it.
-                async for piece in gathered(chunks, repeat(CHUNK)):
+                async for piece in rechunked(chunks, repeat(CHUNK)):
                     await to_thread(_append, file, piece)
             await self.put_file(key, folder / "part")
 

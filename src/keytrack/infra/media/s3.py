@@ -15,7 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from keytrack.errors import Unavailable
 from keytrack.files.remote import RemoteFile
-from keytrack.infra.media.store import CHUNK, MediaStore, gathered
+from keytrack.infra.media.store import CHUNK, MediaStore, rechunked
 
 _DELETED_AT_ONCE = 1000  # S3's limit.
 _COPIED_AT_ONCE = 256 * CHUNK
@@ -44,7 +44,7 @@ class S3Store(MediaStore):
         return S3Store, (self._bucket, self._endpoint, self._scratch)
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
-        pieces = gathered(chunks, count(_FIRST_PART, _GROWTH))
+        pieces = rechunked(chunks, count(_FIRST_PART, _GROWTH))
         piece = await anext(pieces)
         if len(piece) < _FIRST_PART:
             await _call(self._s3.put_object, Bucket=self._bucket, Key=key, Body=piece)
@@ -119,8 +119,8 @@ class S3Store(MediaStore):
         return [name for name in await _call(sorted, names) if not name.endswith("/")]
 
     async def delete(self, prefix: str) -> None:
-        begun = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=prefix)
-        for upload in begun.get("Uploads", ()):  # What a killed process left.
+        unfinished = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=prefix)
+        for upload in unfinished.get("Uploads", ()):  # What a killed process left.
             names = {name: upload[name] for name in ("Key", "UploadId")}
             with suppress(FileNotFoundError):
                 await _call(self._s3.abort_multipart_upload, Bucket=self._bucket, **names)

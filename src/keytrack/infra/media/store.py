@@ -25,7 +25,7 @@ async def file_chunks(path: Path) -> AsyncIterator[bytes]:
             yield chunk
 
 
-async def begun(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+async def prefetched(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     """The same chunks with the first one read already, so that a missing object raises here."""
     first = await anext(chunks, b"")
 
@@ -37,7 +37,7 @@ async def begun(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     return whole()
 
 
-async def gathered(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
+async def rechunked(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
     """Pieces of at least these sizes, and then a shorter one, which may be empty."""
     source = aiter(chunks)
     for size in sizes:

@@ -26,7 +26,7 @@ class PilotSegment(SQLModel, table=True):
     segment_id: str = part_of("segments", primary_key=True)
 
 
-class Entry(SQLModel, table=True):
+class Assignment(SQLModel, table=True):
     """A browser's claim to hold one slot of a listing."""
 
     __tablename__ = "entries"

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, aclosing
 
 import pytest
 
-from keytrack.domain.events import ExportRequested, VideoSubmitted
+from keytrack.domain.events import Event, ExportRequested, VideoSubmitted
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
 from keytrack.infra.events import consumer as consumer_module
@@ -14,7 +14,7 @@ from keytrack.infra.events import local, rabbit
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.events.transport import CRASHED
 from keytrack.infra.settings import Settings
-from keytrack_cli.wiring import open_context, run_consumers
+from keytrack_cli.wiring import open_context, pick_transport, run_consumers
 from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.proxy import relayed
 from tests.support.rows import all_rows
@@ -188,3 +188,18 @@ async def test_nothing_is_lost_while_the_broker_is_away(context, settings):
                     pass
                 assert await running.problems() == []
                 relay.cut()
+
+
+@rabbit_only
+async def test_a_new_queue_can_be_used_at_once_by_all_who_declare_it_together(context, settings):
+    async def first_delivery(queue):
+        async with aclosing(pick_transport(context).deliveries(queue, 1)) as deliveries:
+            return (await anext(deliveries)).message.queue
+
+    async with run_consumers(context, []):
+        for queue in sorted({event.queue for event in Event.__subclasses__()}):
+            async with context.db.write() as transaction:
+                for _ in range(3):
+                    transaction.post(OutboxRow(queue=queue, subject="any", body="{}"))
+                await transaction.commit()
+            assert await soon(asyncio.gather(*(first_delivery(queue) for _ in range(3)))) == [queue] * 3

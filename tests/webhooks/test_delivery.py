@@ -168,6 +168,7 @@ async def test_a_test_gets_one_attempt_and_says_how_it_went(hooked):
     async with hooked.running():
         outcome = await ok(operator.post(f"/api/webhooks/{hooked.webhook['id']}/test"))
     assert outcome["error"] == "hooks.test answered 404."
+    await send(hooked.campaign.context, WebhookDue(delivery_id=outcome["id"]), loopback)  # Delivered again.
     assert [news["type"] for news in await hooked.heard()] == ["test"]
     assert await ok(operator.get("/api/failures")) == []
 

@@ -38,6 +38,8 @@ async def send(context: Context, event: WebhookDue, resolver: Resolver = resolve
     if found is None:
         return
     delivery, webhook = found
+    if delivery.type == "test" and delivery.attempts:
+        return  # The event came again, because the service stopped before it had acknowledged it.
     headers = signed_headers(webhook.secret, delivery, int(time.time()))
     allowed = context.settings.private_networks
     failure: Exception | None = None

@@ -7,11 +7,11 @@ from functools import partial
 
 import aio_pika
 from aio_pika.abc import AbstractChannel, AbstractIncomingMessage, AbstractQueue
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, func, select
 
 from keytrack.domain.events import Event
 from keytrack.infra.db.columns import now
-from keytrack.infra.db.database import Database
+from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.signals import ANY_QUEUE
 from keytrack.infra.db.tables.events import RELAYED, Message, OutboxRow
 from keytrack.infra.events.transport import (
@@ -26,6 +26,7 @@ from keytrack.infra.events.transport import (
 
 TIMEOUT_SECONDS = 10
 GATHERING_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
+_DECLARING_LOCK = int.from_bytes(b"declare")
 _KEPT = {event.queue for event in Event.__subclasses__() if event.kept_until_handled}
 
 
@@ -59,7 +60,9 @@ class RabbitTransport:
     async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
         async with self._channel() as channel:
             await channel.set_qos(prefetch_count=at_once)
-            async for incoming in _messages(await self._declare(channel, queue)):
+            async with asyncio.timeout(TIMEOUT_SECONDS), self._db.write() as transaction:
+                declared = await self._declare(transaction, channel, queue)
+            async for incoming in _messages(declared):
                 message = Message.model_validate_json(incoming.body)
                 yield Delivery(message, partial(self._acknowledge, message, incoming))
 
@@ -78,11 +81,13 @@ class RabbitTransport:
             await transaction.commit()
 
     async def depths(self, queues: list[str]) -> dict[str, int]:
-        async with asyncio.timeout(TIMEOUT_SECONDS), self._channel() as channel:
-            return {
-                queue: (await self._declare(channel, queue)).declaration_result.message_count or 0
-                for queue in queues
-            }
+        async with (
+            asyncio.timeout(TIMEOUT_SECONDS),
+            self._channel() as channel,
+            self._db.write() as transaction,
+        ):
+            declared = {name: await self._declare(transaction, channel, name) for name in queues}
+        return {name: queue.declaration_result.message_count or 0 for name, queue in declared.items()}
 
     @asynccontextmanager
     async def _channel(self, confirms: bool = True) -> AsyncIterator[AbstractChannel]:
@@ -93,7 +98,15 @@ class RabbitTransport:
         """Not a quorum queue: all services declare it at once, and RabbitMQ 3.10 drops those who lose."""
         return await channel.declare_queue(f"{self._prefix}.dead", durable=True)
 
-    async def _declare(self, channel: AbstractChannel, queue: str) -> AbstractQueue:
+    async def _declare(self, transaction: Transaction, channel: AbstractChannel, queue: str) -> AbstractQueue:
+        """One caller at a time, across processes, until its transaction ends.
+
+        If two declare a new quorum queue at once, RabbitMQ answers the second before the queue runs. It then
+        closes that caller's connection when it consumes, and rejects what it publishes yet may deliver it.
+        """
+        connection = await transaction.connection()  # On SQLite, this takes the only write lock.
+        if connection.dialect.name == "postgresql":
+            await connection.execute(select(func.pg_advisory_xact_lock(_DECLARING_LOCK)))
         dead = await self._declare_dead(channel)
         return await channel.declare_queue(
             f"{self._prefix}.{queue}",
@@ -126,7 +139,7 @@ class RabbitTransport:
                 return 0
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 for queue in {row.queue for row in rows} - declared:
-                    await self._declare(channel, queue)
+                    await self._declare(transaction, channel, queue)
                     declared.add(queue)
                 await asyncio.gather(*(self._publish(channel, row) for row in rows))
             for row in rows:

@@ -1,14 +1,17 @@
+import gc
 import os
-from contextlib import nullcontext
+import shutil
 
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from keytrack.infra.db.database import sqlite_file
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
+from tests.support import tiers
 from tests.support.browser import chromium
-from tests.support.outside import postgres_database
+from tests.support.outside import postgres_database, run_in_thread
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -21,27 +24,81 @@ for name in [name for name in os.environ if name.startswith(("KEYTRACK_", "AWS_"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fast", action="store_true", help="only the tests that need no other process")
+
+
+def pytest_configure(config):
+    if config.getoption("fast"):
+        tiers.keep_to_fast_tier()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection walks through all the imported modules.
+
+
+def pytest_report_teststatus(report):
+    return ("deselected", "", "") if tiers.is_left_out(report) else None
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and not tiers.is_left_out(report) and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"A skip fails in CI: {report.longrepr}"
     return report
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-async def context(request, tmp_path):
-    """A migrated, empty database of each kind, and a media store. No consumer runs."""
-    with postgres_database() if request.param == "postgresql" else nullcontext() as url:
-        async with open_context(Settings(data=tmp_path / "data", database_url=url)) as opened:
-            yield opened
+async def _migrated(settings):
+    async with open_context(settings):
+        return settings
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    """A migrated database file. Copying it is much quicker than migrating for each test."""
+    return sqlite_file(run_in_thread(_migrated(Settings(data=tmp_path_factory.mktemp("template")))))
+
+
+@pytest.fixture(scope="session")
+def postgresql_template(tmp_path_factory):
+    """The URL of a migrated database, to be copied likewise."""
+    with postgres_database() as url:
+        run_in_thread(_migrated(Settings(data=tmp_path_factory.mktemp("template"), database_url=url)))
+        yield url
 
 
 @pytest.fixture
-async def sqlite_context(tmp_path):
+def sqlite_settings(sqlite_template, tmp_path):
+    settings = Settings(data=tmp_path / "data")
+    settings.data.mkdir(mode=0o700, exist_ok=True)
+    shutil.copy(sqlite_template, sqlite_file(settings))
+    return settings
+
+
+@pytest.fixture
+def postgresql_settings(postgresql_template, tmp_path):
+    with postgres_database(copy_of=postgresql_template) as url:
+        yield Settings(data=tmp_path / "data", database_url=url)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_settings(request):
+    return request.getfixturevalue(f"{request.param}_settings")
+
+
+@pytest.fixture
+async def context(database_settings):
+    """A migrated, empty database of each kind, and a media store. No consumer runs."""
+    async with open_context(database_settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+async def sqlite_context(sqlite_settings):
     """For tests in which the kind of database plays no part."""
-    async with open_context(Settings(data=tmp_path / "data")) as opened:
+    async with open_context(sqlite_settings) as opened:
         yield opened
 
 

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.support.tiers import needs_another_process
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 # A name that is not localhost, so that pages get no secure-context features.
 PLAIN_HOST = "office.test"
@@ -14,6 +16,7 @@ PLAIN_HOST = "office.test"
 
 @contextmanager
 def chromium():
+    needs_another_process()
     names = (os.environ.get("TEST_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:

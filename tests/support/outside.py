@@ -13,12 +13,14 @@ import asyncpg
 import pytest
 
 from keytrack.domain.events import Event
+from tests.support.tiers import needs_another_process
 
 POSTGRES = os.environ.get("TEST_POSTGRES_URL", "postgresql://postgres@127.0.0.1:5432/postgres")
 RABBITMQ = os.environ.get("TEST_RABBITMQ_URL", "amqp://guest:guest@127.0.0.1:5672/")
 
 
 def _need(name, url, default_port):
+    needs_another_process()
     address = urlsplit(url)
     try:
         socket.create_connection((address.hostname, address.port or default_port), timeout=2).close()
@@ -26,7 +28,7 @@ def _need(name, url, default_port):
         pytest.skip(f"{name} does not answer at {address.hostname}:{address.port}: {error}")
 
 
-def _run(coroutine):
+def run_in_thread(coroutine):
     """On a thread of its own, since the caller may be inside an event loop."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, coroutine).result()
@@ -39,17 +41,19 @@ async def _sql(statement):
 
 
 @contextmanager
-def postgres_database():
+def postgres_database(copy_of=None):
+    """The URL of a new database: an empty one, or a copy of the one at the URL `copy_of`."""
     _need("PostgreSQL", POSTGRES, 5432)
     name = f"keytrack_test_{secrets.token_hex(6)}"
+    template = f" TEMPLATE {urlsplit(copy_of).path[1:]}" if copy_of else ""
     try:
-        _run(_sql(f"CREATE DATABASE {name}"))
+        run_in_thread(_sql(f"CREATE DATABASE {name}{template}"))
     except asyncpg.InvalidAuthorizationSpecificationError as error:
         pytest.skip(f"PostgreSQL refuses the tests; set TEST_POSTGRES_URL: {error}")
     try:
         yield urlsplit(POSTGRES)._replace(path=f"/{name}").geturl()
     finally:
-        _run(_sql(f"DROP DATABASE {name} WITH (FORCE)"))
+        run_in_thread(_sql(f"DROP DATABASE {name} WITH (FORCE)"))
 
 
 async def _delete_queues(prefix):
@@ -66,4 +70,4 @@ def rabbit_prefix():
     try:
         yield prefix
     finally:
-        _run(_delete_queues(prefix))
+        run_in_thread(_delete_queues(prefix))

@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 from tests.support.server import eventually
+from tests.support.tiers import needs_another_process
 
 KEYS = {
     "AWS_ACCESS_KEY_ID": "test",
@@ -19,6 +20,7 @@ KEYS = {
 
 
 def program(name):
+    needs_another_process()
     return shutil.which(name) or pytest.skip(
         f"{name} is not on PATH; conda-forge has seaweedfs and docker-compose"
     )

@@ -30,7 +30,9 @@ class Film:
         for track in self.truth:
             if len(path := track.path.within(range(first, first + frames))):
                 occluded = from_flags(path.frames - first, is_set(track.occluded, path.frames))
-                tracks.append(replace(track, path=Boxes(path.frames - first, path.rows), occluded=occluded))
+                tracks.append(
+                    replace(track, path=replace(path, frames=path.frames - first), occluded=occluded)
+                )
         return tracks
 
 
@@ -56,9 +58,7 @@ def drawn(folder: Path, seed: int) -> Film:
     for scene in scenes:
         for each in scene.truth():
             occluded = from_flags(first + np.arange(scene.frames), each.occluded)
-            tracks.append(
-                FileTrack(len(tracks), each.label, Boxes.of_path(each.boxes, first), occluded=occluded)
-            )
+            tracks.append(FileTrack(len(tracks), each.label, each.visible_boxes(first), occluded=occluded))
         first += scene.frames
     return Film(path.stem, path, tracks)
 

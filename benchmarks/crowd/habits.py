@@ -27,7 +27,7 @@ class Sketch:
     outside: dict[int, bool] = field(default_factory=dict)
 
     def place(self, frame: int) -> None:
-        box = self.seen.rows[self.seen.frames.searchsorted(frame), :4].astype(float)
+        box = self.seen.xyxy[self.seen.frames.searchsorted(frame)].astype(float)
         sides = np.tile(box[2:] - box[:2], 2)
         error = self.random.normal(0, JITTER, 4) + np.array([-1, -1, 1, 1]) * (self.scale - 1) / 2
         self.keys[int(frame)] = (box + sides * error).round(2).tolist()
@@ -42,7 +42,7 @@ class Sketch:
     def correct(self, path: Boxes) -> int:
         """Watch the tracker's path, and add a key frame at the worst place of each bad stretch."""
         frames, ours, theirs = np.intersect1d(self.seen.frames, path.frames, return_indices=True)
-        overlap = iou(self.seen.rows[ours], path.rows[theirs])
+        overlap = iou(self.seen.xyxy[ours], path.xyxy[theirs])
         bad = np.flatnonzero(overlap < CORRECTED_BELOW)
         stretches = np.split(bad, np.flatnonzero(np.diff(bad) > 1) + 1) if len(bad) else []
         for stretch in stretches:
@@ -53,8 +53,8 @@ class Sketch:
         """Every box that the editor stops at becomes a key frame, wherever it is."""
         stops = path[KEY_INTERVAL::KEY_INTERVAL]
         new = {
-            int(f): row[:4].tolist()
-            for f, row in zip(stops.frames, stops.rows, strict=True)
+            int(f): row.tolist()
+            for f, row in zip(stops.frames, stops.xyxy, strict=True)
             if f not in self.keys
         }
         self.keys |= new

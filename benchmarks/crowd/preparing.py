@@ -48,7 +48,7 @@ async def _make_gold(api: Api, film: Film, segment: Any) -> None:
     sketches = []
     for track in film.part(segment["first_frame"], segment["frames"]):
         sketches.append(sketch := Sketch(track.label, track.path, np.random.default_rng(0)).follow())
-        sketch.keys = dict(zip(track.path.frames.tolist(), track.path.rows[:, :4].tolist(), strict=True))
+        sketch.keys = dict(zip(track.path.frames.tolist(), track.path.xyxy.tolist(), strict=True))
     job, current, _ = await save(api, await api("POST", f"segments/{segment['id']}/job"), sketches)
     await checked(api, await submit(api, job, current))
     if sketches:

@@ -112,9 +112,13 @@ async def save(api: Api, job: Any, sketches: list[Sketch]) -> tuple[Any, dict[st
     saved = await api("PATCH", f"jobs/{job['id']}/tracks", revision=job["revision"], put=tracks, delete=gone)
     while (reply := await api("GET", f"jobs/{job['id']}/paths?wait=30"))["pending"]:
         pass
-    boxes = {path["track"]: [box or [np.nan] * 5 for box in path["boxes"]] for path in reply["paths"]}
-    paths = [Boxes.of_path(np.array(boxes[track["id"]], np.float32)) for track in tracks]
-    return job | saved | {"tracks": tracks}, reply["current"], paths
+    boxes = {path["track"]: _visible(path["boxes"]) for path in reply["paths"]}
+    return job | saved | {"tracks": tracks}, reply["current"], [boxes[track["id"]] for track in tracks]
+
+
+def _visible(rows: list[list[float] | None]) -> Boxes:
+    frames = np.array([frame for frame, row in enumerate(rows) if row], np.int64)
+    return Boxes.certain(frames, np.array([row[:4] for row in rows if row], np.float32).reshape(-1, 4))
 
 
 async def submit(api: Api, job: Any, current: dict[str, str]) -> Any:

@@ -49,10 +49,12 @@ def _simulated(frames: int, tracks: int, length: int) -> Annotations:
         near = random.uniform(100, (WIDTH - 180, HEIGHT - 180)) + random.normal(0, 1, (len(seen), 2)).cumsum(
             0
         )
-        rows = np.column_stack([near, near + random.uniform(20, 80, 2), np.ones(len(seen))]).astype("f4")
+        rows = np.column_stack([near, near + random.uniform(20, 80, 2)]).astype("f4")
         label, change = LABELS[number % 2], ((int(seen[3]), True), (int(seen[9]), False))
         attributes = dict.fromkeys(label.attributes, change)
-        found.append(FileTrack(number, label.name, Boxes(seen, rows), occluded=change, attributes=attributes))
+        found.append(
+            FileTrack(number, label.name, Boxes.certain(seen, rows), occluded=change, attributes=attributes)
+        )
     return Annotations(Header(LABELS, VideoFacts("clip.mp4", WIDTH, HEIGHT, frames)), found)
 
 
@@ -79,9 +81,9 @@ def prove_writers(report: Report, folder: Path) -> None:
             "--pictures",
         )
     truth = [
-        (frame, track.label, track.id, row[:4])
+        (frame, track.label, track.id, row)
         for track in content.tracks
-        for frame, row in zip(track.path.frames.tolist(), track.path.rows, strict=True)
+        for frame, row in zip(track.path.frames.tolist(), track.path.xyxy, strict=True)
     ]
     for name, rows in peer("read", folder).items():
         if isinstance(rows, str):

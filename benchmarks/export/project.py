@@ -4,7 +4,8 @@ import numpy as np
 from sqlalchemy import insert
 
 from keytrack.domain.events import SegmentChanged
-from keytrack.domain.paths import path_to_bytes
+from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import BoxPath, Origin
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.columns import new_id
 from keytrack.infra.db.tables.events import OutboxRow
@@ -21,12 +22,13 @@ KEY_FRAMES = (0, 70, 150, 240, 329)
 SEGMENTS_AT_ONCE = 120
 
 
-def _path(random: np.random.Generator, lane: int, frames: np.ndarray) -> np.ndarray:
+def _path(random: np.random.Generator, lane: int, frames: np.ndarray) -> BoxPath:
     """A slow curve, as each worker would place it, with a tracker's tremble."""
     left = 900 + 800 * np.sin(frames / (200 + 17 * lane) + lane)
     top = 20 + 100 * lane + 10 * np.sin(frames / 90)
     boxes = np.column_stack([left, top, left + 60, top + 80]) + random.normal(0, 1, 4)
-    return np.column_stack([boxes + random.normal(0, 0.2, boxes.shape), np.full(len(frames), 0.9)])
+    boxes += random.normal(0, 0.2, boxes.shape)
+    return BoxPath(boxes, np.full(len(frames), 0.9), np.full(len(frames), Origin.TRACKED))
 
 
 def _segment(random: np.random.Generator, video: Video, number: int) -> list:
@@ -44,7 +46,7 @@ def _segment(random: np.random.Generator, video: Video, number: int) -> list:
         track = Track(
             id=new_id(),
             label="person" if is_person else "car",
-            keys=[{"frame": frame, "box": path[frame, :4].tolist()} for frame in KEY_FRAMES],
+            keys=[{"frame": frame, "box": path.boxes[frame].tolist()} for frame in KEY_FRAMES],
             occluded=[{"frame": 100, "value": True}, {"frame": 130, "value": False}] * (lane < 3),
             attributes={"walking": [{"frame": 50, "value": True}]} if is_person else {},
         )

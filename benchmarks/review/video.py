@@ -9,7 +9,8 @@ from sqlalchemy import insert
 from sqlmodel import SQLModel
 
 from keytrack.domain.events import SegmentChanged
-from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job

@@ -43,12 +43,16 @@ def annotate(truth: Annotations, frames: range, workers: Workers, random: np.ran
         late, early = random.integers(0, workers.lateness + 1, 2)
         path = track.path.within(frames).within(range(track.first_frame + late, track.last_frame + 1 - early))
         if len(path) and random.random() >= workers.misses:
-            sides = np.tile(path.rows[:, 2:4] - path.rows[:, :2], 2)
+            sides = np.tile(path.xyxy[:, 2:] - path.xyxy[:, :2], 2)
             error = sides * (
                 random.normal(0, workers.bias, 4) + random.normal(0, workers.jitter, sides.shape)
             )
-            rows = np.column_stack([path.rows[:, :4] + error, np.full(len(path), np.sin(track.id))])
-            tracks.append(FileTrack(number, track.label, Boxes(path.frames, rows.astype(np.float32))))
+            identity = np.full(len(path), np.sin(track.id), np.float32)  # Carried along as the confidence.
+            tracks.append(
+                FileTrack(
+                    number, track.label, Boxes(path.frames, (path.xyxy + error).astype(np.float32), identity)
+                )
+            )
     return SegmentFile("", frames, replace(truth, tracks=tracks))
 
 
@@ -58,7 +62,7 @@ def joinable(segments: list[SegmentFile]) -> Counter[float]:
     seen: dict[float, set[int]] = {}
     for segment in segments:
         for track in segment.annotations.tracks:
-            identity, frames = track.path.rows[0, 4], set(track.path.frames.tolist())
+            identity, frames = track.path.confidence[0], set(track.path.frames.tolist())
             pieces[identity] += not frames & seen.get(identity, set())
             seen[identity] = frames
     return pieces
@@ -71,7 +75,7 @@ def score(truth: Annotations, workers: Workers) -> Counter[str]:
         random = np.random.default_rng(seed)
         spans = [range(start, min(start + length, end)) for start in range(0, end - shared, length - shared)]
         segments = [annotate(truth, span, workers, random) for span in spans]
-        found = [set(track.path.rows[:, 4].tolist()) for track in stitch(segments).tracks]
+        found = [set(track.path.confidence.tolist()) for track in stitch(segments).tracks]
         for identity, pieces in joinable(segments).items():
             holders = [members for members in found if identity in members]
             counts["unseen"] += pieces > 1

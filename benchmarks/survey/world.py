@@ -17,7 +17,8 @@ from benchmarks.ingest.runs import repeat
 from keytrack.domain.crowd import Crowd
 from keytrack.domain.events import SegmentChanged
 from keytrack.domain.labels import Label
-from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.domain.pay import Rates, Terms
 from keytrack.domain.tracks import Track
 from keytrack.infra.context import Context

@@ -45,7 +45,7 @@ class Clip:
         """Key frames in 1,000, and the share of other frames under an IoU of 0.5 and of 0.7."""
         overlaps = np.concatenate(
             [
-                np.delete(iou(answer.path[run.first :][: len(run.boxes)], run.boxes), drawn)
+                np.delete(iou(answer.path.boxes[run.first :][: len(run.boxes)], run.boxes), drawn)
                 for run, drawn, answer in zip(self.runs, keys, self.track(keys), strict=True)
             ]
         )

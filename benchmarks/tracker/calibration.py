@@ -21,11 +21,11 @@ def measure(report: Report) -> None:
             more = [k + [s.frame for s in old.suggestions] for k, old in zip(keys, before, strict=True)]
             after = track_video(source, [run.wanted(k) for run, k in zip(runs, more, strict=True)]).tracks
             for run, frames, old, new in zip(runs, keys, before, after, strict=True):
-                changed = iou(old.path[:, :4], new.path[:, :4]) < 0.5
+                changed = iou(old.path.boxes, new.path.boxes) < 0.5
                 for suggestion in old.suggestions:
                     gap = np.searchsorted(frames, suggestion.frame)
                     changes.append((suggestion.expected_change, changed[frames[gap - 1] : frames[gap]].sum()))
-                rows = np.column_stack([old.path[:, 4], iou(old.path[:, :4], run.boxes) >= 0.5])
+                rows = np.column_stack([old.path.confidence, iou(old.path.boxes, run.boxes) >= 0.5])
                 boxes.append(np.delete(rows, frames, axis=0))
 
         # As in the editor: the key frames so far, then the box where playback next stops.
@@ -37,7 +37,9 @@ def measure(report: Report) -> None:
             for run, k in stops
         ]
         found = zip(stops, track_video(source, wanted).tracks, strict=True)
-        ahead.append(np.mean([iou(tracked.path[[k]], run.boxes[[k]]) >= 0.5 for (run, k), tracked in found]))
+        ahead.append(
+            np.mean([iou(tracked.path.boxes[[k]], run.boxes[[k]]) >= 0.5 for (run, k), tracked in found])
+        )
 
     _compare(report, "frames changed where {} were expected", np.array(changes), (0, 1, 4, 16, np.inf), 1, "")
     _compare(report, "boxes right at confidence {}", np.vstack(boxes), (0, 0.5, 0.9, 1), 100, "%")

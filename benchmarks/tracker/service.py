@@ -44,7 +44,10 @@ class Job:
         if until == "complete" and view["pending"]:
             return self.paths()
         self._have = ",".join(view["current"].values())
-        return {int(p["track"]): np.array([box or [np.nan] * 5 for box in p["boxes"]]) for p in view["paths"]}
+        return {
+            int(p["track"]): np.array([box[:4] if box else [np.nan] * 4 for box in p["boxes"]])
+            for p in view["paths"]
+        }
 
 
 @contextmanager
@@ -87,7 +90,7 @@ def _answer_time(job: Job, geometry: Geometry) -> float:
 
 
 def measure_proxies(report: Report) -> None:
-    """One lost gap in a short clip is worth half a point, so the key frames are placed in several ways."""
+    """Tracking on proxies must be as accurate as on the files, at every placing of the key frames."""
     errors = []
     with serving() as server:
         operator = server.operator()
@@ -99,7 +102,9 @@ def measure_proxies(report: Report) -> None:
             paths = job.paths()
             served = [paths[n][run.first :][: len(run.boxes)] for n, (run, _) in enumerate(keyed)]
             direct = track_video(open_source(video), [run.wanted(keys) for run, keys in keyed]).tracks
-            errors.append((_errors(keyed, served), _errors(keyed, [tracked.path for tracked in direct])))
+            errors.append(
+                (_errors(keyed, served), _errors(keyed, [tracked.path.boxes for tracked in direct]))
+            )
     through_proxies, from_files = np.mean(errors, axis=0)
     for phase, above in zip(PHASES, through_proxies - from_files, strict=True):
         report.note(
@@ -107,14 +112,12 @@ def measure_proxies(report: Report) -> None:
             above,
             "points",
         )
-    report.at_most("over all of these, apart by", abs(np.mean(through_proxies - from_files)), 0.5, "points")
+        report.at_most("...apart by", abs(above), 0.5, "points")
 
 
 def _errors(keyed: list[tuple[Run, list[int]]], paths: list[np.ndarray]) -> list[float]:
     """For each phase."""
-    overlaps = [
-        np.delete(iou(path[:, :4], run.boxes), keys) for (run, keys), path in zip(keyed, paths, strict=True)
-    ]
+    overlaps = [np.delete(iou(path, run.boxes), keys) for (run, keys), path in zip(keyed, paths, strict=True)]
     runs = len(keyed) // len(PHASES)
     return [
         100 * np.mean(~(np.concatenate(overlaps[n : n + runs]) >= 0.5)) for n in range(0, len(keyed), runs)

@@ -3,10 +3,12 @@ import asyncio
 import pytest
 
 from keytrack.domain.events import TrackEdited
-from keytrack.domain.paths import empty_path, path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import empty_path
 from keytrack.infra.db.paths import pending_tracks, store_path
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from tests.support.gateway import FRAMES, Campaign, ok, refused, save, steps, track
+from tests.support.paths import rows_of
 from tests.support.rows import all_rows, emitted
 
 MOVED = track(keys=[(0, (10, 10, 50, 90)), (10, (30, 10, 70, 90))])
@@ -144,4 +146,4 @@ async def test_submitting_freezes_exactly_what_was_seen(campaign):
     assert "submitted" in await refused(save(worker, job, track(), revision=1), 409)
     assert len(await all_rows(campaign.context, Submission)) == 1
     (frozen,) = await all_rows(campaign.context, SubmittedTrack)
-    assert path_from_bytes(frozen.path)[5].tolist() == [20, 10, 60, 90, 0]
+    assert rows_of(path_from_bytes(frozen.path))[5].tolist() == [20, 10, 60, 90, 0]

@@ -216,7 +216,7 @@ class History:
         rows = [
             Row(each.id, frame, "person", tuple(box[:4]), False, False, None)
             for each in tracks
-            for frame, box in zip(each.path.frames.tolist(), each.path.rows.tolist(), strict=True)
+            for frame, box in zip(each.path.frames.tolist(), each.path.xyxy.tolist(), strict=True)
         ]
         for number in numbers:
             inside = [row for row in rows if row.frame in frames_of(number)]

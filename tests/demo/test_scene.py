@@ -42,7 +42,7 @@ def test_the_sample_files_hold_the_video_and_its_truth(scene, tmp_path):
     for track, truth in zip(annotations.tracks, scene.truth(), strict=True):
         frames = np.flatnonzero(~np.isnan(truth.boxes[:, 0]))
         assert (track.id, track.label, list(track.path.frames)) == (truth.id, truth.label, list(frames))
-        assert track.path.rows[:, :4] == pytest.approx(truth.boxes[frames], abs=0.01)
+        assert track.path.xyxy == pytest.approx(truth.boxes[frames], abs=0.01)
         assert list(is_set(track.occluded, frames)) == list(truth.occluded[frames])
 
 

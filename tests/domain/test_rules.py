@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.domain.paths import path_from_bytes, path_to_bytes, straight_path
+from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import Track
 from keytrack_api.jobs.carry_over import carried
 from tests.support.gateway import steps, track
+from tests.support.paths import rows_of
 
 FRAMES = 30
 
@@ -35,9 +37,9 @@ def visible(one, frame):
 @given(tracks)
 def test_a_straight_path_has_a_box_on_just_the_visible_frames_and_meets_their_keys(one):
     path = path_from_bytes(path_to_bytes(straight_path(one, FRAMES)))
-    assert np.isfinite(path).all(axis=1).tolist() == [visible(one, frame) for frame in range(FRAMES)]
+    assert np.isfinite(rows_of(path)).all(axis=1).tolist() == [visible(one, frame) for frame in range(FRAMES)]
     for key in one.keys:
-        assert not visible(one, key.frame) or path[key.frame].tolist() == [*key.box, 1]
+        assert not visible(one, key.frame) or rows_of(path)[key.frame].tolist() == [*key.box, 1]
 
 
 @given(tracks, frames)
@@ -48,7 +50,7 @@ def test_a_carried_track_shows_the_same_in_the_overlap(one, start):
     assert seen == ([start + n for n in range(FRAMES - start) if visible(offer, n)] if offer else [])
     for frame in seen:
         assert held(offer.occluded, frame - start, None) == held(one.occluded, frame, None)
-    assert not seen or offer.keys[0].box == pytest.approx(path[seen[0], :4])
+    assert not seen or offer.keys[0].box == pytest.approx(path.boxes[seen[0]])
 
 
 @given(boxes, st.lists(boxes, max_size=3), st.integers(0, 60))

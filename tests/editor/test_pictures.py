@@ -136,7 +136,7 @@ def test_the_boxes_on_the_screen_are_the_ones_exported(harness, tmp_path):
     harness.operator.get(url, params={"wait": 30})
     (tmp_path / "out.txt").write_bytes(harness.operator.get(f"{url}/file").raise_for_status().content)
     [track] = formats.read(tmp_path / "out.txt")[0].tracks
-    exported = dict(zip(track.path.frames.tolist(), track.path.rows[:, :4].tolist(), strict=True))
+    exported = dict(zip(track.path.frames.tolist(), track.path.xyxy.tolist(), strict=True))
     assert shown == {
         frame: exported.get(frame) and pytest.approx(exported[frame], abs=0.02) for frame in shown
     }

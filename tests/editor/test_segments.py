@@ -17,7 +17,7 @@ def finish(editor):
 
 
 def boxes_on(tracks, frame):
-    return sorted(np.round(one.path.rows[one.path.frames == frame][0, :4]).tolist() for one in tracks)
+    return sorted(np.round(one.path.xyxy[one.path.frames == frame][0]).tolist() for one in tracks)
 
 
 def test_shared_frames_are_marked_and_explained(harness, tmp_path):

@@ -56,7 +56,7 @@ def test_any_box_that_can_be_stored_is_written_and_read_back(name, scale, tmp_pa
         assert [len(each.path) for each in found] == [10] * len(BOXES)
         factors = (header.video.width / 640, header.video.height / 480) * 2
         for each, box in zip(found, BOXES, strict=True):
-            assert each.path.rows[5, :4] == pytest.approx(np.multiply(box, factors).clip(-1e6, 1e6), abs=2)
+            assert each.path.xyxy[5] == pytest.approx(np.multiply(box, factors).clip(-1e6, 1e6), abs=2)
 
 
 async def test_a_new_box_needs_a_hundredth_of_a_pixel_and_a_stored_one_does_not(sqlite_context):
@@ -80,7 +80,7 @@ async def test_a_stored_box_that_is_too_thin_is_exported_a_hundredth_wide(sqlite
     assert {line.split(",", 2)[2] for line in text.splitlines()} == {"100.00,100.00,0.01,40.00,1,1,1"}
     result, _ = await scene.export("json")
     async with sqlite_context.media.local(result.key) as file:
-        assert formats.read(file)[0].tracks[0].keys.rows[0] == pytest.approx([100, 100, 100.01, 140])
+        assert formats.read(file)[0].tracks[0].keys.xyxy[0] == pytest.approx([100, 100, 100.01, 140])
 
 
 @pytest.mark.parametrize("letters", ["道" * 90, "🚗" * 250, "a" * 251])
@@ -122,4 +122,4 @@ async def test_names_that_differ_only_past_the_limit_stay_apart_in_a_zip(sqlite_
         saved.extractall(tmp_path / "unpacked")
     for place, video_name in enumerate(names) if formats.FORMATS[name].read else ():
         (found,) = formats.read(file, video=replace(VIDEO, name=video_name, frames=70))[0].tracks
-        assert found.path.rows[0, 0] == pytest.approx(100 * place, abs=0.1)
+        assert found.path.xyxy[0, 0] == pytest.approx(100 * place, abs=0.1)

@@ -32,13 +32,13 @@ def on_screen(editor, segment, frames):
 def assert_exported(tracks, seen):
     for frame, boxes in seen.items():
         exported = sorted(
-            row[:4].tolist() for one in tracks for row in one.path.rows[one.path.frames == frame]
+            row[:4].tolist() for one in tracks for row in one.path.xyxy[one.path.frames == frame]
         )
         assert exported == [pytest.approx(box, abs=0.02) for box in boxes], f"frame {frame}"
 
 
 def box_at(track, frame):
-    return track.path.rows[track.path.frames == frame][0, :4]
+    return track.path.xyxy[track.path.frames == frame][0]
 
 
 def mend(editor, name, truth, segment, frames):
@@ -123,7 +123,7 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         _, tracks = submit(editor, 0, END_OF_FIRST)
         editor.page.close()
         assert box_at(tracks[0], 89) - box_at(before, 89) == pytest.approx([20, 0, 20, 0], abs=0.5)
-        assert np.array_equal(tracks[0].path.rows[90:, :4], before.path.rows[90:, :4])
+        assert np.array_equal(tracks[0].path.xyxy[90:], before.path.xyxy[90:])
 
         # The operator moves the carried-over car by 20 pixels on two key frames of the second.
         before = tracks[0]

@@ -64,7 +64,7 @@ def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
     assert download.value.suggested_filename == "sample.txt"
     tracks = formats.read(download.value.path())[0].tracks
     assert [one.path.frames.tolist() for one in tracks] == [list(range(165))] * len(always_there)
-    followed = [sample.best_match(one.path.frames, one.path.rows) for one in tracks]
+    followed = [sample.best_match(one.path.frames, one.path.xyxy) for one in tracks]
     assert {truth.id for truth, _ in followed} == {truth.id for truth in always_there}
     assert min(share for _, share in followed) >= 0.9
     assert page_errors == []

@@ -50,7 +50,7 @@ def test_simulated_workers_finish_a_video_in_any_order(server, sample, tmp_path)
 
     gaps, tracks = export(operator, video, "json", tmp_path / "all.json")
     assert gaps == []
-    followed = [sample.best_match(one.path.frames, one.path.rows) for one in tracks]
+    followed = [sample.best_match(one.path.frames, one.path.xyxy) for one in tracks]
     assert min(share for _, share in followed) >= 0.9
     for truth in sample.truths:
         parts = [one for one, (match, _) in zip(tracks, followed, strict=True) if match is truth]

@@ -16,12 +16,14 @@ def walker(id, frames, x=100.0, y=50.0, speed=0.0, size=(40, 80), label="person"
     """At `x` on frame 0, and moving right."""
     frames = np.array(frames, np.int64)
     left, top = x + speed * frames, np.full(len(frames), y)
-    rows = np.column_stack([left, top, left + size[0], top + size[1], np.ones(len(frames))])
-    return FileTrack(id, label, Boxes(frames, rows.astype(np.float32)), **fields)
+    rows = np.column_stack([left, top, left + size[0], top + size[1]])
+    return FileTrack(id, label, Boxes.certain(frames, rows.astype(np.float32)), **fields)
 
 
 def keys(boxes):
-    return Boxes(np.array(list(boxes), np.int64), np.array(list(boxes.values()), np.float64).reshape(-1, 4))
+    return Boxes.certain(
+        np.array(list(boxes), np.int64), np.array(list(boxes.values()), np.float64).reshape(-1, 4)
+    )
 
 
 def annotations(*tracks, **header):
@@ -48,7 +50,7 @@ def written(content, format, **options):
 def boxes_of(content):
     """By track id and frame."""
     return {
-        (track.id, frame): pytest.approx(row[:4], abs=1e-3)
+        (track.id, frame): pytest.approx(row, abs=1e-3)
         for track in content.tracks
-        for frame, row in zip(track.path.frames.tolist(), track.path.rows.tolist(), strict=True)
+        for frame, row in zip(track.path.frames.tolist(), track.path.xyxy.tolist(), strict=True)
     }

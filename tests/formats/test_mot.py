@@ -37,7 +37,7 @@ def test_frames_count_from_zero_and_boxes_become_corners(read):
     seven, nine = read(CLEAN).tracks
     assert (seven.id, seven.label, nine.id, nine.label) == (7, "1", 9, "2")
     assert seven.path.frames.tolist() == [0, 4]
-    assert seven.path.rows[0].tolist() == [10.5, 20, 40.5, 60.25, 1]
+    assert [*seven.path.xyxy[0], seven.path.confidence[0]] == [10.5, 20, 40.5, 60.25, 1]
     assert seven.occluded == ((4, True),)
 
 
@@ -115,7 +115,7 @@ def test_a_file_without_rows_has_no_tracks(read, written, text):
 
 def test_ten_columns_have_a_confidence_and_no_class(read):
     (track,) = read("1,1,0,0,5,5,0.25,12.5,0.1,0").tracks
-    assert (track.label, track.occluded, track.path.rows[0, 4]) == ("1", (), 0.25)
+    assert (track.label, track.occluded, track.path.confidence[0]) == ("1", (), 0.25)
 
 
 def test_rows_that_scoring_leaves_out_stay_so(read, written):
@@ -144,7 +144,7 @@ def test_every_row_is_a_key_frame_to_track_between(read):
     assert [(key.frame, key.box[0]) for key in geometry.keys] == [(0, 10.1), (4, 18.1)]
     filled = track.with_path(straight_path(geometry, 50), track.first_frame)
     assert (filled.path.frames.tolist(), filled.keys.frames.tolist()) == ([3, 4, 5, 6, 7], [3, 7])
-    assert filled.path.rows[2, 0] == pytest.approx(14.1)
+    assert filled.path.xyxy[2, 0] == pytest.approx(14.1)
 
 
 def test_a_box_never_rounds_to_nothing(read, written):

@@ -37,12 +37,12 @@ def boxes(width):
 @st.composite
 def tracks(draw):
     path = dict(draw(by_frame(st.tuples(boxes(32), st.floats(0, 1, width=32)), least=1)))
-    rows = np.array([(*box, confidence) for box, confidence in path.values()], np.float32)
+    xyxy, confidence = (np.array(part, np.float32) for part in zip(*path.values(), strict=True))
     ending = ((100, True),)
     return FileTrack(
         draw(st.integers(0, 2**40)),
         LABELS[0].name,
-        Boxes(np.array(list(path)), rows),
+        Boxes(np.array(list(path)), xyxy, confidence),
         keys(dict(draw(by_frame(boxes(64))))),
         draw(by_frame(st.booleans())),
         draw(by_frame(st.none() | st.booleans())) + ending,

@@ -45,13 +45,13 @@ def tracks(draw, id):
     frames = np.unique([f for first, length in runs for f in range(first, min(first + length, 60))])
     random = np.random.default_rng(draw(st.integers(0, 99)))
     near = random.uniform(-20, 400, 2) + random.normal(0, 1, (len(frames), 2)).cumsum(axis=0)
-    rows = np.column_stack([near, near + random.uniform(2, 90, 2), np.ones(len(frames))]).astype("f4")
-    path, label = Boxes(frames, rows), draw(st.sampled_from(LABELS))
+    rows = np.column_stack([near, near + random.uniform(2, 90, 2)]).astype("f4")
+    path, label = Boxes.certain(frames, rows), draw(st.sampled_from(LABELS))
     attributes = {
         name: draw(timelines(st.sampled_from(choices or (True, False))))
         for name, choices in label.attributes.items()
     }
-    keys = Boxes(frames[::7], rows[::7, :4].astype(float))
+    keys = Boxes.certain(frames[::7], rows[::7].astype(float))
     return FileTrack(id, label.name, path, keys, (), draw(timelines(st.booleans())), attributes)
 
 
@@ -83,7 +83,8 @@ def test_tracks_come_back(format, given):
     for back, track in zip(found, given, strict=True):
         frames = track.path.frames
         assert back.path.frames.tolist() == frames.tolist()
-        assert abs(back.path.rows - track.path.rows).max() <= tolerance
+        assert abs(back.path.xyxy - track.path.xyxy).max() <= tolerance
+        assert abs(back.path.confidence - track.path.confidence).max() <= tolerance
         if "label" in kept:
             assert back.label == track.label
         if "occluded" in kept:
@@ -101,7 +102,7 @@ def test_cvat_redraws_every_box_from_the_key_frames_alone(given, every):
     only_keys = "\n".join(line for line in text.split("\n") if 'keyframe="0"' not in line)
     for back, whole in zip(parsed(only_keys).tracks, parsed(text).tracks, strict=True):
         assert back.path.frames.tolist() == whole.path.frames.tolist()
-        assert abs(back.path.rows - whole.path.rows).max() <= 0.52
+        assert abs(back.path.xyxy - whole.path.xyxy).max() <= 0.52
         assert (said(back), back.occluded) == (said(whole), whole.occluded)
 
 

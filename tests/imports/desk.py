@@ -39,7 +39,7 @@ async def imported(campaign, content, use, **options):
 def shapes(content):
     """Each track as its left edge on each frame, whatever its id."""
     return sorted(
-        list(zip(track.path.frames.tolist(), track.path.rows[:, 0].tolist(), strict=True))
+        list(zip(track.path.frames.tolist(), track.path.xyxy[:, 0].tolist(), strict=True))
         for track in content.tracks
     )
 

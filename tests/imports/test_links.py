@@ -61,8 +61,8 @@ async def test_tracks_that_coincide_on_shared_frames_are_not_mixed_up(context):
     desk = await ImportDesk.start(context, 3)
     crossing = [walker(n, range(280), x=300) for n in range(4)]
     for n, track in enumerate(crossing):
-        track.path.rows[:90, [0, 2]] += 50 * n
-        track.path.rows[100:, [0, 2]] -= 50 * n
+        track.path.xyxy[:90, [0, 2]] += 50 * n
+        track.path.xyxy[100:, [0, 2]] -= 50 * n
     one_frame = walker(9, [*range(91), *range(189, 280)], x=550)
     content = annotations(*crossing, one_frame)
     await desk.take(content)

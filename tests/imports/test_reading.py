@@ -5,7 +5,8 @@ import pytest
 
 from keytrack.domain.annotations import FileLabel, Gap, VideoFacts
 from keytrack.domain.imports import ImportOptions, Part
-from keytrack.domain.paths import path_from_bytes, straight_path
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
 from keytrack_tracker.imports.reading import read_import
 from keytrack_tracker.imports.target import Place, Target
@@ -31,16 +32,16 @@ def read(tmp_path):
 
 def test_a_models_track_gets_few_key_frames_and_keeps_every_box(read):
     track = walker(1, range(280), speed=2, size=(80, 80))
-    track.path.rows[:, [1, 3]] += 60 * np.sin(np.arange(280) / 30)[:, None]
-    track.path.rows[:, :4] += np.random.default_rng(0).normal(0, 0.7, (280, 4))
+    track.path.xyxy[:, [1, 3]] += 60 * np.sin(np.arange(280) / 30)[:, None]
+    track.path.xyxy[:] += np.random.default_rng(0).normal(0, 0.7, (280, 4))
     pieces, summary = read(annotations(track))
     assert (summary.tracks, summary.boxes) == (1, 280)
     assert summary.keys < 30
     for segment, (piece,) in zip(SEGMENTS, pieces.values(), strict=True):
         path = path_from_bytes(piece.path)
-        assert (path[:, :4] == track.path.within(segment.frames).rows[:, :4]).all()
-        assert abs(straight_path(piece.track, 100) - path)[:, :4].max() < 4.2
-        assert np.flatnonzero(path[:, 4] == 1).tolist() == [key.frame for key in piece.track.keys]
+        assert (path.boxes == track.path.within(segment.frames).xyxy).all()
+        assert abs(straight_path(piece.track, 100).boxes - path.boxes).max() < 4.2
+        assert np.flatnonzero(path.placed).tolist() == [key.frame for key in piece.track.keys]
     assert read(annotations(track), tolerance=0.5)[1].keys > 200
 
 

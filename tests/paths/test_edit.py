@@ -6,6 +6,7 @@ from keytrack_tracker.paths.earlier import SeenPath
 from keytrack_tracker.paths.edit import Edit, Edited, Footage, Memory
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.video.proxy import Proxy
+from tests.support.paths import assert_same_path
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave
 
 TRUTH = weave(200)
@@ -50,8 +51,8 @@ def test_the_frames_after_a_first_key_frame_come_in_steps_and_do_not_move_later(
 
     assert (first.complete, further.complete, whole.complete) == (False, False, True)
     for partial, end in ((first, 41), (further, 101)):
-        assert np.flatnonzero(~np.isnan(partial.path[:, 0])).tolist() == list(range(10, end))
-        np.testing.assert_array_equal(partial.path[:end], whole.path[:end])
+        assert np.flatnonzero(partial.path.visible).tolist() == list(range(10, end))
+        assert_same_path(partial.path[:end], whole.path[:end])
     assert overlaps(whole.path[10:], TRUTH[10:]).min() > 0.6
 
 
@@ -63,9 +64,9 @@ def test_moving_a_key_frame_tracks_its_two_gaps_and_moves_no_other_box(video, tr
     (after,) = edit(memory, video, keyed(moved, *keys), before)
 
     assert sorted(tracked) == [23, 24]
-    np.testing.assert_array_equal(after.path[41:87], follow(video, keyed(moved, *keys)).path[41:87])
-    np.testing.assert_array_equal(after.path[:42], before.path[:42])
-    np.testing.assert_array_equal(after.path[86:], before.path[86:])
+    assert_same_path(after.path[41:87], follow(video, keyed(moved, *keys)).path[41:87])
+    assert_same_path(after.path[:42], before.path[:42])
+    assert_same_path(after.path[86:], before.path[86:])
     assert len(after.suggestions) == 7
 
 
@@ -76,9 +77,9 @@ def test_occlusion_and_an_earlier_end_move_no_box(video, tracked):
     shorter = keyed(TRUTH, 50, 80, 150, outside=[0, 10, 100, 120, 170], occluded=[20, 30, 75, 90])
     (after,) = edit(memory, video, shorter, before)
 
-    visible = ~np.isnan(after.path[:, 0])
+    visible = after.path.visible
     assert np.flatnonzero(visible).tolist() == [*range(10, 100), *range(120, 170)]
-    np.testing.assert_array_equal(after.path[visible], before.path[visible])
+    assert_same_path(after.path[visible], before.path[visible])
     assert (tracked, after.complete) == ([], True)
 
 
@@ -94,7 +95,7 @@ def test_what_is_cached_changes_no_path(video):
     ):
         answer, scratch = edit(memory, video, geometry)[-1], follow(video, geometry)
         assert answer.complete
-        np.testing.assert_array_equal(answer.path, scratch.path)
+        assert_same_path(answer.path, scratch.path)
         assert answer.suggestions == scratch.suggestions
 
 
@@ -111,7 +112,7 @@ def test_a_correction_decodes_nothing_and_tracks_its_gaps_as_the_command_does(tm
     assert decoded == []
     assert memory.cuts.bytes < 60 * 1000 * 700 * 1.5 / 3
     assert overlaps(after.path, truth).min() > 0.6
-    np.testing.assert_array_equal(after.path[:41], follow(video, keyed(moved, 0, 20, 40, 59)).path[:41])
+    assert_same_path(after.path[:41], follow(video, keyed(moved, 0, 20, 40, 59)).path[:41])
 
 
 def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):

@@ -5,12 +5,14 @@ import pytest
 from sqlmodel import delete
 
 from keytrack.domain.events import TrackEdited
-from keytrack.domain.paths import path_from_bytes, path_to_bytes, straight_path
+from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.domain.tracks import Geometry, Track
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack_tracker.paths.handler import consumer
+from tests.support.paths import assert_same_path
 from tests.support.rows import add, add_job, add_segments, add_video, all_rows
 from tests.tracking.scenes import film, follow, keyed, overlaps, weave
 
@@ -45,7 +47,7 @@ async def test_an_edit_gets_the_path_that_the_command_would_write(context, proxy
     [row] = await all_rows(context, PathRow)
     expected = follow(proxy, geometry)
     assert (row.revision, row.complete) == (1, True)
-    np.testing.assert_array_equal(path_from_bytes(row.path), expected.path)
+    assert_same_path(path_from_bytes(row.path), expected.path)
     assert list(row.suggestions) == expected.suggestions
 
 
@@ -70,7 +72,7 @@ async def test_a_burst_of_events_in_any_order_leaves_every_track_answered(contex
         "a": (3, True),
         "b": (4, True),
     }
-    np.testing.assert_array_equal(path_from_bytes(rows["a"].path), follow(proxy, keyed(TRUTH, 0, 30)).path)
+    assert_same_path(path_from_bytes(rows["a"].path), follow(proxy, keyed(TRUTH, 0, 30)).path)
 
 
 async def test_an_edit_of_a_deleted_job_is_dropped(sqlite_context, proxy):
@@ -92,7 +94,7 @@ async def test_the_thinnest_and_the_largest_box_get_a_path(sqlite_context, proxy
 
     [row] = await all_rows(sqlite_context, PathRow)
     path = path_from_bytes(row.path)
-    assert row.complete and (path[:, 2:4] > path[:, :2]).all()
+    assert row.complete and (path.boxes[:, 2:] > path.boxes[:, :2]).all()
 
 
 async def path_of(context, name):
@@ -106,7 +108,7 @@ async def test_an_undo_brings_back_the_same_boxes(context, proxy):
     checked = await path_of(context, "a")
     await handle(await save(context, job, 3, keyed(moved, 0, 30, 60)))
     await handle(await save(context, job, 4, keyed(TRUTH, 0, 30, 60)))
-    np.testing.assert_array_equal(await path_of(context, "a"), checked)
+    assert_same_path(await path_of(context, "a"), checked)
 
 
 async def test_submitted_boxes_stay_through_a_split_an_edit_elsewhere_and_a_join(context, proxy):
@@ -120,14 +122,16 @@ async def test_submitted_boxes_stay_through_a_split_an_edit_elsewhere_and_a_join
 
     await save(context, job, 1, keyed(TRUTH, 0, 30, outside=[45]))
     await handle(await save(context, job, 1, keyed(TRUTH, 60, 90, 119, outside=[0, 45]), "b"))
-    np.testing.assert_array_equal((await path_of(context, "a"))[:45], submitted[:45])
-    np.testing.assert_array_equal((await path_of(context, "b"))[45:], submitted[45:])
+    assert_same_path((await path_of(context, "a"))[:45], submitted[:45])
+    assert_same_path((await path_of(context, "b"))[45:], submitted[45:])
 
     await handle(await save(context, job, 2, keyed(TRUTH, 60, 90, 100, 119, outside=[0, 45]), "b"))
     edited = await path_of(context, "b")
-    assert not np.array_equal(edited[91:100], submitted[91:100])
+    assert not np.array_equal(edited.boxes[91:100], submitted.boxes[91:100])
     async with context.db.write() as transaction:
         await transaction.exec(delete(TrackRow).filter_by(id="b"))
         await transaction.commit()
     await handle(await save(context, job, 3, keyed(TRUTH, 0, 30, 60, 90, 100, 119)))
-    np.testing.assert_array_equal(await path_of(context, "a"), np.concatenate([submitted[:90], edited[90:]]))
+    joined = await path_of(context, "a")
+    assert_same_path(joined[:90], submitted[:90])
+    assert_same_path(joined[90:], edited[90:])

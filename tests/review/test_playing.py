@@ -25,7 +25,7 @@ async def test_review_shows_just_what_is_exported(desk, tmp_path):
     exported = {
         (each.id, frame): row[:4]
         for each in formats.read(tmp_path / "export.txt", "mot")[0].tracks
-        for frame, row in zip(each.path.frames.tolist(), each.path.rows, strict=True)
+        for frame, row in zip(each.path.frames.tolist(), each.path.xyxy, strict=True)
     }
     assert {id for id, _ in exported} == {1, 2}
 

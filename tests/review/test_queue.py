@@ -66,8 +66,9 @@ async def test_a_close_rival_makes_a_good_join_doubtful(desk):
 async def test_a_long_lapse_of_confidence_is_listed_and_a_short_one_is_not(desk):
     tracks = [videos.still(name, x) for name, x in (("long", 0), ("short", 100), ("straight", 200))]
     paths = [straight_path(track, 100) for track in tracks]
-    paths[0][1:, 4] = paths[1][1:, 4] = 0.9
-    paths[0][40:61, 4] = paths[0][70:73, 4] = paths[1][40:43, 4] = paths[1][50:53, 4] = 0.2
+    long, short, _ = (path.confidence for path in paths)
+    long[1:] = short[1:] = 0.9
+    long[40:61] = long[70:73] = short[40:43] = short[50:53] = 0.2
     await stitch(desk.context, await rows.accept(desk.context, desk.video, desk.segments[1], tracks, paths))
     (doubt,) = await desk.doubts()
     assert summary([doubt]) == [("low_confidence", None, 1, None, 140)]

@@ -29,7 +29,7 @@ def joined(earlier, later):
 
 
 def test_the_overlap_fades_from_one_to_the_other():
-    left = joined(walker(5, A, x=100), walker(1, B, x=111)).path.rows[:, 0]
+    left = joined(walker(5, A, x=100), walker(1, B, x=111)).path.xyxy[:, 0]
     assert left == pytest.approx([100] * 30 + list(range(101, 111)) + [111] * 30)
 
 
@@ -130,15 +130,15 @@ def test_any_cutting_with_shuffled_ids_and_jitter_comes_back_whole(seed, step, s
             for i, t in zip(random.permutation(6), truth, strict=True)
         ]
         for place, track in enumerate(tracks):
-            rows = track.path.rows + np.float32([1, 1, 1, 1, 0]) * random.uniform(-3, 3, (len(track.path), 5))
-            tracks[place] = replace(track, path=replace(track.path, rows=rows.astype(np.float32)))
+            rows = track.path.xyxy + random.uniform(-3, 3, (len(track.path), 4))
+            tracks[place] = replace(track, path=replace(track.path, xyxy=rows.astype(np.float32)))
         segments.append((frames, [track for track in tracks if len(track.path)]))
 
-    result = sorted(stitched(*segments).tracks, key=lambda track: track.path.rows[0, 1])
+    result = sorted(stitched(*segments).tracks, key=lambda track: track.path.xyxy[0, 1])
     assert sorted(track.id for track in result) == [1, 2, 3, 4, 5, 6]
     for track, true in zip(result, truth, strict=True):
         assert track.path.frames.tolist() == true.path.frames.tolist()
-        assert np.abs(track.path.rows - true.path.rows).max() <= 3.001
+        assert np.abs(track.path.xyxy - true.path.xyxy).max() <= 3.001
         assert track.outside == ((true.first_frame, False), (true.last_frame + 1, True))
         said = [state_at(track.attributes.get("on", ()), frame) for frame in true.path.frames]
         assert said == [on or None for on in is_set(true.attributes["on"], true.path.frames)]

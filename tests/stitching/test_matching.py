@@ -51,4 +51,4 @@ def test_comparing_all_at_once_equals_comparing_pair_by_pair(ours, theirs, batch
             shared, here, there = np.intersect1d(a.frames, b.frames, return_indices=True)
             assert pairs.shared[i, j] == len(shared)
             assert pairs.lone[i, j] == len(np.setxor1d(a.frames, b.frames))
-            assert pairs.credit[i, j] == pytest.approx(matching.iou(a.rows[here], b.rows[there]).sum())
+            assert pairs.credit[i, j] == pytest.approx(matching.iou(a.xyxy[here], b.xyxy[there]).sum())

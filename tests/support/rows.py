@@ -5,7 +5,8 @@ from sqlmodel import select
 
 from keytrack.domain.events import SegmentChanged
 from keytrack.domain.labels import Attribute, Label
-from keytrack.domain.paths import path_to_bytes, straight_path
+from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.infra.db.columns import new_id
 from keytrack.infra.db.tables.events import OutboxRow
 from keytrack.infra.db.tables.ingest import Ingest, Segment

@@ -66,4 +66,4 @@ def follow(file, geometry, **options):
 
 
 def overlaps(path, boxes):
-    return iou(path[:, :4], boxes)
+    return iou(path.boxes, boxes)

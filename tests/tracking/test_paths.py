@@ -7,6 +7,7 @@ from keytrack_tracker.tracking import reel
 from keytrack_tracker.tracking.video import Wanted, track_video
 from keytrack_tracker.video.proxy import Proxy
 from keytrack_tracker.video.reader import open_source
+from tests.support.paths import assert_same_path, rows_of
 from tests.tracking.scenes import boxes_at, film, follow, keyed, overlaps, weave
 
 TRUTH = weave(150)
@@ -25,20 +26,20 @@ def test_a_path_follows_a_curve_and_passes_through_its_key_frames(video, method)
 
     assert np.median(overlaps(straight_path(geometry, 61), TRUTH[:61])) < 0.1
     assert np.mean(overlaps(path, TRUTH[:61]) > 0.5) > (0.99 if method == "auto" else 0.8)
-    np.testing.assert_array_equal(path[::30, :4], TRUTH[:61:30].astype(np.float32))
-    assert np.flatnonzero(path[:, 4] == 1).tolist() == [0, 30, 60]
-    assert path[:, 4].min() >= 0
+    np.testing.assert_array_equal(path.boxes[::30], TRUTH[:61:30].astype(np.float32))
+    assert np.flatnonzero(path.placed).tolist() == [0, 30, 60]
+    assert path.confidence.min() >= 0
 
 
 def test_one_key_frame_is_followed_both_ways_through_its_visible_span(video):
     path = follow(video, keyed(TRUTH, 70, outside=[0, 5, 140])).path
-    assert np.isnan(path[:5]).all() and np.isnan(path[140:]).all()
+    assert np.flatnonzero(path.visible).tolist() == list(range(5, 140))
     assert overlaps(path[5:140], TRUTH[5:140]).min() > 0.6
 
 
 def test_a_span_without_a_key_frame_holds_still_and_asks_for_one(video):
     path, suggestions = follow(video, keyed(TRUTH, 0, 20, outside=[21, 100, 130]))
-    assert (path[100:130, :4] == TRUTH[20].astype(np.float32)).all()
+    assert (path.boxes[100:130] == TRUTH[20].astype(np.float32)).all()
     assert (suggestions[0].frame, suggestions[0].expected_change) == (100, 30)
 
 
@@ -48,7 +49,7 @@ def test_a_path_depends_neither_on_threads_nor_on_other_tracks(video, method):
     alone = follow(video, geometry, method=method, threads=1)
     others = [Wanted(keyed(TRUTH + 30, 0, 12, 40), 7, 50), Wanted(geometry, 0, 150)]
     together = track_video(open_source(video), others, method, threads=4).tracks[1]
-    np.testing.assert_array_equal(alone.path, together.path)
+    assert_same_path(alone.path, together.path)
     assert alone.suggestions == together.suggestions
 
 
@@ -99,9 +100,9 @@ def test_awkward_objects(tmp_path, truth, grey):
 def test_a_box_stays_in_the_picture_when_its_object_leaves(tmp_path):
     truth = boxes_at(250 + 4 * T, 120)
     path = follow(film(tmp_path / "v.mp4", (1, truth)), keyed(truth, 0, 10)).path
-    assert path[:, :2].min() >= 0 and (path[:, 2:4] <= (320, 240)).all()
-    assert (path[:, 2:4] - path[:, :2]).min() > 8
-    assert path[30:, 4].max() < 0.9 < path[:12, 4].min()
+    assert path.boxes[:, :2].min() >= 0 and (path.boxes[:, 2:] <= (320, 240)).all()
+    assert (path.boxes[:, 2:] - path.boxes[:, :2]).min() > 8
+    assert path.confidence[30:].max() < 0.9 < path.confidence[:12].min()
 
 
 @pytest.mark.parametrize("method", ["auto", "paper"])
@@ -112,7 +113,7 @@ def test_absurd_boxes_give_boxes(video, box, method):
     boxes = np.array([TRUTH[0], *[box] * 12])
     for keys in ((0, 8), (4,)):
         path, suggestions = follow(video, keyed(boxes, *keys, outside=[0, 1, 13]), method=method)
-        assert np.isfinite(path[1:13]).all() and (path[1:13, 2:4] > path[1:13, :2]).all()
+        assert np.isfinite(rows_of(path[1:13])).all() and (path.boxes[1:13, 2:] > path.boxes[1:13, :2]).all()
         assert all(np.isfinite(suggestion.expected_change) for suggestion in suggestions)
 
 

@@ -34,7 +34,7 @@ def test_it_does_not_ask_while_the_object_is_hidden(tmp_path, keys, marked):
     path, [best] = follow(video, keyed(truth, *keys, occluded=[hidden[0], hidden[-1] + 1] if marked else []))
     assert best.frame not in hidden
     assert overlaps(path[75:], truth[75:]).min() > 0.5
-    assert path[hidden, 4].mean() < path[1:15, 4].min()
+    assert path.confidence[hidden].mean() < path.confidence[1:15].min()
 
 
 @pytest.mark.parametrize("keys", [(0,), (0, 299)])

@@ -15,4 +15,4 @@ VECTORS = json.loads(Path(__file__).with_name("straight_paths.json").read_text()
 @pytest.mark.parametrize("vector", VECTORS, ids=lambda vector: vector["name"])
 def test_straight_path(vector):
     path = straight_path(Geometry(keys=vector["keys"], outside=vector["outside"]), vector["frames"])
-    np.testing.assert_allclose(path[:, :4], [box or [np.nan] * 4 for box in vector["boxes"]], atol=1e-4)
+    np.testing.assert_allclose(path.boxes, [box or [np.nan] * 4 for box in vector["boxes"]], atol=1e-4)

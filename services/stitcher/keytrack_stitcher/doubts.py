@@ -39,14 +39,14 @@ def inside(side: SubmittedSegment, scope: Scope) -> Iterator[Finding]:
     Straight lines and imported boxes have a confidence of exactly 0, which says that nobody measured it.
     """
     for piece, track in zip(side.pieces, side.tracks, strict=True):
-        confidence = track.path.rows[:, 4]
+        confidence = track.path.confidence
         is_low = (confidence > 0) & (confidence < LOW_CONFIDENCE)
         if np.count_nonzero(is_low) < LEAST_FRAMES:
             continue
-        low = track.path[is_low & scope.counts(track.path.rows)]
+        low = track.path[is_low & scope.counts(track.path.xyxy)]
         lapse = max(low.runs(), key=len, default=low)
         if len(lapse) >= LEAST_FRAMES:
-            weight = 0.75 * (1 - float(lapse.rows[:, 4].mean())) * min(len(lapse) / LONG_LAPSE, 1)
+            weight = 0.75 * (1 - float(lapse.confidence.mean())) * min(len(lapse) / LONG_LAPSE, 1)
             yield Finding(
                 "unsure", weight, int(lapse.frames[len(lapse) // 2]), piece, track, amount=len(lapse)
             )
@@ -130,8 +130,8 @@ def _unjoined(
 
 
 def _counted(track: FileTrack, frames: range, scope: Scope) -> bool:
-    rows = track.path.within(frames).rows
-    return bool(len(rows) and scope.counts(rows).any())
+    boxes = track.path.within(frames).xyxy
+    return bool(len(boxes) and scope.counts(boxes).any())
 
 
 def _middle(track: FileTrack, border: SegmentBorder) -> int:

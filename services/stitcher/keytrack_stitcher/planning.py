@@ -119,7 +119,7 @@ def _border(earlier: SubmittedSegment, later: SubmittedSegment, links: Sequence[
 
 def _doubt(found: doubts.Finding, side: SubmittedSegment, beyond: float) -> Row:
     """Its id holds for as long as the track is as it was there, whatever else in the segment is corrected."""
-    boxes = found.track.path.within(range(found.frame, found.frame + 2)).rows[:, :4].tobytes()
+    boxes = found.track.path.within(range(found.frame, found.frame + 2)).xyxy.tobytes()
     # Dismissals are stored under this digest, so the repr of each part must never change.
     subject = (
         side.segment.id,

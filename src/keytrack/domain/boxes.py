@@ -8,65 +8,90 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.domain.paths import BoxPath
+from keytrack.domain.path_codec import encoded_confidence
+from keytrack.domain.paths import BoxPath, Origin, empty_path
 from keytrack.domain.timelines import Timeline, without_repeats
 from keytrack.domain.tracks import Flip, Geometry, KeyFrame
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Boxes:
-    """Rows that begin with left, top, right, bottom, on frames that ascend."""
+    """One object's boxes on some frames. Unlike a `BoxPath`, it has no entry for a frame without a box."""
 
-    frames: NDArray[np.int64]
-    rows: NDArray[Any]
+    frames: NDArray[np.int64]  # (n,), ascending
+    xyxy: NDArray[Any]  # (n, 4): left, top, right, bottom in pixels
+    confidence: NDArray[np.float32]  # (n,): from 0 to 1, as files state it
+
+    @classmethod
+    def certain(cls, frames: NDArray[np.int64], xyxy: NDArray[Any]) -> Self:
+        """Boxes with a confidence of 1, such as key frames or ground truth."""
+        return cls(frames, xyxy, np.ones(len(frames), np.float32))
 
     @classmethod
     def of_path(cls, path: BoxPath, first: int = 0) -> Self:
-        (visible,) = (~np.isnan(path[:, 0])).nonzero()
-        return cls(visible + first, path.take(visible, 0))
+        """The visible boxes of a path that begins on frame `first`."""
+        (visible,) = path.visible.nonzero()
+        return cls(visible + first, path.boxes.take(visible, 0), encoded_confidence(path)[visible])
 
     @classmethod
     def of_keys(cls, keys: Sequence[KeyFrame], first: int = 0) -> Self:
+        """The boxes of key frames, with `first` added to their frame numbers."""
         frames = np.array([key.frame + first for key in keys], np.int64)
-        return cls(frames, np.array([key.box for key in keys], np.float64).reshape(-1, 4))
+        return cls.certain(frames, np.array([key.box for key in keys], np.float64).reshape(-1, 4))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(np.concatenate([p.frames for p in parts]), np.concatenate([p.rows for p in parts]))
+        """Concatenates one or more, without sorting."""
+        return cls(
+            np.concatenate([part.frames for part in parts]),
+            np.concatenate([part.xyxy for part in parts]),
+            np.concatenate([part.confidence for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Boxes":
+        """Selects by position, not by frame number: a slice, a mask or an array of indices."""
         if isinstance(which, slice):
-            return Boxes(self.frames[which], self.rows[which])
-        places = np.flatnonzero(which) if which.dtype == bool else which
-        return Boxes(self.frames[places], self.rows.take(places, 0))  # several times as fast as indexing
+            return Boxes(self.frames[which], self.xyxy[which], self.confidence[which])
+        indices = np.flatnonzero(which) if which.dtype == bool else which
+        # `take` is several times as fast as indexing a 2-D array.
+        return Boxes(self.frames[indices], self.xyxy.take(indices, 0), self.confidence[indices])
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Boxes)
             and np.array_equal(self.frames, other.frames)
-            and np.array_equal(self.rows, other.rows)
+            and np.array_equal(self.xyxy, other.xyxy)
+            and np.array_equal(self.confidence, other.confidence)
         )
 
     def as_keys(self) -> "Boxes":
-        """Of a path. Through text, so that 10.1 stays 10.1 and does not become 10.100000381."""
-        return Boxes(self.frames, self.rows[:, :4].astype(str).astype(np.float64))
+        """Widens float32 boxes to float64 through text, so that 10.1 does not become 10.100000381."""
+        return Boxes.certain(self.frames, self.xyxy.astype(str).astype(np.float64))
+
+    def as_path(self, frames: range, placed: NDArray[np.int64]) -> BoxPath:
+        """A path over `frames`, which must hold every box. A person placed those on the frames `placed`."""
+        path, is_placed = empty_path(len(frames)), np.isin(self.frames, placed)
+        confidence = np.where(is_placed, np.float32(1), self.confidence)
+        path[self.frames - frames.start] = BoxPath(self.xyxy, confidence, Origin.of(is_placed, confidence))
+        return path
 
     def key_frames(self, first: int) -> tuple[KeyFrame, ...]:
-        """Of key boxes, with frames counted from `first`."""
-        keys = zip(self.frames.tolist(), self.rows.tolist(), strict=True)
+        """Every box as a key frame, with frames counted from `first`."""
+        keys = zip(self.frames.tolist(), self.xyxy.tolist(), strict=True)
         return tuple(KeyFrame(frame=frame - first, box=box) for frame, box in keys)
 
     def runs(self) -> list["Boxes"]:
-        """Each with a box on every frame from its first to its last."""
+        """Splits the boxes into runs of consecutive frames."""
         starts = np.flatnonzero(np.diff(self.frames, prepend=-2) > 1).tolist()
         return [self[start:stop] for start, stop in pairwise([*starts, len(self)])]
 
     def within(self, frames: range) -> "Boxes":
+        """The boxes on these frames, without copying."""
         start, stop = self.frames.searchsorted(frames.start), self.frames.searchsorted(frames.stop)
-        return Boxes(self.frames[start:stop], self.rows[start:stop])
+        return Boxes(self.frames[start:stop], self.xyxy[start:stop], self.confidence[start:stop])
 
 
 NO_KEYS = Boxes.of_keys(())
@@ -78,8 +103,8 @@ class FileTrack:
 
     id: int
     label: str
-    path: Boxes  # float32, with the confidence as a fifth column; no row where there is no box
-    keys: Boxes = field(default_factory=lambda: NO_KEYS)  # float64; none if the format has no key frames
+    path: Boxes  # float32; every box of the track
+    keys: Boxes = field(default_factory=lambda: NO_KEYS)  # float64; those that a person placed, if known
     outside: Timeline = ()
     occluded: Timeline = ()
     attributes: Mapping[str, Timeline] = field(default_factory=dict)
@@ -112,8 +137,8 @@ class FileTrack:
     def scaled(self, x: float, y: float) -> "FileTrack":
         if x == y == 1:
             return self
-        path = Boxes(self.path.frames, (self.path.rows * (x, y, x, y, 1)).astype(np.float32))
-        return replace(self, path=path, keys=Boxes(self.keys.frames, self.keys.rows * (x, y, x, y)))
+        path = replace(self.path, xyxy=(self.path.xyxy * (x, y, x, y)).astype(np.float32))
+        return replace(self, path=path, keys=replace(self.keys, xyxy=self.keys.xyxy * (x, y, x, y)))
 
     def _keys_or_boxes(self) -> Boxes:
         return self.keys if len(self.keys) else self.path.as_keys()

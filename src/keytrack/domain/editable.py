@@ -4,10 +4,9 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
-
 from keytrack.domain.boxes import Boxes, FileTrack
-from keytrack.domain.paths import SUREST, BoxPath, empty_path
+from keytrack.domain.path_codec import differing_frames
+from keytrack.domain.paths import BoxPath
 from keytrack.domain.timelines import Timeline, outside_of, within
 from keytrack.domain.tracks import Change, Flip, Track
 
@@ -20,7 +19,7 @@ class TrackAndPath(NamedTuple):
         return self.track == other.track and self.same_boxes(other)
 
     def same_boxes(self, other: "TrackAndPath") -> bool:
-        return np.array_equal(self.path, other.path, equal_nan=True)
+        return len(self.path) == len(other.path) and not differing_frames(self.path, other.path).any()
 
 
 def as_file_track(track: Track, path: BoxPath, first: int = 0, id: int = 0) -> FileTrack:
@@ -44,9 +43,7 @@ def editable(track: FileTrack, id: str, frames: range) -> TrackAndPath:
     """The track as a job on these frames holds it. If it has no key frame, its first box becomes one."""
     keys = track.keys if len(track.keys) else track.path[:1].as_keys()
     numbers = track.path.frames - frames.start
-    path = empty_path(len(frames))
-    path[numbers] = track.path.rows
-    path[numbers, 4] = np.where(np.isin(track.path.frames, keys.frames), 1, path[numbers, 4].clip(max=SUREST))
+    path = track.path.as_path(frames, placed=keys.frames)
     first_key = int(keys.frames[0]) - frames.start
     outside = [
         Flip(frame=frame, value=bool(state))

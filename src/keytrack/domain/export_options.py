@@ -83,14 +83,14 @@ class ExportOptions(Value):
 
 def _writable(window: Window) -> Window:
     """Looks at the window as a whole first, since each call of NumPy's has its price."""
-    kinds = [track.path.rows for track in window], [track.keys.rows for track in window]
+    kinds = [track.path.xyxy for track in window], [track.keys.xyxy for track in window]
     if not any(rows and may_be_extreme(np.concatenate(rows)) for rows in kinds):
         return window
     return [
         replace(
             t,
-            path=replace(t.path, rows=writable(t.path.rows)),
-            keys=replace(t.keys, rows=writable(t.keys.rows)),
+            path=replace(t.path, xyxy=writable(t.path.xyxy)),
+            keys=replace(t.keys, xyxy=writable(t.keys.xyxy)),
         )
         for t in window
     ]

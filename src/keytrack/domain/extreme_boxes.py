@@ -14,20 +14,19 @@ _FLOAT_STEPS = 4  # Far from the origin, float32 is coarser than SMALLEST_SIDE.
 _SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_REACH)))
 
 
-def may_be_extreme(rows: NDArray[Any]) -> bool:
-    """Quick, and false for any ordinary boxes. Rows begin with left, top, right, bottom, or are NaN."""
+def may_be_extreme(xyxy: NDArray[Any]) -> bool:
+    """Quick, and false for any ordinary boxes. Takes (n, 4): left, top, right, bottom, or NaN."""
+    left, top, right, bottom = xyxy.T
     return bool(
-        (rows[:, 2] - rows[:, 0] < _SAFE_SIDE).any()
-        or (rows[:, 3] - rows[:, 1] < _SAFE_SIDE).any()
-        or (abs(rows) > _REACH).any()
+        (right - left < _SAFE_SIDE).any() or (bottom - top < _SAFE_SIDE).any() or (abs(xyxy) > _REACH).any()
     )
 
 
-def writable(rows: NDArray[Any]) -> NDArray[Any]:
+def writable(xyxy: NDArray[Any]) -> NDArray[Any]:
     """With sides that would vanish made just long enough, and edges within the limit on coordinates."""
-    if not may_be_extreme(rows):
-        return rows
-    near, far = rows[:, :2].clip(-_REACH, _REACH - _SAFE_SIDE), rows[:, 2:4].clip(max=_REACH)
+    if not may_be_extreme(xyxy):
+        return xyxy
+    near, far = xyxy[:, :2].clip(-_REACH, _REACH - _SAFE_SIDE), xyxy[:, 2:].clip(max=_REACH)
     least = np.maximum(_FLOAT_STEPS * np.spacing(abs(near).astype(np.float32)).astype(float), SMALLEST_SIDE)
     far = np.where(far - near < least / 2, near + least, far)
-    return np.column_stack([near, far, rows[:, 4:]]).astype(rows.dtype)
+    return np.column_stack([near, far]).astype(xyxy.dtype)

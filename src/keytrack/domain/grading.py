@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,13 +57,13 @@ def grade(
     truth: Sequence[FileTrack], candidate: Sequence[FileTrack], rules: GradeRules, scope: Scope
 ) -> Grade:
     """Frames on which the truth has no box earn nothing; boxes out of scope are not asked for or punished."""
-    excused = [_with_least_iou(track.path[~_counts(track, scope)], track, rules) for track in truth]
+    excused = [track.path[~_counts(track, scope)] for track in truth]
     wanted = [track for track in truth if _counts(track, scope).any()]
-    asked = [_with_least_iou(_asked(track, rules, scope), track, rules) for track in wanted]
+    asked = [_asked(track, rules, scope) for track in wanted]
     drawn = [track.path for track in candidate]
-    counted = [path[scope.counts(path.rows)] for path in drawn]
+    counted = [path[scope.counts(path.xyxy)] for path in drawn]
 
-    closeness, right = compare(asked, drawn), compare(asked, drawn, _is_right).credit
+    closeness, right = compare(asked, drawn), compare(asked, drawn, iou, _thresholds(wanted, rules)).credit
     in_time = compare([_widened(track.path, rules.grace_frames) for track in wanted], counted).shared
     surplus = _lengths(counted) - in_time
     needed = _lengths(asked)[:, None]
@@ -72,7 +72,8 @@ def grade(
     good = share >= rules.right_frames - ROUNDING
     partners = dict(assign(2 * good + closeness.credit / needed, SAME_OBJECT))
 
-    unexcused = _lengths(counted) - compare(excused, counted, _is_right).credit.sum(axis=0)
+    on_excused = compare(excused, counted, iou, _thresholds(truth, rules)).credit
+    unexcused = _lengths(counted) - on_excused.sum(axis=0)
     stray = unexcused > (1 - rules.right_frames) * _lengths(drawn) + ROUNDING
     extra = sorted(set(np.flatnonzero(stray).tolist()) - set(partners.values()))
 
@@ -101,7 +102,7 @@ def grade(
 
 
 def _counts(truth: FileTrack, scope: Scope) -> NDArray[np.bool_]:
-    return scope.counts(truth.path.rows) & ~is_set(truth.attributes.get(IGNORED, ()), truth.path.frames)
+    return scope.counts(truth.path.xyxy) & ~is_set(truth.attributes.get(IGNORED, ()), truth.path.frames)
 
 
 def _asked(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
@@ -112,21 +113,16 @@ def _asked(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
 
 
 def _widened(path: Boxes, grace: int) -> Boxes:
-    """The frames on which a box is not surplus. The rows mean nothing."""
+    """The frames on which a box is not surplus. The boxes mean nothing."""
     gaps = np.flatnonzero(np.diff(path.frames) > 1)
     ends = path.frames[np.r_[0, gaps, gaps + 1, -1]]
     frames = np.union1d(path.frames, np.add.outer(ends, np.arange(-grace, grace + 1)))
-    return Boxes(frames, np.zeros((len(frames), 4), np.float32))
+    return Boxes.certain(frames, np.zeros((len(frames), 4), np.float32))
 
 
-def _with_least_iou(path: Boxes, track: FileTrack, rules: GradeRules) -> Boxes:
-    least = np.full(len(path), rules.label_iou.get(track.label, rules.least_iou))
-    return Boxes(path.frames, np.column_stack([path.rows[:, :4], least]))
-
-
-def _is_right(truth: NDArray[Any], drawn: NDArray[Any]) -> NDArray[np.bool_]:
-    right: NDArray[np.bool_] = iou(truth, drawn) >= truth[:, 4] * (1 - ROUNDING)
-    return right
+def _thresholds(truth: Sequence[FileTrack], rules: GradeRules) -> list[float]:
+    """For each track, the IoU from which a box is right."""
+    return [rules.label_iou.get(track.label, rules.least_iou) * (1 - ROUNDING) for track in truth]
 
 
 def _lengths(paths: Sequence[Boxes]) -> Scores:

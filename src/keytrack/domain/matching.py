@@ -16,7 +16,7 @@ PAIRS_AT_ONCE = 1 << 17
 
 def iou(ours: NDArray[Any], theirs: NDArray[Any], slack: float = 0) -> Scores:
     """Row by row, once every box has grown by `slack` pixels on each side."""
-    a, b = ours[:, :4].T.astype(np.float64), theirs[:, :4].T.astype(np.float64)
+    a, b = ours.T.astype(np.float64), theirs.T.astype(np.float64)
     both = np.clip(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]) + 2 * slack, 0, None).prod(axis=0)
     either = (a[2:] - a[:2] + 2 * slack).prod(axis=0) + (b[2:] - b[:2] + 2 * slack).prod(axis=0) - both
     overlap: Scores = np.divide(both, either, out=np.zeros_like(both), where=either > 0)
@@ -40,8 +40,12 @@ def compare(
     ours: Sequence[Boxes],
     theirs: Sequence[Boxes],
     credit: Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]] = iou,
+    thresholds: Sequence[float] | None = None,
 ) -> Comparison:
-    """`credit` says, row by row, what a pair of boxes on one frame is worth."""
+    """`credit` says, row by row, what a pair of boxes on one frame is worth.
+
+    With `thresholds`, one for each of our tracks, a pair is worth 1 if its credit reaches that, and else 0.
+    """
     shared, total = np.zeros((2, len(ours) * len(theirs)))
     our_lengths, their_lengths = [len(path) for path in ours], [len(path) for path in theirs]
     if ours and theirs:
@@ -51,7 +55,10 @@ def compare(
         for i, j in _on_one_frame(a.frames, b.frames):
             cells = row[i] * len(theirs) + column[j]
             np.add.at(shared, cells, 1.0)
-            np.add.at(total, cells, credit(a.rows[i], b.rows[j]).astype(np.float64))
+            worth = credit(a.xyxy[i], b.xyxy[j])
+            if thresholds is not None:
+                worth = worth >= np.take(thresholds, row[i])
+            np.add.at(total, cells, worth.astype(np.float64))
     shape = len(ours), len(theirs)
     lone = np.add.outer(our_lengths, their_lengths) - 2 * shared.reshape(shape)
     return Comparison(shared.reshape(shape), lone, total.reshape(shape))

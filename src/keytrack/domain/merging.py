@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from keytrack.domain.boxes import Boxes
 from keytrack.domain.editable import TrackAndPath, as_file_track, editable, free_id
-from keytrack.domain.paths import BoxPath
+from keytrack.domain.path_codec import differing_frames
 from keytrack.domain.stitching.borders import match_ignoring_labels
 from keytrack.domain.timelines import Timeline, among, state_at, without_repeats
 from keytrack.domain.tracks import Track
@@ -86,9 +85,11 @@ def _merge_track(
     if not (base and mine and theirs):
         raise _Conflict
     old, ours, other = (as_file_track(*each) for each in (base, mine, theirs))
-    by_me = _differs(base.path, mine.path)
-    if (by_me & _differs(base.path, theirs.path) & _differs(mine.path, theirs.path)).any():
+    by_me = differing_frames(base.path, mine.path)
+    if (by_me & differing_frames(base.path, theirs.path) & differing_frames(mine.path, theirs.path)).any():
         raise _Conflict
+    combined = theirs.path.copy()
+    combined[by_me] = mine.path[by_me]
     my_frames = np.flatnonzero(by_me)
     keys = Boxes.joined(
         [ours.keys[among(ours.keys.frames, my_frames)], other.keys[~among(other.keys.frames, my_frames)]]
@@ -104,7 +105,7 @@ def _merge_track(
     merged = replace(
         ours,
         label=label,
-        path=Boxes.of_path(np.where(by_me[:, None], mine.path, theirs.path)),
+        path=Boxes.of_path(combined),
         keys=keys[keys.frames.argsort()],
         occluded=_merge_timeline(old.occluded, ours.occluded, other.occluded),
         attributes=attributes,
@@ -113,11 +114,6 @@ def _merge_track(
         return None
     track, path = editable(merged, mine.track.id, range(len(mine.path)))
     return TrackAndPath(track.model_copy(update={"continues": mine.track.continues}), path)
-
-
-def _differs(ours: BoxPath, theirs: BoxPath) -> NDArray[np.bool_]:
-    """For each frame."""
-    return np.asarray(~np.isclose(ours, theirs, rtol=0, atol=0, equal_nan=True).all(axis=1))
 
 
 def _merge_timeline(*base_mine_theirs: Timeline) -> Timeline:

@@ -1,6 +1,9 @@
-"""A track's box on every frame, and how it is stored."""
+"""A path: a track's box on every frame of a segment, with its confidence and its origin."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +12,58 @@ from pydantic import Field
 from keytrack.domain.extreme_boxes import writable
 from keytrack.domain.tracks import Frame, Geometry, KeyFrame, Value
 
-# A row a frame: left, top, right, bottom, and a confidence from 0 to 1. NaN where there is no box.
-BoxPath = NDArray[np.float32]
 
-COLUMNS = 5
-SUREST = 0.99  # Only a key frame has a confidence of 1.
-_HEADER = b"KTP1"
+class Origin(IntEnum):
+    """Where a box came from."""
+
+    NONE = 0  # No box, or one that nobody placed or measured, such as a point on a straight line.
+    TRACKED = 1  # A machine found it, and gave it a confidence.
+    PLACED = 2  # A person placed it: a key frame.
+
+    @staticmethod
+    def of(placed: NDArray[np.bool_], confidence: NDArray[np.float32]) -> NDArray[np.uint8]:
+        """Origins for a source that records none. Any box with a confidence above 0 counts as tracked."""
+        origin = (confidence > 0) * _TRACKED
+        origin[placed] = _PLACED
+        return origin
+
+
+# NumPy converts an enum anew on every call, which an export would pay for each track.
+_TRACKED, _PLACED = np.uint8(Origin.TRACKED), np.uint8(Origin.PLACED)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class BoxPath:
+    """Three arrays with an entry for each frame. Index it by a slice, a mask or an array of frames."""
+
+    boxes: NDArray[np.float32]  # (frames, 4): left, top, right, bottom in pixels; NaN where there is no box
+    confidence: NDArray[np.float32]  # (frames,): from 0 to 1; NaN where there is no box
+    origin: NDArray[np.uint8]  # (frames,): values of `Origin`
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __getitem__(self, frames: slice | NDArray[Any]) -> "BoxPath":
+        return BoxPath(self.boxes[frames], self.confidence[frames], self.origin[frames])
+
+    def __setitem__(self, frames: slice | NDArray[Any], other: "BoxPath") -> None:
+        self.boxes[frames] = other.boxes
+        self.confidence[frames] = other.confidence
+        self.origin[frames] = other.origin
+
+    def copy(self) -> "BoxPath":
+        return BoxPath(self.boxes.copy(), self.confidence.copy(), self.origin.copy())
+
+    @property
+    def visible(self) -> NDArray[np.bool_]:
+        """A mask of the frames that have a box."""
+        return ~np.isnan(self.confidence)
+
+    @property
+    def placed(self) -> NDArray[np.bool_]:
+        """A mask of the frames whose box a person placed."""
+        mask: NDArray[np.bool_] = self.origin == _PLACED
+        return mask
 
 
 class Suggestion(Value):
@@ -25,17 +74,12 @@ class Suggestion(Value):
 
 
 def empty_path(frames: int) -> BoxPath:
-    return np.full((frames, COLUMNS), np.nan, np.float32)
-
-
-def path_to_bytes(path: BoxPath) -> bytes:
-    return _HEADER + path.astype("<f4").tobytes()
-
-
-def path_from_bytes(blob: bytes) -> BoxPath:
-    if not blob.startswith(_HEADER):
-        raise ValueError(f"unknown path format {blob[: len(_HEADER)]!r}")
-    return writable(np.frombuffer(blob, "<f4", offset=len(_HEADER)).reshape(-1, COLUMNS))
+    """A path with no box on any frame."""
+    return BoxPath(
+        np.full((frames, 4), np.nan, np.float32),
+        np.full(frames, np.nan, np.float32),
+        np.full(frames, Origin.NONE, np.uint8),
+    )
 
 
 def anchored_spans(geometry: Geometry, frames: int) -> list[tuple[range, tuple[KeyFrame, ...]]]:
@@ -57,8 +101,9 @@ def straight_path(geometry: Geometry, frames: int) -> BoxPath:
     path = empty_path(frames)
     for span, keys in anchored_spans(geometry, frames):
         numbers = [key.frame for key in keys]
-        rows = path[span.start : span.stop]
+        part = path[span.start : span.stop]
         for column, values in enumerate(zip(*(key.box for key in keys), strict=True)):
-            rows[:, column] = np.interp(span, numbers, values)
-        rows[:, 4] = np.isin(span, numbers)
-    return writable(path)
+            part.boxes[:, column] = np.interp(span, numbers, values)
+        placed = np.isin(span, numbers)
+        part.confidence[:], part.origin[placed] = placed, Origin.PLACED
+    return BoxPath(writable(path.boxes), path.confidence, path.origin)

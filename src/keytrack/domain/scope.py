@@ -20,8 +20,8 @@ class Scope(Value):
     )
 
     def counts(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
-        """For rows that begin with left, top, right, bottom. A row of NaN does not count."""
-        near, far = boxes[:, 0:2], boxes[:, 2:4]
+        """Takes (n, 4): left, top, right, bottom. A row of NaN does not count."""
+        near, far = boxes[:, :2], boxes[:, 2:]
         sizes = far - near
         counted: NDArray[np.bool_] = sizes.max(axis=1) >= self.least_box
         for region in self.ignore_regions:

@@ -38,17 +38,18 @@ def assembled(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotati
     keyed, occluded, goes_on = (rows.column(flags) for flags in (rows.keyed, rows.occluded, rows.goes_on))
     if line_lengths(frames[order], goes_on[order] & ~borders, header.every).sum() > MOST_BOXES:
         raise BadInput(f"it comes to over {MOST_BOXES:,} boxes, the most that is read; split it by frames")
-    values = np.column_stack([corners, rows.column(rows.confidence, float).clip(0, 1)]).astype(np.float32)
+    xyxy = corners.astype(np.float32)
+    confidence = rows.column(rows.confidence, float).clip(0, 1).astype(np.float32)
     (names, labels), tracks, mixed = _numbered_labels(rows), [], 0
     attributes = np.fromiter(rows.attributes or (), object)
 
     for own in np.split(order, np.flatnonzero(borders)[:-1] + 1):
         if not len(seen := own[shown[own]]):
             continue
-        path, placed = Boxes(frames[seen], values[seen]), seen[keyed[seen]]
-        keys = Boxes(frames[placed], corners[placed]) if len(placed) else NO_KEYS
+        path, placed = Boxes(frames[seen], xyxy[seen], confidence[seen]), seen[keyed[seen]]
+        keys = Boxes.certain(frames[placed], corners[placed]) if len(placed) else NO_KEYS
         if rows.goes_on is not None:
-            path = lined(Boxes(frames[own], values[own]), goes_on[own], header.every)
+            path = lined(Boxes(frames[own], xyxy[own], confidence[own]), goes_on[own], header.every)
             path = path[~among(path.frames, frames[own[~shown[own]]])]
         if rows.hidden is None:
             outside = outside_of(path.frames, keys.frames, header.every) if len(keys) else ()

@@ -26,7 +26,7 @@ def drawn_size(said: str | None, file: Annotations, format: str, video: VideoFac
     if said:
         width, height = shrunk(size) if said == "vatic" else map(int, re.split(r"\D", said))
         return width, height
-    farthest = np.max([(0, 0), *(t.path.rows[:, 2:4].max(axis=0, initial=0) for t in file.tracks)], axis=0)
+    farthest = np.max([(0, 0), *(t.path.xyxy[:, 2:].max(axis=0, initial=0) for t in file.tracks)], axis=0)
     if (
         format.startswith("vatic")
         and file.tracks
@@ -51,7 +51,7 @@ def on_video(file: Annotations, video: VideoFacts, drawn_on: Size) -> Annotation
                 f"Track {track.id} has a box on frame {track.last_frame}, but {video.name} has frames 0 to "
                 f"{video.frames - 1}. Is it the right video?"
             )
-    boxes = np.concatenate([np.empty((0, 5), np.float32), *(track.path.rows for track in tracks)])
+    boxes = np.concatenate([np.empty((0, 4), np.float32), *(track.path.xyxy for track in tracks)])
     outside = np.count_nonzero((boxes[:, :2] >= (video.width, video.height)).any(axis=1))
     if outside > MOST_OUTSIDE * len(boxes):
         raise BadInput(

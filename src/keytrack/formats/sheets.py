@@ -21,9 +21,9 @@ class Sheet:
     def __init__(self, tracks: Sequence[FileTrack]) -> None:
         self.tracks = tracks
         boxes = Boxes.joined([track.path for track in tracks])
-        self.frames, self.confidence = boxes.frames, boxes.rows[:, 4]
+        self.frames, self.confidence = boxes.frames, boxes.confidence
         self.ids = self.each(lambda track: track.id)
-        corners = np.ascontiguousarray(boxes.rows[:, :4].T, np.float64).round(2)
+        corners = np.ascontiguousarray(boxes.xyxy.T, np.float64).round(2)
         self.near = corners[:2]  # left and top
         self.sides = np.maximum(corners[2:] - self.near, SMALLEST_SIDE)
         self.far = self.near + self.sides

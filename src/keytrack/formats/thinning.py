@@ -27,7 +27,7 @@ def thinned(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: i
     """
     ends = run_ends(boxes.frames, step)
     kept: Mask = needed | ends | np.roll(ends, 1)
-    edges, allowed = boxes.rows[:, :4].T.astype(np.float64), np.broadcast_to(tolerance, len(boxes))
+    edges, allowed = boxes.xyxy.T.astype(np.float64), np.broadcast_to(tolerance, len(boxes))
     rows = np.arange(len(boxes))
     for round in count():
         if not len(rows):
@@ -57,5 +57,6 @@ def lined(boxes: Boxes, goes_on: Mask, step: int = 1) -> Boxes:
         return boxes
     frames = np.repeat(boxes.frames - (np.cumsum(lengths) - lengths) * step, lengths)
     frames += np.arange(len(frames)) * step
-    columns = [np.interp(frames, boxes.frames, column) for column in boxes.rows.T]
-    return Boxes(frames, np.column_stack(columns).astype(boxes.rows.dtype))
+    columns = [np.interp(frames, boxes.frames, column) for column in boxes.xyxy.T]
+    confidence = np.interp(frames, boxes.frames, boxes.confidence).astype(np.float32)
+    return Boxes(frames, np.column_stack(columns).astype(boxes.xyxy.dtype), confidence)

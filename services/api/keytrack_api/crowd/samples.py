@@ -2,12 +2,11 @@
 
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Query
 from sqlalchemy import func
 from sqlmodel import col, select
 
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.tracks import Id
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.ingest import Ingest, Segment
@@ -87,9 +86,9 @@ async def sample_worker(
                 SampledFrame(
                     frame=frame,
                     boxes=[
-                        SampledBox(number=number, label=label, box=path[frame, :4].tolist())
+                        SampledBox(number=number, label=label, box=path.boxes[frame].tolist())
                         for number, (label, path) in enumerate(paths, start=1)
-                        if not np.isnan(path[frame, 0])
+                        if path.visible[frame]
                     ],
                 )
                 for frame in sorted({int((place + 0.5) * segment.frames / frames) for place in range(frames)})

@@ -7,7 +7,8 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
-from keytrack.domain.paths import BoxPath, path_from_bytes, straight_path
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import BoxPath, straight_path
 from keytrack.domain.stitching.segments import SegmentState
 from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
 from keytrack.infra.db.tables.jobs import Job
@@ -69,7 +70,7 @@ def carried(track: Track, path: BoxPath, start: int) -> Track | None:
     if not visible:
         return None
     first = visible[0]
-    keys = {first: KeyFrame(frame=first, box=path[first, :4].tolist())}
+    keys = {first: KeyFrame(frame=first, box=path.boxes[first].tolist())}
     keys |= {key.frame: key for key in track.keys if key.frame >= first}
     return Track(
         id=track.id,

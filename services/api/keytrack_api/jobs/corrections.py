@@ -8,7 +8,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.merging import Keep, Merged, merge, same_tracks
-from keytrack.domain.paths import path_from_bytes, path_to_bytes
+from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
 from keytrack.domain.stitching.composing import Composed, Surroundings, compose
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.paths import forget_earlier_paths, store_path

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.boxes import Boxes
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.tracks import EarlierTrack
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.stitcher import StitchedSegment, TrackNumber

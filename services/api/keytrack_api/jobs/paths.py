@@ -8,7 +8,9 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
-from keytrack.domain.paths import BoxPath, path_from_bytes
+from keytrack.domain.boxes import Boxes
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import BoxPath
 from keytrack.errors import Conflict
 from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
 from keytrack.infra.db.tables.jobs import Job
@@ -99,6 +101,11 @@ def _path_view(row: PathRow) -> PathView:
 
 
 def boxes_of(path: BoxPath) -> PathBoxes:
-    rounded = path.astype(np.float64).round(2)
-    absent = np.isnan(path[:, 0]).tolist()
-    return [None if gone else box for box, gone in zip(rounded.tolist(), absent, strict=True)]
+    return shown_boxes(Boxes.of_path(path), range(len(path)))
+
+
+def shown_boxes(boxes: Boxes, frames: range) -> PathBoxes:
+    """For each frame: left, top, right, bottom and confidence to two decimals, or None."""
+    rows = np.column_stack([boxes.xyxy, boxes.confidence]).astype(np.float64).round(2)
+    by_frame = dict(zip(boxes.frames.tolist(), rows.tolist(), strict=True))
+    return [by_frame.get(frame) for frame in frames]

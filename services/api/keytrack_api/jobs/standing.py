@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.stitching.borders import SubmittedSegment, has_border
 from keytrack.domain.stitching.composing import Surroundings, Work
 from keytrack.domain.stitching.segments import SegmentState

@@ -4,7 +4,7 @@ from sqlmodel import select
 
 from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.events import JobSubmitted
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import Transaction

@@ -4,7 +4,7 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.stitching.matches import overlap
 from keytrack.domain.thanks import thanks_for
 from keytrack.domain.tracks import Track

@@ -5,10 +5,9 @@ from typing import Any
 from pydantic import Field
 
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.paths import empty_path
 from keytrack.domain.timelines import Timeline
 from keytrack_api.common import View
-from keytrack_api.jobs.paths import boxes_of
+from keytrack_api.jobs.paths import shown_boxes
 from keytrack_api.jobs.schemas import PathBoxes
 
 SHOWN_EXAMPLE = {
@@ -38,12 +37,10 @@ def shown(track: FileTrack, frames: range) -> dict[str, Any]:
     def shifted(timeline: Timeline) -> Timeline:
         return tuple((frame - frames.start, state) for frame, state in timeline)
 
-    path = empty_path(len(frames))
-    path[track.path.frames - frames.start] = track.path.rows
     return {
         "id": track.id,
         "label": track.label,
-        "boxes": boxes_of(path),
+        "boxes": shown_boxes(track.path, frames),
         "keys": (track.keys.frames - frames.start).tolist(),
         "occluded": shifted(track.occluded),
         "attributes": {name: shifted(timeline) for name, timeline in track.attributes.items()},

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from keytrack import formats
 from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoFacts
-from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.boxes import FileTrack
 from keytrack.domain.timelines import from_flags, outside_of
 from keytrack_tracker.demo.scene import Scene, Truth
 
@@ -24,7 +22,7 @@ def write_sample(scene: Scene, folder: Path) -> Path:
 
 
 def _track(truth: Truth) -> FileTrack:
-    path = Boxes.of_path(np.pad(truth.boxes, ((0, 0), (0, 1)), constant_values=1))
+    path = truth.visible_boxes()
     return FileTrack(
         truth.id,
         truth.label,

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.domain.boxes import Boxes
 from keytrack_tracker.demo.canvas import Canvas, Points
 from keytrack_tracker.demo.places import Place, Trip, along, river, roundabout
 from keytrack_tracker.video.encoder import write_video
@@ -25,6 +26,11 @@ class Truth:
     label: str
     boxes: NDArray[np.float32]  # A row a frame: left, top, right, bottom. NaN where it is outside.
     occluded: NDArray[np.bool_]
+
+    def visible_boxes(self, first: int = 0) -> Boxes:
+        """The boxes of the frames that have one, with `first` added to their frame numbers."""
+        visible = np.flatnonzero(~np.isnan(self.boxes).any(axis=1))
+        return Boxes.certain(visible + first, self.boxes[visible])
 
 
 class Scene:

@@ -48,7 +48,7 @@ def _measure(clip: Clip, method: str, interval: int, least_iou: float) -> tuple[
     result = track_video(open_source(clip.video), wanted, method=method)
     right = np.concatenate(
         [
-            np.delete(iou(run.rows, tracked.path) >= least_iou, places)
+            np.delete(iou(run.xyxy, tracked.path.boxes) >= least_iou, places)
             for run, places, tracked in zip(clip.runs, keys, result.tracks, strict=True)
         ]
     )

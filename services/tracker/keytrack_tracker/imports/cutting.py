@@ -9,7 +9,7 @@ import numpy as np
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.editable import editable
 from keytrack.domain.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
-from keytrack.domain.paths import path_to_bytes
+from keytrack.domain.path_codec import path_to_bytes
 from keytrack.domain.tracks import LARGEST_JOB, MOST_TRACKS
 from keytrack.errors import BadInput
 from keytrack.formats.thinning import thinned
@@ -61,7 +61,7 @@ def _piece(
 ) -> Piece:
     placed = np.isin(path.frames, track.keys.within(frames).frames)
     placed &= len(track.keys) <= PLACED_BY_HAND * len(track.path)
-    side = np.sqrt((path.rows[:, 2:4] - path.rows[:, :2]).prod(axis=1))
+    side = np.sqrt((path.xyxy[:, 2:] - path.xyxy[:, :2]).prod(axis=1))
     keyed = thinned(
         path, np.maximum(side * TOLERANCE_SHARE, LEAST_TOLERANCE) if tolerance is None else tolerance, placed
     )

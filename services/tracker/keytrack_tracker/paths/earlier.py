@@ -8,7 +8,8 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.paths import BoxPath, Suggestion, path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import BoxPath, Suggestion
 from keytrack.infra.db.paths import geometry_digest
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow

@@ -13,7 +13,7 @@ from keytrack_tracker.paths.cache import Cache, Section
 from keytrack_tracker.paths.earlier import SeenPath
 from keytrack_tracker.paths.shelf import ShelvedReel
 from keytrack_tracker.tracking.cuts import Cut
-from keytrack_tracker.tracking.legs import Leg
+from keytrack_tracker.tracking.legs import Leg, LegResult
 from keytrack_tracker.tracking.route import Route
 from keytrack_tracker.tracking.travel import travel
 from keytrack_tracker.video.proxy import Proxy
@@ -52,7 +52,7 @@ class Memory:
         limit = megabytes * _MEGABYTE
         self.cuts: Cache[Cut] = Cache(limit * 13 // 16, lambda cut: cut.nbytes + _ENTRY_BYTES)
         self.proxies: Cache[tuple[Proxy, int]] = Cache(limit * 2 // 16, lambda entry: entry[1])
-        self.legs: Cache[BoxPath] = Cache(limit // 16, lambda rows: 2 * rows.nbytes + _ENTRY_BYTES)
+        self.legs: Cache[LegResult] = Cache(limit // 16, lambda rows: 2 * rows.nbytes + _ENTRY_BYTES)
 
 
 class Edit:
@@ -121,7 +121,7 @@ class Edit:
                     self._known[arrival.leg] = arrival.rows
 
 
-def _recall(route: Route, legs: list[Leg], known: Section[BoxPath]) -> list[Leg]:
+def _recall(route: Route, legs: list[Leg], known: Section[LegResult]) -> list[Leg]:
     """Records the legs that were tracked before, and returns the others."""
     for number, leg in enumerate(legs):
         if route.waits_for(leg):
@@ -138,7 +138,9 @@ def _keep_unchanged(route: Route, seen: Sequence[SeenPath]) -> None:
         new = route.path[frames.start : frames.stop]
         for path, suggestions, is_own in seen:
             old = path[frames.start : frames.stop]
-            keys = (new[:, 4] == 1) | (old[:, 4] == 1)
-            if (has_key or is_own) and np.array_equal(old[keys], new[keys]) and not np.isnan(old).any():
+            same_keys = np.array_equal(old.placed, new.placed) and np.array_equal(
+                old.boxes[old.placed], new.boxes[new.placed]
+            )
+            if (has_key or is_own) and same_keys and old.visible.all():
                 route.keep(frames, old, suggestions)
                 break

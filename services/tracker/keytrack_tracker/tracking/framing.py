@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.domain.paths import SUREST, BoxPath
+from keytrack.domain.paths import BoxPath, Origin
 from keytrack.domain.tracks import Box
 from keytrack_tracker.tracking.cuts import Region, Size
 from keytrack_tracker.tracking.detail import LEAST_SIDE, search_radius, sight
 from keytrack_tracker.tracking.gap import UNKNOWN_BEND, Example, Filled, Gap
 from keytrack_tracker.tracking.lanes import Doubles
-from keytrack_tracker.tracking.legs import Leg
+from keytrack_tracker.tracking.legs import Leg, LegResult
 from keytrack_tracker.tracking.resample import Planes
 
 
@@ -45,7 +45,7 @@ class Framing:
         size = np.sqrt(line[0, 2:] * line[-1, 2:])
         return self._view(line, np.inf if self._whole else sight(size, search_radius(len(line), leg.closed)))
 
-    def rows(self, leg: Leg, region: Region, filled: Filled) -> BoxPath:
+    def rows(self, leg: Leg, region: Region, filled: Filled) -> LegResult:
         """A box reaches over the picture's edge no further than its key frames do."""
         assert leg.start
         keys = np.array([leg.start, leg.goal.box] if leg.goal else [leg.start])
@@ -56,8 +56,12 @@ class Framing:
         least = np.minimum(least, high - low)
         near = np.clip(centres - sizes / 2, low, high - least)
         far = np.clip(centres + sizes / 2, low + least, high)
-        confidence = np.minimum(filled.confidence, SUREST)
-        return np.column_stack([near, far, confidence, filled.expected_change]).astype(np.float32)
+        path = BoxPath(
+            np.column_stack([near, far]).astype(np.float32),
+            filled.confidence.astype(np.float32),
+            np.full(len(boxes), Origin.TRACKED, np.uint8),
+        )
+        return LegResult(path, filled.expected_change.astype(np.float32))
 
     def _view(self, boxes: Doubles, reach: Doubles | float) -> View:
         side = min(math.sqrt(boxes[:, 2:].prod(axis=1).min()), *self._picture_size)

@@ -5,8 +5,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
-from keytrack.domain.paths import anchored_spans
+import numpy as np
+from numpy.typing import NDArray
+
+from keytrack.domain.paths import BoxPath, anchored_spans
 from keytrack.domain.tracks import Box, Geometry, KeyFrame
 
 OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
@@ -40,6 +44,19 @@ class Leg:
     def latest(self) -> int:
         """The last frame that must have been decoded."""
         return max(self.frames[0], self.frames[-1], *(key.frame for key in self.examples))
+
+
+class LegResult(NamedTuple):
+    """What tracking a leg gives, with an entry for each of its frames."""
+
+    path: BoxPath
+    expected_change: NDArray[np.float32]  # in frames, were this one to get a key frame
+
+    @property
+    def nbytes(self) -> int:
+        return sum(
+            a.nbytes for a in (self.path.boxes, self.path.confidence, self.path.origin, self.expected_change)
+        )
 
 
 def plan_legs(geometry: Geometry, frames: int, longest: int) -> list[list[Leg]]:

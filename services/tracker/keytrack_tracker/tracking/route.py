@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.domain.paths import BoxPath, Suggestion, anchored_spans, straight_path
+from keytrack.domain.paths import BoxPath, Suggestion, anchored_spans, empty_path, straight_path
 from keytrack.domain.tracks import Geometry
-from keytrack_tracker.tracking.legs import OPEN_FRAMES, Leg, plan_legs, speed_between
+from keytrack_tracker.tracking.legs import OPEN_FRAMES, Leg, LegResult, plan_legs, speed_between
 
 
 class Route:
@@ -33,16 +33,16 @@ class Route:
         """With the box at which the leg before it ended."""
         if leg.start:
             return leg
-        earlier, start = self.path[
-            [leg.frames[0] - OPEN_FRAMES * leg.frames.step, leg.frames[0]], :4
+        earlier, start = self.path.boxes[
+            [leg.frames[0] - OPEN_FRAMES * leg.frames.step, leg.frames[0]]
         ].tolist()
         return replace(leg, start=tuple(start), speed=speed_between(earlier, start, OPEN_FRAMES))
 
-    def record(self, leg: Leg, rows: BoxPath) -> None:
-        """`rows` are a path's, with the expected change as a sixth column, for each of the leg's frames."""
+    def record(self, leg: Leg, result: LegResult) -> None:
+        """Copies a leg's result into the path, without its known boxes and its look-ahead."""
         frames = _tracked_frames(leg)
-        found = rows[1 : len(frames) + 1]
-        self.path[frames], self._change[frames] = found[:, :5], found[:, 5]
+        new = slice(1, len(frames) + 1)
+        self.path[frames], self._change[frames] = result.path[new], result.expected_change[new]
         self._waiting.discard(id(leg))
 
     def stretch_frames(self) -> list[tuple[range, bool]]:
@@ -65,7 +65,8 @@ class Route:
         """The path so far, with no box where legs still wait."""
         path = self.path.copy()
         for leg in (leg for legs in self.stretches for leg in legs if self.waits_for(leg)):
-            path[_tracked_frames(leg)] = np.nan
+            frames = _tracked_frames(leg)
+            path[frames] = empty_path(len(frames))
         return path
 
     def suggestions(self) -> list[Suggestion]:

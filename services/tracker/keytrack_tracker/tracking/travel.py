@@ -8,14 +8,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from keytrack.domain.paths import BoxPath
 from keytrack.domain.tracks import Box
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.tracking.cuts import Region
 from keytrack_tracker.tracking.framing import Framing, gap_of
 from keytrack_tracker.tracking.gap import Example, Gap
-from keytrack_tracker.tracking.legs import Leg
+from keytrack_tracker.tracking.legs import Leg, LegResult
 from keytrack_tracker.tracking.reel import Reel
 from keytrack_tracker.tracking.route import Route
 
@@ -24,7 +23,7 @@ _Key = tuple[int, Box]  # with the video's frame number
 
 class Arrival(NamedTuple):
     leg: Leg  # with its start
-    rows: BoxPath
+    rows: LegResult
     seconds: float  # of CPU
 
 

@@ -45,7 +45,7 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
             and other.label == track.label
             and other.path.frames[0] > track.path.frames[0]
             and abs(other.path.frames[0] - track.path.frames[-1]) <= BREAK_FRAMES
-            and iou(track.path.rows[-1:], other.path.rows[:1])[0] >= BREAK_IOU
+            and iou(track.path.xyxy[-1:], other.path.xyxy[:1])[0] >= BREAK_IOU
             for other in seen
         )
         for track in seen
@@ -55,7 +55,7 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
 def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> tuple[int, int]:
     """How many objects they have in the overlap for so many frames, and how many of those we have too."""
     frames = overlap(ours.frames, theirs.frames)
-    asked = [track for track in theirs.tracks if ours.job.scope.counts(track.path.rows).any()]
+    asked = [track for track in theirs.tracks if ours.job.scope.counts(track.path.xyxy).any()]
     expected = {
         place
         for place, track in enumerate(asked)

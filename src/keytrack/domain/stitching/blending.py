@@ -100,7 +100,7 @@ def in_scope(window: Window, scope: Scope) -> Window:
     if scope == Scope():
         return window
     tracks = (
-        replace(t, path=t.path[scope.counts(t.path.rows)], keys=t.keys[scope.counts(t.keys.rows)])
+        replace(t, path=t.path[scope.counts(t.path.xyxy)], keys=t.keys[scope.counts(t.keys.xyxy)])
         for t in window
     )
     return [track for track in tracks if len(track.path) or len(track.keys)]
@@ -138,10 +138,14 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
     weight = np.arange(1, len(shared) + 1) / (len(shared) + 1)
     if earlier.last_frame >= later_frames.stop:  # the later segment lies inside the earlier: fade back
         weight = np.minimum(weight, weight[::-1])
-    weight = _through_keys(weight, among(shared, ours.frames), among(shared, theirs.frames))[:, None]
-    rows, places = later.path.rows.copy(), later.path.frames.searchsorted(shared)
-    rows[places] = (1 - weight) * earlier.path.rows.compress(is_shared, 0) + weight * rows.take(places, 0)
-    path = Boxes(later.path.frames, rows)
+    weight = _through_keys(weight, among(shared, ours.frames), among(shared, theirs.frames))
+    xyxy, confidence = later.path.xyxy.copy(), later.path.confidence.copy()
+    places, rest = later.path.frames.searchsorted(shared), 1 - weight
+    xyxy[places] = rest[:, None] * earlier.path.xyxy.compress(is_shared, 0) + weight[:, None] * xyxy.take(
+        places, 0
+    )
+    confidence[places] = rest * earlier.path.confidence[is_shared] + weight * confidence[places]
+    path = Boxes(later.path.frames, xyxy, confidence)
 
     def timeline(first: Timeline, second: Timeline) -> Timeline:
         return _hand_over(_while_present(first, earlier), _while_present(second, later), handover)

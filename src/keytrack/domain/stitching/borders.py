@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
-from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.boxes import FileTrack
 from keytrack.domain.stitching.authorship import Authorship, stated_pairs
 from keytrack.domain.stitching.matches import LEAST_AGREEMENT, TrackMatch, match_tracks, overlap
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
@@ -54,7 +54,7 @@ class SegmentBorder:
         if earlier.segment.shot == later.segment.shot:
             return cls(earlier, later, overlap(earlier.known, later.known))
         # At a false cut they share no frame, so the earlier's last stands in for the later's first.
-        moved = [replace(t, path=Boxes(t.path.frames + 1, t.path.rows)) for t in earlier.tracks]
+        moved = [replace(t, path=replace(t.path, frames=t.path.frames + 1)) for t in earlier.tracks]
         return cls(replace(earlier, tracks=moved), later, later.segment.frames[:1])
 
     def match(self, earlier: Authorship, later: Authorship) -> list[TrackMatch]:

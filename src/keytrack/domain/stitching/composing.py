@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from keytrack.domain.editable import TrackAndPath, editable, free_id
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.stitching.authorship import Authorship, Overlap, overlap_between
 from keytrack.domain.stitching.blending import SegmentWork, blended_within, pairs_to_combine
 from keytrack.domain.stitching.borders import SegmentBorder, SubmittedSegment

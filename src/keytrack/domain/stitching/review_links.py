@@ -96,7 +96,7 @@ def successor(old: SubmittedSegment, piece: Piece, new: SubmittedSegment, outgoi
     if piece not in new.pieces:
         return None
     same_id = new.pieces.index(piece)
-    were, are = ({tuple(row) for row in each.keys.rows.tolist()} for each in (track, new.tracks[same_id]))
+    were, are = ({tuple(row) for row in each.keys.xyxy.tolist()} for each in (track, new.tracks[same_id]))
     return same_id if were & are else None
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.editable import as_file_track
-from keytrack.domain.paths import path_from_bytes
+from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.tracks import Track
 
 

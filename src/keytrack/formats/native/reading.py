@@ -77,7 +77,7 @@ def _track(track: schema.Track) -> FileTrack:
     outside = tuple((flip.frame, flip.value) for flip in track.outside)
     if track.path is None:
         shown = keys[~is_set(outside, keys.frames)]
-        path = Boxes(shown.frames, np.column_stack([shown.rows, np.ones(len(shown))]).astype(np.float32))
+        path = Boxes.certain(shown.frames, shown.xyxy.astype(np.float32))
     else:
         path = _path(track.path)
     if not len(keys) and not len(path):
@@ -91,11 +91,11 @@ def _path(path: schema.Path) -> Boxes:
     confidence = np.ones(len(path.frames)) if path.confidence is None else path.confidence
     if not len(path.frames) == len(path.boxes) == len(confidence):
         raise BadInput("the path's frames, boxes and confidence differ in length")
-    rows = np.column_stack([np.reshape(path.boxes, (-1, 4)), confidence]).astype(np.float32)
-    boxes = Boxes(np.array(path.frames, np.int64), rows)
+    xyxy = np.reshape(path.boxes, (-1, 4)).astype(np.float32)
+    boxes = Boxes(np.array(path.frames, np.int64), xyxy, np.array(confidence, np.float32))
     boxes = boxes[boxes.frames.argsort()]
     for frame in boxes.frames[1:][np.diff(boxes.frames) == 0][:1]:
         raise BadInput(f"the path has two boxes on frame {frame}")
-    for frame in boxes.frames[(boxes.rows[:, 2:4] <= boxes.rows[:, :2]).any(axis=1)][:1]:
+    for frame in boxes.frames[(boxes.xyxy[:, 2:] <= boxes.xyxy[:, :2]).any(axis=1)][:1]:
         raise BadInput(f"the box on frame {frame} has no width or height; a box is left, top, right, bottom")
     return boxes

@@ -53,7 +53,7 @@ def _track(track: FileTrack) -> dict[str, Any]:
         "outside": _changes(track.outside),
         "occluded": _changes(track.occluded),
         "attributes": {name: _changes(timeline) for name, timeline in track.attributes.items()},
-        "path": {"frames": path.frames, "boxes": path.rows[:, :4], "confidence": path.rows[:, 4]},
+        "path": {"frames": path.frames, "boxes": path.xyxy, "confidence": path.confidence},
     }
 
 
@@ -83,7 +83,7 @@ def _members(members: dict[str, Any], separator: bytes) -> Iterator[bytes]:
 
 def _rows(rows: np.ndarray | Boxes) -> bytes:
     if isinstance(rows, Boxes):
-        keys = zip(rows.frames.tolist(), rows.rows.tolist(), strict=True)
+        keys = zip(rows.frames.tolist(), rows.xyxy.tolist(), strict=True)
         return orjson.dumps([{"frame": frame, "box": box} for frame, box in keys])
     # A float32 comes out in the fewest digits that read back as the same number, and NaN as null.
     return orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)

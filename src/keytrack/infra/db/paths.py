@@ -7,7 +7,8 @@ from sqlalchemy import and_, or_
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.paths import BoxPath, Suggestion, path_to_bytes
+from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import BoxPath, Suggestion
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow

@@ -1,0 +1,45 @@
+"""Path format version 1, which stored data is in."""
+
+import struct
+
+import numpy as np
+import pytest
+
+from keytrack.domain.boxes import Boxes
+from keytrack.domain.path_codec import differing_frames, path_from_bytes, path_to_bytes
+from keytrack.domain.paths import Origin, empty_path
+
+BOX = (1.5, 2, 30, 40)
+BLOB = b"KTP1" + struct.pack("<25f", *BOX, 1, *BOX, 0.99, *BOX, 0.25, *BOX, 0, *[np.nan] * 5)
+
+
+def sample():
+    """Placed, tracked with full confidence, tracked with little, on a straight line, and absent."""
+    path = empty_path(5)
+    path.boxes[:4], path.confidence[:4] = BOX, (1, 1, 0.25, 0)
+    path.origin[:3] = Origin.PLACED, Origin.TRACKED, Origin.TRACKED
+    return path
+
+
+def test_a_path_is_stored_in_these_bytes_and_keeps_its_origins():
+    assert path_to_bytes(sample()) == BLOB
+    read = path_from_bytes(BLOB)
+    assert read.origin.tolist() == sample().origin.tolist()
+    assert read.visible.tolist() == [True, True, True, True, False]
+    assert path_to_bytes(read) == BLOB
+
+
+def test_only_a_placed_box_is_exported_with_a_confidence_of_1():
+    assert Boxes.of_path(sample()).confidence.tolist() == pytest.approx([1, 0.99, 0.25, 0])
+
+
+def test_paths_differ_where_they_would_be_stored_differently():
+    other = path_from_bytes(BLOB)
+    assert not differing_frames(sample(), other).any()
+    other.origin[0], other.boxes[2, 1], other[3:4] = Origin.TRACKED, 3, empty_path(1)
+    assert np.flatnonzero(differing_frames(sample(), other)).tolist() == [0, 2, 3]
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(ValueError, match="KTP2"):
+        path_from_bytes(b"KTP2" + BLOB[4:])

@@ -10,7 +10,7 @@ from benchmarks.report import shared_folder
 from keytrack import formats
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.matching import assign, compare, iou
-from keytrack.domain.timelines import from_flags, is_set
+from keytrack.domain.timelines import is_set, timeline_from_flags
 from keytrack_tracker.demo.scene import Scene
 from keytrack_tracker.video.encoder import write_video
 
@@ -29,7 +29,7 @@ class Film:
         tracks = []
         for track in self.truth:
             if len(path := track.path.within(range(first, first + frames))):
-                occluded = from_flags(path.frames - first, is_set(track.occluded, path.frames))
+                occluded = timeline_from_flags(path.frames - first, is_set(track.occluded, path.frames))
                 tracks.append(
                     replace(track, path=replace(path, frames=path.frames - first), occluded=occluded)
                 )
@@ -57,7 +57,7 @@ def drawn(folder: Path, seed: int) -> Film:
     tracks, first = [], 0
     for scene in scenes:
         for each in scene.truth():
-            occluded = from_flags(first + np.arange(scene.frames), each.occluded)
+            occluded = timeline_from_flags(first + np.arange(scene.frames), each.occluded)
             tracks.append(FileTrack(len(tracks), each.label, each.visible_boxes(first), occluded=occluded))
         first += scene.frames
     return Film(path.stem, path, tracks)

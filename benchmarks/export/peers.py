@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.report import Report
 from keytrack import formats
-from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.export_options import ExportOptions
 from tests.support.server import KEYTRACK
@@ -55,7 +55,7 @@ def _simulated(frames: int, tracks: int, length: int) -> Annotations:
         found.append(
             FileTrack(number, label.name, Boxes.certain(seen, rows), occluded=change, attributes=attributes)
         )
-    return Annotations(Header(LABELS, VideoFacts("clip.mp4", WIDTH, HEIGHT, frames)), found)
+    return Annotations(Header(LABELS, VideoMetadata("clip.mp4", WIDTH, HEIGHT, frames)), found)
 
 
 def _convert(*arguments: object) -> float:

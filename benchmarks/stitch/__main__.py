@@ -9,7 +9,7 @@ from benchmarks.report import Report, shared_folder
 from keytrack import formats
 from keytrack.domain.annotations import Annotations
 from keytrack.domain.boxes import Boxes, FileTrack
-from keytrack.formats.stitching import SegmentFile, stitch
+from keytrack.formats.common.stitching import SegmentFile, stitch
 
 CUTTINGS = ((100, 30), (60, 15), (30, 5))  # frames in a segment, and shared with the next
 SEEDS = range(10)

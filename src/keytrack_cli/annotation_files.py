@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack_cli.output import tell
+from keytrack_cli.output import print_note
 
 if TYPE_CHECKING:
     from keytrack.domain.annotations import Annotations
     from keytrack.domain.export_options import ExportOptions
     from keytrack.formats import Format
-    from keytrack_cli.given_video import GivenVideo
+    from keytrack_cli.input_video import InputVideo
 
-GAPS_TOLD = 20
+GAPS_SHOWN = 20
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
 From = Annotated[
@@ -32,13 +32,13 @@ To = Annotated[
 
 
 def read_file(
-    path: Path, format: str | None, video: "GivenVideo | None" = None
+    path: Path, format: str | None, video: "InputVideo | None" = None
 ) -> "tuple[Annotations, Format]":
     from keytrack import formats
 
-    annotations, found = formats.read(path, format, video.facts if video else None)
+    annotations, found = formats.read(path, format, video.metadata if video else None)
     for note in annotations.notes:
-        tell(f"{path}: {note}")
+        print_note(f"{path}: {note}")
     return annotations, found
 
 
@@ -47,20 +47,20 @@ def write_file(
     path: Path,
     format: "Format",
     options: "ExportOptions | None" = None,
-    video: "GivenVideo | None" = None,
+    video: "InputVideo | None" = None,
 ) -> None:
     from keytrack import formats
     from keytrack.domain.export_options import ExportOptions
-    from keytrack.formats.registry import FILM
+    from keytrack.formats.registry import MP4
 
     options = options or ExportOptions(pictures=bool(video) and format.is_data_set)
-    footage = video.footage() if video and (options.pictures or format is FILM) else None
+    footage = video.footage() if video and (options.pictures or format is MP4) else None
     header = formats.write(annotations, path, format, options, footage)
-    if format.is_belied_by(path):
-        tell(f"{path} holds {format.title}, whatever its name; --to picks the format")
-    for gap in header.gaps[:GAPS_TOLD]:
-        tell(f"frames {gap.first} to {gap.last} are not annotated: {gap.reason}")
-    if header.gaps[GAPS_TOLD:]:
-        tell(f"nor are {len(header.gaps) - GAPS_TOLD} more stretches")
+    if format.conflicts_with_suffix(path):
+        print_note(f"{path} holds {format.title}, whatever its name; --to picks the format")
+    for gap in header.gaps[:GAPS_SHOWN]:
+        print_note(f"frames {gap.first} to {gap.last} are not annotated: {gap.reason}")
+    if header.gaps[GAPS_SHOWN:]:
+        print_note(f"nor are {len(header.gaps) - GAPS_SHOWN} more stretches")
     for note in format.notes(header):
-        tell(f"{path}: {note}")
+        print_note(f"{path}: {note}")

@@ -8,18 +8,18 @@ import numpy as np
 
 from keytrack.client import Client
 from keytrack.client.models import Sample
-from keytrack.files.replacing import replacing
+from keytrack.files.atomic import atomic_write
 from keytrack_tracker.video.proxy import Proxy
 
 CELL = 480, 360  # A frame is fitted into this many pixels.
-GAP = 4
+MARGIN = 4
 BOX_COLOUR = (0, 230, 255)
 
 
-def write_sheet(client: Client, samples: Sequence[Sample], path: Path) -> None:
-    sizes = [_fitted(sample) for sample in samples]
+def write_contact_sheet(client: Client, samples: Sequence[Sample], path: Path) -> None:
+    sizes = [_cell_size(sample) for sample in samples]
     columns = max(len(sample.frames) for sample in samples)
-    shape = (sum(height + GAP for _, height in sizes), columns * (max(w for w, _ in sizes) + GAP), 3)
+    shape = (sum(height + MARGIN for _, height in sizes), columns * (max(w for w, _ in sizes) + MARGIN), 3)
     sheet, top = np.zeros(shape, np.uint8), 0
     for sample, (width, height) in zip(samples, sizes, strict=True):
         proxy = Proxy(client.show_segment_media(sample.segment_id).read())
@@ -29,14 +29,14 @@ def write_sheet(client: Client, samples: Sequence[Sample], path: Path) -> None:
             for drawn in shown.boxes:
                 corners = np.rint(drawn.box * scale).astype(int).tolist()
                 cv2.rectangle(picture, corners[:2], corners[2:], BOX_COLOUR, 2)
-            left = column * (width + GAP)
+            left = column * (width + MARGIN)
             sheet[top : top + height, left : left + width] = picture
-        top += height + GAP
-    with replacing(path) as file:
+        top += height + MARGIN
+    with atomic_write(path) as file:
         file.write(cv2.imencode(".png" if path.suffix.lower() == ".png" else ".jpg", sheet)[1].tobytes())
 
 
-def _fitted(sample: Sample) -> tuple[int, int]:
+def _cell_size(sample: Sample) -> tuple[int, int]:
     width = sample.width * sample.pixel_aspect
     scale = min(CELL[0] / width, CELL[1] / sample.height)
     return max(round(width * scale), 2), max(round(sample.height * scale), 2)

@@ -26,7 +26,7 @@ def parse_labels(arguments: Iterable[str]) -> dict[str, list[str]]:
     return labels
 
 
-def with_labels(
+def merge_labels(
     known: Iterable[Mapping[str, Any]], wanted: Mapping[str, Sequence[str]]
 ) -> list[dict[str, Any]]:
     """A project's labels, in the REST API's form, with those and the flags that they lacked added."""
@@ -39,7 +39,7 @@ def with_labels(
     return list(labels.values())
 
 
-def spread_labels(arguments: Iterable[str]) -> list[str]:
+def expand_labels_option(arguments: Iterable[str]) -> list[str]:
     """Lets `--labels` take every word up to the next option."""
     spread, taking = [], False
     for argument in arguments:

@@ -7,7 +7,8 @@ from typing import NoReturn
 import typer
 
 from keytrack.errors import NO_MEMORY, Forbidden, KeytrackError, NotSignedIn, Unavailable
-from keytrack_cli import activity
+from keytrack_cli import status_line
+from keytrack_cli.command_groups import build_app
 from keytrack_cli.commands.add import add
 from keytrack_cli.commands.annotate import annotate
 from keytrack_cli.commands.convert import convert
@@ -34,13 +35,12 @@ from keytrack_cli.commands.track import track
 from keytrack_cli.commands.videos import delete, videos
 from keytrack_cli.commands.webhooks import webhooks
 from keytrack_cli.commands.workers import block, invitations, invite, jobs, message, sample, workers
-from keytrack_cli.layout import application
-from keytrack_cli.output import tell
+from keytrack_cli.output import print_note
 
 BAD_INPUT, NOT_ALLOWED, TRY_LATER = 2, 3, 4
-YOUNG_OBJECTS = 50_000
+GC_THRESHOLD = 50_000
 
-app = application(
+app = build_app(
     "Every object in a video, boxed on every frame, from a few key frames.",
     {
         "Start": (demo, annotate, serve, login, logout),
@@ -66,9 +66,9 @@ app = application(
 
 
 def main() -> None:
-    gc.set_threshold(YOUNG_OBJECTS)  # At the default, collecting takes a quarter of a command's start.
+    gc.set_threshold(GC_THRESHOLD)  # At the default, collecting takes a quarter of a command's start.
     try:
-        with activity.shown():
+        with status_line.enable():
             sys.exit(app(standalone_mode=False) or 0)
     except typer.TyperException as error:
         _fail(" ".join(error.format_message().split()), BAD_INPUT)
@@ -85,5 +85,5 @@ def main() -> None:
 
 
 def _fail(cause: object, code: int) -> NoReturn:
-    tell(cause)
+    print_note(cause)
     sys.exit(code)

@@ -8,45 +8,45 @@ from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
 from keytrack.errors import BadInput
-from keytrack_cli import activity
+from keytrack_cli import status_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 # What a terminal would act on, what reorders or breaks a line, and what cannot be encoded.
-_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _Row = TypeVar("_Row")
 
 
-def plain(text: object) -> str:
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+def escape_controls(text: object) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def tell(note: object) -> None:
-    print(f"keytrack: {plain(note)}", file=sys.stderr)
+def print_note(note: object) -> None:
+    print(f"keytrack: {escape_controls(note)}", file=sys.stderr)
 
 
-def money(cents: int, currency: str) -> str:
+def format_money(cents: int, currency: str) -> str:
     return f"{cents // 100:,}.{cents % 100:02} {currency}"
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _cell(value: object) -> str:
+def _format_cell(value: object) -> str:
     if isinstance(value, datetime):
         return f"{value.astimezone():%Y-%m-%d %H:%M}"
     if isinstance(value, bool):
         return "yes" if value else ""
-    return "" if value is None else plain(value)
+    return "" if value is None else escape_controls(value)
 
 
-def aligned(rows: Iterable[Iterable[object]]) -> list[str]:
+def align_rows(rows: Iterable[Iterable[object]]) -> list[str]:
     """Nothing is wrapped or cut, so that a row stays a line and an id can be copied."""
     from rich.cells import cell_len
 
-    cells = [[_cell(value) for value in row] for row in rows]
+    cells = [[_format_cell(value) for value in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     return [
         "  ".join(
@@ -56,19 +56,19 @@ def aligned(rows: Iterable[Iterable[object]]) -> list[str]:
     ]
 
 
-def table(rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]]) -> list[str]:
+def format_table(rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]]) -> list[str]:
     """A column is an attribute's name or a function. One that is empty throughout is left out."""
     cells = [
-        [_cell(getattr(row, get) if isinstance(get, str) else get(row)) for get in columns.values()]
+        [_format_cell(getattr(row, get) if isinstance(get, str) else get(row)) for get in columns.values()]
         for row in rows
     ]
     filled = [column for column in zip(map(str.upper, columns), *cells, strict=True) if any(column[1:])]
-    return aligned(zip(*filled, strict=True))
+    return align_rows(zip(*filled, strict=True))
 
 
 @contextmanager
-def bars() -> Iterator["Progress"]:
-    """Only on a terminal, and gone afterwards. Give a task a description that is `plain`."""
+def progress_bars() -> Iterator["Progress"]:
+    """Only on a terminal, and gone afterwards. Give a task a description that is `escape_controls`."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -89,8 +89,8 @@ def confirm(consequence: str, yes: bool) -> None:
         return
     if not sys.stdin.isatty():
         raise BadInput(f"{consequence} Pass --yes to go ahead.")
-    activity.hush()
-    print(f"{plain(consequence)} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+    status_line.hide()
+    print(f"{escape_controls(consequence)} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise BadInput("Not confirmed.")
-    activity.show()
+    status_line.set_text()

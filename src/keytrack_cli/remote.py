@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import typer
 
 from keytrack.errors import BadInput, NotFound
-from keytrack_cli.output import plain, table, tell
+from keytrack_cli.output import escape_controls, format_table, print_note
 
 if TYPE_CHECKING:
     from keytrack.client import Client, models
@@ -32,8 +32,10 @@ Project = Annotated[
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 VideoName = Annotated[str, typer.Argument(metavar="VIDEO", help="Its name or id.")]
 WorkerName = Annotated[str, typer.Argument(metavar="WORKER", help="Their name or id.")]
-Place = Annotated[str, typer.Argument(metavar="VIDEO@FRAME", help="The segment that has this frame.")]
-Places = Annotated[list[str], typer.Argument(metavar="VIDEO@FRAME", help="The segments with these frames.")]
+SegmentName = Annotated[str, typer.Argument(metavar="VIDEO@FRAME", help="The segment that has this frame.")]
+SegmentNames = Annotated[
+    list[str], typer.Argument(metavar="VIDEO@FRAME", help="The segments with these frames.")
+]
 Id = Annotated[str, typer.Argument(metavar="ID", help="As listed.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="List no more than this many.")]
 
@@ -74,20 +76,20 @@ class Remote:
         return self.client.list_videos(self.project.id)
 
     def video(self, name: str) -> "models.VideoView":
-        from keytrack.client.client import pick
+        from keytrack.client.client import find_by_name
 
-        return pick("video", name, self.videos)
+        return find_by_name("video", name, self.videos)
 
     def worker(self, name: str) -> "models.WorkerView":
-        from keytrack.client.client import pick
+        from keytrack.client.client import find_by_name
 
-        return pick("worker", name, self.client.list_workers(self.project.id))
+        return find_by_name("worker", name, self.client.list_workers(self.project.id))
 
-    def segment(self, place: str) -> "models.SegmentView":
+    def segment(self, segment_name: str) -> "models.SegmentView":
         """Of two that share the frame, the later, so that a segment can be named by its first frame."""
-        name, _, frame = place.rpartition("@")
+        name, _, frame = segment_name.rpartition("@")
         if not (name and frame.isdecimal()):
-            raise BadInput(f"{place}: name a segment by its video and a frame, as in crossing.mp4@0.")
+            raise BadInput(f"{segment_name}: name a segment by its video and a frame, as in crossing.mp4@0.")
         begun = [one for one in self.client.segments(self.video(name).id) if one.first_frame <= int(frame)]
         if not begun or int(frame) >= begun[-1].first_frame + begun[-1].frames:
             raise NotFound(f"No segment of {name} has frame {frame}.")
@@ -96,35 +98,35 @@ class Remote:
     def link(self, path: str) -> str:
         return (self.login.public_url or self.client.server) + path
 
-    def show(self, result: object, *lines: str) -> None:
+    def print_result(self, result: object, *lines: str) -> None:
         """The result for a program, or the lines for a person."""
         if self.json:
             from pydantic_core import to_jsonable_python
 
             print(json.dumps(to_jsonable_python(result), indent=1))
         elif lines:
-            print("\n".join(map(plain, lines)))
+            print("\n".join(map(escape_controls, lines)))
 
-    def show_invitation(self, invitation: "models.IssuedInvitation | models.IssuedTeamInvitation") -> None:
+    def print_invitation(self, invitation: "models.IssuedInvitation | models.IssuedTeamInvitation") -> None:
         from keytrack.client.connection import LOOPBACK
 
-        self.show(invitation, invitation.url)
+        self.print_result(invitation, invitation.url)
         if urlsplit(invitation.url).hostname in LOOPBACK:
-            tell(
+            print_note(
                 "This link opens only on the computer that runs keytrack. To let others in, start it with "
                 "--host 0.0.0.0, and KEYTRACK_PUBLIC_URL set to the address at which they reach it."
             )
 
-    def done(self, *lines: str) -> None:
-        self.show({}, *lines)
+    def print_done(self, *lines: str) -> None:
+        self.print_result({}, *lines)
 
-    def list(
+    def print_table(
         self, rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]], empty: str
     ) -> None:
         rows = tuple(rows)
-        self.show(rows, *(() if self.json else table(rows, columns)))
+        self.print_result(rows, *(() if self.json else format_table(rows, columns)))
         if not rows and not self.json:
-            tell(empty)
+            print_note(empty)
 
 
 def on_server(command: Callable[..., None], *, project: bool = False) -> Callable[..., None]:
@@ -143,8 +145,8 @@ def on_server(command: Callable[..., None], *, project: bool = False) -> Callabl
         try:
             command(Remote(**{parameter.name: given.pop(parameter.name) for parameter in shared}), **given)
         except ValidationError as error:
-            fault = error.errors()[0]
-            raise BadInput(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+            problem = error.errors()[0]
+            raise BadInput(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
 
     run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}

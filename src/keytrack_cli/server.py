@@ -16,17 +16,17 @@ from keytrack.errors import BadInput, Conflict, KeytrackError
 from keytrack.infra.context import Context
 from keytrack.infra.probes import ProcessHealth, probe_app
 from keytrack.infra.settings import Settings
-from keytrack_cli import activity
-from keytrack_cli.listening import listen, serving
+from keytrack_cli import status_line
+from keytrack_cli.http_server import listen, serve_http
 from keytrack_cli.logs import start_logging
-from keytrack_cli.output import tell
+from keytrack_cli.output import print_note
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context, run_consumers
 
 USUAL_START_SECONDS = 5
 
 log = logging.getLogger(__name__)
 
-Welcome = Callable[[Context], Coroutine[None, None, None]]
+StartHook = Callable[[Context], Coroutine[None, None, None]]
 
 
 def read_settings(**options: object) -> Settings:
@@ -34,8 +34,8 @@ def read_settings(**options: object) -> Settings:
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})  # type: ignore[arg-type]
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(f"KEYTRACK_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
+        problem = error.errors()[0]
+        raise BadInput(f"KEYTRACK_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
 
 
 async def print_link(context: Context) -> None:
@@ -56,22 +56,22 @@ async def log_start(context: Context) -> None:
     log.info("keytrack is running at %s", context.settings.link("/"))
 
 
-def run_services(settings: Settings, welcome: Welcome = print_link, service: str | None = None) -> None:
-    """All services or one, until SIGINT or SIGTERM. `welcome` runs once the process listens."""
-    activity.hush()
+def run_services(settings: Settings, on_start: StartHook = print_link, service: str | None = None) -> None:
+    """All services or one, until SIGINT or SIGTERM. `on_start` runs once the process listens."""
+    status_line.hide()
     start_logging(settings.json_logs, service or "all")
     services = [service] if service else ALL_SERVICES
     with ExitStack() as stack:
         if settings.broker_url is None:
-            stack.enter_context(sole_use(settings))
+            stack.enter_context(lock_data_folder(settings))
         listener = stack.enter_context(listen(settings.host, settings.port)) if "api" in services else None
         if listener:
             settings.port = listener.getsockname()[1]
         try:
             with asyncio.Runner(loop_factory=partial(_new_loop, service)) as runner:
-                runner.run(_run(settings, services, listener, welcome))
+                runner.run(_run(settings, services, listener, on_start))
         except* KeytrackError as errors:
-            raise _first(errors) from None
+            raise _first_error(errors) from None
 
 
 def _new_loop(service: str | None) -> asyncio.AbstractEventLoop:
@@ -83,12 +83,12 @@ def _new_loop(service: str | None) -> asyncio.AbstractEventLoop:
     return uvloop.new_event_loop()
 
 
-def _first(error: BaseException) -> BaseException:
-    return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+def _first_error(error: BaseException) -> BaseException:
+    return _first_error(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 @contextmanager
-def sole_use(settings: Settings) -> Iterator[None]:
+def lock_data_folder(settings: Settings) -> Iterator[None]:
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(settings.data / "serve.lock").acquire(blocking=False)
@@ -101,7 +101,7 @@ def sole_use(settings: Settings) -> Iterator[None]:
 
 
 async def _run(
-    settings: Settings, services: Collection[str], listener: socket.socket | None, welcome: Welcome
+    settings: Settings, services: Collection[str], listener: socket.socket | None, on_start: StartHook
 ) -> None:
     """Parts stop in the reverse order: first no new requests, then no new events, then the database."""
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
@@ -114,17 +114,17 @@ async def _run(
         running = await parts.enter_async_context(run_consumers(context, consumers_of(context, services)))
         if settings.probe_port:
             probes = parts.enter_context(listen(settings.host, settings.probe_port))
-            await parts.enter_async_context(serving(probe_app(running), probes))
+            await parts.enter_async_context(serve_http(probe_app(running), probes))
         if listener:
             from keytrack_api.app import create_app
-            from keytrack_cli.local_door import local_door
+            from keytrack_cli.local_login import provide_local_login
 
-            await parts.enter_async_context(local_door(context))
-            await parts.enter_async_context(serving(create_app(context, running), listener))
+            await parts.enter_async_context(provide_local_login(context))
+            await parts.enter_async_context(serve_http(create_app(context, running), listener))
         # Else every large request makes the collector walk through all that the libraries have loaded.
         gc.freeze()
         async with asyncio.TaskGroup() as tasks:
-            messages = [tasks.create_task(welcome(context)), tasks.create_task(_explain_delay(running))]
+            messages = [tasks.create_task(on_start(context)), tasks.create_task(_explain_delay(running))]
             await stop.wait()
             for message in messages:
                 message.cancel()
@@ -133,7 +133,9 @@ async def _run(
 async def _explain_delay(running: ProcessHealth) -> None:
     await asyncio.sleep(USUAL_START_SECONDS)
     if running.preparing and not running.context.settings.json_logs:
-        tell("The first start compiles the tracker, which takes about a minute. Until then, paths wait.")
+        print_note(
+            "The first start compiles the tracker, which takes about a minute. Until then, paths wait."
+        )
         while running.preparing:
             await asyncio.sleep(0.2)
-        tell("The tracker is ready.")
+        print_note("The tracker is ready.")

@@ -75,10 +75,10 @@ def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[A
 
 @asynccontextmanager
 async def run_consumers(
-    context: Context, duties: Collection[Consumer[Any] | PeriodicTask]
+    context: Context, handlers: Collection[Consumer[Any] | PeriodicTask]
 ) -> AsyncIterator[ProcessHealth]:
     """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
-    consumers = [duty for duty in duties if isinstance(duty, Consumer)]
+    consumers = [handler for handler in handlers if isinstance(handler, Consumer)]
     transport = pick_transport(context)
     running = ProcessHealth(context, transport, {consumer.event.queue for consumer in consumers})
 
@@ -92,9 +92,9 @@ async def run_consumers(
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(run(consumer), name=consumer.event.queue) for consumer in consumers]
         tasks += [
-            group.create_task(duty.repeat(), name=duty.name)
-            for duty in duties
-            if isinstance(duty, PeriodicTask)
+            group.create_task(handler.repeat(), name=handler.name)
+            for handler in handlers
+            if isinstance(handler, PeriodicTask)
         ]
         tasks.append(group.create_task(transport.run(), name="transport"))
         try:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from keytrack.client import Download, models, pages
 from keytrack.client import client as client_module
 from keytrack.errors import NotFound, Unavailable
-from keytrack_cli.output import plain, table
+from keytrack_cli.output import escape_controls, format_table
 from tests.support.receiver import receiver
 from tests.support.server import NAME
 
@@ -40,12 +40,12 @@ def test_users_text_stays_text(keytrack, project, clip):
     assert keytrack("videos --json").json[0]["name"] == f"{TRICKY}.mp4"
     assert keytrack("videos --json").out.isascii()
     assert shown in keytrack(f"delete '{TRICKY}'", code=2).err
-    assert plain("Fußgänger 歩行者\x1b[0m\r\n") == r"Fußgänger 歩行者\x1b[0m\r\n"
+    assert escape_controls("Fußgänger 歩行者\x1b[0m\r\n") == r"Fußgänger 歩行者\x1b[0m\r\n"
 
 
 def test_tables_line_up_in_any_script():
     columns = {"name": lambda row: row[0], "never": lambda _: None, "jobs": lambda row: row[1]}
-    assert table([("歩行者", 0), ("a", 12)], columns) == ["NAME    JOBS", "歩行者  0", "a       12"]
+    assert format_table([("歩行者", 0), ("a", 12)], columns) == ["NAME    JOBS", "歩行者  0", "a       12"]
 
 
 def test_settings_are_changed_by_name_and_the_rest_stay(keytrack, client, project, tmp_path):
@@ -124,7 +124,7 @@ def test_an_id_cannot_lead_to_another_route(client, project):
 
 
 def test_pages_follow_each_other(monkeypatch):
-    monkeypatch.setattr(client_module, "PAGE", 2)
+    monkeypatch.setattr(client_module, "PAGE_SIZE", 2)
     for count in range(6):
         items = list(range(count))
         assert list(pages(lambda skip, limit, items=items: items[skip : skip + limit])) == items

@@ -7,7 +7,7 @@ from keytrack.client import Client
 from keytrack.client.logins import Login, login_file, read_login, serving_file
 from keytrack.errors import NotSignedIn
 from keytrack.infra.settings import Settings
-from keytrack_cli.local_door import local_door
+from keytrack_cli.local_login import provide_local_login
 from tests.support.gateway import Gateway, ok, refused
 from tests.support.receiver import receiver
 from tests.support.server import NAME, PASSWORD
@@ -30,10 +30,10 @@ def test_beside_the_server_no_login_is_needed(keytrack, server, tmp_path):
 
 async def test_the_local_token_ends_with_its_process_or_at_the_next_start(sqlite_context):
     gateway, file = Gateway(sqlite_context), serving_file(sqlite_context.settings.data)
-    async with local_door(sqlite_context):
+    async with provide_local_login(sqlite_context):
         crashed = gateway.client(read_login(file).token)
         await ok(crashed.get("/api/projects"))
-        async with local_door(sqlite_context):
+        async with provide_local_login(sqlite_context):
             await refused(crashed.get("/api/projects"), 401)
             later = gateway.client(read_login(file).token)
         await refused(later.get("/api/projects"), 401)

@@ -63,4 +63,4 @@ def test_scope_agrees_with_counting_pixels(box, regions, least):
         2 * len(own & pixels(r)) <= len(own) for r in regions
     )
     rows = np.array([box, [np.nan] * 4], np.float32)
-    assert Scope(ignore_regions=regions, least_box=least).counts(rows).tolist() == [expected, False]
+    assert Scope(ignore_regions=regions, least_box=least).includes(rows).tolist() == [expected, False]

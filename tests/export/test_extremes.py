@@ -9,7 +9,7 @@ import pytest
 
 from keytrack import formats
 from keytrack.client.connection import Download
-from keytrack.domain.annotations import Header, VideoFacts
+from keytrack.domain.annotations import Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.events import ExportRequested
 from keytrack.domain.export_options import ExportOptions
@@ -23,7 +23,7 @@ from tests.stitching.videos import Scene, still
 from tests.support import rows
 from tests.support.gateway import Campaign, Gateway, ok, refused, save, track
 
-VIDEO = VideoFacts("clip.mp4", 640, 480, 10, rate=30.0)
+VIDEO = VideoMetadata("clip.mp4", 640, 480, 10, rate=30.0)
 THIN = (100, 100, 100.000001, 140)
 BOXES = [
     THIN,

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from keytrack import formats
 from keytrack.domain.annotations import Gap
 from keytrack.errors import BadInput
-from keytrack.files.replacing import replacing
+from keytrack.files.atomic import atomic_write
 from keytrack_cli.main import app
 from tests.formats.samples import annotations, walker
 
@@ -50,7 +50,7 @@ def test_from_overrules_what_the_file_looks_like(tmp_path):
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
     (tmp_path / "a.txt").write_text(MOT)
-    with pytest.raises(OSError, match="full"), replacing(tmp_path / "a.txt") as out:
+    with pytest.raises(OSError, match="full"), atomic_write(tmp_path / "a.txt") as out:
         out.write(b"1,")
         raise OSError("the disk is full")
     assert [file.read_text() for file in tmp_path.iterdir()] == [MOT]

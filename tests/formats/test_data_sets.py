@@ -11,11 +11,11 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from keytrack import formats
-from keytrack.domain.annotations import Gap, Header, VideoFacts
+from keytrack.domain.annotations import Gap, Header, VideoMetadata
 from keytrack.errors import BadInput
-from keytrack.formats import files
-from keytrack.formats.packs import Clip, unique_names
-from keytrack.formats.splitting import split
+from keytrack.formats import read_write
+from keytrack.formats.common.bundles import Clip, unique_names
+from keytrack.formats.common.train_val_split import split_train_val
 from keytrack_tracker.export.drawing import drawn
 from keytrack_tracker.video.reader import open_source
 from tests.formats.samples import annotations, boxes_of, walker
@@ -138,7 +138,7 @@ def test_boxes_on_vatics_shrunken_frames_are_scaled_only_on_request(tmp_path):
 
 def test_what_cannot_be_written_is_refused_and_leaves_nothing(given, tmp_path, monkeypatch):
     (tmp_path / "late.txt").write_text("21,1,0,0,5,5")
-    monkeypatch.setattr(files, "MOST_FILES", 20)
+    monkeypatch.setattr(read_write, "MAX_FILES", 20)
     for arguments, cause in {
         (given[0], "--to", "yolo"): "keytrack convert takes the video as --video",
         (*given, "--to", "yolo"): "30 files, and the most is 20. Set every to 2",
@@ -155,18 +155,20 @@ def test_what_cannot_be_written_is_refused_and_leaves_nothing(given, tmp_path, m
 
 
 def clips(*lengths):
-    return [Clip(f"v{n}", Header(video=VideoFacts("", 9, 9, frames)), []) for n, frames in enumerate(lengths)]
+    return [
+        Clip(f"v{n}", Header(video=VideoMetadata("", 9, 9, frames)), []) for n, frames in enumerate(lengths)
+    ]
 
 
 def test_a_video_is_never_on_both_sides_of_the_split():
     for lengths, held in {(100,) * 10: 2, (900, 100): 1, (100, 100): 1}.items():
-        sides = [set(parts.values()) for parts in split(clips(*lengths), 0.2)]
+        sides = [set(parts.values()) for parts in split_train_val(clips(*lengths), 0.2)]
         assert (sides.count({"val"}), sides.count({"train"})) == (held, len(lengths) - held)
-    assert [set(parts.values()) for parts in split(clips(900, 100), 0.2)] == [{"train"}, {"val"}]
+    assert [set(parts.values()) for parts in split_train_val(clips(900, 100), 0.2)] == [{"train"}, {"val"}]
 
 
 def test_a_single_video_is_split_in_blocks_of_time():
-    (parts,) = split(clips(20_000), 0.2)
+    (parts,) = split_train_val(clips(20_000), 0.2)
     assert [frame for frame, part in parts.items() if part == "val"] == [
         *range(8000, 10000),
         *range(18000, 20000),
@@ -175,6 +177,7 @@ def test_a_single_video_is_split_in_blocks_of_time():
 
 def test_names_in_a_pack_are_safe_and_unique():
     stems = [
-        VideoFacts(name, 1, 1, 1).stem for name in ("../../a.mp4", "A.avi", "a-2.mp4", "..", "c:\\街 {0}.mp4")
+        VideoMetadata(name, 1, 1, 1).stem
+        for name in ("../../a.mp4", "A.avi", "a-2.mp4", "..", "c:\\街 {0}.mp4")
     ]
     assert unique_names(stems) == ["a", "A-2", "a-2-2", "video", "c_街_0"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from keytrack import formats
-from keytrack_cli.given_video import GivenVideo
+from keytrack_cli.input_video import InputVideo
 from tests.formats.samples import boxes_of
 from tests.formats.test_readers import box, coco, cvat, studio, track
 from tests.tracking.test_commands import run
@@ -22,7 +22,7 @@ def video(tmp_path_factory):
 def tracked(video, folder, keys, *options):
     (folder / "keys").write_text(keys)
     run("track", str(video), str(folder / "keys"), "-o", str(folder / "out"), "--method", "linear", *options)
-    return formats.read(folder / "out", video=GivenVideo(video).facts)
+    return formats.read(folder / "out", video=InputVideo(video).metadata)
 
 
 def test_label_studio_keys_are_tracked_up_to_the_last_visible_frame(video, tmp_path):
@@ -57,9 +57,13 @@ def test_what_is_tracked_between_cocos_images_is_written(video, tmp_path):
     content, _ = tracked(
         video, tmp_path, coco(*({"image_id": f, "track_id": 2} for f in (1, 3, 6)), images=images)
     )
-    assert content.tracks[0].path.frames.tolist() == content.header.annotated().tolist() == [1, 2, 3, 4, 5, 6]
+    assert (
+        content.tracks[0].path.frames.tolist()
+        == content.header.annotated_frames().tolist()
+        == [1, 2, 3, 4, 5, 6]
+    )
 
 
 def test_mot_keys_cost_no_pass_to_count_frames(video, tmp_path, monkeypatch):
-    monkeypatch.setattr(GivenVideo, "facts", lambda _: pytest.fail("the video was measured"))
+    monkeypatch.setattr(InputVideo, "metadata", lambda _: pytest.fail("the video was measured"))
     assert len(tracked(video, tmp_path, "1,3,0,5,20,10\n3,3,8,5,20,10\n")[0].tracks[0].path) == 3

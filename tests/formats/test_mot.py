@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from keytrack import formats
 from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
-from keytrack.formats.decimals import text_rows
+from keytrack.formats.common.row_formatting import format_rows
 from tests.formats.samples import annotations, walker
 
 CLEAN = (
@@ -155,4 +155,4 @@ def test_a_box_never_rounds_to_nothing(read, written):
 def test_numbers_are_written_as_python_writes_them(rows):
     whole, hundredths = np.array(rows).T
     expected = "".join(f"<{a}|{b / 100:.2f}>" for a, b in rows)
-    assert b"".join(text_rows("<{}|{}>", [whole, hundredths / 100])).decode() == expected
+    assert b"".join(format_rows("<{}|{}>", [whole, hundredths / 100])).decode() == expected

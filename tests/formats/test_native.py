@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack.domain.annotations import FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.annotations import FileLabel, Gap, Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.scope import Scope
 from keytrack.errors import BadInput
@@ -20,8 +20,8 @@ LABELS = (FileLabel('人 "x"\n', {"walking": (), "pose": ("true", "sitting")}), 
 def round_trip(header, tracks):
     out = BytesIO()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(native.writing, "ROWS_AT_ONCE", 2)
-        native.write(replace(header, video=header.video or VideoFacts("", 0, 0, 0)), [tracks], out)
+        patch.setattr(native.writing, "BATCH_ROWS", 2)
+        native.write(replace(header, video=header.video or VideoMetadata("", 0, 0, 0)), [tracks], out)
     return parsed(out.getvalue(), "json")
 
 
@@ -62,7 +62,7 @@ def test_the_header_is_kept():
     times = np.array([np.nan, 1001 / 30000, 0.1])
     scope = Scope(ignore_regions=((0, 0, 5.5, 5),), least_box=4)
     gaps = (Gap(0, 0, "not asked for"),)
-    header = round_trip(Header(LABELS, VideoFacts("a.mp4", 161, 97, 3, times), gaps, scope), []).header
+    header = round_trip(Header(LABELS, VideoMetadata("a.mp4", 161, 97, 3, times), gaps, scope), []).header
     assert (header.labels, header.gaps, header.scope) == (LABELS, gaps, scope)
     assert (header.video.name, header.video.width, header.video.height) == ("a.mp4", 161, 97)
     np.testing.assert_array_equal(header.video.timestamps, times)

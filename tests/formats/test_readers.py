@@ -6,12 +6,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from keytrack import formats
-from keytrack.domain.annotations import VideoFacts
+from keytrack.domain.annotations import VideoMetadata
 from keytrack.errors import BadInput
-from keytrack.formats import opening
+from keytrack.formats.common import input_files
 from tests.formats.samples import boxes_of, parsed
 
-VIDEO = VideoFacts("street.mp4", 200, 100, 10, rate=30.0)
+VIDEO = VideoMetadata("street.mp4", 200, 100, 10, rate=30.0)
 VATIC = (
     '0 10 20 30 40 0 0 0 0 "Big dog" "Sitting down"\n'
     '0 12 20 32 40 1 0 1 1 "Big dog" "Sitting down" "Wet"\n'
@@ -98,7 +98,7 @@ def test_a_cvat_task_with_a_start_and_a_step_annotates_only_its_frames():
     polygon = '<track id="5" label="car"><polygon frame="10" points="1,1;2,2;3,1"/></track>'
     content = parsed(cvat(track(box(10, 0), box(16, 6), box(19, 6, 'outside="1"')) + polygon, task))
     assert boxes_of(content) == {(4, 10): [0, 0, 10, 20], (4, 13): [3, 0, 13, 20], (4, 16): [6, 0, 16, 20]}
-    assert content.header.annotated().tolist() == [10, 13, 16, 19]
+    assert content.header.annotated_frames().tolist() == [10, 13, 16, 19]
     assert "1 polygon tracks" in content.notes[0]
 
 
@@ -146,7 +146,7 @@ def test_coco_takes_frames_from_names_and_tracks_from_any_dialect():
         coco({"attributes": {"track_id": 1}}, {"track_id": 2}, {"instance_id": 3}, {"iscrowd": 1})
     )
     assert boxes_of(content) == {(id, 4): [1, 2, 4, 6] for id in (1, 2, 3)}
-    assert content.header.annotated().tolist() == [4]
+    assert content.header.annotated_frames().tolist() == [4]
 
 
 def test_coco_takes_whole_numbers_as_floats_and_as_text():
@@ -251,6 +251,6 @@ def test_a_zipped_sequence_brings_its_labels_and_length(tmp_path):
 
 
 def test_a_file_that_unpacks_to_more_than_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "LARGEST_FILE", 1000)
+    monkeypatch.setattr(input_files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(BadInput, match="the most that is read"):
         formats.read(zipped(tmp_path / "a.zip", {"gt.txt": " " * 1001}))

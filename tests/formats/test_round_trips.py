@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from keytrack import formats
-from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.timelines import is_set, state_at
-from keytrack.formats import sheets
+from keytrack.formats.common import box_columns
 from tests.formats.samples import annotations, boxes_of, parsed, walker, written
 
-VIDEO = VideoFacts("clip.mp4", 640, 480, 60, rate=25.0)
+VIDEO = VideoMetadata("clip.mp4", 640, 480, 60, rate=25.0)
 LABELS = (
     FileLabel("人 <a&b>, 'c'; {}", {"on foot": (), "pose": ("true", "bent over")}),
     FileLabel("car"),
@@ -77,7 +77,7 @@ def test_every_format_that_is_read_is_tested():
 def test_tracks_come_back(format, given):
     tolerance, kept = KEEPS[format]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sheets, "ROWS_AT_ONCE", 16)
+        patch.setattr(box_columns, "BATCH_ROWS", 16)
         found = parsed(written(Annotations(Header(LABELS, VIDEO), given), format), video=VIDEO).tracks
     assert [track.id for track in found] == [track.id for track in given]
     for back, track in zip(found, given, strict=True):
@@ -134,8 +134,12 @@ def test_a_zip_of_any_format_keeps_its_gaps(format, tmp_path):
 @pytest.mark.parametrize("format", ["json", "coco", "cvat"])
 def test_unannotated_frames_come_back_as_such(format):
     content = annotations(walker(1, range(10)), video=VIDEO, gaps=(Gap(10, 29, "not done"),))
-    assert parsed(written(content, format)).header.annotated().tolist() == [*range(10), *range(30, 60)]
-    assert parsed(written(content, format, every=5)).header.annotated().tolist() == [0, 5, *range(30, 60, 5)]
+    assert parsed(written(content, format)).header.annotated_frames().tolist() == [*range(10), *range(30, 60)]
+    assert parsed(written(content, format, every=5)).header.annotated_frames().tolist() == [
+        0,
+        5,
+        *range(30, 60, 5),
+    ]
 
 
 @pytest.mark.parametrize("format", KEEPS)

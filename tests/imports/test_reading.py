@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from keytrack.domain.annotations import FileLabel, Gap, VideoFacts
-from keytrack.domain.imports import ImportOptions, Part
+from keytrack.domain.annotations import FileLabel, Gap, VideoMetadata
+from keytrack.domain.imports import ImportBatch, ImportOptions
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
@@ -13,7 +13,7 @@ from keytrack_tracker.imports.target import Place, Target
 from tests.formats.samples import annotations, keys, walker, written
 from tests.support.rows import LABELS
 
-VIDEO = VideoFacts("clip.mp4", 1280, 720, 280, rate=30)
+VIDEO = VideoMetadata("clip.mp4", 1280, 720, 280, rate=30)
 SEGMENTS = [Place(str(number), number, range(90 * number, 90 * number + 100)) for number in range(3)]
 
 
@@ -23,7 +23,9 @@ def read(tmp_path):
         (tmp_path / "file").write_text(written(content, format))
         target = Target(VIDEO, False, labels, SEGMENTS)
         *parts, summary = read_import(tmp_path / "file", ImportOptions(use=use, **options), target, tmp_path)
-        works = [work for part in parts for work in Part.model_validate_json(part.read_text()).segments]
+        works = [
+            work for part in parts for work in ImportBatch.model_validate_json(part.read_text()).segments
+        ]
         read.known = {int(work.segment_id): work.known for work in works}
         return {int(work.segment_id): work.pieces for work in works}, summary
 
@@ -78,7 +80,7 @@ def test_key_frames_and_timelines_land_in_each_segment(read):
         (range(280), {}, {"first_frame": 90, "last_frame": 200}, {1: None, 2: (180, 200)}),
         ([*range(100), *range(180, 280)], {}, {}, {0: None, 2: None}),
         (range(20), {"video": VIDEO}, {}, {0: None, 1: None, 2: None}),
-        (range(20), {"video": VideoFacts("", 1280, 720, 200)}, {}, {0: None, 1: None, 2: (180, 199)}),
+        (range(20), {"video": VideoMetadata("", 1280, 720, 200)}, {}, {0: None, 1: None, 2: (180, 199)}),
         (range(20), {"video": VIDEO, "gaps": (Gap(150, 150, ""),)}, {}, {0: None, 1: (90, 149), 2: None}),
         (range(20), {"video": VIDEO, "gaps": (Gap(100, 179, ""),)}, {}, {0: None, 2: None}),
     ],
@@ -111,7 +113,12 @@ def test_boxes_are_scaled_to_the_source(read):
     track = walker(1, range(280), x=90, y=45, size=(9, 18))
     assert first_box(annotations(track), "vatic", drawn_on="vatic") == (160, 80, 176, 112)
     assert first_box(annotations(track), "vatic", drawn_on="1280x720") == (90, 45, 99, 63)
-    assert first_box(annotations(track, video=VideoFacts("", 640, 360, 280)), "cvat") == (180, 90, 198, 126)
+    assert first_box(annotations(track, video=VideoMetadata("", 640, 360, 280)), "cvat") == (
+        180,
+        90,
+        198,
+        126,
+    )
 
 
 def test_a_file_of_every_fifth_frame_is_filled_if_it_or_the_user_says_so(read):

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from keytrack.domain.timelines import is_set, state_at
 from keytrack.errors import BadInput
-from keytrack.formats.stitching import SegmentFile, stitch
+from keytrack.formats.common.stitching import SegmentFile, stitch
 from keytrack_cli.main import app
 from tests.formats.samples import annotations, keys, walker
 

@@ -44,7 +44,7 @@ paths = st.lists(
 @given(paths, paths, st.sampled_from([1, 7, 1000]))
 def test_comparing_all_at_once_equals_comparing_pair_by_pair(ours, theirs, batch):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(matching, "PAIRS_AT_ONCE", batch)
+        patch.setattr(matching, "BATCH_PAIRS", batch)
         pairs = matching.compare(ours, theirs)
     for i, a in enumerate(ours):
         for j, b in enumerate(theirs):

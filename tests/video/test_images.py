@@ -155,7 +155,7 @@ def test_a_zip_that_unpacks_to_too_much_is_refused(limit, cause, tmp_path, monke
 
 def test_a_zip_of_too_many_files_is_refused_before_its_index_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr("zipfile.ZIP_FILECOUNT_LIMIT", 1)  # Written as one of over 65,535 would be.
-    monkeypatch.setattr("keytrack.files.zips.MOST_MEMBERS", 2)
+    monkeypatch.setattr("keytrack.files.zips.MAX_MEMBERS", 2)
     assert (
         open_source(zipped(tmp_path / "a.zip", {"1.jpg": image(1), "2.jpg": image(2)})).info.frames_hint == 2
     )

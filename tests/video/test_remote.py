@@ -17,7 +17,7 @@ NOISE = np.random.default_rng(0).integers(0, 256, (12, 240, 320, 3), np.uint8)
 
 @pytest.fixture(params=["clip.mp4", "clip.mkv", "clip.ts", "clip.avi", "frames.zip"])
 def file(request, tmp_path, monkeypatch):
-    monkeypatch.setattr("keytrack.files.remote._PIECE", 2**16)
+    monkeypatch.setattr("keytrack.files.remote._BUFFER_BYTES", 2**16)
     path = tmp_path / request.param
     if path.suffix != ".zip":
         return encode(path, NOISE, options={"qp": "10"})

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
-from keytrack.formats.opening import LARGEST_FILE
+from keytrack.formats.common.input_files import MAX_FILE_BYTES
 from keytrack.infra.context import Context
 from keytrack.infra.probes import ProcessHealth
 from keytrack_api import deleting, failures, health, webhooks
@@ -68,7 +68,7 @@ def create_app(context: Context | None, running: ProcessHealth | None = None) ->
         for feature in features:
             app.include_router(feature.router, prefix="/api", max_body_size=USUAL_BODY)
     app.include_router(upload.known_router, prefix="/api", max_body_size=USUAL_BODY)
-    app.include_router(imports.router, prefix="/api", max_body_size=LARGEST_FILE)
+    app.include_router(imports.router, prefix="/api", max_body_size=MAX_FILE_BYTES)
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
 

@@ -43,7 +43,7 @@ def inside(side: SubmittedSegment, scope: Scope) -> Iterator[Finding]:
         is_low = (confidence > 0) & (confidence < LOW_CONFIDENCE)
         if np.count_nonzero(is_low) < LEAST_FRAMES:
             continue
-        low = track.path[is_low & scope.counts(track.path.xyxy)]
+        low = track.path[is_low & scope.includes(track.path.xyxy)]
         lapse = max(low.runs(), key=len, default=low)
         if len(lapse) >= LEAST_FRAMES:
             weight = 0.75 * (1 - float(lapse.confidence.mean())) * min(len(lapse) / LONG_LAPSE, 1)
@@ -131,7 +131,7 @@ def _unjoined(
 
 def _counted(track: FileTrack, frames: range, scope: Scope) -> bool:
     boxes = track.path.within(frames).xyxy
-    return bool(len(boxes) and scope.counts(boxes).any())
+    return bool(len(boxes) and scope.includes(boxes).any())
 
 
 def _middle(track: FileTrack, border: SegmentBorder) -> int:

@@ -2,6 +2,7 @@
 
 from keytrack.client.client import Client, pages
 from keytrack.client.connection import Download
-from keytrack.client.sources import Source, find_sources
+from keytrack.client.discovery import find_sources
+from keytrack.client.sources import Source
 
 __all__ = ["Client", "Download", "Source", "find_sources", "pages"]

@@ -8,17 +8,18 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, Self, TypeVar
 
 from keytrack.client import models
+from keytrack.client.discovery import find_sources
 from keytrack.client.logins import find_login
 from keytrack.client.operations import Operations
-from keytrack.client.sources import Source, Unreadable, find_sources
+from keytrack.client.sources import Source, Unreadable
 from keytrack.errors import BadInput, NotFound
 
-PAGE = 1000
+PAGE_SIZE = 1000
 NAMES_SHOWN = 5
 
 # First and last frame, both included. None is the video's end.
 FrameRange = tuple[int, int | None]
-WHOLE: FrameRange = (0, None)
+WHOLE_VIDEO: FrameRange = (0, None)
 
 
 class Named(Protocol):
@@ -32,7 +33,7 @@ _Named = TypeVar("_Named", bound=Named)
 _Item = TypeVar("_Item")
 
 
-def pick(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
+def find_by_name(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
     """By id, else by name, else by name in any case. Never a guess between two."""
     for found in (
         [one for one in among if one.id == wanted],
@@ -50,13 +51,13 @@ def pick(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
 def pages(fetch: Callable[..., Sequence[_Item]], *ids: str, **query: Any) -> Iterator[_Item]:
     """Everything from a method that takes `skip` and `limit`, once, even if the list grows meanwhile."""
     seen = set()
-    for skip in count(0, PAGE):
-        page = fetch(*ids, skip=skip, limit=PAGE, **query)
+    for skip in count(0, PAGE_SIZE):
+        page = fetch(*ids, skip=skip, limit=PAGE_SIZE, **query)
         for item in page:
             if (key := getattr(item, "id", None) or repr(item)) not in seen:
                 seen.add(key)
                 yield item
-        if len(page) < PAGE:
+        if len(page) < PAGE_SIZE:
             return
 
 
@@ -73,7 +74,7 @@ class Client(Operations):
         """By name or id. Without either, the only one."""
         projects = self.list_projects()
         if name is not None:
-            return pick("project", name, projects)
+            return find_by_name("project", name, projects)
         if not projects:
             raise NotFound("There is no project yet. Make one: keytrack projects create NAME LABEL...")
         if len(projects) > 1:
@@ -86,15 +87,15 @@ class Client(Operations):
 
     def jobs(self, project_id: str, **search: Any) -> Iterator[models.FoundJob]:
         """All that `find_jobs` finds."""
-        yield from (page := self.find_jobs(project_id, limit=PAGE, **search))
-        while len(page) == PAGE:
-            yield from (page := self.find_jobs(project_id, after=page[-1].id, limit=PAGE, **search))
+        yield from (page := self.find_jobs(project_id, limit=PAGE_SIZE, **search))
+        while len(page) == PAGE_SIZE:
+            yield from (page := self.find_jobs(project_id, after=page[-1].id, limit=PAGE_SIZE, **search))
 
     def add_video(
         self,
         project_id: str,
         source: Source | Path | str,
-        ranges: Iterable[FrameRange] = (WHOLE,),
+        ranges: Iterable[FrameRange] = (WHOLE_VIDEO,),
         progress: Callable[[str, int, int], None] = lambda step, done, size: None,
         **cutting: Any,
     ) -> list[models.VideoView]:
@@ -158,7 +159,7 @@ class Client(Operations):
 
 
 def _name(source: Source, first: int, last: int | None) -> str:
-    if (first, last) == WHOLE:
+    if (first, last) == WHOLE_VIDEO:
         return source.name
     suffix = PurePosixPath(source.name).suffix
     return f"{source.name.removesuffix(suffix)}.{first}-{'end' if last is None else last}{suffix}"

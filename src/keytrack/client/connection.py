@@ -13,7 +13,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from keytrack.errors import BadInput, KeytrackError, Unavailable
-from keytrack.files.replacing import replacing
+from keytrack.files.atomic import atomic_write
 
 Content = bytes | Iterable[bytes]
 # Is told of bytes done and bytes in all.
@@ -27,13 +27,13 @@ _Reply = TypeVar("_Reply")
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def part(value: object) -> str:
+def quote_path(value: object) -> str:
     """As one part of a URL's path, whatever it holds."""
     return quote(str(value), safe="").replace(".", "%2E")
 
 
 @contextmanager
-def _talking_to(server: httpx.URL) -> Iterator[None]:
+def _translate_errors(server: httpx.URL) -> Iterator[None]:
     try:
         yield
     except httpx.RequestError as error:
@@ -42,7 +42,7 @@ def _talking_to(server: httpx.URL) -> Iterator[None]:
         ) from error
 
 
-def _unused(path: Path) -> Path:
+def _unused_path(path: Path) -> Path:
     """An export is named after its video, and so may be that video itself, or the user's own annotations."""
     numbered = (path.with_stem(f"{path.stem}.{number}") for number in count(2))
     return next(one for one in chain([path], numbered) if not lexists(one))
@@ -59,14 +59,14 @@ class Download:
         self.name = PureWindowsPath(offered).name.lstrip(".") or "download"
 
     def read(self) -> bytes:
-        with _talking_to(self._response.url):
+        with _translate_errors(self._response.url):
             return self._response.read()
 
     def save(self, path: Path | str, progress: Progress | None = None) -> Path:
         """To this file, or to a new one in this folder. The file appears whole or not at all."""
-        path = _unused(Path(path, self.name)) if Path(path).is_dir() else Path(path)
+        path = _unused_path(Path(path, self.name)) if Path(path).is_dir() else Path(path)
         size = int(self._response.headers.get("content-length", 0))
-        with closing(self._response), _talking_to(self._response.url), replacing(path) as file:
+        with closing(self._response), _translate_errors(self._response.url), atomic_write(path) as file:
             for chunk in self._response.iter_bytes():
                 file.write(chunk)
                 if progress:
@@ -123,7 +123,7 @@ class Connection:
             content=content,
             headers={} if content is None else {"Content-Type": media_type},
         )
-        with _talking_to(request.url):
+        with _translate_errors(request.url):
             response = self._http.send(request, stream=stream)
             if response.is_success:
                 return response

@@ -9,37 +9,45 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent
-MARK = "# Generated from the OpenAPI schema by `make client`. Do not edit.\n# ruff: noqa: E501, RUF012"
+HEADER = "# Generated from the OpenAPI schema by `make client`. Do not edit.\n# ruff: noqa: E501, RUF012"
 JSON = "application/json"
 PLAIN_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 # Limits are the server's to enforce, and to put into words.
-LEFT_OUT = {"title", "examples", "pattern", "minLength", "maxLength", "minProperties", "maxProperties"}
-LEFT_OUT |= {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "propertyNames"}
+DROPPED_KEYWORDS = {
+    "title",
+    "examples",
+    "pattern",
+    "minLength",
+    "maxLength",
+    "minProperties",
+    "maxProperties",
+}
+DROPPED_KEYWORDS |= {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "propertyNames"}
 MODEL_OPTIONS = """
     --input-file-type openapi --output-model-type pydantic_v2.BaseModel --target-python-version 3.11
-    --base-class keytrack.client.model.Model --enum-field-as-literal all --strict-nullable
+    --base-class keytrack.client.base.Model --enum-field-as-literal all --strict-nullable
     --use-annotated --use-default-kwarg --collapse-root-models --disable-future-imports
     --use-schema-description --use-field-description --use-single-line-docstring --use-type-alias
     --formatters builtin
 """
 
 
-def simplified(node: Any, *, names: bool = False) -> Any:
+def simplify_schema(node: Any, *, names: bool = False) -> Any:
     """`names` says that this node's keys are a model's fields, and not keywords."""
     if isinstance(node, list):
-        return [simplified(item) for item in node]
+        return [simplify_schema(item) for item in node]
     if not isinstance(node, dict):
         return node
     if names:
-        return {name: simplified(value) for name, value in node.items()}
-    node = {key: value for key, value in node.items() if key not in LEFT_OUT}
+        return {name: simplify_schema(value) for name, value in node.items()}
+    node = {key: value for key, value in node.items() if key not in DROPPED_KEYWORDS}
     if "patternProperties" in node:
         (node["additionalProperties"],) = node.pop("patternProperties").values()
     if node.get("additionalProperties") is False:
         del node["additionalProperties"]
     if "prefixItems" not in node:
         node = {key: value for key, value in node.items() if key not in ("minItems", "maxItems")}
-    return {key: simplified(value, names=key == "properties") for key, value in node.items()}
+    return {key: simplify_schema(value, names=key == "properties") for key, value in node.items()}
 
 
 def type_of(schema: dict[str, Any]) -> str:
@@ -54,11 +62,14 @@ def type_of(schema: dict[str, Any]) -> str:
     return PLAIN_TYPES[schema["type"]]
 
 
-def method(verb: str, path: str, operation: dict[str, Any]) -> str:
+def render_method(verb: str, path: str, operation: dict[str, Any]) -> str:
     """Takes the path's ids, then the body, then the query by keyword."""
     given = operation.get("parameters", [])
     parameters = ["self", *(f"{p['name']}: {type_of(p['schema'])}" for p in given if p["in"] == "path")]
-    arguments = [repr(verb.upper()), "f" * ("{" in path) + repr(re.sub(r"{(\w+)}", r"{part(\1)}", path))]
+    arguments = [
+        repr(verb.upper()),
+        "f" * ("{" in path) + repr(re.sub(r"{(\w+)}", r"{quote_path(\1)}", path)),
+    ]
     keywords, query = [], [p for p in given if p["in"] == "query"]
     if sent := operation.get("requestBody", {}).get("content"):
         if JSON in sent:
@@ -100,24 +111,26 @@ def main() -> None:
     subprocess.run(
         [
             *(sys.executable, "-m", "datamodel_code_generator", *MODEL_OPTIONS.split()),
-            *("--custom-file-header", f'{MARK}\n"""What the REST API takes and gives."""'),
+            *("--custom-file-header", f'{HEADER}\n"""What the REST API takes and gives."""'),
             *("--output", FOLDER / "models.py"),
         ],
-        input=json.dumps({"openapi": "3.1.0", "components": {"schemas": simplified(models, names=True)}}),
+        input=json.dumps(
+            {"openapi": "3.1.0", "components": {"schemas": simplify_schema(models, names=True)}}
+        ),
         text=True,
         check=True,
     )
     methods = [
-        method(verb, path, operation)
+        render_method(verb, path, operation)
         for path, operations in schema["paths"].items()
         for verb, operation in operations.items()
         if path.startswith("/api/")
     ]
     (FOLDER / "operations.py").write_text(
-        f'{MARK}\n"""A method for each operation of the REST API."""\n\n'
+        f'{HEADER}\n"""A method for each operation of the REST API."""\n\n'
         "from typing import Literal\n\n"
         "from keytrack.client import models\n"
-        "from keytrack.client.connection import Connection, Content, Download, part\n\n\n"
+        "from keytrack.client.connection import Connection, Content, Download, quote_path\n\n\n"
         "class Operations(Connection):\n" + "\n".join(methods),
         encoding="utf-8",
     )

@@ -7,9 +7,9 @@ from typing import Literal
 from platformdirs import user_config_path
 from pydantic import Field, ValidationError
 
-from keytrack.client.model import Model
+from keytrack.client.base import Model
 from keytrack.errors import BadInput, NotSignedIn, Unavailable
-from keytrack.files.replacing import replacing
+from keytrack.files.atomic import atomic_write
 
 
 class Login(Model):
@@ -21,7 +21,7 @@ class Login(Model):
 
     def store(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(path, mode=0o600) as file:
+        with atomic_write(path, mode=0o600) as file:
             file.write(self.model_dump_json().encode())
 
 

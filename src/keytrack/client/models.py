@@ -7,7 +7,7 @@ from typing import Annotated, Literal, cast
 from pydantic import AnyUrl, AwareDatetime, Field
 from typing_extensions import TypeAliasType
 
-from keytrack.client.model import Model
+from keytrack.client.base import Model
 
 Boxes = TypeAliasType(
     "Boxes", Annotated[tuple[float, float, float, float, float], Field(max_length=5, min_length=5)]

@@ -5,7 +5,7 @@
 from typing import Literal
 
 from keytrack.client import models
-from keytrack.client.connection import Connection, Content, Download, part
+from keytrack.client.connection import Connection, Content, Download, quote_path
 
 
 class Operations(Connection):
@@ -39,7 +39,7 @@ class Operations(Connection):
 
     def delete_token(self, token_id: str) -> None:
         """End one of your API tokens."""
-        self._send("DELETE", f"/api/tokens/{part(token_id)}")
+        self._send("DELETE", f"/api/tokens/{quote_path(token_id)}")
 
     def list_team_invitations(self) -> list[models.TeamInvitation]:
         """The links that can still be used."""
@@ -51,7 +51,7 @@ class Operations(Connection):
 
     def withdraw_team_invitation(self, invitation_id: str) -> None:
         """End a link that has not been used."""
-        self._send("DELETE", f"/api/team/invitations/{part(invitation_id)}")
+        self._send("DELETE", f"/api/team/invitations/{quote_path(invitation_id)}")
 
     def list_team(self) -> list[models.MemberView]:
         """Operators and reviewers, oldest first."""
@@ -63,21 +63,23 @@ class Operations(Connection):
 
     def remove_member(self, member_id: str) -> None:
         """End someone's password, tokens and unused invitations. What they submitted and decided stays."""
-        self._send("DELETE", f"/api/team/{part(member_id)}")
+        self._send("DELETE", f"/api/team/{quote_path(member_id)}")
 
     def create_invitation(self, project_id: str, body: models.NewInvitation) -> models.IssuedInvitation:
         """Make a link that lets workers take this project's jobs."""
         return self._call(
-            models.IssuedInvitation, "POST", f"/api/projects/{part(project_id)}/invitations", body=body
+            models.IssuedInvitation, "POST", f"/api/projects/{quote_path(project_id)}/invitations", body=body
         )
 
     def list_invitations(self, project_id: str) -> list[models.InvitationView]:
         """The project's invitations, oldest first."""
-        return self._call(list[models.InvitationView], "GET", f"/api/projects/{part(project_id)}/invitations")
+        return self._call(
+            list[models.InvitationView], "GET", f"/api/projects/{quote_path(project_id)}/invitations"
+        )
 
     def revoke_invitation(self, invitation_id: str) -> None:
         """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
-        self._send("DELETE", f"/api/invitations/{part(invitation_id)}")
+        self._send("DELETE", f"/api/invitations/{quote_path(invitation_id)}")
 
     def join(self, body: models.Join) -> models.Session:
         """Become a worker, or sign in again as one."""
@@ -93,17 +95,17 @@ class Operations(Connection):
 
     def show_project(self, project_id: str) -> models.ProjectView:
         """One project."""
-        return self._call(models.ProjectView, "GET", f"/api/projects/{part(project_id)}")
+        return self._call(models.ProjectView, "GET", f"/api/projects/{quote_path(project_id)}")
 
     def change_project(self, project_id: str, body: models.ProjectChange) -> models.ProjectView:
         """Change a project. Removing a label, attribute or choice that tracks use gets 409.
 
         A label that is removed takes its rate and its IoU with it."""
-        return self._call(models.ProjectView, "PATCH", f"/api/projects/{part(project_id)}", body=body)
+        return self._call(models.ProjectView, "PATCH", f"/api/projects/{quote_path(project_id)}", body=body)
 
     def delete_project(self, project_id: str, *, discard_work: bool = False) -> None:
         """Delete a project with its videos and workers, on the same conditions as a video."""
-        self._send("DELETE", f"/api/projects/{part(project_id)}", query={"discard_work": discard_work})
+        self._send("DELETE", f"/api/projects/{quote_path(project_id)}", query={"discard_work": discard_work})
 
     def add_example(
         self,
@@ -117,7 +119,7 @@ class Operations(Connection):
         return self._call(
             models.ExampleView,
             "POST",
-            f"/api/projects/{part(project_id)}/examples",
+            f"/api/projects/{quote_path(project_id)}/examples",
             content=content,
             media_type=media_type,
             query={"caption": caption},
@@ -125,19 +127,19 @@ class Operations(Connection):
 
     def list_examples(self, project_id: str) -> list[models.ExampleView]:
         """The project's example pictures, oldest first."""
-        return self._call(list[models.ExampleView], "GET", f"/api/projects/{part(project_id)}/examples")
+        return self._call(list[models.ExampleView], "GET", f"/api/projects/{quote_path(project_id)}/examples")
 
     def show_example(self, example_id: str) -> Download:
         """The picture."""
-        return self._download("GET", f"/api/examples/{part(example_id)}")
+        return self._download("GET", f"/api/examples/{quote_path(example_id)}")
 
     def delete_example(self, example_id: str) -> None:
         """Remove a picture."""
-        self._send("DELETE", f"/api/examples/{part(example_id)}")
+        self._send("DELETE", f"/api/examples/{quote_path(example_id)}")
 
     def list_videos(self, project_id: str) -> list[models.VideoView]:
         """The project's videos, oldest first."""
-        return self._call(list[models.VideoView], "GET", f"/api/projects/{part(project_id)}/videos")
+        return self._call(list[models.VideoView], "GET", f"/api/projects/{quote_path(project_id)}/videos")
 
     def upload_video(
         self,
@@ -156,7 +158,7 @@ class Operations(Connection):
         return self._call(
             models.VideoView,
             "POST",
-            f"/api/projects/{part(project_id)}/videos",
+            f"/api/projects/{quote_path(project_id)}/videos",
             content=content,
             query={
                 "name": name,
@@ -169,36 +171,38 @@ class Operations(Connection):
 
     def show_video(self, video_id: str, *, wait: float = 0) -> models.VideoView:
         """One video. `wait` holds the reply until it is ready or has failed."""
-        return self._call(models.VideoView, "GET", f"/api/videos/{part(video_id)}", query={"wait": wait})
+        return self._call(
+            models.VideoView, "GET", f"/api/videos/{quote_path(video_id)}", query={"wait": wait}
+        )
 
     def change_video(self, video_id: str, body: models.VideoChange) -> models.VideoView:
         """Rename a video, or set its own schedule or ignore regions."""
-        return self._call(models.VideoView, "PATCH", f"/api/videos/{part(video_id)}", body=body)
+        return self._call(models.VideoView, "PATCH", f"/api/videos/{quote_path(video_id)}", body=body)
 
     def delete_video(self, video_id: str, *, discard_work: bool = False) -> None:
         """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
-        self._send("DELETE", f"/api/videos/{part(video_id)}", query={"discard_work": discard_work})
+        self._send("DELETE", f"/api/videos/{quote_path(video_id)}", query={"discard_work": discard_work})
 
     def list_segments(self, video_id: str, *, first: int = 0, limit: int = 1000) -> list[models.SegmentView]:
         """The video's segments in order of time, as far as they have been cut."""
         return self._call(
             list[models.SegmentView],
             "GET",
-            f"/api/videos/{part(video_id)}/segments",
+            f"/api/videos/{quote_path(video_id)}/segments",
             query={"first": first, "limit": limit},
         )
 
     def show_segment_media(self, segment_id: str) -> Download:
         """The segment's proxy."""
-        return self._download("GET", f"/api/segments/{part(segment_id)}/media")
+        return self._download("GET", f"/api/segments/{quote_path(segment_id)}/media")
 
     def show_thumbnail(self, segment_id: str, end: Literal["first", "last"]) -> Download:
         """A small picture of the segment's first or last frame."""
-        return self._download("GET", f"/api/segments/{part(segment_id)}/thumbnails/{part(end)}")
+        return self._download("GET", f"/api/segments/{quote_path(segment_id)}/thumbnails/{quote_path(end)}")
 
     def change_segment(self, segment_id: str, body: models.SegmentChange) -> None:
         """Exclude a segment, or undo a false cut. Both can be taken back, and neither loses work."""
-        self._send("PATCH", f"/api/segments/{part(segment_id)}", body=body)
+        self._send("PATCH", f"/api/segments/{quote_path(segment_id)}", body=body)
 
     def take_work(self) -> models.JobView | None:
         """Your job in hand, or else the next free one. No two workers get the same."""
@@ -210,23 +214,23 @@ class Operations(Connection):
 
     def open_segment_job(self, segment_id: str) -> models.JobView:
         """Your own job on any segment. On a finished one it is a correction of the current tracks."""
-        return self._call(models.JobView, "POST", f"/api/segments/{part(segment_id)}/job")
+        return self._call(models.JobView, "POST", f"/api/segments/{quote_path(segment_id)}/job")
 
     def show_job(self, job_id: str, *, wait: float = 0) -> models.JobView:
         """The job and its tracks. `wait` holds the reply while it is being checked."""
-        return self._call(models.JobView, "GET", f"/api/jobs/{part(job_id)}", query={"wait": wait})
+        return self._call(models.JobView, "GET", f"/api/jobs/{quote_path(job_id)}", query={"wait": wait})
 
     def show_job_media(self, job_id: str) -> Download:
         """The segment, as H.264 at a constant rate."""
-        return self._download("GET", f"/api/jobs/{part(job_id)}/media")
+        return self._download("GET", f"/api/jobs/{quote_path(job_id)}/media")
 
     def show_job_example(self, job_id: str, example_id: str) -> Download:
         """A picture from the job's instructions."""
-        return self._download("GET", f"/api/jobs/{part(job_id)}/examples/{part(example_id)}")
+        return self._download("GET", f"/api/jobs/{quote_path(job_id)}/examples/{quote_path(example_id)}")
 
     def save(self, job_id: str, body: models.Save) -> models.Saved:
         """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
-        return self._call(models.Saved, "PATCH", f"/api/jobs/{part(job_id)}/tracks", body=body)
+        return self._call(models.Saved, "PATCH", f"/api/jobs/{quote_path(job_id)}/tracks", body=body)
 
     def show_paths(
         self,
@@ -240,7 +244,7 @@ class Operations(Connection):
         return self._call(
             models.PathsView,
             "GET",
-            f"/api/jobs/{part(job_id)}/paths",
+            f"/api/jobs/{quote_path(job_id)}/paths",
             query={"wait": wait, "have": have, "until": until},
         )
 
@@ -248,11 +252,11 @@ class Operations(Connection):
         """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
 
         If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409."""
-        return self._call(models.JobView, "POST", f"/api/jobs/{part(job_id)}/submission", body=body)
+        return self._call(models.JobView, "POST", f"/api/jobs/{quote_path(job_id)}/submission", body=body)
 
     def merge_newer_work(self, job_id: str, body: models.Merge) -> models.JobView:
         """Take in newer work on these frames, and say whose version counts where you both changed an object."""
-        return self._call(models.JobView, "POST", f"/api/jobs/{part(job_id)}/merge", body=body)
+        return self._call(models.JobView, "POST", f"/api/jobs/{quote_path(job_id)}/merge", body=body)
 
     def list_earlier_objects(
         self, job_id: str, *, label: str | None = None, first: int = 0, limit: int = 50
@@ -261,13 +265,13 @@ class Operations(Connection):
         return self._call(
             list[models.EarlierObject],
             "GET",
-            f"/api/jobs/{part(job_id)}/earlier-objects",
+            f"/api/jobs/{quote_path(job_id)}/earlier-objects",
             query={"label": label, "first": first, "limit": limit},
         )
 
     def hand_back(self, job_id: str, body: models.HandBack) -> None:
         """Give the job up. The operator sees the reason, and the segment goes to someone else."""
-        self._send("POST", f"/api/jobs/{part(job_id)}/return", body=body)
+        self._send("POST", f"/api/jobs/{quote_path(job_id)}/return", body=body)
 
     def list_failures(self) -> list[models.FailureView]:
         """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
@@ -275,7 +279,7 @@ class Operations(Connection):
 
     def retry_failure(self, failure_id: str) -> None:
         """Deliver the event again, with a fresh set of attempts."""
-        self._send("POST", f"/api/failures/{part(failure_id)}/retry")
+        self._send("POST", f"/api/failures/{quote_path(failure_id)}/retry")
 
     def list_formats(self) -> list[models.FormatView]:
         """What can be exported and imported."""
@@ -283,98 +287,107 @@ class Operations(Connection):
 
     def create_export(self, video_id: str, body: models.NewExport) -> models.ExportView:
         """Have the video's stitched tracks written to a file. Follow it at the `Location` header."""
-        return self._call(models.ExportView, "POST", f"/api/videos/{part(video_id)}/exports", body=body)
+        return self._call(models.ExportView, "POST", f"/api/videos/{quote_path(video_id)}/exports", body=body)
 
     def create_project_export(self, project_id: str, body: models.NewExport) -> models.ExportView:
         """Have all videos that hold finished work written to one zip. Follow it at the `Location` header."""
-        return self._call(models.ExportView, "POST", f"/api/projects/{part(project_id)}/exports", body=body)
+        return self._call(
+            models.ExportView, "POST", f"/api/projects/{quote_path(project_id)}/exports", body=body
+        )
 
     def list_exports(self, project_id: str, *, video_id: str | None = None) -> list[models.ExportView]:
         """The latest 100, newest first."""
         return self._call(
             list[models.ExportView],
             "GET",
-            f"/api/projects/{part(project_id)}/exports",
+            f"/api/projects/{quote_path(project_id)}/exports",
             query={"video_id": video_id},
         )
 
     def delete_export(self, export_id: str) -> None:
         """Delete its file, or stop writing it."""
-        self._send("DELETE", f"/api/exports/{part(export_id)}")
+        self._send("DELETE", f"/api/exports/{quote_path(export_id)}")
 
     def show_export(self, export_id: str, *, wait: float = 0) -> models.ExportView:
         """One export. `wait` holds the reply while it is being written."""
-        return self._call(models.ExportView, "GET", f"/api/exports/{part(export_id)}", query={"wait": wait})
+        return self._call(
+            models.ExportView, "GET", f"/api/exports/{quote_path(export_id)}", query={"wait": wait}
+        )
 
     def download_export(self, export_id: str) -> Download:
         """The file. Its name says `unfinished` if the export has gaps."""
-        return self._download("GET", f"/api/exports/{part(export_id)}/file")
+        return self._download("GET", f"/api/exports/{quote_path(export_id)}/file")
 
     def create_download_link(self, export_id: str) -> models.DownloadLink:
         """An address from which a browser, which cannot add a header, can save the file."""
-        return self._call(models.DownloadLink, "POST", f"/api/exports/{part(export_id)}/link")
+        return self._call(models.DownloadLink, "POST", f"/api/exports/{quote_path(export_id)}/link")
 
     def download_by_link(self, secret: str) -> Download:
         """The file that a download link was made for."""
-        return self._download("GET", f"/api/downloads/{part(secret)}")
+        return self._download("GET", f"/api/downloads/{quote_path(secret)}")
 
     def change_publication(self, project_id: str, body: models.Publication) -> models.CrowdStatus:
         """Publish, pause, resume or withdraw a project or one video, or publish a random pilot."""
         return self._call(
-            models.CrowdStatus, "POST", f"/api/projects/{part(project_id)}/publication", body=body
+            models.CrowdStatus, "POST", f"/api/projects/{quote_path(project_id)}/publication", body=body
         )
 
     def show_crowd(self, project_id: str) -> models.CrowdStatus:
         """Progress, money, and the forecast for the whole project."""
-        return self._call(models.CrowdStatus, "GET", f"/api/projects/{part(project_id)}/crowd")
+        return self._call(models.CrowdStatus, "GET", f"/api/projects/{quote_path(project_id)}/crowd")
 
     def make_gold(self, segment_id: str, body: models.NewGold) -> None:
         """Test workers on this segment. Correcting it in the editor corrects the truth."""
-        self._send("PUT", f"/api/segments/{part(segment_id)}/gold", body=body)
+        self._send("PUT", f"/api/segments/{quote_path(segment_id)}/gold", body=body)
 
     def retire_gold(self, segment_id: str) -> None:
         """Stop handing it out. Whoever has it in hand is still graded and paid."""
-        self._send("DELETE", f"/api/segments/{part(segment_id)}/gold")
+        self._send("DELETE", f"/api/segments/{quote_path(segment_id)}/gold")
 
     def list_gold(self, project_id: str) -> list[models.GoldView]:
         """The gold segments, with how workers fare on them."""
-        return self._call(list[models.GoldView], "GET", f"/api/projects/{part(project_id)}/gold")
+        return self._call(list[models.GoldView], "GET", f"/api/projects/{quote_path(project_id)}/gold")
 
     def list_workers(self, project_id: str) -> list[models.WorkerView]:
         """The project's workers: the flagged first, then from the lowest score up."""
-        return self._call(list[models.WorkerView], "GET", f"/api/projects/{part(project_id)}/workers")
+        return self._call(list[models.WorkerView], "GET", f"/api/projects/{quote_path(project_id)}/workers")
 
     def block_worker(self, worker_id: str) -> None:
         """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
 
         The invitation that they came by admits nobody new from now on."""
-        self._send("POST", f"/api/workers/{part(worker_id)}/block")
+        self._send("POST", f"/api/workers/{quote_path(worker_id)}/block")
 
     def sample_worker(self, worker_id: str, *, jobs: int = 3, frames: int = 4) -> list[models.Sample]:
         """Jobs drawn at random from the worker's real work, with their boxes on evenly spaced frames."""
         return self._call(
             list[models.Sample],
             "GET",
-            f"/api/workers/{part(worker_id)}/samples",
+            f"/api/workers/{quote_path(worker_id)}/samples",
             query={"jobs": jobs, "frames": frames},
         )
 
     def preview_listing(self, listing_id: str) -> models.Preview:
         """What a worker may see before they accept the task. No video is shown."""
-        return self._call(models.Preview, "GET", f"/api/listings/{part(listing_id)}")
+        return self._call(models.Preview, "GET", f"/api/listings/{quote_path(listing_id)}")
 
     def enter(self, listing_id: str, body: models.Claim) -> models.Session:
         """Sign in for one assignment, once the market has been asked about it. Safe to repeat."""
-        return self._call(models.Session, "POST", f"/api/listings/{part(listing_id)}/entries", body=body)
+        return self._call(
+            models.Session, "POST", f"/api/listings/{quote_path(listing_id)}/entries", body=body
+        )
 
     def show_outline(self, video_id: str) -> models.Outline:
         """Where every segment lies, in one small reply."""
-        return self._call(models.Outline, "GET", f"/api/videos/{part(video_id)}/outline")
+        return self._call(models.Outline, "GET", f"/api/videos/{quote_path(video_id)}/outline")
 
     def show_stitched_tracks(self, segment_id: str, *, wait: float = 0) -> models.SegmentTracks:
         """The video's tracks on this segment's frames, as they are exported. `wait` is for the stitcher."""
         return self._call(
-            models.SegmentTracks, "GET", f"/api/segments/{part(segment_id)}/tracks", query={"wait": wait}
+            models.SegmentTracks,
+            "GET",
+            f"/api/segments/{quote_path(segment_id)}/tracks",
+            query={"wait": wait},
         )
 
     def list_doubts(
@@ -384,28 +397,36 @@ class Operations(Connection):
         return self._call(
             models.Doubts,
             "GET",
-            f"/api/videos/{part(video_id)}/doubts",
+            f"/api/videos/{quote_path(video_id)}/doubts",
             query={"first": first, "limit": limit, "dismissed": dismissed},
         )
 
     def dismiss_doubt(self, doubt_id: str) -> None:
         """Take it off the queue. It comes back only if the boxes that it is about change."""
-        self._send("PUT", f"/api/doubts/{part(doubt_id)}/dismissal")
+        self._send("PUT", f"/api/doubts/{quote_path(doubt_id)}/dismissal")
 
     def restore_doubt(self, doubt_id: str) -> None:
         """Put it back on the queue."""
-        self._send("DELETE", f"/api/doubts/{part(doubt_id)}/dismissal")
+        self._send("DELETE", f"/api/doubts/{quote_path(doubt_id)}/dismissal")
 
     def join_tracks(self, video_id: str, body: models.NewJoin, *, wait: float = 5) -> models.LinkView:
         """Make two tracks one, however long the object was away. The older id stays."""
         return self._call(
-            models.LinkView, "POST", f"/api/videos/{part(video_id)}/joins", body=body, query={"wait": wait}
+            models.LinkView,
+            "POST",
+            f"/api/videos/{quote_path(video_id)}/joins",
+            body=body,
+            query={"wait": wait},
         )
 
     def split_track(self, video_id: str, body: models.NewSplit, *, wait: float = 5) -> models.LinkView:
         """End a track at a border. Within a segment, split it in the editor."""
         return self._call(
-            models.LinkView, "POST", f"/api/videos/{part(video_id)}/splits", body=body, query={"wait": wait}
+            models.LinkView,
+            "POST",
+            f"/api/videos/{quote_path(video_id)}/splits",
+            body=body,
+            query={"wait": wait},
         )
 
     def list_links(self, video_id: str, *, first: int = 0, limit: int = 50) -> list[models.LinkView]:
@@ -413,28 +434,30 @@ class Operations(Connection):
         return self._call(
             list[models.LinkView],
             "GET",
-            f"/api/videos/{part(video_id)}/links",
+            f"/api/videos/{quote_path(video_id)}/links",
             query={"first": first, "limit": limit},
         )
 
     def undo_link(self, link_id: str, *, wait: float = 5) -> None:
         """Take back a join or split, so that the stitcher's own link counts again."""
-        self._send("DELETE", f"/api/links/{part(link_id)}", query={"wait": wait})
+        self._send("DELETE", f"/api/links/{quote_path(link_id)}", query={"wait": wait})
 
     def list_versions(self, segment_id: str) -> list[models.Version]:
         """Oldest first."""
-        return self._call(list[models.Version], "GET", f"/api/segments/{part(segment_id)}/versions")
+        return self._call(list[models.Version], "GET", f"/api/segments/{quote_path(segment_id)}/versions")
 
     def show_version(self, version_id: str) -> models.VersionTracks:
         """The tracks just as they were submitted."""
-        return self._call(models.VersionTracks, "GET", f"/api/versions/{part(version_id)}")
+        return self._call(models.VersionTracks, "GET", f"/api/versions/{quote_path(version_id)}")
 
     def send_back(self, segment_id: str, body: models.SendBack) -> models.SentBack:
         """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.
 
         A worker who came by invitation gets the tracks and the note, and is paid for the objects that they add.
         Otherwise it is a new job like any other, without the note, which would show that it is not gold."""
-        return self._call(models.SentBack, "POST", f"/api/segments/{part(segment_id)}/send-back", body=body)
+        return self._call(
+            models.SentBack, "POST", f"/api/segments/{quote_path(segment_id)}/send-back", body=body
+        )
 
     def list_payments(
         self,
@@ -449,7 +472,7 @@ class Operations(Connection):
         return self._call(
             list[models.PaymentView],
             "GET",
-            f"/api/projects/{part(project_id)}/payments",
+            f"/api/projects/{quote_path(project_id)}/payments",
             query={"troubled": troubled, "share": share, "skip": skip, "limit": limit},
         )
 
@@ -458,29 +481,31 @@ class Operations(Connection):
         return self._call(
             list[models.LedgerLine],
             "GET",
-            f"/api/projects/{part(project_id)}/ledger",
+            f"/api/projects/{quote_path(project_id)}/ledger",
             query={"skip": skip, "limit": limit},
         )
 
     def decide_payment(self, payment_id: str, body: models.Verdict) -> models.PaymentView:
         """Decide on a payment that waits for you. The reply shows the result if the turk service is running."""
-        return self._call(models.PaymentView, "POST", f"/api/payments/{part(payment_id)}/decision", body=body)
+        return self._call(
+            models.PaymentView, "POST", f"/api/payments/{quote_path(payment_id)}/decision", body=body
+        )
 
     def create_payout(self, project_id: str) -> models.PayoutView:
         """Gather all that is owed to invited workers and charities, and is in no payout yet."""
-        return self._call(models.PayoutView, "POST", f"/api/projects/{part(project_id)}/payouts")
+        return self._call(models.PayoutView, "POST", f"/api/projects/{quote_path(project_id)}/payouts")
 
     def list_payouts(self, project_id: str) -> list[models.PayoutView]:
         """The project's payouts, newest first."""
-        return self._call(list[models.PayoutView], "GET", f"/api/projects/{part(project_id)}/payouts")
+        return self._call(list[models.PayoutView], "GET", f"/api/projects/{quote_path(project_id)}/payouts")
 
     def download_payout(self, payout_id: str) -> Download:
         """A row for each worker and each charity."""
-        return self._download("GET", f"/api/payouts/{part(payout_id)}/csv")
+        return self._download("GET", f"/api/payouts/{quote_path(payout_id)}/csv")
 
     def mark_paid(self, payout_id: str) -> models.PayoutView:
         """Say that you have paid everyone on it. The ledger follows within seconds. Safe to repeat."""
-        return self._call(models.PayoutView, "POST", f"/api/payouts/{part(payout_id)}/paid")
+        return self._call(models.PayoutView, "POST", f"/api/payouts/{quote_path(payout_id)}/paid")
 
     def show_earnings(self) -> models.Earnings:
         """Your own, even after you have been shut out. From a market, those of the one assignment."""
@@ -503,7 +528,7 @@ class Operations(Connection):
         return self._call(
             list[models.FoundJob],
             "GET",
-            f"/api/projects/{part(project_id)}/jobs",
+            f"/api/projects/{quote_path(project_id)}/jobs",
             query={
                 "video_id": video_id,
                 "frame": frame,
@@ -517,34 +542,34 @@ class Operations(Connection):
 
     def message_worker(self, worker_id: str, body: models.NewMessage) -> None:
         """Have the worker's market pass on a message. If that fails, it shows among the failures."""
-        self._send("POST", f"/api/workers/{part(worker_id)}/messages", body=body)
+        self._send("POST", f"/api/workers/{quote_path(worker_id)}/messages", body=body)
 
     def pay_extra(self, job_id: str, body: models.Extra) -> models.PaymentView:
         """Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe."""
-        return self._call(models.PaymentView, "PUT", f"/api/jobs/{part(job_id)}/extra", body=body)
+        return self._call(models.PaymentView, "PUT", f"/api/jobs/{quote_path(job_id)}/extra", body=body)
 
     def create_webhook(self, project_id: str, body: models.NewWebhook) -> models.IssuedWebhook:
         """Have a signed POST sent to this URL whenever one of the project's videos finishes or fails."""
         return self._call(
-            models.IssuedWebhook, "POST", f"/api/projects/{part(project_id)}/webhooks", body=body
+            models.IssuedWebhook, "POST", f"/api/projects/{quote_path(project_id)}/webhooks", body=body
         )
 
     def list_webhooks(self, project_id: str) -> list[models.WebhookView]:
         """The project's webhooks, oldest first."""
-        return self._call(list[models.WebhookView], "GET", f"/api/projects/{part(project_id)}/webhooks")
+        return self._call(list[models.WebhookView], "GET", f"/api/projects/{quote_path(project_id)}/webhooks")
 
     def try_webhook(self, webhook_id: str) -> models.DeliveryView:
         """Send a delivery of the type `test`, once, and say how that went."""
-        return self._call(models.DeliveryView, "POST", f"/api/webhooks/{part(webhook_id)}/test")
+        return self._call(models.DeliveryView, "POST", f"/api/webhooks/{quote_path(webhook_id)}/test")
 
     def delete_webhook(self, webhook_id: str) -> None:
         """End a webhook, and its deliveries that are still being tried."""
-        self._send("DELETE", f"/api/webhooks/{part(webhook_id)}")
+        self._send("DELETE", f"/api/webhooks/{quote_path(webhook_id)}")
 
     def add_known_video(self, project_id: str, body: models.KnownVideo) -> models.VideoView | None:
         """Spare an upload: the video that is there already, even a failed one, or a new one from its file."""
         return self._call(
-            models.VideoView | None, "POST", f"/api/projects/{part(project_id)}/videos/known", body=body
+            models.VideoView | None, "POST", f"/api/projects/{quote_path(project_id)}/videos/known", body=body
         )
 
     def create_import(
@@ -569,7 +594,7 @@ class Operations(Connection):
         return self._call(
             models.ImportView,
             "POST",
-            f"/api/videos/{part(video_id)}/imports",
+            f"/api/videos/{quote_path(video_id)}/imports",
             content=content,
             query={
                 "name": name,
@@ -587,15 +612,17 @@ class Operations(Connection):
 
     def list_imports(self, video_id: str) -> list[models.ImportView]:
         """The latest 100, newest first."""
-        return self._call(list[models.ImportView], "GET", f"/api/videos/{part(video_id)}/imports")
+        return self._call(list[models.ImportView], "GET", f"/api/videos/{quote_path(video_id)}/imports")
 
     def show_import(self, import_id: str, *, wait: float = 0) -> models.ImportView:
         """One import. `wait` holds the reply while it is being read."""
-        return self._call(models.ImportView, "GET", f"/api/imports/{part(import_id)}", query={"wait": wait})
+        return self._call(
+            models.ImportView, "GET", f"/api/imports/{quote_path(import_id)}", query={"wait": wait}
+        )
 
     def delete_import(self, import_id: str, *, withdraw_work: bool = False) -> None:
         """Cancel an import that is under way, or stop new jobs from beginning with a starting point.
 
         The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
         after cancelling, the video is as it was before, except that people's later corrections stay."""
-        self._send("DELETE", f"/api/imports/{part(import_id)}", query={"withdraw_work": withdraw_work})
+        self._send("DELETE", f"/api/imports/{quote_path(import_id)}", query={"withdraw_work": withdraw_work})

@@ -1,4 +1,4 @@
-"""The videos that a file, a folder or an `s3://` address stands for."""
+"""A video to upload, as a stream of bytes: a file, or a folder of pictures that is zipped as it is read."""
 
 import hashlib
 import os
@@ -12,9 +12,9 @@ from zipfile import ZipFile, ZipInfo
 
 from keytrack.client.connection import Progress
 from keytrack.errors import BadInput
-from keytrack.files.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from keytrack.files.suffixes import PICTURE_SUFFIXES
 
-CHUNK = 1 << 20
+CHUNK_BYTES = 1 << 20
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "$RECYCLE.BIN", "System Volume Information")
 
 
@@ -46,42 +46,26 @@ class Source:
         """Frees whatever reading took."""
 
 
-def find_sources(place: str | Path) -> list[Source]:
-    """A file is one video. A folder is the videos under it or, if it has none, one made of its pictures."""
-    if str(place).startswith("s3://"):
-        from keytrack.client.s3 import find_objects
-
-        return find_objects(str(place))
-    path = Path(place)
-    if path.is_file():
-        return [file_source(path)]
-    if not path.is_dir():
-        raise BadInput(f"{place} is neither a file nor a folder.")
-    if videos := _files(path, VIDEO_SUFFIXES):
-        return [file_source(path / video, video.as_posix()) for video in videos]
-    return [pictures_source(path)]
-
-
 def file_source(path: Path, name: str | None = None) -> Source:
-    return Source(as_name(name or path.name), path.stat().st_size, partial(file_chunks, path))
+    return Source(sanitize_name(name or path.name), path.stat().st_size, partial(file_chunks, path))
 
 
 def pictures_source(folder: Path) -> Source:
-    pictures = _files(folder, PICTURE_SUFFIXES)
+    pictures = list_files(folder, PICTURE_SUFFIXES)
     if not pictures:
         raise BadInput(
             f"{folder} has no videos or pictures in it. Name a zip, or a file of another kind, itself."
         )
     size = sum((folder / picture).stat().st_size for picture in pictures)
-    return Source(as_name(folder.resolve().name), size, partial(_zipped, folder, pictures))
+    return Source(sanitize_name(folder.resolve().name), size, partial(_stream_zip, folder, pictures))
 
 
-def as_name(text: str) -> str:
+def sanitize_name(text: str) -> str:
     """A file's name can hold any bytes. Room is left for a range of frames."""
     return re.sub("[\x00-\x1f\ud800-\udfff]", "\ufffd", text)[-230:]
 
 
-def is_wanted(path: PurePath, suffixes: set[str]) -> bool:
+def is_visible_with_suffix(path: PurePath, suffixes: set[str]) -> bool:
     return path.suffix.lower() in suffixes and not any(map(_is_hidden, path.parts))
 
 
@@ -91,10 +75,10 @@ def _is_hidden(name: str) -> bool:
 
 def file_chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        yield from iter(partial(file.read, CHUNK), b"")
+        yield from iter(partial(file.read, CHUNK_BYTES), b"")
 
 
-def _files(folder: Path, suffixes: set[str]) -> list[Path]:
+def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
     """A folder that cannot be read is an error, since its videos would be missed."""
 
     def fail(error: OSError) -> None:
@@ -104,13 +88,13 @@ def _files(folder: Path, suffixes: set[str]) -> list[Path]:
     for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
         places = {Path(parent, name).resolve(): name for name in sorted(folders) if not _is_hidden(name)}
         # A server's own data folder is full of videos and pictures, and a link may lead in a circle.
-        folders[:] = [name for at, name in places.items() if at not in seen and not _is_data(at)]
+        folders[:] = [name for at, name in places.items() if at not in seen and not _is_data_folder(at)]
         seen.update(places)
         found += [Path(parent, name).relative_to(folder) for name in files]
-    return sorted(path for path in found if is_wanted(path, suffixes))
+    return sorted(path for path in found if is_visible_with_suffix(path, suffixes))
 
 
-def _is_data(folder: Path) -> bool:
+def _is_data_folder(folder: Path) -> bool:
     return (folder / "media" / "scratch").is_dir()
 
 
@@ -127,7 +111,7 @@ class _Pipe(BytesIO):
         return written
 
 
-def _zipped(folder: Path, pictures: Iterable[Path]) -> Iterator[bytes]:
+def _stream_zip(folder: Path, pictures: Iterable[Path]) -> Iterator[bytes]:
     """The same pictures give the same bytes, so that a second run finds the video of the first."""
     pipe = _Pipe()
     with ZipFile(pipe, "w") as archive:

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.file_names import shortened
+from keytrack.domain.file_names import shorten_stem
 from keytrack.domain.scope import Scope
 from keytrack.errors import BadInput
 
 GAPS_STEM = "unannotated"  # of the file in a pack that lists them, so no video may take it
 IGNORED = "ignored"  # the attribute of boxes that scoring leaves out; in MOT, a 0 in the seventh column
-MOST_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
+MAX_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Gap:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class VideoFacts:
+class VideoMetadata:
     name: str
     width: int  # 0 if it is not known
     height: int
@@ -50,7 +50,7 @@ class VideoFacts:
 def safe_stem(name: str) -> str:
     """A video's name without its folder and extension, fit to be part of a path."""
     stem = re.sub(r"[^\w.-]+", "_", PurePosixPath(name).stem).strip("._-")
-    return shortened(stem) + "_" * (stem.casefold() == GAPS_STEM) or "video"
+    return shorten_stem(stem) + "_" * (stem.casefold() == GAPS_STEM) or "video"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +58,14 @@ class Header:
     """All that is known before the first track is written."""
 
     labels: tuple[FileLabel, ...] = ()
-    video: VideoFacts | None = None
+    video: VideoMetadata | None = None
     gaps: tuple[Gap, ...] = ()
     scope: Scope = field(default_factory=Scope)
     every: int = 1  # only frames offset, offset + every, ... are annotated
     offset: int = 0
 
     @property
-    def known_video(self) -> VideoFacts:
+    def known_video(self) -> VideoMetadata:
         """Writers always get one."""
         assert self.video
         return self.video
@@ -75,16 +75,16 @@ class Header:
         video = self.video
         return (video.width, video.height) if video and video.width and video.height else None
 
-    def annotated(self, among: range | None = None) -> NDArray[np.int64]:
+    def annotated_frames(self, span: range | None = None) -> NDArray[np.int64]:
         """The frames on which no box means no object."""
-        among = range(self.known_video.frames) if among is None else among
-        first = among.start + (self.offset - among.start) % self.every
-        if len(range(first, among.stop, self.every)) > MOST_FRAMES:
-            raise BadInput(f"this format lists every frame, and there are over {MOST_FRAMES:,}")
-        frames = np.arange(first, among.stop, self.every)
+        span = range(self.known_video.frames) if span is None else span
+        first = span.start + (self.offset - span.start) % self.every
+        if len(range(first, span.stop, self.every)) > MAX_FRAMES:
+            raise BadInput(f"this format lists every frame, and there are over {MAX_FRAMES:,}")
+        frames = np.arange(first, span.stop, self.every)
         known = np.ones(len(frames), bool)
         for gap in self.gaps:
-            if gap.first < among.stop and gap.last >= among.start:
+            if gap.first < span.stop and gap.last >= span.start:
                 known[frames.searchsorted(gap.first) : frames.searchsorted(gap.last + 1)] = False
         return frames[known]
 
@@ -96,4 +96,6 @@ class Annotations:
     header: Header
     tracks: Sequence[FileTrack]
     notes: tuple[str, ...] = ()  # what the reader had to decide or leave out, for the user to see
-    reach: range | None = None  # from the first to the last frame that has a row, even of an absent object
+    frame_span: range | None = (
+        None  # from the first to the last frame that has a row, even of an absent object
+    )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from keytrack.domain.path_codec import encoded_confidence
 from keytrack.domain.paths import BoxPath, Origin, empty_path
-from keytrack.domain.timelines import Timeline, without_repeats
+from keytrack.domain.timelines import Timeline, drop_repeats
 from keytrack.domain.tracks import Flip, Geometry, KeyFrame
 
 
@@ -159,7 +159,7 @@ def joined(pieces: Sequence[FileTrack]) -> FileTrack:
     last_frame = pieces[-1].last_frame
 
     def timeline(parts: list[Timeline]) -> Timeline:
-        changes = parts[0] if len(parts) == 1 else without_repeats(chain.from_iterable(parts))
+        changes = parts[0] if len(parts) == 1 else drop_repeats(chain.from_iterable(parts))
         is_closed = changes and changes[-1][1] is None and changes[-1][0] > last_frame
         return changes[:-1] if is_closed else changes  # after the last box there is nothing to leak into
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.path_codec import differing_frames
 from keytrack.domain.paths import BoxPath
-from keytrack.domain.timelines import Timeline, outside_of, within
+from keytrack.domain.timelines import Timeline, clip_timeline, outside_timeline
 from keytrack.domain.tracks import Change, Flip, Track
 
 
@@ -47,7 +47,7 @@ def editable(track: FileTrack, id: str, frames: range) -> TrackAndPath:
     first_key = int(keys.frames[0]) - frames.start
     outside = [
         Flip(frame=frame, value=bool(state))
-        for place, (frame, state) in enumerate(outside_of(numbers, keys.frames - frames.start))
+        for place, (frame, state) in enumerate(outside_timeline(numbers, keys.frames - frames.start))
         if frame < len(frames) and (place, frame, state) != (0, first_key, False)
     ]
     edited = Track(
@@ -63,7 +63,9 @@ def editable(track: FileTrack, id: str, frames: range) -> TrackAndPath:
 
 def _changes(timeline: Timeline, frames: range) -> tuple[Change, ...]:
     return tuple(
-        Change(frame=f - frames.start, value=state) for f, state in within(timeline, frames) if f in frames
+        Change(frame=f - frames.start, value=state)
+        for f, state in clip_timeline(timeline, frames)
+        if f in frames
     )
 
 

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
-from keytrack.domain.extreme_boxes import may_be_extreme, writable
-from keytrack.domain.scope import LARGEST_LEAST_BOX, Scope
+from keytrack.domain.extreme_boxes import clamp_extreme_boxes, may_be_extreme
+from keytrack.domain.scope import MAX_LEAST_BOX, Scope
 from keytrack.domain.tracks import Value
 from keytrack.errors import BadInput
 
@@ -41,10 +41,12 @@ class ExportOptions(Value):
             )
         x, y = self._factors(header)
         video, scope = header.video, header.scope
-        scaled = writable(np.reshape(scope.ignore_regions, (-1, 4)) * np.array([x, y, x, y], float))
+        scaled = clamp_extreme_boxes(
+            np.reshape(scope.ignore_regions, (-1, 4)) * np.array([x, y, x, y], float)
+        )
         regions, least_box = (
             tuple(map(tuple, scaled.tolist())),
-            min(scope.least_box * self.scale, LARGEST_LEAST_BOX),
+            min(scope.least_box * self.scale, MAX_LEAST_BOX),
         )
         return replace(
             header,
@@ -66,7 +68,7 @@ class ExportOptions(Value):
                     )
                     for t in tracks
                 ]
-            yield _writable(
+            yield _clamp_window(
                 [track.scaled(*factors) for track in tracks if len(track.path) or len(track.keys)]
             )
 
@@ -81,7 +83,7 @@ class ExportOptions(Value):
         return max(round(width * self.scale), 1) / width, max(round(height * self.scale), 1) / height
 
 
-def _writable(window: Window) -> Window:
+def _clamp_window(window: Window) -> Window:
     """Looks at the window as a whole first, since each call of NumPy's has its price."""
     kinds = [track.path.xyxy for track in window], [track.keys.xyxy for track in window]
     if not any(rows and may_be_extreme(np.concatenate(rows)) for rows in kinds):
@@ -89,8 +91,8 @@ def _writable(window: Window) -> Window:
     return [
         replace(
             t,
-            path=replace(t.path, xyxy=writable(t.path.xyxy)),
-            keys=replace(t.keys, xyxy=writable(t.keys.xyxy)),
+            path=replace(t.path, xyxy=clamp_extreme_boxes(t.path.xyxy)),
+            keys=replace(t.keys, xyxy=clamp_extreme_boxes(t.keys.xyxy)),
         )
         for t in window
     ]

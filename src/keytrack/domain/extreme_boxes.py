@@ -5,28 +5,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.domain.tracks import FARTHEST_PIXEL
+from keytrack.domain.tracks import MAX_COORDINATE
 
-SMALLEST_SIDE = 0.01  # Pixels: the last decimal that is written.
-TOO_THIN = SMALLEST_SIDE / 2  # A shorter side would be written as 0.
-_REACH = FARTHEST_PIXEL - 1  # Leaves room for a format to round outwards.
-_FLOAT_STEPS = 4  # Far from the origin, float32 is coarser than SMALLEST_SIDE.
-_SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_REACH)))
+MIN_SIDE = 0.01  # Pixels: the last decimal that is written.
+TOO_THIN = MIN_SIDE / 2  # A shorter side would be written as 0.
+_LIMIT = MAX_COORDINATE - 1  # Leaves room for a format to round outwards.
+_FLOAT_STEPS = 4  # Far from the origin, float32 is coarser than MIN_SIDE.
+_SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_LIMIT)))
 
 
 def may_be_extreme(xyxy: NDArray[Any]) -> bool:
     """Quick, and false for any ordinary boxes. Takes (n, 4): left, top, right, bottom, or NaN."""
     left, top, right, bottom = xyxy.T
     return bool(
-        (right - left < _SAFE_SIDE).any() or (bottom - top < _SAFE_SIDE).any() or (abs(xyxy) > _REACH).any()
+        (right - left < _SAFE_SIDE).any() or (bottom - top < _SAFE_SIDE).any() or (abs(xyxy) > _LIMIT).any()
     )
 
 
-def writable(xyxy: NDArray[Any]) -> NDArray[Any]:
+def clamp_extreme_boxes(xyxy: NDArray[Any]) -> NDArray[Any]:
     """With sides that would vanish made just long enough, and edges within the limit on coordinates."""
     if not may_be_extreme(xyxy):
         return xyxy
-    near, far = xyxy[:, :2].clip(-_REACH, _REACH - _SAFE_SIDE), xyxy[:, 2:].clip(max=_REACH)
-    least = np.maximum(_FLOAT_STEPS * np.spacing(abs(near).astype(np.float32)).astype(float), SMALLEST_SIDE)
+    near, far = xyxy[:, :2].clip(-_LIMIT, _LIMIT - _SAFE_SIDE), xyxy[:, 2:].clip(max=_LIMIT)
+    least = np.maximum(_FLOAT_STEPS * np.spacing(abs(near).astype(np.float32)).astype(float), MIN_SIDE)
     far = np.where(far - near < least / 2, near + least, far)
     return np.column_stack([near, far]).astype(xyxy.dtype)

@@ -2,13 +2,13 @@
 
 from zlib import crc32
 
-LONGEST_STEM = 200  # Bytes. The rest is for a frame's number, a copy's number and suffixes.
+MAX_STEM_BYTES = 200  # Bytes. The rest is for a frame's number, a copy's number and suffixes.
 
 
-def shortened(stem: str) -> str:
+def shorten_stem(stem: str) -> str:
     """One that is too long ends in a checksum of the whole, so that names that began alike stay apart."""
     whole = stem.encode(errors="replace")
-    if len(whole) <= LONGEST_STEM:
+    if len(whole) <= MAX_STEM_BYTES:
         return stem
     mark = f"-{crc32(whole):08x}"
-    return whole[: LONGEST_STEM - len(mark)].decode(errors="ignore") + mark
+    return whole[: MAX_STEM_BYTES - len(mark)].decode(errors="ignore") + mark

@@ -61,7 +61,7 @@ def grade(
     wanted = [track for track in truth if _counts(track, scope).any()]
     asked = [_asked(track, rules, scope) for track in wanted]
     drawn = [track.path for track in candidate]
-    counted = [path[scope.counts(path.xyxy)] for path in drawn]
+    counted = [path[scope.includes(path.xyxy)] for path in drawn]
 
     closeness, right = compare(asked, drawn), compare(asked, drawn, iou, _thresholds(wanted, rules)).credit
     in_time = compare([_widened(track.path, rules.grace_frames) for track in wanted], counted).shared
@@ -102,7 +102,7 @@ def grade(
 
 
 def _counts(truth: FileTrack, scope: Scope) -> NDArray[np.bool_]:
-    return scope.counts(truth.path.xyxy) & ~is_set(truth.attributes.get(IGNORED, ()), truth.path.frames)
+    return scope.includes(truth.path.xyxy) & ~is_set(truth.attributes.get(IGNORED, ()), truth.path.frames)
 
 
 def _asked(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:

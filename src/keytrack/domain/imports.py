@@ -6,15 +6,15 @@ from pydantic import ConfigDict, Field, model_validator
 
 from keytrack.domain.tracks import Frame, Track, Value
 
-DRAWN_ON = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
-TOLERANCE_SHARE, LEAST_TOLERANCE = 0.05, 1.0  # of a box's side; in pixels
+DRAWN_ON_PATTERN = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
+TOLERANCE_SHARE, MIN_TOLERANCE = 0.05, 1.0  # of a box's side; in pixels
 
-Use = Literal["gold", "finished", "start"]
+ImportUse = Literal["gold", "finished", "start"]
 
 
 class ImportOptions(Value):
     name: str = Field(default="the file", min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")
-    use: Use = Field(
+    use: ImportUse = Field(
         description="`gold` is finished work that tests workers. `start` is for them to correct."
     )
     format: str | None = Field(
@@ -25,7 +25,7 @@ class ImportOptions(Value):
     )
     drawn_on: str | None = Field(
         default=None,
-        pattern=DRAWN_ON,
+        pattern=DRAWN_ON_PATTERN,
         description="The size of the pictures that the boxes were drawn on, such as `720x405`, or `vatic`.",
     )
     tolerance: float | None = Field(
@@ -52,7 +52,7 @@ class ImportOptions(Value):
         return {old.strip(): new.strip() for old, _, new in (pair.rpartition("=") for pair in self.label)}
 
 
-class Piece(Value):
+class TrackImport(Value):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     track: Track
@@ -61,18 +61,18 @@ class Piece(Value):
     follows: int | None
 
 
-class SegmentWork(Value):
+class SegmentImport(Value):
     segment_id: str
-    pieces: tuple[Piece, ...]
+    pieces: tuple[TrackImport, ...]
     known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
 
 
-class Part(Value):
+class ImportBatch(Value):
     version: Literal[1] = 1
-    segments: tuple[SegmentWork, ...]
+    segments: tuple[SegmentImport, ...]
 
 
-class Summary(Value):
+class ImportSummary(Value):
     format: str | None = None
     tracks: int = 0
     boxes: int = 0

@@ -11,7 +11,7 @@ from keytrack.domain.boxes import Boxes
 
 Scores = NDArray[np.float64]
 
-PAIRS_AT_ONCE = 1 << 17
+BATCH_PAIRS = 1 << 17
 
 
 def iou(ours: NDArray[Any], theirs: NDArray[Any], slack: float = 0) -> Scores:
@@ -52,7 +52,7 @@ def compare(
         a, b = Boxes.joined(ours), Boxes.joined(theirs)
         row = np.repeat(np.arange(len(ours)), our_lengths)
         column = np.repeat(np.arange(len(theirs)), their_lengths)
-        for i, j in _on_one_frame(a.frames, b.frames):
+        for i, j in _same_frame_pairs(a.frames, b.frames):
             cells = row[i] * len(theirs) + column[j]
             np.add.at(shared, cells, 1.0)
             worth = credit(a.xyxy[i], b.xyxy[j])
@@ -64,14 +64,14 @@ def compare(
     return Comparison(shared.reshape(shape), lone, total.reshape(shape))
 
 
-def _on_one_frame(
+def _same_frame_pairs(
     ours: NDArray[np.int64], theirs: NDArray[np.int64]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """Every pair of places that hold the same frame, in batches of bounded size."""
     order = theirs.argsort(kind="stable")
     starts = theirs[order].searchsorted(ours)
     counts = theirs[order].searchsorted(ours, side="right") - starts
-    step = max(PAIRS_AT_ONCE // counts.max(initial=1), 1)
+    step = max(BATCH_PAIRS // counts.max(initial=1), 1)
     for first in range(0, len(ours), step):
         batch = counts[first : first + step]
         i = np.repeat(np.arange(first, first + len(batch)), batch)

@@ -10,7 +10,7 @@ from keytrack.domain.boxes import Boxes
 from keytrack.domain.editable import TrackAndPath, as_file_track, editable, free_id
 from keytrack.domain.path_codec import differing_frames
 from keytrack.domain.stitching.borders import match_ignoring_labels
-from keytrack.domain.timelines import Timeline, among, state_at, without_repeats
+from keytrack.domain.timelines import Timeline, drop_repeats, isin_sorted, state_at
 from keytrack.domain.tracks import Track
 
 Tracks = Mapping[str, TrackAndPath]
@@ -92,7 +92,10 @@ def _merge_track(
     combined[by_me] = mine.path[by_me]
     my_frames = np.flatnonzero(by_me)
     keys = Boxes.joined(
-        [ours.keys[among(ours.keys.frames, my_frames)], other.keys[~among(other.keys.frames, my_frames)]]
+        [
+            ours.keys[isin_sorted(ours.keys.frames, my_frames)],
+            other.keys[~isin_sorted(other.keys.frames, my_frames)],
+        ]
     )
     attributes = {
         name: _merge_timeline(*(each.attributes.get(name, ()) for each in (old, ours, other)))
@@ -118,7 +121,7 @@ def _merge_track(
 
 def _merge_timeline(*base_mine_theirs: Timeline) -> Timeline:
     frames = sorted({frame for timeline in base_mine_theirs for frame, _ in timeline})
-    return without_repeats((f, _pick(*(state_at(each, f) for each in base_mine_theirs))) for f in frames)
+    return drop_repeats((f, _pick(*(state_at(each, f) for each in base_mine_theirs))) for f in frames)
 
 
 def _pick(base: _Value, mine: _Value, theirs: _Value) -> _Value:

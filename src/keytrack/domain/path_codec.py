@@ -8,7 +8,7 @@ show the same number.
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.domain.extreme_boxes import writable
+from keytrack.domain.extreme_boxes import clamp_extreme_boxes
 from keytrack.domain.paths import BoxPath, Origin
 
 _HEADER = b"KTP1"
@@ -35,7 +35,7 @@ def path_from_bytes(blob: bytes) -> BoxPath:
     records = np.frombuffer(blob, _RECORD, offset=len(_HEADER))
     confidence = records["confidence"].copy()
     origin = Origin.of(placed=confidence == _PLACED, confidence=confidence)
-    return BoxPath(writable(records["box"].copy()), confidence, origin)
+    return BoxPath(clamp_extreme_boxes(records["box"].copy()), confidence, origin)
 
 
 def differing_frames(ours: BoxPath, theirs: BoxPath) -> NDArray[np.bool_]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from keytrack.domain.extreme_boxes import writable
+from keytrack.domain.extreme_boxes import clamp_extreme_boxes
 from keytrack.domain.tracks import Frame, Geometry, KeyFrame, Value
 
 
@@ -106,4 +106,4 @@ def straight_path(geometry: Geometry, frames: int) -> BoxPath:
             part.boxes[:, column] = np.interp(span, numbers, values)
         placed = np.isin(span, numbers)
         part.confidence[:], part.origin[placed] = placed, Origin.PLACED
-    return BoxPath(writable(path.boxes), path.confidence, path.origin)
+    return BoxPath(clamp_extreme_boxes(path.boxes), path.confidence, path.origin)

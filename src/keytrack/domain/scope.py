@@ -7,19 +7,19 @@ from pydantic import Field
 from keytrack.domain.tracks import Box, Geometry, Value
 
 IGNORED_SHARE = 0.5
-MOST_REGIONS = 100
-LARGEST_LEAST_BOX = 10_000
+MAX_REGIONS = 100
+MAX_LEAST_BOX = 10_000
 
 
 class Scope(Value):
     """A box does not count if it is too small, or if over half of it lies in one ignore region."""
 
-    ignore_regions: tuple[Box, ...] = Field(default=(), max_length=MOST_REGIONS)
+    ignore_regions: tuple[Box, ...] = Field(default=(), max_length=MAX_REGIONS)
     least_box: float = Field(
-        default=0, ge=0, le=LARGEST_LEAST_BOX, description="Pixels, for the box's longer side."
+        default=0, ge=0, le=MAX_LEAST_BOX, description="Pixels, for the box's longer side."
     )
 
-    def counts(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
+    def includes(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
         """Takes (n, 4): left, top, right, bottom. A row of NaN does not count."""
         near, far = boxes[:, :2], boxes[:, 2:]
         sizes = far - near
@@ -29,8 +29,8 @@ class Scope(Value):
             counted &= inside.prod(axis=1) <= IGNORED_SHARE * sizes.prod(axis=1)
         return counted
 
-    def counts_track(self, geometry: Geometry, frames: int) -> bool:
+    def includes_track(self, geometry: Geometry, frames: int) -> bool:
         """Whether any visible key frame counts. Pay rests on what the person drew, not on the tracker."""
         visible = {frame for span in geometry.visible_spans(frames) for frame in span}
         boxes = [key.box for key in geometry.keys if key.frame in visible]
-        return bool(self.counts(np.array(boxes, np.float32).reshape(-1, 4)).any())
+        return bool(self.includes(np.array(boxes, np.float32).reshape(-1, 4)).any())

@@ -20,7 +20,7 @@ def state_at(timeline: Timeline, frame: int) -> State:
     return timeline[changes - 1][1] if changes else None
 
 
-def among(frames: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
+def isin_sorted(frames: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
     """`np.isin`, at a fraction of its price on short arrays."""
     return np.less(ascending.searchsorted(frames), ascending.searchsorted(frames, "right"))
 
@@ -32,12 +32,12 @@ def is_set(timeline: Timeline, frames: NDArray[np.int64]) -> NDArray[np.bool_]:
     return states[np.searchsorted([since for since, _ in timeline], frames, side="right")]
 
 
-def from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
+def timeline_from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
     changed = flags != np.concatenate([[False], flags[:-1]])
     return tuple(zip(frames[changed].tolist(), flags[changed].tolist(), strict=True))
 
 
-def from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, Timeline]:
+def timelines_from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, Timeline]:
     """A timeline for each attribute. Some formats list only true flags, so one that goes missing is false."""
     changes: dict[str, list[tuple[int, State]]] = {}
     before: States = {}
@@ -47,10 +47,10 @@ def from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, 
                 state = states.get(name, False if isinstance(before.get(name), bool) else None)
                 changes.setdefault(name, []).append((frame, state))
             before = states
-    return {name: timeline for name, line in changes.items() if (timeline := without_repeats(line))}
+    return {name: timeline for name, line in changes.items() if (timeline := drop_repeats(line))}
 
 
-def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64], step: int = 1) -> Timeline:
+def outside_timeline(visible: NDArray[np.int64], keys: NDArray[np.int64], step: int = 1) -> Timeline:
     """The outside timeline of a track that has a box on just the `visible` frames."""
     changes: list[tuple[int, State]] = []
     if len(keys) and (not len(visible) or keys[0] < visible[0]):
@@ -63,7 +63,7 @@ def outside_of(visible: NDArray[np.int64], keys: NDArray[np.int64], step: int = 
     return tuple(changes)
 
 
-def without_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
+def drop_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
     """Only the real changes. Of two on one frame, the later counts."""
     kept: list[tuple[int, State]] = []
     before: State = None
@@ -74,9 +74,9 @@ def without_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
     return tuple(kept)
 
 
-def within(timeline: Timeline, frames: range) -> Timeline:
+def clip_timeline(timeline: Timeline, frames: range) -> Timeline:
     """The same states on `frames`, and untouched on all others, so that none leaks in or out."""
     if not timeline:
         return ()
     inside = (change for change in timeline if frames.start < change[0] < frames.stop)
-    return without_repeats([(frames.start, state_at(timeline, frames.start)), *inside, (frames.stop, None)])
+    return drop_repeats([(frames.start, state_at(timeline, frames.start)), *inside, (frames.stop, None)])

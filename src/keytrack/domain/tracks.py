@@ -6,9 +6,9 @@ from typing import Annotated, Protocol, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, model_validator
 
-FARTHEST_PIXEL = 1e6
-MOST_TRACKS = 500  # In one job.
-LARGEST_JOB = 4_000_000  # Bytes of its tracks as JSON: some 50,000 key frames.
+MAX_COORDINATE = 1e6
+MAX_TRACKS = 500  # In one job.
+MAX_JOB_BYTES = 4_000_000  # Bytes of its tracks as JSON: some 50,000 key frames.
 
 
 def _has_area(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
@@ -26,7 +26,7 @@ class _AtFrame(Protocol):
 _Entry = TypeVar("_Entry", bound=_AtFrame)
 
 
-def in_frame_order(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
+def sort_by_frame(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
     ordered = tuple(sorted(entries, key=lambda entry: entry.frame))
     for earlier, later in pairwise(ordered):
         if earlier.frame == later.frame:
@@ -34,7 +34,7 @@ def in_frame_order(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
     return ordered
 
 
-Pixel = Annotated[float, Field(ge=-FARTHEST_PIXEL, le=FARTHEST_PIXEL, allow_inf_nan=False)]
+Pixel = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE, allow_inf_nan=False)]
 Box = Annotated[
     tuple[Pixel, Pixel, Pixel, Pixel],
     AfterValidator(_has_area),
@@ -49,11 +49,13 @@ class Value(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", json_schema_serialization_defaults_required=True)
 
-    def amended(self, change: Self) -> Self:
+    def updated_with(self, change: Self) -> Self:
         """With the fields that `change` was given, at any depth. A list or mapping is one field."""
         given = {name: getattr(change, name) for name in change.model_fields_set}
         inner = {
-            name: getattr(self, name).amended(new) for name, new in given.items() if isinstance(new, Value)
+            name: getattr(self, name).updated_with(new)
+            for name, new in given.items()
+            if isinstance(new, Value)
         }
         return self.model_copy(update=given | inner)
 
@@ -80,14 +82,14 @@ class Change(Value):
 
 
 # Failing fast, since a list of a million faults would take gigabytes.
-Flips = Annotated[tuple[Flip, ...], FailFast(), AfterValidator(in_frame_order)]
-Changes = Annotated[tuple[Change, ...], FailFast(), AfterValidator(in_frame_order)]
+Flips = Annotated[tuple[Flip, ...], FailFast(), AfterValidator(sort_by_frame)]
+Changes = Annotated[tuple[Change, ...], FailFast(), AfterValidator(sort_by_frame)]
 
 
 class Geometry(Value):
     """All that a path depends on, apart from the pixels."""
 
-    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), FailFast(), AfterValidator(in_frame_order)]
+    keys: Annotated[tuple[KeyFrame, ...], Field(min_length=1), FailFast(), AfterValidator(sort_by_frame)]
     outside: Flips = Field(
         default=(),
         description="Until its first change, an object is outside before its first key frame and "
@@ -145,7 +147,7 @@ class Track(Geometry):
         return Geometry.model_construct(keys=self.keys, outside=self.outside, occluded=self.occluded)
 
     @property
-    def last_frame_named(self) -> int:
+    def last_referenced_frame(self) -> int:
         timelines: list[Sequence[_AtFrame]] = [self.keys, self.outside, self.occluded]
         timelines += self.attributes.values()
         return max(timeline[-1].frame for timeline in timelines if timeline)

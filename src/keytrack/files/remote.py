@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-_PIECE = 2**21
+_BUFFER_BYTES = 2**21
 
 
 class _Stat(NamedTuple):
@@ -31,15 +31,15 @@ class RemoteFile:
         return _Stat(self.size)
 
     def open(self, mode: Literal["rb"]) -> BinaryIO:
-        return io.BufferedReader(_Pieces(self), _PIECE)
+        return io.BufferedReader(_RangeReader(self), _BUFFER_BYTES)
 
 
 Readable = Path | RemoteFile
 
 
-class _Pieces(io.RawIOBase):
+class _RangeReader(io.RawIOBase):
     def __init__(self, file: RemoteFile) -> None:
-        self._file, self._place = file, 0
+        self._file, self._position = file, 0
 
     def readable(self) -> bool:
         return True
@@ -48,15 +48,15 @@ class _Pieces(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        place = (0, self._place, self._file.size)[whence] + offset
-        if place < 0:
+        position = (0, self._position, self._file.size)[whence] + offset
+        if position < 0:
             raise OSError("seek before the start")
-        self._place = place
-        return place
+        self._position = position
+        return position
 
     def readinto(self, buffer: Any) -> int:
-        stop = min(self._place + len(buffer), self._file.size)
-        piece = self._file.fetch(self._place, stop) if self._place < stop else b""
-        buffer[: len(piece)] = piece
-        self._place += len(piece)
-        return len(piece)
+        stop = min(self._position + len(buffer), self._file.size)
+        chunk = self._file.fetch(self._position, stop) if self._position < stop else b""
+        buffer[: len(chunk)] = chunk
+        self._position += len(chunk)
+        return len(chunk)

@@ -8,8 +8,8 @@ from keytrack.errors import BadInput
 if TYPE_CHECKING:  # Commands that work on files need no media store.
     from keytrack.files.remote import Readable
 
-MOST_MEMBERS = 1_000_000
-_TAIL = 2**16 + 200  # The longest comment, and the records before it.
+MAX_MEMBERS = 1_000_000
+_TAIL_BYTES = 2**16 + 200  # The longest comment, and the records before it.
 
 
 def is_zip(path: "Readable") -> bool:
@@ -20,13 +20,13 @@ def is_zip(path: "Readable") -> bool:
         return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def check_members(path: "Readable", name: str) -> None:
+def check_member_count(path: "Readable", name: str) -> None:
     """More than 65,535 are counted in the zip64 end record (APPNOTE.TXT, section 4.3.14)."""
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - _TAIL, 0))
+        file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
         tail = file.read()
     record = tail.rfind(b"PK\x06\x06")
     if record >= 0 and tail.startswith(b"PK\x06\x07", record + 56):
         [members] = struct.unpack_from("<Q", tail, record + 32)
-        if members > MOST_MEMBERS:
-            raise BadInput(f"{name} holds {members:,} files; the limit is {MOST_MEMBERS:,}")
+        if members > MAX_MEMBERS:
+            raise BadInput(f"{name} holds {members:,} files; the limit is {MAX_MEMBERS:,}")

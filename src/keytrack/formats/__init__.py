@@ -7,7 +7,7 @@ tracks in one run of frames after another. `sheets.py` gives them as columns, an
 by track.
 """
 
-from keytrack.formats.files import read, write
+from keytrack.formats.read_write import read, write
 from keytrack.formats.registry import FORMATS, Format, format_named
 
 __all__ = ["FORMATS", "Format", "format_named", "read", "write"]

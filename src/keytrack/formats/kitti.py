@@ -7,30 +7,30 @@ import numpy as np
 
 from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.boxes import Window
-from keytrack.formats.assembling import assembled
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.opening import Opened
-from keytrack.formats.rows import Rows
-from keytrack.formats.sheets import sheets
-from keytrack.formats.table import CORNERS, aliases, read_table
-from keytrack.formats.words import take_words
+from keytrack.formats.common.box_columns import window_batches
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.number_tables import CORNERS, header_aliases, read_table
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.rows import Rows
+from keytrack.formats.common.text_columns import split_off_text
+from keytrack.formats.common.track_building import build_annotations
 
-REGION = "DontCare"
+IGNORE_REGION = "DontCare"
 
-_FLAT = ("frame", "id", "truncated", "occluded", "alpha", *CORNERS)
-_SOLID = (*_FLAT, *(f"3D field {number}" for number in range(1, 8)))
-_LAYOUTS = {len(names): names for names in (_FLAT, _SOLID, (*_SOLID, "confidence"))}
+_COLUMNS_2D = ("frame", "id", "truncated", "occluded", "alpha", *CORNERS)
+_COLUMNS_3D = (*_COLUMNS_2D, *(f"3D field {number}" for number in range(1, 8)))
+_LAYOUTS = {len(names): names for names in (_COLUMNS_2D, _COLUMNS_3D, (*_COLUMNS_3D, "confidence"))}
 # A bare x or y is a place in the world here.
-_ALIASES = {word: name for word, name in aliases(*_FLAT, "confidence").items() if len(word) > 1}
+_ALIASES = {word: name for word, name in header_aliases(*_COLUMNS_2D, "confidence").items() if len(word) > 1}
 
 
-def read(file: Opened) -> Annotations:
-    numbers, words = take_words(file.text, "type", 2, to_the_end=False)
+def read(file: InputFile) -> Annotations:
+    numbers, words = split_off_text(file.text, "type", 2, to_the_end=False)
     table = read_table(numbers, _LAYOUTS, _ALIASES)
-    columns, labels = table.columns, [each[0] for each in table.words(words, "type")]
-    is_region = np.array(labels, object) == REGION
+    columns, labels = table.columns, [each[0] for each in table.text_cells(words, "type")]
+    is_region = np.array(labels, object) == IGNORE_REGION
     rows = Rows(
-        table.place,
+        table.location,
         columns["id"],
         columns["frame"],
         table.corners(),
@@ -38,13 +38,13 @@ def read(file: Opened) -> Annotations:
         occluded=np.isin(columns["occluded"], (1, 2)),  # 3 is "unknown"
         confidence=columns.get("confidence", 1),
     )
-    notes = [f"{is_region.sum()} {REGION} regions were left out"] if is_region.any() else []
-    return assembled(rows.only(~is_region), Header(), notes)
+    notes = [f"{is_region.sum()} {IGNORE_REGION} regions were left out"] if is_region.any() else []
+    return build_annotations(rows.select(~is_region), Header(), notes)
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
-    for sheet in sheets(windows):
-        types = sheet.each(lambda track: ("_".join(track.label.split()) or "_").encode())
-        columns = [sheet.frames, sheet.ids, types, sheet.occluded, *sheet.near, *sheet.far]
+    for batch in window_batches(windows):
+        types = batch.per_track(lambda track: ("_".join(track.label.split()) or "_").encode())
+        columns = [batch.frames, batch.ids, types, batch.occluded, *batch.top_left, *batch.bottom_right]
         template = "{} {} {} 0 {} -10 {} {} {} {} -1 -1 -1 -1000 -1000 -1000 -10\n"
-        out.writelines(text_rows(template, columns, sheet.by_frame()))
+        out.writelines(format_rows(template, columns, batch.frame_order()))

@@ -8,18 +8,18 @@ from typing import IO, Any, NotRequired
 import numpy as np
 from typing_extensions import TypedDict
 
-from keytrack.domain.annotations import Annotations, Gap, Header, VideoFacts, safe_stem
+from keytrack.domain.annotations import Annotations, Gap, Header, VideoMetadata, safe_stem
 from keytrack.domain.boxes import FileTrack, Window
 from keytrack.domain.tracks import Frame
 from keytrack.errors import BadInput
-from keytrack.formats.assembling import assembled
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.documents import as_json, checked, write_list
-from keytrack.formats.opening import GIVE_VIDEO, Opened
-from keytrack.formats.pieces import whole_tracks
-from keytrack.formats.rows import TURNED, Gathered, turned
-from keytrack.formats.sheets import slices
-from keytrack.formats.thinning import REDRAWN_WITHIN, run_ends, thinned
+from keytrack.formats.common.box_columns import track_batches
+from keytrack.formats.common.input_files import VIDEO_OPTION_HINT, InputFile
+from keytrack.formats.common.json_io import to_json, validate, write_items
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.rows import ROTATED_NOTE, RowsBuilder, bound_rotated_box
+from keytrack.formats.common.spooling import whole_tracks
+from keytrack.formats.common.thinning import EXPORT_TOLERANCE, run_ends, select_key_frames
+from keytrack.formats.common.track_building import build_annotations
 
 DEFAULT_RATE = 30.0
 _KEY = ',\n{"frame":{},"x":{},"y":{},"width":{},"height":{},"rotation":0,"time":{},"enabled":{}}'
@@ -43,49 +43,49 @@ class _Region(TypedDict):
     framesCount: NotRequired[Frame]
 
 
-def read(file: Opened) -> Annotations:
+def read(file: InputFile) -> Annotations:
     content = file.json
     if not (video := file.video()):
-        raise BadInput(f"Label Studio's boxes are in percent of the picture; {GIVE_VIDEO}")
-    task = _one_task(content, video)
+        raise BadInput(f"Label Studio's boxes are in percent of the picture; {VIDEO_OPTION_HINT}")
+    task = _pick_task(content, video)
     results, notes = _results(task)
-    meta = checked(dict[str, Any], task.get("meta") or {}, "meta")
-    gaps = checked(tuple[Gap, ...], meta.get("unannotated", ()), "meta", "unannotated")
+    meta = validate(dict[str, Any], task.get("meta") or {}, "meta")
+    gaps = validate(tuple[Gap, ...], meta.get("unannotated", ()), "meta", "unannotated")
     values = [result.get("value", result) for result in results]
-    regions = checked(list[_Region], values, "regions")
-    stretch = _stretch(regions, video)
-    if stretch != 1:
+    regions = validate(list[_Region], values, "regions")
+    ratio = _frame_rate_ratio(regions, video)
+    if ratio != 1:
         notes.append("its frame rate differs from the video's, so boxes were placed by their time")
-    stop = round(max((region.get("framesCount", 0) for region in regions), default=0) * stretch)
+    stop = round(max((region.get("framesCount", 0) for region in regions), default=0) * ratio)
     stop = min(stop or video.frames, video.frames)
-    found = Gathered()
+    builder = RowsBuilder()
     for place, (region, number) in enumerate(zip(regions, _ids(results), strict=True)):
         keys = sorted(enumerate(region["sequence"]), key=lambda each: each[1]["frame"])
-        frames = [round((key["frame"] - 1) * stretch) + 1 for _, key in keys]
+        frames = [round((key["frame"] - 1) * ratio) + 1 for _, key in keys]
         for at, (step, key) in enumerate(keys):
-            if stretch != 1 and frames[at + 1 : at + 2] == [frames[at]]:
+            if ratio != 1 and frames[at + 1 : at + 2] == [frames[at]]:
                 continue
-            notes += [TURNED] * bool(key.get("rotation") and TURNED not in notes)
-            found.add(
+            notes += [ROTATED_NOTE] * bool(key.get("rotation") and ROTATED_NOTE not in notes)
+            builder.add(
                 (place, step),
                 ids=number,
                 frames=frames[at],
                 boxes=_box(key, video),
                 labels=next(iter(region.get("labels", ())), "unlabelled"),
                 confidence=key.get("score", 1),
-                keyed=True,
-                goes_on=key.get("enabled", True),
+                is_key=True,
+                interpolated=key.get("enabled", True),
             )
-        if keys and found["goes_on"][-1] and frames[-1] < stop:  # It stays where it is until the end.
-            found.repeat(-1, frames=stop, keyed=False)
-    rows = found.rows("regions[{0[0]}].sequence[{0[1]}]".format, counts_from=1)
-    return assembled(
-        rows, Header(video=VideoFacts(video.name, video.width, video.height, stop), gaps=gaps), notes
+        if keys and builder["interpolated"][-1] and frames[-1] < stop:  # It stays where it is until the end.
+            builder.repeat(-1, frames=stop, is_key=False)
+    rows = builder.build("regions[{0[0]}].sequence[{0[1]}]".format, frame_base=1)
+    return build_annotations(
+        rows, Header(video=VideoMetadata(video.name, video.width, video.height, stop), gaps=gaps), notes
     )
 
 
-def _one_task(content: Any, video: VideoFacts) -> dict[str, Any]:
-    tasks = checked(list[dict[str, Any]], content if isinstance(content, list) else [content])
+def _pick_task(content: Any, video: VideoMetadata) -> dict[str, Any]:
+    tasks = validate(list[dict[str, Any]], content if isinstance(content, list) else [content])
     if len(tasks) > 1 and "bbox" not in tasks[0]:  # A list of COCO's detections is refused further on.
         # An upload's name gets eight hex digits in front.
         name = re.compile(rf"([0-9a-f]{{8}}-)?{re.escape(video.stem)}")
@@ -103,7 +103,7 @@ def _one_task(content: Any, video: VideoFacts) -> dict[str, Any]:
 
 def _results(task: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     """Of a full export, of a model's prediction, or of the short export, which has bare values."""
-    given = checked(list[dict[str, Any]], task.get("annotations") or task.get("predictions") or [task])
+    given = validate(list[dict[str, Any]], task.get("annotations") or task.get("predictions") or [task])
     given = [each for each in given if not each.get("was_cancelled")]
     notes = [f"it has {len(given)} annotations, of which the last was read"] * (len(given) > 1)
     listed = [item for items in (given or [{}])[-1].values() if isinstance(items, list) for item in items]
@@ -128,7 +128,7 @@ def _ids(results: list[dict[str, Any]]) -> Iterable[int]:
     return [int(found[1]) if found else next(free) for found in ours]
 
 
-def _stretch(regions: list[_Region], video: VideoFacts) -> float:
+def _frame_rate_ratio(regions: list[_Region], video: VideoMetadata) -> float:
     """The video's frames for each of Label Studio's, which follow the rate that its project was set to."""
     timed = [
         (key["frame"], key["time"]) for region in regions for key in region["sequence"] if key.get("time")
@@ -139,19 +139,19 @@ def _stretch(regions: list[_Region], video: VideoFacts) -> float:
     return time * video.rate / frame
 
 
-def _box(key: _Key, video: VideoFacts) -> tuple[float, ...]:
+def _box(key: _Key, video: VideoMetadata) -> tuple[float, ...]:
     """A box that was drawn upwards or leftwards has a negative side."""
     x, y = key["x"] * video.width / 100, key["y"] * video.height / 100
     box = (x, y, x + key["width"] * video.width / 100, y + key["height"] * video.height / 100)
     if key.get("rotation"):
-        return turned(box, key["rotation"], (x, y))
+        return bound_rotated_box(box, key["rotation"], (x, y))
     return min(box[::2]), min(box[1::2]), max(box[::2]), max(box[1::2])
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     video = header.known_video
     task = {"data": {"video": video.name}, "meta": {"unannotated": header.gaps}}
-    out.write(f'[{as_json(task)[:-1]},"annotations":[{{"result":['.encode())
+    out.write(f'[{to_json(task)[:-1]},"annotations":[{{"result":['.encode())
     for place, track in enumerate(whole_tracks(windows)):
         value = {
             "labels": [track.label],
@@ -159,22 +159,22 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
             "duration": video.frames / _rate(video),
         }
         region = {"id": f"track{track.id}", "type": "videorectangle", "from_name": "box", "to_name": "video"}
-        out.write(f'{"," * bool(place)}\n{as_json({**region, "value": value})[:-2]},"sequence":['.encode())
-        write_list(out, _keys(header, track))
+        out.write(f'{"," * bool(place)}\n{to_json({**region, "value": value})[:-2]},"sequence":['.encode())
+        write_items(out, _keys(header, track))
         out.write(b"]}}")
     out.write(b"\n]}]}]\n")
 
 
-def _rate(video: VideoFacts) -> float:
+def _rate(video: VideoMetadata) -> float:
     return video.rate or DEFAULT_RATE
 
 
 def _keys(header: Header, track: FileTrack) -> Iterator[bytes]:
     video = header.known_video
     percent = 100 / np.array([[video.width], [video.height]])
-    for sheet, following in slices(track):
-        keyed = thinned(sheet.tracks[0].path, REDRAWN_WITHIN, sheet.keyed(), header.every)
-        enabled = np.where(run_ends(sheet.frames, header.every, following), b"false", b"true")
-        frames = sheet.frames + 1
-        columns = [frames, *sheet.near * percent, *sheet.sides * percent, frames / _rate(video), enabled]
-        yield from text_rows(_KEY, columns, np.flatnonzero(keyed), decimals=6)
+    for batch, next_frame in track_batches(track):
+        is_key = select_key_frames(batch.tracks[0].path, EXPORT_TOLERANCE, batch.is_key_frame(), header.every)
+        enabled = np.where(run_ends(batch.frames, header.every, next_frame), b"false", b"true")
+        frames = batch.frames + 1
+        columns = [frames, *batch.top_left * percent, *batch.sizes * percent, frames / _rate(video), enabled]
+        yield from format_rows(_KEY, columns, np.flatnonzero(is_key), decimals=6)

@@ -7,19 +7,19 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.domain.annotations import IGNORED, Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.annotations import IGNORED, Annotations, FileLabel, Header, VideoMetadata
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.timelines import States, is_set
-from keytrack.domain.tracks import FARTHEST_PIXEL
+from keytrack.domain.tracks import MAX_COORDINATE
 from keytrack.errors import BadInput
-from keytrack.formats.assembling import assembled
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.opening import Opened
-from keytrack.formats.packs import Clip, Pack
-from keytrack.formats.rows import Rows
-from keytrack.formats.sheets import sheets
-from keytrack.formats.table import Table, aliases, read_table
+from keytrack.formats.common.box_columns import window_batches
+from keytrack.formats.common.bundles import Bundle, Clip
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.number_tables import Table, header_aliases, read_table
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.rows import Rows
+from keytrack.formats.common.track_building import build_annotations
 
 OCCLUDED_BELOW = 0.5  # visibility
 
@@ -32,10 +32,10 @@ _LAYOUTS = {
     10: (*_BOX, "confidence"),  # MOT15 and trackers' results; the rest is a place in the world
 }
 # The last two are not MOT's, and known only so that they are never taken for its columns.
-_ALIASES = aliases(*_LAYOUTS[9], "right", "centre")
+_ALIASES = header_aliases(*_LAYOUTS[9], "right", "centre")
 
 
-def read(file: Opened) -> Annotations:
+def read(file: InputFile) -> Annotations:
     table = read_table(file.text, _LAYOUTS, _ALIASES)
     _check(table)
     columns, ones = table.columns, np.ones(len(table.lines))
@@ -45,7 +45,7 @@ def read(file: Opened) -> Annotations:
     names = _class_names(file, table, classes)
     states: list[States] = [{}, {IGNORED: True}]
     rows = Rows(
-        table.place,
+        table.location,
         columns["id"],
         columns["frame"],
         np.column_stack([left, top, left + width, top + height]),
@@ -53,9 +53,9 @@ def read(file: Opened) -> Annotations:
         occluded=(visibility >= 0) & (visibility < OCCLUDED_BELOW),
         confidence=np.where((seventh > 0) & (seventh < 1), seventh, 1),
         attributes=None if seventh.all() else [states[flag] for flag in (seventh == 0).tolist()],
-        counts_from=1,
+        frame_base=1,
     )
-    return assembled(rows, Header(tuple(map(FileLabel, names.values())), _video(file)))
+    return build_annotations(rows, Header(tuple(map(FileLabel, names.values())), _video(file)))
 
 
 def _check(table: Table) -> None:
@@ -65,13 +65,13 @@ def _check(table: Table) -> None:
         table.require(abs(columns["class"]) < 2**31 - 1, "class", "that is too large")
     table.require(columns["frame"] >= 1, "frame", "MOT frames count from 1")
     for name in _BOX[2:]:
-        rule = f"a box must lie within {FARTHEST_PIXEL:,.0f} pixels"
-        table.require(abs(columns[name]) <= 2 * FARTHEST_PIXEL, name, rule)
+        rule = f"a box must lie within {MAX_COORDINATE:,.0f} pixels"
+        table.require(abs(columns[name]) <= 2 * MAX_COORDINATE, name, rule)
 
 
-def _class_names(file: Opened, table: Table, classes: NDArray[np.int64]) -> dict[int, str]:
+def _class_names(file: InputFile, table: Table, classes: NDArray[np.int64]) -> dict[int, str]:
     """From the labels.txt beside a gt.txt. Otherwise a class's name is its number."""
-    listing = file.near(file.path.with_name("labels.txt")) if file.path.name == "gt.txt" else None
+    listing = file.read_other(file.path.with_name("labels.txt")) if file.path.name == "gt.txt" else None
     if listing is None:
         return {number: str(number) for number in np.unique(classes).tolist()}
     names = dict(enumerate(filter(None, map(str.strip, listing.split("\n"))), 1)) or {1: "1"}
@@ -81,15 +81,15 @@ def _class_names(file: Opened, table: Table, classes: NDArray[np.int64]) -> dict
     return names
 
 
-def _video(file: Opened) -> VideoFacts | None:
+def _video(file: InputFile) -> VideoMetadata | None:
     """From the seqinfo.ini of the sequence that a gt/gt.txt is in."""
-    text = file.near(file.path.parent.parent / "seqinfo.ini") if file.path.match("gt/gt.txt") else None
-    said = {key.lower(): value.strip() for key, value in re.findall(r"(\w+) *=(.*)", text or "")}
-    numbers = [said.get(key, "") for key in ("imwidth", "imheight", "seqlength")]
+    text = file.read_other(file.path.parent.parent / "seqinfo.ini") if file.path.match("gt/gt.txt") else None
+    values = {key.lower(): value.strip() for key, value in re.findall(r"(\w+) *=(.*)", text or "")}
+    numbers = [values.get(key, "") for key in ("imwidth", "imheight", "seqlength")]
     if not all(re.fullmatch(r"[0-9]{1,9}", number) for number in numbers):
         return None
     width, height, frames = map(int, numbers)
-    return VideoFacts(said.get("name", ""), width, height, frames)
+    return VideoMetadata(values.get("name", ""), width, height, frames)
 
 
 def class_numbers(header: Header) -> dict[str, int]:
@@ -100,7 +100,7 @@ def class_numbers(header: Header) -> dict[str, int]:
     return {name: number for number, name in enumerate(names, 1)}
 
 
-def unsaid(header: Header) -> list[str]:
+def class_notes(header: Header) -> list[str]:
     named = [f"{number} is {name}" for name, number in class_numbers(header).items() if name != str(number)]
     return [f"class {', '.join(named)}"] if named else []
 
@@ -109,28 +109,28 @@ def write(
     header: Header, windows: Iterable[Window], out: IO[bytes], classes: dict[str, int] | None = None
 ) -> None:
     numbers = classes or class_numbers(header)
-    for sheet in sheets(windows):
+    for batch in window_batches(windows):
         columns = [
-            sheet.frames + 1,
-            sheet.ids,
-            *sheet.near,
-            *sheet.sides,
-            ~sheet.joined(lambda track: is_set(track.attributes.get(IGNORED, ()), track.path.frames)),
-            sheet.each(lambda track: numbers[track.label]),
-            ~sheet.occluded,
+            batch.frames + 1,
+            batch.ids,
+            *batch.top_left,
+            *batch.sizes,
+            ~batch.per_box(lambda track: is_set(track.attributes.get(IGNORED, ()), track.path.frames)),
+            batch.per_track(lambda track: numbers[track.label]),
+            ~batch.occluded,
         ]
-        out.writelines(text_rows("{},{},{},{},{},{},{},{},{}\n", columns, sheet.by_frame()))
+        out.writelines(format_rows("{},{},{},{},{},{},{},{},{}\n", columns, batch.frame_order()))
 
 
-def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
+def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
     for clip in clips:
         video, names = clip.header.known_video, [label.name for label in clip.header.labels]
-        with into.open(f"{clip.name}/gt/gt.txt") as out:
+        with bundle.open(f"{clip.name}/gt/gt.txt") as out:
             write(clip.header, clip.windows, out, {name: number for number, name in enumerate(names, 1)})
-        into.put(f"{clip.name}/gt/labels.txt", "".join(f"{name}\n" for name in names))
-        into.put(
+        bundle.write(f"{clip.name}/gt/labels.txt", "".join(f"{name}\n" for name in names))
+        bundle.write(
             f"{clip.name}/seqinfo.ini",
             f"[Sequence]\nname={clip.name}\nimDir=img1\nframeRate={max(round(video.rate or 30), 1)}\n"
             f"seqLength={video.frames}\nimWidth={video.width}\nimHeight={video.height}\nimExt=.jpg\n",
         )
-        into.put_pictures(clip, f"{clip.name}/img1/{{:06d}}.jpg".format, counts_from=1)
+        bundle.write_pictures(clip, f"{clip.name}/img1/{{:06d}}.jpg".format, frame_base=1)

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from keytrack.domain.annotations import VideoFacts
+from keytrack.domain.annotations import VideoMetadata
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.timelines import States
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.markup import DECLARATION, element, escaped
-from keytrack.formats.packs import Clip, Pack
-from keytrack.formats.sheets import Sheet, on_each_frame
-from keytrack.formats.splitting import PARTS, split
+from keytrack.formats.common.box_columns import BoxColumns, group_by_frame
+from keytrack.formats.common.bundles import Bundle, Clip
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.train_val_split import SUBSETS, split_train_val
+from keytrack.formats.common.xml_io import DECLARATION, escape_xml, format_element
 
 _OBJECT = (
     "<object><name>{}</name><pose>Unspecified</pose><truncated>{}</truncated><difficult>0</difficult>"
@@ -22,37 +22,39 @@ _OBJECT = (
 )
 
 
-def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
-    listed: dict[str, list[str]] = {part: [] for part in PARTS}
-    for clip, parts in zip(clips, split(clips, options.validation), strict=True):
+def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
+    listed: dict[str, list[str]] = {part: [] for part in SUBSETS}
+    for clip, parts in zip(clips, split_train_val(clips, options.validation), strict=True):
         video = clip.header.known_video
-        size = element("size", width=video.width, height=video.height, depth=3)
-        for frame, objects in on_each_frame(parts, clip.windows, partial(_objects, video)):
+        size = format_element("size", width=video.width, height=video.height, depth=3)
+        for frame, objects in group_by_frame(parts, clip.windows, partial(_objects, video)):
             name = f"{clip.name}_{frame:06d}"
             head = f"{DECLARATION}<annotation><filename>{name}.jpg</filename>{size}<segmented>0</segmented>\n"
-            into.put(f"Annotations/{name}.xml", b"".join([head.encode(), *objects, b"</annotation>\n"]))
+            bundle.write(f"Annotations/{name}.xml", b"".join([head.encode(), *objects, b"</annotation>\n"]))
             listed[parts[frame]].append(f"{name}\n")
-        into.put_pictures(clip, f"JPEGImages/{clip.name}_{{:06d}}.jpg".format)
+        bundle.write_pictures(clip, f"JPEGImages/{clip.name}_{{:06d}}.jpg".format)
     for part, names in listed.items():
         if names:
-            into.put(f"ImageSets/Main/{part}.txt", "".join(names))
-    into.put("labelmap.txt", "".join(f"{label.name}:::\n" for label in clips[0].header.labels))
+            bundle.write(f"ImageSets/Main/{part}.txt", "".join(names))
+    bundle.write("labelmap.txt", "".join(f"{label.name}:::\n" for label in clips[0].header.labels))
 
 
-def _objects(video: VideoFacts, sheet: Sheet) -> list[bytes]:
+def _objects(video: VideoMetadata, batch: BoxColumns) -> list[bytes]:
     size = np.array([[video.width], [video.height]])
-    truncated = np.logical_or(*(sheet.near < 0) | (sheet.far > size))
-    near = (np.rint(sheet.near) + 1).clip(1, size).astype(np.int64)
-    far = np.rint(sheet.far).clip(near, size).astype(np.int64)
-    names = sheet.each(lambda track: escaped(track.label).encode())
-    columns = [names, truncated, sheet.occluded, *near, *far, sheet.texts(_attributes)]
-    objects = b"".join(text_rows(_OBJECT, columns)).splitlines(keepends=True)
-    inside = np.logical_and(*(sheet.near < size) & (sheet.far > 0)).tolist()
+    truncated = np.logical_or(*(batch.top_left < 0) | (batch.bottom_right > size))
+    near = (np.rint(batch.top_left) + 1).clip(1, size).astype(np.int64)
+    far = np.rint(batch.bottom_right).clip(near, size).astype(np.int64)
+    names = batch.per_track(lambda track: escape_xml(track.label).encode())
+    columns = [names, truncated, batch.occluded, *near, *far, batch.attribute_texts(_attributes)]
+    objects = b"".join(format_rows(_OBJECT, columns)).splitlines(keepends=True)
+    inside = np.logical_and(*(batch.top_left < size) & (batch.bottom_right > 0)).tolist()
     return [text * is_inside for text, is_inside in zip(objects, inside, strict=True)]
 
 
 def _attributes(track: FileTrack, states: States) -> str:
-    said = {**states, "track_id": track.id}
+    values = {**states, "track_id": track.id}
     return "".join(
-        element("attribute", name=name, value=value) for name, value in said.items() if value is not None
+        format_element("attribute", name=name, value=value)
+        for name, value in values.items()
+        if value is not None
     )

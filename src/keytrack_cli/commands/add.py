@@ -9,10 +9,10 @@ import typer
 from typer.core import TyperCommand
 
 from keytrack.errors import BadInput, NotFound, TooLarge
-from keytrack_cli.commands.projects import add_labels, label_line, start_project
+from keytrack_cli.commands.projects import add_labels, create_project, format_labels
 from keytrack_cli.commands.videos import VIDEO_COLUMNS
-from keytrack_cli.label_syntax import spread_labels
-from keytrack_cli.output import bars, counted, plain, tell
+from keytrack_cli.label_syntax import expand_labels_option
+from keytrack_cli.output import escape_controls, pluralize, print_note, progress_bars
 from keytrack_cli.remote import PARTLY_FAILED, Remote, in_project
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @in_project
 def add(
-    at: Remote,
+    remote: Remote,
     places: Annotated[
         list[str],
         typer.Argument(
@@ -53,30 +53,34 @@ def add(
     ranges = parse_ranges(frames)
     sources = [source for place in places for source in find_sources(place)]
     if labels:
-        _take_labels(at, labels)
-    before = {video.id for video in at.videos}
+        _ensure_labels(remote, labels)
+    before = {video.id for video in remote.videos}
     cutting = {"segment_seconds": segment_seconds, "overlap_seconds": overlap_seconds}
-    videos, unsent = _send(at, sources, ranges, {name: s for name, s in cutting.items() if s is not None})
+    videos, unsent = _upload(
+        remote, sources, ranges, {name: s for name, s in cutting.items() if s is not None}
+    )
     if wait:
-        videos = _follow(at, videos)
+        videos = _wait_for_ingest(remote, videos)
     failed = [video for video in videos if video.state == "failed"]
     new = sum(video.id not in before for video in videos if video.state != "failed")
-    at.list(
+    remote.print_table(
         videos, {name: get for name, get in VIDEO_COLUMNS.items() if name != "error"}, "Nothing was added."
     )
     for video in failed:
-        tell(f"{video.name} failed: {video.error}")
-    tell(f"{new} added, {len(videos) - len(failed) - new} there already, {len(failed) + unsent} failed.")
+        print_note(f"{video.name} failed: {video.error}")
+    print_note(
+        f"{new} added, {len(videos) - len(failed) - new} there already, {len(failed) + unsent} failed."
+    )
     if failed or unsent:
         raise typer.Exit(PARTLY_FAILED)
 
 
-class _SpreadingLabels(TyperCommand):
+class _AddCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, spread_labels(args))
+        return super().parse_args(ctx, expand_labels_option(args))
 
 
-add.parser = _SpreadingLabels  # type: ignore[attr-defined]
+add.parser = _AddCommand  # type: ignore[attr-defined]
 
 
 def parse_ranges(text: str) -> "list[FrameRange]":
@@ -94,47 +98,51 @@ def parse_ranges(text: str) -> "list[FrameRange]":
     return ranges
 
 
-def _take_labels(at: Remote, labels: list[str]) -> None:
+def _ensure_labels(remote: Remote, labels: list[str]) -> None:
     try:
-        at.project  # noqa: B018
+        remote.project  # noqa: B018
     except NotFound:
-        at.project = start_project(at, at.project_name or "Videos", labels)
-        tell(f"Created the project {at.project.name}, with the labels {label_line(at.project)}.")
+        remote.project = create_project(remote, remote.project_name or "Videos", labels)
+        print_note(
+            f"Created the project {remote.project.name}, with the labels {format_labels(remote.project)}."
+        )
     else:
-        add_labels(at, labels)
+        add_labels(remote, labels)
 
 
-def _send(
-    at: Remote, sources: "Sequence[Source]", ranges: "Sequence[FrameRange]", cutting: dict[str, Any]
+def _upload(
+    remote: Remote, sources: "Sequence[Source]", ranges: "Sequence[FrameRange]", cutting: dict[str, Any]
 ) -> "tuple[list[VideoView], int]":
     """The videos, and how many files could not be sent. One bad file does not stop the rest."""
     from keytrack.client.sources import Unreadable
 
     videos: dict[str, VideoView] = {}
     done = unsent = 0
-    with bars() as progress:
-        whole = progress.add_task(counted(len(sources), "file"), total=sum(s.size for s in sources))
+    with progress_bars() as progress:
+        whole = progress.add_task(pluralize(len(sources), "file"), total=sum(s.size for s in sources))
         one = progress.add_task("")
 
         def advance(step: str, part: int, size: int) -> None:
-            progress.update(one, description=plain(f"{step} {source.name[-40:]}"), completed=part, total=size)
+            progress.update(
+                one, description=escape_controls(f"{step} {source.name[-40:]}"), completed=part, total=size
+            )
             progress.update(whole, completed=done + (part if step == "Sending" else 0))
 
         for source in sources:
             try:
-                added = at.client.add_video(at.project.id, source, ranges, advance, **cutting)
+                added = remote.client.add_video(remote.project.id, source, ranges, advance, **cutting)
                 videos |= {video.id: video for video in added}
             except (OSError, TooLarge, Unreadable) as error:
-                tell(f"{source.name} was not sent: {error}")
+                print_note(f"{source.name} was not sent: {error}")
                 unsent += 1
             done += source.size
     return list(videos.values()), unsent
 
 
-def _follow(at: Remote, videos: "list[VideoView]") -> "list[VideoView]":
-    with bars() as progress:
+def _wait_for_ingest(remote: Remote, videos: "list[VideoView]") -> "list[VideoView]":
+    with progress_bars() as progress:
         task = progress.add_task("Cutting (this goes on if you leave)", total=sum(v.size for v in videos))
-        for videos in at.client.follow_cutting(videos):  # noqa: B020
+        for videos in remote.client.follow_cutting(videos):  # noqa: B020
             shares = (v.size * (1 if v.state in ("ready", "failed") else v.progress) for v in videos)
             progress.update(task, completed=sum(shares))
     return videos

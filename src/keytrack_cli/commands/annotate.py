@@ -23,8 +23,8 @@ def annotate(
 ) -> None:
     """Label your own clip. Run it again to go on where you stopped."""
     from keytrack_cli.label_syntax import parse_labels
+    from keytrack_cli.quickstart import start_annotating
     from keytrack_cli.server import read_settings, run_services
-    from keytrack_cli.starters import start_annotating
 
-    welcome = partial(start_annotating, video, parse_labels([*labels, *(more_labels or [])]), browser)
-    run_services(read_settings(data=data, host=host, port=port), welcome)
+    on_start = partial(start_annotating, video, parse_labels([*labels, *(more_labels or [])]), browser)
+    run_services(read_settings(data=data, host=host, port=port), on_start)

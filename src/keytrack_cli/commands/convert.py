@@ -42,13 +42,13 @@ def convert(
     """Write an annotation file in another format."""
     from keytrack import formats
     from keytrack.domain.export_options import ExportOptions
-    from keytrack.formats.fitting import drawn_size
+    from keytrack.formats.common.rescaling import find_drawn_size
 
     wanted, given = formats.format_named(to) if to else None, None
     if video:
-        from keytrack_cli.given_video import GivenVideo
+        from keytrack_cli.input_video import InputVideo
 
-        given = GivenVideo(video)
+        given = InputVideo(video)
     elif pictures or drawn_on:
         raise BadInput("--pictures and --drawn-on need --video")
     annotations, found = read_file(source, from_, given)
@@ -61,7 +61,7 @@ def convert(
         validation=validation,
     )
     if given:
-        annotations = given.fit(
-            source, annotations, drawn_size(drawn_on, annotations, found.name, given.facts())
+        annotations = given.rescale(
+            source, annotations, find_drawn_size(drawn_on, annotations, found.name, given.metadata())
         )
     write_file(annotations, output, format, options, given)

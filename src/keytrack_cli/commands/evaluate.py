@@ -6,7 +6,7 @@ from typer import Option
 
 from keytrack.errors import BadInput
 from keytrack_cli.annotation_files import From, read_file
-from keytrack_cli.output import bars
+from keytrack_cli.output import progress_bars
 
 METHODS = ("auto", "linear")
 INTERVALS = (5, 10, 20, 40, 80, 160)
@@ -62,7 +62,7 @@ def evaluate(
     labelled = [clip_of(video, read_file(truth, from_)[0], frames) for video, truth in find_clips(clips)]
     check(labelled, methods)
 
-    with bars() as progress:
+    with progress_bars() as progress:
         task = progress.add_task("Tracking", total=len(labelled) * len(methods) * len(intervals))
         curves = [
             measure_curve(labelled, name, intervals, iou, lambda: progress.advance(task)) for name in methods

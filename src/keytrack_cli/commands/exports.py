@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from keytrack.errors import BadInput
-from keytrack_cli.layout import group
-from keytrack_cli.output import bars, tell
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import print_note, progress_bars
 from keytrack_cli.remote import PARTLY_FAILED, Id, Remote, in_project, on_server
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from keytrack.client.models import ExportView
 
 GAPS_SHOWN = 10
-USUAL_FORMAT = "json"
+DEFAULT_FORMAT = "json"
 
 exports = group("exports", "List, fetch and delete the exports on the server.")
 
@@ -34,11 +34,11 @@ Partial = Annotated[bool, typer.Option("--partial", help="Exit with 0 even if se
 
 @in_project
 def export(
-    at: Remote,
+    remote: Remote,
     video: Annotated[str | None, typer.Argument(metavar="VIDEO", help="By default, all of them.")] = None,
     to: Annotated[
         str | None,
-        typer.Option(metavar="FORMAT", help=f"See `keytrack exports formats`.  [default: {USUAL_FORMAT}]"),
+        typer.Option(metavar="FORMAT", help=f"See `keytrack exports formats`.  [default: {DEFAULT_FORMAT}]"),
     ] = None,
     output: Output = Path(),
     every: Annotated[int | None, typer.Option(metavar="N", help="Only every Nth frame.")] = None,
@@ -57,8 +57,8 @@ def export(
     from keytrack.client.models import NewExport
     from keytrack.formats import format_named
 
-    format = format_named(to or USUAL_FORMAT)
-    if not to and not output.is_dir() and format.is_belied_by(output):
+    format = format_named(to or DEFAULT_FORMAT)
+    if not to and not output.is_dir() and format.conflicts_with_suffix(output):
         raise BadInput(f"{output} would hold {format.title}. Name the format with --to.")
     given: dict[str, Any] = {"every": every, "labels": label, "scale": scale, "validation": validation}
     wanted = NewExport(
@@ -66,30 +66,30 @@ def export(
         pictures=format.is_data_set if pictures is None else pictures,
         **{name: value for name, value in given.items() if value is not None},  # Defaults are the server's.
     )
-    videos = [at.video(video)] if video else at.videos
+    videos = [remote.video(video)] if video else remote.videos
     is_one_file = bool(video) or (len(videos) == 1 and _names_a_plain_file(output))
-    _check_name(output, is_zip=not is_one_file or format.is_pack(wanted.pictures))
+    _check_name(output, is_zip=not is_one_file or format.is_bundle(wanted.pictures))
     if is_one_file:
-        view = at.client.create_export(videos[0].id, wanted)
+        view = remote.client.create_export(videos[0].id, wanted)
     else:
-        view = at.client.create_project_export(at.project.id, wanted)
-    view = _fetch(at, view, output)
-    at.client.delete_export(view.id)
+        view = remote.client.create_project_export(remote.project.id, wanted)
+    view = _fetch(remote, view, output)
+    remote.client.delete_export(view.id)
     _fail_if_lacking(view, in_part)
     if in_part or ".unfinished." not in str(view.file_name):
         return
     # Work may have come or gone meanwhile. Frames that the operator left out on purpose are no fault.
     ids = {each.id for each in videos}
-    videos = videos + [each for each in at.client.list_videos(at.project.id) if each.id in ids]
+    videos = videos + [each for each in remote.client.list_videos(remote.project.id) if each.id in ids]
     if any(v.state != "ready" or v.finished_segments + v.excluded_segments < v.segments for v in videos):
-        tell("Not all segments were finished. Pass --partial if you expect that.")
+        print_note("Not all segments were finished. Pass --partial if you expect that.")
         raise typer.Exit(PARTLY_FAILED)
 
 
 def _fail_if_lacking(view: "ExportView", in_part: bool = False) -> None:
     """Whoever expects unfinished segments expects gaps, but not work that has since been replaced."""
     if any(lack.replaces or not in_part for lack in view.lacks):
-        tell("The file lacks work that was submitted. Export again once that counts.")
+        print_note("The file lacks work that was submitted. Export again once that counts.")
         raise typer.Exit(PARTLY_FAILED)
 
 
@@ -108,64 +108,66 @@ def _unpack(download: "Download", folder: Path, progress: "Progress") -> Path:
     from shutil import unpack_archive
     from tempfile import TemporaryDirectory
 
-    from keytrack.formats.packs import new_folder
+    from keytrack.formats.common.bundles import create_folder_atomically
 
-    with new_folder(folder) as draft, TemporaryDirectory(dir=draft) as scratch:
-        unpack_archive(download.save(scratch, progress), draft, "zip")
+    with create_folder_atomically(folder) as temp, TemporaryDirectory(dir=temp) as scratch:
+        unpack_archive(download.save(scratch, progress), temp, "zip")
     return folder
 
 
-def _fetch(at: Remote, view: "ExportView", output: Path) -> "ExportView":
-    with bars() as progress:
+def _fetch(remote: Remote, view: "ExportView", output: Path) -> "ExportView":
+    with progress_bars() as progress:
         task = progress.add_task("Writing", total=1)
-        view = at.client.wait_for_export(view, lambda share: progress.update(task, completed=share))
+        view = remote.client.wait_for_export(view, lambda share: progress.update(task, completed=share))
         progress.reset(task, description="Fetching")
         is_zip = str(view.file_name).endswith(".zip")
         _check_name(output, is_zip)
-        download = at.client.download_export(view.id)
+        download = remote.client.download_export(view.id)
         save = (
             partial(_unpack, download)
             if is_zip and not output.suffix and not output.exists()
             else download.save
         )
         path = save(output, lambda done, size: progress.update(task, completed=done, total=size))
-    at.show({**dict(view), "file": path}, str(path))
+    remote.print_result({**dict(view), "file": path}, str(path))
     for note in view.notes:
-        tell(note)
+        print_note(note)
     for gap in view.gaps[:GAPS_SHOWN]:
-        tell(f"{gap.video}: frames {gap.first} to {gap.last} are unknown, not empty: {gap.reason}")
+        print_note(f"{gap.video}: frames {gap.first} to {gap.last} are unknown, not empty: {gap.reason}")
     if len(view.gaps) > GAPS_SHOWN:
-        tell(f"--json lists all {len(view.gaps):,} such stretches.")
+        print_note(f"--json lists all {len(view.gaps):,} such stretches.")
     return view
 
 
 @exports.command("list")
 @in_project
-def list_exports(at: Remote) -> None:
+def list_exports(remote: Remote) -> None:
     """The project's exports. `keytrack export` removes its own once it has the file."""
     columns = {"id": "id", "file": "file_name", "state": "state", "bytes": "size", "error": "error"}
-    at.list(at.client.list_exports(at.project.id), columns, "There are none.")
+    remote.print_table(remote.client.list_exports(remote.project.id), columns, "There are none.")
 
 
 @exports.command()
 @on_server
-def formats(at: Remote) -> None:
+def formats(remote: Remote) -> None:
     """What can be exported, and what can be imported too."""
-    at.list(
-        at.client.list_formats(), {"name": "name", "format": "title", "import": "reads"}, "There are none."
+    remote.print_table(
+        remote.client.list_formats(),
+        {"name": "name", "format": "title", "import": "reads"},
+        "There are none.",
     )
 
 
 @exports.command()
 @on_server
-def fetch(at: Remote, export: Id, output: Output = Path()) -> None:
+def fetch(remote: Remote, export: Id, output: Output = Path()) -> None:
     """Save one that was begun earlier."""
-    _fail_if_lacking(_fetch(at, at.client.show_export(export), output))
+    _fail_if_lacking(_fetch(remote, remote.client.show_export(export), output))
 
 
 @exports.command()
 @on_server
-def delete(at: Remote, export: Id) -> None:
+def delete(remote: Remote, export: Id) -> None:
     """Free its room on the server."""
-    at.client.delete_export(export)
-    at.done("Deleted.")
+    remote.client.delete_export(export)
+    remote.print_done("Deleted.")

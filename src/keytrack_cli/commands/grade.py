@@ -49,7 +49,9 @@ def grade(
         raise BadInput(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}") from None
 
     (right, _), (drawn, _) = read_file(truth, from_), read_file(candidate, from_)
-    result = grading.grade(_named(right, drawn), _named(drawn, right), rules, right.header.scope)
+    result = grading.grade(
+        _with_label_names(right, drawn), _with_label_names(drawn, right), rules, right.header.scope
+    )
     if not result.tracks:
         raise BadInput(f"{truth}: there is no track to grade against")
     print(
@@ -62,7 +64,7 @@ def grade(
         raise typer.Exit(FAILED)
 
 
-def _named(file: "Annotations", other: "Annotations") -> "list[FileTrack]":
+def _with_label_names(file: "Annotations", other: "Annotations") -> "list[FileTrack]":
     """MOT has class numbers where the other file may have names. They pair as `convert` pairs them."""
     from keytrack.formats.mot import class_numbers
 

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from keytrack.errors import BadInput
-from keytrack_cli.layout import group
-from keytrack_cli.output import bars, confirm, counted, tell
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import confirm, pluralize, print_note, progress_bars
 from keytrack_cli.remote import Id, Remote, VideoName, Yes, in_project, on_server
 
 imports = group("imports", "List a video's imports, or withdraw one.")
@@ -15,7 +15,7 @@ imports = group("imports", "List a video's imports, or withdraw one.")
 
 @in_project
 def import_(
-    at: Remote,
+    remote: Remote,
     name: VideoName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Annotations, in any format that is read.")],
     use: Annotated[
@@ -47,14 +47,14 @@ def import_(
     (first, last), *more = parse_ranges(frames) if frames else [(None, None)]
     if more:
         raise BadInput("--frames takes one range here.")
-    video, source = at.video(name), file_source(file)
+    video, source = remote.video(name), file_source(file)
     if replace:
-        finished = counted(video.finished_segments, "finished segment")
+        finished = pluralize(video.finished_segments, "finished segment")
         confirm(f"The file takes the place of work on {video.name}, which has {finished}.", yes)
-    with bars() as progress:
+    with progress_bars() as progress:
         task = progress.add_task("Sending", total=source.size)
         content = source.read(lambda done, _: progress.update(task, completed=done))
-        view = at.client.create_import(
+        view = remote.client.create_import(
             video.id,
             content,
             name=source.name,
@@ -71,34 +71,36 @@ def import_(
         try:
             progress.remove_task(task)
             progress.add_task("Reading", total=None)
-            view = at.client.wait_for_import(view)
+            view = remote.client.wait_for_import(view)
         except KeyboardInterrupt:
-            at.client.delete_import(view.id, withdraw_work=True)
-            tell("The import was cancelled, and the video is as it was.")
+            remote.client.delete_import(view.id, withdraw_work=True)
+            print_note("The import was cancelled, and the video is as it was.")
             raise
     for note in view.notes:
-        tell(note)
-    taken = f"{counted(view.tracks, 'track')} and {counted(view.keys, 'key frame')}"
-    at.show(view, f"Imported {counted(view.segments, 'segment')}, with {taken}.")
+        print_note(note)
+    taken = f"{pluralize(view.tracks, 'track')} and {pluralize(view.keys, 'key frame')}"
+    remote.print_result(view, f"Imported {pluralize(view.segments, 'segment')}, with {taken}.")
 
 
 @imports.command("list")
 @in_project
-def list_imports(at: Remote, name: VideoName) -> None:
+def list_imports(remote: Remote, name: VideoName) -> None:
     """What was imported into a video."""
     columns = {"id": "id", "file": "name", "as": "use", "state": "state", "segments": "segments"}
-    at.list(at.client.list_imports(at.video(name).id), columns | {"error": "error"}, "There are none.")
+    remote.print_table(
+        remote.client.list_imports(remote.video(name).id), columns | {"error": "error"}, "There are none."
+    )
 
 
 @imports.command()
 @on_server
-def withdraw(at: Remote, import_id: Id, yes: Yes = False) -> None:
+def withdraw(remote: Remote, import_id: Id, yes: Yes = False) -> None:
     """Cancel an import, or take it back. Earlier work stands again, and people's corrections stay."""
-    view = at.client.show_import(import_id)
-    corrected = counted(view.corrected_segments, "segment")
+    view = remote.client.show_import(import_id)
+    corrected = pluralize(view.corrected_segments, "segment")
     stays = f" People's later work on {corrected} stays." * bool(view.corrected_segments)
     if view.use != "start" and view.state != "reading" and view.segments:
-        taken = counted(view.segments, "segment")
+        taken = pluralize(view.segments, "segment")
         confirm(f"The work that {view.name} brought to {taken} leaves the result.{stays}", yes)
-    at.client.delete_import(import_id, withdraw_work=True)
-    at.done(f"Withdrawn.{stays}")
+    remote.client.delete_import(import_id, withdraw_work=True)
+    remote.print_done(f"Withdrawn.{stays}")

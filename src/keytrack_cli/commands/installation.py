@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from keytrack.errors import BadInput
-from keytrack_cli import activity
+from keytrack_cli import status_line
 from keytrack_cli.commands.serve import Data, Host, Port
-from keytrack_cli.output import tell
+from keytrack_cli.output import print_note
 from keytrack_cli.remote import PARTLY_FAILED
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result")
 
 
-def _on_installation(
+def _run_with_context(
     opened: AbstractAsyncContextManager["Context"], work: Callable[["Context"], Awaitable[_Result]]
 ) -> _Result:
     import asyncio
@@ -38,11 +38,11 @@ def _on_installation(
         raise BadInput(f"The database cannot be used: {getattr(error, 'orig', error)}") from None
 
 
-def _counted(keys: Sequence[str]) -> Iterable[str]:
+def _show_progress(keys: Sequence[str]) -> Iterable[str]:
     for number, key in enumerate(keys, start=1):
-        activity.show(f"File {number:,} of {len(keys):,}")
+        status_line.set_text(f"File {number:,} of {len(keys):,}")
         yield key
-    activity.show()
+    status_line.set_text()
 
 
 def link(data: Data = None, host: Host = None, port: Port = None) -> None:
@@ -51,7 +51,7 @@ def link(data: Data = None, host: Host = None, port: Port = None) -> None:
     from keytrack_cli.server import read_settings
     from keytrack_cli.wiring import open_existing
 
-    print(_on_installation(open_existing(read_settings(data=data, host=host, port=port)), setup_link))
+    print(_run_with_context(open_existing(read_settings(data=data, host=host, port=port)), setup_link))
 
 
 def migrate(data: Data = None) -> None:
@@ -59,7 +59,7 @@ def migrate(data: Data = None) -> None:
     from keytrack_cli.server import read_settings
     from keytrack_cli.wiring import open_context
 
-    _on_installation(open_context(read_settings(data=data)), lambda context: context.media.prepare())
+    _run_with_context(open_context(read_settings(data=data)), lambda context: context.media.prepare())
 
 
 def backup(
@@ -70,20 +70,24 @@ def backup(
     from keytrack_cli.server import read_settings
     from keytrack_cli.wiring import open_existing
 
-    _on_installation(open_existing(read_settings(data=data)), partial(back_up, file=file, progress=_counted))
+    _run_with_context(
+        open_existing(read_settings(data=data)), partial(back_up, file=file, progress=_show_progress)
+    )
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], data: Data = None) -> None:
     """Fill an empty installation, of either kind, from a backup."""
     from keytrack.infra.backup import needed, restoring
-    from keytrack_cli.server import read_settings, sole_use
+    from keytrack_cli.server import lock_data_folder, read_settings
     from keytrack_cli.wiring import connect
 
     settings = read_settings(data=data)
-    with sole_use(settings):
-        lost = _on_installation(connect(settings), partial(restoring.restore, file=file, progress=_counted))
+    with lock_data_folder(settings):
+        lost = _run_with_context(
+            connect(settings), partial(restoring.restore, file=file, progress=_show_progress)
+        )
     if lost:
-        tell(
+        print_note(
             f"All work was restored, but {file} lacks the files of {needed.titles(lost)}. If you have the "
             "old media folder, copy it into a new data folder and restore there."
         )

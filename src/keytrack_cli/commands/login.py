@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from keytrack.errors import BadInput, KeytrackError, NotSignedIn
-from keytrack_cli import activity
-from keytrack_cli.output import plain, tell
+from keytrack_cli import status_line
+from keytrack_cli.output import escape_controls, print_note
 from keytrack_cli.remote import Data
 
 
@@ -51,7 +51,7 @@ def login(
         if (old := read_login(login_file())) and not old.lent and old.token != new.token:
             Client(old.server, old.token).sign_out()
     new.store(login_file())
-    print(plain(f"Signed in to {new.server} as {caller.name}. The token is in {login_file()}."))
+    print(escape_controls(f"Signed in to {new.server} as {caller.name}. The token is in {login_file()}."))
 
 
 def logout() -> None:
@@ -60,7 +60,7 @@ def logout() -> None:
     from keytrack.client.logins import login_file, read_login
 
     if (old := read_login(login_file())) is None:
-        tell("You were not signed in.")
+        print_note("You were not signed in.")
         return
     login_file().unlink()
     try:
@@ -70,12 +70,12 @@ def logout() -> None:
         pass
     except KeytrackError as error:
         raise type(error)(f"{error} The token is forgotten here; end it in the console too.") from None
-    print(plain(f"Signed out of {old.server}."))
+    print(escape_controls(f"Signed out of {old.server}."))
 
 
 def _ask(what: str, *, hidden: bool = True) -> str:
     if sys.stdin.isatty():
-        activity.hush()
+        status_line.hide()
         return str(typer.prompt(what, hide_input=hidden, err=True))
     if not (answer := sys.stdin.readline().rstrip("\r\n")):
         raise BadInput(f"Standard input has no {what.lower()}.")

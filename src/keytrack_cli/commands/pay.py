@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from keytrack_cli.layout import group
-from keytrack_cli.output import confirm, money
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import confirm, format_money
 from keytrack_cli.remote import Id, Limit, Remote, Yes, in_project, on_server
 
 pay = group("pay", "Payments, payouts by hand, extra pay and the ledger.")
@@ -22,7 +22,7 @@ _CONSEQUENCES = {
 @pay.command("list")
 @in_project
 def list_payments(
-    at: Remote,
+    remote: Remote,
     troubled: Annotated[bool, typer.Option("--troubled", help="Only the held, unknown and refused.")] = False,
     donations: Annotated[bool, typer.Option("--donations", help="Only donations.")] = False,
     limit: Limit = None,
@@ -31,13 +31,13 @@ def list_payments(
     from keytrack.client import pages
 
     share = "donation" if donations else None
-    at.list(
-        islice(pages(at.client.list_payments, at.project.id, troubled=troubled, share=share), limit),
+    remote.print_table(
+        islice(pages(remote.client.list_payments, remote.project.id, troubled=troubled, share=share), limit),
         {
             "id": "id",
             "worker": "worker",
             "through": "provider",
-            "amount": lambda payment: money(payment.cents, at.project.rates.currency),
+            "amount": lambda payment: format_money(payment.cents, remote.project.rates.currency),
             "state": "state",
             "charity": "charity",
             "error": "error",
@@ -48,18 +48,20 @@ def list_payments(
 
 @pay.command()
 @in_project
-def ledger(at: Remote, limit: Limit = None) -> None:
+def ledger(remote: Remote, limit: Limit = None) -> None:
     """All that has happened to the money, newest first."""
     from keytrack.client import pages
 
-    at.list(
-        islice(pages(at.client.show_ledger, at.project.id), limit),
+    remote.print_table(
+        islice(pages(remote.client.show_ledger, remote.project.id), limit),
         {
             "at": "at",
             "event": "event",
             "worker": "worker",
-            "amount": lambda line: money(line.cents, at.project.rates.currency),
-            "fee": lambda line: money(line.fee_cents, at.project.rates.currency) if line.fee_cents else None,
+            "amount": lambda line: format_money(line.cents, remote.project.rates.currency),
+            "fee": lambda line: (
+                format_money(line.fee_cents, remote.project.rates.currency) if line.fee_cents else None
+            ),
             "payment": "payment_id",
         },
         "Nothing has been earned yet.",
@@ -69,7 +71,7 @@ def ledger(at: Remote, limit: Limit = None) -> None:
 @pay.command()
 @on_server
 def decide(
-    at: Remote,
+    remote: Remote,
     payment: Id,
     decision: Annotated[Literal["release", "decline", "was-paid", "send-again"], typer.Argument()],
     yes: Yes = False,
@@ -79,28 +81,28 @@ def decide(
 
     if decision in _CONSEQUENCES:
         confirm(_CONSEQUENCES[decision], yes)
-    result = at.client.decide_payment(
+    result = remote.client.decide_payment(
         payment, Verdict.model_validate({"decision": decision.replace("-", "_")})
     )
-    at.show(result, f"The payment is {result.state}.")
+    remote.print_result(result, f"The payment is {result.state}.")
 
 
 @pay.command()
 @in_project
 def payout(
-    at: Remote,
+    remote: Remote,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="Or a folder.")] = Path(),
 ) -> None:
     """Write the list of what you owe invited workers and charities.
 
     Until it is marked as paid, this writes the same list again.
     """
-    unpaid = [one for one in at.client.list_payouts(at.project.id) if one.paid_at is None]
-    listed = unpaid[-1] if unpaid else at.client.create_payout(at.project.id)
-    path = at.client.download_payout(listed.id).save(output)
-    at.show(
+    unpaid = [one for one in remote.client.list_payouts(remote.project.id) if one.paid_at is None]
+    listed = unpaid[-1] if unpaid else remote.client.create_payout(remote.project.id)
+    path = remote.client.download_payout(listed.id).save(output)
+    remote.print_result(
         {**dict(listed), "file": path},
-        f"{path} lists {money(listed.cents, at.project.rates.currency)}.",
+        f"{path} lists {format_money(listed.cents, remote.project.rates.currency)}.",
         *(["This list was made before and is not marked as paid. Do not pay it twice."] if unpaid else []),
         f"Once you have paid it: keytrack pay paid {listed.id}",
     )
@@ -108,13 +110,13 @@ def payout(
 
 @pay.command()
 @in_project
-def payouts(at: Remote) -> None:
+def payouts(remote: Remote) -> None:
     """The lists that were made, newest first."""
-    at.list(
-        at.client.list_payouts(at.project.id),
+    remote.print_table(
+        remote.client.list_payouts(remote.project.id),
         {
             "id": "id",
-            "amount": lambda one: money(one.cents, at.project.rates.currency),
+            "amount": lambda one: format_money(one.cents, remote.project.rates.currency),
             "made": "created_at",
             "paid": lambda one: one.paid_at or "not yet",
         },
@@ -124,15 +126,15 @@ def payouts(at: Remote) -> None:
 
 @pay.command()
 @on_server
-def paid(at: Remote, payout: Id) -> None:
+def paid(remote: Remote, payout: Id) -> None:
     """Say that you have paid everyone on a payout."""
-    at.show(at.client.mark_paid(payout), "Marked as paid.")
+    remote.print_result(remote.client.mark_paid(payout), "Marked as paid.")
 
 
 @pay.command()
 @on_server
 def extra(
-    at: Remote,
+    remote: Remote,
     job: Annotated[str, typer.Argument(metavar="JOB", help="As `keytrack jobs --worker NAME` lists it.")],
     cents: Annotated[int, typer.Option(min=1)],
     yes: Yes = False,
@@ -141,5 +143,5 @@ def extra(
     from keytrack.client.models import Extra
 
     confirm(f"This pays {cents:,} cents more for the job, and cannot be taken back.", yes)
-    payment = at.client.pay_extra(job, Extra(cents=cents))
-    at.show(payment, f"{payment.cents:,} cents for {payment.worker}: {payment.state}.")
+    payment = remote.client.pay_extra(job, Extra(cents=cents))
+    remote.print_result(payment, f"{payment.cents:,} cents for {payment.worker}: {payment.state}.")

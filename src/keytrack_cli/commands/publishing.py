@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from keytrack_cli.output import aligned, counted, money
+from keytrack_cli.output import align_rows, format_money, pluralize
 from keytrack_cli.remote import Remote, in_project
 
 if TYPE_CHECKING:
@@ -16,59 +16,61 @@ WithoutGold = Annotated[bool, typer.Option("--without-gold", help="Let workers i
 
 
 @in_project
-def status(at: Remote) -> None:
+def status(remote: Remote) -> None:
     """Progress, money, and the forecast of cost and finish."""
-    _show(at, at.client.show_crowd(at.project.id))
+    _show(remote, remote.client.show_crowd(remote.project.id))
 
 
 @in_project
 def pilot(
-    at: Remote,
+    remote: Remote,
     video: Annotated[str | None, typer.Argument(metavar="VIDEO", help="By default, any.")] = None,
     segments: Annotated[int, typer.Option(help="How many to draw at random.")] = 20,
     without_gold: WithoutGold = False,
 ) -> None:
     """Offer a random few segments, to learn what the rest will cost."""
-    _change(at, [video] if video else None, action="pilot", segments=segments, without_gold=without_gold)
+    _change(remote, [video] if video else None, action="pilot", segments=segments, without_gold=without_gold)
 
 
 @in_project
-def publish(at: Remote, videos: Videos = None, without_gold: WithoutGold = False) -> None:
+def publish(remote: Remote, videos: Videos = None, without_gold: WithoutGold = False) -> None:
     """Offer segments to workers, within the budget."""
-    _change(at, videos, action="publish", without_gold=without_gold)
+    _change(remote, videos, action="publish", without_gold=without_gold)
 
 
 @in_project
-def pause(at: Remote, videos: Videos = None) -> None:
+def pause(remote: Remote, videos: Videos = None) -> None:
     """Stop handing out work for now. Work in hand can be finished."""
-    _change(at, videos, action="pause")
+    _change(remote, videos, action="pause")
 
 
 @in_project
-def resume(at: Remote, videos: Videos = None) -> None:
+def resume(remote: Remote, videos: Videos = None) -> None:
     """Go on after a pause."""
-    _change(at, videos, action="resume")
+    _change(remote, videos, action="resume")
 
 
 @in_project
-def withdraw(at: Remote, videos: Videos = None) -> None:
+def withdraw(remote: Remote, videos: Videos = None) -> None:
     """Take segments off offer. Work in hand can be finished."""
-    _change(at, videos, action="withdraw")
+    _change(remote, videos, action="withdraw")
 
 
-def _change(at: Remote, names: list[str] | None, **wanted: Any) -> None:
+def _change(remote: Remote, names: list[str] | None, **wanted: Any) -> None:
     from keytrack.client.models import Publication
 
-    for video_id in [at.video(name).id for name in names] if names else [None]:
-        crowd = at.client.change_publication(at.project.id, Publication(video_id=video_id, **wanted))
-    _show(at, crowd)
+    for video_id in [remote.video(name).id for name in names] if names else [None]:
+        crowd = remote.client.change_publication(remote.project.id, Publication(video_id=video_id, **wanted))
+    _show(remote, crowd)
 
 
-def _show(at: Remote, crowd: "CrowdStatus") -> None:
+def _show(remote: Remote, crowd: "CrowdStatus") -> None:
     def amounts(**cents: int | None) -> str:
-        return ", ".join(f"{money(some, crowd.currency)} {what}" for what, some in cents.items() if some)
+        return ", ".join(
+            f"{format_money(some, crowd.currency)} {what}" for what, some in cents.items() if some
+        )
 
-    states, totals, forecast = Counter(video.state for video in at.videos), crowd.totals, crowd.forecast
+    states, totals, forecast = Counter(video.state for video in remote.videos), crowd.totals, crowd.forecast
     spent = amounts(
         owed=totals.owed_cents,
         paid=totals.paid_cents,
@@ -78,7 +80,7 @@ def _show(at: Remote, crowd: "CrowdStatus") -> None:
         reserved=crowd.reserved_cents,
     )
     rows: list[tuple[str, object]] = [
-        ("Project", at.project.name + " (paused)" * crowd.paused),
+        ("Project", remote.project.name + " (paused)" * crowd.paused),
         ("Videos", ", ".join(f"{number:,} {state}" for state, number in states.items()) or "none"),
         ("Finished", f"{crowd.finished:,} of {crowd.segments:,} segments"),
         ("Work", f"{crowd.on_offer:,} on offer, {crowd.in_work:,} in hand"),
@@ -86,20 +88,23 @@ def _show(at: Remote, crowd: "CrowdStatus") -> None:
         ("Gold", str(crowd.gold_segments)),
         ("On market", crowd.market_slots),
         ("Money", spent),
-        ("Budget left", None if crowd.free_cents is None else money(crowd.free_cents, crowd.currency)),
+        ("Budget left", None if crowd.free_cents is None else format_money(crowd.free_cents, crowd.currency)),
     ]
     if forecast:
         rows += [
-            ("A segment", money(forecast.segment_cents, crowd.currency)),
-            ("Hourly pay", forecast.hourly_cents and money(forecast.hourly_cents, crowd.currency)),
+            ("A segment", format_money(forecast.segment_cents, crowd.currency)),
+            ("Hourly pay", forecast.hourly_cents and format_money(forecast.hourly_cents, crowd.currency)),
         ]
     if forecast and crowd.finished < crowd.segments:
-        total = money(forecast.total_cents, crowd.currency)
+        total = format_money(forecast.total_cents, crowd.currency)
         rows += [
-            ("Forecast", f"{total} in all, from {counted(forecast.jobs, 'job')}"),
-            ("90% range", " to ".join(money(cents, crowd.currency) for cents in forecast.range_cents or ())),
+            ("Forecast", f"{total} in all, from {pluralize(forecast.jobs, 'job')}"),
+            (
+                "90% range",
+                " to ".join(format_money(cents, crowd.currency) for cents in forecast.range_cents or ()),
+            ),
         ]
         if forecast.covered_segments is not None:
             rows.append(("Budget covers", f"{forecast.covered_segments:,} of the unfinished segments"))
     rows += [("Finish", crowd.finish_at), *(("Held up", obstacle) for obstacle in crowd.obstacles)]
-    at.show({**dict(crowd), "videos": states}, *aligned(row for row in rows if row[1]))
+    remote.print_result({**dict(crowd), "videos": states}, *align_rows(row for row in rows if row[1]))

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack_cli.layout import group
-from keytrack_cli.output import counted
-from keytrack_cli.remote import Place, Places, Remote, VideoName, in_project
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import pluralize
+from keytrack_cli.remote import Remote, SegmentName, SegmentNames, VideoName, in_project
 
 if TYPE_CHECKING:
     from keytrack.client.models import GoldView
@@ -17,22 +17,22 @@ gold = group("gold", "The segments that workers are tested on.")
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
 
-def _mark(at: Remote, places: list[str], **marks: bool) -> None:
+def _change_segments(remote: Remote, segment_names: list[str], **marks: bool) -> None:
     from keytrack.client.models import SegmentChange
 
-    found = [at.segment(place) for place in places]
+    found = [remote.segment(segment_name) for segment_name in segment_names]
     for segment in found:
-        at.client.change_segment(segment.id, SegmentChange(**marks))
-    at.done(f"Changed {counted(len(found), 'segment')}.")
+        remote.client.change_segment(segment.id, SegmentChange(**marks))
+    remote.print_done(f"Changed {pluralize(len(found), 'segment')}.")
 
 
 @segments.command("list")
 @in_project
-def list_segments(at: Remote, name: VideoName) -> None:
+def list_segments(remote: Remote, name: VideoName) -> None:
     """A video's segments, in order of time."""
-    video = at.video(name)
-    at.list(
-        at.client.segments(video.id),
+    video = remote.video(name)
+    remote.print_table(
+        remote.client.segments(video.id),
         {
             "segment": lambda segment: f"{video.name}@{segment.first_frame}",
             "last frame": lambda segment: segment.first_frame + segment.frames - 1,
@@ -50,38 +50,38 @@ def list_segments(at: Remote, name: VideoName) -> None:
 
 @segments.command()
 @in_project
-def exclude(at: Remote, places: Places, undo: Undo = False) -> None:
+def exclude(remote: Remote, segment_names: SegmentNames, undo: Undo = False) -> None:
     """Make these gaps: no worker is offered them, and no export has them. Their work is kept."""
-    _mark(at, places, excluded=not undo)
+    _change_segments(remote, segment_names, excluded=not undo)
 
 
 @segments.command()
 @in_project
-def uncut(at: Remote, places: Places, undo: Undo = False) -> None:
+def uncut(remote: Remote, segment_names: SegmentNames, undo: Undo = False) -> None:
     """Let tracks run across the cut before each of these."""
-    _mark(at, places, continues=not undo)
+    _change_segments(remote, segment_names, continues=not undo)
 
 
 @in_project
-def edit(at: Remote, place: Place) -> None:
+def edit(remote: Remote, segment_name: SegmentName) -> None:
     """Print the editor's link to a segment, to label or correct it."""
-    url = at.link(f"/work#segment={at.segment(place).id}")
-    at.show({"url": url}, url)
+    url = remote.link(f"/work#segment={remote.segment(segment_name).id}")
+    remote.print_result({"url": url}, url)
 
 
 @gold.command("list")
 @in_project
-def list_gold(at: Remote) -> None:
+def list_gold(remote: Remote) -> None:
     """The gold segments, and how workers fare on them."""
 
-    def place(one: "GoldView") -> str:
-        (segment,) = at.client.list_segments(one.video_id, first=one.number, limit=1)
+    def segment_name(one: "GoldView") -> str:
+        (segment,) = remote.client.list_segments(one.video_id, first=one.number, limit=1)
         return f"{one.video_name}@{segment.first_frame}"
 
-    at.list(
-        at.client.list_gold(at.project.id),
+    remote.print_table(
+        remote.client.list_gold(remote.project.id),
         {
-            "segment": place,
+            "segment": segment_name,
             "practice": "practice",
             "tried": "tried",
             "passed": "passed",
@@ -97,22 +97,24 @@ def list_gold(at: Remote) -> None:
 @gold.command("add")
 @in_project
 def add_gold(
-    at: Remote,
-    places: Places,
+    remote: Remote,
+    segment_names: SegmentNames,
     practice: Annotated[bool, typer.Option("--practice", help="Show its answer, and test nobody.")] = False,
 ) -> None:
     """Test workers on segments that an operator has finished."""
     from keytrack.client.models import NewGold
 
-    for segment in [at.segment(place) for place in places]:
-        at.client.make_gold(segment.id, NewGold(practice=practice))
-    at.done(f"Made {counted(len(places), 'segment')} {'practice' if practice else 'gold'}.")
+    for segment in [remote.segment(segment_name) for segment_name in segment_names]:
+        remote.client.make_gold(segment.id, NewGold(practice=practice))
+    remote.print_done(
+        f"Made {pluralize(len(segment_names), 'segment')} {'practice' if practice else 'gold'}."
+    )
 
 
 @gold.command()
 @in_project
-def retire(at: Remote, places: Places) -> None:
+def retire(remote: Remote, segment_names: SegmentNames) -> None:
     """Stop testing on these."""
-    for segment in [at.segment(place) for place in places]:
-        at.client.retire_gold(segment.id)
-    at.done(f"Retired {counted(len(places), 'segment')}.")
+    for segment in [remote.segment(segment_name) for segment_name in segment_names]:
+        remote.client.retire_gold(segment.id)
+    remote.print_done(f"Retired {pluralize(len(segment_names), 'segment')}.")

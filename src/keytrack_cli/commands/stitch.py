@@ -22,7 +22,7 @@ def stitch(
 ) -> None:
     """Join the tracks of overlapping segments into tracks of the whole video."""
     from keytrack.formats import format_named
-    from keytrack.formats import stitching as files
+    from keytrack.formats.common import stitching as files
 
     named = sorted(map(_file_and_frames, segments), key=lambda segment: segment[1].start)
     contents = [read_file(path, from_) for path, _ in named]

@@ -19,9 +19,9 @@ def suggest(
     from_: From = None,
 ) -> None:
     """Say where one more key frame would help most: a JSON line for each gap, best first."""
-    from keytrack_cli.given_video import GivenVideo
+    from keytrack_cli.input_video import InputVideo
 
-    footage = GivenVideo(video)
+    footage = InputVideo(video)
     annotations, _ = read_keys(keys, from_, footage)
     lines = [
         {"track": given.id, "frame": given.first_frame + best.frame, "expected_change": best.expected_change}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from keytrack_cli.layout import group
+from keytrack_cli.command_groups import group
 from keytrack_cli.remote import Id, Remote, on_server
 
 tokens = group("tokens", "Your API tokens.")
@@ -12,24 +12,28 @@ tokens = group("tokens", "Your API tokens.")
 
 @tokens.command("list")
 @on_server
-def list_tokens(at: Remote) -> None:
+def list_tokens(remote: Remote) -> None:
     """Those that have not been deleted."""
-    at.list(at.client.list_tokens(), {"id": "id", "note": "note", "created": "created_at"}, "You have none.")
+    remote.print_table(
+        remote.client.list_tokens(), {"id": "id", "note": "note", "created": "created_at"}, "You have none."
+    )
 
 
 @tokens.command()
 @on_server
-def create(at: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="What it is for.")]) -> None:
+def create(
+    remote: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="What it is for.")]
+) -> None:
     """Print a new token, which is shown only now."""
     from keytrack.client.models import NewToken
 
-    token = at.client.create_token(NewToken(note=note))
-    at.show(token, token.token)
+    token = remote.client.create_token(NewToken(note=note))
+    remote.print_result(token, token.token)
 
 
 @tokens.command()
 @on_server
-def delete(at: Remote, token_id: Id) -> None:
+def delete(remote: Remote, token_id: Id) -> None:
     """End a token."""
-    at.client.delete_token(token_id)
-    at.done("Deleted.")
+    remote.client.delete_token(token_id)
+    remote.print_done("Deleted.")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from keytrack.domain.annotations import Annotations, Gap
     from keytrack.domain.boxes import FileTrack
     from keytrack.formats import Format
-    from keytrack_cli.given_video import GivenVideo
+    from keytrack_cli.input_video import InputVideo
     from keytrack_tracker.tracking.video import Tracked
 
 Video = Annotated[Path, typer.Argument(help="A video file, or a folder or zip of images.")]
@@ -32,17 +32,17 @@ def track(
 ) -> None:
     """Write a box for every frame between each track's key frames."""
     from keytrack.formats import format_named
-    from keytrack_cli.given_video import GivenVideo
+    from keytrack_cli.input_video import InputVideo
 
-    wanted, given = format_named(to) if to else None, GivenVideo(video)
+    wanted, given = format_named(to) if to else None, InputVideo(video)
     annotations, format = read_keys(keys, from_, given, wanted)
     results = zip(annotations.tracks, track_file(given, annotations, method), strict=True)
     tracks = [each.with_path(tracked.path, each.first_frame) for each, tracked in results]
-    header = replace(annotations.header, gaps=_still_open(annotations.header.gaps, tracks))
+    header = replace(annotations.header, gaps=_remaining_gaps(annotations.header.gaps, tracks))
     write_file(replace(annotations, header=header, tracks=tracks), output, format, video=given)
 
 
-def _still_open(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
+def _remaining_gaps(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
     """A COCO file of key frames has no images between them, and what is tracked there must be written."""
     from keytrack.domain.stitching.gaps import uncovered
 
@@ -57,17 +57,17 @@ def _still_open(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[
 
 
 def read_keys(
-    keys: Path, from_: str | None, video: "GivenVideo", to: "Format | None" = None
+    keys: Path, from_: str | None, video: "InputVideo", to: "Format | None" = None
 ) -> "tuple[Annotations, Format]":
     """In the video's pixels, and the format to write. Its frames are counted only if a format needs that."""
     annotations, found = read_file(keys, from_, video)
     format = to or found
-    if annotations.header.size not in (None, video.size) or format.states_size or format.needs_size:
-        annotations = video.fit(keys, annotations, annotations.header.size or video.size)
+    if annotations.header.size not in (None, video.size) or format.stores_size or format.needs_size:
+        annotations = video.rescale(keys, annotations, annotations.header.size or video.size)
     return annotations, format
 
 
-def track_file(video: "GivenVideo", annotations: "Annotations", method: str) -> "list[Tracked]":
+def track_file(video: "InputVideo", annotations: "Annotations", method: str) -> "list[Tracked]":
     """Each result counts frames from its track's first."""
     from keytrack_tracker.tracking.video import Wanted, track_video
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from keytrack.errors import Conflict
-from keytrack_cli.assignments import as_lines, assigned
-from keytrack_cli.layout import group
-from keytrack_cli.output import confirm, counted
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import confirm, pluralize
 from keytrack_cli.remote import Remote, VideoName, Yes, in_project
+from keytrack_cli.setting_syntax import format_settings, parse_changes
 
 if TYPE_CHECKING:
     from keytrack.client.models import VideoView
@@ -32,15 +32,15 @@ VIDEO_COLUMNS: "dict[str, str | Callable[[VideoView], object]]" = {
 
 @videos.command("list")
 @in_project
-def list_videos(at: Remote) -> None:
+def list_videos(remote: Remote) -> None:
     """The project's videos, and how far each has come."""
-    at.list(at.videos, VIDEO_COLUMNS, "There is no video yet. Add some: keytrack add FOLDER")
+    remote.print_table(remote.videos, VIDEO_COLUMNS, "There is no video yet. Add some: keytrack add FOLDER")
 
 
 @videos.command("set")
 @in_project
 def set_(
-    at: Remote,
+    remote: Remote,
     name: VideoName,
     settings: Annotated[
         list[str],
@@ -54,29 +54,31 @@ def set_(
     """Change one video."""
     from keytrack.client.models import VideoChange
 
-    video, fields = at.video(name), set(VideoChange.model_fields)
-    now = video.model_copy(update={"schedule": video.schedule or at.project.schedule})
-    changes = assigned(now.model_dump(include=fields), [one for one in settings if one != "schedule=none"])
+    video, fields = remote.video(name), set(VideoChange.model_fields)
+    now = video.model_copy(update={"schedule": video.schedule or remote.project.schedule})
+    changes = parse_changes(
+        now.model_dump(include=fields), [one for one in settings if one != "schedule=none"]
+    )
     if "schedule=none" in settings:
         changes["schedule"] = None
-    video = at.client.change_video(video.id, VideoChange.model_validate(changes))
-    at.show(video, *as_lines(video.model_dump(include=fields)))
+    video = remote.client.change_video(video.id, VideoChange.model_validate(changes))
+    remote.print_result(video, *format_settings(video.model_dump(include=fields)))
 
 
 @in_project
 def delete(
-    at: Remote, names: Annotated[list[str], typer.Argument(metavar="VIDEO")], yes: Yes = False
+    remote: Remote, names: Annotated[list[str], typer.Argument(metavar="VIDEO")], yes: Yes = False
 ) -> None:
     """Delete videos. One that holds work needs confirmation, and one with paid work stays."""
-    for video in {video.id: video for video in map(at.video, names)}.values():
+    for video in {video.id: video for video in map(remote.video, names)}.values():
         try:
-            at.client.delete_video(video.id)
+            remote.client.delete_video(video.id)
         except Conflict as refusal:
             if "discard_work" not in str(refusal):
                 raise Conflict(f"{video.name}: {refusal}") from None
-            finished = counted(video.finished_segments, "finished segment")
+            finished = pluralize(video.finished_segments, "finished segment")
             confirm(f"{video.name} holds work ({finished}), which would be lost for good.", yes)
-            at.client.delete_video(video.id, discard_work=True)
-        if not at.json:
-            at.done(f"Deleted {video.name}.")
-    at.done()
+            remote.client.delete_video(video.id, discard_work=True)
+        if not remote.json:
+            remote.print_done(f"Deleted {video.name}.")
+    remote.print_done()

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack_cli.layout import group
-from keytrack_cli.output import tell
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import print_note
 from keytrack_cli.remote import PARTLY_FAILED, Id, Remote, in_project, on_server
 
 if TYPE_CHECKING:
@@ -20,10 +20,10 @@ def _outcome(delivery: "DeliveryView") -> str:
 
 @webhooks.command("list")
 @in_project
-def list_webhooks(at: Remote) -> None:
+def list_webhooks(remote: Remote) -> None:
     """The project's webhooks."""
-    at.list(
-        at.client.list_webhooks(at.project.id),
+    remote.print_table(
+        remote.client.list_webhooks(remote.project.id),
         {
             "id": "id",
             "url": "url",
@@ -35,28 +35,30 @@ def list_webhooks(at: Remote) -> None:
 
 @webhooks.command()
 @in_project
-def add(at: Remote, url: Annotated[str, typer.Argument(metavar="URL")]) -> None:
+def add(remote: Remote, url: Annotated[str, typer.Argument(metavar="URL")]) -> None:
     """Add one, and print its secret, which is shown only now."""
     from keytrack.client.models import NewWebhook
 
-    webhook = at.client.create_webhook(at.project.id, NewWebhook.model_validate({"url": url}))
-    at.show(webhook, f"Added {webhook.id}. Keep its secret, which is not shown again:", webhook.secret)
+    webhook = remote.client.create_webhook(remote.project.id, NewWebhook.model_validate({"url": url}))
+    remote.print_result(
+        webhook, f"Added {webhook.id}. Keep its secret, which is not shown again:", webhook.secret
+    )
 
 
 @webhooks.command()
 @on_server
-def test(at: Remote, webhook: Id) -> None:
+def test(remote: Remote, webhook: Id) -> None:
     """Send a test delivery."""
-    delivery = at.client.try_webhook(webhook)
-    at.show(delivery, *([] if delivery.error else ["Delivered."]))
+    delivery = remote.client.try_webhook(webhook)
+    remote.print_result(delivery, *([] if delivery.error else ["Delivered."]))
     if delivery.error:
-        tell(delivery.error)
+        print_note(delivery.error)
         raise typer.Exit(PARTLY_FAILED)
 
 
 @webhooks.command()
 @on_server
-def delete(at: Remote, webhook: Id) -> None:
+def delete(remote: Remote, webhook: Id) -> None:
     """End one."""
-    at.client.delete_webhook(webhook)
-    at.done("Deleted.")
+    remote.client.delete_webhook(webhook)
+    remote.print_done("Deleted.")

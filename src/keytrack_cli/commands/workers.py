@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from keytrack.errors import NotFound
-from keytrack_cli.layout import group
-from keytrack_cli.output import confirm, counted, money
+from keytrack_cli.command_groups import group
+from keytrack_cli.output import confirm, format_money, pluralize
 from keytrack_cli.remote import Id, Limit, Remote, WorkerName, Yes, in_project, on_server
 
 invitations = group("invitations", "List and revoke workers' links.")
@@ -16,38 +16,42 @@ invitations = group("invitations", "List and revoke workers' links.")
 
 @in_project
 def invite(
-    at: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="Who it is for.")] = "Workers"
+    remote: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="Who it is for.")] = "Workers"
 ) -> None:
     """Print a link that makes a worker of everyone who opens it."""
     from keytrack.client.models import NewInvitation
 
-    invitation = at.client.create_invitation(at.project.id, NewInvitation(note=note))
-    at.show_invitation(invitation)
+    invitation = remote.client.create_invitation(remote.project.id, NewInvitation(note=note))
+    remote.print_invitation(invitation)
 
 
 @invitations.command("list")
 @in_project
-def list_invitations(at: Remote) -> None:
+def list_invitations(remote: Remote) -> None:
     """The project's invitations."""
     columns = {"id": "id", "note": "note", "created": "created_at", "revoked": "revoked"}
-    at.list(at.client.list_invitations(at.project.id), columns, "There are none. Make one: keytrack invite")
+    remote.print_table(
+        remote.client.list_invitations(remote.project.id),
+        columns,
+        "There are none. Make one: keytrack invite",
+    )
 
 
 @invitations.command()
 @on_server
-def revoke(at: Remote, invitation: Id, yes: Yes = False) -> None:
+def revoke(remote: Remote, invitation: Id, yes: Yes = False) -> None:
     """Shut out everyone who joined by a link. What they submitted stays."""
     confirm("Everyone who joined by this link is shut out, and their work in hand goes to others.", yes)
-    at.client.revoke_invitation(invitation)
-    at.done("Revoked.")
+    remote.client.revoke_invitation(invitation)
+    remote.print_done("Revoked.")
 
 
 @in_project
-def workers(at: Remote) -> None:
+def workers(remote: Remote) -> None:
     """List workers with their quality and pay, the doubtful first."""
-    currency = at.project.rates.currency
-    at.list(
-        at.client.list_workers(at.project.id),
+    currency = remote.project.rates.currency
+    remote.print_table(
+        remote.client.list_workers(remote.project.id),
         {
             "name": "name",
             "id": "id",
@@ -56,9 +60,9 @@ def workers(at: Remote) -> None:
             "score": lambda one: None if one.score is None else f"{one.score:.0%}",
             "jobs": "jobs",
             "objects": "objects",
-            "owed": lambda one: money(one.totals.owed_cents, currency),
-            "paid": lambda one: money(one.totals.paid_cents, currency),
-            "hourly": lambda one: money(one.hourly_cents, currency) if one.hourly_cents else None,
+            "owed": lambda one: format_money(one.totals.owed_cents, currency),
+            "paid": lambda one: format_money(one.totals.paid_cents, currency),
+            "hourly": lambda one: format_money(one.hourly_cents, currency) if one.hourly_cents else None,
             "flags": lambda one: " ".join(one.flags),
         },
         "Nobody has joined yet. Invite some: keytrack invite",
@@ -67,7 +71,7 @@ def workers(at: Remote) -> None:
 
 @in_project
 def jobs(
-    at: Remote,
+    remote: Remote,
     video: Annotated[str | None, typer.Option(help="Its name or id.")] = None,
     frame: Annotated[int | None, typer.Option(help="Jobs whose segment has this frame.")] = None,
     worker: Annotated[str | None, typer.Option(help="Their name or id.")] = None,
@@ -76,15 +80,15 @@ def jobs(
     limit: Limit = None,
 ) -> None:
     """Find jobs by video, frame, worker, HIT or state."""
-    found = at.client.jobs(
-        at.project.id,
-        video_id=at.video(video).id if video else None,
-        worker_id=at.worker(worker).id if worker else None,
+    found = remote.client.jobs(
+        remote.project.id,
+        video_id=remote.video(video).id if video else None,
+        worker_id=remote.worker(worker).id if worker else None,
         frame=frame,
         market_id=hit,
         state=state,
     )
-    at.list(
+    remote.print_table(
         islice(found, limit),
         {
             "id": "id",
@@ -94,7 +98,7 @@ def jobs(
             "worker": "worker",
             "minutes": lambda job: f"{job.seconds / 60:.1f}" if job.seconds else None,
             "earned": lambda job: (
-                money(job.earned_cents, at.project.rates.currency) if job.earned_cents else None
+                format_money(job.earned_cents, remote.project.rates.currency) if job.earned_cents else None
             ),
             "hit": "market_id",
             "reason": "reason",
@@ -105,36 +109,36 @@ def jobs(
 
 @in_project
 def sample(
-    at: Remote,
+    remote: Remote,
     name: WorkerName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jpg", help="The picture to write.")],
     jobs: Annotated[int, typer.Option(help="Drawn at random, a row each.")] = 3,
     frames: Annotated[int, typer.Option(help="Of each job.")] = 4,
 ) -> None:
     """Write a contact sheet of a worker's boxes."""
-    from keytrack_cli.contact_sheet import write_sheet
+    from keytrack_cli.contact_sheet import write_contact_sheet
 
-    worker = at.worker(name)
-    samples = at.client.sample_worker(worker.id, jobs=jobs, frames=frames)
+    worker = remote.worker(name)
+    samples = remote.client.sample_worker(worker.id, jobs=jobs, frames=frames)
     if not samples:
         raise NotFound(f"{worker.name} has no accepted work yet.")
-    write_sheet(at.client, samples, output)
-    at.show(samples, f"Wrote {output}, with {counted(len(samples), 'job')}.")
+    write_contact_sheet(remote.client, samples, output)
+    remote.print_result(samples, f"Wrote {output}, with {pluralize(len(samples), 'job')}.")
 
 
 @in_project
-def block(at: Remote, name: WorkerName, yes: Yes = False) -> None:
+def block(remote: Remote, name: WorkerName, yes: Yes = False) -> None:
     """Shut a worker out for good, and have their segments redone."""
-    worker = at.worker(name)
-    done = counted(worker.jobs, "job")
+    worker = remote.worker(name)
+    done = pluralize(worker.jobs, "job")
     confirm(f"{worker.name} is shut out for good, and their work ({done}) is redone and paid for again.", yes)
-    at.client.block_worker(worker.id)
-    at.done(f"Blocked {worker.name}. What they have earned stays owed.")
+    remote.client.block_worker(worker.id)
+    remote.print_done(f"Blocked {worker.name}. What they have earned stays owed.")
 
 
 @in_project
 def message(
-    at: Remote,
+    remote: Remote,
     name: WorkerName,
     subject: Annotated[str, typer.Argument(metavar="SUBJECT")],
     text: Annotated[str, typer.Argument(metavar="TEXT")],
@@ -142,6 +146,6 @@ def message(
     """Write to a worker through their market."""
     from keytrack.client.models import NewMessage
 
-    worker = at.worker(name)
-    at.client.message_worker(worker.id, NewMessage(subject=subject, text=text))
-    at.done(f"On its way to {worker.name}. If the market refuses it, `keytrack failures` says why.")
+    worker = remote.worker(name)
+    remote.client.message_worker(worker.id, NewMessage(subject=subject, text=text))
+    remote.print_done(f"On its way to {worker.name}. If the market refuses it, `keytrack failures` says why.")

@@ -83,7 +83,7 @@ async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) 
         )
     scope = scope_of(project, video)
     if not any(
-        scope.counts_track(track, segment.frames)
+        scope.includes_track(track, segment.frames)
         for track in await _truth(transaction, str(job.submission_id))
     ):
         raise Conflict("This segment has no objects, so anyone would pass it by doing nothing.")

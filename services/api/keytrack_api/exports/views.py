@@ -10,7 +10,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.annotations import safe_stem
 from keytrack.domain.export_options import ExportOptions
-from keytrack.domain.file_names import shortened
+from keytrack.domain.file_names import shorten_stem
 from keytrack.infra.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
 from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.common import View, example, find
@@ -89,7 +89,7 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
 
 async def file_name(session: AsyncSession, export: Export, result: ExportResult) -> str:
     if export.video_id:
-        stem = shortened(PurePosixPath((await find(session, Video, export.video_id)).name).stem)
+        stem = shorten_stem(PurePosixPath((await find(session, Video, export.video_id)).name).stem)
     else:
         stem = safe_stem((await find(session, Project, export.project_id)).name + ".zip")
     is_unfinished = bool(result.gaps or result.left_out or result.lacks)

@@ -7,7 +7,7 @@ from sqlalchemy import and_, or_
 from sqlmodel import col, select
 
 from keytrack.domain.events import ImportRead, JobSubmitted
-from keytrack.domain.imports import Part, Piece, SegmentWork
+from keytrack.domain.imports import ImportBatch, SegmentImport, TrackImport
 from keytrack.domain.labels import label_error
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Neighbour
@@ -40,7 +40,7 @@ async def file_import(context: Context, event: ImportRead) -> None:
         return
     for number in range(request.parts_filed, result.parts):
         text = b"".join([chunk async for chunk in context.media.stream(result.part_key(number))])
-        if not await _file_part(context, request, number, Part.model_validate_json(text)):
+        if not await _file_part(context, request, number, ImportBatch.model_validate_json(text)):
             return
 
     filed = select(ImportedSegment.segment_id).where(ImportedSegment.import_id == request.id)
@@ -66,7 +66,7 @@ async def file_import(context: Context, event: ImportRead) -> None:
     await context.media.delete(request.prefix)
 
 
-async def _file_part(context: Context, request: Import, number: int, part: Part) -> bool:
+async def _file_part(context: Context, request: Import, number: int, part: ImportBatch) -> bool:
     """Whether the import still exists."""
     async with context.db.write() as transaction:
         if not (video := await transaction.get(Video, request.video_id)):
@@ -90,7 +90,7 @@ async def _file_part(context: Context, request: Import, number: int, part: Part)
     return True
 
 
-async def _holding_work(transaction: Transaction, part: Part) -> set[str]:
+async def _holding_work(transaction: Transaction, part: ImportBatch) -> set[str]:
     """Someone has finished it, or has begun to draw."""
     query = select(Job.segment_id).where(
         col(Job.segment_id).in_([work.segment_id for work in part.segments]),
@@ -103,7 +103,7 @@ async def _holding_work(transaction: Transaction, part: Part) -> set[str]:
     return set(await transaction.exec(query))
 
 
-async def _knows_more(transaction: Transaction, work: SegmentWork) -> bool:
+async def _knows_more(transaction: Transaction, work: SegmentImport) -> bool:
     """Whether the segment's work covers frames that this would leave unknown."""
     if work.known is None:
         return False
@@ -119,7 +119,7 @@ async def _knows_more(transaction: Transaction, work: SegmentWork) -> bool:
 
 
 async def _submit(
-    transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentWork
+    transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentImport
 ) -> None:
     """A starting point hangs on a job that nobody holds, and so is never checked and never counts."""
     segment, is_start = await transaction.get_one(Segment, work.segment_id), request.options.use == "start"
@@ -176,7 +176,7 @@ async def _filed_in(
 
 
 async def _neighbours(
-    transaction: Transaction, request: Import, segment: Segment, work: SegmentWork
+    transaction: Transaction, request: Import, segment: Segment, work: SegmentImport
 ) -> tuple[Neighbour, ...]:
     """The tracks that have a box on the frames shared with the segment before go on, and no others."""
     if not (found := await _filed_in(transaction, request, segment.number - 1)):
@@ -191,7 +191,7 @@ async def _neighbours(
 
 
 async def _join(
-    transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: Piece
+    transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: TrackImport
 ) -> None:
     """The file knows what the stitcher cannot see: that an object which was away is the same one."""
     assert piece.follows is not None

@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.events import ImportRequested, MediaCleanupDue
-from keytrack.domain.imports import ImportOptions, Summary, Use
+from keytrack.domain.imports import ImportOptions, ImportSummary, ImportUse
 from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
@@ -53,7 +53,7 @@ class ImportView(View):
     id: str
     video_id: str
     name: str
-    use: Use
+    use: ImportUse
     state: Literal["reading", "ready", "failed"]
     error: str | None
     format: str | None
@@ -72,7 +72,7 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     failure = func.coalesce(given_up(import_id, "import"), given_up(import_id, "filing"))
     segments, dead = (await session.exec(select(filed, failure))).one()
     error = None if request.done else (result and result.error) or dead
-    summary, use = result.summary if result else Summary(), request.options.use
+    summary, use = result.summary if result else ImportSummary(), request.options.use
     notes = list(summary.notes)
     notes += await filing_notes(session, request)
     if use == "start" and request.done:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.tracks import LARGEST_JOB, Frame, Id
+from keytrack.domain.tracks import MAX_JOB_BYTES, Frame, Id
 from keytrack.errors import Forbidden, NotFound
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Example
@@ -82,7 +82,7 @@ async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_
     return await send(context, row.key, row.media_type)
 
 
-@router.patch("/jobs/{job_id}/tracks", max_body_size=LARGEST_JOB)
+@router.patch("/jobs/{job_id}/tracks", max_body_size=MAX_JOB_BYTES)
 async def save(request: Request, account: SignedIn, job_id: Id, body: Save) -> Saved:
     """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
     saved: Saved = await request.app.state.saver.do(Edit(account, job_id, body))

@@ -9,9 +9,9 @@ from sqlalchemy import BindParameter, bindparam
 from sqlmodel import col, delete, select
 
 from keytrack.domain.events import TrackEdited
-from keytrack.domain.extreme_boxes import SMALLEST_SIDE, TOO_THIN
+from keytrack.domain.extreme_boxes import MIN_SIDE, TOO_THIN
 from keytrack.domain.labels import Label, label_error
-from keytrack.domain.tracks import MOST_TRACKS, KeyFrame, Track
+from keytrack.domain.tracks import MAX_TRACKS, KeyFrame, Track
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.tables.ingest import Segment
@@ -90,7 +90,7 @@ async def _apply(
     moved = False
     for place, track in enumerate(edit.save.put):
         old = rows.get((job.id, track.id))
-        row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MOST_TRACKS + place)
+        row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MAX_TRACKS + place)
         if not old or old.track.geometry != track.geometry:
             _check_new_boxes(track, old.track.keys if old else ())
             row.revision, moved = job.revision, True
@@ -106,9 +106,9 @@ def _check(save: Save, frames: int, known: Sequence[Label]) -> None:
             raise BadInput(f"Track {track_id} is named twice.")
     labels = {label.id: label for label in known}
     for track in save.put:
-        if track.last_frame_named >= frames:
+        if track.last_referenced_frame >= frames:
             raise BadInput(
-                f"Track {track.id} names frame {track.last_frame_named}, "
+                f"Track {track.id} names frame {track.last_referenced_frame}, "
                 f"but this segment's frames are 0 to {frames - 1}."
             )
         if fault := label_error(track, labels):
@@ -123,5 +123,5 @@ def _check_new_boxes(track: Track, stored: Sequence[KeyFrame]) -> None:
         if side < TOO_THIN and key not in stored:
             raise BadInput(
                 f"Track {track.id}: the box on frame {key.frame} has a side of {side:.2g} pixels, "
-                f"and the least is {SMALLEST_SIDE}."
+                f"and the least is {MIN_SIDE}."
             )

@@ -10,7 +10,7 @@ from keytrack.domain.paths import Suggestion
 from keytrack.domain.pay import Donation, Pay
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
-from keytrack.domain.tracks import MOST_TRACKS, Box, EarlierTrack, Id, Track, Value
+from keytrack.domain.tracks import MAX_TRACKS, Box, EarlierTrack, Id, Track, Value
 from keytrack.infra.db.tables.jobs import JobState
 from keytrack_api.bodies import refuse_crowded_objects
 from keytrack_api.common import Name, Prose, View, example
@@ -144,9 +144,9 @@ class Save(Value):
 
     revision: Revision
     put: tuple[Track, ...] = Field(
-        default=(), max_length=MOST_TRACKS, fail_fast=True, description="New or changed, whole."
+        default=(), max_length=MAX_TRACKS, fail_fast=True, description="New or changed, whole."
     )
-    delete: tuple[Id, ...] = Field(default=(), max_length=MOST_TRACKS, fail_fast=True)
+    delete: tuple[Id, ...] = Field(default=(), max_length=MAX_TRACKS, fail_fast=True)
 
     _small_objects = model_validator(mode="before")(refuse_crowded_objects)
 

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack.domain.tracks import MAX_JOB_BYTES, MAX_TRACKS
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import IS_OWN_WORK, TrackRow
@@ -30,13 +30,13 @@ async def tally(session: AsyncSession, *jobs: Job) -> list[Saved]:
 
 
 def _total(job: Job, rows: Sequence[Any]) -> Saved:
-    if (size := sum(row.size for row in rows)) > LARGEST_JOB:
+    if (size := sum(row.size for row in rows)) > MAX_JOB_BYTES:
         raise BadInput(
-            f"A job's tracks can take {LARGEST_JOB:,} bytes, and this save would make it {size:,}. "
+            f"A job's tracks can take {MAX_JOB_BYTES:,} bytes, and this save would make it {size:,}. "
             "Use fewer key frames."
         )
-    if len(rows) > MOST_TRACKS:
-        raise BadInput(f"A job can hold {MOST_TRACKS} tracks, and this save would make it {len(rows)}.")
+    if len(rows) > MAX_TRACKS:
+        raise BadInput(f"A job can hold {MAX_TRACKS} tracks, and this save would make it {len(rows)}.")
     objects = [(row.label, row.is_own) for row in rows if row.counts]
     return Saved(
         revision=job.revision,

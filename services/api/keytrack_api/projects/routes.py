@@ -64,7 +64,7 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
             await refuse_losing_work(transaction, project, changes["labels"])
             drop_terms_of_removed(project, changes["labels"])
         for name in changes.keys() & {"schedule", "rates", "crowd"}:
-            changes[name] = getattr(project, name).amended(changes[name])
+            changes[name] = getattr(project, name).updated_with(changes[name])
         currency = project.rates.currency
         project.sqlmodel_update(changes)
         check_terms(context.settings, project)

@@ -87,7 +87,7 @@ async def _redo(
 ) -> Job | None:
     """None if the budget does not cover what they might add."""
     tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
-    counted = (t for t in await transaction.exec(tracks) if earlier.scope.counts_track(t, segment.frames))
+    counted = (t for t in await transaction.exec(tracks) if earlier.scope.includes_track(t, segment.frames))
     terms = earlier.terms.for_redo(Counter(track.label for track in counted))
     if terms.reserve and (await read_budget(transaction, project)).free < terms.reserve:
         return None

@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlmodel import col
 
 from keytrack.domain.schedule import Schedule
-from keytrack.domain.scope import MOST_REGIONS
+from keytrack.domain.scope import MAX_REGIONS
 from keytrack.domain.tracks import Box, Id, Value
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
@@ -25,7 +25,7 @@ class VideoChange(Value):
 
     name: Name | None = None
     schedule: Schedule | None = Field(default=None, description="Null goes back to the project's.")
-    ignore_regions: tuple[Box, ...] | None = Field(default=None, max_length=MOST_REGIONS)
+    ignore_regions: tuple[Box, ...] | None = Field(default=None, max_length=MAX_REGIONS)
 
 
 @router.get("/projects/{project_id}/videos")
@@ -51,7 +51,7 @@ async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoVi
         video = await find(transaction, Video, video_id)
         if "schedule" in body.model_fields_set:
             before = video.schedule or (await find(transaction, Project, video.project_id)).schedule
-            changes["schedule"] = body.schedule and before.amended(body.schedule)
+            changes["schedule"] = body.schedule and before.updated_with(body.schedule)
         video.sqlmodel_update(changes)
         view = await video_view(transaction, video_id)
         await transaction.commit()

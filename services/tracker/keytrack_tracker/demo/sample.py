@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from keytrack import formats
-from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoFacts
+from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoMetadata
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.timelines import from_flags, outside_of
+from keytrack.domain.timelines import outside_timeline, timeline_from_flags
 from keytrack_tracker.demo.scene import Scene, Truth
 
 
@@ -14,7 +14,7 @@ def write_sample(scene: Scene, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     video = folder / "video.mp4"
     scene.write(video)
-    facts = VideoFacts(video.name, scene.width, scene.height, scene.frames)
+    facts = VideoMetadata(video.name, scene.width, scene.height, scene.frames)
     header = Header(labels=tuple(map(FileLabel, scene.labels)), video=facts)
     annotations = Annotations(header, [_track(truth) for truth in scene.truth()])
     formats.write(annotations, folder / "truth.json", formats.format_named("json"))
@@ -27,6 +27,6 @@ def _track(truth: Truth) -> FileTrack:
         truth.id,
         truth.label,
         path,
-        outside=outside_of(path.frames, path.frames),
-        occluded=from_flags(path.frames, truth.occluded[path.frames]),
+        outside=outside_timeline(path.frames, path.frames),
+        occluded=timeline_from_flags(path.frames, truth.occluded[path.frames]),
     )

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
-from keytrack.files.replacing import replacing
+from keytrack.files.atomic import atomic_write
 from keytrack_tracker.evaluation.report import Report, dollars
 
 MARKERS = "osD^vP"  # so that the curves can be told apart without colour
@@ -29,7 +29,7 @@ def plot(report: Report, path: Path) -> None:
     panels["target"].set_xlabel(f"dollars for {job} at {report.target}")
     for panel in panels.values():
         panel.spines[["top", "right"]].set_visible(False)
-    with replacing(path) as out:
+    with atomic_write(path) as out:
         figure.savefig(out, format=path.suffix[1:].lower())
 
 

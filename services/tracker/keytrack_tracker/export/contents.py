@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.annotations import FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.annotations import FileLabel, Gap, Header, VideoMetadata
 from keytrack.domain.labels import Label
 from keytrack.domain.stitching.authorship import Overlap
 from keytrack.domain.stitching.gaps import uncovered
@@ -61,7 +61,7 @@ async def read_contents(session: AsyncSession, video: Video, with_times: bool) -
         tuple(
             FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
         ),
-        VideoFacts(video.name, ingest.width, ingest.height, frames, timestamps, ingest.rate),
+        VideoMetadata(video.name, ingest.width, ingest.height, frames, timestamps, ingest.rate),
         _gaps(ingest, segments),
         scope_of(project, video),
     )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.timelines import States
-from keytrack.formats.sheets import Sheet
+from keytrack.formats.common.box_columns import BoxColumns
 from keytrack_tracker.video.orientation import Pixels
 
 Drawn = tuple[int, list[float], bool, bytes]  # a track's id, its box, whether it is occluded, its caption
@@ -20,9 +20,9 @@ _GOLDEN_TURN = 0.618  # of the circle of hues, from one id to the next
 _GRID = 16  # pixels: Unifont's letters are sharp at multiples of this
 
 
-def to_draw(sheet: Sheet, stretch: NDArray[Any]) -> list[Drawn]:
-    boxes = np.vstack([sheet.near, sheet.far]).T * stretch
-    columns = (sheet.ids, boxes, sheet.occluded, sheet.texts(_caption))
+def to_draw(batch: BoxColumns, stretch: NDArray[Any]) -> list[Drawn]:
+    boxes = np.vstack([batch.top_left, batch.bottom_right]).T * stretch
+    columns = (batch.ids, boxes, batch.occluded, batch.attribute_texts(_caption))
     return list(zip(*(column.tolist() for column in columns), strict=True))
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
-from keytrack.formats.sheets import on_each_frame
+from keytrack.formats.common.box_columns import group_by_frame
 from keytrack_tracker.export.drawing import drawn, to_draw
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.picture import Picture
@@ -31,11 +31,13 @@ class VideoFootage:
 
     def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]:
         with self.file() as path:
-            yield from jpegs(self._pictures(self._opened(path, header), header.annotated()), header.size)
+            yield from jpegs(
+                self._pictures(self._opened(path, header), header.annotated_frames()), header.size
+            )
 
-    def film(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
+    def write_mp4(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
         """From the first annotated frame to the last, with square pixels. Gaps between say that they are."""
-        annotated, video = header.annotated(), header.known_video
+        annotated, video = header.annotated_frames(), header.known_video
         if not len(annotated):
             raise BadInput(f"No frame of {video.name} is annotated, so there is nothing to draw.")
         frames = np.arange(annotated[0], annotated[-1] + 1, header.every)
@@ -43,7 +45,7 @@ class VideoFootage:
             source = self._opened(path, header)
             size = (_even(video.width * float(source.info.sample_aspect)), _even(video.height))
             stretch = np.tile(np.divide(size, (video.width, video.height)), 2)
-            boxes = on_each_frame(map(int, frames), windows, lambda sheet: to_draw(sheet, stretch))
+            boxes = group_by_frame(map(int, frames), windows, lambda batch: to_draw(batch, stretch))
             shown = zip(self._pictures(source, frames), boxes, np.isin(frames, annotated), strict=True)
             pictures = (drawn(picture.bgr(size), own, known) for picture, (_, own), known in shown)
             write_video(Path(folder, "film.mp4"), pictures, source.info.rate / header.every)

@@ -14,9 +14,9 @@ from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.errors import BadInput, Unavailable
 from keytrack.formats import format_named
-from keytrack.formats.files import chosen, write_one, write_pack
-from keytrack.formats.packs import Clip, unique_names, zipped
-from keytrack.formats.registry import FILM
+from keytrack.formats.common.bundles import Clip, open_zip_bundle, unique_names
+from keytrack.formats.read_write import make_clip, write_bundle, write_clip
+from keytrack.formats.registry import MP4
 from keytrack.infra.db.database import Database
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.exports import ExportGap
@@ -45,7 +45,7 @@ class Order:
 
     @property
     def needs_pixels(self) -> bool:
-        return self.options.pictures or self.format == FILM.name
+        return self.options.pictures or self.format == MP4.name
 
 
 @dataclass(frozen=True)
@@ -81,14 +81,14 @@ def write_export(order: Order, meter: Meter | None = None) -> Written:
         found, left_out = runner.run(_read(db, order))
         names = unique_names(contents.header.known_video.stem for contents in found)
         clips = [_clip(order, runner, db, meter or Meter(), *each) for each in zip(names, found, strict=True)]
-        packed = order.whole_project or format.is_pack(options.pictures)
+        packed = order.whole_project or format.is_bundle(options.pictures)
         file = order.folder / f"export{'.zip' if packed else format.suffix}"
         with file.open("wb") as out:
             if packed:
-                with zipped(out) as into:
-                    write_pack(clips, into, format, options, left_out, order.lacks)
+                with open_zip_bundle(out) as into:
+                    write_bundle(clips, into, format, options, left_out, order.lacks)
             else:
-                write_one(clips[0], out, format)
+                write_clip(clips[0], out, format)
         runner.run(_require_videos(db, order))
     gaps = tuple(
         ExportGap(video=clip.header.known_video.name, first=gap.first, last=gap.last, reason=gap.reason)
@@ -113,7 +113,7 @@ async def _read(db: Database, order: Order) -> tuple[list[Contents], list[str]]:
     async with db.read() as session:
         for video_id in order.video_ids:
             if video := await session.get(Video, video_id):
-                contents = await read_contents(session, video, format_named(order.format).holds_times)
+                contents = await read_contents(session, video, format_named(order.format).stores_timestamps)
                 if contents and (contents.finished or not order.whole_project):
                     order.options.check_labels(label.name for label in contents.labels)
                     found.append(contents)
@@ -149,7 +149,7 @@ def _clip(
         finally:
             runner.run(stack.aclose())
 
-    frames, footage = len(order.options.header(contents.header).annotated()), None
+    frames, footage = len(order.options.header(contents.header).annotated_frames()), None
     meter.total += frames
     if order.needs_pixels:
         from keytrack_tracker.export.footage import VideoFootage
@@ -158,4 +158,4 @@ def _clip(
         footage = VideoFootage(source, partial(meter.counted, each=PICTURE_COST), inspect=False)
     stitched = windows(contents, lambda submissions: runner.run(fetch(submissions)))
     counted = meter.counted(stitched, frames / (contents.finished + 1))
-    return chosen(name, contents.header, counted, order.options, footage)
+    return make_clip(name, contents.header, counted, order.options, footage)

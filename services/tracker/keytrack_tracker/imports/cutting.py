@@ -8,11 +8,11 @@ import numpy as np
 
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.editable import editable
-from keytrack.domain.imports import LEAST_TOLERANCE, TOLERANCE_SHARE, Piece, SegmentWork
+from keytrack.domain.imports import MIN_TOLERANCE, TOLERANCE_SHARE, SegmentImport, TrackImport
 from keytrack.domain.path_codec import path_to_bytes
-from keytrack.domain.tracks import LARGEST_JOB, MOST_TRACKS
+from keytrack.domain.tracks import MAX_JOB_BYTES, MAX_TRACKS
 from keytrack.errors import BadInput
-from keytrack.formats.thinning import thinned
+from keytrack.formats.common.thinning import select_key_frames
 from keytrack.infra.db.columns import new_id
 from keytrack_tracker.imports.target import Covered
 
@@ -22,7 +22,7 @@ PLACED_BY_HAND = 0.34
 
 def cut(
     tracks: Sequence[FileTrack], covered: Sequence[Covered], tolerance: float | None
-) -> Iterator[SegmentWork]:
+) -> Iterator[SegmentImport]:
     """A track has one id in all segments, so a worker is not offered it again from the segment before."""
     segments, known = [each.segment for each in covered], [each.known for each in covered]
     starts, stops = np.array([(s.frames.start, s.frames.stop) for s in segments]).T
@@ -34,10 +34,10 @@ def cut(
                 present[place].append((track, name))
     last_seen: dict[str, tuple[int, int]] = {}  # the segment's number, and the track's last frame in it
     for place, segment in enumerate(segments):
-        if len(present[place]) > MOST_TRACKS:
+        if len(present[place]) > MAX_TRACKS:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have {len(present[place])} tracks, "
-                f"and a segment can hold {MOST_TRACKS}. "
+                f"and a segment can hold {MAX_TRACKS}. "
                 "If they are loose detections, run a tracker over them first."
             )
         pieces = []
@@ -47,23 +47,23 @@ def cut(
             last_seen[name] = segment.number, int(path.frames[-1])
             follows = number if frame < known[place].start else None
             pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
-        if sum(len(piece.track.model_dump_json()) for piece in pieces) > LARGEST_JOB:
+        if sum(len(piece.track.model_dump_json()) for piece in pieces) > MAX_JOB_BYTES:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "
-                f"{LARGEST_JOB // 10**6} MB that a segment can hold. Raise the tolerance."
+                f"{MAX_JOB_BYTES // 10**6} MB that a segment can hold. Raise the tolerance."
             )
         part = None if known[place] == segment.frames else (known[place][0], known[place][-1])
-        yield SegmentWork(segment_id=segment.id, pieces=tuple(pieces), known=part)
+        yield SegmentImport(segment_id=segment.id, pieces=tuple(pieces), known=part)
 
 
 def _piece(
     track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None, follows: int | None
-) -> Piece:
+) -> TrackImport:
     placed = np.isin(path.frames, track.keys.within(frames).frames)
     placed &= len(track.keys) <= PLACED_BY_HAND * len(track.path)
     side = np.sqrt((path.xyxy[:, 2:] - path.xyxy[:, :2]).prod(axis=1))
-    keyed = thinned(
-        path, np.maximum(side * TOLERANCE_SHARE, LEAST_TOLERANCE) if tolerance is None else tolerance, placed
+    keyed = select_key_frames(
+        path, np.maximum(side * TOLERANCE_SHARE, MIN_TOLERANCE) if tolerance is None else tolerance, placed
     )
     edited, dense = editable(replace(track, path=path, keys=path[keyed].as_keys()), name, frames)
-    return Piece(track=edited, path=path_to_bytes(dense), follows=follows)
+    return TrackImport(track=edited, path=path_to_bytes(dense), follows=follows)

@@ -5,9 +5,9 @@ from functools import partial
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.annotations import VideoFacts
+from keytrack.domain.annotations import VideoMetadata
 from keytrack.domain.events import ImportRead, ImportRequested
-from keytrack.domain.imports import Summary
+from keytrack.domain.imports import ImportSummary
 from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import new_id
@@ -58,7 +58,7 @@ async def read(context: Context, event: ImportRequested) -> None:
 async def _target(session: AsyncSession, ingest: Ingest) -> Target:
     video = await session.get_one(Video, ingest.video_id)
     return Target(
-        VideoFacts(video.name, ingest.width, ingest.height, ingest.frames, rate=ingest.rate),
+        VideoMetadata(video.name, ingest.width, ingest.height, ingest.frames, rate=ingest.rate),
         video.last_frame is not None,
         (await session.get_one(Project, video.project_id)).labels,
         [Place(s.id, s.number, s.frames) for s in await segment_states(session, video.id)],
@@ -71,7 +71,7 @@ async def _store_parts(context: Context, request: Import, target: Target, result
             work = partial(read_import, file, request.options, target, folder)
             async with in_child(work, background=True) as items:
                 async for item in items:
-                    if isinstance(item, Summary):
+                    if isinstance(item, ImportSummary):
                         result.summary = item
                     else:
                         await context.media.put_file(result.part_key(result.parts), item)

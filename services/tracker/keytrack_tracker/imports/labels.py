@@ -7,7 +7,7 @@ from dataclasses import replace
 from keytrack.domain.annotations import IGNORED
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.labels import Attribute, Label
-from keytrack.domain.timelines import Timeline, is_set, without_repeats
+from keytrack.domain.timelines import Timeline, drop_repeats, is_set
 from keytrack.errors import BadInput
 
 NAMED = 10
@@ -90,4 +90,4 @@ def _values(timeline: Timeline, attribute: Attribute, track: FileTrack) -> Timel
                 f"Track {track.id} has {attribute.name} = {state!r} on frame {frame}, but it must be "
                 + (f"one of {_listed(attribute.choices)}." if attribute.choices else "true or false.")
             )
-    return without_repeats(changes)
+    return drop_repeats(changes)

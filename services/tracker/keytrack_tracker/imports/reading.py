@@ -9,9 +9,9 @@ import numpy as np
 from keytrack import formats
 from keytrack.domain.annotations import Annotations
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.imports import ImportOptions, Part, SegmentWork, Summary
+from keytrack.domain.imports import ImportBatch, ImportOptions, ImportSummary, SegmentImport
 from keytrack.errors import BadInput
-from keytrack.formats.fitting import bridged, drawn_size, on_video
+from keytrack.formats.common.rescaling import find_drawn_size, interpolate_missing, rescale_to_video
 from keytrack_tracker.imports.cutting import cut
 from keytrack_tracker.imports.labels import relabelled
 from keytrack_tracker.imports.target import Covered, Target, covered
@@ -20,7 +20,9 @@ from keytrack_tracker.imports.target import Covered, Target, covered
 PIECES_A_PART, SEGMENTS_A_PART = 100, 10
 
 
-def read_import(path: Path, options: ImportOptions, target: Target, folder: Path) -> Iterator[Path | Summary]:
+def read_import(
+    path: Path, options: ImportOptions, target: Target, folder: Path
+) -> Iterator[Path | ImportSummary]:
     """A file for each part, and at last the summary."""
     file, format = formats.read(path, options.format, target.video, name=options.name)
     if not file.tracks and not file.header.video:  # as a failed export leaves it
@@ -28,7 +30,9 @@ def read_import(path: Path, options: ImportOptions, target: Target, folder: Path
     if options.last_frame is not None or target.goes_on:
         file = _up_to(file, target.video.frames)
     segments = covered(file, options, target.segments)
-    file = on_video(file, target.video, drawn_size(options.drawn_on, file, format.name, target.video))
+    file = rescale_to_video(
+        file, target.video, find_drawn_size(options.drawn_on, file, format.name, target.video)
+    )
     notes = list(file.notes)
     tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
     tracks = _filled(tracks, max(options.fill, file.header.every - 1), notes)
@@ -44,7 +48,7 @@ def read_import(path: Path, options: ImportOptions, target: Target, folder: Path
             "in their segment"
         )
 
-    part: list[SegmentWork] = []
+    part: list[SegmentImport] = []
     ids, keys = set[str](), 0
     for work in cut(tracks, segments, options.tolerance):
         part.append(work)
@@ -52,10 +56,12 @@ def read_import(path: Path, options: ImportOptions, target: Target, folder: Path
         keys += sum(len(piece.track.keys) for piece in work.pieces)
         is_full = len(part) == SEGMENTS_A_PART or sum(len(each.pieces) for each in part) >= PIECES_A_PART
         if is_full or work.segment_id == segments[-1].segment.id:
-            (folder / work.segment_id).write_text(Part(segments=tuple(part)).model_dump_json(), "utf-8")
+            (folder / work.segment_id).write_text(
+                ImportBatch(segments=tuple(part)).model_dump_json(), "utf-8"
+            )
             yield folder / work.segment_id
             part = []
-    yield Summary(format=format.name, tracks=len(ids), boxes=boxes, keys=keys, notes=tuple(notes))
+    yield ImportSummary(format=format.name, tracks=len(ids), boxes=boxes, keys=keys, notes=tuple(notes))
 
 
 def _up_to(file: Annotations, stop: int) -> Annotations:
@@ -66,7 +72,7 @@ def _up_to(file: Annotations, stop: int) -> Annotations:
 
 
 def _filled(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list[FileTrack]:
-    filled = [bridged(track, longest) for track in tracks]
+    filled = [interpolate_missing(track, longest) for track in tracks]
     steps = np.concatenate([[], *(np.diff(track.path.frames) for track in filled)])
     if len(steps) > len(tracks) and steps.min() > 1:
         raise BadInput(

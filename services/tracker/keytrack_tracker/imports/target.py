@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from keytrack.domain.annotations import Annotations, VideoFacts
+from keytrack.domain.annotations import Annotations, VideoMetadata
 from keytrack.domain.imports import ImportOptions
 from keytrack.domain.labels import Label
 from keytrack.domain.stitching.gaps import uncovered
@@ -26,7 +26,7 @@ class Covered:
 
 @dataclass(frozen=True)
 class Target:
-    video: VideoFacts
+    video: VideoMetadata
     goes_on: bool  # The file that the video came from may have more frames, which were not asked for.
     labels: Sequence[Label]
     segments: Sequence[Place]
@@ -62,7 +62,7 @@ def _runs_spoken_for(
     """For each segment, its unbroken runs of frames on which no box means no object."""
     header, first, last = file.header, options.first_frame, options.last_frame
     boxes = np.unique(np.concatenate([np.empty(0, int), *(track.path.frames for track in file.tracks)]))
-    reach = file.reach or (range(boxes[0], boxes[-1] + 1) if len(boxes) else range(0))
+    reach = file.frame_span or (range(boxes[0], boxes[-1] + 1) if len(boxes) else range(0))
     if header.video:
         reach = range(header.video.frames + header.every - 1)
     start = (reach.start if last is None else 0) if first is None else first

@@ -13,7 +13,7 @@ import av
 from keytrack.errors import BadInput
 from keytrack.files.remote import Readable
 from keytrack.files.suffixes import PICTURE_SUFFIXES
-from keytrack.files.zips import check_members
+from keytrack.files.zips import check_member_count
 from keytrack_tracker.video import limits
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, Converter, Picture
@@ -97,7 +97,7 @@ def _list_folder(folder: Path) -> list[str]:
 def _open_zip(path: Readable, name: str) -> ZipFile:
     """It is read in place: no path in it ever reaches the disk."""
     try:
-        check_members(path, name)
+        check_member_count(path, name)
         archive = ZipFile(path if isinstance(path, Path) else path.open("rb"))
         members = [member for member in archive.infolist() if _is_image(member.filename)]
         if any(member.header_offset < 0 for member in members):

@@ -30,7 +30,7 @@ async def book_pay(transaction: Transaction, job: Job) -> None:
     tracks = await transaction.exec(
         select(col(SubmittedTrack.track), is_own).where(SubmittedTrack.submission_id == submission.id)
     )
-    pay = terms.pay_for((t.label, own) for t, own in tracks if job.scope.counts_track(t, segment.frames))
+    pay = terms.pay_for((t.label, own) for t, own in tracks if job.scope.includes_track(t, segment.frames))
     shares = terms.shares(pay, submission.donation)
     booked = {
         share: await book(transaction, job, share, cents, held=share == "over_cap")

@@ -55,7 +55,7 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
 def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> tuple[int, int]:
     """How many objects they have in the overlap for so many frames, and how many of those we have too."""
     frames = overlap(ours.frames, theirs.frames)
-    asked = [track for track in theirs.tracks if ours.job.scope.counts(track.path.xyxy).any()]
+    asked = [track for track in theirs.tracks if ours.job.scope.includes(track.path.xyxy).any()]
     expected = {
         place
         for place, track in enumerate(asked)

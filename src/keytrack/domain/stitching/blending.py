@@ -11,7 +11,14 @@ from keytrack.domain.boxes import Boxes, FileTrack, Window, joined
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Overlap
 from keytrack.domain.stitching.matches import overlap as shared_frames
-from keytrack.domain.timelines import Timeline, among, outside_of, state_at, within, without_repeats
+from keytrack.domain.timelines import (
+    Timeline,
+    clip_timeline,
+    drop_repeats,
+    isin_sorted,
+    outside_timeline,
+    state_at,
+)
 
 _Id = TypeVar("_Id")
 
@@ -40,7 +47,9 @@ class Blender:
         done, self.frames = range(self.frames.start, before), range(before, max(before, self.frames.stop))
         pieces = _cut(self._held.values(), done)
         self._held = {piece.id: piece for piece in _cut(self._held.values(), self.frames)}
-        return [replace(piece, outside=outside_of(piece.path.frames, piece.keys.frames)) for piece in pieces]
+        return [
+            replace(piece, outside=outside_timeline(piece.path.frames, piece.keys.frames)) for piece in pieces
+        ]
 
     def add(self, segment: SegmentWork) -> None:
         """Call `release` with the segment's first frame before this."""
@@ -100,7 +109,7 @@ def in_scope(window: Window, scope: Scope) -> Window:
     if scope == Scope():
         return window
     tracks = (
-        replace(t, path=t.path[scope.counts(t.path.xyxy)], keys=t.keys[scope.counts(t.keys.xyxy)])
+        replace(t, path=t.path[scope.includes(t.path.xyxy)], keys=t.keys[scope.includes(t.keys.xyxy)])
         for t in window
     )
     return [track for track in tracks if len(track.path) or len(track.keys)]
@@ -111,9 +120,13 @@ def _cut(tracks: Iterable[FileTrack], frames: range) -> list[FileTrack]:
     for track in tracks:
         path, keys = track.path.within(frames), track.keys.within(frames)
         if len(path) or len(keys):
-            attributes = {name: within(timeline, frames) for name, timeline in track.attributes.items()}
+            attributes = {
+                name: clip_timeline(timeline, frames) for name, timeline in track.attributes.items()
+            }
             pieces.append(
-                FileTrack(track.id, track.label, path, keys, (), within(track.occluded, frames), attributes)
+                FileTrack(
+                    track.id, track.label, path, keys, (), clip_timeline(track.occluded, frames), attributes
+                )
             )
     return pieces
 
@@ -128,17 +141,17 @@ def _without_frames(tracks: Mapping[int, FileTrack], ids: set[int], frames: rang
 
 def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTrack:
     """Boxes fade from one to the other over the frames that both have; a box that only one has is kept."""
-    is_shared = among(earlier.path.frames, later.path.frames)
+    is_shared = isin_sorted(earlier.path.frames, later.path.frames)
     shared = earlier.path.frames[is_shared]
     handover = int(shared[len(shared) // 2]) if len(shared) else later.first_frame
     ours, theirs = _usable_keys(earlier, later), _usable_keys(later, earlier)
-    theirs = theirs[(theirs.frames >= handover) | ~among(theirs.frames, ours.frames)]
-    ours = ours[~among(ours.frames, theirs.frames)]
+    theirs = theirs[(theirs.frames >= handover) | ~isin_sorted(theirs.frames, ours.frames)]
+    ours = ours[~isin_sorted(ours.frames, theirs.frames)]
 
     weight = np.arange(1, len(shared) + 1) / (len(shared) + 1)
     if earlier.last_frame >= later_frames.stop:  # the later segment lies inside the earlier: fade back
         weight = np.minimum(weight, weight[::-1])
-    weight = _through_keys(weight, among(shared, ours.frames), among(shared, theirs.frames))
+    weight = _through_keys(weight, isin_sorted(shared, ours.frames), isin_sorted(shared, theirs.frames))
     xyxy, confidence = later.path.xyxy.copy(), later.path.confidence.copy()
     places, rest = later.path.frames.searchsorted(shared), 1 - weight
     xyxy[places] = rest[:, None] * earlier.path.xyxy.compress(is_shared, 0) + weight[:, None] * xyxy.take(
@@ -167,7 +180,7 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
 def _usable_keys(track: FileTrack, other: FileTrack) -> Boxes:
     """Without those on frames where the track is outside and the other has a box."""
     frames = track.keys.frames
-    return track.keys[among(frames, track.path.frames) | ~among(frames, other.path.frames)]
+    return track.keys[isin_sorted(frames, track.path.frames) | ~isin_sorted(frames, other.path.frames)]
 
 
 def _through_keys(
@@ -192,7 +205,7 @@ def _first_on_each_frame(*choices: Boxes) -> Boxes:
 
 def _while_present(timeline: Timeline, track: FileTrack) -> Timeline:
     """Untouched before the track's first box and after its last, where the other track's boxes may be."""
-    return timeline and within(timeline, range(track.first_frame, track.last_frame + 1))
+    return timeline and clip_timeline(timeline, range(track.first_frame, track.last_frame + 1))
 
 
 def _hand_over(earlier: Timeline, later: Timeline, handover: int) -> Timeline:
@@ -204,4 +217,4 @@ def _hand_over(earlier: Timeline, later: Timeline, handover: int) -> Timeline:
         first, second = (earlier, later) if frame < handover else (later, earlier)
         state = state_at(first, frame)
         changes.append((frame, state_at(second, frame) if state is None else state))
-    return without_repeats(changes)
+    return drop_repeats(changes)

@@ -12,17 +12,23 @@ import numpy as np
 from msgspec import Meta, Raw, Struct
 from numpy.typing import NDArray
 
-from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts, safe_stem
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoMetadata, safe_stem
 from keytrack.domain.timelines import States
 from keytrack.errors import BadInput
-from keytrack.formats.assembling import assembled
-from keytrack.formats.documents import decoded
-from keytrack.formats.opening import AskVideo, Opened
-from keytrack.formats.rows import NO_TRACK, Rows
+from keytrack.formats.common.input_files import InputFile, VideoGetter
+from keytrack.formats.common.json_io import decode_json
+from keytrack.formats.common.rows import NO_TRACK, Rows
+from keytrack.formats.common.track_building import build_annotations
 
 _TRUE = (True, "true")
 _OF_ANOTHER_VIDEO = -1  # in place of a frame
-RESERVED = {"occluded", "track_id", "keyframe", "outside", "rotation"}  # among an annotation's attributes
+RESERVED_ATTRIBUTES = {
+    "occluded",
+    "track_id",
+    "keyframe",
+    "outside",
+    "rotation",
+}  # among an annotation's attributes
 
 Key = int | str
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -44,18 +50,18 @@ class _Image(Struct):
     frame_index: _Count | None = None
 
 
-class _Tracked(Struct, kw_only=True, gc=False):
+class _WithTrackId(Struct, kw_only=True, gc=False):
     track_id: float = nan
 
 
-class _Annotation(_Tracked):
+class _Annotation(_WithTrackId):
     image_id: Key
     category_id: Key
     bbox: tuple[float, float, float, float]
     instance_id: float = NO_TRACK
     iscrowd: bool | float = False
     score: float = 1
-    attributes: Raw = Raw(b"{}")  # Most boxes say what another has said, which is then read once.
+    attributes: Raw = Raw(b"{}")  # Most boxes say what another has distinct, which is then read once.
 
 
 class _Category(Struct):
@@ -70,7 +76,7 @@ class _File(Struct):
     videos: tuple[_Video, ...] = ()
 
 
-class _Said(NamedTuple):
+class _Attributes(NamedTuple):
     """An annotation's attributes."""
 
     track_id: float
@@ -80,19 +86,19 @@ class _Said(NamedTuple):
     states: States
 
 
-def read(file: Opened) -> Annotations:
-    content = decoded(_File, file.text)
-    name, images = _one_video(content, file.video)
-    frames, notes = _frames(images)
+def read(file: InputFile) -> Annotations:
+    content = decode_json(_File, file.text)
+    name, images = _pick_video(content, file.video)
+    frames, notes = _frame_numbers(images)
     labels = {category.id: category.name.strip() for category in content.categories}
     boxes = content.annotations
     _check_ids("image", image_ids := [box.image_id for box in boxes], {image.id for image in content.images})
     _check_ids("category", category_ids := [box.category_id for box in boxes], set(labels))
-    said, says = _attributes(boxes)
+    distinct, indices = _distinct_attributes(boxes)
     corners = np.fromiter(chain.from_iterable([box.bbox for box in boxes]), float).reshape(-1, 4)
     corners[:, 2:] += corners[:, :2]
-    ids = _first_given(
-        np.array([each.track_id for each in said], float)[says],
+    ids = _fill_missing_ids(
+        np.array([each.track_id for each in distinct], float)[indices],
         [box.track_id for box in boxes],
         [box.instance_id for box in boxes],
     )
@@ -102,19 +108,19 @@ def read(file: Opened) -> Annotations:
         np.array([frames.get(image, _OF_ANOTHER_VIDEO) for image in image_ids]),
         corners,
         [labels[category] for category in category_ids],
-        occluded=np.array([each.occluded for each in said])[says],
-        keyed=np.array([each.keyframe for each in said])[says],
+        occluded=np.array([each.occluded for each in distinct])[indices],
+        is_key=np.array([each.keyframe for each in distinct])[indices],
         confidence=np.array([box.score for box in boxes]),
-        attributes=np.array([each.states for each in said])[says].tolist(),
+        attributes=np.array([each.states for each in distinct])[indices].tolist(),
     )
     is_ours, is_crowd = np.not_equal(rows.frames, _OF_ANOTHER_VIDEO), rows.column([b.iscrowd for b in boxes])
     if crowds := np.count_nonzero(is_ours & is_crowd):
         notes.append(f"{crowds} crowd regions were left out")
-    is_outside = np.array([each.outside for each in said], bool)[says]
+    is_outside = np.array([each.outside for each in distinct], bool)[indices]
     header = _header(
         tuple(map(FileLabel, dict.fromkeys(labels.values()))), name, images, list(frames.values())
     )
-    return assembled(rows.only(is_ours & ~is_crowd & ~is_outside), header, notes)
+    return build_annotations(rows.select(is_ours & ~is_crowd & ~is_outside), header, notes)
 
 
 def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
@@ -123,34 +129,34 @@ def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
         raise BadInput(f"annotations[{place}]: no {kind} has the id {used[place]!r}")
 
 
-def _attributes(boxes: list[_Annotation]) -> tuple[list[_Said], NDArray[np.intp]]:
+def _distinct_attributes(boxes: list[_Annotation]) -> tuple[list[_Attributes], NDArray[np.intp]]:
     """The different things that boxes say, and which each says."""
     numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-    says = np.fromiter([numbers[bytes(box.attributes)] for box in boxes], np.intp)
-    firsts = np.unique(says, return_index=True)[1].tolist()
-    said = zip(numbers, firsts, strict=True)
-    return [_said(text, "annotations", place, "attributes") for text, place in said], says
+    indices = np.fromiter([numbers[bytes(box.attributes)] for box in boxes], np.intp)
+    firsts = np.unique(indices, return_index=True)[1].tolist()
+    distinct = zip(numbers, firsts, strict=True)
+    return [_parse_attributes(text, "annotations", place, "attributes") for text, place in distinct], indices
 
 
-def _said(text: bytes, *place: str | int) -> _Said:
-    given = decoded(dict[str, Any], text, *place)
+def _parse_attributes(text: bytes, *place: str | int) -> _Attributes:
+    given = decode_json(dict[str, Any], text, *place)
     states = {
         name: state if state is None or isinstance(state, bool) else str(state)
         for name, state in given.items()
-        if name not in RESERVED
+        if name not in RESERVED_ATTRIBUTES
     }
     occluded, keyframe, outside = (given.get(name) in _TRUE for name in ("occluded", "keyframe", "outside"))
-    return _Said(decoded(_Tracked, text, *place).track_id, occluded, keyframe, outside, states)
+    return _Attributes(decode_json(_WithTrackId, text, *place).track_id, occluded, keyframe, outside, states)
 
 
-def _first_given(ids: NDArray[np.float64], *others: list[float]) -> NDArray[np.float64]:
+def _fill_missing_ids(ids: NDArray[np.float64], *others: list[float]) -> NDArray[np.float64]:
     for other in others:
         if np.isnan(ids).any():
             ids = np.where(np.isnan(ids), other, ids)
     return ids
 
 
-def _one_video(content: _File, video: AskVideo) -> tuple[str, list[_Image]]:
+def _pick_video(content: _File, video: VideoGetter) -> tuple[str, list[_Image]]:
     names = {each.id: each.name or each.file_name for each in content.videos}
     ids = list(dict.fromkeys(image.video_id for image in content.images))
     if len(ids) > 1:
@@ -163,7 +169,7 @@ def _one_video(content: _File, video: AskVideo) -> tuple[str, list[_Image]]:
     return names.get(ids[0], "") if ids else "", [image for image in content.images if image.video_id in ids]
 
 
-def _frames(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]:
+def _frame_numbers(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]:
     """By image id. Without a frame_id, the last number in the file's name."""
     frames: dict[int, Key] = {}
     for image in images:
@@ -193,5 +199,5 @@ def _header(labels: tuple[FileLabel, ...], name: str, images: Sequence[_Image], 
         Gap(max(int(before[at]) + 1, 0), int(frames[at]) - 1, "the file has no image for them")
         for at in np.flatnonzero(frames - before > every)
     )
-    video = VideoFacts(name, images[0].width, images[0].height, int(frames[-1]) + 1)
+    video = VideoMetadata(name, images[0].width, images[0].height, int(frames[-1]) + 1)
     return Header(labels, video, gaps, every=every, offset=offset)

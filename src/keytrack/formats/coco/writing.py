@@ -9,18 +9,18 @@ from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import FileTrack, Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.timelines import States
-from keytrack.formats.coco.reading import RESERVED
-from keytrack.formats.decimals import Column, text_rows
-from keytrack.formats.documents import as_json, write_list
-from keytrack.formats.packs import Clip, Pack
-from keytrack.formats.sheets import sheets
+from keytrack.formats.coco.reading import RESERVED_ATTRIBUTES
+from keytrack.formats.common.box_columns import window_batches
+from keytrack.formats.common.bundles import Bundle, Clip
+from keytrack.formats.common.json_io import to_json, write_items
+from keytrack.formats.common.row_formatting import Column, format_rows
 
 _IMAGE = ',\n{"id":{},"file_name":"{}{}.jpg","width":{},"height":{},"video_id":{},"frame_id":{}}'
 _ANNOTATION = (
     ',\n{"id":{},"image_id":{},"video_id":{},"instance_id":{},"category_id":{},"bbox":[{},{},{},{}],'
     '"area":{},"iscrowd":0,"segmentation":[],"attributes":{"track_id":{},"occluded":{},"keyframe":{}{}}}'
 )
-_TRUTH = np.array([b"false", b"true"])
+_BOOLEANS = np.array([b"false", b"true"])
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
@@ -28,13 +28,13 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     _write([Clip("", header, windows)], out)
 
 
-def pack(clips: Sequence[Clip], into: Pack, options: ExportOptions) -> None:
-    with into.open("annotations/instances_default.json") as out:
+def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
+    with bundle.open("annotations/instances_default.json") as out:
         _write(clips, out)
     if not options.pictures:
-        into.put("images/default/.keep", "")  # Datumaro and CVAT insist on the folder.
+        bundle.write("images/default/.keep", "")  # Datumaro and CVAT insist on the folder.
     for clip in clips:
-        into.put_pictures(clip, f"images/default/{clip.name}/{{:06d}}.jpg".format)
+        bundle.write_pictures(clip, f"images/default/{clip.name}/{{:06d}}.jpg".format)
 
 
 def _write(clips: Sequence[Clip], out: IO[bytes]) -> None:
@@ -50,21 +50,21 @@ def _write(clips: Sequence[Clip], out: IO[bytes]) -> None:
         ],
     }
     first_images = np.cumsum([1, *(video.frames for video in videos)]).tolist()
-    out.write(f'{as_json(head)[:-1]},\n"images":['.encode())
-    write_list(out, _images(clips, first_images))
+    out.write(f'{to_json(head)[:-1]},\n"images":['.encode())
+    write_items(out, _images(clips, first_images))
     out.write(b'\n],\n"annotations":[')
-    write_list(out, _annotations(clips, first_images, classes))
+    write_items(out, _annotations(clips, first_images, classes))
     out.write(b"\n]}\n")
 
 
 def _images(clips: Sequence[Clip], first_images: Sequence[int]) -> Iterator[bytes]:
     for place, clip in enumerate(clips):
-        frames, video = clip.header.annotated(), clip.header.known_video
+        frames, video = clip.header.annotated_frames(), clip.header.known_video
         folder = f"{clip.name}/".lstrip("/").encode()
         for some in np.array_split(frames, len(frames) // 100_000 + 1) if len(frames) else ():
             names = np.strings.zfill(some.astype("S10"), 6)
             ids = some + first_images[place]
-            yield from text_rows(_IMAGE, [ids, folder, names, video.width, video.height, place + 1, some])
+            yield from format_rows(_IMAGE, [ids, folder, names, video.width, video.height, place + 1, some])
 
 
 def _annotations(
@@ -73,30 +73,32 @@ def _annotations(
     """An instance_id is unique in the file, and a track_id is the one that the track has in its video."""
     written = instances = 0
     for place, clip in enumerate(clips):
-        frames, before = np.append(clip.header.annotated(), 2**62), instances
-        for sheet in sheets(clip.windows):
-            order = sheet.by_frame()
-            order = order[(frames[frames.searchsorted(sheet.frames)] == sheet.frames)[order]]
-            ids = np.zeros(len(sheet.frames), np.int64)
+        frames, before = np.append(clip.header.annotated_frames(), 2**62), instances
+        for batch in window_batches(clip.windows):
+            order = batch.frame_order()
+            order = order[(frames[frames.searchsorted(batch.frames)] == batch.frames)[order]]
+            ids = np.zeros(len(batch.frames), np.int64)
             ids[order] = written + 1 + np.arange(len(order))
             columns: list[Column] = [
                 ids,
-                sheet.frames + first_images[place],
+                batch.frames + first_images[place],
                 place + 1,
-                sheet.ids + before,
-                sheet.each(lambda track: classes[track.label]),
-                *sheet.near,
-                *sheet.sides,
-                sheet.sides[0] * sheet.sides[1],
-                sheet.ids,
-                _TRUTH.take(sheet.occluded),
-                _TRUTH.take(sheet.keyed()),
-                sheet.texts(_attributes),
+                batch.ids + before,
+                batch.per_track(lambda track: classes[track.label]),
+                *batch.top_left,
+                *batch.sizes,
+                batch.sizes[0] * batch.sizes[1],
+                batch.ids,
+                _BOOLEANS.take(batch.occluded),
+                _BOOLEANS.take(batch.is_key_frame()),
+                batch.attribute_texts(_attributes),
             ]
-            yield from text_rows(_ANNOTATION, columns, order)
-            written, instances = written + len(order), max(instances, before + int(sheet.ids.max()) + 1)
+            yield from format_rows(_ANNOTATION, columns, order)
+            written, instances = written + len(order), max(instances, before + int(batch.ids.max()) + 1)
 
 
 def _attributes(_: FileTrack, states: States) -> str:
-    said = {name: state for name, state in states.items() if state is not None and name not in RESERVED}
-    return f",{as_json(said)[1:-1]}" if said else ""
+    values = {
+        name: state for name, state in states.items() if state is not None and name not in RESERVED_ATTRIBUTES
+    }
+    return f",{to_json(values)[1:-1]}" if values else ""

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoFacts
+from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.timelines import is_set
 from keytrack.errors import BadInput
-from keytrack.formats.documents import checked
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.json_io import validate
 from keytrack.formats.native import schema
-from keytrack.formats.opening import Opened
 
 
-def read(opened: Opened) -> Annotations:
-    file = _parse(opened.json)
+def read(source: InputFile) -> Annotations:
+    file = _parse(source.json)
     labels = {
         label.name: FileLabel(
             label.name, {attribute.name: attribute.choices for attribute in label.attributes}
@@ -51,14 +51,14 @@ def _parse(content: object) -> schema.File:
         raise BadInput(f'not keytrack\'s JSON, which has "format": "{schema.NAME}"')
     if (version := content.get("version")) != schema.VERSION:
         raise BadInput(f"its version is {version!r}, and this keytrack reads version {schema.VERSION}")
-    return checked(schema.File, content)
+    return validate(schema.File, content)
 
 
-def _video(video: schema.Video) -> VideoFacts:
+def _video(video: schema.Video) -> VideoMetadata:
     if video.timestamps is not None and len(video.timestamps) != video.frames:
         raise BadInput(f"video: {len(video.timestamps)} timestamps for {video.frames} frames")
     timestamps = None if video.timestamps is None else np.array(video.timestamps, np.float64)
-    return VideoFacts(video.name, video.width, video.height, video.frames, timestamps, video.rate)
+    return VideoMetadata(video.name, video.width, video.height, video.frames, timestamps, video.rate)
 
 
 def _check_label(track: schema.Track, labels: Mapping[str, FileLabel]) -> None:

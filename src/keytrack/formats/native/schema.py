@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, ConfigDict, Field, FiniteFloat, StrictBool, StrictStr
 
 from keytrack.domain.scope import Scope
-from keytrack.domain.tracks import Flips, Frame, KeyFrame, Pixel, Value, in_frame_order
+from keytrack.domain.tracks import Flips, Frame, KeyFrame, Pixel, Value, sort_by_frame
 
 NAME = "keytrack"
 VERSION = 1
@@ -59,10 +59,10 @@ class Path(_Part):
 class Track(_Part):
     id: int = Field(ge=0, lt=2**63)
     label: str
-    keys: Annotated[tuple[KeyFrame, ...], AfterValidator(in_frame_order)] = ()
+    keys: Annotated[tuple[KeyFrame, ...], AfterValidator(sort_by_frame)] = ()
     outside: Flips = ()
-    occluded: Annotated[tuple[Flag, ...], AfterValidator(in_frame_order)] = ()
-    attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(in_frame_order)]] = Field(default={})
+    occluded: Annotated[tuple[Flag, ...], AfterValidator(sort_by_frame)] = ()
+    attributes: dict[str, Annotated[tuple[Change, ...], AfterValidator(sort_by_frame)]] = Field(default={})
     path: Path | None = None
 
 

@@ -10,11 +10,11 @@ import orjson
 from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Boxes, FileTrack, Window
 from keytrack.domain.timelines import Timeline
+from keytrack.formats.common.spooling import whole_tracks
 from keytrack.formats.native import schema
-from keytrack.formats.pieces import whole_tracks
 
 # A track may be hours long. In one piece, its text would fill memory and keep other threads waiting.
-ROWS_AT_ONCE = 10_000
+BATCH_ROWS = 10_000
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
@@ -36,11 +36,11 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
         "video": {field.name: getattr(video, field.name) for field in fields(video)} if header.size else None,
     }
     out.write(b"{")
-    out.writelines(_members(head, b",\n"))
+    out.writelines(_encode_members(head, b",\n"))
     out.write(b',\n"tracks":[')
     for place, track in enumerate(whole_tracks(windows)):
         out.write(b",\n" if place else b"\n")
-        out.writelines(_text(_track(track)))
+        out.writelines(_encode(_track(track)))
     out.write(b"\n]}\n")
 
 
@@ -61,27 +61,27 @@ def _changes(timeline: Timeline) -> list[dict[str, Any]]:
     return [{"frame": frame, "value": state} for frame, state in timeline]
 
 
-def _text(value: object) -> Iterator[bytes]:
+def _encode(value: object) -> Iterator[bytes]:
     if isinstance(value, dict):
         yield b"{"
-        yield from _members(value, b",")
+        yield from _encode_members(value, b",")
         yield b"}"
     elif isinstance(value, np.ndarray | Boxes):
         yield b"["
-        for start in range(0, len(value), ROWS_AT_ONCE):
-            yield b"," * bool(start) + _rows(value[start : start + ROWS_AT_ONCE])[1:-1]
+        for start in range(0, len(value), BATCH_ROWS):
+            yield b"," * bool(start) + _encode_rows(value[start : start + BATCH_ROWS])[1:-1]
         yield b"]"
     else:
         yield orjson.dumps(value)
 
 
-def _members(members: dict[str, Any], separator: bytes) -> Iterator[bytes]:
+def _encode_members(members: dict[str, Any], separator: bytes) -> Iterator[bytes]:
     for place, (name, value) in enumerate(members.items()):
         yield separator * bool(place) + orjson.dumps(name) + b":"
-        yield from _text(value)
+        yield from _encode(value)
 
 
-def _rows(rows: np.ndarray | Boxes) -> bytes:
+def _encode_rows(rows: np.ndarray | Boxes) -> bytes:
     if isinstance(rows, Boxes):
         keys = zip(rows.frames.tolist(), rows.xyxy.tolist(), strict=True)
         return orjson.dumps([{"frame": frame, "box": box} for frame, box in keys])

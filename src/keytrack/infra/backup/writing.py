@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from sqlmodel import select
 
 from keytrack.errors import BadInput, Conflict
-from keytrack.files.replacing import remove_abandoned_drafts, replacing
+from keytrack.files.atomic import atomic_write, remove_stale_temp_files
 from keytrack.infra.backup.archive import (
     FORMAT,
     MANIFEST,
@@ -40,8 +40,8 @@ async def back_up(context: Context, file: Path, progress: Progress = iter) -> No
     async with context.db.read() as session:
         absent = (await needed_media(session)).keys() - set(stored)
     await _refuse_lost(context, absent - set(await _own_keys(context.media)) if absent else absent)
-    remove_abandoned_drafts(file.parent)
-    with replacing(file, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    remove_stale_temp_files(file.parent)
+    with atomic_write(file, mode=0o600) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         copied = await _copy(context.media, progress(stored), archive)
         while True:
             async with context.db.read() as session:

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
-from keytrack.domain.imports import ImportOptions, Summary
+from keytrack.domain.imports import ImportOptions, ImportSummary
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 from keytrack.infra.media import video_key
 
@@ -41,7 +41,7 @@ class ImportResult(SQLModel, table=True):
 
     import_id: str = part_of("imports", primary_key=True)
     error: str | None = None
-    summary: Summary = json_column(Summary, default=Summary())
+    summary: ImportSummary = json_column(ImportSummary, default=ImportSummary())
     folder: str
     parts: int = 0
 

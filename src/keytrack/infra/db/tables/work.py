@@ -28,7 +28,7 @@ class TrackRow(SQLModel, table=True):
     counts: bool = False
 
     def fill(self, track: Track, scope: Scope, frames: int) -> None:
-        self.track, self.label, self.counts = track, track.label, scope.counts_track(track, frames)
+        self.track, self.label, self.counts = track, track.label, scope.includes_track(track, frames)
 
 
 # A track that the job began with earns nothing until its worker has changed it.

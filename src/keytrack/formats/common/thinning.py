@@ -10,17 +10,17 @@ from keytrack.domain.boxes import Boxes
 
 Mask = NDArray[np.bool_]
 
-REDRAWN_WITHIN = 0.5  # pixels, where another tool draws the lines between the key frames that we give it
+EXPORT_TOLERANCE = 0.5  # pixels, where another tool draws the lines between the key frames that we give it
 # Splitting at the worst frame is quadratic on a zigzag, so from this round on spans are also halved.
-_HALVE_FROM = 16
+_HALVE_FROM_ROUND = 16
 
 
-def run_ends(frames: NDArray[np.int64], step: int = 1, following: int | None = None) -> Mask:
-    """The last frame of each unbroken run. `following` is the track's next frame after these."""
-    return np.diff(frames, append=2**62 if following is None else following) > step
+def run_ends(frames: NDArray[np.int64], step: int = 1, next_frame: int | None = None) -> Mask:
+    """The last frame of each unbroken run. `next_frame` is the track's next frame after these."""
+    return np.diff(frames, append=2**62 if next_frame is None else next_frame) > step
 
 
-def thinned(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: int = 1) -> Mask:
+def select_key_frames(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: int = 1) -> Mask:
     """Rows between which straight lines miss no edge by more than `tolerance` pixels (Douglas-Peucker).
 
     They include `needed` and both ends of every run. Each round splits all spans that are still wrong.
@@ -39,20 +39,20 @@ def thinned(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: i
         worst = np.maximum.reduceat(excess, keys)
         splits = np.flatnonzero((excess > 0) & (excess == worst[span]))
         kept[rows[splits[np.diff(span[splits], prepend=-1) > 0]]] = True
-        if round >= _HALVE_FROM:
+        if round >= _HALVE_FROM_ROUND:
             kept[rows[((keys[:-1] + keys[1:]) // 2)[worst[:-1] > 0]]] = True
         wrong = worst[span] > 0
         rows = rows[wrong | np.roll(wrong, 1)]  # with the key that ends each wrong span
     return kept
 
 
-def line_lengths(frames: NDArray[np.int64], goes_on: Mask, step: int) -> NDArray[np.int64]:
-    return np.where(goes_on, np.maximum(-(-np.diff(frames, append=frames[-1:]) // step), 1), 1)
+def interpolated_counts(frames: NDArray[np.int64], interpolated: Mask, step: int) -> NDArray[np.int64]:
+    return np.where(interpolated, np.maximum(-(-np.diff(frames, append=frames[-1:]) // step), 1), 1)
 
 
-def lined(boxes: Boxes, goes_on: Mask, step: int = 1) -> Boxes:
+def interpolate(boxes: Boxes, interpolated: Mask, step: int = 1) -> Boxes:
     """With a box on every `step`th frame from each row that goes on, in a straight line to the next row."""
-    lengths = line_lengths(boxes.frames, goes_on, step)
+    lengths = interpolated_counts(boxes.frames, interpolated, step)
     if lengths.sum() == len(boxes):
         return boxes
     frames = np.repeat(boxes.frames - (np.cumsum(lengths) - lengths) * step, lengths)

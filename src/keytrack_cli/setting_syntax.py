@@ -8,43 +8,43 @@ from typing import Any
 
 from keytrack.errors import BadInput
 
-Path = tuple[str, ...]
+KeyPath = tuple[str, ...]
 
 
-def flattened(settings: Mapping[str, Any], under: Path = ()) -> Iterator[tuple[Path, Any]]:
+def flatten_settings(settings: Mapping[str, Any], under: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     """A mapping of the user's own, such as a rate for each label, is one setting."""
     for name, value in settings.items():
         if isinstance(value, dict) and not name.startswith("label_"):
-            yield from flattened(value, (*under, name))
+            yield from flatten_settings(value, (*under, name))
         else:
             yield (*under, name), value
 
 
-def as_lines(settings: Mapping[str, Any]) -> list[str]:
+def format_settings(settings: Mapping[str, Any]) -> list[str]:
     return [
         f"{'.'.join(path)}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-        for path, value in flattened(settings)
+        for path, value in flatten_settings(settings)
     ]
 
 
-def assigned(settings: Mapping[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
+def parse_changes(settings: Mapping[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
     """Those of `settings` that the assignments touch, changed. A name may be cut down to its last part."""
     changes: dict[str, Any] = {}
-    known = [path for path, _ in flattened(settings)]
+    known = [path for path, _ in flatten_settings(settings)]
     for assignment in assignments:
         name, equals, text = assignment.partition("=")
         if not equals:
             raise BadInput(f"{assignment}: write a setting as NAME=VALUE.")
-        path = _path(name.replace("-", "_"), known)
+        path = _find_setting(name.replace("-", "_"), known)
         changes.setdefault(path[0], deepcopy(settings[path[0]]))
         holder = changes
         for part in path[:-1]:
             holder = holder[part]
-        holder[path[-1]] = text if isinstance(settings[path[0]], str) else _value(name, text)
+        holder[path[-1]] = text if isinstance(settings[path[0]], str) else _parse_value(name, text)
     return changes
 
 
-def _path(name: str, known: list[Path]) -> Path:
+def _find_setting(name: str, known: list[KeyPath]) -> KeyPath:
     parts = tuple(name.split("."))
     found = [path for path in known if path[-len(parts) :] == parts]
     if len(found) == 1:
@@ -53,7 +53,7 @@ def _path(name: str, known: list[Path]) -> Path:
     raise BadInput(f"There is no setting {name}." + (f" Did you mean {' or '.join(near)}?" if near else ""))
 
 
-def _value(name: str, text: str) -> Any:
+def _parse_value(name: str, text: str) -> Any:
     """Numbers and yes or no stay text here. The model knows which is wanted."""
     if not text.startswith(("[", "{")):
         return None if text.lower() in ("", "null", "none") else text

@@ -11,81 +11,85 @@ from numpy.typing import ArrayLike, NDArray
 
 from keytrack.domain.timelines import States
 from keytrack.errors import BadInput
-from keytrack.formats.thinning import Mask
+from keytrack.formats.common.thinning import Mask
 
 NO_TRACK = -1
-TURNED = "turned boxes became the upright boxes around them"
+ROTATED_NOTE = "turned boxes became the upright boxes around them"
 
 
 @dataclass(frozen=True)
 class Rows:
     """Columns of one length. One value stands for all rows."""
 
-    place: Callable[[int], str]  # where a row is in the file
+    location: Callable[[int], str]  # where a row is in the file
     ids: ArrayLike
     frames: ArrayLike  # as the format counts them
     boxes: ArrayLike  # left, top, right, bottom
     labels: Sequence[str]
     occluded: ArrayLike = False
     confidence: ArrayLike = 1
-    keyed: ArrayLike = False
+    is_key: ArrayLike = False
     hidden: ArrayLike | None = None  # the object is absent
-    goes_on: ArrayLike | None = None  # a straight line leads to the track's next row
+    interpolated: ArrayLike | None = None  # a straight line leads to the track's next row
     attributes: Sequence[States] | None = None
-    counts_from: int = 0
+    frame_base: int = 0
 
-    def column(self, values: ArrayLike | None, kind: type = bool) -> NDArray[Any]:
-        return np.broadcast_to(np.asarray(values, kind), len(self.labels))
+    def column(self, values: ArrayLike | None, dtype: type = bool) -> NDArray[Any]:
+        return np.broadcast_to(np.asarray(values, dtype), len(self.labels))
 
-    def only(self, wanted: Mask) -> "Rows":
+    def select(self, wanted: Mask) -> "Rows":
         if wanted.all():
             return self
         rows = np.flatnonzero(wanted)
         taken: dict[str, Any] = {k: v[rows] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
         taken |= {k: [v[row] for row in rows.tolist()] for k, v in vars(self).items() if isinstance(v, list)}
-        return replace(self, place=lambda row: self.place(int(rows[row])), **taken)
+        return replace(self, location=lambda row: self.location(int(rows[row])), **taken)
 
-    def require(self, right: Mask, fault: Callable[[int], str]) -> None:
-        if not right.all():
-            row = int(right.argmin())
-            raise BadInput(f"{self.place(row)}: {fault(row)}")
+    def require(self, valid: Mask, problem: Callable[[int], str]) -> None:
+        if not valid.all():
+            row = int(valid.argmin())
+            raise BadInput(f"{self.location(row)}: {problem(row)}")
 
-    def whole(self, name: str, values: ArrayLike, least: int) -> NDArray[np.int64]:
+    def integers(self, name: str, values: ArrayLike, minimum: int) -> NDArray[np.int64]:
         numbers = self.column(values, float)
-        right = (numbers == numbers.round()) & (numbers >= least) & (numbers < 2**31 - 1)
-        rule = f"it must be a whole number, from {least} and not too large"
-        self.require(right, lambda row: f"{name} is {numbers[row]:.12g}; {rule}")
+        valid = (numbers == numbers.round()) & (numbers >= minimum) & (numbers < 2**31 - 1)
+        rule = f"it must be a whole number, from {minimum} and not too large"
+        self.require(valid, lambda row: f"{name} is {numbers[row]:.12g}; {rule}")
         return numbers.astype(np.int64)
 
 
-class Gathered(defaultdict[str, list[Any]]):
+class RowsBuilder(defaultdict[str, list[Any]]):
     """The columns of `Rows`, for readers that meet a few boxes at a time."""
 
     def __init__(self) -> None:
-        super().__init__(list, {name: [] for name in ("ids", "frames", "boxes", "labels", "place")})
+        super().__init__(list, {name: [] for name in ("ids", "frames", "boxes", "labels", "location")})
 
-    def add(self, place: object, **row: object) -> None:
-        self["place"].append(place)
+    def add(self, location: object, **row: object) -> None:
+        self["location"].append(location)
         for name, value in row.items():
             self[name].append(value)
 
-    def add_all(self, places: Sequence[object], **columns: object) -> None:
+    def add_all(self, locations: Sequence[object], **columns: object) -> None:
         """What is no list stands for all these rows."""
-        self["place"] += places
+        self["location"] += locations
         for name, column in columns.items():
-            self[name] += column if isinstance(column, list) else [column] * len(places)
+            self[name] += column if isinstance(column, list) else [column] * len(locations)
 
     def repeat(self, row: int, **changes: object) -> None:
         for name, column in self.items():
             column.append(changes.get(name, column[row]))
 
-    def rows(self, spell: Callable[[Any], str], **instead: Any) -> Rows:
+    def build(self, describe: Callable[[Any], str], **overrides: Any) -> Rows:
         boxes = np.fromiter(chain.from_iterable(self["boxes"]), float).reshape(-1, 4)
-        columns: dict[str, Any] = {**self, "boxes": boxes, "place": lambda row: spell(self["place"][row])}
-        return Rows(**columns | instead)
+        columns: dict[str, Any] = {
+            **self,
+            "boxes": boxes,
+            "location": lambda row: describe(self["location"][row]),
+        }
+        return Rows(**columns | overrides)
 
 
-def turned(box: Sequence[float], degrees: float, pivot: Sequence[float]) -> tuple[float, ...]:
+def bound_rotated_box(box: Sequence[float], degrees: float, pivot: Sequence[float]) -> tuple[float, ...]:
     """The upright box around one that is turned clockwise about `pivot`."""
     centre = complex(*pivot)
     points = np.array([complex(x, y) for x in box[::2] for y in box[1::2]])

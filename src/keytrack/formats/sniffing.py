@@ -5,21 +5,21 @@ import re
 from msgspec import Raw
 
 from keytrack.errors import BadInput
-from keytrack.formats.documents import decoded
-from keytrack.formats.opening import Opened
-from keytrack.formats.table import is_number
-from keytrack.formats.words import first_row, header_row
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.json_io import decode_json
+from keytrack.formats.common.number_tables import is_number
+from keytrack.formats.common.text_columns import first_row, header_row
 
-_LABEL_STUDIO = {"result", "annotations", "predictions", "data"}
+_LABEL_STUDIO_KEYS = {"result", "annotations", "predictions", "data"}
 
 
-def recognised(file: Opened) -> str:
+def detect_format(file: InputFile) -> str:
     if re.match(r"\s*\[", file.text):
         return "label-studio"
     if re.match(r"\s*{", file.text):
-        return _json(file)
+        return _detect_json_format(file)
     if re.match(r"\s*<", file.text):
-        return _xml(file.text[:100_000])
+        return _detect_xml_format(file.text[:100_000])
     for format, columns in {"vatic": ("lost", "generated"), "kitti": ("truncated", "alpha")}.items():
         if header_row(file.text, *columns)[1]:
             return format
@@ -34,18 +34,18 @@ def recognised(file: Opened) -> str:
     return "json" if file.path.suffix.lower() == ".json" and not cells else "mot"
 
 
-def _json(file: Opened) -> str:
-    content = decoded(dict[str, Raw], file.text)
+def _detect_json_format(file: InputFile) -> str:
+    content = decode_json(dict[str, Raw], file.text)
     if "format" in content:
         return "json"
     if "images" in content:
         return "coco"
     if all(isinstance(track, dict) and "boxes" in track for track in file.json.values()):
         return "vatic-json"
-    return "label-studio" if _LABEL_STUDIO & content.keys() else "json"
+    return "label-studio" if _LABEL_STUDIO_KEYS & content.keys() else "json"
 
 
-def _xml(start: str) -> str:
+def _detect_xml_format(start: str) -> str:
     if re.search(r"<annotation[\s>/]", start):
         return "labelme"
     if not re.search(r"<annotations[\s>/]", start):

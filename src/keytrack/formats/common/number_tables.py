@@ -32,7 +32,7 @@ _HEADER_WORDS = {
 }
 
 
-def aliases(*columns: str) -> dict[str, str]:
+def header_aliases(*columns: str) -> dict[str, str]:
     return {word: name for name in columns for word in (name, *_HEADER_WORDS.get(name, "").split())}
 
 
@@ -45,22 +45,22 @@ class Table:
     columns: Mapping[str, NDArray[np.float64]]
     lines: NDArray[np.int64]  # of each row, from 1
 
-    def place(self, row: int) -> str:
+    def location(self, row: int) -> str:
         return f"line {self.lines[row]}"
 
     def corners(self) -> NDArray[np.float64]:
         return np.column_stack([self.columns[edge] for edge in CORNERS])
 
-    def words(self, by_line: Sequence[tuple[str, ...]], first: str) -> list[tuple[str, ...]]:
+    def text_cells(self, by_line: Sequence[tuple[str, ...]], first: str) -> list[tuple[str, ...]]:
         """Those of each row, which must have one."""
         found = [by_line[line - 1] for line in self.lines.tolist()]
         if () in found:
-            raise BadInput(f"{self.place(found.index(()))}: {first} is missing")
+            raise BadInput(f"{self.location(found.index(()))}: {first} is missing")
         return found
 
-    def require(self, right: NDArray[np.bool_], column: str, rule: str) -> None:
-        if not right.all():
-            row = int(right.argmin())
+    def require(self, valid: NDArray[np.bool_], column: str, rule: str) -> None:
+        if not valid.all():
+            row = int(valid.argmin())
             raise BadInput(f"line {self.lines[row]}: {column} is {self.columns[column][row]:.12g}; {rule}")
 
 
@@ -68,7 +68,7 @@ def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping
     """Read the columns that a header row names, or else those of the layout for so many cells.
 
     `layouts` maps the least number of cells to column names; the shortest lists those that must be there.
-    `aliases` maps the words of a header row, in small letters without punctuation, to column names.
+    `header_aliases` maps the words of a header row, in small letters without punctuation, to column names.
     """
     needed = layouts[min(layouts)]
     lines = text.split("\n")
@@ -82,7 +82,7 @@ def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping
         return Table({name: np.empty(0) for name in needed}, np.empty(0, np.int64))
 
     numbers = numbers[start:]
-    rows = _with_commas([lines[n - 1].rstrip(_PADDING) for n in numbers], numbers)
+    rows = _normalize_rows([lines[n - 1].rstrip(_PADDING) for n in numbers], numbers)
     cells = rows[0].count(",") + 1
     if cells < len(needed):
         raise BadInput(f"line {numbers[0]}: {cells} values, but a row needs {', '.join(needed)}")
@@ -95,7 +95,7 @@ def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping
     try:
         values = np.loadtxt(rows, delimiter=",", usecols=list(places.values()), ndmin=2)
     except ValueError as error:
-        raise BadInput(_first_fault(rows, numbers, places) or str(error)) from None
+        raise BadInput(_first_error(rows, numbers, places) or str(error)) from None
     table = Table(dict(zip(places, values.T, strict=True)), np.array(numbers))
     for name, column in table.columns.items():
         table.require(np.isfinite(column), name, "it must be a number")
@@ -131,7 +131,7 @@ def _named_columns(above: list[str], aliases: Mapping[str, str], needed: Sequenc
     return {}
 
 
-def _with_commas(rows: list[str], numbers: list[int]) -> list[str]:
+def _normalize_rows(rows: list[str], numbers: list[int]) -> list[str]:
     """The rows with commas between their cells, points in their numbers, and no quotes."""
     separator = _separator(rows[0])
     if separator == "," and not any('"' in row for row in rows):
@@ -146,7 +146,7 @@ def _with_commas(rows: list[str], numbers: list[int]) -> list[str]:
     return text.split("\n")
 
 
-def _first_fault(rows: list[str], numbers: list[int], places: Mapping[str, int]) -> str | None:
+def _first_error(rows: list[str], numbers: list[int], places: Mapping[str, int]) -> str | None:
     for number, row in zip(numbers, rows, strict=True):
         cells = row.split(",")
         for name, place in places.items():

@@ -13,12 +13,12 @@ SPOOL_BYTES = 2 << 20
 
 
 def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:
-    with counted_tracks(windows) as (_, tracks):
+    with spool_tracks(windows) as (_, tracks):
         yield from tracks
 
 
 @contextmanager
-def counted_tracks(windows: Iterable[Window]) -> Iterator[tuple[int, Iterator[FileTrack]]]:
+def spool_tracks(windows: Iterable[Window]) -> Iterator[tuple[int, Iterator[FileTrack]]]:
     """In order of id. Pieces wait on disk, so memory holds one window or one track."""
     offsets = defaultdict(list)
     with SpooledTemporaryFile(SPOOL_BYTES) as spool:

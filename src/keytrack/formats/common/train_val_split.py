@@ -6,25 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack.formats.packs import Clip
+from keytrack.formats.common.bundles import Clip
 
 BLOCK_FRAMES = 9000  # five minutes at 30 frames a second
-PARTS = ("train", "val")
+SUBSETS = ("train", "val")
 
 
-def split(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
+def split_train_val(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
     """The part of each annotated frame of each clip.
 
     Neighbouring frames are nearly the same picture, so whole videos are kept back, or blocks of a single one.
     """
-    frames = [clip.header.annotated() for clip in clips]
+    frames = [clip.header.annotated_frames() for clip in clips]
     if len(clips) == 1:
         held = [_ends_of_blocks(frames[0], share)]
     else:
-        chosen = _videos_kept_back(clips, [len(each) for each in frames], share)
+        chosen = _pick_validation_videos(clips, [len(each) for each in frames], share)
         held = [np.full(len(each), place in chosen) for place, each in enumerate(frames)]
     return [
-        {frame: PARTS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
+        {frame: SUBSETS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
         for numbers, flags in zip(frames, held, strict=True)
     ]
 
@@ -41,7 +41,7 @@ def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_
     )
 
 
-def _videos_kept_back(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
+def _pick_validation_videos(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
     """In an order drawn from their names, so that few change sides when more videos are finished."""
     order = sorted(range(len(clips)), key=lambda place: hashlib.sha256(clips[place].name.encode()).digest())
     chosen: set[int] = set()

@@ -18,8 +18,8 @@ from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.videos.routes import list_videos, show_video
 from keytrack_api.videos.segments import list_segments
 from keytrack_api.videos.upload import NewVideo, add_video
-from keytrack_cli.label_syntax import with_labels
-from keytrack_cli.output import plain
+from keytrack_cli.label_syntax import merge_labels
+from keytrack_cli.output import escape_controls
 from keytrack_cli.server import print_link
 
 DEMO_INSTRUCTIONS = (
@@ -33,7 +33,7 @@ async def start_demo(context: Context) -> None:
     from keytrack_tracker.demo.scene import Scene
 
     scene = Scene()
-    project = await _project(context, "Demo", {label: [] for label in scene.labels}, DEMO_INSTRUCTIONS)
+    project = await _ensure_project(context, "Demo", {label: [] for label in scene.labels}, DEMO_INSTRUCTIONS)
     await print_link(context)
     if not await list_videos(context, project.id):
         video = await asyncio.to_thread(write_sample, scene, context.settings.data / "demo")
@@ -44,8 +44,8 @@ async def start_annotating(
     file: Path, labels: Mapping[str, Sequence[str]], browser: bool, context: Context
 ) -> None:
     name = file.resolve().name
-    project = await _project(context, Path(name).stem, labels)
-    print(plain(f"Reading {name}..."), flush=True)
+    project = await _ensure_project(context, Path(name).stem, labels)
+    print(escape_controls(f"Reading {name}..."), flush=True)
     source = pictures_source(file) if file.is_dir() else file_source(file)
     video = await add_video(
         context, project.id, NewVideo(name=name), iterate_in_threadpool(iter(source.chunks()))
@@ -66,12 +66,12 @@ async def start_annotating(
         await asyncio.to_thread(webbrowser.open, link)
 
 
-async def _project(
+async def _ensure_project(
     context: Context, name: str, labels: Mapping[str, Sequence[str]], instructions: str = ""
 ) -> ProjectView:
     """The project of this name, made or extended so that it has these labels and flags."""
     project = next((project for project in await list_projects(context) if project.name == name), None)
-    specs = with_labels(project.model_dump()["labels"] if project else (), labels)
+    specs = merge_labels(project.model_dump()["labels"] if project else (), labels)
     try:
         wanted = NewProject.model_validate({"name": name, "labels": specs, "instructions": instructions})
     except ValidationError as error:

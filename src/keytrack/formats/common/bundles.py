@@ -18,7 +18,7 @@ from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
 
-COMPRESSED_AT_ONCE = 2 << 20  # bytes
+COMPRESSION_CHUNK_BYTES = 2 << 20  # bytes
 
 
 class Footage(Protocol):
@@ -26,7 +26,7 @@ class Footage(Protocol):
 
     def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]: ...
 
-    def film(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None: ...
+    def write_mp4(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,16 @@ class Clip:
 
 
 @dataclass(frozen=True)
-class Pack:
+class Bundle:
     open: Callable[[str], AbstractContextManager[IO[bytes]]]  # one file at a time
 
-    def put(self, name: str, content: str | bytes) -> None:
+    def write(self, name: str, content: str | bytes) -> None:
         with self.open(name) as out:
             out.write(content.encode() if isinstance(content, str) else content)
 
-    def put_pictures(self, clip: Clip, name: Callable[[int], str], counts_from: int = 0) -> None:
+    def write_pictures(self, clip: Clip, name: Callable[[int], str], frame_base: int = 0) -> None:
         for frame, jpeg in clip.footage.jpegs(clip.header) if clip.footage else ():
-            self.put(name(frame + counts_from), jpeg)
+            self.write(name(frame + frame_base), jpeg)
 
 
 class _WriteBehind(RawIOBase):
@@ -61,7 +61,7 @@ class _WriteBehind(RawIOBase):
 
     def write(self, data: Buffer, /) -> int:
         self._part += data
-        if len(self._part) >= COMPRESSED_AT_ONCE:
+        if len(self._part) >= COMPRESSION_CHUNK_BYTES:
             self._wait()
             self._writing, self._part = self._thread.submit(self._file.write, self._part), bytearray()
         return memoryview(data).nbytes
@@ -77,7 +77,7 @@ class _WriteBehind(RawIOBase):
 
 
 @contextmanager
-def zipped(out: IO[bytes]) -> Iterator[Pack]:
+def open_zip_bundle(out: IO[bytes]) -> Iterator[Bundle]:
     with ZipFile(out, "w", compresslevel=1) as archive, ThreadPoolExecutor(1) as thread:
 
         @contextmanager
@@ -86,33 +86,33 @@ def zipped(out: IO[bytes]) -> Iterator[Pack]:
             with archive.open(name, "w", force_zip64=True) as file, _WriteBehind(file, thread) as behind:
                 yield cast(IO[bytes], behind)
 
-        yield Pack(member)
+        yield Bundle(member)
 
 
 @contextmanager
-def new_folder(path: Path) -> Iterator[Path]:
+def create_folder_atomically(path: Path) -> Iterator[Path]:
     """A draft to fill. The folder appears whole or not at all, and never among other files."""
     path = path.resolve()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise BadInput(f"{path} is taken. Name a new or empty folder, or a file that ends in .zip.")
-    draft = path.with_name(f".keytrack-{secrets.token_hex(8)}")
-    draft.mkdir(parents=True)
+    temp = path.with_name(f".keytrack-{secrets.token_hex(8)}")
+    temp.mkdir(parents=True)
     try:
-        yield draft
-        draft.replace(path)
+        yield temp
+        temp.replace(path)
     finally:
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(temp, ignore_errors=True)
 
 
 @contextmanager
-def in_folder(path: Path) -> Iterator[Pack]:
-    with new_folder(path) as draft:
+def open_folder_bundle(path: Path) -> Iterator[Bundle]:
+    with create_folder_atomically(path) as temp:
 
         def member(name: str) -> IO[bytes]:
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            return (draft / name).open("xb")
+            (temp / name).parent.mkdir(parents=True, exist_ok=True)
+            return (temp / name).open("xb")
 
-        yield Pack(member)
+        yield Bundle(member)
 
 
 def unique_names(stems: Iterable[str]) -> list[str]:

@@ -12,8 +12,8 @@ from msgspec import Struct, ValidationError, convert
 from keytrack.errors import BadInput
 
 DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
-DEEPEST = 50
-_CHARACTERS_AT_ONCE = 1 << 15  # Few enough for their nodes to be read while the processor has them at hand.
+MAX_DEPTH = 50
+_CHUNK_CHARACTERS = 1 << 15  # Few enough for their nodes to be read while the processor has them at hand.
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "0.0": False, "1.0": True}
 
 
@@ -24,16 +24,18 @@ class Node(Struct, gc=False):
     children: list["Node"]
     text: str = ""  # only of one without children
 
-    def all(self, tag: str) -> list["Node"]:
+    def find_all(self, tag: str) -> list["Node"]:
         return [child for child in self.children if child.tag == tag]
 
-    def below(self, tag: str) -> list["Node"]:
+    def descendants(self, tag: str) -> list["Node"]:
         """At any depth."""
         return [
-            node for child in self.children for node in ([child] if child.tag == tag else child.below(tag))
+            node
+            for child in self.children
+            for node in ([child] if child.tag == tag else child.descendants(tag))
         ]
 
-    def word(self, name: str, default: str | None = None) -> str:
+    def string(self, name: str, default: str | None = None) -> str:
         """The attribute of this name, or else the text of the child."""
         found = self.attributes.get(name)
         if found is None:
@@ -43,7 +45,7 @@ class Node(Struct, gc=False):
         return found
 
     def number(self, name: str, default: str | None = None) -> float:
-        word = self.attributes.get(name) or self.word(name, default)
+        word = self.attributes.get(name) or self.string(name, default)
         try:
             if isfinite(number := float(word)):
                 return number
@@ -51,20 +53,20 @@ class Node(Struct, gc=False):
             pass
         raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be a number")
 
-    def count(self, name: str, default: str | None = None) -> int:
+    def integer(self, name: str, default: str | None = None) -> int:
         number = self.number(name, default)
         if number % 1 or not 0 <= number < 2**31:
             raise BadInput(f"line {self.line}: {name} is {number:g}; it must be a whole number from 0")
         return int(number)
 
     def flag(self, name: str, default: str = "0") -> bool:
-        word = self.attributes.get(name) or self.word(name, default)
+        word = self.attributes.get(name) or self.string(name, default)
         if (flag := _FLAGS.get(word.lower())) is None:
             raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be 0 or 1")
         return flag
 
 
-def numbers(nodes: Sequence[Node], name: str) -> list[float]:
+def read_numbers(nodes: Sequence[Node], name: str) -> list[float]:
     """`Node.number` of each, without a call for each unless one is unusual."""
     with suppress(KeyError, ValidationError):
         found: list[float] = convert([node.attributes[name] for node in nodes], list[float], strict=False)
@@ -73,19 +75,19 @@ def numbers(nodes: Sequence[Node], name: str) -> list[float]:
     return [node.number(name) for node in nodes]
 
 
-def flags(nodes: Sequence[Node], name: str, default: str = "0") -> list[bool]:
+def read_flags(nodes: Sequence[Node], name: str, default: str = "0") -> list[bool]:
     """Likewise, `Node.flag`."""
     with suppress(KeyError):
         return [_FLAGS[node.attributes[name]] for node in nodes]
     return [node.flag(name, default) for node in nodes]
 
 
-def corners(boxes: Sequence[Node]) -> list[tuple[float, ...]]:
+def read_corners(boxes: Sequence[Node]) -> list[tuple[float, ...]]:
     """As VATIC names them, and CVAT after it."""
-    return list(zip(*(numbers(boxes, edge) for edge in ("xtl", "ytl", "xbr", "ybr")), strict=True))
+    return list(zip(*(read_numbers(boxes, edge) for edge in ("xtl", "ytl", "xbr", "ybr")), strict=True))
 
 
-def children(text: str, root: str) -> Iterator[Node]:
+def iter_children(text: str, root: str) -> Iterator[Node]:
     start = len(text) - len(text.lstrip())
     skipped = text.count("\n", 0, start)
     parser = expat.ParserCreate()
@@ -97,8 +99,8 @@ def children(text: str, root: str) -> Iterator[Node]:
         line = parser.CurrentLineNumber + skipped
         if not stack and tag != root:
             raise BadInput(f"line {line}: expected <{root}>, and found <{tag}>")
-        if len(stack) > DEEPEST:
-            raise BadInput(f"line {line}: elements are nested over {DEEPEST} deep")
+        if len(stack) > MAX_DEPTH:
+            raise BadInput(f"line {line}: elements are nested over {MAX_DEPTH} deep")
         stack.append(Node(tag, attributes, line, []))
         characters.clear()
 
@@ -116,19 +118,19 @@ def children(text: str, root: str) -> Iterator[Node]:
     parser.StartElementHandler, parser.EndElementHandler = begin, end
     parser.CharacterDataHandler, parser.EntityDeclHandler = characters.append, refuse
     try:
-        for at in range(start, len(text) + 1, _CHARACTERS_AT_ONCE):
-            parser.Parse(text[at : at + _CHARACTERS_AT_ONCE], at + _CHARACTERS_AT_ONCE > len(text))
+        for at in range(start, len(text) + 1, _CHUNK_CHARACTERS):
+            parser.Parse(text[at : at + _CHUNK_CHARACTERS], at + _CHUNK_CHARACTERS > len(text))
             yield from done
             done.clear()
     except expat.ExpatError as error:
         raise BadInput(f"line {error.lineno + skipped}: not XML: {expat.ErrorString(error.code)}") from None
 
 
-def escaped(text: str) -> str:
+def escape_xml(text: str) -> str:
     """Safe in an attribute or between tags, and on one line. XML has no way to write most controls."""
     spelt = re.sub(r"[\t\n\r]", lambda control: f"&#{ord(control[0])};", escape(text))
     return re.sub(r"[\x00-\x1f\ufffe\uffff]", "\ufffd", spelt)
 
 
-def element(tag: str, **members: object) -> str:
-    return f"<{tag}>{''.join(f'<{k}>{escaped(str(v))}</{k}>' for k, v in members.items())}</{tag}>"
+def format_element(tag: str, **members: object) -> str:
+    return f"<{tag}>{''.join(f'<{k}>{escape_xml(str(v))}</{k}>' for k, v in members.items())}</{tag}>"

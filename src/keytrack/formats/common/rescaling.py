@@ -5,42 +5,52 @@ from dataclasses import replace
 
 import numpy as np
 
-from keytrack.domain.annotations import Annotations, Gap, VideoFacts
+from keytrack.domain.annotations import Annotations, Gap, VideoMetadata
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.imports import DRAWN_ON
+from keytrack.domain.imports import DRAWN_ON_PATTERN
 from keytrack.domain.timelines import is_set
 from keytrack.errors import BadInput
-from keytrack.formats.thinning import lined
-from keytrack.formats.vatic.records import shrunk
+from keytrack.formats.common.thinning import interpolate
 
-MOST_OUTSIDE = 0.1  # of all boxes; with more, they were drawn on another picture
+MAX_OUTSIDE_SHARE = 0.1  # of all boxes; with more, they were drawn on another picture
+VATIC_MAX_SIZE = (720, 480)
 
 Size = tuple[int, int]
 
 
-def drawn_size(said: str | None, file: Annotations, format: str, video: VideoFacts) -> Size:
+def find_drawn_size(requested: str | None, file: Annotations, format: str, video: VideoMetadata) -> Size:
     """The size of the pictures that the boxes were drawn on: as the user says, else as the file says."""
     size = video.width, video.height
-    if said and not re.match(DRAWN_ON, said):
-        raise BadInput(f"{said!r} is no size. Write one like 720x405, or vatic.")
-    if said:
-        width, height = shrunk(size) if said == "vatic" else map(int, re.split(r"\D", said))
+    if requested and not re.match(DRAWN_ON_PATTERN, requested):
+        raise BadInput(f"{requested!r} is no size. Write one like 720x405, or vatic.")
+    if requested:
+        width, height = _vatic_size(size) if requested == "vatic" else map(int, re.split(r"\D", requested))
         return width, height
     farthest = np.max([(0, 0), *(t.path.xyxy[:, 2:].max(axis=0, initial=0) for t in file.tracks)], axis=0)
     if (
         format.startswith("vatic")
         and file.tracks
-        and shrunk(size) != size
-        and (farthest <= shrunk(size)).all()
+        and _vatic_size(size) != size
+        and (farthest <= _vatic_size(size)).all()
     ):
         raise BadInput(
             "Every box fits in the {}x{} to which VATIC shrinks this video. Say what they were drawn on: "
-            "vatic, or {}x{}.".format(*shrunk(size), *size)
+            "vatic, or {}x{}.".format(*_vatic_size(size), *size)
         )
     return file.header.size or size
 
 
-def on_video(file: Annotations, video: VideoFacts, drawn_on: Size) -> Annotations:
+def _vatic_size(size: Size) -> Size:
+    """The size at which VATIC extracted the frames of a video of this size."""
+    (width, height), (most_width, most_height) = size, VATIC_MAX_SIZE
+    if width > most_width:
+        width, height = most_width, max(height * most_width // width, 1)
+    if height > most_height:
+        width, height = max(width * most_height // height, 1), most_height
+    return width, height
+
+
+def rescale_to_video(file: Annotations, video: VideoMetadata, drawn_on: Size) -> Annotations:
     x, y, notes = video.width / drawn_on[0], video.height / drawn_on[1], file.notes
     if (x, y) != (1, 1):
         notes += ("boxes were scaled from {}x{} to {}x{}".format(*drawn_on, video.width, video.height),)
@@ -53,7 +63,7 @@ def on_video(file: Annotations, video: VideoFacts, drawn_on: Size) -> Annotation
             )
     boxes = np.concatenate([np.empty((0, 4), np.float32), *(track.path.xyxy for track in tracks)])
     outside = np.count_nonzero((boxes[:, :2] >= (video.width, video.height)).any(axis=1))
-    if outside > MOST_OUTSIDE * len(boxes):
+    if outside > MAX_OUTSIDE_SHARE * len(boxes):
         raise BadInput(
             f"{outside} of {len(boxes)} boxes lie outside the {video.width}x{video.height} picture. If they "
             "were drawn on another size, say which."
@@ -66,8 +76,8 @@ def on_video(file: Annotations, video: VideoFacts, drawn_on: Size) -> Annotation
     )
 
 
-def bridged(track: FileTrack, longest: int) -> FileTrack:
+def interpolate_missing(track: FileTrack, longest: int) -> FileTrack:
     """With straight lines across up to `longest` missing frames, unless the file says that it is outside."""
     frames = track.path.frames
     short = np.diff(frames, append=frames[-1:]) <= longest + 1
-    return replace(track, path=lined(track.path, short & ~is_set(track.outside, frames + 1)))
+    return replace(track, path=interpolate(track.path, short & ~is_set(track.outside, frames + 1)))

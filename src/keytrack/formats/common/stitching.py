@@ -10,7 +10,7 @@ from keytrack.domain.stitching.blending import Blender, SegmentWork
 from keytrack.domain.stitching.gaps import uncovered
 from keytrack.domain.stitching.matches import match_tracks, overlap
 from keytrack.errors import BadInput
-from keytrack.formats.pieces import whole_tracks
+from keytrack.formats.common.spooling import whole_tracks
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,14 @@ from typer.core import TyperGroup
 from keytrack.errors import BadInput
 
 Command = Callable[..., None] | typer.Typer
-STYLE: dict[str, Any] = {"add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
+TYPER_OPTIONS: dict[str, Any] = {
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+    "rich_markup_mode": None,
+}
 
 
-class _Listing(TyperGroup):
+class _ListByDefaultGroup(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         named = args and (args[0] in self.commands or args[0] in ctx.help_option_names)
         return super().parse_args(ctx, args if named else ["list", *args])
@@ -22,7 +26,13 @@ class _Listing(TyperGroup):
 
 def group(name: str, help: str) -> typer.Typer:
     """Commands about one kind of thing. Without a verb it runs `list`."""
-    return typer.Typer(name=name, help=help, cls=_Listing, subcommand_metavar="[COMMAND] [ARGS]...", **STYLE)
+    return typer.Typer(
+        name=name,
+        help=help,
+        cls=_ListByDefaultGroup,
+        subcommand_metavar="[COMMAND] [ARGS]...",
+        **TYPER_OPTIONS,
+    )
 
 
 def _name(command: Command) -> str:
@@ -34,7 +44,7 @@ def _summary(command: Command) -> str:
     return re.split(r"[.:](?:\s|$)", str(text))[0]
 
 
-def application(help: str, sections: Mapping[str, Sequence[Command]]) -> typer.Typer:
+def build_app(help: str, sections: Mapping[str, Sequence[Command]]) -> typer.Typer:
     commands = {_name(command): command for section in sections.values() for command in section}
 
     class Sections(TyperGroup):
@@ -45,7 +55,7 @@ def application(help: str, sections: Mapping[str, Sequence[Command]]) -> typer.T
                 raise BadInput(f"There is no command {cmd_name}.{near}")
             if isinstance(command, typer.Typer):
                 return typer.main.get_command(command)
-            alone = typer.Typer(**STYLE)
+            alone = typer.Typer(**TYPER_OPTIONS)
             alone.command(cmd_name, cls=getattr(command, "parser", None))(command)
             return typer.main.get_command(alone)
 
@@ -55,7 +65,7 @@ def application(help: str, sections: Mapping[str, Sequence[Command]]) -> typer.T
                 with formatter.section(title):
                     formatter.write_dl([(_name(one).ljust(width), _summary(one)) for one in section])
 
-    app = typer.Typer(cls=Sections, context_settings={"help_option_names": ["--help", "-h"]}, **STYLE)
+    app = typer.Typer(cls=Sections, context_settings={"help_option_names": ["--help", "-h"]}, **TYPER_OPTIONS)
 
     @app.callback(help=help, invoke_without_command=True)
     def start(ctx: typer.Context) -> None:

@@ -4,16 +4,16 @@ import csv
 import re
 from functools import cache
 
-from keytrack.formats.table import is_number
+from keytrack.formats.common.number_tables import is_number
 
-_START = 20_000  # characters, in which the first row and any header row lie
+_HEAD_CHARACTERS = 20_000  # characters, in which the first row and any header row lie
 _AFTER_FIRST_NUMBER = re.compile(r'[ "]*[-+]?\d[\d.eE+]*(?:,0+(?=[;\t]))?"? *([;\t|,]?)(?=[ "]*[-+\d])')
 _WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
 def first_row(text: str) -> tuple[str | None, list[str]]:
     """The separator and cells of the first line that begins with two numbers. None is runs of spaces."""
-    for line in text[:_START].split("\n"):
+    for line in text[:_HEAD_CHARACTERS].split("\n"):
         if found := _AFTER_FIRST_NUMBER.match(line):
             separator = found[1] or None
             cells = [cell.strip() for cell in line.split(separator)]
@@ -24,7 +24,7 @@ def first_row(text: str) -> tuple[str | None, list[str]]:
 
 def header_row(text: str, *names: str) -> tuple[str | None, list[str]]:
     """Likewise, of the first line that has all these cells, in small letters."""
-    for line in text[:_START].lower().split("\n"):
+    for line in text[:_HEAD_CHARACTERS].lower().split("\n"):
         separator = next((mark for mark in ";\t|," if mark in line), None)
         cells = [cell.strip(' "') for cell in line.split(separator)]
         if {*names} <= {*cells}:
@@ -32,7 +32,7 @@ def header_row(text: str, *names: str) -> tuple[str | None, list[str]]:
     return None, []
 
 
-def take_words(text: str, column: str, place: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
+def split_off_text(text: str, column: str, place: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
     """The text without the cell at `place`, or without all from there on; and each line's words.
 
     A header row may put the column in another place.

@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-ABANDONED_SECONDS = 3600  # Without a write.
-_DRAFT = ".keytrack-"
+STALE_SECONDS = 3600  # Without a write.
+_TEMP_PREFIX = ".keytrack-"
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole, and is gone if it never gets so far."""
     # A pipe, a device or an open descriptor cannot be replaced, even if a file is behind it.
     if path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file()):
@@ -24,21 +24,21 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{_DRAFT}{secrets.token_hex(8)}")
-    nameless = _nameless_file(path.parent, mode)
+    temp = path.with_name(f"{_TEMP_PREFIX}{secrets.token_hex(8)}")
+    unnamed = _open_unnamed_file(path.parent, mode)
     try:
-        with nameless or open(draft, "xb", opener=partial(os.open, mode=mode)) as out:
+        with unnamed or open(temp, "xb", opener=partial(os.open, mode=mode)) as out:
             yield out
             out.flush()
             os.fsync(out.fileno())
-            if nameless:  # A descriptor among the arguments makes Python call linkat, which follows the link.
-                os.link(_DESCRIPTORS / str(out.fileno()), draft, src_dir_fd=out.fileno())
-        draft.replace(path)
+            if unnamed:  # A descriptor among the arguments makes Python call linkat, which follows the link.
+                os.link(_DESCRIPTORS / str(out.fileno()), temp, src_dir_fd=out.fileno())
+        temp.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temp.unlink(missing_ok=True)
 
 
-def _nameless_file(folder: Path, mode: int) -> BinaryIO | None:
+def _open_unnamed_file(folder: Path, mode: int) -> BinaryIO | None:
     """It goes with its process, even one that is killed. Only Linux has these, and not on every disk."""
     if (flag := getattr(os, "O_TMPFILE", None)) and _DESCRIPTORS.is_dir():
         with suppress(OSError):
@@ -46,9 +46,9 @@ def _nameless_file(folder: Path, mode: int) -> BinaryIO | None:
     return None
 
 
-def remove_abandoned_drafts(folder: Path) -> None:
+def remove_stale_temp_files(folder: Path) -> None:
     """What killed processes left where a draft needs a name."""
-    for draft in folder.glob(_DRAFT + "[0-9a-f]" * 16):
+    for temp in folder.glob(_TEMP_PREFIX + "[0-9a-f]" * 16):
         with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > ABANDONED_SECONDS:
-                draft.unlink()
+            if time.time() - temp.stat().st_mtime > STALE_SECONDS:
+                temp.unlink()

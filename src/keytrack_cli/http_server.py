@@ -10,9 +10,9 @@ from starlette.types import ASGIApp
 
 from keytrack.errors import BadInput
 
-FINISHING_SECONDS = 3
+SHUTDOWN_SECONDS = 3
 # Longer than clients and proxies keep an idle connection, or a request could meet one that is closing.
-IDLE_SECONDS = 130
+KEEP_ALIVE_SECONDS = 130
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -33,15 +33,15 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+async def serve_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
     # No access log: the address of a download link is a secret.
     config = uvicorn.Config(
         app,
         log_config=None,
         access_log=False,
         lifespan="off",
-        timeout_graceful_shutdown=FINISHING_SECONDS,
-        timeout_keep_alive=IDLE_SECONDS,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))

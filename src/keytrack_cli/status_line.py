@@ -7,22 +7,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
-PATIENCE_SECONDS, REDRAW_SECONDS = 0.4, 0.1
+DELAY_SECONDS, REDRAW_SECONDS = 0.4, 0.1
 _ERASE = "\r\x1b[K"
 
-_doing: str | None = None
+_text: str | None = None
 
 
-def show(doing: str = "Working") -> None:
+def set_text(text: str = "Working") -> None:
     """Short enough for one row of a narrow terminal, and never users' text."""
-    global _doing
-    _doing = doing
+    global _text
+    _text = text
 
 
-def hush() -> None:
-    """Until the next `show`: for a question, or a server that runs until it is stopped."""
-    global _doing
-    _doing = None
+def hide() -> None:
+    """Until the next `set_text`: for a question, or a server that runs until it is stopped."""
+    global _text
+    _text = None
 
 
 class _Line:
@@ -40,9 +40,9 @@ class _Line:
     def redraw_until(self, ended: threading.Event) -> None:
         while not ended.wait(REDRAW_SECONDS):
             with self._lock:
-                doing, now = _doing, time.monotonic()
-                due = doing and now - self._written > PATIENCE_SECONDS
-                self._put(f"{doing}, {now - self._began:.1f} s" if due else "")
+                text, now = _text, time.monotonic()
+                due = text and now - self._written > DELAY_SECONDS
+                self._put(f"{text}, {now - self._began:.1f} s" if due else "")
         self._put("")
 
     def _put(self, text: str) -> None:
@@ -51,7 +51,7 @@ class _Line:
         self._drawn = bool(text)
 
 
-class _Erasing:
+class _ErasingStream:
     """A stream whose text takes the place of the line."""
 
     def __init__(self, stream: TextIO, line: _Line) -> None:
@@ -66,14 +66,14 @@ class _Erasing:
 
 
 @contextmanager
-def shown() -> Iterator[None]:
+def enable() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
     line, ended = _Line(sys.stderr), threading.Event()
-    out, errors = (cast(TextIO, _Erasing(stream, line)) for stream in (sys.stdout, sys.stderr))
+    out, errors = (cast(TextIO, _ErasingStream(stream, line)) for stream in (sys.stdout, sys.stderr))
     drawing = threading.Thread(target=line.redraw_until, args=(ended,))
-    show()
+    set_text()
     drawing.start()
     try:
         with redirect_stdout(out), redirect_stderr(errors):

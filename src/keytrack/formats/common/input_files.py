@@ -10,71 +10,77 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 from zipfile import BadZipFile, ZipFile
 
-from keytrack.domain.annotations import GAPS_STEM, VideoFacts
+from keytrack.domain.annotations import GAPS_STEM, VideoMetadata
 from keytrack.errors import BadInput
-from keytrack.files.zips import check_members, is_zip
-from keytrack.formats.documents import parsed
+from keytrack.files.zips import check_member_count, is_zip
+from keytrack.formats.common.json_io import parse_json
 
-LARGEST_FILE = 500_000_000  # bytes, unpacked
-TOO_LARGE = f"it is over {LARGEST_FILE // 10**6} MB, the most that is read; split it by frames"
-GIVE_VIDEO = "keytrack convert takes the video as --video"
+MAX_FILE_BYTES = 500_000_000  # bytes, unpacked
+TOO_LARGE = f"it is over {MAX_FILE_BYTES // 10**6} MB, the most that is read; split it by frames"
+VIDEO_OPTION_HINT = "keytrack convert takes the video as --video"
 GAPS_FILE = f"{GAPS_STEM}.json"
 
-_USUAL = ("gt.txt", "annotations.xml")
+_PREFERRED_NAMES = ("gt.txt", "annotations.xml")
 _SUFFIXES = (".txt", ".csv", ".xml", ".json")
 
 Member = tuple[int, Callable[[], IO[bytes]]]  # its size, and how to open it
-AskVideo = Callable[[], VideoFacts | None]  # what the user says that a file belongs to; it may take long
+VideoGetter = Callable[
+    [], VideoMetadata | None
+]  # what the user says that a file belongs to; it may take long
 
 
 @dataclass(frozen=True)
-class Opened:
+class InputFile:
     path: PurePosixPath
     text: str
-    near: Callable[[PurePosixPath], str | None]  # another file's text, if it is there
-    video: AskVideo
+    read_other: Callable[[PurePosixPath], str | None]  # another file's text, if it is there
+    video: VideoGetter
 
     @cached_property
     def json(self) -> Any:
-        return parsed(self.text)
+        return parse_json(self.text)
 
 
 @contextmanager
-def opened(path: Path, video: AskVideo) -> Iterator[Opened]:
+def open_input(path: Path, video: VideoGetter) -> Iterator[InputFile]:
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
-        found = _among({PurePosixPath(file.relative_to(path)): _on_disk(file) for file in files}, video)
-        yield replace(found, path=PurePosixPath(path.absolute()) / found.path, near=_near_on_disk)
+        found = _pick_annotation_file(
+            {PurePosixPath(file.relative_to(path)): _disk_member(file) for file in files}, video
+        )
+        yield replace(found, path=PurePosixPath(path.absolute()) / found.path, read_other=_read_if_exists)
     elif is_zip(path):
-        check_members(path, "it")
+        check_member_count(path, "it")
         try:
             with ZipFile(path) as archive:
                 members = {
                     PurePosixPath(info.filename): (info.file_size, partial(archive.open, info))
                     for info in archive.infolist()
                 }
-                yield _among(members, video)
+                yield _pick_annotation_file(members, video)
         except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
             raise BadInput(f"the zip cannot be read: {error}") from None
     else:
-        yield Opened(PurePosixPath(path.absolute()), _text(_on_disk(path)), _near_on_disk, video)
+        yield InputFile(
+            PurePosixPath(path.absolute()), _read_text(_disk_member(path)), _read_if_exists, video
+        )
 
 
-def _on_disk(path: Path) -> Member:
+def _disk_member(path: Path) -> Member:
     return path.stat().st_size, lambda: path.open("rb")
 
 
-def _near_on_disk(path: PurePosixPath) -> str | None:
-    return _text(_on_disk(Path(path))) if Path(path).is_file() else None
+def _read_if_exists(path: PurePosixPath) -> str | None:
+    return _read_text(_disk_member(Path(path))) if Path(path).is_file() else None
 
 
-def _text(member: Member) -> str:
+def _read_text(member: Member) -> str:
     size, open_member = member
-    if size > LARGEST_FILE:
+    if size > MAX_FILE_BYTES:
         raise BadInput(TOO_LARGE)
     with open_member() as file:
-        content = file.read(size or LARGEST_FILE + 1)  # a pipe has no size
-    if len(content) > LARGEST_FILE:
+        content = file.read(size or MAX_FILE_BYTES + 1)  # a pipe has no size
+    if len(content) > MAX_FILE_BYTES:
         raise BadInput(TOO_LARGE)
     try:
         return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
@@ -83,7 +89,7 @@ def _text(member: Member) -> str:
         raise BadInput(f"line {line}: not UTF-8 text; save it as UTF-8") from None
 
 
-def _among(members: Mapping[PurePosixPath, Member], video: AskVideo) -> Opened:
+def _pick_annotation_file(members: Mapping[PurePosixPath, Member], video: VideoGetter) -> InputFile:
     found = [
         path
         for path in members
@@ -91,9 +97,9 @@ def _among(members: Mapping[PurePosixPath, Member], video: AskVideo) -> Opened:
         and path.name not in ("labels.txt", GAPS_FILE)
         and not path.name.startswith(".")
     ]
-    found = [path for path in found if path.name in _USUAL] or found
-    if len(found) > 1 and (facts := video()):
-        found = [path for path in found if facts.stem in (path.stem, *path.parts)] or found
+    found = [path for path in found if path.name in _PREFERRED_NAMES] or found
+    if len(found) > 1 and (metadata := video()):
+        found = [path for path in found if metadata.stem in (path.stem, *path.parts)] or found
     if len(found) != 1:
         some = ", ".join(map(str, sorted(found)[:3]))
         raise BadInput(
@@ -101,9 +107,9 @@ def _among(members: Mapping[PurePosixPath, Member], video: AskVideo) -> Opened:
             if found
             else "it holds no annotation file"
         )
-    return Opened(
+    return InputFile(
         found[0],
-        _text(members[found[0]]),
-        lambda path: _text(members[path]) if path in members else None,
+        _read_text(members[found[0]]),
+        lambda path: _read_text(members[path]) if path in members else None,
         video,
     )

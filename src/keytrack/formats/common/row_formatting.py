@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 Column = NDArray[Any] | int | bytes
 
-ROWS_AT_ONCE = 1 << 14
-_TEMPLATE_BYTES_AT_ONCE = 1 << 19  # Long rows go in smaller batches.
-_NOTHING = 0  # pads a value to its column's width, and is taken out at the end
+BATCH_ROWS = 1 << 14
+_BATCH_TEMPLATE_BYTES = 1 << 19  # Long rows go in smaller batches.
+_PADDING = 0  # pads a value to its column's width, and is taken out at the end
 
 
-def text_rows(
+def format_rows(
     template: str,
     columns: Sequence[Column],
     order: NDArray[np.intp] | None = None,
@@ -32,7 +32,7 @@ def text_rows(
         else:
             fixed[-1] += (column if isinstance(column, bytes) else b"%d" % column) + after
     order = np.arange(len(arrays[0])) if order is None else order
-    step = min(ROWS_AT_ONCE, _TEMPLATE_BYTES_AT_ONCE // len(template))
+    step = min(BATCH_ROWS, _BATCH_TEMPLATE_BYTES // len(template))
     for start in range(0, len(order), step):
         rows = order[start : start + step]
         blocks = [_characters(array[rows], decimals) for array in arrays]
@@ -43,7 +43,7 @@ def text_rows(
         for text, block in zip(fixed, blocks, strict=False):
             place += len(text) + len(block)
             grid[:, place - len(block) : place] = block.T
-        yield grid.tobytes().translate(None, bytes([_NOTHING]))
+        yield grid.tobytes().translate(None, bytes([_PADDING]))
 
 
 def _characters(column: NDArray[Any], decimals: int) -> NDArray[np.uint8]:

@@ -4,21 +4,21 @@ from zipfile import ZipFile
 
 import pytest
 
-from keytrack.formats import packs
+from keytrack.formats.common import bundles
 
 PARTS = [random.Random(size).randbytes(size) for size in (10, 30_000, 5, 0, 70_000, 999, 1)]
 
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(packs, "COMPRESSED_AT_ONCE", 1000)
+    monkeypatch.setattr(bundles, "COMPRESSION_CHUNK_BYTES", 1000)
 
 
 def test_what_is_compressed_on_the_side_keeps_its_order():
-    with packs.zipped(out := BytesIO()) as into:
-        with into.open("a.txt") as member:
+    with bundles.open_zip_bundle(out := BytesIO()) as bundle:
+        with bundle.open("a.txt") as member:
             member.writelines(PARTS)
-        into.put("b.txt", "after")
+        bundle.write("b.txt", "after")
     assert [ZipFile(out).read(name) for name in ("a.txt", "b.txt")] == [b"".join(PARTS), b"after"]
 
 
@@ -29,5 +29,5 @@ def test_a_write_that_fails_on_the_side_is_not_lost():
                 raise OSError("the disk is full")
             return super().write(data)
 
-    with pytest.raises(OSError, match="full"), packs.zipped(FullOnce()) as into:
-        into.put("a.txt", PARTS[4])
+    with pytest.raises(OSError, match="full"), bundles.open_zip_bundle(FullOnce()) as bundle:
+        bundle.write("a.txt", PARTS[4])

@@ -10,7 +10,7 @@ from keytrack_api.access.links import end_token, local_token
 
 
 @asynccontextmanager
-async def local_door(context: Context) -> AsyncIterator[None]:
+async def provide_local_login(context: Context) -> AsyncIterator[None]:
     """The token ends with the block or, after a crash, at the next start."""
     settings, file = context.settings, serving_file(context.settings.data)
     with suppress(BadInput):

@@ -7,23 +7,23 @@ import numpy as np
 
 from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.boxes import Window
-from keytrack.formats.assembling import assembled
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.opening import Opened
-from keytrack.formats.pieces import whole_tracks
-from keytrack.formats.rows import Rows
-from keytrack.formats.table import CORNERS, aliases, read_table
-from keytrack.formats.vatic.records import at_least_a_pixel, records, states_of
-from keytrack.formats.words import take_words
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.number_tables import CORNERS, header_aliases, read_table
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.rows import Rows
+from keytrack.formats.common.spooling import whole_tracks
+from keytrack.formats.common.text_columns import split_off_text
+from keytrack.formats.common.track_building import build_annotations
+from keytrack.formats.vatic.records import iter_records, parse_attributes, widen_empty_boxes
 
 _FLAGS = ("lost", "occluded", "generated")
 _COLUMNS = ("id", *CORNERS, "frame", *_FLAGS)
 
 
-def read(file: Opened) -> Annotations:
-    numbers, words = take_words(file.text, "label", len(_COLUMNS), to_the_end=True)
-    table = read_table(numbers, {len(_COLUMNS): _COLUMNS}, aliases(*_COLUMNS))
-    columns, named = table.columns, table.words(words, "label")
+def read(file: InputFile) -> Annotations:
+    numbers, words = split_off_text(file.text, "label", len(_COLUMNS), to_the_end=True)
+    table = read_table(numbers, {len(_COLUMNS): _COLUMNS}, header_aliases(*_COLUMNS))
+    columns, named = table.columns, table.text_cells(words, "label")
     for name in _FLAGS:
         table.require(np.isin(columns[name], (0, 1)), name, "it must be 0 or 1")
     width = columns["right"] - columns["left"]
@@ -31,23 +31,23 @@ def read(file: Opened) -> Annotations:
         (width <= 0) | (width > 0.999), "right", "pixels are whole, and no point may mark thousands"
     )
     rows = Rows(
-        table.place,
+        table.location,
         columns["id"],
         columns["frame"],
-        at_least_a_pixel(table.corners()),
+        widen_empty_boxes(table.corners()),
         [each[0] for each in named],
         occluded=columns["occluded"],
-        keyed=columns["generated"] == 0,
+        is_key=columns["generated"] == 0,
         hidden=columns["lost"],
-        attributes=[states_of(each[1:]) for each in named],
+        attributes=[parse_attributes(each[1:]) for each in named],
     )
-    return assembled(rows, Header())
+    return build_annotations(rows, Header())
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     for track in whole_tracks(windows):
-        for part in records(header, track, _quoted):
-            label = np.full(len(part.frames), _quoted([track.label]).encode())
+        for part in iter_records(header, track, _quote):
+            label = np.full(len(part.frames), _quote([track.label]).encode())
             columns = [
                 *part.corners,
                 part.frames,
@@ -57,9 +57,9 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
                 label,
                 part.attributes,
             ]
-            out.writelines(text_rows(f"{track.id} " + "{} {} {} {} {} {} {} {}{}{}\n", columns))
+            out.writelines(format_rows(f"{track.id} " + "{} {} {} {} {} {} {} {}{}{}\n", columns))
 
 
-def _quoted(words: list[str]) -> str:
+def _quote(words: list[str]) -> str:
     """The format has no way to escape a quote or a line's end."""
     return "".join(' "{}"'.format(" ".join(word.replace('"', "'").splitlines())) for word in words)

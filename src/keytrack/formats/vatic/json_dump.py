@@ -8,13 +8,13 @@ from typing_extensions import TypedDict
 
 from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.boxes import Window
-from keytrack.formats.assembling import assembled
-from keytrack.formats.decimals import text_rows
-from keytrack.formats.documents import Whole, as_json, checked, write_list
-from keytrack.formats.opening import Opened
-from keytrack.formats.pieces import whole_tracks
-from keytrack.formats.rows import Gathered
-from keytrack.formats.vatic.records import at_least_a_pixel, records, states_of
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.json_io import SafeInt, to_json, validate, write_items
+from keytrack.formats.common.row_formatting import format_rows
+from keytrack.formats.common.rows import RowsBuilder
+from keytrack.formats.common.spooling import whole_tracks
+from keytrack.formats.common.track_building import build_annotations
+from keytrack.formats.vatic.records import iter_records, parse_attributes, widen_empty_boxes
 
 
 class _Box(TypedDict):
@@ -29,14 +29,14 @@ class _Box(TypedDict):
 
 class _Track(TypedDict):
     label: str
-    boxes: dict[Whole, _Box]
+    boxes: dict[SafeInt, _Box]
 
 
-def read(file: Opened) -> Annotations:
-    found = Gathered()
-    for number, track in checked(dict[Whole, _Track], file.json).items():
+def read(file: InputFile) -> Annotations:
+    builder = RowsBuilder()
+    for number, track in validate(dict[SafeInt, _Track], file.json).items():
         for frame, box in track["boxes"].items():
-            found.add(
+            builder.add(
                 (number, frame),
                 ids=number,
                 frames=frame,
@@ -44,21 +44,21 @@ def read(file: Opened) -> Annotations:
                 labels=track["label"],
                 occluded=box.get("occluded", False),
                 hidden=box.get("outside", False),
-                attributes=states_of(box.get("attributes", ())),
+                attributes=parse_attributes(box.get("attributes", ())),
             )
-    rows = found.rows("{0[0]}.boxes.{0[1]}".format)
-    return assembled(replace(rows, boxes=at_least_a_pixel(rows.boxes)), Header())
+    rows = builder.build("{0[0]}.boxes.{0[1]}".format)
+    return build_annotations(replace(rows, boxes=widen_empty_boxes(rows.boxes)), Header())
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     template = ',\n"{}":{"xtl":{},"ytl":{},"xbr":{},"ybr":{},"outside":{},"occluded":{},"attributes":{}}'
     out.write(b"{")
     for place, track in enumerate(whole_tracks(windows)):
-        out.write(f'{"," * bool(place)}\n"{track.id}":{{"label":{as_json(track.label)},"boxes":{{'.encode())
+        out.write(f'{"," * bool(place)}\n"{track.id}":{{"label":{to_json(track.label)},"boxes":{{'.encode())
         columns = (
             [part.frames, *part.corners, part.lost, part.occluded, part.attributes]
-            for part in records(header, track, as_json)
+            for part in iter_records(header, track, to_json)
         )
-        write_list(out, (text for each in columns for text in text_rows(template, each)))
+        write_items(out, (text for each in columns for text in format_rows(template, each)))
         out.write(b"}}")
     out.write(b"\n}\n")

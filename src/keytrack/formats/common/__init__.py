@@ -1,0 +1,1 @@
+"""Helpers that the formats share. Nothing here imports a format."""

@@ -1,0 +1,62 @@
+"""The video that a command's annotation file belongs to."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from keytrack.domain.annotations import Annotations, VideoMetadata
+from keytrack.formats.common.bundles import Footage
+from keytrack.formats.common.rescaling import Size, rescale_to_video
+from keytrack_cli import status_line
+from keytrack_cli.output import print_note
+from keytrack_tracker.export.footage import VideoFootage
+from keytrack_tracker.video.picture import Bookmark, Picture
+from keytrack_tracker.video.reader import open_source
+from keytrack_tracker.video.source import BEGINNING, Source
+
+
+class ProgressSource(Source):
+    """Shows on the terminal how far it has been read."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.info = source, source.info
+
+    def frames(
+        self, start: int = 0, stop: int | None = None, bookmark: Bookmark = BEGINNING
+    ) -> Iterator[Picture]:
+        return self.show_progress(self._source.frames(start, stop, bookmark))
+
+    def show_progress(self, pictures: Iterable[Picture]) -> Iterator[Picture]:
+        total = f" of {self.info.frames_hint:,}" if self.info.frames_hint else ""
+        for picture in pictures:
+            status_line.set_text(f"Frame {picture.index + 1:,}{total}")
+            yield picture
+        status_line.set_text()
+
+
+class InputVideo:
+    def __init__(self, path: Path) -> None:
+        self.path, self.source = path, ProgressSource(open_source(path))
+        self.size = self.source.info.width, self.source.info.height
+        self._metadata: VideoMetadata | None = None
+
+    def metadata(self) -> VideoMetadata:
+        """Only decoding tells how many frames there are, so it waits until someone asks."""
+        if self._metadata is None:
+            times, rate = np.array([picture.time for picture in self.source.frames()]), self.source.info.rate
+            self._metadata = VideoMetadata(
+                self.path.resolve().name, *self.size, len(times), times, float(rate)
+            )
+        return self._metadata
+
+    def rescale(self, file: Path, content: Annotations, drawn_on: Size) -> Annotations:
+        """The content of `file`, at this video's size and length."""
+        rescaled = rescale_to_video(content, self.metadata(), drawn_on)
+        for note in rescaled.notes[len(content.notes) :]:
+            print_note(f"{file}: {note}")
+        return rescaled
+
+    def footage(self) -> Footage:
+        return VideoFootage(lambda: nullcontext(self.path), self.source.show_progress)

@@ -10,8 +10,8 @@ from keytrack.infra.db.database import sqlite_file
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support import tiers
+from tests.support.backends import postgres_database, run_in_thread
 from tests.support.browser import chromium
-from tests.support.outside import postgres_database, run_in_thread
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

@@ -16,12 +16,13 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.crowd import footage, habits
+from benchmarks.crowd import behaviours as habits
+from benchmarks.crowd import videos as footage
 from benchmarks.crowd.audit import audit_money, audit_workers
-from benchmarks.crowd.campaign import Campaign
-from benchmarks.crowd.doors import Api, Hired, Invited
-from benchmarks.crowd.footage import Film
+from benchmarks.crowd.entry_points import Api, Hired, Invited
+from benchmarks.crowd.operator import SimulatedOperator
 from benchmarks.crowd.preparing import prepare
+from benchmarks.crowd.videos import Film
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
 from tests.support.markets import STAND_INS
@@ -50,22 +51,22 @@ async def kill_now_and_then(server: Server, chance: random.Random, kills: list[f
             await asyncio.sleep(0.5)
 
 
-async def oversee(campaign: Campaign, cheats: set[str], no_cheats: asyncio.Event) -> None:
+async def oversee(operator: SimulatedOperator, cheats: set[str], no_cheats: asyncio.Event) -> None:
     """Until all has been done and paid three looks in a row, so that no late flag is missed."""
     quiet, seen, since = 0, None, time.monotonic()
     while quiet < 3:
         await asyncio.sleep(5)
-        quiet = quiet + 1 if await campaign.look_in() else 0
-        if cheats <= campaign.flagged.keys():
+        quiet = quiet + 1 if await operator.look_in() else 0
+        if cheats <= operator.flagged.keys():
             no_cheats.set()
-        status = campaign.status
-        now = status["finished"], status["segments"], len(campaign.flagged), status["totals"]["paid_cents"]
+        status = operator.status
+        now = status["finished"], status["segments"], len(operator.flagged), status["totals"]["paid_cents"]
         if seen != now:
             seen, since = now, time.monotonic()
             print("{} of {} segments, {} flagged, {} cents paid".format(*now), end="\r", file=sys.stderr)
         if time.monotonic() - since > STALLED_SECONDS:
-            in_hand = [await campaign.get(f"jobs?state={state}") for state in ("leased", "checking")]
-            raise TimeoutError(f"stalled: {status}, with {in_hand}, after flagging {list(campaign.flagged)}")
+            in_hand = [await operator.get(f"jobs?state={state}") for state in ("leased", "checking")]
+            raise TimeoutError(f"stalled: {status}, with {in_hand}, after flagging {list(operator.flagged)}")
 
 
 async def simulate(
@@ -78,8 +79,8 @@ async def simulate(
     server.operator().close()
     limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
     async with httpx.AsyncClient(base_url=server.url, timeout=300, limits=limits, trust_env=False) as http:
-        campaign = Campaign(Api(http, server.token), site)
-        invitation = await campaign.start(films[1:], films[0])
+        operator = SimulatedOperator(Api(http, server.token), site)
+        invitation = await operator.start(films[1:], films[0])
         chance, kills = random.Random(options.seed), []
         if site:
             site.loses = lambda operation: chance.random() < DROPPED
@@ -93,22 +94,22 @@ async def simulate(
         ]
         cheats, no_cheats = {w.door.name for w in crowd if w.habit in habits.CHEATS}, asyncio.Event()
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(worker.career(campaign.sight, no_cheats)) for worker in crowd]
+            tasks = [group.create_task(worker.career(operator.sight, no_cheats)) for worker in crowd]
             tasks.append(group.create_task(kill_now_and_then(server, chance, kills)))
-            await oversee(campaign, cheats, no_cheats)
+            await oversee(operator, cheats, no_cheats)
             for task in tasks:
                 task.cancel()
 
         report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))
         report.at_least("kills of the turk service", len(kills), 1)
-        await audit_workers(report, campaign, crowd)
-        report.note("segments done twice for an omission", await campaign.done_twice())
-        results = await campaign.results(server.processes["api"].log.parent)
+        await audit_workers(report, operator, crowd)
+        report.note("segments done twice for an omission", await operator.done_twice())
+        results = await operator.results(server.processes["api"].log.parent)
         report.at_least("IDF1", footage.idf1(results), 0.95)
         report.note("  where an object that returns counts as new", footage.idf1(results, by_visit=True))
         if real := [pair for pair in results if pair[0].path.parent != films[0].path.parent]:
             report.note("  on the real clips alone", footage.idf1(real))
-        await audit_money(report, campaign, crowd)
+        await audit_money(report, operator, crowd)
 
 
 def main() -> None:

@@ -3,25 +3,25 @@
 from collections import Counter
 from statistics import median
 
-from benchmarks.crowd import habits
-from benchmarks.crowd.campaign import BUDGET_CENTS, Campaign
+from benchmarks.crowd import behaviours as habits
+from benchmarks.crowd.operator import BUDGET_CENTS, SimulatedOperator
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
 from keytrack.domain.grading import GradeRules
 
 
-async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker]) -> None:
-    qualified = {worker["name"] for worker in await campaign.get("workers") if worker["qualified"]}
+async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list[Worker]) -> None:
+    qualified = {worker["name"] for worker in await operator.get("workers") if worker["qualified"]}
     careful, sloppy = (
         {each.door.name for each in crowd if each.habit is habit} for habit in (habits.careful, habits.sloppy)
     )
     report.at_least("careful workers qualified", len(careful & qualified), len(careful))
     report.at_most(f"sloppy workers qualified, of {len(sloppy)}", len(sloppy & qualified), 0)
-    report.at_most("careful workers flagged", len(careful & campaign.flagged.keys()), 0)
+    report.at_most("careful workers flagged", len(careful & operator.flagged.keys()), 0)
     report.note("  their faults, per 100 objects", _fault_rate([w for w in crowd if w.door.name in careful]))
     kinds = Counter(
         job["kind"]
-        for job in await campaign.get("jobs?state=accepted&limit=10000")
+        for job in await operator.get("jobs?state=accepted&limit=10000")
         if job["worker"] in careful
     )
     after_tests = kinds.total() - kinds["test"]
@@ -31,7 +31,7 @@ async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker])
         cheats = [each for each in crowd if each.habit is habit]
         # Taken together, their jobs would not pass the gold standard.
         wrong = [each for each in cheats if each.faults > GradeRules().wrong_tracks * each.objects]
-        took = [campaign.flagged[each.door.name] for each in wrong if each.door.name in campaign.flagged]
+        took = [operator.flagged[each.door.name] for each in wrong if each.door.name in operator.flagged]
         report.at_least(
             f"{habit.__name__.replace('_', ' ')}: flagged, of those of {len(cheats)} who are wrong",
             len(took),
@@ -42,7 +42,7 @@ async def audit_workers(report: Report, campaign: Campaign, crowd: list[Worker])
             report.note("  jobs it took, median", median(took))
             report.note("  jobs it took, most", max(took))
         for each in wrong:
-            if each.door.name not in campaign.flagged:
+            if each.door.name not in operator.flagged:
                 report.note("  jobs done by one who was not flagged", each.jobs - 1)
 
 
@@ -50,14 +50,14 @@ def _fault_rate(workers: list[Worker]) -> float:
     return 100 * sum(each.faults for each in workers) / max(sum(each.objects for each in workers), 1)
 
 
-async def audit_money(report: Report, campaign: Campaign, crowd: list[Worker]) -> None:
+async def audit_money(report: Report, operator: SimulatedOperator, crowd: list[Worker]) -> None:
     booked: Counter[str] = Counter()
     fees = 0
-    for line in await campaign.get("ledger?limit=10000"):
+    for line in await operator.get("ledger?limit=10000"):
         if line["event"] == "paid":
             booked[line["worker"]] += line["cents"]
             fees += line["fee_cents"]
-    received, payments = Counter(campaign.paid_by_hand), campaign.site.payments if campaign.site else []
+    received, payments = Counter(operator.paid_by_hand), operator.site.payments if operator.site else []
     for payment in payments:
         received[payment.worker] += payment.cents
     promised = Counter({each.door.name: each.promised_cents for each in crowd})
@@ -65,18 +65,18 @@ async def audit_money(report: Report, campaign: Campaign, crowd: list[Worker]) -
     report.at_most("paid, with fees", booked.total() + fees, BUDGET_CENTS, "cents")
     report.at_most("ledger against provider, by worker", _apart(booked, received) + fee_error, 0, "cents")
     report.at_most("pay shown against pay received, by worker", _apart(promised, received), 0, "cents")
-    if campaign.site:
+    if operator.site:
         # Pay over the cap, once released, is a second bonus on its assignment.
-        assignments = {job["id"]: job["assignment"] for job in await campaign.get("jobs?limit=10000")}
+        assignments = {job["id"]: job["assignment"] for job in await operator.get("jobs?limit=10000")}
         owed = Counter(
             (assignments[each["job_id"]], each["share"] == "reward", each["cents"])
-            for each in await campaign.get("payments?limit=10000")
+            for each in await operator.get("payments?limit=10000")
         )
         twice = (Counter((each.assignment, each.is_reward, each.cents) for each in payments) - owed).total()
         report.at_most(f"paid twice, of {len(payments)} payments", twice, 0)
-        report.at_least("replies dropped after they took effect", campaign.site.lost.total(), 1)
-        report.note("  of payments", sum(campaign.site.lost[name] for name in campaign.site.paying))
-        report.note("payments left for the operator to decide", len(campaign.sent_again))
+        report.at_least("replies dropped after they took effect", operator.site.lost.total(), 1)
+        report.note("  of payments", sum(operator.site.lost[name] for name in operator.site.paying))
+        report.note("payments left for the operator to decide", len(operator.sent_again))
 
 
 def _apart(ours: Counter[str], theirs: Counter[str]) -> int:

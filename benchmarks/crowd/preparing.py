@@ -7,9 +7,9 @@ from typing import Any
 import httpx
 import numpy as np
 
-from benchmarks.crowd.doors import Api
-from benchmarks.crowd.footage import LABELS, Film
-from benchmarks.crowd.habits import Sketch
+from benchmarks.crowd.behaviours import Sketch
+from benchmarks.crowd.entry_points import Api
+from benchmarks.crowd.videos import LABELS, Film
 from benchmarks.crowd.workers import OVERLAP_SECONDS, checked, save, submit
 from tests.support.server import Server, running
 

@@ -10,9 +10,9 @@ from typing import Any
 import httpx
 import numpy as np
 
-from benchmarks.crowd import habits
-from benchmarks.crowd.doors import Api, Hired, Invited
-from benchmarks.crowd.habits import Sketch, View
+from benchmarks.crowd import behaviours as habits
+from benchmarks.crowd.behaviours import Sketch, View
+from benchmarks.crowd.entry_points import Api, Hired, Invited
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.grading import GradeRules, grade
 from keytrack.domain.scope import Scope

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.faults.backends import Postgres, Rabbit
 from benchmarks.faults.full_disk import fill_the_disk
-from benchmarks.faults.outside import Postgres, Rabbit
 from benchmarks.report import Report
 from keytrack_tracker.demo.scene import Scene
-from tests.support.ordeal import Ordeal, kill_until
+from tests.support.faults import FaultCampaign, kill_until
 from tests.support.proxy import relayed
 from tests.support.seaweed import KEYS, seaweedfs
 from tests.support.server import Process, Server, running
@@ -75,8 +75,8 @@ def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]
             stack.callback(processes[name].stop)
             processes[name].printed("is running")
         server = Server(processes)
-        ordeal = Ordeal(server, scene, pause=3)
-        ordeal.create()
+        campaign = FaultCampaign(server, scene, pause=3)
+        campaign.create()
         parts["PostgreSQL"].make_mischief()
 
         done, counts = threading.Event(), Counter()
@@ -86,11 +86,11 @@ def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]
                 for name in processes
             }
             try:
-                segments = ordeal.ingest(folder / "clip.mp4")
+                segments = campaign.ingest(folder / "clip.mp4")
                 processes["api"].beside("backup", folder / "ingested.zip")
                 weather = threads.submit(outages, parts, counts)
-                ordeal.label_and_pay()
-                export = ordeal.export()
+                campaign.label_and_pay()
+                export = campaign.export()
                 weather.result()
             finally:
                 done.set()
@@ -98,14 +98,14 @@ def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]
             report.at_least(f"SIGKILLs of {name}", killer.result(), KILLS)
         for name in parts:
             report.at_least(f"outages of {name}", counts[name], 1)
-        status = ordeal.operator.get(f"{ordeal.project}/crowd")
-        report.note("paid jobs", len(ordeal.earned))
-        report.at_most("acknowledged edits lost", ordeal.lost_edits, 0)
+        status = campaign.operator.get(f"{campaign.project}/crowd")
+        report.note("paid jobs", len(campaign.earned))
+        report.at_most("acknowledged edits lost", campaign.lost_edits, 0)
         report.at_most(
-            "cents between earned and paid", abs(ordeal.paid_cents() - sum(ordeal.earned.values())), 0
+            "cents between earned and paid", abs(campaign.paid_cents() - sum(campaign.earned.values())), 0
         )
         report.at_most("jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
-        report.at_most("dead letters", len(ordeal.operator.get("/api/failures")), 0)
+        report.at_most("dead letters", len(campaign.operator.get("/api/failures")), 0)
         return segments, export, server.token
 
 
@@ -118,7 +118,7 @@ def main() -> None:
         segments, export, token = stormy(report, folder, scene)
 
         with running(folder / "calm-ingest") as server:
-            calm = Ordeal(server, scene)
+            calm = FaultCampaign(server, scene)
             calm.create()
             report.at_least("cut as in a calm run", calm.ingest(folder / "clip.mp4") == segments, 1)
         # An ingest that resumes starts its encoder afresh, so the calm run must begin from the same proxies.
@@ -130,7 +130,7 @@ def main() -> None:
         assert restoring.popen.wait() == 0
         with running(folder / "calm") as server:
             server.token = token
-            calm = Ordeal(server, scene)
+            calm = FaultCampaign(server, scene)
             calm.label_and_pay()
             report.at_least("export equals that of a calm run", calm.export() == export, 1)
         if os.geteuid() == 0:

@@ -15,7 +15,7 @@ import httpx
 
 from benchmarks.limits import inputs
 from benchmarks.report import Report
-from benchmarks.watching import megabytes, watched
+from benchmarks.resources import megabytes, watched
 from keytrack.client.sources import file_chunks
 from tests.support.server import eventually, running, upload
 from tests.videos import coded_video

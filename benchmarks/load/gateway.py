@@ -11,8 +11,8 @@ from benchmarks.load.annotators import Annotator, open_loop
 from benchmarks.report import Report
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
-from tests.support.gateway import Campaign, ok
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.gateway import CampaignFixture, ok
 from tests.support.server import Process, Server
 
 SECONDS, EVERY, TARGET_MS = 20, 2, 100
@@ -23,7 +23,7 @@ WITHOUT_TRACKER = "from keytrack_cli.server import *; run_services(read_settings
 async def hire(settings: Settings, count: int) -> list[tuple[str, dict]]:
     hired = []
     async with open_context(settings) as context:
-        campaign = await Campaign.start(context, segments=count)
+        campaign = await CampaignFixture.start(context, segments=count)
         for _ in range(count):
             campaign.gateway.app.state.limiter.storage.reset()  # They would come from many addresses.
             token = await campaign.join()

@@ -13,11 +13,11 @@ import httpx
 import numpy as np
 
 from benchmarks.load.annotators import Annotator, open_loop
-from benchmarks.load.footage import Footage, add_copies, film
+from benchmarks.load.segments import Footage, add_copies, film
 from benchmarks.report import Report
-from benchmarks.watching import watched
+from benchmarks.resources import watched
 from keytrack.infra.settings import Settings
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.server import KEYTRACK, Process, Server
 
 ANNOTATORS, EVERY, SECONDS, TARGET_MS = 10, 2, 30, 300

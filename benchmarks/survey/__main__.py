@@ -17,15 +17,16 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.report import Report
-from benchmarks.survey import interfaces, world
-from benchmarks.survey.features import PARTS, Feature, Needs
-from benchmarks.survey.interfaces import INTERFACES, Desk
-from benchmarks.watching import megabytes, watched
+from benchmarks.resources import megabytes, watched
+from benchmarks.survey import data_set as data_set
+from benchmarks.survey import interfaces
+from benchmarks.survey.features import PARTS, Feature, Growth
+from benchmarks.survey.interfaces import INTERFACES, Session
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.review.page import ReviewPage
+from tests.support.backends import postgres_database
 from tests.support.browser import chromium
-from tests.support.outside import postgres_database
 from tests.support.receiver import receiver
 from tests.support.server import NAME, PASSWORD, Server, running
 
@@ -35,45 +36,46 @@ SILENCE, PAGE_SECONDS, HELP_SECONDS, READY_SECONDS = 1, 0.25, 0.3, 3
 MARGIN, SPARE_SECONDS, SPARE_MEGABYTES = 1.5, 0.2, 50
 
 
-class Taken(NamedTuple):
+class Measurement(NamedTuple):
     seconds: float
     silence: float  # The longest wait without a sign: this person's, or another's whom the server put off.
     megabytes: float  # At the peak: the server with its children, and the command or the page's heap.
     rise: float  # Of that, what the feature added.
 
 
-FAILED = Taken(*[float("nan")] * 4)
+FAILED = Measurement(*[float("nan")] * 4)
 
 
-def take(desk: Desk, interface: str, feature: Feature) -> Taken:
+def measure(session: Session, interface: str, feature: Feature) -> Measurement:
     """The median of three, if it is quick and changes nothing."""
-    pid, runs = desk.server.processes["api"].popen.pid, []
-    with desk.server.client() as other:
+    pid, runs = session.server.processes["api"].popen.pid, []
+    with session.server.client() as other:
         while not runs or (feature.repeatable and len(runs) < 3 and runs[0].seconds < 0.3):
             before = megabytes(pid)
             with watched(pid, lambda: other.get("/healthz")) as cost:
                 try:
-                    felt = getattr(interfaces, interface)(desk, getattr(feature, interface))
+                    client_cost = getattr(interfaces, interface)(session, getattr(feature, interface))
                 except Exception:
                     traceback.print_exc(limit=-2)
                     return FAILED
-            peak = cost.megabytes + felt.megabytes
-            runs.append(Taken(cost.seconds, max(felt.silence, cost.stall), peak, peak - before))
-    return Taken(*map(median, zip(*runs, strict=True)))
+            peak = cost.megabytes + client_cost.megabytes
+            runs.append(Measurement(cost.seconds, max(client_cost.silence, cost.stall), peak, peak - before))
+    return Measurement(*map(median, zip(*runs, strict=True)))
 
 
-def misses(small: Taken, large: Taken, needs: Needs, is_page: bool) -> list[str]:
+def misses(small: Measurement, large: Measurement, growth: Growth, is_page: bool) -> list[str]:
     rules = {
         "failed": FAILED in (small, large),
-        "time grows": large.seconds > MARGIN * needs.time * small.seconds + SPARE_SECONDS,
-        "memory grows": large.rise > needs.memory * (MARGIN * small.rise + SPARE_MEGABYTES) + needs.megabytes,
+        "time grows": large.seconds > MARGIN * growth.time * small.seconds + SPARE_SECONDS,
+        "memory grows": large.rise
+        > growth.memory * (MARGIN * small.rise + SPARE_MEGABYTES) + growth.megabytes,
         "silent": max(small.silence, large.silence) > SILENCE,
         "slow page": is_page and large.seconds > PAGE_SECONDS,
     }
     return [name for name, broken in rules.items() if broken]
 
 
-def time_starts(report: Report, desk: Desk) -> None:
+def time_starts(report: Report, session: Session) -> None:
     def seconds(action, times: int) -> float:
         def once() -> float:
             began = time.perf_counter()
@@ -83,25 +85,27 @@ def time_starts(report: Report, desk: Desk) -> None:
         return median(once() for _ in range(times))
 
     def start() -> None:
-        desk.server.restart()
-        desk.server.wait_until_ready()
+        session.server.restart()
+        session.server.wait_until_ready()
 
     for line in ("--help", "export --help"):
-        report.at_most(line, seconds(lambda line=line: interfaces.command(desk, line), 5), HELP_SECONDS, "s")
-    starts = [(desk.server.processes["api"].stop(), seconds(start, 1))[1] for _ in range(3)]
+        report.at_most(
+            line, seconds(lambda line=line: interfaces.command(session, line), 5), HELP_SECONDS, "s"
+        )
+    starts = [(session.server.processes["api"].stop(), seconds(start, 1))[1] for _ in range(3)]
     report.at_most("serve is ready, on the large data", median(starts), READY_SECONDS, "s")
 
 
 async def _fill(folder: Path, url: str | None, scale: int) -> None:
     async with open_context(Settings(data=folder / "data", database_url=url)) as context:
-        await world.fill(context, folder, scale)
+        await data_set.fill(context, folder, scale)
 
 
-def open_desks(stack: ExitStack, scale: int, postgres: bool) -> Iterator[Desk]:
+def open_sessions(stack: ExitStack, scale: int, postgres: bool) -> Iterator[Session]:
     folder = Path(stack.enter_context(TemporaryDirectory()))
     url = stack.enter_context(postgres_database()) if postgres else None
     os.environ |= {"KEYTRACK_DATABASE_URL": url or "", "KEYTRACK_PRIVATE_NETWORKS": "127.0.0.1"}
-    world.write_files(folder, scale)
+    data_set.write_files(folder, scale)
     asyncio.run(_fill(folder, url, scale))
     server: Server = stack.enter_context(running(folder))
     server.wait_until_ready()
@@ -113,7 +117,7 @@ def open_desks(stack: ExitStack, scale: int, postgres: bool) -> Iterator[Desk]:
         page.goto(server.url)
         ReviewPage(page, 0, 0).sign_in(NAME, PASSWORD)
         page.get_by_text("streets").wait_for()
-    return (Desk(server, folder, scale, n, browsing, webhook) for n in range(len(INTERFACES)))
+    return (Session(server, folder, scale, n, browsing, webhook) for n in range(len(INTERFACES)))
 
 
 def main() -> None:
@@ -132,21 +136,21 @@ def main() -> None:
         if not (asked.postgres and feature.name == "restore")
     ]
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # With bytecode, as pip installs it.
-    report, taken = Report("Survey"), [[] for _ in steps]
+    report, measurements = Report("Survey"), [[] for _ in steps]
     for scale in SCALES:
         with ExitStack() as stack:
-            desks = dict(zip(INTERFACES, open_desks(stack, scale, asked.postgres), strict=True))
-            for (feature, interface), both in zip(steps, taken, strict=True):
-                both.append(take(desks[interface], interface, feature))
+            sessions = dict(zip(INTERFACES, open_sessions(stack, scale, asked.postgres), strict=True))
+            for (feature, interface), both in zip(steps, measurements, strict=True):
+                both.append(measure(sessions[interface], interface, feature))
                 print(
                     f"x{scale} {feature.name}, {interface}:", *(f"{n:.2f}" for n in both[-1]), file=sys.stderr
                 )
             if scale == SCALES[-1] and "start" in asked.only:
-                time_starts(report, desks["command"])
+                time_starts(report, sessions["command"])
 
     table, missed = Table("feature", "through", "s", "s, x10", "MB", "MB, x10", "silence", "misses"), 0
-    for (feature, interface), (small, large) in zip(steps, taken, strict=True):
-        found = misses(small, large, feature.needs, feature.repeatable and interface == "rest")
+    for (feature, interface), (small, large) in zip(steps, measurements, strict=True):
+        found = misses(small, large, feature.growth, feature.repeatable and interface == "rest")
         figures = (
             f"{small.seconds:.2f}",
             f"{large.seconds:.2f}",

@@ -1,18 +1,18 @@
-"""Every feature, what it needs, and how each interface does it. A part's features run in order."""
+"""Every feature, how its cost may grow, and how each interface does it. A part's features run in order."""
 
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchmarks.survey.interfaces import Desk
-from benchmarks.survey.world import JOB_TRACKS, job_tracks
+from benchmarks.survey.data_set import JOB_TRACKS, job_tracks
+from benchmarks.survey.interfaces import Session
 from keytrack.client import Client, pages
 from keytrack.client import models as m
 from keytrack.formats import FORMATS
 from tests.support.server import annotate
 
 
-class Needs(NamedTuple):
+class Growth(NamedTuple):
     """How many times the time and the memory a job needs for ten times the input."""
 
     time: int
@@ -20,60 +20,60 @@ class Needs(NamedTuple):
     megabytes: int = 0  # Once, from some size on.
 
 
-FLAT, STREAM, WHOLE = Needs(1, 1), Needs(10, 1), Needs(10, 10)
-EXPORT = Needs(10, 1, megabytes=100)  # Only a large one gets a process of its own.
+FLAT, STREAM, WHOLE = Growth(1, 1), Growth(10, 1), Growth(10, 10)
+EXPORT = Growth(10, 1, megabytes=100)  # Only a large one gets a process of its own.
 
 
 class Feature(NamedTuple):
     name: str
-    needs: Needs
-    rest: str | tuple | Callable[[Desk], object] | None = None
-    client: Callable[[Client, Desk], object] | None = None
+    growth: Growth
+    rest: str | tuple | Callable[[Session], object] | None = None
+    client: Callable[[Client, Session], object] | None = None
     command: str | None = None
     browser: str | None = None
     repeatable: bool = False
 
 
-def _look(name: str, needs: Needs, path: str | None, *others) -> Feature:
-    return Feature(name, needs, path and f"GET {path}", *others, repeatable=True)
+def _read(name: str, growth: Growth, path: str | None, *others) -> Feature:
+    return Feature(name, growth, path and f"GET {path}", *others, repeatable=True)
 
 
-def _take_job(desk: Desk) -> None:
-    invitation = desk.call("POST projects/streets/invitations", {})["secret"]
-    token = desk.call("POST workers", {"invitation": invitation, "name": "Simulated"})["token"]
-    assert desk.call("POST work", headers={"Authorization": f"Bearer {token}"})["id"]
+def _take_job(session: Session) -> None:
+    invitation = session.call("POST projects/streets/invitations", {})["secret"]
+    token = session.call("POST workers", {"invitation": invitation, "name": "Simulated"})["token"]
+    assert session.call("POST work", headers={"Authorization": f"Bearer {token}"})["id"]
 
 
-def _take_job_in_python(client: Client, desk: Desk) -> None:
+def _take_job_in_python(client: Client, session: Session) -> None:
     invitation = client.create_invitation("streets", m.NewInvitation()).secret
     with Client(client.server, client.join(m.Join(invitation=invitation, name="Simulated")).token) as worker:
         assert worker.take_work()
 
 
-def _annotate(desk: Desk) -> None:
-    annotate(desk.http, desk.call("POST segments/v20s{n}/job"), job_tracks(JOB_TRACKS * desk.scale))
+def _annotate(session: Session) -> None:
+    annotate(session.http, session.call("POST segments/v20s{n}/job"), job_tracks(JOB_TRACKS * session.scale))
 
 
-def _annotate_in_python(client: Client, desk: Desk) -> None:
-    job = client.open_segment_job(f"v20s{desk.n}")
-    client.save(job.id, m.Save(revision=0, put=job_tracks(JOB_TRACKS * desk.scale)))
+def _annotate_in_python(client: Client, session: Session) -> None:
+    job = client.open_segment_job(f"v20s{session.n}")
+    client.save(job.id, m.Save(revision=0, put=job_tracks(JOB_TRACKS * session.scale)))
     client.submit(job.id, m.Submit(revision=1, paths=client.show_paths(job.id, wait=60).current))
     assert client.show_job(job.id, wait=60).state == "accepted"
 
 
-def _mark_paid(desk: Desk) -> None:
+def _mark_paid(session: Session) -> None:
     """Until the ledger has followed."""
-    desk.call(f"POST payouts/{desk.call('GET projects/streets/payouts')[0]['id']}/paid")
-    while desk.call("GET projects/streets/crowd")["totals"]["owed_cents"] > 1000:
+    session.call(f"POST payouts/{session.call('GET projects/streets/payouts')[0]['id']}/paid")
+    while session.call("GET projects/streets/crowd")["totals"]["owed_cents"] > 1000:
         time.sleep(0.25)
 
 
-def _export(owner: str, **wanted: object) -> Callable[[Desk], object]:
+def _export(owner: str, **wanted: object) -> Callable[[Session], object]:
     return lambda d: d.call(f"GET exports/{d.follow(f'POST {owner}/exports', 'exports', wanted)['id']}/file")
 
 
-def _fetch(client: Client, desk: Desk, begun: m.ExportView) -> None:
-    client.download_export(client.wait_for_export(begun).id).save(desk.folder)
+def _fetch(client: Client, session: Session, begun: m.ExportView) -> None:
+    client.download_export(client.wait_for_export(begun).id).save(session.folder)
 
 
 def _format(name: str) -> Feature:
@@ -88,30 +88,30 @@ STREETS, VIDEO, OWN = "/#/projects/streets", "/#/videos/{video}", "-p own{n}"
 # fmt: off
 PARTS = {
     "lists": [
-        _look("projects", FLAT, "projects", lambda c, d: c.list_projects(), "projects", "/ | see streets"),
-        _look("videos", WHOLE, "projects/streets/videos", lambda c, d: c.list_videos("streets"),
+        _read("projects", FLAT, "projects", lambda c, d: c.list_projects(), "projects", "/ | see streets"),
+        _read("videos", WHOLE, "projects/streets/videos", lambda c, d: c.list_videos("streets"),
               "videos -p streets", f"{STREETS} | see v99.mp4 | settle"),
-        _look("progress", WHOLE, "projects/streets/crowd", lambda c, d: c.show_crowd("streets"),
+        _read("progress", WHOLE, "projects/streets/crowd", lambda c, d: c.show_crowd("streets"),
               "status -p streets"),
-        _look("a video's segments", FLAT, "videos/v7/segments", lambda c, d: list(c.segments("v7")),
+        _read("a video's segments", FLAT, "videos/v7/segments", lambda c, d: list(c.segments("v7")),
               "segments v7.mp4 -p streets", "/#/videos/v7 | see 'Simulated w' | settle"),
-        _look("workers", WHOLE, "projects/streets/workers", lambda c, d: c.list_workers("streets"),
+        _read("workers", WHOLE, "projects/streets/workers", lambda c, d: c.list_workers("streets"),
               "workers -p streets", f"{STREETS}/workers | see 'Simulated w' | settle"),
-        _look("a page of jobs", FLAT, "projects/streets/jobs", lambda c, d: c.find_jobs("streets"),
+        _read("a page of jobs", FLAT, "projects/streets/jobs", lambda c, d: c.find_jobs("streets"),
               "jobs --limit 100 -p streets"),
-        _look("the jobs with a frame", FLAT, "projects/streets/jobs?video_id=v7&frame=5000",
+        _read("the jobs with a frame", FLAT, "projects/streets/jobs?video_id=v7&frame=5000",
               lambda c, d: c.find_jobs("streets", video_id="v7", frame=5000),
               "jobs --video v7.mp4 --frame 5000 -p streets"),
-        _look("all jobs", WHOLE, None, lambda c, d: list(c.jobs("streets")), "jobs -p streets"),
-        _look("a page of payments", FLAT, "projects/streets/payments",
+        _read("all jobs", WHOLE, None, lambda c, d: list(c.jobs("streets")), "jobs -p streets"),
+        _read("a page of payments", FLAT, "projects/streets/payments",
               lambda c, d: c.list_payments("streets"), "pay --limit 100 -p streets"),
-        _look("a page of the ledger", FLAT, "projects/streets/ledger", lambda c, d: c.show_ledger("streets"),
+        _read("a page of the ledger", FLAT, "projects/streets/ledger", lambda c, d: c.show_ledger("streets"),
               "pay ledger --limit 100 -p streets", f"{STREETS}/money | see 'Simulated w'"),
-        _look("the whole ledger", WHOLE, None, lambda c, d: list(pages(c.show_ledger, "streets")),
+        _read("the whole ledger", WHOLE, None, lambda c, d: list(pages(c.show_ledger, "streets")),
               "pay ledger -p streets"),
-        _look("a worker's sample", FLAT, "workers/clipper/samples", lambda c, d: c.sample_worker("clipper"),
+        _read("a worker's sample", FLAT, "workers/clipper/samples", lambda c, d: c.sample_worker("clipper"),
               "sample clipper -o sheet.jpg -p clips", "/#/projects/clips/workers | push Sample | settle"),
-        _look("team and tokens", FLAT, "team", lambda c, d: c.list_team(), "tokens", "/#/team | see admin"),
+        _read("team and tokens", FLAT, "team", lambda c, d: c.list_team(), "tokens", "/#/team | see admin"),
     ],
     "crowd": [
         Feature("change labels or settings", WHOLE, ("PATCH projects/streets", {"least_box": 1}),
@@ -126,7 +126,7 @@ PARTS = {
                 "/work#segment=v20s0 | rest | add_object"),
         Feature("make gold", FLAT, ("PUT segments/v20s0/gold", {}),
                 lambda c, d: c.make_gold("v20s1", m.NewGold()), "gold add v20.mp4@0 -p streets"),
-        _look("gold", FLAT, "projects/streets/gold", lambda c, d: c.list_gold("streets"), "gold -p streets",
+        _read("gold", FLAT, "projects/streets/gold", lambda c, d: c.list_gold("streets"), "gold -p streets",
               f"{STREETS}/gold | see v20.mp4"),
         Feature("exclude a segment", FLAT, ("PATCH segments/v22s0", {"excluded": True}),
                 lambda c, d: c.change_segment("v22s1", m.SegmentChange(excluded=True)),
@@ -173,7 +173,7 @@ PARTS = {
                 lambda c, d: _fetch(c, d, c.create_project_export("clips", m.NewExport(format="coco"))),
                 "export --to coco -p clips",
                 "/#/projects/clips/export | choose Format coco | save 'Download tracks'"),
-        _look("review", FLAT, "videos/{video}/doubts", lambda c, d: c.list_doubts(d.video),
+        _read("review", FLAT, "videos/{video}/doubts", lambda c, d: c.list_doubts(d.video),
               f"review clip.mp4 {OWN}", f"{VIDEO}/review/1000 | rest"),
         Feature("split a track", FLAT, ("POST videos/{video}/splits", {"track": 1, "segment": 1}),
                 lambda c, d: c.split_track(d.video, m.NewSplit(track=1, segment=1)),
@@ -183,8 +183,8 @@ PARTS = {
                 f"{VIDEO} | push 'Delete video' | tick discard | push Delete | see 'Add videos'"),
     ],
     "files": [
-        Feature(name, needs, command=line)
-        for name, needs, line in (
+        Feature(name, growth, command=line)
+        for name, growth, line in (
             ("track", STREAM, "track clip.mp4 keys.txt -o tracked.txt"),
             ("suggest", STREAM, "suggest clip.mp4 keys.txt"),
             ("evaluate", STREAM, "evaluate clip.mp4 tracked.txt --interval 40"),

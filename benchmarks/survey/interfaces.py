@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import httpx
 from playwright.sync_api import BrowserContext
 
-from benchmarks.watching import watched
+from benchmarks.resources import watched
 from keytrack.client import Client
 from tests.review.page import ReviewPage
 from tests.support.server import KEYTRACK, Server
@@ -25,13 +25,13 @@ from tests.support.server import KEYTRACK, Server
 INTERFACES = ("rest", "client", "command", "browser")
 
 
-class Felt(NamedTuple):
+class ClientCost(NamedTuple):
     silence: float  # Seconds.
     megabytes: float = 0
 
 
 @dataclass
-class Desk:
+class Session:
     """One interface's place at the server. Texts can name its attributes, as in `{n}` or `{video}`."""
 
     server: Server
@@ -92,27 +92,27 @@ def _replies(http: httpx.Client) -> Iterator[list[float]]:
     yield seconds
 
 
-def rest(desk: Desk, step: str | tuple | Callable[[Desk], object]) -> Felt:
+def rest(session: Session, step: str | tuple | Callable[[Session], object]) -> ClientCost:
     """A request's line, that with its body, or a function."""
-    with _replies(desk.http) as seconds:
-        step(desk) if callable(step) else desk.call(*([step] if isinstance(step, str) else step))
-    return Felt(max(seconds))
+    with _replies(session.http) as seconds:
+        step(session) if callable(step) else session.call(*([step] if isinstance(step, str) else step))
+    return ClientCost(max(seconds))
 
 
-def client(desk: Desk, step: Callable[[Client, Desk], object]) -> Felt:
-    with _replies(desk.python._http) as seconds:
-        step(desk.python, desk)
-    return Felt(max(seconds))
+def client(session: Session, step: Callable[[Client, Session], object]) -> ClientCost:
+    with _replies(session.python._http) as seconds:
+        step(session.python, session)
+    return ClientCost(max(seconds))
 
 
-def command(desk: Desk, line: str) -> Felt:
+def command(session: Session, line: str) -> ClientCost:
     """On a terminal. Whatever it prints is a sign."""
-    words = shlex.split(line.format_map(desk))
+    words = shlex.split(line.format_map(session))
     ours, theirs = pty.openpty()
     ends = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
     env = os.environ | {"TERM": "xterm", "KEYTRACK_DATA": "data"}
     signs, text = [time.perf_counter()], b""
-    with subprocess.Popen([KEYTRACK, *words], cwd=desk.folder, env=env, **ends) as process:
+    with subprocess.Popen([KEYTRACK, *words], cwd=session.folder, env=env, **ends) as process:
         os.close(theirs)
         with watched(process.pid) as cost, os.fdopen(ours, "rb", 0) as terminal, suppress(OSError):
             while printed := terminal.read(2**16):
@@ -120,24 +120,24 @@ def command(desk: Desk, line: str) -> Felt:
                 text = (text + printed)[-2000:]
     assert process.returncode == 0, (line, text.decode(errors="replace"))
     signs.append(time.perf_counter())
-    return Felt(max(later - earlier for earlier, later in pairwise(signs)), cost.megabytes)
+    return ClientCost(max(later - earlier for earlier, later in pairwise(signs)), cost.megabytes)
 
 
-def browser(desk: Desk, script: str) -> Felt:
-    """An address, then steps, with ` | ` between them: the name of a method of `_Person`, and its words."""
-    address, *steps = script.format_map(desk).split(" | ")
-    with desk.browsing.new_page() as page:
-        person = _Person(page, 160, 96)
-        person.folder = desk.folder
+def browser(session: Session, script: str) -> ClientCost:
+    """An address, then steps, separated by ` | `. A step is a method of `_BrowserSteps` and its arguments."""
+    address, *steps = script.format_map(session).split(" | ")
+    with session.browsing.new_page() as page:
+        person = _BrowserSteps(page, 160, 96)
+        person.folder = session.folder
         page.set_default_timeout(30_000)
-        page.goto(desk.server.url + address)
+        page.goto(session.server.url + address)
         for step in steps:
             verb, *words = shlex.split(step)
             getattr(person, verb)(*words)
-        return Felt(*page.evaluate("survey.cost()"))
+        return ClientCost(*page.evaluate("survey.cost()"))
 
 
-class _Person(ReviewPage):
+class _BrowserSteps(ReviewPage):
     """By CSS, since finding by role takes the page's own thread for long where there are many rows."""
 
     folder: Path

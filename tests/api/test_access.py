@@ -9,7 +9,7 @@ from keytrack.infra.db.columns import now
 from keytrack.infra.db.schema import METADATA
 from keytrack.infra.db.tables.access import Token
 from keytrack_api.access.links import has_password, setup_link
-from tests.review.desk import member
+from tests.review.fixture import member
 from tests.support.gateway import Gateway, ok, refused
 
 OPEN_TO_ALL = {

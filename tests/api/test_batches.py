@@ -5,14 +5,14 @@ from sqlalchemy import event
 from keytrack.domain.events import TrackEdited
 from keytrack.infra.db.tables.events import OutboxRow
 from keytrack.infra.db.tables.jobs import Job
-from tests.support.gateway import FRAMES, Campaign, ok, save, track
+from tests.support.gateway import FRAMES, CampaignFixture, ok, save, track
 from tests.support.rows import all_rows
 
 CROWD = 8
 
 
 async def crowd_at_work(context):
-    campaign = await Campaign.start(context, segments=CROWD)
+    campaign = await CampaignFixture.start(context, segments=CROWD)
     return [await campaign.worker() for _ in range(CROWD)]
 
 

@@ -24,8 +24,8 @@ from keytrack_api.jobs.own import seed_job
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context
 from keytrack_stitcher.service import stitch
 from tests.support import rows
-from tests.support.gateway import Campaign, ok, refused, save, steps, track
-from tests.support.outside import postgres_database
+from tests.support.backends import postgres_database
+from tests.support.gateway import CampaignFixture, ok, refused, save, steps, track
 
 WALKING, POSE = {"name": "Walking"}, {"name": "Pose", "choices": ["standing", "sitting"]}
 CAR = {"name": "Car"}
@@ -42,7 +42,7 @@ async def campaign(tmp_path):
     """On PostgreSQL. SQLite has a single writer."""
     with postgres_database() as url:
         async with open_context(Settings(data=tmp_path / "data", database_url=url)) as context:
-            yield await Campaign.start(context)
+            yield await CampaignFixture.start(context)
 
 
 @asynccontextmanager

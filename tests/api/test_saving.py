@@ -7,7 +7,7 @@ from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import empty_path
 from keytrack.infra.db.paths import pending_tracks, store_path
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
-from tests.support.gateway import FRAMES, Campaign, ok, refused, save, steps, track
+from tests.support.gateway import FRAMES, CampaignFixture, ok, refused, save, steps, track
 from tests.support.paths import rows_of
 from tests.support.rows import all_rows, emitted
 
@@ -63,7 +63,7 @@ async def test_of_rival_saves_exactly_one_wins(campaign):
     ],
 )
 async def test_a_bad_save_names_its_cause_and_changes_nothing(sqlite_context, bad, cause):
-    worker, job = await (await Campaign.start(sqlite_context)).worker()
+    worker, job = await (await CampaignFixture.start(sqlite_context)).worker()
     await ok(save(worker, job, track()))
     assert cause in await refused(save(worker, job, track("fine"), bad, revision=1, delete=["a"]), 422)
     assert await tracks_of(worker, job) == [track()]

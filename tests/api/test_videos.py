@@ -11,7 +11,7 @@ from keytrack.infra.events.transport import dead_letter
 from keytrack_api.housekeeping import delete_unowned_media
 from keytrack_api.videos.upload import NewVideo, add_video
 from tests.support import rows
-from tests.support.gateway import Campaign, ok, refused, save, track
+from tests.support.gateway import CampaignFixture, ok, refused, save, track
 from tests.support.rows import add, all_rows, emitted, put_bytes
 
 
@@ -50,7 +50,7 @@ async def test_an_upload_is_stored_once_however_often_it_is_sent(campaign):
     ],
 )
 async def test_a_bad_upload_leaves_nothing(sqlite_context, options, cause):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     before = stored(campaign)
     assert cause in await refused(upload(campaign, **options), 422)
     assert stored(campaign) == before
@@ -58,7 +58,7 @@ async def test_a_bad_upload_leaves_nothing(sqlite_context, options, cause):
 
 async def test_a_broken_or_oversized_upload_leaves_nothing(sqlite_context):
     sqlite_context.settings.largest_upload = 10_000_000
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     before = stored(campaign)
 
     async def megabytes(count, error=None):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from keytrack.domain.timelines import state_at
-from tests.review.desk import Desk, member
+from tests.review.fixture import ReviewFixture, member
 from tests.stitching.videos import Scene
 from tests.support.gateway import FRAMES, OVERLAP, ok, save
 
@@ -101,7 +101,7 @@ class Editor:
         self.job = await ok(self.client.post(f"{self.url}/merge", json=body))
 
 
-class Team(Desk):
+class Team(ReviewFixture):
     @classmethod
     async def start(cls, context, segments=3):
         team = await super().start(context, segments)

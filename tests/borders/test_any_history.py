@@ -13,7 +13,7 @@ import pytest
 from tests.borders.model import LANE_HEIGHT, Model, Version, frames_of, lane_of
 from tests.borders.team import STEP, Row, Team, rows_of
 from tests.formats.samples import annotations, walker
-from tests.imports.desk import imported
+from tests.imports.fixture import imported
 from tests.support.gateway import FRAMES, ok, steps, track
 
 SEGMENTS, LANES, ACTIONS = 3, 4, 40

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.gateway import Campaign
+from tests.support.gateway import CampaignFixture
 
 
 @pytest.fixture
 async def campaign(context):
-    return await Campaign.start(context, segments=12)
+    return await CampaignFixture.start(context, segments=12)

@@ -1,12 +1,12 @@
 """Going through a project's jobs page by page."""
 
 from keytrack.infra.db.tables.jobs import Job
-from tests.support.gateway import Campaign, ok, refused
+from tests.support.gateway import CampaignFixture, ok, refused
 from tests.support.rows import add, add_segments, add_video
 
 
 async def test_each_page_goes_on_after_the_last_job_of_the_one_before(context):
-    campaign = await Campaign.start(context)
+    campaign = await CampaignFixture.start(context)
     project_id, url = campaign.video.project_id, f"{campaign.url}/jobs"
     later = await add_video(campaign.context, project_id=project_id)
     for segment in [*await add_segments(campaign.context, later, [(0, 9, 0), (9, 9, 1)]), *campaign.segments]:

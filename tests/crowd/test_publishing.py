@@ -1,12 +1,12 @@
 from keytrack.infra.db.tables.jobs import Job
-from tests.support.gateway import Campaign, ok, refused, track
+from tests.support.gateway import CampaignFixture, ok, refused, track
 from tests.support.rows import all_rows
 
 
 async def test_publishing_without_gold_is_a_choice_and_nothing_is_offered_before(context, monkeypatch):
-    publication = Campaign.publication
-    monkeypatch.setattr(Campaign, "publication", lambda self, *_, **__: self.operator.get("/healthz"))
-    campaign = await Campaign.start(context)
+    publication = CampaignFixture.publication
+    monkeypatch.setattr(CampaignFixture, "publication", lambda self, *_, **__: self.operator.get("/healthz"))
+    campaign = await CampaignFixture.start(context)
     assert "no gold segment" in await refused(publication(campaign, "publish"), 409)
     assert (await campaign.worker())[1] is None
     assert (await ok(publication(campaign, "publish", without_gold=True)))["on_offer"] == 3

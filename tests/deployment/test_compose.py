@@ -13,8 +13,8 @@ import httpx
 import pytest
 
 from tests import videos
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.gateway import track
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.seaweed import free_ports, program, seaweedfs
 from tests.support.server import Process, Server, annotate, eventually
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from keytrack_tracker.demo.scene import Scene
-from tests.support.ordeal import Ordeal, kill_until
+from tests.support.faults import FaultCampaign, kill_until
 from tests.support.server import running
 
 
@@ -15,9 +15,9 @@ def test_a_campaign_outlives_being_killed(deployment, tmp_path):
     scene = Scene(width=320, height=180, frames=180)
     scene.write(tmp_path / "clip.mp4")
     with running(tmp_path, deployment, env={"KEYTRACK_MARKET_PATIENCE_SECONDS": "5"}) as server:
-        ordeal = Ordeal(server, scene, pause=0.4)
-        ordeal.create()
-        ordeal.ingest(tmp_path / "clip.mp4")
+        campaign = FaultCampaign(server, scene, pause=0.4)
+        campaign.create()
+        campaign.ingest(tmp_path / "clip.mp4")
         enough = threading.Event()
         enough.set()
         with ThreadPoolExecutor() as threads:
@@ -25,9 +25,9 @@ def test_a_campaign_outlives_being_killed(deployment, tmp_path):
                 threads.submit(kill_until, enough, server, name, seed, 2, 3)
                 for seed, name in enumerate(server.processes)
             ]
-            status = ordeal.label_and_pay()
+            status = campaign.label_and_pay()
             assert [killer.result() for killer in killers] == [2] * len(killers)
-        assert (ordeal.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
-        assert ordeal.paid_cents() == sum(ordeal.earned.values()) > 0
-        assert ordeal.export()
-        assert ordeal.operator.get("/api/failures") == []
+        assert (campaign.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
+        assert campaign.paid_cents() == sum(campaign.earned.values()) > 0
+        assert campaign.export()
+        assert campaign.operator.get("/api/failures") == []

@@ -15,7 +15,7 @@ from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.events.transport import CRASHED
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context, pick_transport, run_consumers
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.proxy import relayed
 from tests.support.rows import all_rows
 

@@ -21,7 +21,7 @@ from tests.export.test_routes import exported
 from tests.formats.samples import annotations
 from tests.stitching.videos import Scene, still
 from tests.support import rows
-from tests.support.gateway import Campaign, Gateway, ok, refused, save, track
+from tests.support.gateway import CampaignFixture, Gateway, ok, refused, save, track
 
 VIDEO = VideoMetadata("clip.mp4", 640, 480, 10, rate=30.0)
 THIN = (100, 100, 100.000001, 140)
@@ -60,7 +60,7 @@ def test_any_box_that_can_be_stored_is_written_and_read_back(name, scale, tmp_pa
 
 
 async def test_a_new_box_needs_a_hundredth_of_a_pixel_and_a_stored_one_does_not(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     job, client, thin = await campaign.open_segment(0), campaign.operator, track(keys=[(3, THIN)])
     assert "frame 3" in await refused(save(client, job, thin), 422)
     await ok(save(client, job, track("b", keys=[(0, (100, 0.1, 100.01, 0.11))])))

@@ -9,21 +9,21 @@ from keytrack.domain.events import ExportRequested, SegmentChanged
 from keytrack.domain.pay import Terms
 from keytrack.errors import Unavailable
 from keytrack.infra.db import waiting
-from keytrack.infra.db.tables.crowd import Entry
+from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.export import handler, writing
 from tests.export.test_routes import exported, project_of_three
 from tests.support import rows
-from tests.support.gateway import Campaign, Gateway, ok, save, track
+from tests.support.gateway import CampaignFixture, Gateway, ok, save, track
 
 
 @pytest.fixture
 async def campaign(context, monkeypatch):
     """Its one segment is finished."""
     monkeypatch.setattr(waiting, "PATIENCE", 0.05)
-    campaign = await Campaign.start(context, segments=1)
+    campaign = await CampaignFixture.start(context, segments=1)
     await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
     await campaign.deliver(SegmentChanged, stitch)
     return campaign
@@ -60,7 +60,7 @@ async def test_work_that_a_market_has_yet_to_confirm_is_named(campaign):
     context, video = campaign.context, campaign.video
     listing = await rows.add(context, Listing(project_id=video.project_id, slots=1, terms=Terms()))
     account = (await ok(campaign.operator.get("/api/team")))[0]["id"]
-    entry = await rows.add(context, Entry(listing_id=listing.id, account_id=account, assignment="a"))
+    entry = await rows.add(context, Assignment(listing_id=listing.id, account_id=account, assignment="a"))
     await rows.add_job(context, video, campaign.segments[0], state="accepted", entry_id=entry.id)
     ((reason, _),) = await lacks(campaign)
     assert "market" in reason

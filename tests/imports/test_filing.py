@@ -10,9 +10,9 @@ from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.quality import Reputation
 from keytrack_stitcher.service import stitch
 from tests.formats.samples import annotations, boxes_of, parsed, walker
-from tests.imports.desk import imported
+from tests.imports.fixture import imported
 from tests.stitching.videos import Scene
-from tests.support.gateway import Campaign, ok, refused, track
+from tests.support.gateway import CampaignFixture, ok, refused, track
 from tests.support.rows import all_rows, emitted
 
 MODEL = annotations(walker(1, range(280), speed=1), walker(2, range(280), x=400, label="car"))
@@ -25,7 +25,7 @@ async def result(campaign):
 
 
 async def test_finished_work_comes_out_as_it_went_in_even_across_a_long_absence(context):
-    campaign = await Campaign.start(context)
+    campaign = await CampaignFixture.start(context)
     content = annotations(walker(1, range(280), speed=1), walker(2, [*range(30), *range(250, 280)], x=400))
     view = await imported(campaign, content, "finished")
     assert [view[name] for name in ("state", "segments", "tracks", "boxes", "keys")] == [
@@ -43,7 +43,7 @@ async def test_finished_work_comes_out_as_it_went_in_even_across_a_long_absence(
 
 
 async def test_work_that_is_there_stays_unless_it_is_to_be_replaced(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     await campaign.finish(*await campaign.worker(), track())
     view = await imported(campaign, MODEL, "finished")
     assert (view["segments"], view["notes"][0][:20]) == (2, "1 segments hold work")
@@ -54,7 +54,7 @@ async def test_work_that_is_there_stays_unless_it_is_to_be_replaced(sqlite_conte
 
 
 async def test_imported_gold_tests_workers(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     view = await imported(campaign, annotations(walker(1, range(80))), "gold", last_frame=189)
     assert (view["segments"], view["notes"][0][:26]) == (2, "1 segments have no objects")
     assert [gold.segment_id for gold in await all_rows(sqlite_context, Gold)] == [campaign.segments[0].id]
@@ -66,7 +66,7 @@ async def test_imported_gold_tests_workers(sqlite_context):
 
 
 async def test_a_worker_starts_from_the_import_and_is_paid_for_what_they_touch(context):
-    campaign = await Campaign.start(context)
+    campaign = await CampaignFixture.start(context)
     await campaign.change_project(
         rates={"base_cents": 5, "object_cents": 100}, crowd={"budget_cents": 99_000}
     )
@@ -89,7 +89,7 @@ async def test_a_worker_starts_from_the_import_and_is_paid_for_what_they_touch(c
 
 
 async def test_gold_begins_with_tracks_just_when_real_work_does(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     await imported(campaign, annotations(walker(1, range(100), x=600)), "gold", last_frame=99)
 
     async def first_tracks():
@@ -109,7 +109,7 @@ async def test_gold_begins_with_tracks_just_when_real_work_does(sqlite_context):
 
 
 async def test_a_start_that_gives_the_answer_away_is_pointed_out_and_its_jobs_are_judged(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     await imported(campaign, MODEL, "gold", last_frame=99)
     assert "passes a gold test untouched" in (await imported(campaign, MODEL, "start"))["notes"][-1]
     await campaign.change_project(crowd={"recheck_share": 0})
@@ -121,7 +121,7 @@ async def test_a_start_that_gives_the_answer_away_is_pointed_out_and_its_jobs_ar
 
 
 async def test_a_bad_file_changes_nothing(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     view = await imported(campaign, "1,1,0,0,5,5\n2,1,0,0,5,x", "finished")
     assert (view["state"], view["segments"]) == ("failed", 0)
     assert view["error"] == "a.txt: line 2: height is 'x'; it must be a number"
@@ -129,7 +129,7 @@ async def test_a_bad_file_changes_nothing(sqlite_context):
 
 
 async def test_an_import_waits_for_its_video_to_be_cut(sqlite_context):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     async with sqlite_context.db.write() as transaction:
         await transaction.exec(update(Ingest).values(state="cutting"))
         await transaction.commit()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.markets.stall import open_stall
+from tests.markets.fixture import open_market_fixture
 from tests.support.markets import STAND_INS
 
 
@@ -17,9 +17,9 @@ def pytest_generate_tests(metafunc):
 
 
 @pytest.fixture
-async def stall(context, market_name, monkeypatch):
+async def market(context, market_name, monkeypatch):
     with STAND_INS[market_name]() as site:
         for variable, value in site.env.items():
             monkeypatch.setenv(variable, value)
-        async with open_stall(context, site) as stall:
-            yield stall
+        async with open_market_fixture(context, site) as market:
+            yield market

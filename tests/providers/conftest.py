@@ -3,24 +3,24 @@ from contextlib import asynccontextmanager
 import pytest
 
 from keytrack_turk.providers.markets import open_market
-from tests.providers.desk import Desk
+from tests.providers.fixture import ProviderFixture
 from tests.support.markets import STAND_INS
 
 
 @pytest.fixture
-def open_desk(monkeypatch):
+def open_setup(monkeypatch):
     @asynccontextmanager
-    async def open_desk(name):
+    async def open_setup(name):
         with STAND_INS[name]() as site:
             for variable, value in site.env.items():
                 monkeypatch.setenv(variable, value)
             async with open_market(name) as market:
-                yield Desk(market, site)
+                yield ProviderFixture(market, site)
 
-    return open_desk
+    return open_setup
 
 
 @pytest.fixture(params=STAND_INS)
-async def desk(request, open_desk):
-    async with open_desk(request.param) as desk:
-        yield desk
+async def setup(request, open_setup):
+    async with open_setup(request.param) as setup:
+        yield setup

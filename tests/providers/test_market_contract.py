@@ -7,7 +7,7 @@ import pytest
 
 from keytrack_turk.providers.interface import Refused
 from keytrack_turk.providers.markets import open_market
-from tests.providers.desk import OFFER, REWARD, bonus, reward
+from tests.providers.fixture import OFFER, REWARD, bonus, reward
 
 
 async def unknown(call):
@@ -16,14 +16,14 @@ async def unknown(call):
     assert not isinstance(error.value, Refused)
 
 
-async def test_the_workers_address_names_the_listing_and_the_slot(desk):
-    ticket = await desk.accept()
-    query = dict(parse_qsl(urlsplit(desk.slots[ticket.assignment].url).query))
-    expected = {"listing": "1", "a": "b", "workerId": ticket.worker, "assignmentId": ticket.assignment}
+async def test_the_workers_address_names_the_listing_and_the_slot(setup):
+    remote = await setup.accept()
+    query = dict(parse_qsl(urlsplit(setup.slots[remote.assignment].url).query))
+    expected = {"listing": "1", "a": "b", "workerId": remote.worker, "assignmentId": remote.assignment}
     assert query.items() >= expected.items()
 
 
-async def test_an_offer_whose_reply_is_lost_is_found_if_workers_can_see_it(desk):
+async def test_an_offer_whose_reply_is_lost_is_found_if_workers_can_see_it(setup):
     for operation in (
         "CreateQualificationType",
         "CreateHIT",
@@ -31,136 +31,136 @@ async def test_an_offer_whose_reply_is_lost_is_found_if_workers_can_see_it(desk)
         "create_study",
         "transition_study",
     ):
-        if hasattr(desk.site, operation):
-            desk.site.lose_next(operation)
-            await unknown(desk.post(id=operation))
-            found = await desk.provider.find(operation)
-            assert desk.site.open_to(desk.site.worker_id(1)) == ([found.market_id] if found else [])
+        if hasattr(setup.site, operation):
+            setup.site.lose_next(operation)
+            await unknown(setup.post(id=operation))
+            found = await setup.provider.find(operation)
+            assert setup.site.open_to(setup.site.worker_id(1)) == ([found.market_id] if found else [])
     assert found
 
 
-async def test_a_new_process_finds_an_offer_among_many(desk):
-    posted = [await desk.provider.post(replace(OFFER, id=f"o{n}")) for n in range(7)]
-    async with open_market(desk.site.name) as later:
+async def test_a_new_process_finds_an_offer_among_many(setup):
+    posted = [await setup.provider.post(replace(OFFER, id=f"o{n}")) for n in range(7)]
+    async with open_market(setup.site.name) as later:
         assert (await later.find("o6"), await later.find("o7")) == (posted[6], None)
 
 
-async def test_one_worker_can_take_every_slot(desk):
-    slots = min(desk.provider.most_slots, 3)
-    market_id = await desk.post(slots=slots)
+async def test_one_worker_can_take_every_slot(setup):
+    slots = min(setup.provider.most_slots, 3)
+    market_id = await setup.post(slots=slots)
     for _ in range(slots):
-        assert await desk.provider.is_open(market_id)
-        desk.hand_in(await desk.accept(market_id))
-    assert not await desk.provider.is_open(market_id)
+        assert await setup.provider.is_open(market_id)
+        setup.hand_in(await setup.accept(market_id))
+    assert not await setup.provider.is_open(market_id)
 
 
-async def test_withdrawing_lets_work_in_hand_finish(desk):
-    untaken, ticket = await desk.post(), await desk.accept()
-    for market_id in (untaken, ticket.market_id) * 2:
-        await desk.provider.withdraw(market_id)
-    assert desk.site.open_to(desk.site.worker_id(2)) == []
-    assert not await desk.provider.is_open(untaken)
-    assert await desk.provider.is_open(ticket.market_id)
-    assert await desk.provider.standing(ticket) == "working"
-    await desk.provider.pay(reward(desk.hand_in(ticket)))
-    assert desk.paid() == [REWARD]
-    assert not await desk.provider.is_open(ticket.market_id)
+async def test_withdrawing_lets_work_in_hand_finish(setup):
+    untaken, remote = await setup.post(), await setup.accept()
+    for market_id in (untaken, remote.market_id) * 2:
+        await setup.provider.withdraw(market_id)
+    assert setup.site.open_to(setup.site.worker_id(2)) == []
+    assert not await setup.provider.is_open(untaken)
+    assert await setup.provider.is_open(remote.market_id)
+    assert await setup.provider.standing(remote) == "working"
+    await setup.provider.pay(reward(setup.hand_in(remote)))
+    assert setup.paid() == [REWARD]
+    assert not await setup.provider.is_open(remote.market_id)
 
 
-async def test_a_message_reaches_only_someone_who_has_worked(desk):
-    ticket = await desk.finished()
-    await desk.provider.pay(reward(ticket))
-    await desk.provider.notify(ticket, "Hello", "More work is up.")
+async def test_a_message_reaches_only_someone_who_has_worked(setup):
+    remote = await setup.finished()
+    await setup.provider.pay(reward(remote))
+    await setup.provider.notify(remote, "Hello", "More work is up.")
     with pytest.raises(Refused, match="Not your"):
-        await desk.provider.notify(replace(ticket, worker=desk.site.worker_id(2)), "Hello", "Stranger")
-    assert desk.site.messages == [(ticket.worker, "Hello\n\nMore work is up.")]
+        await setup.provider.notify(replace(remote, worker=setup.site.worker_id(2)), "Hello", "Stranger")
+    assert setup.site.messages == [(remote.worker, "Hello\n\nMore work is up.")]
 
 
-async def test_a_true_ticket_is_admitted_and_is_not_paid_before_it_is_handed_in(desk):
-    ticket = await desk.accept()
-    await desk.provider.admit(ticket)
+async def test_a_true_ticket_is_admitted_and_is_not_paid_before_it_is_handed_in(setup):
+    remote = await setup.accept()
+    await setup.provider.admit(remote)
     with pytest.raises(Refused):
-        await desk.provider.pay(reward(ticket))
-    assert desk.paid() == []
+        await setup.provider.pay(reward(remote))
+    assert setup.paid() == []
 
 
 @pytest.mark.parametrize("assignment", ["3ABC", "c" * 24, "../studies", "", "a,1\nb"])
-async def test_a_made_up_ticket_is_not_admitted(desk, assignment):
-    ticket = replace(await desk.accept(), market_id=await desk.post(), assignment=assignment)
+async def test_a_made_up_ticket_is_not_admitted(setup, assignment):
+    remote = replace(await setup.accept(), market_id=await setup.post(), assignment=assignment)
     with pytest.raises(Refused):
-        await desk.provider.admit(ticket)
+        await setup.provider.admit(remote)
 
 
-async def test_another_workers_or_offers_assignment_is_never_vouched_for(desk):
-    ticket = await desk.finished()
+async def test_another_workers_or_offers_assignment_is_never_vouched_for(setup):
+    remote = await setup.finished()
     for false in (
-        replace(ticket, worker=desk.site.worker_id(2)),
-        replace(ticket, market_id=await desk.post()),
+        replace(remote, worker=setup.site.worker_id(2)),
+        replace(remote, market_id=await setup.post()),
     ):
-        assert await desk.provider.standing(false) == "gone"
+        assert await setup.provider.standing(false) == "gone"
         with pytest.raises(Refused):
-            await desk.provider.admit(false)
+            await setup.provider.admit(false)
 
 
-async def test_a_returned_slot_goes_to_another_worker(desk):
-    ticket = await desk.accept()
-    desk.site.give_back(desk.slots[ticket.assignment])
-    assert await desk.provider.standing(ticket) == "gone"
-    desk.hand_in(await desk.accept(ticket.market_id, worker=2))
-    assert await desk.provider.standing(ticket) == "gone"
+async def test_a_returned_slot_goes_to_another_worker(setup):
+    remote = await setup.accept()
+    setup.site.give_back(setup.slots[remote.assignment])
+    assert await setup.provider.standing(remote) == "gone"
+    setup.hand_in(await setup.accept(remote.market_id, worker=2))
+    assert await setup.provider.standing(remote) == "gone"
 
 
-async def test_amounts_arrive_to_the_cent_with_their_fees(desk):
-    ticket, before = await desk.finished(), desk.site.balance
-    await desk.provider.pay(reward(ticket))
+async def test_amounts_arrive_to_the_cent_with_their_fees(setup):
+    remote, before = await setup.finished(), setup.site.balance
+    await setup.provider.pay(reward(remote))
     amounts = (1, 29, 105, 1000)
     for n, cents in enumerate(amounts):
-        await desk.provider.pay(bonus(ticket, cents, amounts[:n]))
-    assert desk.paid() == [REWARD, *amounts]
-    fees = {"mturk": 30 + 1 + 6 + 21 + 200, "prolific": 64 + 1 + 12 + 45 + 428}[desk.site.name]
-    assert before - desk.site.balance == 1285 + fees
+        await setup.provider.pay(bonus(remote, cents, amounts[:n]))
+    assert setup.paid() == [REWARD, *amounts]
+    fees = {"mturk": 30 + 1 + 6 + 21 + 200, "prolific": 64 + 1 + 12 + 45 + 428}[setup.site.name]
+    assert before - setup.site.balance == 1285 + fees
 
 
-async def test_a_payment_whose_reply_is_lost_is_unknown_and_is_found_afterwards(desk):
-    ticket = await desk.finished()
-    desk.site.lose_next("ApproveAssignment", "SendBonus", "approve", "pay_bonus")
-    for transfer in (reward(ticket), bonus(ticket)):
-        assert not await desk.provider.was_paid(transfer)
-        await unknown(desk.provider.pay(transfer))
-        assert await desk.provider.was_paid(transfer)
-    assert desk.paid() == [REWARD, 105]
-    assert not await desk.provider.was_paid(bonus(ticket, earlier=(105,)))
+async def test_a_payment_whose_reply_is_lost_is_unknown_and_is_found_afterwards(setup):
+    remote = await setup.finished()
+    setup.site.lose_next("ApproveAssignment", "SendBonus", "approve", "pay_bonus")
+    for transfer in (reward(remote), bonus(remote)):
+        assert not await setup.provider.was_paid(transfer)
+        await unknown(setup.provider.pay(transfer))
+        assert await setup.provider.was_paid(transfer)
+    assert setup.paid() == [REWARD, 105]
+    assert not await setup.provider.was_paid(bonus(remote, earlier=(105,)))
 
 
-async def test_a_server_error_is_unknown_and_is_not_retried(desk):
-    ticket = await desk.finished()
-    desk.site.fails = lambda operation: operation in ("SendBonus", "pay_bonus")
-    await unknown(desk.provider.pay(bonus(ticket)))
-    assert desk.site.calls["SendBonus"] + desk.site.calls["pay_bonus"] == 1
+async def test_a_server_error_is_unknown_and_is_not_retried(setup):
+    remote = await setup.finished()
+    setup.site.fails = lambda operation: operation in ("SendBonus", "pay_bonus")
+    await unknown(setup.provider.pay(bonus(remote)))
+    assert setup.site.calls["SendBonus"] + setup.site.calls["pay_bonus"] == 1
 
 
-async def test_an_empty_wallet_is_a_refusal_and_the_same_calls_work_once_it_is_filled(desk):
-    ticket = await desk.finished()
-    desk.site.balance = 0
-    for call in (desk.post(id="same"), desk.provider.pay(bonus(ticket))):
+async def test_an_empty_wallet_is_a_refusal_and_the_same_calls_work_once_it_is_filled(setup):
+    remote = await setup.finished()
+    setup.site.balance = 0
+    for call in (setup.post(id="same"), setup.provider.pay(bonus(remote))):
         with pytest.raises(Refused, match="insufficient funds"):
             await call
-    desk.site.balance = 1000
-    assert [await desk.post(id="same")] == desk.site.open_to(ticket.worker)
-    await desk.provider.pay(bonus(ticket))
-    assert desk.paid() == [105]
+    setup.site.balance = 1000
+    assert [await setup.post(id="same")] == setup.site.open_to(remote.worker)
+    await setup.provider.pay(bonus(remote))
+    assert setup.paid() == [105]
 
 
-async def test_another_currency_is_refused(desk):
+async def test_another_currency_is_refused(setup):
     with pytest.raises(Refused, match="pays in USD, and the project in JPY"):
-        await desk.post(currency="JPY")
-    assert not desk.site.offers
+        await setup.post(currency="JPY")
+    assert not setup.site.offers
 
 
-async def test_a_blocked_worker_sees_no_offer_of_that_project(desk):
-    ours, other = await desk.post(), await desk.post(project_id="other")
-    good, bad = desk.site.worker_id(1), desk.site.worker_id(2)
-    await desk.provider.grant("project", good, "qualified")
-    await desk.provider.grant("project", bad, "blocked")
-    assert (desk.site.open_to(good), desk.site.open_to(bad)) == ([ours, other], [other])
-    assert sorted(map(list, desk.site.members().values())) == [[good], [bad]]
+async def test_a_blocked_worker_sees_no_offer_of_that_project(setup):
+    ours, other = await setup.post(), await setup.post(project_id="other")
+    good, bad = setup.site.worker_id(1), setup.site.worker_id(2)
+    await setup.provider.grant("project", good, "qualified")
+    await setup.provider.grant("project", bad, "blocked")
+    assert (setup.site.open_to(good), setup.site.open_to(bad)) == ([ours, other], [other])
+    assert sorted(map(list, setup.site.members().values())) == [[good], [bad]]

@@ -4,8 +4,8 @@ import pytest
 
 from keytrack_turk.providers.direct import Direct
 from keytrack_turk.providers.interface import Refused, RemoteAssignment, Transfer
-from tests.providers.desk import REWARD, bonus, reward
-from tests.support.gateway import Campaign, ok, track
+from tests.providers.fixture import REWARD, bonus, reward
+from tests.support.gateway import CampaignFixture, ok, track
 from tests.support.markets import STAND_INS
 
 
@@ -20,13 +20,13 @@ class DirectDesk:
         worker, job = await self.campaign.worker()
         await self.campaign.finish(worker, job, track())
         self.payout = await ok(self.campaign.operator.post(f"{self.campaign.url}/payouts"))
-        ticket = RemoteAssignment("", "worker", job["id"], "")
+        remote = RemoteAssignment("", "worker", job["id"], "")
         return [
-            Transfer(f"{job['id']}-{share}", ticket, share == "reward", cents, "")
+            Transfer(f"{job['id']}-{share}", remote, share == "reward", cents, "")
             for share, cents in (("reward", REWARD), ("bonus", 105))
         ]
 
-    async def make_payable(self, ticket):
+    async def make_payable(self, remote):
         await ok(self.campaign.operator.post(f"/api/payouts/{self.payout['id']}/paid"))
 
     async def total(self):
@@ -35,49 +35,49 @@ class DirectDesk:
 
 
 class MarketDesk:
-    def __init__(self, desk):
-        self.desk, self.provider = desk, desk.provider
+    def __init__(self, setup):
+        self.setup, self.provider = setup, setup.provider
 
     async def owed(self):
-        ticket = await self.desk.accept()
-        return [reward(ticket), bonus(ticket)]
+        remote = await self.setup.accept()
+        return [reward(remote), bonus(remote)]
 
-    async def make_payable(self, ticket):
-        self.desk.hand_in(ticket)
+    async def make_payable(self, remote):
+        self.setup.hand_in(remote)
 
     async def total(self):
-        return sum(self.desk.paid())
+        return sum(self.setup.paid())
 
 
 @pytest.fixture(params=["direct", *STAND_INS])
-async def desk(request, open_desk, sqlite_context):
+async def setup(request, open_setup, sqlite_context):
     if request.param == "direct":
-        campaign = await Campaign.start(sqlite_context)
+        campaign = await CampaignFixture.start(sqlite_context)
         await campaign.change_project(crowd={"budget_cents": 10_000})
         yield DirectDesk(campaign)
     else:
-        async with open_desk(request.param) as desk:
-            yield MarketDesk(desk)
+        async with open_setup(request.param) as setup:
+            yield MarketDesk(setup)
 
 
-async def test_a_refusal_pays_nothing_and_a_repeat_pays_once(desk):
-    transfers = await desk.owed()
+async def test_a_refusal_pays_nothing_and_a_repeat_pays_once(setup):
+    transfers = await setup.owed()
     with pytest.raises(Refused):
-        await desk.provider.pay(transfers[0])
-    assert [await desk.provider.was_paid(transfer) for transfer in transfers] == [False, False]
-    assert await desk.total() == 0
+        await setup.provider.pay(transfers[0])
+    assert [await setup.provider.was_paid(transfer) for transfer in transfers] == [False, False]
+    assert await setup.total() == 0
 
-    await desk.make_payable(transfers[0].ticket)
+    await setup.make_payable(transfers[0].remote)
     for transfer in transfers:
-        for _ in range(1 + desk.provider.may_repeat(transfer)):
-            await desk.provider.pay(transfer)
-        assert await desk.provider.was_paid(transfer)
-    assert await desk.total() == REWARD + 105
+        for _ in range(1 + setup.provider.may_repeat(transfer)):
+            await setup.provider.pay(transfer)
+        assert await setup.provider.was_paid(transfer)
+    assert await setup.total() == REWARD + 105
 
 
-async def test_finished_work_is_vouched_for_whatever_is_granted_and_however_often(desk):
-    ticket = (await desk.owed())[0].ticket
-    await desk.make_payable(ticket)
+async def test_finished_work_is_vouched_for_whatever_is_granted_and_however_often(setup):
+    remote = (await setup.owed())[0].remote
+    await setup.make_payable(remote)
     for group in ("qualified", "blocked") * 2:
-        await desk.provider.grant("project", ticket.worker, group)
-        assert await desk.provider.standing(ticket) == "handed_in"
+        await setup.provider.grant("project", remote.worker, group)
+        assert await setup.provider.standing(remote) == "handed_in"

@@ -7,40 +7,40 @@ import pytest
 
 from keytrack_turk.providers.interface import Refused
 from keytrack_turk.providers.markets import MTurkSettings, open_market
-from tests.providers.desk import OFFER, REWARD, bonus, reward
+from tests.providers.fixture import OFFER, REWARD, bonus, reward
 from tests.support.markets import STAND_INS
 
 
-async def test_mturk_hides_an_assignment_for_minutes_and_it_is_not_given_up(open_desk):
-    async with open_desk("mturk") as desk:
-        desk.site.lag = 420
-        ticket = await desk.finished()
-        await desk.provider.withdraw(ticket.market_id)
-        assert await desk.provider.standing(ticket) == "working"
+async def test_mturk_hides_an_assignment_for_minutes_and_it_is_not_given_up(open_setup):
+    async with open_setup("mturk") as setup:
+        setup.site.lag = 420
+        remote = await setup.finished()
+        await setup.provider.withdraw(remote.market_id)
+        assert await setup.provider.standing(remote) == "working"
         with pytest.raises(Refused):
-            await desk.provider.pay(reward(ticket))
-        desk.site.skip(420)
-        assert await desk.provider.standing(ticket) == "handed_in"
-        await desk.provider.pay(reward(ticket))
-        assert desk.paid() == [REWARD]
+            await setup.provider.pay(reward(remote))
+        setup.site.skip(420)
+        assert await setup.provider.standing(remote) == "handed_in"
+        await setup.provider.pay(reward(remote))
+        assert setup.paid() == [REWARD]
 
 
-async def test_mturk_gives_a_ticket_up_once_its_hit_is_long_over(open_desk):
-    async with open_desk("mturk") as desk:
-        ticket = await desk.accept()
-        desk.site.offers[ticket.market_id]["Expiration"] = desk.site.now() - 8 * 3600
-        assert await desk.provider.standing(ticket) == "gone"
+async def test_mturk_gives_a_ticket_up_once_its_hit_is_long_over(open_setup):
+    async with open_setup("mturk") as setup:
+        remote = await setup.accept()
+        setup.site.offers[remote.market_id]["Expiration"] = setup.site.now() - 8 * 3600
+        assert await setup.provider.standing(remote) == "gone"
 
 
-async def test_mturk_vouches_only_for_the_nonce_that_was_handed_in(open_desk):
-    async with open_desk("mturk") as desk:
-        assert await desk.provider.standing(replace(await desk.finished(), nonce="other")) == "gone"
+async def test_mturk_vouches_only_for_the_nonce_that_was_handed_in(open_setup):
+    async with open_setup("mturk") as setup:
+        assert await setup.provider.standing(replace(await setup.finished(), nonce="other")) == "gone"
 
 
-async def test_mturk_sends_no_mail_about_a_qualification(open_desk):
-    async with open_desk("mturk") as desk:
-        await desk.provider.grant("project", "A1", "qualified")
-        assert desk.site.emailed == []
+async def test_mturk_sends_no_mail_about_a_qualification(open_setup):
+    async with open_setup("mturk") as setup:
+        await setup.provider.grant("project", "A1", "qualified")
+        assert setup.site.emailed == []
 
 
 def test_the_sandbox_has_its_own_form_address():
@@ -50,32 +50,32 @@ def test_the_sandbox_has_its_own_form_address():
     assert MTurkSettings(**keys).submit_url == "https://www.mturk.com/mturk/externalSubmit"
 
 
-async def test_prolific_pays_a_bonus_as_often_as_it_is_asked_and_lists_it_late(open_desk):
-    async with open_desk("prolific") as desk:
-        desk.site.lag = 120
-        transfer = bonus(await desk.finished())
-        assert not desk.provider.may_repeat(transfer)
-        await desk.provider.pay(transfer)
-        assert not await desk.provider.was_paid(transfer)
-        desk.site.skip(120)
-        assert await desk.provider.was_paid(transfer)
-        await desk.provider.pay(transfer)
-        assert desk.paid() == [105, 105]
+async def test_prolific_pays_a_bonus_as_often_as_it_is_asked_and_lists_it_late(open_setup):
+    async with open_setup("prolific") as setup:
+        setup.site.lag = 120
+        transfer = bonus(await setup.finished())
+        assert not setup.provider.may_repeat(transfer)
+        await setup.provider.pay(transfer)
+        assert not await setup.provider.was_paid(transfer)
+        setup.site.skip(120)
+        assert await setup.provider.was_paid(transfer)
+        await setup.provider.pay(transfer)
+        assert setup.paid() == [105, 105]
 
 
-async def test_a_prolific_bonus_that_was_only_set_up_is_known_to_be_unpaid(open_desk):
-    async with open_desk("prolific") as desk:
-        transfer = bonus(await desk.finished())
-        desk.site.lose_next("set_up_bonus")
+async def test_a_prolific_bonus_that_was_only_set_up_is_known_to_be_unpaid(open_setup):
+    async with open_setup("prolific") as setup:
+        transfer = bonus(await setup.finished())
+        setup.site.lose_next("set_up_bonus")
         with pytest.raises(Refused):
-            await desk.provider.pay(transfer)
-        assert desk.paid() == []
+            await setup.provider.pay(transfer)
+        assert setup.paid() == []
 
 
-async def test_prolific_says_when_the_reward_is_too_low(open_desk):
-    async with open_desk("prolific") as desk:
+async def test_prolific_says_when_the_reward_is_too_low(open_setup):
+    async with open_setup("prolific") as setup:
         with pytest.raises(Refused, match="an hour"):
-            await desk.post(reward_cents=5)
+            await setup.post(reward_cents=5)
 
 
 @pytest.mark.parametrize(

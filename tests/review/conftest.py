@@ -1,8 +1,8 @@
 import pytest
 
-from tests.review.desk import Desk
+from tests.review.fixture import ReviewFixture
 
 
 @pytest.fixture
-async def desk(context):
-    return await Desk.start(context, segments=5)
+async def project(context):
+    return await ReviewFixture.start(context, segments=5)

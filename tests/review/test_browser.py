@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests import videos
 from tests.editor.page import EditorPage
 from tests.editor.test_pictures import LANES, read, screens_while
-from tests.review.desk import PASSWORD
+from tests.review.fixture import PASSWORD
 from tests.review.page import ReviewPage
 from tests.support import server as support
 from tests.support.browser import PLAIN_HOST

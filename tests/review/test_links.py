@@ -6,100 +6,100 @@ import pytest
 from keytrack.domain.events import SegmentChanged
 from keytrack_stitcher import storing
 from keytrack_stitcher.service import stitch
-from tests.review.desk import still
+from tests.review.fixture import still
 from tests.stitching import videos
 from tests.stitching.videos import Scene
 from tests.support.gateway import Gateway, ok, refused
 from tests.support.rows import emitted
 
 
-async def test_a_split_gives_the_rest_a_new_id_and_can_be_undone(desk):
-    await desk.work([], *[[still("a", 0)]] * 4)
-    link = await ok(desk.ask("splits", track=1, segment=2))
+async def test_a_split_gives_the_rest_a_new_id_and_can_be_undone(project):
+    await project.work([], *[[still("a", 0)]] * 4)
+    link = await ok(project.ask("splits", track=1, segment=2))
     assert link["state"] == "pending"
-    assert (await ok(desk.reviewer.get(desk.of_segment(2, "tracks"))))["stitching"]
-    await desk.stitch()
-    assert await desk.ids() == [{}, {0: 1}, {0: 2}, {0: 2}, {0: 2}]
-    (listed,) = await desk.links()
+    assert (await ok(project.reviewer.get(project.of_segment(2, "tracks"))))["stitching"]
+    await project.stitch()
+    assert await project.ids() == [{}, {0: 1}, {0: 2}, {0: 2}, {0: 2}]
+    (listed,) = await project.links()
     assert [listed[name] for name in ("state", "earlier_track", "later_track", "by")] == [
         "applied",
         1,
         2,
         "Reviewer 1",
     ]
-    assert [doubt["frame"] for doubt in await desk.doubts()] == [90]  # Only where the empty segment ends.
-    await desk.undo(link)
-    assert await desk.ids() == [{}, *[{0: 1}] * 4]
+    assert [doubt["frame"] for doubt in await project.doubts()] == [90]  # Only where the empty segment ends.
+    await project.undo(link)
+    assert await project.ids() == [{}, *[{0: 1}] * 4]
 
 
-async def test_an_object_that_was_away_is_joined_and_stays_so_through_work_in_between(desk):
-    await desk.work(
+async def test_an_object_that_was_away_is_joined_and_stays_so_through_work_in_between(project):
+    await project.work(
         [still("a", 0)], [still("a", 0, stop=70)], [], [still("b", 300, first=30)], [still("b", 300)]
     )
-    await desk.link("joins", track=2, other=1)
+    await project.link("joins", track=2, other=1)
     joined = [{0: 1}, {0: 1}, {}, {300: 1}, {300: 1}]
-    assert await desk.ids() == joined
-    assert [(t["first_segment"], t["last_segment"]) for t in await desk.tracks(4)] == [(0, 4)]
-    await desk.correct(2, still("c", 100, first=20, stop=80))
-    assert await desk.ids() == [*joined[:2], {100: 3}, *joined[3:]]
+    assert await project.ids() == joined
+    assert [(t["first_segment"], t["last_segment"]) for t in await project.tracks(4)] == [(0, 4)]
+    await project.correct(2, still("c", 100, first=20, stop=80))
+    assert await project.ids() == [*joined[:2], {100: 3}, *joined[3:]]
 
 
-async def test_tracks_that_were_mixed_up_are_put_right_and_the_queue_offers_nothing_decided(desk):
-    await desk.work(*[[still("a", 0), still("b", 10)]] * 3)
-    assert "in the same segment" in await refused(desk.ask("joins", track=1, other=2), 409)
-    await desk.link("joins", track=1, other=2, segment=1)
-    assert (await desk.ids())[:3] == [{0: 1, 10: 2}, {10: 1, 0: 3}, {10: 1, 0: 3}]
-    (left,) = await desk.doubts()
+async def test_tracks_that_were_mixed_up_are_put_right_and_the_queue_offers_nothing_decided(project):
+    await project.work(*[[still("a", 0), still("b", 10)]] * 3)
+    assert "in the same segment" in await refused(project.ask("joins", track=1, other=2), 409)
+    await project.link("joins", track=1, other=2, segment=1)
+    assert (await project.ids())[:3] == [{0: 1, 10: 2}, {10: 1, 0: 3}, {10: 1, 0: 3}]
+    (left,) = await project.doubts()
     assert (left["action"], left["track"], left["other"]) == ("join", 2, 3)
-    await desk.link("joins", track=2, other=3, segment=left["segment"] + 1)
-    assert (await desk.ids())[:3] == [{0: 1, 10: 2}, {10: 1, 0: 2}, {10: 1, 0: 2}]
-    assert await desk.doubts() == []
+    await project.link("joins", track=2, other=3, segment=left["segment"] + 1)
+    assert (await project.ids())[:3] == [{0: 1, 10: 2}, {10: 1, 0: 2}, {10: 1, 0: 2}]
+    assert await project.doubts() == []
 
 
-async def test_a_link_follows_its_tracks_through_corrections_and_redone_work(desk):
-    await desk.work([still("a", 0, stop=70)], [still("b", 300, first=30)])
-    await desk.link("joins", track=1, other=2)
+async def test_a_link_follows_its_tracks_through_corrections_and_redone_work(project):
+    await project.work([still("a", 0, stop=70)], [still("b", 300, first=30)])
+    await project.link("joins", track=1, other=2)
 
-    await desk.correct(0, still("a", 0, stop=55), still("cut", 0, first=55, stop=70))
-    ends = {t["id"]: max(f for f, box in enumerate(t["boxes"]) if box) for t in await desk.tracks(0)}
-    assert ends[(await desk.ids())[1][300]] == 69
+    await project.correct(0, still("a", 0, stop=55), still("cut", 0, first=55, stop=70))
+    ends = {t["id"]: max(f for f, box in enumerate(t["boxes"]) if box) for t in await project.tracks(0)}
+    assert ends[(await project.ids())[1][300]] == 69
 
-    await ok(desk.send_back(1, to_pool=True))
-    await desk.stitch()
-    assert [link["state"] for link in await desk.links()] == ["lapsed"]
-    await desk.work([still("b", 500, first=30), still("other", 303, first=32)])
-    assert [link["state"] for link in await desk.links()] == ["applied"]
-    assert ends[(await desk.ids())[1][303]] == 69
-
-
-async def test_a_namesake_in_someone_elses_work_does_not_inherit_a_link(desk):
-    await desk.work([still("a", 0, stop=70)], [still("b", 300, first=30)])
-    await desk.link("joins", track=1, other=2)
-    await ok(desk.send_back(1, to_pool=True))
-    await desk.work([still("b", 500, first=30)])
-    assert (await desk.ids())[1][500] != 1
+    await ok(project.send_back(1, to_pool=True))
+    await project.stitch()
+    assert [link["state"] for link in await project.links()] == ["lapsed"]
+    await project.work([still("b", 500, first=30), still("other", 303, first=32)])
+    assert [link["state"] for link in await project.links()] == ["applied"]
+    assert ends[(await project.ids())[1][303]] == 69
 
 
-async def test_a_join_lapses_while_the_labels_differ(desk):
-    await desk.work([still("a", 0)], [still("b", 300)])
-    await desk.link("joins", track=1, other=2)
-    await desk.correct(1, still("b", 300, "car"))
-    first, second, *_ = await desk.ids()
+async def test_a_namesake_in_someone_elses_work_does_not_inherit_a_link(project):
+    await project.work([still("a", 0, stop=70)], [still("b", 300, first=30)])
+    await project.link("joins", track=1, other=2)
+    await ok(project.send_back(1, to_pool=True))
+    await project.work([still("b", 500, first=30)])
+    assert (await project.ids())[1][500] != 1
+
+
+async def test_a_join_lapses_while_the_labels_differ(project):
+    await project.work([still("a", 0)], [still("b", 300)])
+    await project.link("joins", track=1, other=2)
+    await project.correct(1, still("b", 300, "car"))
+    first, second, *_ = await project.ids()
     assert first[0] == 1 != second[300]
-    assert len(await desk.doubts()) == 2
-    await desk.correct(1, still("b", 300))
-    assert (await desk.ids())[:2] == [{0: 1}, {300: 1}]
+    assert len(await project.doubts()) == 2
+    await project.correct(1, still("b", 300))
+    assert (await project.ids())[:2] == [{0: 1}, {300: 1}]
 
 
-async def test_what_cannot_be_linked_is_refused_with_the_cause(desk):
-    await desk.work([still("a", 0)], [still("b", 300, "car")])
-    assert "different labels" in await refused(desk.ask("joins", track=1, other=2), 409)
-    assert "itself" in await refused(desk.ask("joins", track=1, other=1), 422)
-    assert "no track 9" in await refused(desk.ask("joins", track=1, other=9), 404)
-    assert "no part from" in await refused(desk.ask("splits", track=1, segment=1), 409)
-    assert "no part before" in await refused(desk.ask("splits", track=2, segment=1), 409)
-    await refused(desk.ask("splits", track=2**40, segment=1), 422)
-    assert await desk.links() == []
+async def test_what_cannot_be_linked_is_refused_with_the_cause(project):
+    await project.work([still("a", 0)], [still("b", 300, "car")])
+    assert "different labels" in await refused(project.ask("joins", track=1, other=2), 409)
+    assert "itself" in await refused(project.ask("joins", track=1, other=1), 422)
+    assert "no track 9" in await refused(project.ask("joins", track=1, other=9), 404)
+    assert "no part from" in await refused(project.ask("splits", track=1, segment=1), 409)
+    assert "no part before" in await refused(project.ask("splits", track=2, segment=1), 409)
+    await refused(project.ask("splits", track=2**40, segment=1), 422)
+    assert await project.links() == []
 
 
 async def test_an_undone_cut_is_stitched_like_any_border(context):

@@ -1,6 +1,7 @@
+from tests.review.project import still
+
 from keytrack.domain.paths import straight_path
 from keytrack_stitcher.service import stitch
-from tests.review.desk import still
 from tests.stitching import videos
 from tests.support import rows
 from tests.support.gateway import ok, refused, steps
@@ -12,18 +13,18 @@ def summary(doubts):
     ]
 
 
-async def test_good_work_leaves_the_queue_empty_and_so_does_an_unfinished_neighbour(desk):
-    await desk.work(
+async def test_good_work_leaves_the_queue_empty_and_so_does_an_unfinished_neighbour(project):
+    await project.work(
         [still("a", 0), still("gone", 200, stop=60)], [still("a", 2), still("new", 400, first=20)]
     )
-    assert await desk.doubts() == []
+    assert await project.doubts() == []
 
 
-async def test_each_kind_of_doubt_is_found_and_the_worst_come_first(desk):
+async def test_each_kind_of_doubt_is_found_and_the_worst_come_first(project):
     def walks(value):
         return {"walking": steps((0, value))}
 
-    await desk.work(
+    await project.work(
         [
             still("far", 0),
             still("loose", 100),
@@ -40,7 +41,7 @@ async def test_each_kind_of_doubt_is_found_and_the_worst_come_first(desk):
             still("begins", 580),
         ],
     )
-    doubts = await desk.doubts()
+    doubts = await project.doubts()
     found = summary(doubts)
     assert sorted(found[:2]) == [("disagreement", None, 4, 8, 95), ("loose_end", "join", 1, 7, 95)]
     assert found[2:] == [
@@ -52,48 +53,52 @@ async def test_each_kind_of_doubt_is_found_and_the_worst_come_first(desk):
     ]
     assert "by only 42%" in doubts[4]["text"]
     assert "“Walking”" in doubts[5]["text"]
-    assert await desk.doubts(first=2, limit=2) == doubts[2:4]
+    assert await project.doubts(first=2, limit=2) == doubts[2:4]
 
 
-async def test_a_close_rival_makes_a_good_join_doubtful(desk):
-    await desk.work(*[[still("a", 0), still("b", 2), still("alone", 300)]] * 2)
-    assert sorted((doubt["kind"], doubt["track"]) for doubt in await desk.doubts()) == [
+async def test_a_close_rival_makes_a_good_join_doubtful(project):
+    await project.work(*[[still("a", 0), still("b", 2), still("alone", 300)]] * 2)
+    assert sorted((doubt["kind"], doubt["track"]) for doubt in await project.doubts()) == [
         ("weak_join", 1),
         ("weak_join", 2),
     ]
 
 
-async def test_a_long_lapse_of_confidence_is_listed_and_a_short_one_is_not(desk):
+async def test_a_long_lapse_of_confidence_is_listed_and_a_short_one_is_not(project):
     tracks = [videos.still(name, x) for name, x in (("long", 0), ("short", 100), ("straight", 200))]
     paths = [straight_path(track, 100) for track in tracks]
     long, short, _ = (path.confidence for path in paths)
     long[1:] = short[1:] = 0.9
     long[40:61] = long[70:73] = short[40:43] = short[50:53] = 0.2
-    await stitch(desk.context, await rows.accept(desk.context, desk.video, desk.segments[1], tracks, paths))
-    (doubt,) = await desk.doubts()
+    await stitch(
+        project.context, await rows.accept(project.context, project.video, project.segments[1], tracks, paths)
+    )
+    (doubt,) = await project.doubts()
     assert summary([doubt]) == [("low_confidence", None, 1, None, 140)]
     assert "21 frames" in doubt["text"]
 
 
-async def test_what_lies_in_an_ignore_region_is_not_in_doubt(desk):
-    await ok(desk.operator.patch(f"/api/videos/{desk.video.id}", json={"ignore_regions": [[0, 0, 100, 480]]}))
-    await desk.work([still("ignored", 0), still("counted", 200)], [])
-    assert [doubt["track"] for doubt in await desk.doubts()] == [2]
+async def test_what_lies_in_an_ignore_region_is_not_in_doubt(project):
+    await ok(
+        project.operator.patch(f"/api/videos/{project.video.id}", json={"ignore_regions": [[0, 0, 100, 480]]})
+    )
+    await project.work([still("ignored", 0), still("counted", 200)], [])
+    assert [doubt["track"] for doubt in await project.doubts()] == [2]
 
 
-async def test_a_dismissal_lasts_until_the_boxes_in_question_change(desk):
-    await desk.work([still("a", 0), still("b", 200)], [])
-    first, second = sorted(await desk.doubts(), key=lambda doubt: doubt["track"])
+async def test_a_dismissal_lasts_until_the_boxes_in_question_change(project):
+    await project.work([still("a", 0), still("b", 200)], [])
+    first, second = sorted(await project.doubts(), key=lambda doubt: doubt["track"])
     url = f"/api/doubts/{first['id']}/dismissal"
     for _ in range(2):
-        await ok(desk.reviewer.put(url))
-    assert (await desk.doubts(), await desk.doubts(dismissed=True)) == ([second], [first])
-    await ok(desk.reviewer.delete(url))
-    assert len(await desk.doubts()) == 2
-    await ok(desk.reviewer.put(url))
+        await ok(project.reviewer.put(url))
+    assert (await project.doubts(), await project.doubts(dismissed=True)) == ([second], [first])
+    await ok(project.reviewer.delete(url))
+    assert len(await project.doubts()) == 2
+    await ok(project.reviewer.put(url))
 
-    await desk.correct(0, still("b", 200, stop=50))
-    assert await desk.doubts() == []
-    await desk.correct(0, still("a", 8))
-    assert [doubt["track"] for doubt in await desk.doubts()] == [1]
-    await refused(desk.reviewer.put(url), 404)
+    await project.correct(0, still("b", 200, stop=50))
+    assert await project.doubts() == []
+    await project.correct(0, still("a", 8))
+    assert [doubt["track"] for doubt in await project.doubts()] == [1]
+    await refused(project.reviewer.put(url), 404)

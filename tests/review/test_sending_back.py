@@ -3,19 +3,19 @@ import asyncio
 import pytest
 
 from keytrack.infra.db.tables.money import Payment
-from tests.review.desk import still
+from tests.review.fixture import still
 from tests.support.gateway import ok, refused
 from tests.support.rows import all_rows
 
 
 @pytest.fixture
-async def paid(desk):
-    await desk.change_project(rates={"base_cents": 10, "object_cents": 5}, crowd={"budget_cents": 10_000})
-    return desk
+async def paid(project):
+    await project.change_project(rates={"base_cents": 10, "object_cents": 5}, crowd={"budget_cents": 10_000})
+    return project
 
 
-async def booked(desk):
-    return sum(payment.cents for payment in await all_rows(desk.context, Payment))
+async def booked(project):
+    return sum(payment.cents for payment in await all_rows(project.context, Payment))
 
 
 async def test_an_invited_worker_gets_their_tracks_and_the_note_and_is_paid_for_what_they_add(paid):
@@ -76,28 +76,28 @@ async def test_the_pay_for_what_they_may_add_is_reserved_or_else_it_waits_in_the
     assert (await ok(paid.operator.get(f"{paid.url}/crowd")))["free_cents"] == 0
 
 
-async def test_two_who_send_back_at_once_make_one_job(desk):
-    await desk.work([still("a", 0)])
-    replies = await asyncio.gather(desk.send_back(0), desk.send_back(0))
+async def test_two_who_send_back_at_once_make_one_job(project):
+    await project.work([still("a", 0)])
+    replies = await asyncio.gather(project.send_back(0), project.send_back(0))
     assert sorted(reply.status_code for reply in replies) == [200, 409]
-    assert [job["state"] for job in (await desk.listed_segments())[0]["jobs"]] == ["discarded", "leased"]
+    assert [job["state"] for job in (await project.listed_segments())[0]["jobs"]] == ["discarded", "leased"]
 
 
-async def test_it_needs_a_note_and_finished_work(desk):
-    await desk.work([still("a", 0)])
-    await refused(desk.send_back(0, "  "), 422)
-    await refused(desk.send_back(0, "a\0"), 422)
-    assert "no finished work" in await refused(desk.send_back(1), 409)
+async def test_it_needs_a_note_and_finished_work(project):
+    await project.work([still("a", 0)])
+    await refused(project.send_back(0, "  "), 422)
+    await refused(project.send_back(0, "a\0"), 422)
+    assert "no finished work" in await refused(project.send_back(1), 409)
 
 
-async def test_a_gold_segments_truth_is_neither_sent_back_nor_changed_by_a_reviewer(desk):
-    await desk.finish(desk.operator, await desk.open_segment(0), still("a", 0))
-    opened_before = await ok(desk.reviewer.post(desk.of_segment(0, "job")))
-    await ok(desk.operator.put(desk.of_segment(0, "gold"), json={}))
-    assert "gold" in await refused(desk.send_back(0), 409)
-    await refused(desk.operator.post(desk.of_segment(0, "send-back"), json={"note": "No."}), 409)
-    await refused(desk.reviewer.post(desk.of_segment(0, "job")), 403)
+async def test_a_gold_segments_truth_is_neither_sent_back_nor_changed_by_a_reviewer(project):
+    await project.finish(project.operator, await project.open_segment(0), still("a", 0))
+    opened_before = await ok(project.reviewer.post(project.of_segment(0, "job")))
+    await ok(project.operator.put(project.of_segment(0, "gold"), json={}))
+    assert "gold" in await refused(project.send_back(0), 409)
+    await refused(project.operator.post(project.of_segment(0, "send-back"), json={"note": "No."}), 409)
+    await refused(project.reviewer.post(project.of_segment(0, "job")), 403)
     url = f"/api/jobs/{opened_before['id']}"
-    seen = {"revision": 0, "paths": (await ok(desk.reviewer.get(f"{url}/paths")))["current"]}
-    await refused(desk.reviewer.post(f"{url}/submission", json=seen), 403)
-    assert (await ok(desk.reviewer.get(desk.of_video("outline"))))["gold"] == [0]
+    seen = {"revision": 0, "paths": (await ok(project.reviewer.get(f"{url}/paths")))["current"]}
+    await refused(project.reviewer.post(f"{url}/submission", json=seen), 403)
+    assert (await ok(project.reviewer.get(project.of_video("outline"))))["gold"] == [0]

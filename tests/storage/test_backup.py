@@ -15,8 +15,8 @@ from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_stitcher.service import stitch
 from tests.stitching.videos import Scene, still
-from tests.support.gateway import Campaign, Gateway, ok, save, track
-from tests.support.outside import postgres_database
+from tests.support.backends import postgres_database
+from tests.support.gateway import CampaignFixture, Gateway, ok, save, track
 from tests.support.rows import all_rows
 
 
@@ -32,7 +32,7 @@ async def contents(context):
 @pytest.fixture
 async def campaign(sqlite_context):
     """With one job paid, one being checked and one in hand."""
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     await campaign.change_project(name="Straße 路", rates={"base_cents": 10}, crowd={"budget_cents": 100})
     (first, paid), (second, checking), (third, in_hand) = [await campaign.worker() for _ in range(3)]
     await campaign.finish(first, paid, track())

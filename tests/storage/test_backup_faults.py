@@ -31,8 +31,8 @@ from keytrack_tracker.imports import handler as importing
 from tests.export.test_routes import exported
 from tests.storage.test_stored_versions import STORED
 from tests.support import rows
-from tests.support.gateway import Campaign, Gateway, ok, refused
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.gateway import CampaignFixture, Gateway, ok, refused
 from tests.support.server import KEYTRACK, running
 
 
@@ -105,7 +105,7 @@ async def test_postgresql_without_its_media_folder_is_not_backed_up(good, tmp_pa
 async def test_videos_that_go_and_come_during_a_backup_are_there_whole_or_not_at_all(
     context, new, tmp_path, monkeypatch, after_files
 ):
-    gone, kept = await Campaign.start(context), await Campaign.start(context)
+    gone, kept = await CampaignFixture.start(context), await CampaignFixture.start(context)
     reads = iter(range(1000))
     stream = context.media.stream
 
@@ -113,7 +113,7 @@ async def test_videos_that_go_and_come_during_a_backup_are_there_whole_or_not_at
         if next(reads) == after_files:
             await ok(gone.operator.delete(f"/api/videos/{gone.video.id}"))
             await context.media.delete(video_key(gone.video.id))
-            await Campaign.start(context)
+            await CampaignFixture.start(context)
         async for chunk in stream(key):
             yield chunk
 
@@ -165,7 +165,7 @@ async def test_a_restore_revives_no_token_of_the_old_machine(sqlite_context, new
 
 
 async def test_imports_go_on_from_where_they_were_and_failed_ones_stay_failed(sqlite_context, new, tmp_path):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     url, box = f"/api/videos/{campaign.video.id}/imports", b"1,7,10,20,30,40,1,1,1\n"
 
     async def send(name, content, is_read):
@@ -199,7 +199,7 @@ async def test_imports_go_on_from_where_they_were_and_failed_ones_stay_failed(sq
 
 
 async def test_an_import_whose_file_is_lost_stops_a_backup(sqlite_context, tmp_path):
-    campaign = await Campaign.start(sqlite_context)
+    campaign = await CampaignFixture.start(sqlite_context)
     account = (await ok(campaign.operator.get("/api/team")))[0]["id"]
     options = ImportOptions(name="gt.txt", use="start")
     row = await rows.add(
@@ -331,7 +331,7 @@ async def test_a_backup_of_an_older_installation_does_not_migrate_it(tmp_path):
 
 
 async def test_a_stray_file_among_the_media_does_not_spoil_a_backup(sqlite_context, new, tmp_path):
-    await Campaign.start(sqlite_context)
+    await CampaignFixture.start(sqlite_context)
     keys = await sqlite_context.media.keys()
     (tmp_path / "data/media/videos/.DS_Store").touch()
     await back_up(sqlite_context, tmp_path / "backup.zip")

@@ -17,7 +17,7 @@ from keytrack.infra.db import migrate
 from keytrack.infra.db.schema import METADATA
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
-from tests.support.gateway import Campaign, Gateway, ok, save, steps, track
+from tests.support.gateway import CampaignFixture, Gateway, ok, save, steps, track
 
 VERSIONS = sorted(
     file.name[:4] for file in (Path(migrate.__file__).parent / "migrations/versions").glob("*.py")
@@ -55,7 +55,7 @@ async def test_it_opens_whole(context, version):
 async def store_the_present_version():
     with tempfile.TemporaryDirectory() as folder:
         async with open_context(Settings(data=folder)) as context:
-            campaign = await Campaign.start(context)
+            campaign = await CampaignFixture.start(context)
             await campaign.change_project(
                 rates={"base_cents": 10, "object_cents": 3}, crowd={"budget_cents": 500}
             )

@@ -64,7 +64,7 @@ class Gateway:
 
 
 @dataclass
-class Campaign:
+class CampaignFixture:
     """A project with one published video of overlapping segments."""
 
     gateway: Gateway

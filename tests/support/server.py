@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.outside import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 
 KEYTRACK = str(Path(sys.executable).with_name("keytrack"))
 NAME, PASSWORD = "admin", "a long passphrase"

@@ -18,7 +18,7 @@ from keytrack_cli.wiring import run_consumers
 from keytrack_stitcher.service import consumers, stitch
 from keytrack_stitcher.webhooks.announcing import announce
 from keytrack_stitcher.webhooks.sending import send
-from tests.support.gateway import Campaign, ok, refused
+from tests.support.gateway import CampaignFixture, ok, refused
 from tests.support.receiver import receiver
 from tests.support.rows import accept, add_video, all_rows, emitted
 
@@ -28,8 +28,8 @@ async def loopback(_):
 
 
 @dataclass
-class Hooked:
-    campaign: Campaign
+class WebhookFixture:
+    campaign: CampaignFixture
     server: object
     webhook: dict
 
@@ -41,7 +41,7 @@ class Hooked:
             [replace(one, **sending) if one.event is WebhookDue else one for one in consumers(context)],
         )
 
-    async def heard(self):
+    async def received_notices(self):
         """All that has arrived once the stitcher's queues are empty, verified by another implementation."""
         queues = {one.event.queue for one in consumers(self.campaign.context)}
         async with asyncio.timeout(60), self.running():
@@ -61,140 +61,140 @@ class Hooked:
 
 
 @pytest.fixture
-async def hooked(context):
+async def webhooks(context):
     context.settings.private_networks, context.settings.retry_seconds = (ip_network("127.0.0.1"),), 0.01
-    campaign = await Campaign.start(context, segments=2)
+    campaign = await CampaignFixture.start(context, segments=2)
     with receiver() as server:
         wanted = {"url": f"http://hooks.test:{server.port}/in"}
-        yield Hooked(
+        yield WebhookFixture(
             campaign, server, await ok(campaign.operator.post(f"{campaign.url}/webhooks", json=wanted))
         )
 
 
-async def test_a_video_is_announced_once_when_all_of_it_is_stitched_and_again_when_corrected(hooked):
-    campaign, context = hooked.campaign, hooked.campaign.context
-    await hooked.finish(0)
+async def test_a_video_is_announced_once_when_all_of_it_is_stitched_and_again_when_corrected(webhooks):
+    campaign, context = webhooks.campaign, webhooks.campaign.context
+    await webhooks.finish(0)
     last = await accept(context, campaign.video, campaign.segments[1], [])
-    assert await hooked.heard() == []
+    assert await webhooks.received_notices() == []
 
     await stitch(context, last)
     await asyncio.gather(*(announce(context, VideoChanged(video_id=campaign.video.id)) for _ in range(3)))
     (due,) = await emitted(context, WebhookDue)
-    (news,) = await hooked.heard()
+    (news,) = await webhooks.received_notices()
     assert (news["type"], news["data"]["video_name"]) == ("video.finished", "secret-street.mp4")
     await send(context, due, loopback)
-    assert len(hooked.server.received) == 1
+    assert len(webhooks.server.received) == 1
 
-    await hooked.finish(0)
-    assert (await hooked.heard())[1]["data"]["revision"] > news["data"]["revision"]
-    first, second = hooked.server.received
+    await webhooks.finish(0)
+    assert (await webhooks.received_notices())[1]["data"]["revision"] > news["data"]["revision"]
+    first, second = webhooks.server.received
     assert first.headers["webhook-id"] != second.headers["webhook-id"]
     with pytest.raises(WebhookVerificationError):
-        Webhook(hooked.webhook["secret"]).verify(second.body, first.headers)
+        Webhook(webhooks.webhook["secret"]).verify(second.body, first.headers)
 
 
-async def test_a_video_that_is_still_being_cut_is_not_finished(hooked):
-    async with hooked.campaign.context.db.write() as transaction:
+async def test_a_video_that_is_still_being_cut_is_not_finished(webhooks):
+    async with webhooks.campaign.context.db.write() as transaction:
         await transaction.exec(update(Ingest).values(state="cutting"))
         await transaction.commit()
-    await hooked.finish(0, 1)
-    assert await hooked.heard() == []
+    await webhooks.finish(0, 1)
+    assert await webhooks.received_notices() == []
 
 
-async def test_excluding_the_last_open_segment_finishes_a_video(hooked):
-    await hooked.finish(0)
-    assert await hooked.heard() == []
-    url = f"/api/segments/{hooked.campaign.segments[1].id}"
-    await ok(hooked.campaign.operator.patch(url, json={"excluded": True}))
-    (news,) = await hooked.heard()
+async def test_excluding_the_last_open_segment_finishes_a_video(webhooks):
+    await webhooks.finish(0)
+    assert await webhooks.received_notices() == []
+    url = f"/api/segments/{webhooks.campaign.segments[1].id}"
+    await ok(webhooks.campaign.operator.patch(url, json={"excluded": True}))
+    (news,) = await webhooks.received_notices()
     assert (news["data"]["segments"], news["data"]["excluded_segments"]) == (2, 1)
 
 
-async def test_excluding_a_finished_segment_is_announced(hooked):
-    await hooked.finish(0, 1)
-    await hooked.heard()
-    url = f"/api/segments/{hooked.campaign.segments[1].id}"
-    await ok(hooked.campaign.operator.patch(url, json={"excluded": True}))
-    assert [news["data"]["excluded_segments"] for news in await hooked.heard()] == [0, 1]
+async def test_excluding_a_finished_segment_is_announced(webhooks):
+    await webhooks.finish(0, 1)
+    await webhooks.received_notices()
+    url = f"/api/segments/{webhooks.campaign.segments[1].id}"
+    await ok(webhooks.campaign.operator.patch(url, json={"excluded": True}))
+    assert [news["data"]["excluded_segments"] for news in await webhooks.received_notices()] == [0, 1]
 
 
-async def test_an_ingest_that_was_given_up_on_is_announced_to_its_own_project_only(hooked):
-    context = hooked.campaign.context
-    ours = await add_video(context, project_id=hooked.campaign.video.project_id)
+async def test_an_ingest_that_was_given_up_on_is_announced_to_its_own_project_only(webhooks):
+    context = webhooks.campaign.context
+    ours = await add_video(context, project_id=webhooks.campaign.video.project_id)
     for video in (ours, await add_video(context)):
         await dead_letter(
             context.db, Message(queue="ingest", subject=video.id, body="{}"), "The disk is full."
         )
-    (news,) = await hooked.heard()
+    (news,) = await webhooks.received_notices()
     assert (news["type"], news["data"]["video_id"]) == ("video.failed", ours.id)
     assert news["data"]["error"] == "The disk is full."
 
 
-async def test_attempts_keep_their_id_and_body_and_end_among_the_failures(hooked):
-    operator = hooked.campaign.operator
-    hooked.server.answer = lambda _: (503, {}, b"")
-    await hooked.finish(0, 1)
-    assert len(await hooked.heard()) == 3
-    assert [(one["attempts"], one["error"]) for one in await hooked.deliveries()] == [
+async def test_attempts_keep_their_id_and_body_and_end_among_the_failures(webhooks):
+    operator = webhooks.campaign.operator
+    webhooks.server.answer = lambda _: (503, {}, b"")
+    await webhooks.finish(0, 1)
+    assert len(await webhooks.received_notices()) == 3
+    assert [(one["attempts"], one["error"]) for one in await webhooks.deliveries()] == [
         (3, "hooks.test answered 503.")
     ]
 
-    hooked.server.answer = lambda _: (200, {}, b"")
+    webhooks.server.answer = lambda _: (200, {}, b"")
     (failure,) = await ok(operator.get("/api/failures"))
     await ok(operator.post(f"/api/failures/{failure['id']}/retry"))
-    assert len(await hooked.heard()) == 4
-    assert len({(one.headers["webhook-id"], one.body) for one in hooked.server.received}) == 1
-    (delivery,) = await hooked.deliveries()
+    assert len(await webhooks.received_notices()) == 4
+    assert len({(one.headers["webhook-id"], one.body) for one in webhooks.server.received}) == 1
+    (delivery,) = await webhooks.deliveries()
     assert (delivery["error"], bool(delivery["delivered_at"])) == (None, True)
 
 
-async def test_by_default_a_private_address_is_neither_taken_nor_called(hooked):
-    campaign = hooked.campaign
+async def test_by_default_a_private_address_is_neither_taken_nor_called(webhooks):
+    campaign = webhooks.campaign
     campaign.context.settings.private_networks = ()
     for host in ("127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"):
-        wanted = {"url": f"http://{host}:{hooked.server.port}"}
+        wanted = {"url": f"http://{host}:{webhooks.server.port}"}
         assert "not a public" in await refused(
             campaign.operator.post(f"{campaign.url}/webhooks", json=wanted), 422
         )
-    await hooked.finish(0, 1)
-    assert await hooked.heard() == []
-    (delivery,) = await hooked.deliveries()
+    await webhooks.finish(0, 1)
+    assert await webhooks.received_notices() == []
+    (delivery,) = await webhooks.deliveries()
     assert (delivery["attempts"], "not a public" in delivery["error"]) == (1, True)
 
 
-async def test_a_test_gets_one_attempt_and_says_how_it_went(hooked):
-    operator = hooked.campaign.operator
-    hooked.server.answer = lambda _: (404, {}, b"")
-    async with hooked.running():
-        outcome = await ok(operator.post(f"/api/webhooks/{hooked.webhook['id']}/test"))
+async def test_a_test_gets_one_attempt_and_says_how_it_went(webhooks):
+    operator = webhooks.campaign.operator
+    webhooks.server.answer = lambda _: (404, {}, b"")
+    async with webhooks.running():
+        outcome = await ok(operator.post(f"/api/webhooks/{webhooks.webhook['id']}/test"))
     assert outcome["error"] == "hooks.test answered 404."
-    await send(hooked.campaign.context, WebhookDue(delivery_id=outcome["id"]), loopback)  # Delivered again.
-    assert [news["type"] for news in await hooked.heard()] == ["test"]
+    await send(webhooks.campaign.context, WebhookDue(delivery_id=outcome["id"]), loopback)  # Delivered again.
+    assert [news["type"] for news in await webhooks.received_notices()] == ["test"]
     assert await ok(operator.get("/api/failures")) == []
 
 
-async def test_webhooks_are_checked_keep_their_secret_and_can_be_ended(hooked):
-    campaign, url = hooked.campaign, f"{hooked.campaign.url}/webhooks"
-    await refused(campaign.operator.post(url, json={"url": hooked.webhook["url"]}), 409)
+async def test_webhooks_are_checked_keep_their_secret_and_can_be_ended(webhooks):
+    campaign, url = webhooks.campaign, f"{webhooks.campaign.url}/webhooks"
+    await refused(campaign.operator.post(url, json={"url": webhooks.webhook["url"]}), 409)
     for bad in ("ftp://hooks.test", "hooks.test", "http://name:word@hooks.test"):
         await refused(campaign.operator.post(url, json={"url": bad}), 422)
     assert "whsec" not in (await campaign.operator.get(url)).text
 
-    await hooked.finish(0, 1)
+    await webhooks.finish(0, 1)
     await announce(campaign.context, VideoChanged(video_id=campaign.video.id))
-    await ok(campaign.operator.delete(f"/api/webhooks/{hooked.webhook['id']}"))
-    assert await hooked.heard() == []
-    await hooked.finish(0)
+    await ok(campaign.operator.delete(f"/api/webhooks/{webhooks.webhook['id']}"))
+    assert await webhooks.received_notices() == []
+    await webhooks.finish(0)
     assert await emitted(campaign.context, VideoChanged) == []
 
 
-async def test_a_name_that_cannot_be_looked_up_is_given_up_on_at_once(hooked):
+async def test_a_name_that_cannot_be_looked_up_is_given_up_on_at_once(webhooks):
     async def refusing(host):
         raise UnicodeError("label too long")
 
-    await hooked.finish(0, 1)
-    await announce(hooked.campaign.context, VideoChanged(video_id=hooked.campaign.video.id))
-    (due,) = await emitted(hooked.campaign.context, WebhookDue)
+    await webhooks.finish(0, 1)
+    await announce(webhooks.campaign.context, VideoChanged(video_id=webhooks.campaign.video.id))
+    (due,) = await emitted(webhooks.campaign.context, WebhookDue)
     with pytest.raises(BadInput):
-        await send(hooked.campaign.context, due, refusing)
-    assert "host name" in (await hooked.deliveries())[0]["error"]
+        await send(webhooks.campaign.context, due, refusing)
+    assert "host name" in (await webhooks.deliveries())[0]["error"]

@@ -13,7 +13,7 @@ from tests.support.server import eventually
 PATIENCE = 900
 WORKERS = 3
 PROJECT = {
-    "name": "Ordeal",
+    "name": "FaultCampaign",
     "labels": [{"name": "Vehicle"}],
     "rates": {"base_cents": 7, "object_cents": 3},
     "crowd": {"budget_cents": 100_000},
@@ -42,7 +42,7 @@ class Stubborn:
         return eventually(lambda: until(found := self("GET", url).json()) and [found], PATIENCE)[0]
 
 
-class Ordeal:
+class FaultCampaign:
     def __init__(self, server, scene, pause=0.0):
         """`pause` is the time between a worker's edits."""
         self.server, self.truths, self.pause = server, scene.truth(), pause

@@ -1,4 +1,4 @@
-"""A live project on a market's stand-in. The turk service's chores run when a test says so."""
+"""A live project on a market's stand-in. The turk service's periodic tasks run when a test says so."""
 
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from keytrack_turk.groups import grant_groups
 from keytrack_turk.listings import balance_listings
 from keytrack_turk.money.sending import send_payments
 from keytrack_turk.rounds import CallScheduler, Markets
-from tests.support.gateway import Campaign, ok, track
+from tests.support.gateway import CampaignFixture, ok, track
 from tests.support.markets.base import Slot, StandIn
 
 RATES = {"base_cents": 150, "object_cents": 20, "paid_objects": 2}
@@ -35,17 +35,17 @@ class Visit:
 
 
 @dataclass
-class Stall:
-    campaign: Campaign
+class MarketFixture:
+    campaign: CampaignFixture
     site: StandIn
     markets: Markets
 
-    async def chores(self, times=1):
-        for chore in (balance_listings, follow_assignments, send_payments, grant_groups) * times:
-            await chore(self.campaign.context, CallScheduler(self.campaign.context, self.markets))
+    async def run_periodic_tasks(self, times=1):
+        for task in (balance_listings, follow_assignments, send_payments, grant_groups) * times:
+            await task(self.campaign.context, CallScheduler(self.campaign.context, self.markets))
 
-    def lose_patience(self, monkeypatch):
-        """Whatever is under way now looks abandoned."""
+    def expire_calls(self, monkeypatch):
+        """Moves the clock on, so that calls to the market that are under way have timed out."""
         for module in ("listings", "money.sending"):
             monkeypatch.setattr(f"keytrack_turk.{module}.now", _later)
 
@@ -68,14 +68,14 @@ class Stall:
         return visit
 
     async def work(self, number=1, **options):
-        await self.chores()
+        await self.run_periodic_tasks()
         return await self.finish(await self.enter(self.accept(number)), **options)
 
     async def get(self, what):
         return await ok(self.campaign.operator.get(f"{self.campaign.url}/{what}"))
 
-    async def books(self):
-        """What the market has paid, once it is seen to equal the ledger."""
+    async def paid_cents(self):
+        """The market's payments, in cents. Asserts that they equal the ledger's."""
         lines = [
             (line["worker"], line["cents"], line["fee_cents"])
             for line in await self.get("ledger")
@@ -94,9 +94,9 @@ def _later():
 
 
 @asynccontextmanager
-async def open_stall(context, site):
+async def open_market_fixture(context, site):
     context.settings.public_url = HttpUrl("https://keytrack.example")
-    campaign = await Campaign.start(context, segments=3)
+    campaign = await CampaignFixture.start(context, segments=3)
     await campaign.change_project(
         rates=RATES, crowd={"market": site.name, "budget_cents": 10_000, "live": True}
     )
@@ -104,4 +104,4 @@ async def open_stall(context, site):
         Markets() as markets,
         run_consumers(context, [Consumer(AssignmentClaimed, partial(admit, context, markets))]),
     ):
-        yield Stall(campaign, site, markets)
+        yield MarketFixture(campaign, site, markets)

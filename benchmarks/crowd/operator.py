@@ -9,8 +9,8 @@ from typing import Any
 
 import httpx
 
-from benchmarks.crowd.doors import Api
-from benchmarks.crowd.footage import Film
+from benchmarks.crowd.entry_points import Api
+from benchmarks.crowd.videos import Film
 from keytrack import formats
 from keytrack.domain.boxes import FileTrack
 from tests.support.markets.base import StandIn
@@ -19,7 +19,7 @@ RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}
 BUDGET_CENTS = 500_000
 
 
-class Campaign:
+class SimulatedOperator:
     def __init__(self, api: Api, site: StandIn | None) -> None:
         self.api, self.site = api, site
         self.films: dict[str, Film] = {}  # By video id.

@@ -9,7 +9,7 @@ from keytrack_api.imports.filing import file_import
 from keytrack_tracker.export.handler import export
 from keytrack_tracker.imports.handler import read
 from tests.formats.samples import parsed, written
-from tests.review.desk import Desk
+from tests.review.fixture import ReviewFixture
 from tests.stitching.videos import Scene
 from tests.support.gateway import ok
 from tests.support.rows import emitted
@@ -44,7 +44,7 @@ def shapes(content):
     )
 
 
-class ImportDesk(Desk):
+class ImportFixture(ReviewFixture):
     async def take(self, content, use="finished", **options):
         view = await imported(self, content, use, **options)
         await self.stitch()

@@ -125,7 +125,7 @@ class _Rows:
             self.add(SubmittedTrack, submission_id=name, **track)
 
 
-def _frozen(n: int) -> dict:
+def _submitted_track(n: int) -> dict:
     track = Track(id=str(n), label="person", keys=[{"frame": 0, "box": (15 * n, 70, 15 * n + 12, 90)}])
     path = path_to_bytes(straight_path(track, FRAMES))
     return {"id": track.id, "position": n, "track": track, "path": path, "tracker_version": "straight"}
@@ -149,7 +149,7 @@ async def fill(context: Context, folder: Path, scale: int) -> None:
         rows.add(Project, id=name, name=name, crowd=Crowd(budget_cents=10**8), **terms)
     for name, project in (dict.fromkeys(workers, "streets") | {"clipper": "clips"}).items():
         rows.add(Account, id=name, role="worker", name=f"Simulated {name}", project_id=project)
-    turns, tracks = cycle(workers), [_frozen(n) for n in range(OBJECTS)]
+    turns, tracks = cycle(workers), [_submitted_track(n) for n in range(OBJECTS)]
     for v in range(VIDEOS * scale):
         for job in rows.add_video("streets", f"v{v}", SEGMENTS_EACH):
             if v % 2:

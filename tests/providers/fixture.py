@@ -19,15 +19,15 @@ OFFER = Offer(
 )
 
 
-def reward(ticket):
-    return Transfer(f"reward-{ticket.assignment}", ticket, True, REWARD, "Thanks!")
+def reward(remote):
+    return Transfer(f"reward-{remote.assignment}", remote, True, REWARD, "Thanks!")
 
 
-def bonus(ticket, cents=105, earlier=()):
-    return Transfer(f"bonus-{len(earlier)}-{ticket.assignment}", ticket, False, cents, "Thanks!", earlier)
+def bonus(remote, cents=105, earlier=()):
+    return Transfer(f"bonus-{len(earlier)}-{remote.assignment}", remote, False, cents, "Thanks!", earlier)
 
 
-class Desk:
+class ProviderFixture:
     def __init__(self, provider, site):
         self.provider, self.site = provider, site
         self._numbers, self._posted, self.slots = count(1), {}, {}
@@ -42,16 +42,16 @@ class Desk:
         self.slots[slot.assignment] = slot
         return RemoteAssignment(slot.market_id, slot.worker, slot.assignment, f"nonce<{next(self._numbers)}>")
 
-    def hand_in(self, ticket):
-        posted = self._posted[ticket.market_id]
-        fields = {"assignmentId": ticket.assignment, "nonce": ticket.nonce}
+    def hand_in(self, remote):
+        posted = self._posted[remote.market_id]
+        fields = {"assignmentId": remote.assignment, "nonce": remote.nonce}
         self.site.hand_in(
-            self.slots[ticket.assignment],
+            self.slots[remote.assignment],
             posted.finish_url,
             posted.finish_method,
             fields if posted.finish_method == "POST" else {},
         )
-        return ticket
+        return remote
 
     async def finished(self):
         return self.hand_in(await self.accept())

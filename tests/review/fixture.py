@@ -2,7 +2,7 @@
 
 from keytrack.domain.events import SegmentChanged
 from keytrack_stitcher.service import stitch
-from tests.support.gateway import Campaign, ok, save, steps, track
+from tests.support.gateway import CampaignFixture, ok, save, steps, track
 from tests.support.rows import emitted
 
 PASSWORD = "a long passphrase"
@@ -27,14 +27,14 @@ async def member(campaign, role="reviewer", name="Reviewer 1"):
     return campaign.gateway.client(session["token"])
 
 
-class Desk(Campaign):
+class ReviewFixture(CampaignFixture):
     stitched = 0
 
     @classmethod
     async def start(cls, context, segments):
-        desk = await super().start(context, segments)
-        desk.reviewer = await member(desk)
-        return desk
+        project = await super().start(context, segments)
+        project.reviewer = await member(project)
+        return project
 
     def of_video(self, what):
         return f"/api/videos/{self.video.id}/{what}"

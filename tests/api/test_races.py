@@ -19,8 +19,8 @@ from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
 from keytrack.infra.settings import Settings
+from keytrack.workflow.new_jobs import seed_job
 from keytrack_api import deleting
-from keytrack_api.jobs.own import seed_job
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context
 from keytrack_stitcher.service import stitch
 from tests.support import rows

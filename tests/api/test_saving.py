@@ -77,7 +77,7 @@ async def test_a_save_past_the_limit_is_undone_whole(campaign):
 
 
 async def test_saves_cannot_add_up_to_more_than_a_job_can_hold(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack_api.jobs.tally.MAX_JOB_BYTES", 10_000)
+    monkeypatch.setattr("keytrack.workflow.editing.totals.MAX_JOB_BYTES", 10_000)
     worker, job = await campaign.worker()
     keys = [(frame, (10, 10, 50, 90)) for frame in range(100)]
     await ok(save(worker, job, track("a", keys=keys), track("b", keys=keys)))

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keytrack.domain.pay import Rates, Terms
+from keytrack.workflow.leasing.recheck_schedule import is_recheck, rechecks_owed
 from keytrack_api.crowd.forecast import forecast
-from keytrack_api.jobs.recheck_schedule import is_recheck, rechecks_owed
 
 cents = st.integers(0, 100_000) | st.integers(0, 9)
 rates = st.builds(

@@ -7,7 +7,7 @@ from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
 from keytrack.domain.paths import straight_path
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import Track
-from keytrack_api.jobs.carry_over import carried
+from keytrack.workflow.editing.carry_over import carried
 from tests.support.gateway import steps, track
 from tests.support.paths import rows_of
 

@@ -5,7 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from keytrack.domain.events import ImportRead, ImportRequested
-from keytrack_api.imports.filing import file_import
+from keytrack.workflow.imports.applying import file_import
 from keytrack_tracker.export.handler import export
 from keytrack_tracker.imports.handler import read
 from tests.formats.samples import parsed, written

@@ -6,7 +6,7 @@ import pytest
 
 from keytrack.domain.events import ImportRead, ImportRequested, JobSubmitted
 from keytrack.infra.db.tables.crowd import Gold
-from keytrack_api.imports.filing import file_import
+from keytrack.workflow.imports.applying import file_import
 from keytrack_tracker.imports.handler import read
 from keytrack_turk.checking import check_job
 from tests.formats.samples import annotations, walker

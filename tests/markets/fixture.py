@@ -15,8 +15,8 @@ from keytrack_cli.wiring import run_consumers
 from keytrack_turk.assignments import admit, follow_assignments
 from keytrack_turk.groups import grant_groups
 from keytrack_turk.listings import balance_listings
+from keytrack_turk.market_calls import CallScheduler, Markets
 from keytrack_turk.money.sending import send_payments
-from keytrack_turk.rounds import CallScheduler, Markets
 from tests.support.gateway import CampaignFixture, ok, track
 from tests.support.markets.base import Slot, StandIn
 

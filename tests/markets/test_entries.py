@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.workflow.budget import lock_project
 from keytrack.workflow.current import discard
+from keytrack.workflow.locks import lock_project
 from keytrack_turk import assignments
 from tests.support.gateway import ok, refused, save, track
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from keytrack_turk.providers.interface import Refused
-from keytrack_turk.providers.markets import MTurkSettings, open_market
+from keytrack_turk.providers.markets import open_market
+from keytrack_turk.providers.settings import MTurkSettings
 from tests.providers.fixture import OFFER, REWARD, bonus, reward
 from tests.support.markets import STAND_INS
 

@@ -23,8 +23,8 @@ from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
 from keytrack.infra.settings import Settings
+from keytrack.workflow.imports.applying import file_import
 from keytrack_api.access.links import local_token, setup_link
-from keytrack_api.imports.filing import file_import
 from keytrack_cli.wiring import connect, open_context, run_consumers
 from keytrack_stitcher.service import stitch
 from keytrack_tracker.imports import handler as importing

@@ -1,16 +1,12 @@
 """The parameters and lookups that routes of every kind share."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ConfigDict, StringConstraints
-from sqlmodel import SQLModel
-from sqlmodel.ext.asyncio.session import AsyncSession
+from pydantic import BaseModel, ConfigDict, StringConstraints, WithJsonSchema
 
-from keytrack.errors import NotFound
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.context import Context
-
-_Row = TypeVar("_Row", bound=SQLModel)
 
 # PostgreSQL cannot store a NUL, and a name is one line.
 Name = Annotated[
@@ -18,6 +14,8 @@ Name = Annotated[
 ]
 Prose = Annotated[str, StringConstraints(max_length=20_000, pattern=r"^[^\x00]*$")]
 Secret = Annotated[str, StringConstraints(max_length=200)]
+# OpenAPI lists the values in place, so that generated clients take them as plain strings.
+JobKindField = Annotated[str, WithJsonSchema({"type": "string", "enum": list(JobKind), "title": "Kind"})]
 
 
 async def _context(request: Request) -> Context:
@@ -37,10 +35,3 @@ class View(BaseModel):
 def example(**fields: Any) -> ConfigDict:
     """The `model_config` that shows this example in the OpenAPI schema."""
     return ConfigDict(json_schema_extra={"examples": [fields]})
-
-
-async def find(session: AsyncSession, table: type[_Row], row_id: str, *, lock: bool = False) -> _Row:
-    row = await session.get(table, row_id, with_for_update={"key_share": True} if lock else None)
-    if row is None:
-        raise NotFound(f"There is no {table.__name__.lower()} with the id {row_id}.")
-    return row

@@ -12,15 +12,16 @@ from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import DEADLOCK, Transaction, error_code
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video, project_key
 from keytrack.infra.media import video_key
-from keytrack.workflow.budget import lock_project, read_budget
+from keytrack.workflow.budget import read_budget
+from keytrack.workflow.locks import lock_project, lock_project_exclusively
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, find
+from keytrack_api.common import Ctx
 from keytrack_api.projects.examples import examples_of
-from keytrack_api.projects.labels import lock_out_work
 
 router = APIRouter(dependencies=OPERATORS_ONLY)
 
@@ -32,7 +33,7 @@ async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -
     """Delete a video. If it holds work, this needs `discard_work=true`; if that was paid, it stays."""
 
     async def remove(transaction: Transaction) -> None:
-        await lock_project(transaction, (await find(transaction, Video, video_id)).project_id)
+        await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
         # No segment or job can be added from here on, so the guard sees all work.
         await transaction.exec(select(Video.id).where(Video.id == video_id).with_for_update())
         await transaction.exec(select(Segment.id).where(Segment.video_id == video_id).with_for_update())
@@ -48,8 +49,8 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
     """Delete a project with its videos and workers, on the same conditions as a video."""
 
     async def remove(transaction: Transaction) -> None:
-        await lock_out_work(transaction, project_id)
-        project = await find(transaction, Project, project_id)
+        await lock_project_exclusively(transaction, project_id)
+        project = await get_or_404(transaction, Project, project_id)
         await _guard(transaction, "project", col(Job.project_id) == project_id, discard_work)
         if project.crowd.live or (await read_budget(transaction, project)).idle_slots:
             raise Conflict(

@@ -6,8 +6,8 @@ from typing import Any
 from keytrack.domain.events import ImportRead, MediaCleanupDue
 from keytrack.infra.context import Context
 from keytrack.infra.events.consumer import Consumer, PeriodicTask
+from keytrack.workflow.imports.applying import file_import
 from keytrack_api import housekeeping
-from keytrack_api.imports.filing import file_import
 
 
 def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:

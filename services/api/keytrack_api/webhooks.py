@@ -16,11 +16,12 @@ from keytrack.domain.tracks import Id, Value
 from keytrack.errors import BadInput, Conflict, Unavailable
 from keytrack.infra.addresses import check_address
 from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.webhooks import NoticeType, Webhook, WebhookDelivery
 from keytrack.infra.settings import Settings
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.waiting import wait_for
 
 router = APIRouter(tags=["webhooks"], dependencies=OPERATORS_ONLY)
@@ -95,7 +96,7 @@ async def create_webhook(context: Ctx, project_id: Id, body: NewWebhook) -> Issu
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     row = Webhook(project_id=project_id, url=str(body.url), secret=secret)
     async with context.db.write() as transaction:
-        await find(transaction, Project, project_id, lock=True)
+        await get_or_404(transaction, Project, project_id, lock=True)
         urls = [webhook.url for webhook in await _webhooks(transaction, project_id)]
         if row.url in urls:
             raise Conflict("This project has a webhook with that URL. For a new secret, delete it first.")
@@ -112,7 +113,7 @@ async def list_webhooks(context: Ctx, project_id: Id) -> list[WebhookView]:
     latest = select(WebhookDelivery).order_by(col(WebhookDelivery.created_at).desc()).limit(DELIVERIES_LISTED)
     views = []
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         for webhook in await _webhooks(session, project_id):
             rows = await session.exec(latest.where(WebhookDelivery.webhook_id == webhook.id))
             views.append(
@@ -126,7 +127,7 @@ async def try_webhook(context: Ctx, webhook_id: Id) -> DeliveryView:
     """Send a delivery of the type `test`, once, and say how that went."""
     delivery_id = new_id()
     async with context.db.write() as transaction:
-        await find(transaction, Webhook, webhook_id)
+        await get_or_404(transaction, Webhook, webhook_id)
         transaction.emit(WebhookTested(webhook_id=webhook_id, delivery_id=delivery_id))
         await transaction.commit()
 
@@ -144,5 +145,5 @@ async def try_webhook(context: Ctx, webhook_id: Id) -> DeliveryView:
 async def delete_webhook(context: Ctx, webhook_id: Id) -> None:
     """End a webhook, and its deliveries that are still being tried."""
     async with context.db.write() as transaction:
-        await transaction.delete(await find(transaction, Webhook, webhook_id))
+        await transaction.delete(await get_or_404(transaction, Webhook, webhook_id))
         await transaction.commit()

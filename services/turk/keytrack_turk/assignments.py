@@ -12,13 +12,13 @@ from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Admission
-from keytrack.workflow.budget import lock_project
 from keytrack.workflow.current import discard
+from keytrack.workflow.locks import lock_project
 from keytrack.workflow.transitions import return_job
+from keytrack_turk.market_calls import CALLS_AT_ONCE, CallScheduler, Markets
 from keytrack_turk.providers.interface import Refused
-from keytrack_turk.rounds import CALLS_AT_ONCE, CallScheduler, Markets
+from keytrack_turk.remote_assignments import load_assignment
 from keytrack_turk.settling import settle
-from keytrack_turk.tickets import load_assignment
 
 IDLE = timedelta(minutes=10)
 NEVER_HANDED_IN = timedelta(days=2)  # Longer than any market lets an assignment last.

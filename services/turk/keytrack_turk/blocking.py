@@ -6,8 +6,8 @@ from keytrack.domain.events import WorkerBlocked
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.workflow.budget import lock_project
 from keytrack.workflow.current import discard
+from keytrack.workflow.locks import lock_project
 from keytrack.workflow.transitions import BLOCKED
 from keytrack_turk.quality.reputation import judge_the_flagged
 

@@ -5,10 +5,12 @@ import asyncio
 from sqlmodel import col
 
 from keytrack.domain.events import JobSubmitted
+from keytrack.domain.jobs import GRADED_KINDS, MUST_PASS_KINDS, JobKind
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.workflow.budget import lock_project
-from keytrack.workflow.transitions import is_shut_out, move_job, return_job
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.people import is_shut_out
+from keytrack.workflow.transitions import move_job, return_job
 from keytrack_turk.quality.gold import load_exam
 from keytrack_turk.quality.reputation import judge, reputation_of
 from keytrack_turk.settling import settle
@@ -26,11 +28,10 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
         job = await session.get(Job, event.job_id)
         if job is None or (job.state, job.submission_id) != ("checking", event.submission_id):
             return
-        is_on_gold = job.kind in ("test", "recheck", "practice")
-        exam = await load_exam(session, job, event.submission_id) if is_on_gold else None
+        exam = await load_exam(session, job, event.submission_id) if job.kind in GRADED_KINDS else None
     grading, reasons = await asyncio.to_thread(exam.mark) if exam else (None, ())
-    sent_back = grading is not None and not grading.passed and job.kind != "recheck"
-    advice = (" ".join(reasons) if job.kind == "practice" else ADVICE) if sent_back else None
+    sent_back = grading is not None and not grading.passed and job.kind in MUST_PASS_KINDS
+    advice = (" ".join(reasons) if job.kind == JobKind.PRACTICE else ADVICE) if sent_back else None
 
     async with context.db.write() as transaction:
         await lock_project(transaction, job.project_id)
@@ -42,9 +43,11 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
         if grading:
             transaction.add(grading)
             reputation = await reputation_of(transaction, str(job.holder_id))
-            if job.kind == "test":
+            if job.kind == JobKind.TEST:
                 reputation.qualified |= grading.passed
-            elif job.kind == "recheck":  # Now, since they may take their next job before this one settles.
+            elif (
+                job.kind == JobKind.RECHECK
+            ):  # Now, since they may take their next job before this one settles.
                 await judge(transaction, reputation.account_id)
         if sent_back and await is_shut_out(transaction, job.holder_id):
             await return_job(transaction, job, "The worker was shut out while it was being checked.")

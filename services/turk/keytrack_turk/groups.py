@@ -9,8 +9,8 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.quality import Reputation
+from keytrack_turk.market_calls import CallScheduler, Markets
 from keytrack_turk.providers.interface import Group
-from keytrack_turk.rounds import CallScheduler, Markets
 
 
 async def grant_groups(context: Context, rounds: CallScheduler) -> None:

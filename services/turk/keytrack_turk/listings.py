@@ -13,10 +13,11 @@ from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project
-from keytrack.workflow.budget import lock_project, read_budget
+from keytrack.workflow.budget import read_budget
+from keytrack.workflow.locks import lock_project
 from keytrack.workflow.offers import count_free_jobs
+from keytrack_turk.market_calls import CallScheduler, MarketCall, Markets
 from keytrack_turk.providers.interface import Offer, Refused
-from keytrack_turk.rounds import CallScheduler, MarketCall, Markets
 
 MOST_IDLE_SLOTS = 100  # Each ties up its reserve here, and its reward at the market.
 AFTER_A_REFUSAL = timedelta(minutes=5)

@@ -3,8 +3,8 @@
 from keytrack.domain.events import WorkerMessaged
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.crowd import Assignment
-from keytrack_turk.rounds import Markets
-from keytrack_turk.tickets import load_assignment
+from keytrack_turk.market_calls import Markets
+from keytrack_turk.remote_assignments import load_assignment
 
 
 async def send_message(context: Context, markets: Markets, event: WorkerMessaged) -> None:

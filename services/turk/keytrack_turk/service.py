@@ -20,6 +20,7 @@ from keytrack_turk.blocking import redo_blocked_work
 from keytrack_turk.checking import check_job
 from keytrack_turk.groups import grant_groups
 from keytrack_turk.listings import balance_listings
+from keytrack_turk.market_calls import CallScheduler, Markets
 from keytrack_turk.messages import send_message
 from keytrack_turk.money.extras import book_extra
 from keytrack_turk.money.holds import apply_decision, release_old_holds
@@ -27,7 +28,6 @@ from keytrack_turk.money.payouts import book_payouts
 from keytrack_turk.money.sending import send_payments
 from keytrack_turk.opening import open_jobs
 from keytrack_turk.quality.appraising import appraise_job
-from keytrack_turk.rounds import CallScheduler, Markets
 
 
 def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:

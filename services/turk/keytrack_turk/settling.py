@@ -1,6 +1,7 @@
 """When accepted work starts to count. Callers hold the project's lock."""
 
 from keytrack.domain.events import JobSettled
+from keytrack.domain.jobs import PAID_KINDS, RESULT_KINDS
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
@@ -18,7 +19,7 @@ async def settle(transaction: Transaction, job_id: str) -> None:
     await book_pay(transaction, job)
     if (await transaction.get_one(Account, job.holder_id)).blocked:
         await discard(transaction, job, BLOCKED)
-    elif job.kind in ("pool", "own"):
+    elif job.kind in RESULT_KINDS:
         await choose_current(transaction, job)
-    if job.kind not in ("own", "practice"):
+    if job.kind in PAID_KINDS:
         transaction.emit(JobSettled(job_id=job.id))

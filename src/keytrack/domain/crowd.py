@@ -3,11 +3,9 @@
 from pydantic import Field
 
 from keytrack.domain.grading import GradeRules
-from keytrack.domain.pay import MarketName, Rates, Terms
+from keytrack.domain.markets import MARKETS, MarketName
+from keytrack.domain.pay import Rates, Terms
 from keytrack.domain.tracks import Value
-
-_FEES_PERMILLE = {None: 0, "mturk": 200, "prolific": 428}
-_ACADEMIC_PROLIFIC_FEE_PERMILLE = 333
 
 
 class Crowd(Value):
@@ -36,8 +34,9 @@ class Crowd(Value):
 
     def terms(self, rates: Rates, *, on_market: bool) -> Terms:
         market = self.market if on_market else None
-        academic = market == "prolific" and self.academic
-        fee = _ACADEMIC_PROLIFIC_FEE_PERMILLE if academic else _FEES_PERMILLE[market]
+        fee = 0
+        if market:
+            fee = MARKETS[market].academic_fee_permille if self.academic else MARKETS[market].fee_permille
         return Terms(
             rates=rates, market=market, fee_permille=fee, charity=self.charity if rates.pays else None
         )

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from keytrack.domain.markets import MarketName
 from keytrack.domain.tracks import Id, Value
 
 Cents = Annotated[int, Field(ge=0, le=100_000)]
 Donation = Literal["none", "half", "all"]
 # A market pays the reward by approving, and the rest as bonuses. A donation is owed to the charity.
 Share = Literal["reward", "bonus", "over_cap", "donation", "extra"]
-MarketName = Literal["mturk", "prolific"]
 
 
 def whole_units(cents: int) -> str:

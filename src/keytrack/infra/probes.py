@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from keytrack.infra.context import Context
 from keytrack.infra.events.transport import Transport
-from keytrack.infra.metrics import scrape
+from keytrack.infra.queue_metrics import scrape
 
 PATIENCE_SECONDS = 4
 

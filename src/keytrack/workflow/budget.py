@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
@@ -16,7 +17,7 @@ from keytrack.infra.db.tables.money import Listing, Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.transitions import return_lapsed
 
-TAKES_A_SLOT: ColumnElement[bool] = (col(Job.kind) != "practice") & (
+TAKES_A_SLOT: ColumnElement[bool] = (col(Job.kind) != JobKind.PRACTICE) & (
     col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
 )
 
@@ -47,13 +48,6 @@ class Budget:
     @property
     def free(self) -> float:
         return self.unpromised - self.held
-
-
-async def lock_project(transaction: Transaction, project_id: str) -> Project:
-    """Taken before any other lock."""
-    return await transaction.get_one(
-        Project, project_id, with_for_update={"key_share": True}, populate_existing=True
-    )
 
 
 async def read_budget(session: AsyncSession, project: Project) -> Budget:

@@ -3,6 +3,7 @@
 from sqlmodel import col, select
 
 from keytrack.domain.events import SegmentChanged
+from keytrack.domain.jobs import RESULT_KINDS, JobKind
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
@@ -14,7 +15,7 @@ from keytrack.workflow.transitions import move_job, reopen
 async def discard(transaction: Transaction, job: Job, reason: str) -> None:
     """The tracks are kept but leave the result, and the segment is done again. Booked pay stays owed."""
     discarded = await move_job(transaction, job.id, "accepted", "discarded", reason=reason, reserved_cents=0)
-    if discarded and job.kind in ("pool", "own"):
+    if discarded and job.kind in RESULT_KINDS:
         await choose_current(transaction, job)
         await reopen(transaction, job)
 
@@ -29,9 +30,9 @@ async def choose_current(transaction: Transaction, job: Job) -> None:
             Job.segment_id == segment.id,
             Job.state == "accepted",
             col(Job.settled),
-            col(Job.kind).in_(("pool", "own")),
+            col(Job.kind).in_(RESULT_KINDS),
         )
-        .order_by(IS_PARTIAL, col(Job.kind) == "pool", col(Submission.created_at).desc())
+        .order_by(IS_PARTIAL, col(Job.kind) == JobKind.POOL, col(Submission.created_at).desc())
     )
     await update_import_links(transaction, segment)
     best = (await transaction.exec(ranked.limit(1))).first()

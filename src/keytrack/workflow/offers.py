@@ -5,6 +5,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.tables.crowd import PilotSegment
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
@@ -26,7 +27,7 @@ def offered(project_id: str) -> ColumnElement[bool]:
     """Joins a query on Job to its Segment and Video, and keeps the pool's jobs that are on offer."""
     return and_(
         col(Job.project_id) == project_id,
-        col(Job.kind) == "pool",
+        col(Job.kind) == JobKind.POOL,
         col(Segment.id) == Job.segment_id,
         col(Video.id) == Segment.video_id,
         IS_AVAILABLE,
@@ -36,7 +37,9 @@ def offered(project_id: str) -> ColumnElement[bool]:
 async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
     """From the videos down, so that each is looked at once and no segment's row is read."""
     query = select(func.count()).select_from(Video).join(Segment).join(Job)
-    query = query.where(Video.project_id == project_id, Job.kind == "pool", Job.state == "open", IS_AVAILABLE)
+    query = query.where(
+        Video.project_id == project_id, Job.kind == JobKind.POOL, Job.state == "open", IS_AVAILABLE
+    )
     return (await session.exec(query)).one()
 
 

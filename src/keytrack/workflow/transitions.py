@@ -5,10 +5,11 @@ from datetime import datetime
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select, update
 
+from keytrack.domain.jobs import JobKind, JobState
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
-from keytrack.infra.db.tables.access import Account, Invitation
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobState
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.workflow.new_jobs import pool_job
 
 NEXT_STATES: dict[JobState, set[JobState]] = {
     "open": {"leased", "withdrawn"},
@@ -48,21 +49,8 @@ async def return_job(
     returned = await move_job(
         transaction, job.id, "leased", "returned", *conditions, reason=reason, reserved_cents=0
     )
-    if returned and job.kind == "pool":
+    if returned and job.kind == JobKind.POOL:
         await reopen(transaction, job)
-
-
-async def return_jobs_of(transaction: Transaction, holders: ColumnElement[bool], reason: str) -> None:
-    """All that these accounts have in hand."""
-    in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
-    for job in (await transaction.exec(in_hand)).all():
-        await return_job(transaction, job, reason)
-
-
-async def is_shut_out(transaction: Transaction, account_id: str | None) -> bool:
-    """Ask under the project's lock before giving a worker a job, or it may be held with nobody to do it."""
-    shut = select(Account.id).outerjoin(Invitation).where(col(Account.blocked) | col(Invitation.revoked))
-    return (await transaction.exec(shut.where(Account.id == account_id))).first() is not None
 
 
 async def return_lapsed(
@@ -80,9 +68,9 @@ async def reopen(transaction: Transaction, job: Job) -> None:
     """Offer this job's segment again, unless it has a result or someone is on the way to one."""
     under_way = select(Job.id).where(
         Job.segment_id == job.segment_id,
-        Job.kind == "pool",
+        Job.kind == JobKind.POOL,
         col(Job.state).in_(("open", "leased", "checking")),
     )
     finished = select(CurrentSubmission.segment_id).where(CurrentSubmission.segment_id == job.segment_id)
     if not (await transaction.exec(select(under_way.exists() | finished.exists()))).one():
-        transaction.add(Job(project_id=job.project_id, segment_id=job.segment_id))
+        transaction.add(pool_job(job.project_id, job.segment_id))

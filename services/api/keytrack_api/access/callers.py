@@ -6,9 +6,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from keytrack.errors import Forbidden, NotSignedIn
-from keytrack_api.access.people import Person
-
-SHUT_OUT = "You can no longer work on this project. What you have earned stays owed to you."
+from keytrack.workflow.people import SHUT_OUT, Person
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 

@@ -9,15 +9,15 @@ from sqlmodel import col, select
 
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Forbidden, NotFound
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account, Invitation, Token
 from keytrack.infra.db.tables.projects import Project
-from keytrack.workflow.budget import lock_project
-from keytrack.workflow.transitions import return_jobs_of
+from keytrack.workflow import shutting_out
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.access.sessions import Session, commit_session
 from keytrack_api.access.throttling import JOINS
 from keytrack_api.access.tokens import digest, new_secret
-from keytrack_api.common import Ctx, Name, Secret, View, example, find
+from keytrack_api.common import Ctx, Name, Secret, View, example
 
 router = APIRouter(tags=["workers"])
 
@@ -73,7 +73,7 @@ async def create_invitation(context: Ctx, project_id: Id, body: NewInvitation) -
     secret = new_secret()
     row = Invitation(project_id=project_id, digest=digest(secret), note=body.note)
     async with context.db.write() as transaction:
-        await find(transaction, Project, project_id)
+        await get_or_404(transaction, Project, project_id)
         transaction.add(row)
         await transaction.commit()
     url = context.settings.link(f"/work#invitation={secret}")
@@ -85,7 +85,7 @@ async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]
     """The project's invitations, oldest first."""
     query = select(Invitation, _IS_CLOSED).where(Invitation.project_id == project_id)
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         rows = await session.exec(query.order_by(col(Invitation.created_at)))
         return [InvitationView(**row.model_dump(), closed=closed) for row, closed in rows]
 
@@ -93,14 +93,7 @@ async def list_invitations(context: Ctx, project_id: Id) -> list[InvitationView]
 @router.delete("/invitations/{invitation_id}", status_code=204, dependencies=OPERATORS_ONLY)
 async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
     """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
-    async with context.db.write() as transaction:
-        invitation = await find(transaction, Invitation, invitation_id)
-        await lock_project(transaction, invitation.project_id)
-        invitation.revoked = True
-        await return_jobs_of(
-            transaction, col(Account.invitation_id) == invitation_id, "The invitation was revoked."
-        )
-        await transaction.commit()
+    await shutting_out.revoke_invitation(context, invitation_id)
 
 
 @router.post("/workers", status_code=201, dependencies=JOINS)

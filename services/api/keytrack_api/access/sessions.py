@@ -7,13 +7,14 @@ from sqlmodel import col, delete, select
 from keytrack.domain.tracks import Value
 from keytrack.errors import NotSignedIn
 from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account, Role, Token
 from keytrack_api.access.callers import Bearer, SignedIn
 from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches
 from keytrack_api.access.throttling import SIGN_INS
 from keytrack_api.access.tokens import issue, spend
-from keytrack_api.common import Ctx, Name, Secret, View, example, find
+from keytrack_api.common import Ctx, Name, Secret, View, example
 
 router = APIRouter(tags=["access"])
 
@@ -93,7 +94,9 @@ async def sign_in_by_link(context: Ctx, body: Link) -> Session:
     """Sign in with the one-time link that `keytrack annotate` printed."""
     async with context.db.write() as transaction:
         token = await spend(transaction, body.secret, "link")
-        return await commit_session(transaction, await find(transaction, Account, str(token.account_id)))
+        return await commit_session(
+            transaction, await get_or_404(transaction, Account, str(token.account_id))
+        )
 
 
 @router.get("/sessions/current")

@@ -9,10 +9,11 @@ from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, delete, select
 
 from keytrack.domain.tracks import Id, Value
-from keytrack.errors import Conflict, NotFound, NotSignedIn
+from keytrack.errors import Conflict, NotFound
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.access import Account, Token
-from keytrack.workflow.transitions import return_jobs_of
+from keytrack.workflow import shutting_out
+from keytrack.workflow.people import ON_THE_TEAM
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.passwords import hash_password
 from keytrack_api.access.sessions import Session, Setup, commit_session
@@ -24,7 +25,6 @@ router = APIRouter(prefix="/team", tags=["access"])
 
 TeamRole = Literal["operator", "reviewer"]
 
-_ON_THE_TEAM = col(Account.role).in_(("operator", "reviewer")) & ~col(Account.blocked)
 _EXAMPLE = {"id": "3a8d17c5f0e2b946", "role": "reviewer", "expires_at": "2027-01-08T09:00:00Z"}
 
 
@@ -115,27 +115,11 @@ async def join_team(context: Ctx, body: JoinTeam) -> Session:
 async def list_team(context: Ctx, operator: Operator) -> list[MemberView]:
     """Operators and reviewers, oldest first."""
     async with context.db.read() as session:
-        members = await session.exec(select(Account).where(_ON_THE_TEAM).order_by(col(Account.created_at)))
+        members = await session.exec(select(Account).where(ON_THE_TEAM).order_by(col(Account.created_at)))
         return [MemberView(**dict(member), you=member.id == operator.id) for member in members]
 
 
 @router.delete("/{member_id}", status_code=204)
 async def remove_member(context: Ctx, operator: Operator, member_id: Id) -> None:
     """End someone's password, tokens and unused invitations. What they submitted and decided stays."""
-    if member_id == operator.id:
-        raise Conflict("You cannot remove yourself. Another operator can.")
-    # Both are locked, so that two who remove each other at once cannot leave nobody.
-    both = select(Account).where(col(Account.id).in_((member_id, operator.id)), _ON_THE_TEAM)
-    async with context.db.write() as transaction:
-        locked = await transaction.exec(both.order_by(col(Account.id)).with_for_update())
-        found = {account.id: account for account in locked}
-        if operator.id not in found:
-            raise NotSignedIn("You have been removed from the team.")
-        if member_id not in found:
-            raise NotFound(f"Nobody on the team has the id {member_id}.")
-        found[member_id].sqlmodel_update({"blocked": True, "login": None, "password_hash": None})
-        await transaction.exec(delete(Token).where(col(Token.account_id) == member_id))
-        await return_jobs_of(
-            transaction, col(Account.id) == member_id, "Its holder was removed from the team."
-        )
-        await transaction.commit()
+    await shutting_out.remove_member(context, operator, member_id)

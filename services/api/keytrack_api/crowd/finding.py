@@ -8,15 +8,17 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, select, tuple_
 from sqlmodel import col
 
+from keytrack.domain.jobs import JobState
 from keytrack.domain.tracks import Frame, Id, Value
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import Job, JobKind, JobState
+from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, Name, View, example, find
+from keytrack_api.common import Ctx, JobKindField, Name, View, example
 from keytrack_api.money.payments import Limit
 from keytrack_api.money.totals import EARNED_BY_JOB
 
@@ -56,7 +58,7 @@ class FoundJob(View):
     )
 
     id: str
-    kind: JobKind
+    kind: JobKindField
     state: JobState
     video_id: str
     video_name: str
@@ -111,10 +113,10 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
         .order_by(*_ORDER)
     )
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         connection = await session.connection()
         if search.after:
-            await find(session, Job, search.after)
+            await get_or_404(session, Job, search.after)
             place = select(*_ORDER).join_from(Job, Segment).join_from(Segment, Video)
             last = (await connection.execute(place.where(col(Job.id) == search.after))).one()
             # The first condition follows from the second, but lets the index begin there.

@@ -7,17 +7,16 @@ from pydantic import Field
 from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.tracks import Id, Track, Value
-from keytrack.errors import Conflict
-from keytrack.infra.db.database import Transaction
+from keytrack.domain.tracks import Id, Value
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
-from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.jobs import CurrentSubmission
+from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Grading
-from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.workflow.gold import mark_gold, truth_tracks
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
 
@@ -63,38 +62,11 @@ class GoldView(View):
     most_failed: list[FailedTrack] = Field(description="By jobs. If most fail one track, look at the truth.")
 
 
-async def _truth(session: AsyncSession, submission_id: str) -> list[Track]:
-    tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
-    return list(await session.exec(tracks.order_by(col(SubmittedTrack.position))))
-
-
-async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) -> None:
-    video = await find(transaction, Video, segment.video_id)
-    project = await find(transaction, Project, video.project_id, lock=True)
-    current = select(Job).join(CurrentSubmission, col(CurrentSubmission.submission_id) == Job.submission_id)
-    job = (await transaction.exec(current.where(CurrentSubmission.segment_id == segment.id))).first()
-    if job is None or job.kind != "own":
-        raise Conflict(
-            "A gold segment needs an operator's own work as its truth. Open it, check it and submit it."
-        )
-    if (await transaction.get_one(Submission, job.submission_id)).known_frames:
-        raise Conflict(
-            "An import covers only some of this segment's frames. Open it, finish it and submit it."
-        )
-    scope = scope_of(project, video)
-    if not any(
-        scope.includes_track(track, segment.frames)
-        for track in await _truth(transaction, str(job.submission_id))
-    ):
-        raise Conflict("This segment has no objects, so anyone would pass it by doing nothing.")
-    await transaction.merge(Gold(segment_id=segment.id, project_id=project.id, practice=practice))
-
-
 @router.put("/segments/{segment_id}/gold", status_code=204)
 async def make_gold(context: Ctx, segment_id: Id, body: NewGold) -> None:
     """Test workers on this segment. Correcting it in the editor corrects the truth."""
     async with context.db.write() as transaction:
-        await mark_gold(transaction, await find(transaction, Segment, segment_id), body.practice)
+        await mark_gold(transaction, await get_or_404(transaction, Segment, segment_id), body.practice)
         await transaction.commit()
 
 
@@ -102,7 +74,7 @@ async def make_gold(context: Ctx, segment_id: Id, body: NewGold) -> None:
 async def retire_gold(context: Ctx, segment_id: Id) -> None:
     """Stop handing it out. Whoever has it in hand is still graded and paid."""
     async with context.db.write() as transaction:
-        await find(transaction, Segment, segment_id)
+        await get_or_404(transaction, Segment, segment_id)
         await transaction.exec(delete(Gold).where(col(Gold.segment_id) == segment_id))
         await transaction.commit()
 
@@ -119,7 +91,7 @@ async def list_gold(context: Ctx, project_id: Id) -> list[GoldView]:
         .order_by(col(Video.created_at), col(Segment.number))
     )
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return [await _view(session, *row) for row in (await session.exec(query)).all()]
 
 
@@ -132,7 +104,7 @@ async def _view(
     failures = Counter(
         track for _, track in {(each.job_id, track) for each in gradings for track in each.failed_tracks}
     )
-    tracks = await _truth(session, truth.submission_id) if failures else []
+    tracks = await truth_tracks(session, truth.submission_id) if failures else []
     failed = [
         FailedTrack(
             number=number, label=track.label, first_frame=track.keys[0].frame, failures=failures[track.id]

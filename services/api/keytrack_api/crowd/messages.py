@@ -7,10 +7,11 @@ from sqlmodel import col, select
 from keytrack.domain.events import WorkerMessaged
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, Name, Prose, example, find
+from keytrack_api.common import Ctx, Name, Prose, example
 
 router = APIRouter(tags=["workers"], dependencies=OPERATORS_ONLY)
 
@@ -29,7 +30,7 @@ async def message_worker(context: Ctx, worker_id: Id, body: NewMessage) -> None:
     # Until a market has vouched for a job, the worker's id is only a claim.
     proved = select(col(Job.entry_id)).where(Job.holder_id == worker_id, col(Job.settled))
     async with context.db.write() as transaction:
-        if (await find(transaction, Account, worker_id)).market is None:
+        if (await get_or_404(transaction, Account, worker_id)).market is None:
             raise Conflict("keytrack has no address for an invited worker. Write the way you sent the link.")
         entry_id = (await transaction.exec(proved.order_by(col(Job.active_at).desc()).limit(1))).first()
         if entry_id is None:

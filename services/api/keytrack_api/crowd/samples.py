@@ -6,15 +6,17 @@ from fastapi import APIRouter, Query
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.tracks import Id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(tags=["workers"], dependencies=OPERATORS_ONLY)
 
@@ -69,11 +71,11 @@ async def sample_worker(
         .join(Segment, col(Segment.id) == Job.segment_id)
         .join(Video, col(Video.id) == Segment.video_id)
         .join(Ingest, col(Ingest.video_id) == Video.id)
-        .where(Job.holder_id == worker_id, Job.kind == "pool", col(Job.settled))
+        .where(Job.holder_id == worker_id, Job.kind == JobKind.POOL, col(Job.settled))
     )
     samples = []
     async with context.db.read() as session:
-        await find(session, Account, worker_id)
+        await get_or_404(session, Account, worker_id)
         for job, segment, name, ingest in (
             await session.exec(query.order_by(func.random()).limit(jobs))
         ).all():

@@ -8,8 +8,10 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.jobs import PAID_KINDS, JobKind
 from keytrack.domain.tracks import Id
 from keytrack.infra.db.columns import now
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing, Payment
@@ -17,7 +19,7 @@ from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.workflow.budget import Budget, read_budget
 from keytrack.workflow.offers import count_free_jobs, segment_counts
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.crowd.forecast import Forecast, forecast
 from keytrack_api.money.efforts import hourly
 from keytrack_api.money.totals import Totals, totals_of
@@ -70,16 +72,16 @@ class CrowdStatus(View):
 async def show_crowd(context: Ctx, project_id: Id) -> CrowdStatus:
     """Progress, money, and the forecast for the whole project."""
     async with context.db.read() as session:
-        project = await find(session, Project, project_id)
+        project = await get_or_404(session, Project, project_id)
         return await crowd_status(session, project, await read_budget(session, project))
 
 
 async def crowd_status(session: AsyncSession, project: Project, budget: Budget) -> CrowdStatus:
     counts = (await session.exec(segment_counts().where(Video.project_id == project.id))).all()
     segments, finished = sum(row[1] - row[3] for row in counts), sum(row[2] for row in counts)
-    workers = (col(Job.project_id) == project.id, col(Job.kind).not_in(("own", "practice")))
+    workers = (col(Job.project_id) == project.id, col(Job.kind).in_(PAID_KINDS))
     lately = (
-        (col(Job.kind) == "pool")
+        (col(Job.kind) == JobKind.POOL)
         & (col(Job.state) == "accepted")
         & (col(Job.active_at) > now() - timedelta(days=1))
     )
@@ -98,7 +100,7 @@ async def crowd_status(session: AsyncSession, project: Project, budget: Budget) 
     costs = await session.exec(
         select(func.sum(Payment.cents + Payment.fee_cents))
         .join(Job)
-        .where(Payment.project_id == project.id, Payment.state != "declined", Job.kind == "pool")
+        .where(Payment.project_id == project.id, Payment.state != "declined", Job.kind == JobKind.POOL)
         .group_by(Job.segment_id)
     )
     slots = sum(idle for listing, idle in budget.idle_slots if listing.state == "open")
@@ -147,7 +149,7 @@ async def crowd_status(session: AsyncSession, project: Project, budget: Budget) 
 async def _finish_at(session: AsyncSession, project: Project, unfinished: int) -> datetime | None:
     """The clock keeps running while nobody works, so a stalled project's finish moves away."""
     done = select(col(Job.leased_at)).where(
-        Job.project_id == project.id, Job.kind == "pool", Job.state == "accepted"
+        Job.project_id == project.id, Job.kind == JobKind.POOL, Job.state == "accepted"
     )
     begun = [at for at in await session.exec(done.order_by(col(Job.leased_at).desc()).limit(PACE_JOBS)) if at]
     if not (begun and unfinished):

@@ -4,18 +4,16 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, select
 
-from keytrack.domain.events import WorkerBlocked
 from keytrack.domain.tracks import Id
-from keytrack.errors import NotFound
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.quality import Reputation
-from keytrack.workflow.budget import lock_project
-from keytrack.workflow.transitions import BLOCKED, return_jobs_of
+from keytrack.workflow import shutting_out
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
 from keytrack_api.money.totals import Totals, totals_by_worker
 
@@ -62,7 +60,7 @@ async def list_workers(context: Ctx, project_id: Id) -> list[WorkerView]:
     people = select(Account, Reputation).outerjoin(Reputation).where(Account.project_id == project_id)
     views = []
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         efforts = await efforts_by_worker(session, col(Job.project_id) == project_id)
         earned = await totals_by_worker(session, col(Payment.project_id) == project_id)
         for account, known in await session.exec(people.order_by(col(Account.created_at))):
@@ -87,12 +85,4 @@ async def block_worker(context: Ctx, worker_id: Id) -> None:
 
     The invitation that they came by admits nobody new from now on.
     """
-    async with context.db.write() as transaction:
-        account = await find(transaction, Account, worker_id)
-        if account.project_id is None:
-            raise NotFound("That is an operator, not a worker.")
-        await lock_project(transaction, account.project_id)
-        account.blocked = True
-        await return_jobs_of(transaction, col(Account.id) == worker_id, BLOCKED)
-        transaction.emit(WorkerBlocked(account_id=worker_id))
-        await transaction.commit()
+    await shutting_out.block_worker(context, worker_id)

@@ -10,12 +10,13 @@ from sqlmodel import select
 from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict, NotFound
 from keytrack.infra.context import Context
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Token
 from keytrack.infra.db.tables.exports import ExportResult
 from keytrack.infra.db.tables.projects import Export
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.tokens import is_valid, issue
-from keytrack_api.common import Ctx, Secret, View, example, find
+from keytrack_api.common import Ctx, Secret, View, example
 from keytrack_api.exports.views import file_name
 from keytrack_api.files import file_reply, send
 
@@ -39,7 +40,7 @@ class DownloadLink(View):
 
 async def _file(context: Context, export_id: str) -> StreamingResponse:
     async with context.db.read() as session:
-        export = await find(session, Export, export_id)
+        export = await get_or_404(session, Export, export_id)
         result = await session.get(ExportResult, export_id)
         if result is None or result.key is None:
             raise Conflict("This export is not ready.")
@@ -57,7 +58,7 @@ async def download_export(context: Ctx, export_id: Id) -> StreamingResponse:
 async def create_download_link(context: Ctx, operator: Operator, export_id: Id) -> DownloadLink:
     """An address from which a browser, which cannot add a header, can save the file."""
     async with context.db.write() as transaction:
-        await find(transaction, Export, export_id)
+        await get_or_404(transaction, Export, export_id)
         _, secret = issue(transaction, "download", operator.id, export_id)
         await transaction.commit()
     return DownloadLink(url=f"/api/downloads/{secret}")

@@ -11,9 +11,10 @@ from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Id
 from keytrack.formats import FORMATS, format_named
 from keytrack.infra.context import Context
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, Name, View, example, find
+from keytrack_api.common import Ctx, Name, View, example
 from keytrack_api.exports.views import ExportView, export_view
 from keytrack_api.waiting import Wait, wait_for
 
@@ -42,8 +43,8 @@ async def _create(
 ) -> ExportView:
     format, options = format_named(wanted.format), ExportOptions(**wanted.model_dump(exclude={"format"}))
     async with context.db.write() as transaction:
-        video = await find(transaction, Video, owner_id) if owner is Video else None
-        project = await find(transaction, Project, video.project_id if video else owner_id)
+        video = await get_or_404(transaction, Video, owner_id) if owner is Video else None
+        project = await get_or_404(transaction, Project, video.project_id if video else owner_id)
         options.check_labels(label.name for label in project.labels)
         export = Export(
             project_id=project.id, video_id=video.id if video else None, format=format.name, options=options
@@ -90,7 +91,7 @@ async def list_exports(context: Ctx, project_id: Id, video_id: Id | None = None)
     query = select(Export.id).where(Export.project_id == project_id).order_by(col(Export.created_at).desc())
     query = query.where(Export.video_id == video_id) if video_id else query
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return [
             await export_view(session, found) for found in (await session.exec(query.limit(LISTED))).all()
         ]
@@ -100,7 +101,7 @@ async def list_exports(context: Ctx, project_id: Id, video_id: Id | None = None)
 async def delete_export(context: Ctx, export_id: Id) -> None:
     """Delete its file, or stop writing it."""
     async with context.db.write() as transaction:
-        export = await find(transaction, Export, export_id)
+        export = await get_or_404(transaction, Export, export_id)
         await transaction.delete(export)
         transaction.emit(MediaCleanupDue(owner_id=export_id, prefix=export.prefix))
         await transaction.commit()

@@ -11,9 +11,10 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.domain.annotations import safe_stem
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.file_names import shorten_stem
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
 from keytrack.infra.db.tables.projects import Export, Project, Video
-from keytrack_api.common import View, example, find
+from keytrack_api.common import View, example
 from keytrack_api.failures import given_up
 
 LACKS_NOTED = 10
@@ -62,7 +63,7 @@ class ExportView(View):
 
 
 async def export_view(session: AsyncSession, export_id: str) -> ExportView:
-    export = await find(session, Export, export_id)
+    export = await get_or_404(session, Export, export_id)
     query = select(Export.id, ExportResult, ExportProgress.share, given_up(col(Export.id), "export"))
     query = query.select_from(Export).outerjoin(ExportResult).outerjoin(ExportProgress)
     _, result, progress, failure = (await session.exec(query.where(Export.id == export_id))).one()
@@ -89,8 +90,8 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
 
 async def file_name(session: AsyncSession, export: Export, result: ExportResult) -> str:
     if export.video_id:
-        stem = shorten_stem(PurePosixPath((await find(session, Video, export.video_id)).name).stem)
+        stem = shorten_stem(PurePosixPath((await get_or_404(session, Video, export.video_id)).name).stem)
     else:
-        stem = safe_stem((await find(session, Project, export.project_id)).name + ".zip")
+        stem = safe_stem((await get_or_404(session, Project, export.project_id)).name + ".zip")
     is_unfinished = bool(result.gaps or result.left_out or result.lacks)
     return stem + ".unfinished" * is_unfinished + PurePosixPath(str(result.key)).suffix

@@ -14,17 +14,18 @@ from keytrack.domain.events import ImportRequested, MediaCleanupDue
 from keytrack.domain.imports import ImportOptions, ImportSummary, ImportUse
 from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.infra.db.tables.projects import Video
-from keytrack.workflow.budget import lock_project
+from keytrack.workflow.imports.withdrawing import withdraw_finished, withdraw_starts
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.starting_points import starting_point_warnings
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.failures import given_up
 from keytrack_api.files import ANY_FILE, chunks_of
 from keytrack_api.housekeeping import expect_media
 from keytrack_api.imports.notes import count_corrected, filing_notes
-from keytrack_api.imports.starts import warnings
-from keytrack_api.imports.withdrawing import withdraw_finished, withdraw_starts
 from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["imports"], dependencies=OPERATORS_ONLY)
@@ -67,7 +68,7 @@ class ImportView(View):
 
 
 async def _view(session: AsyncSession, import_id: str) -> ImportView:
-    request, result = await find(session, Import, import_id), await session.get(ImportResult, import_id)
+    request, result = await get_or_404(session, Import, import_id), await session.get(ImportResult, import_id)
     filed = select(func.count()).where(ImportedSegment.import_id == import_id).scalar_subquery()
     failure = func.coalesce(given_up(import_id, "import"), given_up(import_id, "filing"))
     segments, dead = (await session.exec(select(filed, failure))).one()
@@ -76,7 +77,7 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     notes = list(summary.notes)
     notes += await filing_notes(session, request)
     if use == "start" and request.done:
-        notes += await warnings(session, request)
+        notes += await starting_point_warnings(session, request)
     return ImportView(
         **summary.model_dump(exclude={"notes"}),
         **request.model_dump(include={"id", "video_id", "created_at"}),
@@ -106,12 +107,12 @@ async def create_import(
     if wanted.format:
         format_named(wanted.format, to_read=True)
     async with context.db.read() as session:
-        await find(session, Video, video_id)
+        await get_or_404(session, Video, video_id)
     row = Import(video_id=video_id, account_id=operator.id, options=wanted)
     await expect_media(context, row.id, row.prefix)
     await context.media.put(row.key, chunks_of(request))
     async with context.db.write() as transaction:
-        await find(transaction, Video, video_id)
+        await get_or_404(transaction, Video, video_id)
         transaction.add(row)
         transaction.emit(ImportRequested(import_id=row.id))
         view = await _view(transaction, row.id)
@@ -125,7 +126,7 @@ async def list_imports(context: Ctx, video_id: Id) -> list[ImportView]:
     """The latest 100, newest first."""
     query = select(Import.id).where(Import.video_id == video_id).order_by(col(Import.created_at).desc())
     async with context.db.read() as session:
-        await find(session, Video, video_id)
+        await get_or_404(session, Video, video_id)
         return [await _view(session, found) for found in (await session.exec(query.limit(LISTED))).all()]
 
 
@@ -148,10 +149,10 @@ async def delete_import(
     after cancelling, the video is as it was before, except that people's later corrections stay.
     """
     async with context.db.write() as transaction:
-        video_id = (await find(transaction, Import, import_id)).video_id
-        await lock_project(transaction, (await find(transaction, Video, video_id)).project_id)
+        video_id = (await get_or_404(transaction, Import, import_id)).video_id
+        await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
         transaction.expire_all()  # It may have come further while this waited for the lock.
-        row = await find(transaction, Import, import_id, lock=True)
+        row = await get_or_404(transaction, Import, import_id, lock=True)
         if row.options.use == "start":
             await withdraw_starts(transaction, row)
         elif withdraw_work or (await _view(transaction, import_id)).state == "reading":

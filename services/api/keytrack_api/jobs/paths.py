@@ -1,93 +1,26 @@
-"""The paths that match a job's tracks as they are now."""
+"""A job's paths as the editor receives them."""
 
 from collections.abc import Collection
-from typing import TypeVarTuple
 
 import numpy as np
-from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
-from sqlmodel.sql.expression import Select
 
 from keytrack.domain.boxes import Boxes
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import BoxPath
-from keytrack.errors import Conflict
-from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
-from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.workflow.editing.paths import current_paths, path_versions
 from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
-
-JobPaths = dict[str, PathRow | None]
-_Columns = TypeVarTuple("_Columns")
-
-
-async def current_paths(session: AsyncSession, job: Job, only: Collection[str] | None = None) -> JobPaths:
-    """By track, in the tracks' order. A track that a correction has not moved keeps its submitted path."""
-    query = _joined(select(TrackRow.id, PathRow, SubmittedTrack.path, SubmittedTrack.tracker_version), job)
-    if only is not None:
-        query = query.where(col(TrackRow.id).in_(only))
-    paths: JobPaths = {}
-    for track_id, tracked, frozen, tracker_version in await session.exec(query):
-        paths[track_id] = tracked
-        if frozen is not None:
-            paths[track_id] = PathRow(
-                job_id=job.id,
-                track_id=track_id,
-                revision=FROZEN,
-                complete=True,
-                version=_frozen_version(job, track_id),
-                tracker_version=tracker_version,
-                path=frozen,
-                suggestions=(),
-            )
-    return paths
 
 
 async def paths_view(session: AsyncSession, job: Job, have: Collection[str]) -> PathsView:
     """Reads no path that the caller has, since a long poll asks this again and again."""
-    query = _joined(select(TrackRow.id, PathRow.version, PathRow.complete, SubmittedTrack.id), job)
-    current, waiting = {}, []
-    for track_id, version, complete, frozen in await session.exec(query):
-        if frozen or version:
-            current[track_id] = _frozen_version(job, track_id) if frozen else version
-        if not (frozen or complete):
-            waiting.append(track_id)
+    current, waiting = await path_versions(session, job)
     new = [track_id for track_id, version in current.items() if version not in have]
     paths = await current_paths(session, job, new) if new else {}
     views = [_path_view(row) for row in paths.values() if row]
     return PathsView(revision=job.revision, paths=views, pending=waiting, current=current)
-
-
-def pending(paths: JobPaths) -> list[str]:
-    return [track_id for track_id, row in paths.items() if not (row and row.complete)]
-
-
-def require_paths(paths: JobPaths) -> dict[str, PathRow]:
-    if waiting := pending(paths):
-        raise Conflict(
-            f"The tracker has yet to finish {len(waiting)} of the paths. Wait for them, then try again."
-        )
-    return {track_id: row for track_id, row in paths.items() if row}
-
-
-def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
-    is_frozen = (
-        (col(TrackRow.revision) == FROZEN)
-        & (col(SubmittedTrack.submission_id) == job.based_on)
-        & (col(SubmittedTrack.id) == TrackRow.id)
-    )
-    joined = (
-        query.select_from(TrackRow)
-        .outerjoin(PathRow, PATH_MATCHES_TRACK)
-        .outerjoin(SubmittedTrack, is_frozen)
-    )
-    return joined.where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
-
-
-def _frozen_version(job: Job, track_id: str) -> str:
-    """A submission never changes, so its id stands for the content."""
-    return path_version(track_id, FROZEN, True, str(job.based_on).encode())
 
 
 def _path_view(row: PathRow) -> PathView:

@@ -8,21 +8,21 @@ from fastapi.responses import StreamingResponse
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.tracks import MAX_JOB_BYTES, Frame, Id
-from keytrack.errors import Forbidden, NotFound
+from keytrack.errors import NotFound
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Example
-from keytrack.workflow.transitions import return_job
-from keytrack_api.access.callers import SHUT_OUT, Known, Member, SignedIn, Worker
-from keytrack_api.common import Ctx, find
+from keytrack.workflow.editing.held_jobs import check_may_see, give_up_job, held_job
+from keytrack.workflow.editing.member_jobs import merge_job, open_segment
+from keytrack.workflow.editing.saving import Edit
+from keytrack.workflow.editing.submitting import submit_job
+from keytrack.workflow.leasing.leases import take_job, take_practice
+from keytrack_api.access.callers import Known, Member, SignedIn, Worker
+from keytrack_api.common import Ctx
 from keytrack_api.files import file_reply, send
 from keytrack_api.jobs.earlier_objects import earlier_objects
-from keytrack_api.jobs.held import held_job, record_activity, require_editable
-from keytrack_api.jobs.leasing import take_job, take_practice
-from keytrack_api.jobs.own import merge_job, open_segment
 from keytrack_api.jobs.paths import paths_view
-from keytrack_api.jobs.saving import Edit
 from keytrack_api.jobs.schemas import EarlierObject, HandBack, JobView, Merge, PathsView, Save, Saved, Submit
-from keytrack_api.jobs.submitting import submit_job
 from keytrack_api.jobs.views import job_view
 from keytrack_api.projects.examples import PICTURE_TYPES
 from keytrack_api.waiting import Wait, wait_for
@@ -57,9 +57,7 @@ async def show_job(context: Ctx, account: Known, job_id: Id, wait: Wait = 0) -> 
         await wait_for(context, job_id, wait, look, lambda job: job.state != "checking")
     async with context.db.read() as session:
         view = await job_view(session, account, job_id)
-    # On a market, work that was submitted before a block is paid only if it can still be handed in.
-    if account.shut_out and not (account.entry_id and view.state in ("checking", "accepted")):
-        raise Forbidden(SHUT_OUT)
+    check_may_see(account, view.state)
     return view
 
 
@@ -67,7 +65,7 @@ async def show_job(context: Ctx, account: Known, job_id: Id, wait: Wait = 0) -> 
 async def show_job_media(context: Ctx, account: SignedIn, job_id: Id) -> StreamingResponse:
     """The segment, as H.264 at a constant rate."""
     async with context.db.read() as session:
-        segment = await find(session, Segment, (await held_job(session, account, job_id)).segment_id)
+        segment = await get_or_404(session, Segment, (await held_job(session, account, job_id)).segment_id)
     return await send(context, segment.proxy_key, "video/mp4")
 
 
@@ -85,8 +83,8 @@ async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_
 @router.patch("/jobs/{job_id}/tracks", max_body_size=MAX_JOB_BYTES)
 async def save(request: Request, account: SignedIn, job_id: Id, body: Save) -> Saved:
     """Put and delete tracks, all or none. A stale revision gets 409; repeating the last save is harmless."""
-    saved: Saved = await request.app.state.saver.do(Edit(account, job_id, body))
-    return saved
+    edit = Edit(account, job_id, body.revision, body.put, body.delete, body.digest())
+    return Saved.model_validate(await request.app.state.saver.do(edit))
 
 
 @router.get("/jobs/{job_id}/paths")
@@ -119,14 +117,14 @@ async def submit(context: Ctx, account: SignedIn, job_id: Id, body: Submit) -> J
 
     If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409.
     """
-    await submit_job(context, account, job_id, body)
+    await submit_job(context, account, job_id, body.revision, body.paths, body.donation)
     return await show_job(context, account, job_id)
 
 
 @router.post("/jobs/{job_id}/merge")
 async def merge_newer_work(context: Ctx, member: Member, job_id: Id, body: Merge) -> JobView:
     """Take in newer work on these frames, and say whose version counts where you both changed an object."""
-    await merge_job(context, member, job_id, body)
+    await merge_job(context, member, job_id, body.revision, body.keep)
     return await show_job(context, member, job_id)
 
 
@@ -141,17 +139,11 @@ async def list_earlier_objects(
 ) -> list[EarlierObject]:
     """Objects that ended in an earlier segment, the nearest first. One of your tracks may continue one."""
     async with context.db.read() as session:
-        segment = await find(session, Segment, (await held_job(session, member, job_id)).segment_id)
+        segment = await get_or_404(session, Segment, (await held_job(session, member, job_id)).segment_id)
         return await earlier_objects(session, segment, label, first, limit)
 
 
 @router.post("/jobs/{job_id}/return", status_code=204)
 async def hand_back(context: Ctx, account: SignedIn, job_id: Id, body: HandBack) -> None:
     """Give the job up. The operator sees the reason, and the segment goes to someone else."""
-    async with context.db.write() as transaction:
-        job = await held_job(transaction, account, job_id, lock=True)
-        if job.state != "returned":
-            require_editable(job, job.revision)
-            record_activity(job)
-            await return_job(transaction, job, body.reason)
-            await transaction.commit()
+    await give_up_job(context, account, job_id, body.reason)

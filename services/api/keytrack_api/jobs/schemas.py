@@ -1,9 +1,11 @@
 """What is sent and received about a job. A worker learns nothing here of the video, or of other jobs."""
 
+import hashlib
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
+from keytrack.domain.jobs import JobState
 from keytrack.domain.labels import Label
 from keytrack.domain.merging import Keep
 from keytrack.domain.paths import Suggestion
@@ -11,7 +13,6 @@ from keytrack.domain.pay import Donation, Pay
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import MAX_TRACKS, Box, EarlierTrack, Id, Track, Value
-from keytrack.infra.db.tables.jobs import JobState
 from keytrack_api.bodies import refuse_crowded_objects
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
@@ -149,6 +150,9 @@ class Save(Value):
     delete: tuple[Id, ...] = Field(default=(), max_length=MAX_TRACKS, fail_fast=True)
 
     _small_objects = model_validator(mode="before")(refuse_crowded_objects)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
 
 class PathView(View):

@@ -4,44 +4,45 @@ from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.stitching.matches import overlap
 from keytrack.domain.thanks import thanks_for
 from keytrack.domain.tracks import Track
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.crowd import Assignment, Gold
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.work import SubmittedTrack
-from keytrack_api.access.people import Person
-from keytrack_api.common import find
-from keytrack_api.jobs.carry_over import carry_over
-from keytrack_api.jobs.corrections import plan_merge, read_exported
-from keytrack_api.jobs.held import held_job, track_rows
+from keytrack.workflow.editing.carry_over import carry_over
+from keytrack.workflow.editing.corrections import plan_merge, read_exported
+from keytrack.workflow.editing.held_jobs import held_job, track_rows
+from keytrack.workflow.editing.surroundings import Bordering, bordering, standing_submission
+from keytrack.workflow.editing.totals import job_totals
+from keytrack.workflow.people import Person
 from keytrack_api.jobs.paths import boxes_of
 from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place, SharedFrames
-from keytrack_api.jobs.standing import Bordering, bordering, standing_submission
-from keytrack_api.jobs.tally import tally
 from keytrack_api.projects.examples import example_view, examples_of
 
 
 async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobView:
     job = await held_job(session, account, job_id)
-    segment = await find(session, Segment, job.segment_id)
-    video = await find(session, Video, segment.video_id)
-    ingest = await find(session, Ingest, video.id)
-    project = await find(session, Project, job.project_id)
+    segment = await get_or_404(session, Segment, job.segment_id)
+    video = await get_or_404(session, Video, segment.video_id)
+    ingest = await get_or_404(session, Ingest, video.id)
+    project = await get_or_404(session, Project, job.project_id)
     tracks = [row.track for row in await track_rows(session, job)]
     practice = select(Gold.segment_id).where(Gold.project_id == project.id, col(Gold.practice)).limit(1)
     is_worker = account.role == "worker"
-    is_done = is_worker and job.state == "accepted" and job.kind != "practice"
+    is_done = is_worker and job.state == "accepted" and job.kind != JobKind.PRACTICE
     states = await bordering(session, segment)
-    corrects = job.kind == "own" and await standing_submission(session, segment.id) is not None
+    corrects = job.kind == JobKind.OWN and await standing_submission(session, segment.id) is not None
     is_open = job.state == "leased"
     url = f"/api/jobs/{job.id}"
     return JobView(
-        **dict((await tally(session, job))[0]),
+        **(await job_totals(session, job))[0]._asdict(),
         id=job.id,
         state=job.state,
         frames=segment.frames,
@@ -64,7 +65,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
         has_practice=is_worker and (await session.exec(practice)).first() is not None,
-        answer=await _answer(session, job) if job.kind == "practice" else None,
+        answer=await _answer(session, job) if job.kind == JobKind.PRACTICE else None,
         finish=await _finish(session, job.entry_id) if is_done and job.entry_id else None,
     )
 
@@ -98,8 +99,8 @@ async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
 
 
 async def _finish(session: AsyncSession, entry_id: str) -> Finish:
-    entry = await find(session, Assignment, entry_id)
-    listing = await find(session, Listing, entry.listing_id)
+    entry = await get_or_404(session, Assignment, entry_id)
+    listing = await get_or_404(session, Listing, entry.listing_id)
     fields = (
         {"assignmentId": entry.assignment, "nonce": entry.nonce} if listing.finish_method == "POST" else {}
     )

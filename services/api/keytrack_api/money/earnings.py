@@ -4,11 +4,12 @@ from fastapi import APIRouter
 from sqlmodel import col, select
 
 from keytrack.errors import Forbidden
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import Known
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
 from keytrack_api.money.totals import totals_of
 
@@ -42,7 +43,7 @@ async def show_earnings(context: Ctx, worker: Known) -> Earnings:
         raise Forbidden("Operators earn nothing here.")
     own = (col(Job.holder_id) == worker.id, col(Job.entry_id) == worker.entry_id)
     async with context.db.read() as session:
-        project = await find(session, Project, worker.project_id)
+        project = await get_or_404(session, Project, worker.project_id)
         totals = await totals_of(session, col(Payment.job_id).in_(select(Job.id).where(*own)))
         effort = (await efforts_by_worker(session, *own)).get(worker.id, Effort())
     return Earnings(

@@ -7,6 +7,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.quality import Appraisal
 
@@ -26,7 +27,7 @@ async def efforts_by_worker(session: AsyncSession, *which: ColumnElement[bool]) 
         col(redo.holder_id) == Job.holder_id,
         col(redo.leased_at) > Job.leased_at,
         col(redo.settled),
-        col(redo.kind) == "pool",
+        col(redo.kind) == JobKind.POOL,
     )
     counts = and_(col(Job.settled), ~was_redone)
     sums = (
@@ -38,7 +39,7 @@ async def efforts_by_worker(session: AsyncSession, *which: ColumnElement[bool]) 
     query = (
         select(col(Job.holder_id), *(func.coalesce(each, 0) for each in sums))
         .outerjoin_from(Job, Appraisal)
-        .where(col(Job.kind) != "practice", *which)
+        .where(col(Job.kind) != JobKind.PRACTICE, *which)
         .group_by(col(Job.holder_id))
     )
     return {holder: Effort(*rest) for holder, *rest in await (await session.connection()).execute(query)}

@@ -9,12 +9,13 @@ from keytrack.domain.events import ExtraGranted
 from keytrack.domain.pay import Cents
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict, Unavailable
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, example, find
+from keytrack_api.common import Ctx, example
 from keytrack_api.money.payments import DECISION_SECONDS, PaymentView, payment_views
 from keytrack_api.waiting import wait_for
 
@@ -32,11 +33,11 @@ async def pay_extra(context: Ctx, job_id: Id, body: Extra) -> PaymentView:
     """Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe."""
     payment_id = f"{job_id}-extra"
     async with context.db.write() as transaction:
-        job = await find(transaction, Job, job_id)
+        job = await get_or_404(transaction, Job, job_id)
         if not (job.settled and job.terms.rates.pays):
             raise Conflict("Extra pay goes with a paid job that has been accepted, and this is none.")
         if await transaction.get(Payment, payment_id) is None:
-            budget = await read_budget(transaction, await find(transaction, Project, job.project_id))
+            budget = await read_budget(transaction, await get_or_404(transaction, Project, job.project_id))
             if budget.unpromised < body.cents + job.terms.fee("extra", body.cents):
                 raise Conflict("The budget does not cover this payment. Raise it first.")
             transaction.emit(ExtraGranted(job_id=job_id, cents=body.cents))

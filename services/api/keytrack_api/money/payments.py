@@ -13,12 +13,13 @@ from keytrack.domain.events import Decision, PaymentDecided
 from keytrack.domain.pay import Share
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.money import DECISIONS, LedgerEntry, LedgerEvent, Payment, PaymentState
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.waiting import wait_for
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
@@ -113,7 +114,7 @@ async def list_payments(
     if troubled:
         which.append((col(Payment.state) == "held") | col(Payment.error).is_not(None))
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return await payment_views(session, *which, skip=skip, limit=limit)
 
 
@@ -128,7 +129,7 @@ async def show_ledger(context: Ctx, project_id: Id, skip: Skip = 0, limit: Limit
         .order_by(col(LedgerEntry.at).desc(), LedgerEntry.payment_id)
     )
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         lines = await session.exec(query.offset(skip).limit(limit))
         return [LedgerLine(**dict(entry), share=share, worker=name) for entry, share, name in lines]
 
@@ -138,13 +139,15 @@ async def decide_payment(context: Ctx, payment_id: Id, body: Verdict) -> Payment
     """Decide on a payment that waits for you. The reply shows the result if the turk service is running."""
     before, _ = DECISIONS[body.decision]
     async with context.db.write() as transaction:
-        payment = await find(transaction, Payment, payment_id)
+        payment = await get_or_404(transaction, Payment, payment_id)
         if payment.state != before:
             raise Conflict(
                 f"That decision is for a payment that is {before}, and this one is {payment.state}."
             )
         if body.decision == "release":
-            budget = await read_budget(transaction, await find(transaction, Project, payment.project_id))
+            budget = await read_budget(
+                transaction, await get_or_404(transaction, Project, payment.project_id)
+            )
             if budget.unpromised < payment.cents + payment.fee_cents:
                 raise Conflict("The budget does not cover this payment. Raise it first.")
         transaction.emit(

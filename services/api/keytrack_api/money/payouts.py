@@ -15,12 +15,13 @@ from keytrack.domain.pay import whole_units
 from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
 from keytrack.infra.db.columns import now
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Payout, PayoutItem
 from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.files import binary
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
@@ -62,7 +63,7 @@ async def create_payout(context: Ctx, project_id: Id) -> PayoutView:
         ~exists().where(col(PayoutItem.payment_id) == Payment.id),
     )
     async with context.db.write() as transaction:
-        await find(transaction, Project, project_id, lock=True)
+        await get_or_404(transaction, Project, project_id, lock=True)
         transaction.add(payout)
         await transaction.flush()
         await transaction.exec(insert(PayoutItem).from_select(["payment_id", "payout_id"], owed))
@@ -77,7 +78,7 @@ async def create_payout(context: Ctx, project_id: Id) -> PayoutView:
 async def list_payouts(context: Ctx, project_id: Id) -> list[PayoutView]:
     """The project's payouts, newest first."""
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return await _views(session, col(Payout.project_id) == project_id)
 
 
@@ -93,7 +94,9 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
     )
     amounts: dict[tuple[str, str, str], int] = {}
     async with context.db.read() as session:
-        project = await find(session, Project, (await find(session, Payout, payout_id)).project_id)
+        project = await get_or_404(
+            session, Project, (await get_or_404(session, Payout, payout_id)).project_id
+        )
         for account_id, name, charity, cents in await session.exec(query.group_by(*payees)):
             payee = ("charity", charity, "") if charity else ("worker", name, f"w{account_id}")
             amounts[payee] = amounts.get(payee, 0) + int(cents)
@@ -117,7 +120,7 @@ def escape_formula(text: str) -> str:
 async def mark_paid(context: Ctx, payout_id: Id) -> PayoutView:
     """Say that you have paid everyone on it. The ledger follows within seconds. Safe to repeat."""
     async with context.db.write() as transaction:
-        payout = await find(transaction, Payout, payout_id, lock=True)
+        payout = await get_or_404(transaction, Payout, payout_id, lock=True)
         payout.paid_at = payout.paid_at or now()
         (view,) = await _views(transaction, col(Payout.id) == payout_id)
         await transaction.commit()

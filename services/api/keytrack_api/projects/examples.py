@@ -10,10 +10,11 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.domain.events import MediaCleanupDue
 from keytrack.domain.tracks import Id
 from keytrack.errors import BadInput
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Example, Project
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.bodies import PICTURE_BODY
-from keytrack_api.common import Ctx, Prose, View, example, find
+from keytrack_api.common import Ctx, Prose, View, example
 from keytrack_api.files import binary, file_reply, send
 from keytrack_api.housekeeping import expect_media
 
@@ -51,11 +52,11 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
     if row.media_type not in PICTURE_TYPES:
         raise BadInput(f"An example picture must be one of {', '.join(PICTURE_TYPES)}.")
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
     await expect_media(context, row.id, row.prefix)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
-        await find(transaction, Project, project_id)
+        await get_or_404(transaction, Project, project_id)
         transaction.add(row)
         await transaction.commit()
     return example_view(row)
@@ -65,7 +66,7 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
 async def list_examples(context: Ctx, project_id: Id) -> list[ExampleView]:
     """The project's example pictures, oldest first."""
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return [example_view(row) for row in await examples_of(session, project_id)]
 
 
@@ -73,7 +74,7 @@ async def list_examples(context: Ctx, project_id: Id) -> list[ExampleView]:
 async def show_example(context: Ctx, example_id: Id) -> StreamingResponse:
     """The picture."""
     async with context.db.read() as session:
-        row = await find(session, Example, example_id)
+        row = await get_or_404(session, Example, example_id)
     return await send(context, row.key, row.media_type)
 
 
@@ -81,7 +82,7 @@ async def show_example(context: Ctx, example_id: Id) -> StreamingResponse:
 async def delete_example(context: Ctx, example_id: Id) -> None:
     """Remove a picture."""
     async with context.db.write() as transaction:
-        row = await find(transaction, Example, example_id)
+        row = await get_or_404(transaction, Example, example_id)
         await transaction.delete(row)
         transaction.emit(MediaCleanupDue(owner_id=row.id, prefix=row.prefix))
         await transaction.commit()

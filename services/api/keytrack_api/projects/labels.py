@@ -8,10 +8,8 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.labels import Attribute, Label, label_error
-from keytrack.domain.tracks import Track
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.db.columns import new_id
-from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.work import TrackRow
@@ -62,25 +60,11 @@ def _refuse_twins(kind: str, names: Iterable[str]) -> None:
             raise BadInput(f"The {kind} {name!r} is given twice.")
 
 
-async def lock_out_work(transaction: Transaction, project_id: str) -> None:
-    """Waits for the saves and new jobs that are under way, and holds off others until the commit.
-
-    A save takes a shared lock on its project, and so does adding a job, through its foreign key.
-    """
-    await transaction.exec(select(Project.id).where(Project.id == project_id).with_for_update())
-
-
-async def require_labels(transaction: Transaction, job: Job, tracks: Iterable[Track]) -> None:
-    """For tracks that are copied into a job. Call once the job is flushed, so that the labels stay."""
-    known = (await transaction.exec(select(col(Project.labels)).where(Project.id == job.project_id))).one()
-    labels = {label.id: label for label in known}
-    for track in tracks:
-        if fault := label_error(track, labels):
-            raise Conflict(f"This segment's tracks use what the project's labels no longer have ({fault}).")
-
-
 async def refuse_losing_work(session: AsyncSession, project: Project, labels: Sequence[Label]) -> None:
-    """A label, attribute or choice can go only while no track uses it. Call `lock_out_work` first."""
+    """Raises `Conflict` if a track uses a label, attribute or choice that `labels` lacks.
+
+    Call `lock_project_exclusively` first.
+    """
     after = {label.id: label for label in labels}
     changed = {label.id: label for label in project.labels if after.get(label.id) != label}
     query = (

@@ -6,11 +6,13 @@ from sqlmodel import col, select
 from keytrack.domain.crowd import Crowd
 from keytrack.domain.pay import Rates
 from keytrack.domain.tracks import Id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project
+from keytrack.workflow.locks import lock_project_exclusively
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.bodies import PROJECT_BODY
-from keytrack_api.common import Ctx, find
-from keytrack_api.projects.labels import labels_from, lock_out_work, refuse_losing_work
+from keytrack_api.common import Ctx
+from keytrack_api.projects.labels import labels_from, refuse_losing_work
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_terms, drop_terms_of_removed, refuse_breaking_promises
 
@@ -40,7 +42,7 @@ async def list_projects(context: Ctx, for_reviewer: ForReviewer = False) -> list
 async def show_project(context: Ctx, project_id: Id, for_reviewer: ForReviewer = False) -> ProjectView:
     """One project."""
     async with context.db.read() as session:
-        return _view(await find(session, Project, project_id), for_reviewer)
+        return _view(await get_or_404(session, Project, project_id), for_reviewer)
 
 
 def _view(project: Project, for_reviewer: bool) -> ProjectView:
@@ -57,8 +59,8 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
     changes = {name: value for name, value in body if value is not None}
     async with context.db.write() as transaction:
         if body.labels is not None:
-            await lock_out_work(transaction, project_id)
-        project = await find(transaction, Project, project_id, lock=True)
+            await lock_project_exclusively(transaction, project_id)
+        project = await get_or_404(transaction, Project, project_id, lock=True)
         if body.labels is not None:
             changes["labels"] = labels_from(body.labels, project.labels)
             await refuse_losing_work(transaction, project, changes["labels"])

@@ -13,15 +13,16 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.tracks import Frame, Id, Value
 from keytrack.infra.context import Context
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.stitching import LINK_END_HAS_TRACK, segment_states
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.review import ReviewLink
 from keytrack.infra.db.tables.stitcher import LinkEndRow, TrackNumber
+from keytrack.workflow.links import add_link, restitch_ends, tips_to_join, tips_to_split
 from keytrack_api.access.callers import TEAM_ONLY, Member
-from keytrack_api.common import Ctx, View, example, find
-from keytrack_api.review.linking import add_link, restitch_ends, tips_to_join, tips_to_split
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
@@ -78,7 +79,7 @@ class LinkView(View):
 async def join_tracks(context: Ctx, member: Member, video_id: Id, body: NewJoin, wait: Wait = 5) -> LinkView:
     """Make two tracks one, however long the object was away. The older id stays."""
     async with context.db.write() as transaction:
-        await find(transaction, Video, video_id)
+        await get_or_404(transaction, Video, video_id)
         tips = await tips_to_join(transaction, video_id, body.track, body.other, body.segment)
         link = await add_link(transaction, video_id, member.id, tips, joined=True)
         await transaction.commit()
@@ -89,7 +90,7 @@ async def join_tracks(context: Ctx, member: Member, video_id: Id, body: NewJoin,
 async def split_track(context: Ctx, member: Member, video_id: Id, body: NewSplit, wait: Wait = 5) -> LinkView:
     """End a track at a border. Within a segment, split it in the editor."""
     async with context.db.write() as transaction:
-        await find(transaction, Video, video_id)
+        await get_or_404(transaction, Video, video_id)
         tips = await tips_to_split(transaction, video_id, body.track, body.segment)
         link = await add_link(transaction, video_id, member.id, tips, joined=False)
         await transaction.commit()
@@ -102,7 +103,7 @@ async def list_links(
 ) -> list[LinkView]:
     """Reviewers' joins and splits, newest first."""
     async with context.db.read() as session:
-        await find(session, Video, video_id)
+        await get_or_404(session, Video, video_id)
         return await _views(session, video_id, ~col(ReviewLink.imported), first=first, limit=limit)
 
 
@@ -110,7 +111,7 @@ async def list_links(
 async def undo_link(context: Ctx, link_id: Id, wait: Wait = 5) -> None:
     """Take back a join or split, so that the stitcher's own link counts again."""
     async with context.db.write() as transaction:
-        link = await find(transaction, ReviewLink, link_id)
+        link = await get_or_404(transaction, ReviewLink, link_id)
         await transaction.delete(link)
         await restitch_ends(transaction, link)
         await transaction.commit()
@@ -131,7 +132,7 @@ async def _stitched(context: Context, link: ReviewLink, wait: float) -> None:
 async def _once_applied(context: Context, link: ReviewLink, wait: float) -> LinkView:
     await _stitched(context, link, wait)
     async with context.db.read() as session:
-        await find(session, ReviewLink, link.id)
+        await get_or_404(session, ReviewLink, link.id)
         return (await _views(session, link.video_id, col(ReviewLink.id) == link.id))[0]
 
 

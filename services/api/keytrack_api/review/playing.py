@@ -17,13 +17,14 @@ from keytrack.domain.stitching.blending import blended_within, in_scope
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
 from keytrack.domain.tracks import Id
 from keytrack.infra.db.borders import stitched_overlaps, stitched_work
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.stitching import frozen_tracks, segment_states, track_numbers
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.review.shown import SHOWN_EXAMPLE, ShownTrack, shown
 from keytrack_api.waiting import Wait, wait_for
 
@@ -73,7 +74,7 @@ class SegmentTracks(View):
 async def show_outline(context: Ctx, video_id: Id) -> Outline:
     """Where every segment lies, in one small reply."""
     async with context.db.read() as session:
-        await find(session, Video, video_id)
+        await get_or_404(session, Video, video_id)
         segments = await segment_states(session, video_id)
         gold = (
             await session.exec(select(Segment.number).join(Gold).where(Segment.video_id == video_id))
@@ -93,7 +94,7 @@ async def show_outline(context: Ctx, video_id: Id) -> Outline:
 async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> SegmentTracks:
     """The video's tracks on this segment's frames, as they are exported. `wait` is for the stitcher."""
     async with context.db.read() as session:
-        segment = await find(session, Segment, segment_id)
+        segment = await get_or_404(session, Segment, segment_id)
     # Neighbours overlap by at most half a segment, so none that is farther off has a say.
     near = range(max(segment.number - 2, 0), segment.number + 3)
 
@@ -113,8 +114,8 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
         numbers = await track_numbers(session, segment.video_id, near)
         overlaps = await stitched_overlaps(session, sharing, numbers)
         spans = await _spans(session, segment.video_id, [state.number for state in sharing])
-        video = await find(session, Video, segment.video_id)
-        scope = scope_of(await find(session, Project, video.project_id), video)
+        video = await get_or_404(session, Video, segment.video_id)
+        scope = scope_of(await get_or_404(session, Project, video.project_id), video)
 
     def blend() -> list[StitchedTrack]:
         return [

@@ -8,12 +8,13 @@ from sqlalchemy import ColumnElement, ScalarSelect, exists, func
 from sqlmodel import col, delete, select
 
 from keytrack.domain.tracks import Frame, Id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Project, SegmentMark, Video
 from keytrack.infra.db.tables.review import Dismissal
 from keytrack.infra.db.tables.stitcher import Cause, Doubt, TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
@@ -109,7 +110,7 @@ async def list_doubts(
         col(Doubt.id).in_(page), Segment.video_id == Doubt.video_id, Segment.number == Doubt.segment_number
     )
     async with context.db.read() as session:
-        project = await find(session, Project, (await find(session, Video, video_id)).project_id)
+        project = await get_or_404(session, Project, (await get_or_404(session, Video, video_id)).project_id)
         total = (await session.exec(select(func.count()).where(*which))).one()
         rows = (await session.exec(query.order_by(*order))).all()
     names = {attribute.id: attribute.name for label in project.labels for attribute in label.attributes}
@@ -141,7 +142,7 @@ def _video_track(in_segment: ColumnElement[bool], track_id: str | None) -> Scala
 async def dismiss_doubt(context: Ctx, doubt_id: Id) -> None:
     """Take it off the queue. It comes back only if the boxes that it is about change."""
     async with context.db.write() as transaction:
-        row = {"doubt_id": doubt_id, "video_id": (await find(transaction, Doubt, doubt_id)).video_id}
+        row = {"doubt_id": doubt_id, "video_id": (await get_or_404(transaction, Doubt, doubt_id)).video_id}
         await transaction.exec(transaction.upsert(Dismissal).values(row).on_conflict_do_nothing())
         await transaction.commit()
 
@@ -150,6 +151,6 @@ async def dismiss_doubt(context: Ctx, doubt_id: Id) -> None:
 async def restore_doubt(context: Ctx, doubt_id: Id) -> None:
     """Put it back on the queue."""
     async with context.db.write() as transaction:
-        await find(transaction, Doubt, doubt_id)
+        await get_or_404(transaction, Doubt, doubt_id)
         await transaction.exec(delete(Dismissal).where(col(Dismissal.doubt_id) == doubt_id))
         await transaction.commit()

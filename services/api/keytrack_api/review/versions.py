@@ -7,23 +7,25 @@ from fastapi import APIRouter
 from pydantic import Field
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import RESULT_KINDS
 from keytrack.domain.tracks import Id
 from keytrack.errors import NotFound
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.access import Account, Role
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import Submission
+from keytrack.workflow.sending_back import note_in
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
-from keytrack_api.common import Ctx, View, example, find
-from keytrack_api.review.sending_back import note_in
+from keytrack_api.common import Ctx, View, example
 from keytrack_api.review.shown import SHOWN_EXAMPLE, ShownTrack, shown
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
 _COUNTED = (
     col(Job.submission_id) == Submission.id,
-    col(Job.kind).in_(("pool", "own")),
+    col(Job.kind).in_(RESULT_KINDS),
     col(Job.state).in_(("accepted", "discarded")),
 )
 
@@ -57,7 +59,7 @@ async def list_versions(context: Ctx, for_reviewer: ForReviewer, segment_id: Id)
     """Oldest first."""
     query = select(Submission, Job, Account).where(Job.segment_id == segment_id, Job.holder_id == Account.id)
     async with context.db.read() as session:
-        await find(session, Segment, segment_id)
+        await get_or_404(session, Segment, segment_id)
         current = await session.get(CurrentSubmission, segment_id)
         return [
             Version(

@@ -6,12 +6,13 @@ from sqlmodel import select
 
 from keytrack.domain.tracks import Id, Value
 from keytrack.errors import Conflict
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import SegmentMark
 from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack.workflow.restitching import restitch
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, example, find
+from keytrack_api.common import Ctx, example
 
 router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
 
@@ -34,7 +35,7 @@ class SegmentChange(Value):
 async def change_segment(context: Ctx, segment_id: Id, body: SegmentChange) -> None:
     """Exclude a segment, or undo a false cut. Both can be taken back, and neither loses work."""
     async with context.db.write() as transaction:
-        segment = await find(transaction, Segment, segment_id, lock=True)
+        segment = await get_or_404(transaction, Segment, segment_id, lock=True)
         before = select(Segment.shot).where(
             Segment.video_id == segment.video_id, Segment.number == segment.number - 1
         )

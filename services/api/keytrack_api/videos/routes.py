@@ -9,9 +9,10 @@ from sqlmodel import col
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import MAX_REGIONS
 from keytrack.domain.tracks import Box, Id, Value
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
-from keytrack_api.common import Ctx, Name, example, find
+from keytrack_api.common import Ctx, Name, example
 from keytrack_api.videos.views import VideoView, video_view, video_views
 from keytrack_api.waiting import Wait, wait_for
 
@@ -32,7 +33,7 @@ class VideoChange(Value):
 async def list_videos(context: Ctx, project_id: Id) -> list[VideoView]:
     """The project's videos, oldest first."""
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         return await video_views(session, col(Video.project_id) == project_id)
 
 
@@ -48,9 +49,9 @@ async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoVi
     """Rename a video, or set its own schedule or ignore regions."""
     changes = {name: value for name, value in body if value is not None}
     async with context.db.write() as transaction:
-        video = await find(transaction, Video, video_id)
+        video = await get_or_404(transaction, Video, video_id)
         if "schedule" in body.model_fields_set:
-            before = video.schedule or (await find(transaction, Project, video.project_id)).schedule
+            before = video.schedule or (await get_or_404(transaction, Project, video.project_id)).schedule
             changes["schedule"] = body.schedule and before.updated_with(body.schedule)
         video.sqlmodel_update(changes)
         view = await video_view(transaction, video_id)

@@ -8,15 +8,17 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind, JobState
 from keytrack.domain.tracks import Frame, Id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobKind, JobState
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack.infra.db.tables.work import Submission
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
-from keytrack_api.common import Ctx, View, example, find
+from keytrack_api.common import Ctx, JobKindField, View, example
 from keytrack_api.files import file_reply, send
 from keytrack_api.money.totals import EARNED_BY_JOB
 
@@ -28,7 +30,7 @@ SegmentProgress = Literal["open", "working", "partial", "finished"]
 class JobSummary(View):
     id: str
     holder: str
-    kind: JobKind
+    kind: JobKindField
     state: JobState
     earned_cents: int
     currency: str
@@ -89,17 +91,17 @@ async def list_segments(
         .outerjoin(SegmentMark, col(SegmentMark.segment_id) == Segment.id)
     )
     # An operator who only looked took nothing.
-    worked = (col(Job.kind) == "own") & ((col(Job.revision) > 0) | col(Job.submission_id).is_not(None))
+    worked = (col(Job.kind) == JobKind.OWN) & ((col(Job.revision) > 0) | col(Job.submission_id).is_not(None))
     taken = (
         select(Job, Account.name, EARNED_BY_JOB)
         .select_from(Job)
         .join(Account)
         .join(Segment)
-        .where((col(Job.kind) == "pool") | worked)
+        .where((col(Job.kind) == JobKind.POOL) | worked)
     )
     jobs: defaultdict[str, list[JobSummary]] = defaultdict(list)
     async with context.db.read() as session:
-        await find(session, Video, video_id)
+        await get_or_404(session, Video, video_id)
         for job, name, cents in await session.exec(taken.where(*page).order_by(col(Job.opened_at))):
             jobs[job.segment_id].append(
                 JobSummary(**dict(job), holder=name, earned_cents=cents, currency=job.terms.rates.currency)
@@ -134,7 +136,7 @@ def _state(current: Submission | None, jobs: list[JobSummary]) -> SegmentProgres
 async def show_segment_media(context: Ctx, segment_id: Id) -> StreamingResponse:
     """The segment's proxy."""
     async with context.db.read() as session:
-        segment = await find(session, Segment, segment_id)
+        segment = await get_or_404(session, Segment, segment_id)
     return await send(context, segment.proxy_key, "video/mp4")
 
 
@@ -142,5 +144,5 @@ async def show_segment_media(context: Ctx, segment_id: Id) -> StreamingResponse:
 async def show_thumbnail(context: Ctx, segment_id: Id, end: Literal["first", "last"]) -> StreamingResponse:
     """A small picture of the segment's first or last frame."""
     async with context.db.read() as session:
-        segment = await find(session, Segment, segment_id)
+        segment = await get_or_404(session, Segment, segment_id)
     return await send(context, segment.thumbnail_key(end), "image/jpeg")

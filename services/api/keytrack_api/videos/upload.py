@@ -14,10 +14,11 @@ from keytrack.domain.tracks import Frame, Id, Value
 from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import new_id
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.media import video_key
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.common import Ctx, Name, example, find
+from keytrack_api.common import Ctx, Name, example
 from keytrack_api.files import ANY_FILE, chunks_of
 from keytrack_api.housekeeping import expect_media
 from keytrack_api.videos.views import VideoView, video_view, video_views
@@ -54,7 +55,7 @@ async def add_video(
 ) -> VideoView:
     """Store the file and have it cut. The same file, to be cut the same way, is the video that is there."""
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
     video_id = new_id()
     key = video_key(video_id, "source")
     digest = hashlib.sha256()
@@ -91,7 +92,7 @@ async def _twins(session: AsyncSession, video: Video) -> list[VideoView]:
 async def _register(context: Context, video: Video) -> VideoView:
     """Its file is stored already, and is dropped again if the video turns out to be there."""
     async with context.db.write() as transaction:
-        await find(transaction, Project, video.project_id, lock=True)
+        await get_or_404(transaction, Project, video.project_id, lock=True)
         view = next((twin for twin in await _twins(transaction, video) if twin.state != "failed"), None)
         if view is None:
             transaction.add(video)
@@ -126,7 +127,7 @@ async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> Vid
     video = Video(project_id=project_id, **dict(body))
     same_file = select(Video).where(Video.project_id == project_id, Video.sha256 == body.sha256)
     async with context.db.read() as session:
-        await find(session, Project, project_id)
+        await get_or_404(session, Project, project_id)
         if twins := await _twins(session, video):
             return twins[-1]
         source = (await session.exec(same_file.limit(1))).first()

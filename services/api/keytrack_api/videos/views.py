@@ -10,12 +10,13 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.tracks import Box
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.offers import EXCLUDED, segment_counts
-from keytrack_api.common import View, example, find
+from keytrack_api.common import View, example
 from keytrack_api.failures import given_up
 
 
@@ -95,5 +96,5 @@ async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> lis
 
 
 async def video_view(session: AsyncSession, video_id: str) -> VideoView:
-    await find(session, Video, video_id)
+    await get_or_404(session, Video, video_id)
     return (await video_views(session, col(Video.id) == video_id))[0]

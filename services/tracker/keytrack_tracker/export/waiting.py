@@ -6,6 +6,7 @@ from functools import partial
 from sqlalchemy import ColumnElement, exists
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import RESULT_KINDS
 from keytrack.infra.db.database import Database
 from keytrack.infra.db.stitching import segment_states
 from keytrack.infra.db.tables.events import DeadLetter
@@ -55,7 +56,7 @@ async def _uncounted(db: Database, videos: ColumnElement[bool]) -> dict[str, Exp
         .add_columns(*place)
         .join_from(Job, Segment)
         .join_from(Segment, Video)
-        .where(videos, col(Job.project_id) == Video.project_id, col(Job.kind).in_(("pool", "own")), ~EXCLUDED)
+        .where(videos, col(Job.project_id) == Video.project_id, col(Job.kind).in_(RESULT_KINDS), ~EXCLUDED)
         .where((col(Job.state) == "checking") | on_market)
         .order_by(col(Video.created_at), col(Segment.number))
     )

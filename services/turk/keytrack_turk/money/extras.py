@@ -4,7 +4,8 @@ from keytrack.domain.events import ExtraGranted
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
-from keytrack.workflow.budget import lock_project, read_budget
+from keytrack.workflow.budget import read_budget
+from keytrack.workflow.locks import lock_project
 from keytrack_turk.money.holds import OVER_BUDGET
 from keytrack_turk.money.ledger import book
 

@@ -11,7 +11,8 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import DECISIONS, Payment
-from keytrack.workflow.budget import lock_project, read_budget, reclaim
+from keytrack.workflow.budget import read_budget, reclaim
+from keytrack.workflow.locks import lock_project
 from keytrack_turk.money.ledger import decline_part, move_payment
 
 LONGEST_HOLD = timedelta(days=7)

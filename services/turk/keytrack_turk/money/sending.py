@@ -13,10 +13,10 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment, PaymentState
+from keytrack_turk.market_calls import CALLS_AT_ONCE, CallScheduler, MarketCall, Markets
 from keytrack_turk.money.ledger import move_payment
 from keytrack_turk.providers.interface import Refused, Transfer
-from keytrack_turk.rounds import CALLS_AT_ONCE, CallScheduler, MarketCall, Markets
-from keytrack_turk.tickets import load_assignment
+from keytrack_turk.remote_assignments import load_assignment
 
 UNKNOWN = (
     "The call to pay this got no answer, and the provider does not show it as paid. Look there, then decide."

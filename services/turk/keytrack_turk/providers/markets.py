@@ -2,62 +2,17 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from keytrack_turk.providers.interface import Market, Refused
-
-
-def _is_private(url: HttpUrl) -> HttpUrl:
-    if url.scheme != "https" and url.host not in ("127.0.0.1", "[::1]", "localhost"):
-        raise ValueError("it must begin with https://")
-    return url
-
-
-def _is_one_word(secret: SecretStr) -> SecretStr:
-    """An HTTP library would refuse anything else with an error that quotes it."""
-    text = secret.get_secret_value().strip()
-    if not (text and text.isascii() and text.isprintable() and " " not in text):
-        raise ValueError("it must be one word of ASCII")
-    return SecretStr(text)
-
-
-Address = Annotated[HttpUrl, AfterValidator(_is_private)]
-Secret = Annotated[SecretStr, AfterValidator(_is_one_word)]
-ProlificId = Annotated[str, Field(pattern="^[0-9a-f]{24}$")]
-
-
-class MTurkSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="KEYTRACK_MTURK_", env_ignore_empty=True)
-
-    access_key_id: Secret
-    secret_access_key: Secret
-    endpoint: Address = HttpUrl("https://mturk-requester.us-east-1.amazonaws.com")
-    worker_site: Address | None = None
-
-    @property
-    def submit_url(self) -> str:
-        usual = "workersandbox" if "-sandbox." in str(self.endpoint) else "www"
-        return str(self.worker_site or f"https://{usual}.mturk.com").rstrip("/") + "/mturk/externalSubmit"
-
-
-class ProlificSettings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="KEYTRACK_PROLIFIC_", env_ignore_empty=True)
-
-    token: Secret
-    workspace: ProlificId
-    project: ProlificId
-    endpoint: Address = HttpUrl("https://api.prolific.com")
-    worker_site: Address = HttpUrl("https://app.prolific.com")
+from keytrack.domain.markets import MarketName
+from keytrack_turk.providers.interface import Market
+from keytrack_turk.providers.settings import MTurkSettings, ProlificSettings, read_settings
 
 
 @asynccontextmanager
-async def open_market(name: Literal["mturk", "prolific"]) -> AsyncIterator[Market]:
+async def open_market(name: MarketName) -> AsyncIterator[Market]:
     """Keep it open: it holds connections, and remembers what is slow to look up."""
     if name == "mturk":
-        settings = _read(MTurkSettings, "Mechanical Turk")
+        settings = read_settings(MTurkSettings, "Mechanical Turk")
         from keytrack_turk.providers.mturk import MTurk
         from keytrack_turk.providers.requester import open_requester
 
@@ -65,25 +20,9 @@ async def open_market(name: Literal["mturk", "prolific"]) -> AsyncIterator[Marke
         async with open_requester(*keys, str(settings.endpoint)) as api:
             yield MTurk(api, settings.submit_url)
     else:
-        account = _read(ProlificSettings, "Prolific")
+        account = read_settings(ProlificSettings, "Prolific")
         from keytrack_turk.providers.prolific import Prolific
         from keytrack_turk.providers.researcher import open_researcher
 
         async with open_researcher(account) as researcher:
             yield Prolific(researcher, account)
-
-
-_Settings = TypeVar("_Settings", bound=BaseSettings)
-
-
-def _read(kind: type[_Settings], market: str) -> _Settings:
-    try:
-        return kind()
-    except ValidationError as error:
-        faults = [
-            f"{kind.model_config['env_prefix']}{str(fault['loc'][0]).upper()} "
-            + ("is not set" if fault["type"] == "missing" else f"is wrong ({fault['msg']})")
-            for fault in error.errors()
-        ]
-    # Outside the handler, since pydantic's error quotes the secrets.
-    raise Refused(f"{market} is not set up for the turk service: {', '.join(faults)}.")

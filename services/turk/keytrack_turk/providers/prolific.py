@@ -20,8 +20,8 @@ from keytrack_turk.providers.interface import (
     Standing,
     Transfer,
 )
-from keytrack_turk.providers.markets import ProlificSettings
 from keytrack_turk.providers.researcher import Researcher
+from keytrack_turk.providers.settings import ProlificSettings
 
 ENTRY = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
 UNLIMITED = -1

@@ -11,7 +11,7 @@ from keytrack_turk.providers.interface import (
     Absent,
     Refused,
 )
-from keytrack_turk.providers.markets import ProlificSettings
+from keytrack_turk.providers.settings import ProlificSettings
 
 
 class Researcher:

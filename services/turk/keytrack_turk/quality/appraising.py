@@ -5,13 +5,14 @@ import asyncio
 from sqlmodel import SQLModel, col, select
 
 from keytrack.domain.events import JobSettled
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.infra.context import Context
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.quality import Agreement, Appraisal
-from keytrack.workflow.budget import lock_project
+from keytrack.workflow.locks import lock_project
 from keytrack_turk.quality.omissions import redo_omissions
 from keytrack_turk.quality.reputation import judge
 from keytrack_turk.quality.signs import Work, agreement, breaks, middle_keys
@@ -31,7 +32,9 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
             .where(col(Segment.number).in_((segment.number - 1, segment.number + 1)))
         )
         neighbours = (
-            [(other, place) for other, place in await session.exec(beside)] if job.kind == "pool" else []
+            [(other, place) for other, place in await session.exec(beside)]
+            if job.kind == JobKind.POOL
+            else []
         )
         jobs = [job, *(other for other, _ in neighbours)]
         tracks = await frozen_tracks(session, [str(each.submission_id) for each in jobs])
@@ -42,7 +45,7 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
             await transaction.exec(
                 transaction.upsert(type(row)).values(row.model_dump()).on_conflict_do_nothing()
             )
-        for account_id in sorted({str(each.holder_id) for each in jobs if each.kind != "own"}):
+        for account_id in sorted({str(each.holder_id) for each in jobs if each.kind != JobKind.OWN}):
             await judge(transaction, account_id)
         await transaction.commit()
     await redo_omissions(context, job.project_id)

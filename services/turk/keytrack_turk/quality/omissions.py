@@ -11,6 +11,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.sql.expression import Select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.context import Context
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.access import Account
@@ -18,7 +19,8 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.quality import Agreement, Reputation
-from keytrack.workflow.budget import lock_project
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.new_jobs import pool_job
 from keytrack.workflow.offers import count_free_jobs, offered
 from keytrack_turk.quality.reputation import IS_TRUSTED
 from keytrack_turk.quality.signs import Work, omits
@@ -46,7 +48,7 @@ async def redo_omissions(context: Context, project_id: str) -> None:
                 for job, *_ in await transaction.exec(_suspects(project_id))
                 if job.id in lacking
             }
-            transaction.add_all(Job(project_id=project_id, segment_id=segment_id) for segment_id in still)
+            transaction.add_all(pool_job(project_id, segment_id) for segment_id in still)
             await transaction.commit()
 
 
@@ -65,7 +67,7 @@ def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
     has_second = exists().where(
         col(second.segment_id) == Job.segment_id,
         col(second.id) != Job.id,
-        col(second.kind) == "pool",
+        col(second.kind) == JobKind.POOL,
         col(second.state).in_(("open", "leased", "checking", "accepted")),
     )
     return select(Job, Segment, witness, beside).where(
@@ -76,7 +78,7 @@ def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
         beside.id == witness.segment_id,
         col(Job.submission_id).in_(current),
         col(witness.submission_id).in_(current),
-        (col(witness.kind) == "own")
+        (col(witness.kind) == JobKind.OWN)
         | col(witness.holder_id).in_(tested)
         | (col(witness.holder_id) == Job.holder_id),
         tested.where(Account.id != Job.holder_id).exists(),  # Someone who could do it.

@@ -7,6 +7,7 @@ from sqlalchemy import exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
@@ -41,7 +42,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
         .outerjoin(Grading, col(Grading.submission_id) == Job.submission_id)
         .where(
             Job.holder_id == account_id,
-            Job.kind != "practice",
+            Job.kind != JobKind.PRACTICE,
             ~was_sent_back,  # It starts half done, and would look hasty.
             col(Job.settled) | (col(Job.state) == "accepted"),
         )
@@ -57,7 +58,7 @@ async def judge(transaction: Transaction, account_id: str) -> None:
             **(appraisal.model_dump(exclude={"job_id"}) if appraisal else {}),
             seconds=job.seconds,
             gold=GoldResult(
-                job.kind == "test",
+                job.kind == JobKind.TEST,
                 mark.passed,
                 mark.score,
                 Tries(tried[mark.truth_id], failed[mark.truth_id]),
@@ -115,7 +116,7 @@ async def _others_results(transaction: Transaction, account_id: str) -> tuple[Co
         .join(Reputation, col(Reputation.account_id) == Account.id)
         .where(Account.project_id == project_id, Account.id != account_id, ~col(Account.blocked))
         .where(Job.state == "accepted", ~is_retry)
-        .where((col(Job.kind) == "test") | ((col(Job.kind) == "recheck") & IS_TRUSTED))
+        .where((col(Job.kind) == JobKind.TEST) | ((col(Job.kind) == JobKind.RECHECK) & IS_TRUSTED))
         .group_by(Grading.truth_id)
     )
     rows = (await transaction.exec(results)).all()

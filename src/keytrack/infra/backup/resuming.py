@@ -4,6 +4,7 @@ from sqlalchemy import exists
 from sqlmodel import col, select, update
 
 from keytrack.domain import events
+from keytrack.domain.jobs import PAID_KINDS, JobKind
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.stitching import segment_states
@@ -36,7 +37,7 @@ async def resume_work(transaction: Transaction) -> None:
             if segment.is_behind:
                 transaction.emit(events.SegmentChanged(video_id=video_id, segment_id=segment.id))
     jobless = select(Segment.video_id, Segment.id).where(
-        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == "pool")
+        ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == JobKind.POOL)
     )
     for video_id, segment_id in await transaction.exec(jobless):
         transaction.emit(events.SegmentsReady(video_id=video_id, segment_ids=(segment_id,)))
@@ -48,7 +49,7 @@ async def resume_work(transaction: Transaction) -> None:
     unscored = (
         select(Job.id)
         .outerjoin(Appraisal)
-        .where(col(Job.settled), col(Job.kind).not_in(("own", "practice")), col(Appraisal.job_id).is_(None))
+        .where(col(Job.settled), col(Job.kind).in_(PAID_KINDS), col(Appraisal.job_id).is_(None))
     )
     for job_id in await transaction.exec(unscored):
         transaction.emit(events.JobSettled(job_id=job_id))

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import String, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from keytrack.domain.pay import MarketName
+from keytrack.domain.markets import MarketName
 from keytrack.infra.db.columns import id_column, now, part_of
 
 Role = Literal["operator", "reviewer", "worker"]

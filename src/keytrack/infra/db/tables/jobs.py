@@ -1,20 +1,14 @@
 """Jobs and their outcome. The gateway and the turk service change them through `keytrack.workflow`."""
 
 from datetime import datetime
-from typing import Literal
 
 from sqlalchemy import BigInteger, Index, String
 from sqlmodel import Field, SQLModel
 
+from keytrack.domain.jobs import JobKind, JobState
 from keytrack.domain.pay import Terms
 from keytrack.domain.scope import Scope
-from keytrack.infra.db.columns import id_column, json_column, now, part_of
-
-JobState = Literal["open", "leased", "checking", "accepted", "returned", "withdrawn", "discarded"]
-# pool: real work, offered to workers. own: an operator's. The rest never become a segment's result. On
-# gold, a test must be passed, a recheck is scored silently, and practice is unpaid. A lead-in is on the
-# finished segment before a recheck's, so that tracks carry over into that.
-JobKind = Literal["pool", "own", "test", "recheck", "lead_in", "practice"]
+from keytrack.infra.db.columns import EnumText, id_column, json_column, now, part_of
 
 
 class Job(SQLModel, table=True):
@@ -24,7 +18,7 @@ class Job(SQLModel, table=True):
     id: str = id_column()
     project_id: str = part_of("projects", index=False)
     segment_id: str = part_of("segments")
-    kind: JobKind = Field(default="pool", sa_type=String)
+    kind: JobKind = Field(default=JobKind.POOL, sa_type=EnumText(JobKind))
     state: JobState = Field(default="open", sa_type=String)
     holder_id: str | None = Field(default=None, foreign_key="accounts.id")
     opened_at: datetime = Field(default_factory=now)

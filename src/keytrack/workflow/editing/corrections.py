@@ -16,9 +16,9 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
 from keytrack.infra.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
-from keytrack_api.jobs.held import track_rows
-from keytrack_api.jobs.paths import current_paths, pending
-from keytrack_api.jobs.standing import standing_submission, submitted_tracks, surroundings
+from keytrack.workflow.editing.held_jobs import track_rows
+from keytrack.workflow.editing.paths import current_paths, pending
+from keytrack.workflow.editing.surroundings import standing_submission, submitted_tracks, surroundings
 
 COMBINED = "combined"  # In place of a tracker's version, for a path that is made of several.
 

@@ -1,17 +1,17 @@
 """What a job's tracks amount to."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.pay import Pay
 from keytrack.domain.tracks import MAX_JOB_BYTES, MAX_TRACKS
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import IS_OWN_WORK, TrackRow
-from keytrack_api.jobs.schemas import Saved
 
 _COLUMNS = TrackRow.job_id, TrackRow.id, TrackRow.label, TrackRow.counts
 _TRACKS = (
@@ -21,7 +21,13 @@ _TRACKS = (
 )
 
 
-async def tally(session: AsyncSession, *jobs: Job) -> list[Saved]:
+class JobTotals(NamedTuple):
+    revision: int
+    pay: Pay | None  # What submitting now would earn. None for unpaid work.
+    uncounted: list[str]  # The ids of the tracks that are out of scope.
+
+
+async def job_totals(session: AsyncSession, *jobs: Job) -> list[JobTotals]:
     """Raises if a job holds too much, which undoes a save."""
     by_job: dict[str, list[Any]] = {job.id: [] for job in jobs}
     for row in await session.exec(_TRACKS, params={"jobs": list(by_job)}):
@@ -29,7 +35,7 @@ async def tally(session: AsyncSession, *jobs: Job) -> list[Saved]:
     return [_total(job, by_job[job.id]) for job in jobs]
 
 
-def _total(job: Job, rows: Sequence[Any]) -> Saved:
+def _total(job: Job, rows: Sequence[Any]) -> JobTotals:
     if (size := sum(row.size for row in rows)) > MAX_JOB_BYTES:
         raise BadInput(
             f"A job's tracks can take {MAX_JOB_BYTES:,} bytes, and this save would make it {size:,}. "
@@ -38,7 +44,7 @@ def _total(job: Job, rows: Sequence[Any]) -> Saved:
     if len(rows) > MAX_TRACKS:
         raise BadInput(f"A job can hold {MAX_TRACKS} tracks, and this save would make it {len(rows)}.")
     objects = [(row.label, row.is_own) for row in rows if row.counts]
-    return Saved(
+    return JobTotals(
         revision=job.revision,
         pay=job.terms.pay_for(objects) if job.terms.rates.pays else None,
         uncounted=[row.id for row in rows if not row.counts],

@@ -7,6 +7,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.jobs import RESULT_KINDS, JobKind
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.stitching.borders import SubmittedSegment, has_border
 from keytrack.domain.stitching.composing import Surroundings, Work
@@ -46,13 +47,13 @@ async def standing_submission(session: AsyncSession, segment_id: str) -> Submiss
     checking = (
         select(Submission, Job.kind)
         .join(Job, col(Job.submission_id) == Submission.id)
-        .where(Job.segment_id == segment_id, Job.state == "checking", col(Job.kind).in_(("pool", "own")))
-        .order_by(col(Job.kind) == "pool", col(Submission.created_at).desc())
+        .where(Job.segment_id == segment_id, Job.state == "checking", col(Job.kind).in_(RESULT_KINDS))
+        .order_by(col(Job.kind) == JobKind.POOL, col(Submission.created_at).desc())
     )
     # In this order, so that one which is accepted between the two queries is not missed.
     coming, kind = (await session.exec(checking.limit(1))).first() or (None, None)
     current = select(Submission).join(CurrentSubmission).where(CurrentSubmission.segment_id == segment_id)
-    return coming if kind == "own" else (await session.exec(current)).first() or coming
+    return coming if kind == JobKind.OWN else (await session.exec(current)).first() or coming
 
 
 async def submitted_tracks(session: AsyncSession, submission_id: str | None) -> dict[str, TrackAndPath]:

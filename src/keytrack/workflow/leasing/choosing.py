@@ -6,11 +6,12 @@ from sqlalchemy import ColumnElement, and_, exists
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video
-from keytrack_api.access.people import Person
+from keytrack.workflow.people import Person
 
 # Between runs the worker changes, and there one's work can be checked against another's.
 RUN = 3
@@ -20,7 +21,7 @@ def open_to(worker: Person, lapsed_before: datetime) -> ColumnElement[bool]:
     """Not a segment that this worker has had before, nor one that an operator is drawing on."""
     other = aliased(Job)
     busy = and_(
-        col(other.kind) == "own",
+        col(other.kind) == JobKind.OWN,
         col(other.state) == "leased",
         col(other.revision) > 0,
         col(other.active_at) > lapsed_before,
@@ -35,9 +36,9 @@ async def choose_job(
 ) -> Job | None:
     places = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
     # Gold counts: to pick a run up again after it would show that it was gold, and that this is not.
-    own = places.where(Job.holder_id == worker.id, Job.kind != "practice")
+    own = places.where(Job.holder_id == worker.id, Job.kind != JobKind.PRACTICE)
     latest = (await transaction.exec(own.order_by(col(Job.leased_at).desc()).limit(RUN))).all()
-    others = places.where(Job.kind == "pool", col(Job.state).in_(("leased", "checking")))
+    others = places.where(Job.kind == JobKind.POOL, col(Job.state).in_(("leased", "checking")))
     in_hand = (await transaction.exec(others)).all()
     free = select(Job, Segment.video_id, Segment.number).where(allowed, Job.state == "open")
 

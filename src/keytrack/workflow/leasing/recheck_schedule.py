@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from keytrack.infra.db.tables.jobs import JobKind
+from keytrack.domain.jobs import JobKind
 
 REMEMBERED_JOBS = 100
 
@@ -16,7 +16,7 @@ def rechecks_owed(account_id: str, done: Sequence[JobKind], share: float) -> int
     owed = 0
     for number in range(max(len(done) - REMEMBERED_JOBS, 0), len(done) + 1):
         owed = min(owed + is_recheck(account_id, number, share), 1)
-        if number < len(done) and done[number] != "pool":
+        if number < len(done) and done[number] != JobKind.POOL:
             owed = max(owed - 1, -1)
     return owed
 

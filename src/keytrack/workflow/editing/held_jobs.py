@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.errors import Conflict, NotFound
+from keytrack.domain.jobs import JobState
+from keytrack.errors import Conflict, Forbidden, NotFound
+from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import TrackRow
-from keytrack_api.access.people import Person
+from keytrack.workflow.people import SHUT_OUT, Person
+from keytrack.workflow.transitions import return_job
 
 LONGEST_PAUSE_SECONDS = 180  # Of a longer silence, the rest is taken for a break.
 
@@ -41,3 +44,23 @@ def record_activity(job: Job) -> None:
 async def track_rows(session: AsyncSession, job: Job) -> Sequence[TrackRow]:
     query = select(TrackRow).where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
     return (await session.exec(query)).all()
+
+
+async def give_up_job(context: Context, account: Person, job_id: str, reason: str) -> None:
+    """Returns the job at its holder's request. Safe to repeat."""
+    async with context.db.write() as transaction:
+        job = await held_job(transaction, account, job_id, lock=True)
+        if job.state != "returned":
+            require_editable(job, job.revision)
+            record_activity(job)
+            await return_job(transaction, job, reason)
+            await transaction.commit()
+
+
+def check_may_see(account: Person, state: JobState) -> None:
+    """Raises `Forbidden` for someone who is shut out, unless they submitted this job on a market.
+
+    Such work is paid only if its worker can still hand it in to the market.
+    """
+    if account.shut_out and not (account.entry_id and state in ("checking", "accepted")):
+        raise Forbidden(SHUT_OUT)

@@ -2,21 +2,18 @@
 
 from sqlmodel import col, select
 
+from keytrack.domain.merging import Keep
 from keytrack.domain.scope import Scope
-from keytrack.errors import Forbidden
+from keytrack.errors import Forbidden, NotSignedIn
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
-from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
-from keytrack.workflow.transitions import return_job
-from keytrack_api.access.people import Person
-from keytrack_api.common import find
-from keytrack_api.imports.starts import start_of
-from keytrack_api.jobs.corrections import (
+from keytrack.workflow.editing.corrections import (
     Exported,
     apply_merge,
     is_based_on,
@@ -24,23 +21,26 @@ from keytrack_api.jobs.corrections import (
     read_exported,
     store_base,
 )
-from keytrack_api.jobs.held import held_job, require_editable, track_rows
-from keytrack_api.jobs.paths import current_paths, require_paths
-from keytrack_api.jobs.schemas import Merge
-from keytrack_api.projects.labels import require_labels
+from keytrack.workflow.editing.held_jobs import held_job, require_editable, track_rows
+from keytrack.workflow.editing.paths import current_paths, require_paths
+from keytrack.workflow.new_jobs import member_job, seed_job
+from keytrack.workflow.people import REMOVED, Person
+from keytrack.workflow.starting_points import start_of
+from keytrack.workflow.transitions import return_job
 
 
-async def open_segment(context: Context, operator: Person, segment_id: str) -> str:
+async def open_segment(context: Context, member: Person, segment_id: str) -> str:
     """The operator's own, unpaid job on a segment. On a finished one it starts from what is exported."""
     async with context.db.write() as transaction:
-        await find(transaction, Account, operator.id, lock=True)
-        segment = await find(transaction, Segment, segment_id)
-        await check_may_correct(transaction, operator, segment_id)
-        video = await find(transaction, Video, segment.video_id)
-        project = await find(transaction, Project, video.project_id)
+        if (await get_or_404(transaction, Account, member.id, lock=True)).blocked:
+            raise NotSignedIn(REMOVED)
+        segment = await get_or_404(transaction, Segment, segment_id)
+        await check_may_correct(transaction, member, segment_id)
+        video = await get_or_404(transaction, Video, segment.video_id)
+        project = await get_or_404(transaction, Project, video.project_id)
         own = select(Job).where(
             Job.segment_id == segment_id,
-            Job.holder_id == operator.id,
+            Job.holder_id == member.id,
             col(Job.state).in_(("leased", "checking")),
         )
         job = (await transaction.exec(own.with_for_update())).first()
@@ -49,14 +49,7 @@ async def open_segment(context: Context, operator: Person, segment_id: str) -> s
             start = None if exported else await start_of(transaction, segment_id)
             job = job and await _brought_up_to_date(transaction, job, segment, exported, start)
             if job is None:
-                job = Job(
-                    project_id=project.id,
-                    segment_id=segment_id,
-                    state="leased",
-                    holder_id=operator.id,
-                    kind="own",
-                    based_on=start,
-                )
+                job = member_job(project.id, segment_id, member.id, based_on=start)
                 if exported:
                     transaction.add(job)
                     await store_base(transaction, job, exported)
@@ -80,14 +73,14 @@ async def _brought_up_to_date(
     return job
 
 
-async def merge_job(context: Context, member: Person, job_id: str, wanted: Merge) -> None:
+async def merge_job(context: Context, member: Person, job_id: str, revision: int, keep: Keep) -> None:
     async with context.db.write() as transaction:
         job = await held_job(transaction, member, job_id, lock=True)
-        require_editable(job, wanted.revision)
+        require_editable(job, revision)
         require_paths(await current_paths(transaction, job))
-        segment = await find(transaction, Segment, job.segment_id)
+        segment = await get_or_404(transaction, Segment, job.segment_id)
         exported = await read_exported(transaction, segment)
-        if exported and (merged := await plan_merge(transaction, job, exported, wanted.keep)):
+        if exported and (merged := await plan_merge(transaction, job, exported, keep)):
             await apply_merge(transaction, job, segment.frames, exported, merged)
             await transaction.commit()
 
@@ -96,21 +89,6 @@ async def check_may_correct(transaction: Transaction, person: Person, segment_id
     """Who is let in to work rests on a gold segment, which is not a reviewer's business."""
     if person.role == "reviewer" and await transaction.get(Gold, segment_id) is not None:
         raise Forbidden("This segment is gold. Only an operator may correct it.")
-
-
-async def seed_job(transaction: Transaction, job: Job, segment: Segment) -> None:
-    """Adds the job, with a copy of the tracks that it is based on."""
-    transaction.add(job)
-    await transaction.flush()
-    submitted = await transaction.exec(
-        select(SubmittedTrack).where(SubmittedTrack.submission_id == job.based_on)
-    )
-    rows = submitted.all()
-    await require_labels(transaction, job, (row.track for row in rows))
-    for row in rows:
-        copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=FROZEN)
-        copy.fill(row.track, job.scope, segment.frames)
-        transaction.add(copy)
 
 
 async def _set_scope(transaction: Transaction, job: Job, segment: Segment, scope: Scope) -> None:

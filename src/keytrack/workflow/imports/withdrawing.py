@@ -10,8 +10,8 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import Submission, TrackRow
 from keytrack.workflow.current import discard
+from keytrack.workflow.gold import mark_gold
 from keytrack.workflow.transitions import move_job
-from keytrack_api.crowd.gold import mark_gold
 
 WITHDRAWN = "The import was withdrawn."
 

@@ -50,7 +50,7 @@ async def start_for_worker(session: AsyncSession, job: Job, real: Job) -> str | 
     return await start_of(session, job.segment_id)
 
 
-async def warnings(session: AsyncSession, request: Import) -> list[str]:
+async def starting_point_warnings(session: AsyncSession, request: Import) -> list[str]:
     """How this starting point sits with the project's gold, as that is now."""
     video = await session.get_one(Video, request.video_id)
     project, found = await session.get_one(Project, video.project_id), []

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack
 
-from keytrack.domain.pay import MarketName
+from keytrack.domain.markets import MarketName
 from keytrack.infra.context import Context
 from keytrack_turk.providers.interface import Market
 from keytrack_turk.providers.markets import open_market

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import func
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind
+from keytrack.domain.markets import MARKETS
 from keytrack.domain.pay import Terms
 from keytrack.errors import Forbidden, NotFound
 from keytrack.infra.context import Context
@@ -16,18 +18,18 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
-from keytrack.workflow.budget import TAKES_A_SLOT, lock_project, reclaim
+from keytrack.workflow.budget import TAKES_A_SLOT, reclaim
+from keytrack.workflow.leasing.choosing import choose_job, open_to
+from keytrack.workflow.leasing.hidden_gold import with_gold
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.new_jobs import quality_job, seed_job
 from keytrack.workflow.offers import offered
-from keytrack.workflow.transitions import is_shut_out, move_job, return_job, return_lapsed
-from keytrack_api.access.callers import SHUT_OUT
-from keytrack_api.access.people import Person
-from keytrack_api.imports.starts import advice_for, start_for_worker
-from keytrack_api.jobs.choosing import choose_job, open_to
-from keytrack_api.jobs.hidden_gold import with_gold
-from keytrack_api.jobs.own import seed_job
+from keytrack.workflow.people import SHUT_OUT, Person, is_shut_out
+from keytrack.workflow.starting_points import advice_for, start_for_worker
+from keytrack.workflow.transitions import move_job, return_job, return_lapsed
 
-# MTurk does not say when a HIT is given back, so a slot can have a second and third claim beside the first.
-# More than that would let made-up claims tie up every segment.
+# Where a market does not name an assignment's holder, a slot can have this many claims beside the first. More
+# would let false claims tie up every segment.
 SPARE_CLAIMS = 2
 
 
@@ -40,7 +42,7 @@ async def take_job(context: Context, worker: Person) -> str | None:
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
-            Job.kind != "practice",
+            Job.kind != JobKind.PRACTICE,
             col(Job.state).in_(states),
         )
         # Work that was sent back comes after the job that they are in the middle of.
@@ -64,7 +66,7 @@ async def take_practice(context: Context, worker: Person) -> str:
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
-            Job.kind == "practice",
+            Job.kind == JobKind.PRACTICE,
             Job.state == "leased",
         )
         if job_id := (await transaction.exec(in_hand)).first():
@@ -73,7 +75,7 @@ async def take_practice(context: Context, worker: Person) -> str:
         segment_id = (await transaction.exec(clips.order_by(func.random()))).first()
         if segment_id is None:
             raise NotFound("This project has no practice clip.")
-        job = Job(project_id=project.id, segment_id=segment_id, kind="practice")
+        job = quality_job(project.id, segment_id, JobKind.PRACTICE)
         await _lease(transaction, project, job, worker, Terms())
         await transaction.commit()
     return job.id
@@ -134,7 +136,7 @@ async def _has_room(transaction: Transaction, listing: Listing, worker: Person) 
     spent = select(Job.id).where(Job.entry_id == worker.entry_id, Job.state == "discarded")
     if (await transaction.exec(spent)).first():
         return False
-    if listing.terms.market != "mturk":
+    if listing.terms.market is None or MARKETS[listing.terms.market].names_holders:
         return True
     claims = await _claims(transaction, listing)
     if len(claims) < listing.slots + SPARE_CLAIMS:
@@ -157,5 +159,5 @@ async def _next_job(
             return None  # Nobody is tested, and paid for it, unless there is real work to follow.
     job = await with_gold(transaction, project, worker, real, allowed)
     if job:
-        job.based_on = await start_for_worker(transaction, job, job if job.kind == "pool" else real)
+        job.based_on = await start_for_worker(transaction, job, job if job.kind == JobKind.POOL else real)
     return job

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from keytrack.domain.editable import as_file_track
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.merging import Tracks
 from keytrack.domain.stitching.authorship import Neighbour, stated_pairs
 from keytrack.domain.stitching.borders import Piece, SubmittedSegment
@@ -18,9 +19,9 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
-from keytrack_api.jobs.corrections import Exported
-from keytrack_api.jobs.standing import bordering, standing_submission, surroundings
-from keytrack_api.review.linking import TrackEnd, add_link
+from keytrack.workflow.editing.corrections import Exported
+from keytrack.workflow.editing.surroundings import bordering, standing_submission, surroundings
+from keytrack.workflow.links import TrackEnd, add_link
 
 
 async def state_identities(
@@ -43,7 +44,7 @@ async def state_identities(
         is_beside = earlier and states.before and earlier.segment_id == states.before.id
         if earlier and is_beside and states.before and not corrects and _may_name(job, earlier):
             neighbours += await _of_carry_over(transaction, earlier, states.before, pairs)
-        elif earlier and job.kind == "own":
+        elif earlier and job.kind == JobKind.OWN:
             for earlier_id, track_id in pairs:
                 later = TrackEnd(segment.number, segment.first_frame, submission.id, tracks[track_id].track)
                 await _link(transaction, job, segment, earlier, earlier_id, later)
@@ -61,7 +62,7 @@ def _by_earlier_job(tracks: Sequence[Track]) -> dict[str, Pairs]:
 
 
 def _may_name(job: Job, earlier: Job) -> bool:
-    return job.kind == "own" or job.holder_id == earlier.holder_id
+    return job.kind == JobKind.OWN or job.holder_id == earlier.holder_id
 
 
 def _no_such_track(track_id: str) -> BadInput:
@@ -93,7 +94,9 @@ async def _of_redo(
     transaction: Transaction, job: Job, segment: Segment, submitted: SubmittedSegment
 ) -> list[Neighbour]:
     """Work that was sent back keeps the links that it had."""
-    base = await transaction.get(Submission, job.based_on) if job.based_on and job.kind == "pool" else None
+    base = (
+        await transaction.get(Submission, job.based_on) if job.based_on and job.kind == JobKind.POOL else None
+    )
     if base is None:
         return []
     around = await surroundings(transaction, segment, base)

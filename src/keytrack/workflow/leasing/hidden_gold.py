@@ -8,15 +8,17 @@ from sqlalchemy import ColumnElement, and_, exists, func
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 
+from keytrack.domain.jobs import JobKind
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job, JobKind
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Reputation
+from keytrack.workflow.leasing.recheck_schedule import is_led_in, rechecks_owed
+from keytrack.workflow.new_jobs import quality_job
 from keytrack.workflow.offers import IS_AVAILABLE
-from keytrack_api.access.people import Person
-from keytrack_api.jobs.recheck_schedule import is_led_in, rechecks_owed
+from keytrack.workflow.people import Person
 
 
 async def with_gold(
@@ -33,7 +35,7 @@ async def with_gold(
     golds = select(Gold.segment_id).where(Gold.project_id == project.id, ~col(Gold.practice))
     least_seen = golds.order_by(times_seen.scalar_subquery(), func.random()).limit(1)
     if segment_id := (await transaction.exec(least_seen)).first():
-        return Job(project_id=project.id, segment_id=segment_id, kind="test")
+        return quality_job(project.id, segment_id, JobKind.TEST)
     return real if project.without_gold else None
 
 
@@ -45,13 +47,15 @@ async def _recheck(
         return None
     worker_id = reputation.account_id
     career = select(col(Job.kind), Job.segment_id).where(
-        Job.holder_id == worker_id, col(Job.state).in_(("accepted", "discarded")), Job.kind != "practice"
+        Job.holder_id == worker_id,
+        col(Job.state).in_(("accepted", "discarded")),
+        Job.kind != JobKind.PRACTICE,
     )
     jobs = (await transaction.exec(career.order_by(col(Job.leased_at)))).all()
-    done = [kind for kind, _ in jobs if kind != "test"]
+    done = [kind for kind, _ in jobs if kind != JobKind.TEST]
     owed = rechecks_owed(worker_id, done, project.crowd.recheck_share)
     is_due = reputation.wants_recheck or owed > 0
-    is_begun = owed == 0 and bool(done) and done[-1] != "pool" and is_led_in(worker_id, len(done) - 1)
+    is_begun = owed == 0 and bool(done) and done[-1] != JobKind.POOL and is_led_in(worker_id, len(done) - 1)
     if not (is_due or is_begun):
         return None
 
@@ -73,7 +77,7 @@ async def _recheck(
         ):
             return job
         segment_id = (await transaction.exec(unseen.order_by(func.random()).limit(1))).first()
-    return Job(project_id=project.id, segment_id=segment_id, kind="recheck") if segment_id else None
+    return quality_job(project.id, segment_id, JobKind.RECHECK) if segment_id else None
 
 
 async def _lead_in(
@@ -90,8 +94,8 @@ async def _lead_in(
     marked = exists().where(col(Gold.segment_id) == Segment.id)
     finished = exists().where(col(CurrentSubmission.segment_id) == Segment.id)
     choices: dict[JobKind, ColumnElement[bool]] = {
-        "recheck": marked.where(~col(Gold.practice)),
-        "lead_in": and_(finished, ~marked, IS_AVAILABLE),
+        JobKind.RECHECK: marked.where(~col(Gold.practice)),
+        JobKind.LEAD_IN: and_(finished, ~marked, IS_AVAILABLE),
     }
     segments = (
         select(Segment.id)
@@ -100,7 +104,7 @@ async def _lead_in(
     )
     for kind, fits in choices.items():
         if found := (await transaction.exec(segments.where(fits).order_by(func.random()).limit(1))).first():
-            return Job(project_id=project.id, segment_id=found, kind=kind)
+            return quality_job(project.id, found, kind)
     return None
 
 

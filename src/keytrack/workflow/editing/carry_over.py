@@ -7,14 +7,15 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import BoxPath, straight_path
 from keytrack.domain.stitching.segments import SegmentState
 from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
 from keytrack.infra.db.tables.jobs import Job
-from keytrack_api.jobs.held import track_rows
-from keytrack_api.jobs.paths import current_paths
-from keytrack_api.jobs.standing import Bordering, standing_submission, submitted_tracks
+from keytrack.workflow.editing.held_jobs import track_rows
+from keytrack.workflow.editing.paths import current_paths
+from keytrack.workflow.editing.surroundings import Bordering, standing_submission, submitted_tracks
 
 _Step = TypeVar("_Step", Flip, Change)
 
@@ -43,13 +44,17 @@ async def _seen_before(
         Job.segment_id == earlier.id,
         Job.holder_id == job.holder_id,
         Job.state != "returned",
-        Job.kind != "practice",
+        Job.kind != JobKind.PRACTICE,
     )
     before = (await session.exec(theirs.order_by(col(Job.opened_at).desc()).limit(1))).first()
     if before is None:
         return "", []
     is_draft = before.state == "leased" and before.revision > 0
-    if job.kind == "own" and not is_draft and (standing := await standing_submission(session, earlier.id)):
+    if (
+        job.kind == JobKind.OWN
+        and not is_draft
+        and (standing := await standing_submission(session, earlier.id))
+    ):
         return standing.job_id, list((await submitted_tracks(session, standing.id)).values())
     paths, tracks = await current_paths(session, before), []
     for row in await track_rows(session, before):

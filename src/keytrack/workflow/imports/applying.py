@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from keytrack.domain.events import ImportRead, JobSubmitted
 from keytrack.domain.imports import ImportBatch, SegmentImport, TrackImport
+from keytrack.domain.jobs import RESULT_KINDS
 from keytrack.domain.labels import label_error
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Neighbour
@@ -21,9 +22,10 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
 from keytrack.infra.db.waiting import wait_until_done
-from keytrack.workflow.budget import lock_project
-from keytrack_api.crowd.gold import mark_gold
-from keytrack_api.review.linking import TrackEnd, add_link
+from keytrack.workflow.gold import mark_gold
+from keytrack.workflow.links import TrackEnd, add_link
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.new_jobs import imported_job
 
 TRACKER_VERSION = "imported"
 
@@ -94,7 +96,7 @@ async def _holding_work(transaction: Transaction, part: ImportBatch) -> set[str]
     """Someone has finished it, or has begun to draw."""
     query = select(Job.segment_id).where(
         col(Job.segment_id).in_([work.segment_id for work in part.segments]),
-        col(Job.kind).in_(("pool", "own")),
+        col(Job.kind).in_(RESULT_KINDS),
         or_(
             col(Job.state).in_(("checking", "accepted")),
             and_(col(Job.state) == "leased", col(Job.revision) > 0),
@@ -110,7 +112,7 @@ async def _knows_more(transaction: Transaction, work: SegmentImport) -> bool:
     first, last = work.known
     wider = select(Job.id).where(
         Job.segment_id == work.segment_id,
-        col(Job.kind).in_(("pool", "own")),
+        col(Job.kind).in_(RESULT_KINDS),
         col(Job.state).in_(("checking", "accepted")),
         Submission.id == Job.submission_id,
         ~IS_PARTIAL | (col(Submission.known_first) < first) | (col(Submission.known_last) > last),
@@ -123,13 +125,12 @@ async def _submit(
 ) -> None:
     """A starting point hangs on a job that nobody holds, and so is never checked and never counts."""
     segment, is_start = await transaction.get_one(Segment, work.segment_id), request.options.use == "start"
-    job = Job(project_id=project.id, segment_id=segment.id, kind="own", state="withdrawn", scope=scope)
+    job = imported_job(project.id, segment.id, scope, None if is_start else request.account_id)
     submission = Submission(job_id=job.id, revision=0)
     if not is_start:
         submission.import_id = request.id
         submission.neighbours = await _neighbours(transaction, request, segment, work)
         submission.known_first, submission.known_last = work.known or (None, None)
-        job.state, job.holder_id = "checking", request.account_id
         job.submission_id = job.based_on = submission.id
         transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
     for row in (job, submission):

@@ -1,10 +1,14 @@
 """Freezing what the worker saw."""
 
+from collections.abc import Mapping
+
 from sqlmodel import select
 
 from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.events import JobSubmitted
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.pay import Donation
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import Transaction
@@ -12,36 +16,42 @@ from keytrack.infra.db.paths import forget_earlier_paths
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
-from keytrack.workflow.budget import lock_project
+from keytrack.workflow.editing.corrections import Exported, apply_merge, plan_merge, read_exported
+from keytrack.workflow.editing.held_jobs import held_job, record_activity, require_editable, track_rows
+from keytrack.workflow.editing.identities import state_identities
+from keytrack.workflow.editing.member_jobs import check_may_correct
+from keytrack.workflow.editing.paths import current_paths, require_paths
+from keytrack.workflow.locks import lock_project
+from keytrack.workflow.people import Person
 from keytrack.workflow.transitions import move_job
-from keytrack_api.access.people import Person
-from keytrack_api.jobs.corrections import Exported, apply_merge, plan_merge, read_exported
-from keytrack_api.jobs.held import held_job, record_activity, require_editable, track_rows
-from keytrack_api.jobs.identities import state_identities
-from keytrack_api.jobs.own import check_may_correct
-from keytrack_api.jobs.paths import current_paths, require_paths
-from keytrack_api.jobs.schemas import Submit
 
 
-async def submit_job(context: Context, account: Person, job_id: str, submit: Submit) -> None:
+async def submit_job(
+    context: Context,
+    account: Person,
+    job_id: str,
+    revision: int,
+    paths: Mapping[str, str],
+    donation: Donation,
+) -> None:
     async with context.db.write() as transaction:
         if account.role != "worker":  # Two members' submissions must not pass each other unseen.
             await _lock_project_of(transaction, job_id)
         job = await held_job(transaction, account, job_id, lock=True)
-        if job.state in ("checking", "accepted") and submit.revision == job.revision:
+        if job.state in ("checking", "accepted") and revision == job.revision:
             return
-        require_editable(job, submit.revision)
+        require_editable(job, revision)
         await check_may_correct(transaction, account, job.segment_id)
         complete = require_paths(await current_paths(transaction, job))
-        if submit.paths != {track_id: row.version for track_id, row in complete.items()}:
+        if paths != {track_id: row.version for track_id, row in complete.items()}:
             raise Conflict("These are not the job's current paths. Send `current` from its paths as `paths`.")
 
-        if submit.donation != "none" and job.terms.charity is None:
+        if donation != "none" and job.terms.charity is None:
             raise BadInput("This job has no charity to donate to.")
 
-        corrects = await _up_to_date(transaction, job) if job.kind == "own" else None
+        corrects = await _up_to_date(transaction, job) if job.kind == JobKind.OWN else None
         record_activity(job)
-        submission = Submission(job_id=job.id, revision=job.revision, donation=submit.donation)
+        submission = Submission(job_id=job.id, revision=job.revision, donation=donation)
         transaction.add(submission)
         rows = await track_rows(transaction, job)  # This query also flushes the submission.
         transaction.add_all(

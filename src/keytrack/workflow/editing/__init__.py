@@ -1,0 +1,1 @@
+"""A job in someone's hands: opening it, saving, merging newer work, and submitting."""

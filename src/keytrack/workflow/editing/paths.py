@@ -1,0 +1,82 @@
+"""The paths that match a job's tracks as they are now."""
+
+from collections.abc import Collection
+from typing import TypeVarTuple
+
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import Select
+
+from keytrack.errors import Conflict
+from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.paths import PathRow
+from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+
+JobPaths = dict[str, PathRow | None]
+_Columns = TypeVarTuple("_Columns")
+
+
+async def current_paths(session: AsyncSession, job: Job, only: Collection[str] | None = None) -> JobPaths:
+    """By track, in the tracks' order. A track that a correction has not moved keeps its submitted path."""
+    query = _joined(select(TrackRow.id, PathRow, SubmittedTrack.path, SubmittedTrack.tracker_version), job)
+    if only is not None:
+        query = query.where(col(TrackRow.id).in_(only))
+    paths: JobPaths = {}
+    for track_id, tracked, frozen, tracker_version in await session.exec(query):
+        paths[track_id] = tracked
+        if frozen is not None:
+            paths[track_id] = PathRow(
+                job_id=job.id,
+                track_id=track_id,
+                revision=FROZEN,
+                complete=True,
+                version=_frozen_version(job, track_id),
+                tracker_version=tracker_version,
+                path=frozen,
+                suggestions=(),
+            )
+    return paths
+
+
+async def path_versions(session: AsyncSession, job: Job) -> tuple[dict[str, str], list[str]]:
+    """The path version of each track that has a path, and the ids of the tracks without a complete one."""
+    query = _joined(select(TrackRow.id, PathRow.version, PathRow.complete, SubmittedTrack.id), job)
+    current, waiting = {}, []
+    for track_id, version, complete, frozen in await session.exec(query):
+        if frozen or version:
+            current[track_id] = _frozen_version(job, track_id) if frozen else version
+        if not (frozen or complete):
+            waiting.append(track_id)
+    return current, waiting
+
+
+def pending(paths: JobPaths) -> list[str]:
+    return [track_id for track_id, row in paths.items() if not (row and row.complete)]
+
+
+def require_paths(paths: JobPaths) -> dict[str, PathRow]:
+    if waiting := pending(paths):
+        raise Conflict(
+            f"The tracker has yet to finish {len(waiting)} of the paths. Wait for them, then try again."
+        )
+    return {track_id: row for track_id, row in paths.items() if row}
+
+
+def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
+    is_frozen = (
+        (col(TrackRow.revision) == FROZEN)
+        & (col(SubmittedTrack.submission_id) == job.based_on)
+        & (col(SubmittedTrack.id) == TrackRow.id)
+    )
+    joined = (
+        query.select_from(TrackRow)
+        .outerjoin(PathRow, PATH_MATCHES_TRACK)
+        .outerjoin(SubmittedTrack, is_frozen)
+    )
+    return joined.where(TrackRow.job_id == job.id).order_by(col(TrackRow.position))
+
+
+def _frozen_version(job: Job, track_id: str) -> str:
+    """A submission never changes, so its id stands for the content."""
+    return path_version(track_id, FROZEN, True, str(job.based_on).encode())

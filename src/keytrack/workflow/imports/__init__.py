@@ -1,0 +1,1 @@
+"""Turning an imported file into submissions, and withdrawing them."""

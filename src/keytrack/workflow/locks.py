@@ -1,0 +1,26 @@
+"""Locks on a project's row. A transaction takes them before any other lock."""
+
+from sqlmodel import col, select
+
+from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.projects import Project
+
+
+async def lock_project(transaction: Transaction, project_id: str) -> Project:
+    """Taken before any other lock."""
+    return await transaction.get_one(
+        Project, project_id, with_for_update={"key_share": True}, populate_existing=True
+    )
+
+
+async def lock_all_projects(transaction: Transaction) -> None:
+    """Takes `lock_project`'s lock on every project, in the order of their ids."""
+    await transaction.exec(select(Project.id).order_by(col(Project.id)).with_for_update(key_share=True))
+
+
+async def lock_project_exclusively(transaction: Transaction, project_id: str) -> None:
+    """Waits for the saves and new jobs that are under way, and holds off others until the commit.
+
+    A save takes a shared lock on its project, and so does adding a job, through its foreign key.
+    """
+    await transaction.exec(select(Project.id).where(Project.id == project_id).with_for_update())

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from keytrack.domain.events import SegmentChanged
-from keytrack.domain.stitching import borders
+from keytrack.domain.stitching.borders import SegmentBorder
 from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.stitcher import Border
 from keytrack_stitcher import planning, storing
@@ -63,12 +63,12 @@ async def test_only_the_borders_of_a_redone_segment_are_matched_again(sqlite_con
     scene = await Scene.of(sqlite_context, 6)
     for number in range(6):
         await scene.finish(number, still("a", 0))
-    matched, link = [], borders.match_tracks
+    matched, match = [], SegmentBorder.match
     monkeypatch.setattr(
-        borders, "match_tracks", lambda *arguments: matched.append(arguments[2]) or link(*arguments)
+        SegmentBorder, "match", lambda border, *made: matched.append(border.frames) or match(border, *made)
     )
     await scene.finish(2, still("b", 0))
-    assert matched == [range(60, 70), range(90, 100), range(60, 100)]  # The last finds its earlier ids.
+    assert matched == [range(60, 70), range(90, 100)]
 
 
 async def test_an_old_or_repeated_event_changes_nothing(context):

@@ -144,14 +144,11 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
     is_shared = isin_sorted(earlier.path.frames, later.path.frames)
     shared = earlier.path.frames[is_shared]
     handover = int(shared[len(shared) // 2]) if len(shared) else later.first_frame
-    ours, theirs = _usable_keys(earlier, later), _usable_keys(later, earlier)
-    theirs = theirs[(theirs.frames >= handover) | ~isin_sorted(theirs.frames, ours.frames)]
-    ours = ours[~isin_sorted(ours.frames, theirs.frames)]
+    ours, theirs = _key_frames(earlier, later), _key_frames(later, earlier)
+    theirs -= {frame for frame in ours if frame < handover}
+    ours -= theirs
 
-    weight = np.arange(1, len(shared) + 1) / (len(shared) + 1)
-    if earlier.last_frame >= later_frames.stop:  # the later segment lies inside the earlier: fade back
-        weight = np.minimum(weight, weight[::-1])
-    weight = _through_keys(weight, isin_sorted(shared, ours.frames), isin_sorted(shared, theirs.frames))
+    weight = _fade(shared.tolist(), ours, theirs, back=earlier.last_frame >= later_frames.stop)
     xyxy, confidence = later.path.xyxy.copy(), later.path.confidence.copy()
     places, rest = later.path.frames.searchsorted(shared), 1 - weight
     xyxy[places] = rest[:, None] * earlier.path.xyxy.compress(is_shared, 0) + weight[:, None] * xyxy.take(
@@ -167,7 +164,7 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
         later.id,
         later.label,
         path if len(shared) == len(earlier.path) else _first_on_each_frame(path, earlier.path),
-        _first_on_each_frame(ours, theirs),
+        _first_on_each_frame(_keys_on(earlier, ours), _keys_on(later, theirs)),
         (),
         timeline(earlier.occluded, later.occluded),
         {
@@ -177,25 +174,30 @@ def _blend(earlier: FileTrack, later: FileTrack, later_frames: range) -> FileTra
     )
 
 
-def _usable_keys(track: FileTrack, other: FileTrack) -> Boxes:
-    """Without those on frames where the track is outside and the other has a box."""
+def _key_frames(track: FileTrack, other: FileTrack) -> set[int]:
+    """Without those on which the track is outside and the other has a box."""
     frames = track.keys.frames
-    return track.keys[isin_sorted(frames, track.path.frames) | ~isin_sorted(frames, other.path.frames)]
+    if (is_visible := isin_sorted(frames, track.path.frames)).all():
+        return set(frames.tolist())
+    return set(frames[is_visible | ~isin_sorted(frames, other.path.frames)].tolist())
 
 
-def _through_keys(
-    weight: NDArray[np.float64], is_ours: NDArray[np.bool_], is_theirs: NDArray[np.bool_]
-) -> NDArray[np.float64]:
-    """The later track's weight on each frame, bent to 0 on the earlier's key frames and 1 on its own."""
-    (keyed,) = (is_ours | is_theirs).nonzero()
-    if not len(keyed):
-        return weight
-    shifts = [0, *(is_theirs[keyed] - weight[keyed]), 0]
-    bent: NDArray[np.float64] = (
-        weight + np.interp(np.arange(len(weight)), [-1, *keyed, len(weight)], shifts)
-    ).clip(0, 1)
-    bent[keyed] = is_theirs[keyed]
-    return bent
+def _keys_on(track: FileTrack, frames: set[int]) -> Boxes:
+    keys = track.keys
+    return keys if len(frames) == len(keys) else keys[np.isin(keys.frames, list(frames))]
+
+
+def _fade(shared: list[int], ours: set[int], theirs: set[int], back: bool) -> NDArray[np.float64]:
+    """The later track's weight on each shared frame: 0 on the earlier's key frames and 1 on its own.
+
+    It is linear between those and the ends. If the later segment lies inside the earlier, it fades `back`.
+    """
+    points = {-1: 0.0, len(shared): 0.0 if back else 1.0}
+    if back and shared:
+        points[len(shared) // 2] = 0.5
+    points |= {n: frame in theirs for n, frame in enumerate(shared) if frame in ours or frame in theirs}
+    places = sorted(points)
+    return np.interp(np.arange(len(shared)), places, [points[n] for n in places])
 
 
 def _first_on_each_frame(*choices: Boxes) -> Boxes:

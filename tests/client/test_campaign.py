@@ -112,7 +112,7 @@ def test_webhooks_and_review(keytrack, client, project, clip, tmp_path):
     joined = keytrack("review join clip.mp4 1 2 --json").json
     assert "join" in keytrack("review links clip.mp4").out
     keytrack(f"review undo {joined['id']}")
-    keytrack("review join clip.mp4 1 3")
+    keytrack("review join clip.mp4 1 2")
     assert "applied" in keytrack("review split clip.mp4@24 1").out
     assert "pool" in keytrack("review send-back clip.mp4@24 'Too loose'").out
     assert "Too loose" in keytrack("review versions clip.mp4@24").out

@@ -34,6 +34,7 @@ To = Annotated[
 def read_file(
     path: Path, format: str | None, video: "InputVideo | None" = None
 ) -> "tuple[Annotations, Format]":
+    """Read an annotation file, and print the reader's notes."""
     from keytrack import formats
 
     annotations, found = formats.read(path, format, video.metadata if video else None)
@@ -49,6 +50,7 @@ def write_file(
     options: "ExportOptions | None" = None,
     video: "InputVideo | None" = None,
 ) -> None:
+    """Write an annotation file, and print its gaps and the format's notes."""
     from keytrack import formats
     from keytrack.domain.export_options import ExportOptions
     from keytrack.formats.registry import MP4

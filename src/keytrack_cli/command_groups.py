@@ -1,4 +1,4 @@
-"""How commands are grouped and found. Only the one that is called is built, which keeps every start quick."""
+"""Building the Typer application. Only the command that is called is built, so that it starts quickly."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +25,7 @@ class _ListByDefaultGroup(TyperGroup):
 
 
 def group(name: str, help: str) -> typer.Typer:
-    """Commands about one kind of thing. Without a verb it runs `list`."""
+    """A group of subcommands. Called without one, it runs `list`."""
     return typer.Typer(
         name=name,
         help=help,
@@ -45,6 +45,7 @@ def _summary(command: Command) -> str:
 
 
 def build_app(help: str, sections: Mapping[str, Sequence[Command]]) -> typer.Typer:
+    """The application, with its commands listed in `--help` under the titles of `sections`."""
     commands = {_name(command): command for section in sections.values() for command in section}
 
     class Sections(TyperGroup):

@@ -1,4 +1,4 @@
-"""A picture of a worker's sampled jobs: a row a job, and a column a frame."""
+"""A contact sheet of a worker's sampled jobs, with a row for each job and a column for each frame."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Serving an HTTP application for as long as a block lasts."""
+"""Running an ASGI application on uvicorn."""
 
 import asyncio
 import socket
@@ -16,6 +16,7 @@ KEEP_ALIVE_SECONDS = 130
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Open a listening socket, or raise `BadInput` with the cause."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -34,6 +35,7 @@ class _Server(uvicorn.Server):
 
 @asynccontextmanager
 async def serve_http(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+    """Serve `app` on the socket during the block."""
     # No access log: the address of a download link is a secret.
     config = uvicorn.Config(
         app,

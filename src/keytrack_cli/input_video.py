@@ -18,7 +18,7 @@ from keytrack_tracker.video.source import BEGINNING, Source
 
 
 class ProgressSource(Source):
-    """Shows on the terminal how far it has been read."""
+    """Wraps a video source, and shows the current frame on the status line."""
 
     def __init__(self, source: Source) -> None:
         self._source, self.info = source, source.info
@@ -37,13 +37,15 @@ class ProgressSource(Source):
 
 
 class InputVideo:
+    """A video that was named on the command line."""
+
     def __init__(self, path: Path) -> None:
         self.path, self.source = path, ProgressSource(open_source(path))
         self.size = self.source.info.width, self.source.info.height
         self._metadata: VideoMetadata | None = None
 
     def metadata(self) -> VideoMetadata:
-        """Only decoding tells how many frames there are, so it waits until someone asks."""
+        """The video's size, length and timestamps. The first call decodes all of it, to count the frames."""
         if self._metadata is None:
             times, rate = np.array([picture.time for picture in self.source.frames()]), self.source.info.rate
             self._metadata = VideoMetadata(
@@ -52,7 +54,7 @@ class InputVideo:
         return self._metadata
 
     def rescale(self, file: Path, content: Annotations, drawn_on: Size) -> Annotations:
-        """The content of `file`, at this video's size and length."""
+        """Scale the annotations of `file` to this video, and print any new notes."""
         rescaled = rescale_to_video(content, self.metadata(), drawn_on)
         for note in rescaled.notes[len(content.notes) :]:
             print_note(f"{file}: {note}")

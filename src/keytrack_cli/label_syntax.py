@@ -8,7 +8,7 @@ from keytrack.errors import BadInput
 
 
 def parse_labels(arguments: Iterable[str]) -> dict[str, list[str]]:
-    """Each label's flags. Commas separate too, and so do spaces in an argument that has a `~`."""
+    """Each label's flags, by label. Commas separate words, and so do spaces in an argument that has a `~`."""
     labels: dict[str, list[str]] = {}
     flags = None
     for argument in arguments:
@@ -29,7 +29,7 @@ def parse_labels(arguments: Iterable[str]) -> dict[str, list[str]]:
 def merge_labels(
     known: Iterable[Mapping[str, Any]], wanted: Mapping[str, Sequence[str]]
 ) -> list[dict[str, Any]]:
-    """A project's labels, in the REST API's form, with those and the flags that they lacked added."""
+    """The `known` labels, in the REST API's form, with the `wanted` labels and flags added where missing."""
     labels = {label["name"].casefold(): {**label, "attributes": list(label["attributes"])} for label in known}
     for name, flags in wanted.items():
         attributes = labels.setdefault(name.casefold(), {"name": name, "attributes": []})["attributes"]
@@ -40,7 +40,7 @@ def merge_labels(
 
 
 def expand_labels_option(arguments: Iterable[str]) -> list[str]:
-    """Lets `--labels` take every word up to the next option."""
+    """Rewrite `--labels a b` as `--labels=a --labels=b`, so it takes every word up to the next option."""
     spread, taking = [], False
     for argument in arguments:
         if argument.startswith("-"):

@@ -1,4 +1,4 @@
-"""How commands on the server's own machine get in: whoever can read the data folder needs no login."""
+"""A login for commands on the server's own machine: whoever can read the data folder need not sign in."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +11,7 @@ from keytrack_api.access.links import end_token, local_token
 
 @asynccontextmanager
 async def provide_local_login(context: Context) -> AsyncIterator[None]:
-    """The token ends with the block or, after a crash, at the next start."""
+    """Keep a token in the data folder during the block. After a crash, it is revoked at the next start."""
     settings, file = context.settings, serving_file(context.settings.data)
     with suppress(BadInput):
         if left := read_login(file):

@@ -1,4 +1,7 @@
-"""What commands print. Results go to standard output and all else to standard error; users' text is inert."""
+"""What commands print.
+
+Results go to standard output, all else to standard error, and users' text is escaped.
+"""
 
 import re
 import sys
@@ -19,10 +22,12 @@ _Row = TypeVar("_Row")
 
 
 def escape_controls(text: object) -> str:
+    """Text with control characters written as backslash escapes, so that a terminal cannot act on them."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def print_note(note: object) -> None:
+    """Print a message to standard error."""
     print(f"keytrack: {escape_controls(note)}", file=sys.stderr)
 
 
@@ -31,6 +36,7 @@ def format_money(cents: int, currency: str) -> str:
 
 
 def pluralize(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 job" or "1,200 jobs"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -43,7 +49,7 @@ def _format_cell(value: object) -> str:
 
 
 def align_rows(rows: Iterable[Iterable[object]]) -> list[str]:
-    """Nothing is wrapped or cut, so that a row stays a line and an id can be copied."""
+    """Lines with the cells padded into columns. Nothing is wrapped or cut, so that ids can be copied."""
     from rich.cells import cell_len
 
     cells = [[_format_cell(value) for value in row] for row in rows]
@@ -57,7 +63,10 @@ def align_rows(rows: Iterable[Iterable[object]]) -> list[str]:
 
 
 def format_table(rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]]) -> list[str]:
-    """A column is an attribute's name or a function. One that is empty throughout is left out."""
+    """The lines of a table. `columns` maps each title to an attribute name or a function of the row.
+
+    A column that is empty in every row is left out.
+    """
     cells = [
         [_format_cell(getattr(row, get) if isinstance(get, str) else get(row)) for get in columns.values()]
         for row in rows
@@ -68,7 +77,10 @@ def format_table(rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Ro
 
 @contextmanager
 def progress_bars() -> Iterator["Progress"]:
-    """Only on a terminal, and gone afterwards. Give a task a description that is `escape_controls`."""
+    """Progress bars, shown only on a terminal and erased afterwards.
+
+    Use `escape_controls` on descriptions.
+    """
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -85,6 +97,10 @@ def progress_bars() -> Iterator["Progress"]:
 
 
 def confirm(consequence: str, yes: bool) -> None:
+    """Ask before going on, unless `yes` is set.
+
+    Raises `BadInput` on a refusal, or if there is no terminal.
+    """
     if yes:
         return
     if not sys.stdin.isatty():

@@ -69,7 +69,7 @@ async def start_annotating(
 async def _ensure_project(
     context: Context, name: str, labels: Mapping[str, Sequence[str]], instructions: str = ""
 ) -> ProjectView:
-    """The project of this name, made or extended so that it has these labels and flags."""
+    """Create the project of this name, or extend it so that it has these labels and flags."""
     project = next((project for project in await list_projects(context) if project.name == name), None)
     specs = merge_labels(project.model_dump()["labels"] if project else (), labels)
     try:

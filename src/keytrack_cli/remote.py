@@ -43,7 +43,7 @@ _Row = TypeVar("_Row")
 
 
 class Remote:
-    """A command's way to the server, to the things that its arguments name, and to standard output."""
+    """A command's context: its client, look-ups of what its arguments name, and printing as text or JSON."""
 
     def __init__(
         self,
@@ -86,7 +86,10 @@ class Remote:
         return find_by_name("worker", name, self.client.list_workers(self.project.id))
 
     def segment(self, segment_name: str) -> "models.SegmentView":
-        """Of two that share the frame, the later, so that a segment can be named by its first frame."""
+        """The segment named VIDEO@FRAME.
+
+        If two overlap there, the later, so that a first frame names its segment.
+        """
         name, _, frame = segment_name.rpartition("@")
         if not (name and frame.isdecimal()):
             raise BadInput(f"{segment_name}: name a segment by its video and a frame, as in crossing.mp4@0.")
@@ -99,7 +102,7 @@ class Remote:
         return (self.login.public_url or self.client.server) + path
 
     def print_result(self, result: object, *lines: str) -> None:
-        """The result for a program, or the lines for a person."""
+        """Print `result` with --json, and otherwise `lines`."""
         if self.json:
             from pydantic_core import to_jsonable_python
 
@@ -123,6 +126,7 @@ class Remote:
     def print_table(
         self, rows: Iterable[_Row], columns: Mapping[str, str | Callable[[_Row], object]], empty: str
     ) -> None:
+        """Print the rows as a table or as JSON. `empty` is the note for a table with no rows."""
         rows = tuple(rows)
         self.print_result(rows, *(() if self.json else format_table(rows, columns)))
         if not rows and not self.json:
@@ -130,7 +134,7 @@ class Remote:
 
 
 def on_server(command: Callable[..., None], *, project: bool = False) -> Callable[..., None]:
-    """Turns the first parameter, a `Remote`, into the options that it is made from."""
+    """Decorate a command whose first parameter is a `Remote`, and give it the options that build one."""
     shared = [
         parameter.replace(kind=parameter.KEYWORD_ONLY)
         for parameter in inspect.signature(Remote).parameters.values()
@@ -154,4 +158,5 @@ def on_server(command: Callable[..., None], *, project: bool = False) -> Callabl
 
 
 def in_project(command: Callable[..., None]) -> Callable[..., None]:
+    """Like `on_server`, with --project as well."""
     return on_server(command, project=True)

@@ -1,4 +1,4 @@
-"""A process's life: claim what it needs, run its services, and stop in order on a signal."""
+"""Running services in this process: locks, sockets, start-up, and an orderly stop on a signal."""
 
 import asyncio
 import gc
@@ -30,7 +30,7 @@ StartHook = Callable[[Context], Coroutine[None, None, None]]
 
 
 def read_settings(**options: object) -> Settings:
-    """From the environment; options that were given on the command line win."""
+    """Read the settings from the environment. Options that were given on the command line override it."""
     try:
         return Settings(**{name: value for name, value in options.items() if value is not None})  # type: ignore[arg-type]
     except ValidationError as error:
@@ -52,12 +52,12 @@ async def print_link(context: Context) -> None:
 
 
 async def log_start(context: Context) -> None:
-    """In place of `print_link` where output is collected: a link is a secret."""
+    """Replaces `print_link` where output goes to a log, since the setup link is a secret."""
     log.info("keytrack is running at %s", context.settings.link("/"))
 
 
 def run_services(settings: Settings, on_start: StartHook = print_link, service: str | None = None) -> None:
-    """All services or one, until SIGINT or SIGTERM. `on_start` runs once the process listens."""
+    """Run all services, or one, until SIGINT or SIGTERM. `on_start` runs once the process is listening."""
     status_line.hide()
     start_logging(settings.json_logs, service or "all")
     services = [service] if service else ALL_SERVICES
@@ -89,6 +89,7 @@ def _first_error(error: BaseException) -> BaseException:
 
 @contextmanager
 def lock_data_folder(settings: Settings) -> Iterator[None]:
+    """Lock the data folder during the block, or raise `Conflict` if another process holds it."""
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
         lock = FileLock(settings.data / "serve.lock").acquire(blocking=False)

@@ -1,4 +1,7 @@
-"""Settings as NAME=VALUE. The names are the REST API's own, so a new one needs nothing here."""
+"""Settings written as NAME=VALUE.
+
+The names are the REST API's fields, so a new setting needs no code here.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +15,7 @@ KeyPath = tuple[str, ...]
 
 
 def flatten_settings(settings: Mapping[str, Any], under: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    """A mapping of the user's own, such as a rate for each label, is one setting."""
+    """Yield the key path and value of each setting. A mapping by label, such as of rates, is one setting."""
     for name, value in settings.items():
         if isinstance(value, dict) and not name.startswith("label_"):
             yield from flatten_settings(value, (*under, name))
@@ -28,7 +31,10 @@ def format_settings(settings: Mapping[str, Any]) -> list[str]:
 
 
 def parse_changes(settings: Mapping[str, Any], assignments: Iterable[str]) -> dict[str, Any]:
-    """Those of `settings` that the assignments touch, changed. A name may be cut down to its last part."""
+    """The top-level settings that the NAME=VALUE texts change, with their new values.
+
+    A dotted name may be shortened to its last parts, if that is unambiguous.
+    """
     changes: dict[str, Any] = {}
     known = [path for path, _ in flatten_settings(settings)]
     for assignment in assignments:
@@ -54,7 +60,7 @@ def _find_setting(name: str, known: list[KeyPath]) -> KeyPath:
 
 
 def _parse_value(name: str, text: str) -> Any:
-    """Numbers and yes or no stay text here. The model knows which is wanted."""
+    """Parse lists, mappings and null. Numbers and booleans stay text, for pydantic to convert."""
     if not text.startswith(("[", "{")):
         return None if text.lower() in ("", "null", "none") else text
     try:

@@ -1,4 +1,4 @@
-"""A line on the terminal that shows that a command is at work, whenever it has been silent for a moment."""
+"""A status line on the terminal, with the elapsed time, shown while a command prints nothing."""
 
 import sys
 import threading
@@ -14,13 +14,13 @@ _text: str | None = None
 
 
 def set_text(text: str = "Working") -> None:
-    """Short enough for one row of a narrow terminal, and never users' text."""
+    """Set the line's text. It must fit one row of a narrow terminal, and must not hold users' text."""
     global _text
     _text = text
 
 
 def hide() -> None:
-    """Until the next `set_text`: for a question, or a server that runs until it is stopped."""
+    """Hide the line until the next `set_text`, as for a prompt or a running server."""
     global _text
     _text = None
 
@@ -52,7 +52,7 @@ class _Line:
 
 
 class _ErasingStream:
-    """A stream whose text takes the place of the line."""
+    """Wraps a stream, and erases the status line before each write."""
 
     def __init__(self, stream: TextIO, line: _Line) -> None:
         self._stream, self._line = stream, line
@@ -67,6 +67,7 @@ class _ErasingStream:
 
 @contextmanager
 def enable() -> Iterator[None]:
+    """Show the status line during the block, if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield
         return

@@ -23,7 +23,7 @@ ALL_SERVICES = ("api", "turk", "stitcher", "tracker")
 
 @asynccontextmanager
 async def open_context(settings: Settings) -> AsyncIterator[Context]:
-    """Makes or migrates the installation."""
+    """Connect to the installation, and create or migrate it as needed."""
     settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     async with connect(settings) as context:
         await migrate(context.db)
@@ -33,7 +33,7 @@ async def open_context(settings: Settings) -> AsyncIterator[Context]:
 
 @asynccontextmanager
 async def open_existing(settings: Settings) -> AsyncIterator[Context]:
-    """The installation as it is. Nothing is made or migrated."""
+    """Connect to an existing installation, without creating or migrating anything."""
     if settings.database_url is None and not sqlite_file(settings).is_file():
         raise BadInput(f"There is no keytrack data in {settings.data}. Pass the server's --data.")
     async with connect(settings) as context:
@@ -77,7 +77,7 @@ def consumers_of(context: Context, services: Collection[str]) -> list[Consumer[A
 async def run_consumers(
     context: Context, handlers: Collection[Consumer[Any] | PeriodicTask]
 ) -> AsyncIterator[ProcessHealth]:
-    """Runs them for as long as the block lasts. If one crashes, the block is ended with its error."""
+    """Run consumers and periodic tasks during the block. If one crashes, the block ends with its error."""
     consumers = [handler for handler in handlers if isinstance(handler, Consumer)]
     transport = pick_transport(context)
     running = ProcessHealth(context, transport, {consumer.event.queue for consumer in consumers})

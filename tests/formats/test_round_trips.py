@@ -60,7 +60,7 @@ contents = st.sets(st.integers(0, 10**6), min_size=1, max_size=3).flatmap(
 )
 
 
-def said(track):
+def set_attributes(track):
     return [
         {name: state for name, line in track.attributes.items() if (state := state_at(line, frame))}
         for frame in track.path.frames
@@ -90,7 +90,7 @@ def test_tracks_come_back(format, given):
         if "occluded" in kept:
             assert is_set(back.occluded, frames).tolist() == is_set(track.occluded, frames).tolist()
         if "attributes" in kept:
-            assert said(back) == said(track)
+            assert set_attributes(back) == set_attributes(track)
         if "keys" in kept:
             assert back.keys.frames.tolist() == track.keys.frames.tolist()
 
@@ -103,7 +103,7 @@ def test_cvat_redraws_every_box_from_the_key_frames_alone(given, every):
     for back, whole in zip(parsed(only_keys).tracks, parsed(text).tracks, strict=True):
         assert back.path.frames.tolist() == whole.path.frames.tolist()
         assert abs(back.path.xyxy - whole.path.xyxy).max() <= 0.52
-        assert (said(back), back.occluded) == (said(whole), whole.occluded)
+        assert (set_attributes(back), back.occluded) == (set_attributes(whole), whole.occluded)
 
 
 @pytest.mark.parametrize("format", KEEPS)

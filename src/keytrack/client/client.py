@@ -1,4 +1,4 @@
-"""What takes more than one request."""
+"""The client, with the operations that take more than one request."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -34,7 +34,7 @@ _Item = TypeVar("_Item")
 
 
 def find_by_name(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
-    """By id, else by name, else by name in any case. Never a guess between two."""
+    """Find an item by id, else by name, else by name in any case. Raises if none or several match."""
     for found in (
         [one for one in among if one.id == wanted],
         [one for one in among if one.name == wanted],
@@ -49,7 +49,10 @@ def find_by_name(kind: str, wanted: str, among: Sequence[_Named]) -> _Named:
 
 
 def pages(fetch: Callable[..., Sequence[_Item]], *ids: str, **query: Any) -> Iterator[_Item]:
-    """Everything from a method that takes `skip` and `limit`, once, even if the list grows meanwhile."""
+    """Iterate over all pages of a method that takes `skip` and `limit`.
+
+    No item is repeated if the list grows.
+    """
     seen = set()
     for skip in count(0, PAGE_SIZE):
         page = fetch(*ids, skip=skip, limit=PAGE_SIZE, **query)
@@ -66,12 +69,12 @@ class Client(Operations):
 
     @classmethod
     def connect(cls, server: str | None = None, token: str | None = None, data: Path | None = None) -> Self:
-        """Finds what is left out as the command line does."""
+        """Connect to a server. Missing arguments are looked up as the command line does: see `find_login`."""
         login = find_login(server, token, data)
         return cls(login.server, login.token)
 
     def project(self, name: str | None = None) -> models.ProjectView:
-        """By name or id. Without either, the only one."""
+        """The project with this name or id or, without one, the only project."""
         projects = self.list_projects()
         if name is not None:
             return find_by_name("project", name, projects)
@@ -83,10 +86,11 @@ class Client(Operations):
         return projects[0]
 
     def segments(self, video_id: str) -> Iterator[models.SegmentView]:
+        """All segments of a video, in order of time."""
         return pages(lambda skip, limit: self.list_segments(video_id, first=skip, limit=limit))
 
     def jobs(self, project_id: str, **search: Any) -> Iterator[models.FoundJob]:
-        """All that `find_jobs` finds."""
+        """All pages of `find_jobs`."""
         yield from (page := self.find_jobs(project_id, limit=PAGE_SIZE, **search))
         while len(page) == PAGE_SIZE:
             yield from (page := self.find_jobs(project_id, after=page[-1].id, limit=PAGE_SIZE, **search))
@@ -99,10 +103,10 @@ class Client(Operations):
         progress: Callable[[str, int, int], None] = lambda step, done, size: None,
         **cutting: Any,
     ) -> list[models.VideoView]:
-        """A video for each range of frames. A file that the project has is not sent again.
+        """Add a video for each range of frames. A file that the project already has is not sent again.
 
-        `cutting` is `segment_seconds` and `overlap_seconds`. `progress` is told of the step, which is
-        "Reading" or "Sending", and of bytes done and in all.
+        `cutting` may hold `segment_seconds` and `overlap_seconds`. `progress` is called with the step,
+        "Reading" or "Sending", the bytes done and the total bytes.
         """
         if not isinstance(source, Source):
             place, (source, *others) = source, find_sources(source)
@@ -127,7 +131,7 @@ class Client(Operations):
         return videos
 
     def follow_cutting(self, videos: Sequence[models.VideoView]) -> Iterator[list[models.VideoView]]:
-        """These videos of one project as they stand, again and again, until each is ready or has failed."""
+        """Poll these videos of one project, and yield their state until each is ready or has failed."""
         wanted = {video.id for video in videos}
         yield list(videos)
         while busy := [video for video in videos if video.state in ("queued", "cutting")]:
@@ -138,7 +142,11 @@ class Client(Operations):
     def wait_for_export(
         self, export: models.ExportView, progress: Callable[[float], None] = lambda share: None
     ) -> models.ExportView:
-        """Until it can be downloaded. `gaps` are frames that nobody has annotated, `lacks` uncounted work."""
+        """Wait until an export can be downloaded. `progress` is called with the share that is done.
+
+        In the result, `gaps` are frames that nobody has annotated, and `lacks` is submitted work that is not
+        included.
+        """
         while export.state == "writing":
             export = self.show_export(export.id, wait=1)
             progress(export.progress)
@@ -147,7 +155,7 @@ class Client(Operations):
         return export
 
     def wait_for_import(self, begun: models.ImportView) -> models.ImportView:
-        """Until it is ready. To cancel it, call `delete_import` with `withdraw_work`."""
+        """Wait until an import is ready. To cancel it, call `delete_import` with `withdraw_work`."""
         while begun.state == "reading":
             try:
                 begun = self.show_import(begun.id, wait=30)

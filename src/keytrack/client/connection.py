@@ -1,4 +1,4 @@
-"""Requests and replies. Whatever goes wrong is raised as one of `keytrack.errors`."""
+"""HTTP requests and replies. Every failure is raised as one of `keytrack.errors`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -16,7 +16,7 @@ from keytrack.errors import BadInput, KeytrackError, Unavailable
 from keytrack.files.atomic import atomic_write
 
 Content = bytes | Iterable[bytes]
-# Is told of bytes done and bytes in all.
+# Called with the bytes done and the total bytes.
 Progress = Callable[[int, int], None]
 
 # A reply may be held for a minute, and one to an upload waits for the server's disk.
@@ -28,7 +28,7 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def quote_path(value: object) -> str:
-    """As one part of a URL's path, whatever it holds."""
+    """Percent-encode a value as one component of a URL's path, including slashes and dots."""
     return quote(str(value), safe="").replace(".", "%2E")
 
 
@@ -43,13 +43,16 @@ def _translate_errors(server: httpx.URL) -> Iterator[None]:
 
 
 def _unused_path(path: Path) -> Path:
-    """An export is named after its video, and so may be that video itself, or the user's own annotations."""
+    """`path`, numbered if it exists.
+
+    An export is named after its video, and must not replace a user's file.
+    """
     numbered = (path.with_stem(f"{path.stem}.{number}") for number in count(2))
     return next(one for one in chain([path], numbered) if not lexists(one))
 
 
 class Download:
-    """A file that is on its way. Call `save` or `read`, once."""
+    """A streamed reply that holds a file. Call `save` or `read`, once."""
 
     def __init__(self, response: httpx.Response) -> None:
         self._response = response
@@ -63,7 +66,7 @@ class Download:
             return self._response.read()
 
     def save(self, path: Path | str, progress: Progress | None = None) -> Path:
-        """To this file, or to a new one in this folder. The file appears whole or not at all."""
+        """Save to this file, or to a new file in this folder, and return its path. The write is atomic."""
         path = _unused_path(Path(path, self.name)) if Path(path).is_dir() else Path(path)
         size = int(self._response.headers.get("content-length", 0))
         with closing(self._response), _translate_errors(self._response.url), atomic_write(path) as file:

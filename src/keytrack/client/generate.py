@@ -12,7 +12,7 @@ FOLDER = Path(__file__).parent
 HEADER = "# Generated from the OpenAPI schema by `make client`. Do not edit.\n# ruff: noqa: E501, RUF012"
 JSON = "application/json"
 PLAIN_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
-# Limits are the server's to enforce, and to put into words.
+# The server enforces limits, and has better messages for them.
 DROPPED_KEYWORDS = {
     "title",
     "examples",
@@ -33,7 +33,10 @@ MODEL_OPTIONS = """
 
 
 def simplify_schema(node: Any, *, names: bool = False) -> Any:
-    """`names` says that this node's keys are a model's fields, and not keywords."""
+    """Drop what the client need not check.
+
+    `names` says that the node's keys are field names, not keywords.
+    """
     if isinstance(node, list):
         return [simplify_schema(item) for item in node]
     if not isinstance(node, dict):
@@ -63,7 +66,7 @@ def type_of(schema: dict[str, Any]) -> str:
 
 
 def render_method(verb: str, path: str, operation: dict[str, Any]) -> str:
-    """Takes the path's ids, then the body, then the query by keyword."""
+    """The source of one method. It takes the path's ids, then the body, then the query by keyword."""
     given = operation.get("parameters", [])
     parameters = ["self", *(f"{p['name']}: {type_of(p['schema'])}" for p in given if p["in"] == "path")]
     arguments = [

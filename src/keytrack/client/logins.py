@@ -1,4 +1,4 @@
-"""Finding a server and a token for it. A stored token goes only to the server that it is from."""
+"""Finding a server and a token for it. A stored token is sent only to the server that issued it."""
 
 import os
 from pathlib import Path
@@ -16,7 +16,7 @@ class Login(Model):
     version: Literal[1] = 1
     server: str
     token: str = Field(repr=False)
-    lent: bool = False  # The user brought the token, so it is not ours to end.
+    lent: bool = False  # The user supplied the token, so `keytrack logout` does not revoke it.
     public_url: str | None = None  # For links, where people reach the server by another address.
 
     def store(self, path: Path) -> None:
@@ -35,7 +35,7 @@ def data_folder(given: Path | None) -> Path:
 
 
 def serving_file(data: Path) -> Path:
-    """Is there while a gateway runs on this data folder."""
+    """The login file that exists while a server runs on this data folder."""
     return data / "serving.json"
 
 
@@ -56,7 +56,7 @@ def local_login(data: Path) -> Login:
 
 
 def find_login(server: str | None = None, token: str | None = None, data: Path | None = None) -> Login:
-    """From the arguments, else the environment, else `keytrack login`, else a server on ./keytrack-data."""
+    """Look in the arguments, then the environment, then `keytrack login`'s file, then ./keytrack-data."""
     if data and not server:
         return _with_token(local_login(data), token)
     server = server or os.environ.get("KEYTRACK_SERVER")

@@ -27,7 +27,10 @@ def _translate_errors(address: str) -> Iterator[None]:
 
 
 class S3Source(Source):
-    """Fetched once, to a temporary file. Its digest is noted, so a later run may not need it at all."""
+    """An S3 object, downloaded once to a temporary file.
+
+    Its digest is cached, so a later run may skip that.
+    """
 
     def __init__(self, s3: Any, bucket: str, key: str, name: str, size: int, etag: str) -> None:
         super().__init__(sanitize_name(name), size, self._chunks)
@@ -53,7 +56,7 @@ class S3Source(Source):
         if self._digest_cache.exists():
             return self._digest_cache.read_text()
         digest = super().sha256(progress)
-        with suppress(OSError), atomic_write(self._digest_cache) as file:  # The note only saves time.
+        with suppress(OSError), atomic_write(self._digest_cache) as file:  # The cache is optional.
             file.write(digest.encode())
         return digest
 

@@ -19,14 +19,16 @@ _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "lost+found", "$RECYCLE.BIN", "System V
 
 
 class Unreadable(BadInput):
-    """The fault of one source, which need not stop a batch."""
+    """One source cannot be read. The others of a batch can still be sent."""
 
 
 @dataclass
 class Source:
+    """A video to upload."""
+
     name: str
     size: int  # Bytes; for pictures, without the zip around them.
-    chunks: Callable[[], Iterable[bytes]]  # From the start, each time.
+    chunks: Callable[[], Iterable[bytes]]  # Each call starts from the first byte.
 
     def read(self, progress: Progress | None = None) -> Iterator[bytes]:
         done = 0
@@ -43,7 +45,7 @@ class Source:
         return digest.hexdigest()
 
     def close(self) -> None:
-        """Frees whatever reading took."""
+        """Release any temporary file."""
 
 
 def file_source(path: Path, name: str | None = None) -> Source:
@@ -61,7 +63,7 @@ def pictures_source(folder: Path) -> Source:
 
 
 def sanitize_name(text: str) -> str:
-    """A file's name can hold any bytes. Room is left for a range of frames."""
+    """A file name as a valid video name: without controls or surrogates, and with room for a frame range."""
     return re.sub("[\x00-\x1f\ud800-\udfff]", "\ufffd", text)[-230:]
 
 
@@ -79,7 +81,10 @@ def file_chunks(path: Path) -> Iterator[bytes]:
 
 
 def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
-    """A folder that cannot be read is an error, since its videos would be missed."""
+    """The visible files under `folder` with these suffixes, sorted and relative.
+
+    An unreadable folder raises.
+    """
 
     def fail(error: OSError) -> None:
         raise error
@@ -99,7 +104,7 @@ def _is_data_folder(folder: Path) -> bool:
 
 
 class _Pipe(BytesIO):
-    """With no way back, ZipFile writes from front to back, so that what is written can be sent."""
+    """An unseekable buffer. ZipFile then writes strictly in order, so its output can be streamed."""
 
     def tell(self) -> int:
         raise UnsupportedOperation
@@ -112,7 +117,10 @@ class _Pipe(BytesIO):
 
 
 def _stream_zip(folder: Path, pictures: Iterable[Path]) -> Iterator[bytes]:
-    """The same pictures give the same bytes, so that a second run finds the video of the first."""
+    """A zip of the pictures, in chunks.
+
+    It is deterministic, so a second upload is recognised by its digest.
+    """
     pipe = _Pipe()
     with ZipFile(pipe, "w") as archive:
         for picture in pictures:

@@ -13,13 +13,15 @@ from keytrack.domain.file_names import shorten_stem
 from keytrack.domain.scope import Scope
 from keytrack.errors import BadInput
 
-GAPS_STEM = "unannotated"  # of the file in a pack that lists them, so no video may take it
+GAPS_STEM = "unannotated"  # of the file that lists a bundle's gaps, so no video may have this stem
 IGNORED = "ignored"  # the attribute of boxes that scoring leaves out; in MOT, a 0 in the seventh column
 MAX_FRAMES = 20_000_000  # in one video, for the formats that list frames: a week at 30 a second
 
 
 @dataclass(frozen=True, slots=True)
 class FileLabel:
+    """A label, with attributes by name as files have them."""
+
     name: str
     attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # its choices; none for a flag
 
@@ -35,6 +37,8 @@ class Gap:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class VideoMetadata:
+    """What an annotation file can say about its video. Sizes are in pixels."""
+
     name: str
     width: int  # 0 if it is not known
     height: int
@@ -55,7 +59,7 @@ def safe_stem(name: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Header:
-    """All that is known before the first track is written."""
+    """Everything in a file but its tracks."""
 
     labels: tuple[FileLabel, ...] = ()
     video: VideoMetadata | None = None
@@ -66,7 +70,7 @@ class Header:
 
     @property
     def known_video(self) -> VideoMetadata:
-        """Writers always get one."""
+        """The video, for writers, whose header always has one."""
         assert self.video
         return self.video
 
@@ -76,7 +80,10 @@ class Header:
         return (video.width, video.height) if video and video.width and video.height else None
 
     def annotated_frames(self, span: range | None = None) -> NDArray[np.int64]:
-        """The frames on which no box means no object."""
+        """The annotated frames in `span` or in the whole video, ascending.
+
+        On these, no box means no object.
+        """
         span = range(self.known_video.frames) if span is None else span
         first = span.start + (self.offset - span.start) % self.every
         if len(range(first, span.stop, self.every)) > MAX_FRAMES:

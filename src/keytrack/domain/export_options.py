@@ -1,4 +1,4 @@
-"""What the user can ask of a conversion or an export, and what that does to the tracks."""
+"""The options of a conversion or an export, and how they change the header and the tracks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -34,6 +34,7 @@ class ExportOptions(Value):
                 raise BadInput(f"There is no label {name!r}. Choose from {', '.join(known)}.")
 
     def header(self, header: Header) -> Header:
+        """The header with only the wanted labels, the scaled size and the new frame step."""
         if header.offset % self.every:
             raise BadInput(
                 f"The file has only frames {header.offset}, {header.offset + header.every}, ..., "
@@ -57,7 +58,7 @@ class ExportOptions(Value):
         )
 
     def windows(self, header: Header, windows: Iterable[Window]) -> Iterator[Window]:
-        """`header` is the one that the windows came with."""
+        """The windows, filtered and scaled. `header` is their original header."""
         factors, every = self._factors(header), self.every
         for window in windows:
             tracks = [track for track in window if self._wants(track.label)]
@@ -76,7 +77,7 @@ class ExportOptions(Value):
         return not self.labels or label in self.labels
 
     def _factors(self, header: Header) -> tuple[float, float]:
-        """Pictures have whole pixels, and boxes must follow them exactly."""
+        """The x and y scale. They follow the picture's size, which is rounded to whole pixels."""
         width, height = (header.video.width, header.video.height) if header.video else (0, 0)
         if not width:
             return self.scale, self.scale
@@ -84,7 +85,7 @@ class ExportOptions(Value):
 
 
 def _clamp_window(window: Window) -> Window:
-    """Looks at the window as a whole first, since each call of NumPy's has its price."""
+    """Apply `clamp_extreme_boxes` to every track. The whole window is checked first, which is quicker."""
     kinds = [track.path.xyxy for track in window], [track.keys.xyxy for track in window]
     if not any(rows and may_be_extreme(np.concatenate(rows)) for rows in kinds):
         return window

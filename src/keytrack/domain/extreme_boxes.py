@@ -15,7 +15,7 @@ _SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_LIMIT)))
 
 
 def may_be_extreme(xyxy: NDArray[Any]) -> bool:
-    """Quick, and false for any ordinary boxes. Takes (n, 4): left, top, right, bottom, or NaN."""
+    """A quick check that is false for ordinary boxes. Takes (n, 4): left, top, right, bottom, or NaN."""
     left, top, right, bottom = xyxy.T
     return bool(
         (right - left < _SAFE_SIDE).any() or (bottom - top < _SAFE_SIDE).any() or (abs(xyxy) > _LIMIT).any()
@@ -23,7 +23,7 @@ def may_be_extreme(xyxy: NDArray[Any]) -> bool:
 
 
 def clamp_extreme_boxes(xyxy: NDArray[Any]) -> NDArray[Any]:
-    """With sides that would vanish made just long enough, and edges within the limit on coordinates."""
+    """(n, 4) boxes, with sides that would round to 0 lengthened, and edges clipped to `MAX_COORDINATE`."""
     if not may_be_extreme(xyxy):
         return xyxy
     near, far = xyxy[:, :2].clip(-_LIMIT, _LIMIT - _SAFE_SIDE), xyxy[:, 2:].clip(max=_LIMIT)

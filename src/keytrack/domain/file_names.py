@@ -1,4 +1,4 @@
-"""Users' names as file names, of which a disk allows 255 bytes."""
+"""Making file names from users' names, within the 255 bytes that file systems allow."""
 
 from zlib import crc32
 
@@ -6,7 +6,7 @@ MAX_STEM_BYTES = 200  # Bytes. The rest is for a frame's number, a copy's number
 
 
 def shorten_stem(stem: str) -> str:
-    """One that is too long ends in a checksum of the whole, so that names that began alike stay apart."""
+    """Truncate a stem that is too long, and append a checksum so that similar names stay distinct."""
     whole = stem.encode(errors="replace")
     if len(whole) <= MAX_STEM_BYTES:
         return stem

@@ -1,4 +1,4 @@
-"""What is asked of an import, and what the tracker service hands the gateway once it has read the file."""
+"""The options of an import, and the results that the tracker service passes to the gateway."""
 
 from typing import Annotated, Literal, Self
 
@@ -53,6 +53,8 @@ class ImportOptions(Value):
 
 
 class TrackImport(Value):
+    """The part of an imported track that lies in one segment, with its encoded path."""
+
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     track: Track
@@ -62,12 +64,16 @@ class TrackImport(Value):
 
 
 class SegmentImport(Value):
+    """All that an import brings to one segment."""
+
     segment_id: str
     pieces: tuple[TrackImport, ...]
     known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
 
 
 class ImportBatch(Value):
+    """Some segments of an import, which are stored and applied together."""
+
     version: Literal[1] = 1
     segments: tuple[SegmentImport, ...]
 

@@ -15,7 +15,7 @@ BATCH_PAIRS = 1 << 17
 
 
 def iou(ours: NDArray[Any], theirs: NDArray[Any], slack: float = 0) -> Scores:
-    """Row by row, once every box has grown by `slack` pixels on each side."""
+    """The (n,) IoU of two (n, 4) arrays of boxes, row by row, after growing each by `slack` pixels a side."""
     a, b = ours.T.astype(np.float64), theirs.T.astype(np.float64)
     both = np.clip(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]) + 2 * slack, 0, None).prod(axis=0)
     either = (a[2:] - a[:2] + 2 * slack).prod(axis=0) + (b[2:] - b[:2] + 2 * slack).prod(axis=0) - both
@@ -67,7 +67,7 @@ def compare(
 def _same_frame_pairs(
     ours: NDArray[np.int64], theirs: NDArray[np.int64]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
-    """Every pair of places that hold the same frame, in batches of bounded size."""
+    """Index arrays (i, j) of all pairs with `ours[i] == theirs[j]`, in batches of bounded size."""
     order = theirs.argsort(kind="stable")
     starts = theirs[order].searchsorted(ours)
     counts = theirs[order].searchsorted(ours, side="right") - starts
@@ -80,12 +80,12 @@ def _same_frame_pairs(
 
 
 def assign(scores: Scores, least: float) -> list[tuple[int, int]]:
-    """The best one-to-one pairs (eq. 1), where staying unmatched is worth as much as a score of `least`.
+    """The best one-to-one (row, column) pairs of a score matrix (eq. 1), among those that score over `least`.
 
-    A pair at or under `least` is worth exactly what its tracks' dummy nodes are, so it stands for them, and
-    a hopeless pair can never displace a good one.
+    Leaving two tracks unmatched is worth `least`. So a pair at or under it plays the part of the paper's
+    dummy nodes, and can never displace a good pair.
     """
-    from scipy.optimize import linear_sum_assignment  # a third of a second, which readers need not pay
+    from scipy.optimize import linear_sum_assignment  # imported late: it takes a third of a second
 
     gains = np.maximum(scores - least, 0)
     rows, columns = linear_sum_assignment(gains, maximize=True)

@@ -1,4 +1,4 @@
-"""Which boxes count. Pay, grading and export all ask here."""
+"""Which boxes are in scope. Pay, grading and export all use this rule."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,10 @@ class Scope(Value):
     )
 
     def includes(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
-        """Takes (n, 4): left, top, right, bottom. A row of NaN does not count."""
+        """A mask of the boxes in scope.
+
+        Takes (n, 4): left, top, right, bottom. A row of NaN is not in scope.
+        """
         near, far = boxes[:, :2], boxes[:, 2:]
         sizes = far - near
         counted: NDArray[np.bool_] = sizes.max(axis=1) >= self.least_box
@@ -30,7 +33,10 @@ class Scope(Value):
         return counted
 
     def includes_track(self, geometry: Geometry, frames: int) -> bool:
-        """Whether any visible key frame counts. Pay rests on what the person drew, not on the tracker."""
+        """Whether any visible key frame is in scope.
+
+        Tracked boxes are ignored, so pay depends only on the person.
+        """
         visible = {frame for span in geometry.visible_spans(frames) for frame in span}
         boxes = [key.box for key in geometry.keys if key.frame in visible]
         return bool(self.includes(np.array(boxes, np.float32).reshape(-1, 4)).any())

@@ -1,4 +1,4 @@
-"""The changes of one flag or attribute, as plain values."""
+"""Timelines: the changes of one flag or attribute, as (frame, state) pairs in order of frame."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 from numpy.typing import NDArray
 
-# None is "untouched": nobody said. It holds before the first change, and is not the same as False.
+# None is "untouched": nobody has set it. It holds before the first change, and is not the same as False.
 State = bool | str | None
 Timeline = tuple[tuple[int, State], ...]
 States = Mapping[str, State]  # of a track's attributes on one frame
@@ -16,16 +16,18 @@ _FRAME = itemgetter(0)
 
 
 def state_at(timeline: Timeline, frame: int) -> State:
+    """The state on one frame."""
     changes = bisect_right(timeline, frame, key=_FRAME)
     return timeline[changes - 1][1] if changes else None
 
 
 def isin_sorted(frames: NDArray[np.int64], ascending: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """`np.isin`, at a fraction of its price on short arrays."""
+    """`np.isin(frames, ascending)`, but much quicker on short arrays."""
     return np.less(ascending.searchsorted(frames), ascending.searchsorted(frames, "right"))
 
 
 def is_set(timeline: Timeline, frames: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """A mask of the `frames` on which the state is True."""
     if not timeline:
         return np.zeros(len(frames), bool)
     states = np.array([False, *(state is True for _, state in timeline)])
@@ -33,12 +35,16 @@ def is_set(timeline: Timeline, frames: NDArray[np.int64]) -> NDArray[np.bool_]:
 
 
 def timeline_from_flags(frames: NDArray[np.int64], flags: NDArray[np.bool_]) -> Timeline:
+    """The timeline of a flag that has these values on these frames. It starts as False."""
     changed = flags != np.concatenate([[False], flags[:-1]])
     return tuple(zip(frames[changed].tolist(), flags[changed].tolist(), strict=True))
 
 
 def timelines_from_states(frames: NDArray[np.int64], rows: Sequence[States]) -> dict[str, Timeline]:
-    """A timeline for each attribute. Some formats list only true flags, so one that goes missing is false."""
+    """A timeline for each attribute, from its states on these frames.
+
+    Some formats list only the flags that are set, so a flag that disappears becomes False.
+    """
     changes: dict[str, list[tuple[int, State]]] = {}
     before: States = {}
     for frame, states in zip(frames.tolist(), rows, strict=False):
@@ -64,7 +70,7 @@ def outside_timeline(visible: NDArray[np.int64], keys: NDArray[np.int64], step: 
 
 
 def drop_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
-    """Only the real changes. Of two on one frame, the later counts."""
+    """Drop changes that repeat the previous state. Of two changes on one frame, the later counts."""
     kept: list[tuple[int, State]] = []
     before: State = None
     for frame, state in dict(changes).items():
@@ -75,7 +81,7 @@ def drop_repeats(changes: Iterable[tuple[int, State]]) -> Timeline:
 
 
 def clip_timeline(timeline: Timeline, frames: range) -> Timeline:
-    """The same states on `frames`, and untouched on all others, so that none leaks in or out."""
+    """A timeline with the same states within `frames`, and None on all other frames."""
     if not timeline:
         return ()
     inside = (change for change in timeline if frames.start < change[0] < frames.stop)

@@ -27,6 +27,7 @@ _Entry = TypeVar("_Entry", bound=_AtFrame)
 
 
 def sort_by_frame(entries: Sequence[_Entry]) -> tuple[_Entry, ...]:
+    """Sort entries by frame. Raises `ValueError` if a frame occurs twice."""
     ordered = tuple(sorted(entries, key=lambda entry: entry.frame))
     for earlier, later in pairwise(ordered):
         if earlier.frame == later.frame:
@@ -50,7 +51,10 @@ class Value(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", json_schema_serialization_defaults_required=True)
 
     def updated_with(self, change: Self) -> Self:
-        """With the fields that `change` was given, at any depth. A list or mapping is one field."""
+        """A copy with the fields that were set on `change`, recursively.
+
+        A list or mapping is replaced whole.
+        """
         given = {name: getattr(change, name) for name in change.model_fields_set}
         inner = {
             name: getattr(self, name).updated_with(new)
@@ -81,7 +85,7 @@ class Change(Value):
     value: bool | str | None = Field(description="Null makes it untouched again.")
 
 
-# Failing fast, since a list of a million faults would take gigabytes.
+# Validation stops at the first error, since a list of a million errors would take gigabytes.
 Flips = Annotated[tuple[Flip, ...], FailFast(), AfterValidator(sort_by_frame)]
 Changes = Annotated[tuple[Change, ...], FailFast(), AfterValidator(sort_by_frame)]
 

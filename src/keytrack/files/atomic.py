@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-STALE_SECONDS = 3600  # Without a write.
+STALE_SECONDS = 3600  # Since the last write.
 _TEMP_PREFIX = ".keytrack-"
 _DESCRIPTORS = Path("/proc/self/fd")
 
 
 @contextmanager
 def atomic_write(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is whole, and is gone if it never gets so far."""
+    """Yield a temporary file that replaces `path` on success, and is removed on failure."""
     # A pipe, a device or an open descriptor cannot be replaced, even if a file is behind it.
     if path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file()):
         with path.open("ab") as out:
@@ -39,7 +39,7 @@ def atomic_write(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
 
 
 def _open_unnamed_file(folder: Path, mode: int) -> BinaryIO | None:
-    """It goes with its process, even one that is killed. Only Linux has these, and not on every disk."""
+    """An O_TMPFILE file, which vanishes even if its process is killed. None where the system lacks them."""
     if (flag := getattr(os, "O_TMPFILE", None)) and _DESCRIPTORS.is_dir():
         with suppress(OSError):
             return os.fdopen(os.open(folder, flag | os.O_WRONLY, mode), "wb")
@@ -47,7 +47,7 @@ def _open_unnamed_file(folder: Path, mode: int) -> BinaryIO | None:
 
 
 def remove_stale_temp_files(folder: Path) -> None:
-    """What killed processes left where a draft needs a name."""
+    """Remove the temporary files that killed processes left, on systems without O_TMPFILE."""
     for temp in folder.glob(_TEMP_PREFIX + "[0-9a-f]" * 16):
         with suppress(OSError):
             if time.time() - temp.stat().st_mtime > STALE_SECONDS:

@@ -1,4 +1,4 @@
-"""A stored object that is read in place, a piece at a time."""
+"""A stored object that is read by byte ranges, without downloading all of it."""
 
 import io
 import os
@@ -16,7 +16,7 @@ class _Stat(NamedTuple):
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """As much of a `Path` as reading needs. `fetch` takes a start and a stop, and blocks."""
+    """The part of `Path` that reading needs. `fetch(start, stop)` blocks, and returns those bytes."""
 
     fetch: Callable[[int, int], bytes]
     size: int

@@ -1,4 +1,4 @@
-"""How the names of files end. They only say what to pick from a folder; a format is told by content."""
+"""File suffixes, for picking files from a folder. A file's format is detected from its content."""
 
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm"}
 VIDEO_SUFFIXES = {

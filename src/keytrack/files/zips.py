@@ -1,4 +1,4 @@
-"""Looking at a zip before its index is read, which takes half a kilobyte of memory for each file in it."""
+"""Checking a zip before its index is read, which takes half a kilobyte of memory for each member."""
 
 import struct
 from typing import TYPE_CHECKING
@@ -13,7 +13,10 @@ _TAIL_BYTES = 2**16 + 200  # The longest comment, and the records before it.
 
 
 def is_zip(path: "Readable") -> bool:
-    """By its start, since a video may hold anything near its end."""
+    """Whether the file starts like a zip.
+
+    `zipfile.is_zipfile` looks at the end, where a video may hold anything.
+    """
     if not path.is_file():  # a pipe can be read only once
         return False
     with path.open("rb") as file:
@@ -21,7 +24,10 @@ def is_zip(path: "Readable") -> bool:
 
 
 def check_member_count(path: "Readable", name: str) -> None:
-    """More than 65,535 are counted in the zip64 end record (APPNOTE.TXT, section 4.3.14)."""
+    """Refuse a zip of too many files.
+
+    A count over 65,535 is in the zip64 end record (APPNOTE.TXT, 4.3.14).
+    """
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
         tail = file.read()

@@ -1,10 +1,12 @@
-"""Annotation files: one model, and a small module for each format.
+"""Annotation files: a module or folder for each format, and their shared helpers in `common`.
 
-A format has a row in `registry.py`, a rule in `recognising.py`, and its name in
-tests/formats/test_round_trips.py. Its `read` collects `Rows`, which `assembled` checks and turns into
-`keytrack.domain.annotations`. Its `write` gets a `Header` and then windows, which are the pieces of all
-tracks in one run of frames after another. `sheets.py` gives them as columns, and `pieces.whole_tracks` track
-by track.
+To add a format, give it an entry in `registry.py`, a rule in `sniffing.py`, and a row in
+tests/formats/test_round_trips.py.
+
+Its `read` collects a row for each box in `common.rows.Rows`, which `build_annotations` validates and turns
+into `keytrack.domain.annotations.Annotations`. Its `write` takes a `Header` and a stream of windows, each
+with the pieces of all tracks in a run of frames. `common.box_columns` turns windows into arrays, and
+`common.spooling.whole_tracks` into one track after another.
 """
 
 from keytrack.formats.read_write import read, write

@@ -20,7 +20,7 @@ IGNORE_REGION = "DontCare"
 _COLUMNS_2D = ("frame", "id", "truncated", "occluded", "alpha", *CORNERS)
 _COLUMNS_3D = (*_COLUMNS_2D, *(f"3D field {number}" for number in range(1, 8)))
 _LAYOUTS = {len(names): names for names in (_COLUMNS_2D, _COLUMNS_3D, (*_COLUMNS_3D, "confidence"))}
-# A bare x or y is a place in the world here.
+# In KITTI, x, y, w and h are 3D fields, so they must not be taken for the 2D box.
 _ALIASES = {word: name for word, name in header_aliases(*_COLUMNS_2D, "confidence").items() if len(word) > 1}
 
 

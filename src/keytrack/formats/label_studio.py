@@ -59,7 +59,7 @@ def read(file: InputFile) -> Annotations:
     stop = round(max((region.get("framesCount", 0) for region in regions), default=0) * ratio)
     stop = min(stop or video.frames, video.frames)
     builder = RowsBuilder()
-    for place, (region, number) in enumerate(zip(regions, _ids(results), strict=True)):
+    for index, (region, number) in enumerate(zip(regions, _ids(results), strict=True)):
         keys = sorted(enumerate(region["sequence"]), key=lambda each: each[1]["frame"])
         frames = [round((key["frame"] - 1) * ratio) + 1 for _, key in keys]
         for at, (step, key) in enumerate(keys):
@@ -67,7 +67,7 @@ def read(file: InputFile) -> Annotations:
                 continue
             notes += [ROTATED_NOTE] * bool(key.get("rotation") and ROTATED_NOTE not in notes)
             builder.add(
-                (place, step),
+                (index, step),
                 ids=number,
                 frames=frames[at],
                 boxes=_box(key, video),
@@ -76,7 +76,7 @@ def read(file: InputFile) -> Annotations:
                 is_key=True,
                 interpolated=key.get("enabled", True),
             )
-        if keys and builder["interpolated"][-1] and frames[-1] < stop:  # It stays where it is until the end.
+        if keys and builder["interpolated"][-1] and frames[-1] < stop:  # The box holds to the end.
             builder.repeat(-1, frames=stop, is_key=False)
     rows = builder.build("regions[{0[0]}].sequence[{0[1]}]".format, frame_base=1)
     return build_annotations(
@@ -85,6 +85,7 @@ def read(file: InputFile) -> Annotations:
 
 
 def _pick_task(content: Any, video: VideoMetadata) -> dict[str, Any]:
+    """The file's only task or, of several, the one whose data names this video."""
     tasks = validate(list[dict[str, Any]], content if isinstance(content, list) else [content])
     if len(tasks) > 1 and "bbox" not in tasks[0]:  # A list of COCO's detections is refused further on.
         # An upload's name gets eight hex digits in front.
@@ -102,7 +103,7 @@ def _pick_task(content: Any, video: VideoMetadata) -> dict[str, Any]:
 
 
 def _results(task: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
-    """Of a full export, of a model's prediction, or of the short export, which has bare values."""
+    """The video rectangles of a task, and notes. Reads full exports, predictions and short exports."""
     given = validate(list[dict[str, Any]], task.get("annotations") or task.get("predictions") or [task])
     given = [each for each in given if not each.get("was_cancelled")]
     notes = [f"it has {len(given)} annotations, of which the last was read"] * (len(given) > 1)
@@ -121,7 +122,7 @@ def _has_boxes(value: object) -> bool:
 
 
 def _ids(results: list[dict[str, Any]]) -> Iterable[int]:
-    """Those that keytrack wrote are kept."""
+    """A track id for each result. Ids that keytrack wrote are kept, and the others get unused numbers."""
     ours = [re.fullmatch(r"track(\d{1,9})", str(result.get("id"))) for result in results]
     taken = {int(found[1]) for found in ours if found}
     free = (number for number in count(1) if number not in taken)
@@ -129,7 +130,7 @@ def _ids(results: list[dict[str, Any]]) -> Iterable[int]:
 
 
 def _frame_rate_ratio(regions: list[_Region], video: VideoMetadata) -> float:
-    """The video's frames for each of Label Studio's, which follow the rate that its project was set to."""
+    """Video frames per Label Studio frame. Label Studio counts at its project's rate, which may differ."""
     timed = [
         (key["frame"], key["time"]) for region in regions for key in region["sequence"] if key.get("time")
     ]
@@ -140,7 +141,7 @@ def _frame_rate_ratio(regions: list[_Region], video: VideoMetadata) -> float:
 
 
 def _box(key: _Key, video: VideoMetadata) -> tuple[float, ...]:
-    """A box that was drawn upwards or leftwards has a negative side."""
+    """Left, top, right, bottom in pixels. A box that was drawn upwards or leftwards has a negative side."""
     x, y = key["x"] * video.width / 100, key["y"] * video.height / 100
     box = (x, y, x + key["width"] * video.width / 100, y + key["height"] * video.height / 100)
     if key.get("rotation"):
@@ -152,14 +153,14 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     video = header.known_video
     task = {"data": {"video": video.name}, "meta": {"unannotated": header.gaps}}
     out.write(f'[{to_json(task)[:-1]},"annotations":[{{"result":['.encode())
-    for place, track in enumerate(whole_tracks(windows)):
+    for index, track in enumerate(whole_tracks(windows)):
         value = {
             "labels": [track.label],
             "framesCount": video.frames,
             "duration": video.frames / _rate(video),
         }
         region = {"id": f"track{track.id}", "type": "videorectangle", "from_name": "box", "to_name": "video"}
-        out.write(f'{"," * bool(place)}\n{to_json({**region, "value": value})[:-2]},"sequence":['.encode())
+        out.write(f'{"," * bool(index)}\n{to_json({**region, "value": value})[:-2]},"sequence":['.encode())
         write_items(out, _keys(header, track))
         out.write(b"]}}")
     out.write(b"\n]}]}]\n")

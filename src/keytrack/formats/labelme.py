@@ -18,10 +18,10 @@ from keytrack.formats.common.xml_io import DECLARATION, escape_xml, iter_childre
 def read(file: InputFile) -> Annotations:
     builder = RowsBuilder()
     objects = (node for node in iter_children(file.text, "annotation") if node.tag == "object")
-    for place, node in enumerate(objects):
+    for index, node in enumerate(objects):
         if node.find_all("bndbox"):
             raise BadInput(f"line {node.line}: this is Pascal VOC, which has no tracks and is only written")
-        number, label = node.number("id", str(place)), node.string("name")
+        number, label = node.number("id", str(index)), node.string("name")
         for polygon in () if node.flag("deleted") else node.find_all("polygon"):
             if not (points := polygon.find_all("pt")):
                 raise BadInput(f"line {polygon.line}: <polygon> has no pt")

@@ -29,9 +29,9 @@ _LAYOUTS = {
     7: (*_BOX, "confidence"),
     8: (*_BOX, "confidence", "class"),
     9: (*_BOX, "confidence", "class", "visibility"),
-    10: (*_BOX, "confidence"),  # MOT15 and trackers' results; the rest is a place in the world
+    10: (*_BOX, "confidence"),  # MOT15 and trackers' results; the last three are 3D coordinates
 }
-# The last two are not MOT's, and known only so that they are never taken for its columns.
+# MOT has no right or centre column. They are listed so that a header row with them is refused.
 _ALIASES = header_aliases(*_LAYOUTS[9], "right", "centre")
 
 
@@ -70,7 +70,10 @@ def _check(table: Table) -> None:
 
 
 def _class_names(file: InputFile, table: Table, classes: NDArray[np.int64]) -> dict[int, str]:
-    """From the labels.txt beside a gt.txt. Otherwise a class's name is its number."""
+    """Label names by class number, from the labels.txt beside a gt.txt.
+
+    Without one, the name is the number.
+    """
     listing = file.read_other(file.path.with_name("labels.txt")) if file.path.name == "gt.txt" else None
     if listing is None:
         return {number: str(number) for number in np.unique(classes).tolist()}
@@ -82,7 +85,7 @@ def _class_names(file: InputFile, table: Table, classes: NDArray[np.int64]) -> d
 
 
 def _video(file: InputFile) -> VideoMetadata | None:
-    """From the seqinfo.ini of the sequence that a gt/gt.txt is in."""
+    """The video's size and length, from the seqinfo.ini above a gt/gt.txt."""
     text = file.read_other(file.path.parent.parent / "seqinfo.ini") if file.path.match("gt/gt.txt") else None
     values = {key.lower(): value.strip() for key, value in re.findall(r"(\w+) *=(.*)", text or "")}
     numbers = [values.get(key, "") for key in ("imwidth", "imheight", "seqlength")]
@@ -93,7 +96,10 @@ def _video(file: InputFile) -> VideoMetadata | None:
 
 
 def class_numbers(header: Header) -> dict[str, int]:
-    """A label's place in the list, from 1; but labels that all are numbers stay those numbers."""
+    """Class numbers by label: its position in the header, from 1.
+
+    If all labels are numbers, those numbers.
+    """
     names = [label.name for label in header.labels]
     if all(name.isdecimal() and len(name) < 10 and name == str(int(name)) for name in names):
         return {name: int(name) for name in names}
@@ -101,6 +107,7 @@ def class_numbers(header: Header) -> dict[str, int]:
 
 
 def class_notes(header: Header) -> list[str]:
+    """A note that says which label each class number stands for, since the file cannot."""
     named = [f"{number} is {name}" for name, number in class_numbers(header).items() if name != str(number)]
     return [f"class {', '.join(named)}"] if named else []
 
@@ -123,6 +130,7 @@ def write(
 
 
 def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
+    """A MOTChallenge sequence folder for each video."""
     for clip in clips:
         video, names = clip.header.known_video, [label.name for label in clip.header.labels]
         with bundle.open(f"{clip.name}/gt/gt.txt") as out:

@@ -1,4 +1,4 @@
-"""Reading and writing in any format."""
+"""The entry points: reading and writing a file in any format."""
 
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,10 +37,11 @@ def read(
     *,
     name: str | None = None,
 ) -> tuple[Annotations, Format]:
-    """The content of a file, folder or zip, and the format that it was in. A bad file is refused whole.
+    """Read a file, folder or zip, and return its annotations and its format. A bad file is refused whole.
 
-    `video` sizes boxes that are given in percent, and picks from a file that holds several videos. A function
-    is called only then.
+    `format` is detected from the content if it is not given. `video` gives the size for boxes that are in
+    percent, and picks from a file of several videos; if it is a function, it is called only in those cases.
+    `name` replaces the path in error messages.
     """
     named = format_named(format, to_read=True) if format else None
     try:
@@ -55,7 +56,7 @@ def read(
 
 @contextmanager
 def _pause_gc() -> Iterator[None]:
-    """A reader makes millions of small objects and no cycles. Searching them took half of its time."""
+    """A reader makes millions of small objects and no cycles. Garbage collection would double its time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -66,7 +67,7 @@ def _pause_gc() -> Iterator[None]:
 
 
 def _add_listed_gaps(content: Annotations, file: InputFile) -> Annotations:
-    """A pack says in a file of its own what MOT and others cannot."""
+    """Add the gaps from a bundle's unannotated.json, for formats such as MOT that cannot store them."""
     for folder in file.path.parents[:3]:
         if not content.header.gaps and (text := file.read_other(folder / GAPS_FILE)):
             listed = validate(_GapsFile, parse_json(text), GAPS_FILE)["frames"]
@@ -83,7 +84,7 @@ def write(
     options: ExportOptions = DEFAULT_OPTIONS,
     footage: Footage | None = None,
 ) -> Header:
-    """One file; or, for a data set, a folder or a zip. Returns the header as it was written."""
+    """Write one file or, for a data set, a folder or a zip. Returns the header as it was written."""
     options.check_labels(label.name for label in annotations.header.labels)
     header = _complete_header(annotations, format)
     clip = make_clip(header.known_video.stem, header, [annotations.tracks], options, footage)
@@ -100,7 +101,7 @@ def write(
 
 
 def _complete_header(annotations: Annotations, format: Format) -> Header:
-    """Writers may count on a video that is as long as its tracks, and on boxes that keep to `every`."""
+    """The header as writers need it: its video covers every track, and `every` fits every box."""
     header, tracks = annotations.header, annotations.tracks
     if format.needs_size and not header.size:
         raise BadInput(f"{format.name} needs the size of the picture; {VIDEO_OPTION_HINT}")
@@ -118,10 +119,12 @@ def _complete_header(annotations: Annotations, format: Format) -> Header:
 def make_clip(
     name: str, header: Header, windows: Iterable[Window], options: ExportOptions, footage: Footage | None
 ) -> Clip:
+    """Apply the export options to one video's header and, lazily, to its windows."""
     return Clip(name, options.header(header), options.windows(header, windows), footage)
 
 
 def write_clip(clip: Clip, out: IO[bytes], format: Format) -> None:
+    """Write one video as a single file."""
     if format.write:
         format.write(clip.header, clip.windows, out)
     elif clip.footage:
@@ -138,7 +141,11 @@ def write_bundle(
     left_out: Sequence[str] = (),
     lacks: Sequence[str] = (),
 ) -> None:
-    """`left_out` names videos on which nothing is annotated, and `lacks` submitted work that is not here."""
+    """Write videos into a zip or folder, with an unannotated.json if anything is missing from them.
+
+    `left_out` names videos on which nothing is annotated. `lacks` describes submitted work that is not
+    included.
+    """
     if format is not MP4:
         _check_file_count(clips, options.pictures + format.is_data_set)
         clips = [clip if options.pictures else replace(clip, footage=None) for clip in clips]

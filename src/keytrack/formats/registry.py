@@ -21,40 +21,41 @@ from keytrack.formats.vatic import json_dump, text_dump, xml_dump
 
 @dataclass(frozen=True)
 class Format:
+    """A file format: its reader and writers, and what it needs and can store."""
+
     name: str
     title: str
     suffix: str
     read: Callable[[InputFile], Annotations] | None = None
     write: Callable[[Header, Iterable[Window], IO[bytes]], None] | None = None  # one video, as one file
-    # Where `file` and `picture` won't do.
+    # Writes a zip or folder, for a layout that `file` and `picture` cannot describe.
     write_bundle: Callable[[Sequence[Clip], Bundle, ExportOptions], None] | None = None
-    file: str = "{name}{suffix}"  # in a pack
-    picture: str = "{name}/{:06d}.jpg"
-    needs_size: bool = False  # of the picture
-    stores_size: bool = False  # as 0, if it is not known
-    stores_timestamps: bool = False  # of each frame
-    extra_notes: Callable[[Header], list[str]] = (
-        lambda _: []
-    )  # what its user must know and the file cannot say
+    file: str = "{name}{suffix}"  # the path of a video's annotations in a bundle
+    picture: str = "{name}/{:06d}.jpg"  # the path of a frame's JPEG in a bundle
+    needs_size: bool = False  # It cannot be written without the picture's size.
+    stores_size: bool = False  # It has a field for the picture's size, which is 0 if unknown.
+    stores_timestamps: bool = False
+    extra_notes: Callable[[Header], list[str]] = lambda _: []  # for the user, after writing
 
     @property
     def is_data_set(self) -> bool:
-        """It has a file for each picture."""
+        """Whether it has a file for each picture, as YOLO and VOC do."""
         return bool(self.write_bundle and not self.write)
 
     def is_bundle(self, with_pictures: bool) -> bool:
-        """Whether even one video comes to several files."""
+        """Whether even one video is written as several files."""
         return self.is_data_set or (with_pictures and self is not MP4)
 
     def conflicts_with_suffix(self, file: PurePath) -> bool:
-        """Whether the name ends like another format's."""
+        """Whether the file's suffix belongs to another format."""
         return file.suffix.lower() in {other.suffix for other in FORMATS.values()} - {self.suffix, ".zip"}
 
     def notes(self, header: Header) -> list[str]:
+        """What to tell the user about a file that was written with this header."""
         sampled = f"only one frame in {header.every} is written; the others are left out, not empty"
         no_size = f"the picture's size is not known, and is written as 0; {VIDEO_OPTION_HINT}"
         is_unsized = self.stores_size and not header.size
-        is_sampled = header.every > 1 and not self.is_data_set  # Each of its files speaks for itself.
+        is_sampled = header.every > 1 and not self.is_data_set  # It has no files for other frames.
         return [sampled] * is_sampled + [no_size] * is_unsized + self.extra_notes(header)
 
 
@@ -113,6 +114,7 @@ FORMATS = {
 
 
 def format_named(name: str, *, to_read: bool = False) -> Format:
+    """Look up a format by name, in any case. With `to_read`, write-only formats are refused."""
     offered = [format.name for format in FORMATS.values() if format.read or not to_read]
     if name.lower() not in offered:
         problem = f"{name} is only written" if name.lower() in FORMATS else f"unknown format {name!r}"

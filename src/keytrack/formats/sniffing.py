@@ -1,4 +1,4 @@
-"""Telling a file's format from its content. Its name says little: output keeps its input's format."""
+"""Detecting a file's format from its content. Suffixes are shared by several formats, so they say little."""
 
 import re
 
@@ -14,6 +14,7 @@ _LABEL_STUDIO_KEYS = {"result", "annotations", "predictions", "data"}
 
 
 def detect_format(file: InputFile) -> str:
+    """The name of the file's format. Text that fits nothing else is taken for MOT."""
     if re.match(r"\s*\[", file.text):
         return "label-studio"
     if re.match(r"\s*{", file.text):

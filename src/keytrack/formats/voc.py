@@ -40,6 +40,7 @@ def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) 
 
 
 def _objects(video: VideoMetadata, batch: BoxColumns) -> list[bytes]:
+    """An <object> element for each box, clipped to the picture. It is empty for a box outside the picture."""
     size = np.array([[video.width], [video.height]])
     truncated = np.logical_or(*(batch.top_left < 0) | (batch.bottom_right > size))
     near = (np.rint(batch.top_left) + 1).clip(1, size).astype(np.int64)

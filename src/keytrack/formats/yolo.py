@@ -30,7 +30,7 @@ def _name(pattern: str, clip: Clip, part: dict[int, str], frame: int) -> str:
 
 
 def _lines(header: Header, batch: BoxColumns) -> list[bytes]:
-    """Boxes are clipped to the picture, and one that lies outside it has no line."""
+    """A line for each box, clipped to the picture. It is empty for a box outside the picture."""
     classes = {label.name: number for number, label in enumerate(header.labels)}
     size = np.array([[header.known_video.width], [header.known_video.height]])
     near, far = (batch.top_left / size).clip(0, 1), (batch.bottom_right / size).clip(0, 1)

@@ -1,1 +1,1 @@
-"""One module a command. Each imports its machinery when called, so `--help` stays quick."""
+"""The commands, by topic. Each imports what it needs when it is called, so that `--help` stays quick."""

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @in_project
 def add(
     remote: Remote,
-    places: Annotated[
+    locations: Annotated[
         list[str],
         typer.Argument(
             metavar="SOURCE", help="A video, a zip or folder of pictures, a folder of videos, or s3://..."
@@ -51,7 +51,7 @@ def add(
     from keytrack.client import find_sources
 
     ranges = parse_ranges(frames)
-    sources = [source for place in places for source in find_sources(place)]
+    sources = [source for location in locations for source in find_sources(location)]
     if labels:
         _ensure_labels(remote, labels)
     before = {video.id for video in remote.videos}
@@ -84,7 +84,10 @@ add.parser = _AddCommand  # type: ignore[attr-defined]
 
 
 def parse_ranges(text: str) -> "list[FrameRange]":
-    """Ranges that overlap are refused, since the frames that they share would be paid for twice."""
+    """Parse FIRST-LAST,...
+
+    into sorted ranges. Overlaps are refused, since those frames would be paid twice.
+    """
     ranges: list[FrameRange] = []
     for piece in re.split(r"[,\s]+", text.strip(", ")):
         found = re.fullmatch(r"([0-9]{1,9})-([0-9]{0,9})", piece)
@@ -113,7 +116,7 @@ def _ensure_labels(remote: Remote, labels: list[str]) -> None:
 def _upload(
     remote: Remote, sources: "Sequence[Source]", ranges: "Sequence[FrameRange]", cutting: dict[str, Any]
 ) -> "tuple[list[VideoView], int]":
-    """The videos, and how many files could not be sent. One bad file does not stop the rest."""
+    """Returns the added videos, and how many files could not be sent. One bad file does not stop the rest."""
     from keytrack.client.sources import Unreadable
 
     videos: dict[str, VideoView] = {}

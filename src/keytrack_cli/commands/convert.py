@@ -1,3 +1,5 @@
+"""`keytrack convert`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Annotations out of a server."""
+"""Exporting annotations from a server."""
 
 from functools import partial
 from pathlib import Path
@@ -51,7 +51,7 @@ def export(
     validation: Annotated[
         float | None, typer.Option(metavar="SHARE", help="For yolo and voc.  [default: 0.2]")
     ] = None,
-    in_part: Partial = False,
+    allow_partial: Partial = False,
 ) -> None:
     """Write the tracks of a project or a video to a file."""
     from keytrack.client.models import NewExport
@@ -75,8 +75,8 @@ def export(
         view = remote.client.create_project_export(remote.project.id, wanted)
     view = _fetch(remote, view, output)
     remote.client.delete_export(view.id)
-    _fail_if_lacking(view, in_part)
-    if in_part or ".unfinished." not in str(view.file_name):
+    _fail_if_lacking(view, allow_partial)
+    if allow_partial or ".unfinished." not in str(view.file_name):
         return
     # Work may have come or gone meanwhile. Frames that the operator left out on purpose are no fault.
     ids = {each.id for each in videos}
@@ -86,9 +86,12 @@ def export(
         raise typer.Exit(PARTLY_FAILED)
 
 
-def _fail_if_lacking(view: "ExportView", in_part: bool = False) -> None:
-    """Whoever expects unfinished segments expects gaps, but not work that has since been replaced."""
-    if any(lack.replaces or not in_part for lack in view.lacks):
+def _fail_if_lacking(view: "ExportView", allow_partial: bool = False) -> None:
+    """Exit with 1 if submitted work is missing.
+
+    --partial excuses that only where the work replaces nothing.
+    """
+    if any(lack.replaces or not allow_partial for lack in view.lacks):
         print_note("The file lacks work that was submitted. Export again once that counts.")
         raise typer.Exit(PARTLY_FAILED)
 

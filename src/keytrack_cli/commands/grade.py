@@ -1,3 +1,5 @@
+"""`keytrack grade`."""
+
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -65,7 +67,7 @@ def grade(
 
 
 def _with_label_names(file: "Annotations", other: "Annotations") -> "list[FileTrack]":
-    """MOT has class numbers where the other file may have names. They pair as `convert` pairs them."""
+    """The file's tracks, with MOT class numbers replaced by the labels they stand for in `other`."""
     from keytrack.formats.mot import class_numbers
 
     names = {str(number): name for name, number in class_numbers(other.header).items()}

@@ -1,4 +1,4 @@
-"""Annotations into a server."""
+"""Importing annotations into a server."""
 
 from pathlib import Path
 from typing import Annotated, Literal

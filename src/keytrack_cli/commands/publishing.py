@@ -1,4 +1,4 @@
-"""Putting work on offer, and seeing how it goes."""
+"""Publishing segments to workers, and showing progress."""
 
 from collections import Counter
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,3 +1,5 @@
+"""`keytrack stitch`."""
+
 import re
 from pathlib import Path
 from typing import Annotated

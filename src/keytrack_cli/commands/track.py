@@ -43,7 +43,7 @@ def track(
 
 
 def _remaining_gaps(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
-    """A COCO file of key frames has no images between them, and what is tracked there must be written."""
+    """The gaps without the frames that were tracked. In a COCO file, frames between key frames are gaps."""
     from keytrack.domain.stitching.gaps import uncovered
 
     filled = [
@@ -59,7 +59,10 @@ def _remaining_gaps(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tu
 def read_keys(
     keys: Path, from_: str | None, video: "InputVideo", to: "Format | None" = None
 ) -> "tuple[Annotations, Format]":
-    """In the video's pixels, and the format to write. Its frames are counted only if a format needs that."""
+    """Read key frames in the video's pixels, and return them with the format to write.
+
+    The video is decoded only if the boxes must be scaled, or the format needs its size.
+    """
     annotations, found = read_file(keys, from_, video)
     format = to or found
     if annotations.header.size not in (None, video.size) or format.stores_size or format.needs_size:
@@ -68,7 +71,7 @@ def read_keys(
 
 
 def track_file(video: "InputVideo", annotations: "Annotations", method: str) -> "list[Tracked]":
-    """Each result counts frames from its track's first."""
+    """Track every track of a file. Each result counts frames from its track's first frame."""
     from keytrack_tracker.tracking.video import Wanted, track_video
 
     wanted = [

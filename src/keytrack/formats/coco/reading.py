@@ -21,14 +21,14 @@ from keytrack.formats.common.rows import NO_TRACK, Rows
 from keytrack.formats.common.track_building import build_annotations
 
 _TRUE = (True, "true")
-_OF_ANOTHER_VIDEO = -1  # in place of a frame
+_OF_ANOTHER_VIDEO = -1  # the frame number of a box that belongs to another video
 RESERVED_ATTRIBUTES = {
     "occluded",
     "track_id",
     "keyframe",
     "outside",
     "rotation",
-}  # among an annotation's attributes
+}  # not users' own
 
 Key = int | str
 _Count = Annotated[int, Meta(ge=0, lt=2**31)]
@@ -61,7 +61,7 @@ class _Annotation(_WithTrackId):
     instance_id: float = NO_TRACK
     iscrowd: bool | float = False
     score: float = 1
-    attributes: Raw = Raw(b"{}")  # Most boxes say what another has distinct, which is then read once.
+    attributes: Raw = Raw(b"{}")  # Left unparsed, since most boxes repeat another's.
 
 
 class _Category(Struct):
@@ -125,31 +125,32 @@ def read(file: InputFile) -> Annotations:
 
 def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
     if not known.issuperset(used):
-        place = next(place for place, key in enumerate(used) if key not in known)
-        raise BadInput(f"annotations[{place}]: no {kind} has the id {used[place]!r}")
+        index = next(index for index, key in enumerate(used) if key not in known)
+        raise BadInput(f"annotations[{index}]: no {kind} has the id {used[index]!r}")
 
 
 def _distinct_attributes(boxes: list[_Annotation]) -> tuple[list[_Attributes], NDArray[np.intp]]:
-    """The different things that boxes say, and which each says."""
+    """The distinct attribute objects, each parsed once, and for each box its index among them."""
     numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
     indices = np.fromiter([numbers[bytes(box.attributes)] for box in boxes], np.intp)
     firsts = np.unique(indices, return_index=True)[1].tolist()
     distinct = zip(numbers, firsts, strict=True)
-    return [_parse_attributes(text, "annotations", place, "attributes") for text, place in distinct], indices
+    return [_parse_attributes(text, "annotations", index, "attributes") for text, index in distinct], indices
 
 
-def _parse_attributes(text: bytes, *place: str | int) -> _Attributes:
-    given = decode_json(dict[str, Any], text, *place)
+def _parse_attributes(text: bytes, *path: str | int) -> _Attributes:
+    given = decode_json(dict[str, Any], text, *path)
     states = {
         name: state if state is None or isinstance(state, bool) else str(state)
         for name, state in given.items()
         if name not in RESERVED_ATTRIBUTES
     }
     occluded, keyframe, outside = (given.get(name) in _TRUE for name in ("occluded", "keyframe", "outside"))
-    return _Attributes(decode_json(_WithTrackId, text, *place).track_id, occluded, keyframe, outside, states)
+    return _Attributes(decode_json(_WithTrackId, text, *path).track_id, occluded, keyframe, outside, states)
 
 
 def _fill_missing_ids(ids: NDArray[np.float64], *others: list[float]) -> NDArray[np.float64]:
+    """Replace each NaN in `ids` by the first of `others` that has a number in that position."""
     for other in others:
         if np.isnan(ids).any():
             ids = np.where(np.isnan(ids), other, ids)
@@ -157,6 +158,7 @@ def _fill_missing_ids(ids: NDArray[np.float64], *others: list[float]) -> NDArray
 
 
 def _pick_video(content: _File, video: VideoGetter) -> tuple[str, list[_Image]]:
+    """The name and images of the file's only video or, of several, of the one that the user gave."""
     names = {each.id: each.name or each.file_name for each in content.videos}
     ids = list(dict.fromkeys(image.video_id for image in content.images))
     if len(ids) > 1:
@@ -170,7 +172,10 @@ def _pick_video(content: _File, video: VideoGetter) -> tuple[str, list[_Image]]:
 
 
 def _frame_numbers(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]:
-    """By image id. Without a frame_id, the last number in the file's name."""
+    """Frame numbers by image id, and notes.
+
+    An image with no frame_id takes the last number in its file name.
+    """
     frames: dict[int, Key] = {}
     for image in images:
         frame = image.frame_index if image.frame_id is None else image.frame_id
@@ -189,6 +194,7 @@ def _frame_numbers(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]
 
 
 def _header(labels: tuple[FileLabel, ...], name: str, images: Sequence[_Image], numbers: list[int]) -> Header:
+    """Infer the frame step and the gaps from the frames that have an image."""
     if not images:
         return Header(labels)
     frames = np.sort(numbers)

@@ -24,7 +24,7 @@ _BOOLEANS = np.array([b"false", b"true"])
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
-    """Its pictures are named as `keytrack frames` names them."""
+    """Write one video. Its images are named as `keytrack frames` names them."""
     _write([Clip("", header, windows)], out)
 
 
@@ -58,13 +58,13 @@ def _write(clips: Sequence[Clip], out: IO[bytes]) -> None:
 
 
 def _images(clips: Sequence[Clip], first_images: Sequence[int]) -> Iterator[bytes]:
-    for place, clip in enumerate(clips):
+    for index, clip in enumerate(clips):
         frames, video = clip.header.annotated_frames(), clip.header.known_video
         folder = f"{clip.name}/".lstrip("/").encode()
         for some in np.array_split(frames, len(frames) // 100_000 + 1) if len(frames) else ():
             names = np.strings.zfill(some.astype("S10"), 6)
-            ids = some + first_images[place]
-            yield from format_rows(_IMAGE, [ids, folder, names, video.width, video.height, place + 1, some])
+            ids = some + first_images[index]
+            yield from format_rows(_IMAGE, [ids, folder, names, video.width, video.height, index + 1, some])
 
 
 def _annotations(
@@ -72,7 +72,7 @@ def _annotations(
 ) -> Iterator[bytes]:
     """An instance_id is unique in the file, and a track_id is the one that the track has in its video."""
     written = instances = 0
-    for place, clip in enumerate(clips):
+    for index, clip in enumerate(clips):
         frames, before = np.append(clip.header.annotated_frames(), 2**62), instances
         for batch in window_batches(clip.windows):
             order = batch.frame_order()
@@ -81,8 +81,8 @@ def _annotations(
             ids[order] = written + 1 + np.arange(len(order))
             columns: list[Column] = [
                 ids,
-                batch.frames + first_images[place],
-                place + 1,
+                batch.frames + first_images[index],
+                index + 1,
                 batch.ids + before,
                 batch.per_track(lambda track: classes[track.label]),
                 *batch.top_left,

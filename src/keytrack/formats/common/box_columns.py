@@ -1,4 +1,4 @@
-"""What the writers share: the boxes of some tracks as columns, with a row for each box."""
+"""What every writer consumes: batches of boxes as NumPy columns."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +16,11 @@ _Item = TypeVar("_Item")
 
 
 class BoxColumns:
-    """Track after track, each in order of frame."""
+    """The n boxes of some tracks, track after track, each in order of frame.
+
+    `frames`, `ids`, `confidence` and `occluded` have shape (n,). `top_left`, `bottom_right` and `sizes` have
+    shape (2, n), x before y, in pixels rounded to two decimals.
+    """
 
     def __init__(self, tracks: Sequence[FileTrack]) -> None:
         self.tracks = tracks
@@ -24,22 +28,24 @@ class BoxColumns:
         self.frames, self.confidence = boxes.frames, boxes.confidence
         self.ids = self.per_track(lambda track: track.id)
         corners = np.ascontiguousarray(boxes.xyxy.T, np.float64).round(2)
-        self.top_left = corners[:2]  # left and top
+        self.top_left = corners[:2]
         self.sizes = np.maximum(corners[2:] - self.top_left, MIN_SIDE)
         self.bottom_right = self.top_left + self.sizes
         self.occluded = self.per_box(lambda track: is_set(track.occluded, track.path.frames))
 
     def per_track(self, value: Callable[[FileTrack], Any]) -> NDArray[Any]:
+        """An (n,) column in which each box has its track's `value`."""
         return np.repeat([value(track) for track in self.tracks], [len(track.path) for track in self.tracks])
 
     def per_box(self, column: Callable[[FileTrack], NDArray[Any]]) -> NDArray[Any]:
+        """An (n,) column from a function that gives a value for each box of a track."""
         return np.concatenate([column(track) for track in self.tracks])
 
     def is_key_frame(self) -> NDArray[np.bool_]:
         return self.per_box(lambda track: isin_sorted(track.path.frames, track.keys.frames))
 
     def attribute_texts(self, render: Callable[[FileTrack, States], str]) -> NDArray[np.bytes_]:
-        """`render` is called only where a track's attributes change."""
+        """Each box's attributes as an (n,) column of bytes. `render` is called only where they change."""
 
         def column(track: FileTrack) -> NDArray[np.bytes_]:
             frames, timelines = track.path.frames, track.attributes
@@ -54,11 +60,12 @@ class BoxColumns:
         return self.per_box(column)
 
     def frame_order(self) -> NDArray[np.intp]:
+        """The row indices, sorted by frame and then by track id."""
         return np.lexsort((self.ids, self.frames))
 
 
 def window_batches(windows: Iterable[Window]) -> Iterator[BoxColumns]:
-    """Small windows share a batch, since each call of NumPy's has its price."""
+    """The windows' boxes in batches. Small windows are merged, to spread the overhead of NumPy calls."""
     tracks, rows = [], 0
     for window in windows:
         tracks += [track for track in window if len(track.path)]
@@ -71,7 +78,7 @@ def window_batches(windows: Iterable[Window]) -> Iterator[BoxColumns]:
 
 
 def track_batches(track: FileTrack) -> Iterator[tuple[BoxColumns, int | None]]:
-    """A track, which may be hours long, in parts. With each comes the frame that the next begins on."""
+    """One track's boxes in batches, each with the first frame of the next batch, or None for the last."""
     for start in range(0, len(track.path), BATCH_ROWS):
         stop = start + BATCH_ROWS
         next_frame = int(track.path.frames[stop]) if stop < len(track.path) else None
@@ -81,7 +88,7 @@ def track_batches(track: FileTrack) -> Iterator[tuple[BoxColumns, int | None]]:
 def group_by_frame(
     frames: Iterable[int], windows: Iterable[Window], items: Callable[[BoxColumns], Sequence[_Item]]
 ) -> Iterator[tuple[int, list[_Item]]]:
-    """Each of `frames`, which ascend, with the items of its boxes. `items` gives one for each row."""
+    """Yield each of the ascending `frames` with the items of its boxes. `items` gives one for each row."""
 
     def in_order() -> Iterator[tuple[int, _Item]]:
         for batch in window_batches(windows):

@@ -1,4 +1,4 @@
-"""Several files that belong together, such as labels with their pictures, or a whole project."""
+"""Writing a bundle: a zip or folder of files that belong together, such as labels with their pictures."""
 
 import secrets
 import shutil
@@ -22,18 +22,20 @@ COMPRESSION_CHUNK_BYTES = 2 << 20  # bytes
 
 
 class Footage(Protocol):
-    """A video's pixels, at the header's size and on its annotated frames."""
+    """Renders a video's annotated frames at the header's size. The tracker service implements it."""
 
-    def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]: ...
+    def jpegs(self, header: Header) -> Iterator[tuple[int, bytes]]:
+        """The number and JPEG of each annotated frame."""
 
-    def write_mp4(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None: ...
+    def write_mp4(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
+        """Write the video with its boxes drawn."""
 
 
 @dataclass(frozen=True)
 class Clip:
-    """One video of a pack."""
+    """One video to write, with its annotations."""
 
-    name: str  # safe as a file's name, and unique in the pack
+    name: str  # safe as a file's name, and unique in the bundle
     header: Header
     windows: Iterable[Window]
     footage: Footage | None = None
@@ -41,19 +43,25 @@ class Clip:
 
 @dataclass(frozen=True)
 class Bundle:
-    open: Callable[[str], AbstractContextManager[IO[bytes]]]  # one file at a time
+    """A zip or folder that is being written."""
+
+    open: Callable[[str], AbstractContextManager[IO[bytes]]]  # Only one file may be open at a time.
 
     def write(self, name: str, content: str | bytes) -> None:
         with self.open(name) as out:
             out.write(content.encode() if isinstance(content, str) else content)
 
     def write_pictures(self, clip: Clip, name: Callable[[int], str], frame_base: int = 0) -> None:
+        """Write a JPEG of each annotated frame, if the clip has footage.
+
+        `name` maps a frame number to a path.
+        """
         for frame, jpeg in clip.footage.jpegs(clip.header) if clip.footage else ():
             self.write(name(frame + frame_base), jpeg)
 
 
 class _WriteBehind(RawIOBase):
-    """One part is compressed on another core while the next is made."""
+    """Buffers writes, so that one chunk is compressed on another thread while the next is produced."""
 
     def __init__(self, file: IO[bytes], thread: ThreadPoolExecutor) -> None:
         self._file, self._thread, self._part = file, thread, bytearray()
@@ -91,7 +99,7 @@ def open_zip_bundle(out: IO[bytes]) -> Iterator[Bundle]:
 
 @contextmanager
 def create_folder_atomically(path: Path) -> Iterator[Path]:
-    """A draft to fill. The folder appears whole or not at all, and never among other files."""
+    """Yield a temporary folder, and rename it to `path` on success. `path` must be new or empty."""
     path = path.resolve()
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise BadInput(f"{path} is taken. Name a new or empty folder, or a file that ends in .zip.")
@@ -116,7 +124,7 @@ def open_folder_bundle(path: Path) -> Iterator[Bundle]:
 
 
 def unique_names(stems: Iterable[str]) -> list[str]:
-    """Also on a disk that takes A for a, or a letter for its decomposed form."""
+    """The stems, numbered where they would collide, even on a disk that ignores case or Unicode form."""
     names, taken = [], set[str]()
     for stem in stems:
         name, number = stem, 1

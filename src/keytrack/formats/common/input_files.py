@@ -1,4 +1,4 @@
-"""Finding the annotations in a file, a folder or a zip. Nothing is ever unpacked to disk."""
+"""Finding the annotation file in a file, a folder or a zip. Nothing is ever unpacked to disk."""
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping
@@ -24,16 +24,16 @@ _PREFERRED_NAMES = ("gt.txt", "annotations.xml")
 _SUFFIXES = (".txt", ".csv", ".xml", ".json")
 
 Member = tuple[int, Callable[[], IO[bytes]]]  # its size, and how to open it
-VideoGetter = Callable[
-    [], VideoMetadata | None
-]  # what the user says that a file belongs to; it may take long
+VideoGetter = Callable[[], VideoMetadata | None]  # The user's video, if any. A call may decode all of it.
 
 
 @dataclass(frozen=True)
 class InputFile:
+    """An annotation file's text, with access to the files near it and to the user's video."""
+
     path: PurePosixPath
     text: str
-    read_other: Callable[[PurePosixPath], str | None]  # another file's text, if it is there
+    read_other: Callable[[PurePosixPath], str | None]  # another file's text, or None if it is absent
     video: VideoGetter
 
     @cached_property
@@ -43,6 +43,7 @@ class InputFile:
 
 @contextmanager
 def open_input(path: Path, video: VideoGetter) -> Iterator[InputFile]:
+    """Open a file, or the one annotation file in a folder or zip."""
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
         found = _pick_annotation_file(
@@ -90,6 +91,7 @@ def _read_text(member: Member) -> str:
 
 
 def _pick_annotation_file(members: Mapping[PurePosixPath, Member], video: VideoGetter) -> InputFile:
+    """The only annotation file. Of several, one with a usual name, and then one named after the video."""
     found = [
         path
         for path in members

@@ -1,4 +1,4 @@
-"""JSON: checking its shape, saying where it is wrong, and writing it in parts."""
+"""Parsing and validating JSON, with errors that say where it is wrong, and writing it in parts."""
 
 from collections.abc import Iterable
 from typing import IO, Annotated, Any, TypeVar
@@ -15,6 +15,7 @@ SafeInt = Annotated[int, Field(gt=-(2**53), lt=2**53)]
 
 
 def parse_json(text: str | bytes) -> Any:
+    """The text as plain lists and dicts. A syntax error is a `BadInput` that names its line and column."""
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -22,16 +23,23 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def decode_json(schema: type[_Schema], text: str | bytes, *within: str | int) -> _Schema:
-    """`checked(schema, parsed(text))` in one step, for msgspec's shapes and a fraction of the time."""
+    """Parse and validate in one step, against a msgspec type. Several times as fast as `validate`.
+
+    `within` is the JSON path of `text` in its file, for error messages.
+    """
     try:
         return msgspec.json.decode(text, type=schema, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
-        parse_json(text)  # It knows the line, where the text is not JSON.
+        parse_json(text)  # Raises with a line number if the text is not JSON at all.
         cause, _, place = str(error).replace("`", "").partition(" - at $")
         raise BadInput(f"{(_json_path(within) + place).lstrip('.') or 'the file'}: {cause}") from None
 
 
 def validate(schema: type[_Schema], content: Any, *within: str | int) -> _Schema:
+    """Validate parsed JSON against a pydantic type.
+
+    `within` is its JSON path in the file, for error messages.
+    """
     try:
         return TypeAdapter(schema).validate_python(content)
     except ValidationError as error:
@@ -49,6 +57,6 @@ def to_json(value: object) -> str:
 
 
 def write_items(out: IO[bytes], texts: Iterable[bytes]) -> None:
-    """Each text begins with a comma, which the first must lose."""
+    """Write the items of a list or object. Each text begins with a comma, which is dropped from the first."""
     for place, text in enumerate(texts):
         out.write(text if place else text[1:])

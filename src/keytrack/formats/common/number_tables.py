@@ -1,4 +1,4 @@
-"""Tables of numbers in text, as programs write them and as spreadsheets and people save them."""
+"""Reading delimited tables of numbers, as programs write them and as spreadsheets save them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -33,6 +33,7 @@ _HEADER_WORDS = {
 
 
 def header_aliases(*columns: str) -> dict[str, str]:
+    """Map each header word that may stand for one of these columns to the column's name."""
     return {word: name for name in columns for word in (name, *_HEADER_WORDS.get(name, "").split())}
 
 
@@ -42,6 +43,8 @@ def is_number(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Table:
+    """(n,) columns by name, with each row's line number for error messages."""
+
     columns: Mapping[str, NDArray[np.float64]]
     lines: NDArray[np.int64]  # of each row, from 1
 
@@ -52,13 +55,17 @@ class Table:
         return np.column_stack([self.columns[edge] for edge in CORNERS])
 
     def text_cells(self, by_line: Sequence[tuple[str, ...]], first: str) -> list[tuple[str, ...]]:
-        """Those of each row, which must have one."""
+        """Pick each row's text cells from those of every line.
+
+        If a row has none, column `first` is missing.
+        """
         found = [by_line[line - 1] for line in self.lines.tolist()]
         if () in found:
             raise BadInput(f"{self.location(found.index(()))}: {first} is missing")
         return found
 
     def require(self, valid: NDArray[np.bool_], column: str, rule: str) -> None:
+        """Raise `BadInput` for the first row that is not valid, with its value in `column` and the rule."""
         if not valid.all():
             row = int(valid.argmin())
             raise BadInput(f"line {self.lines[row]}: {column} is {self.columns[column][row]:.12g}; {rule}")
@@ -68,7 +75,7 @@ def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping
     """Read the columns that a header row names, or else those of the layout for so many cells.
 
     `layouts` maps the least number of cells to column names; the shortest lists those that must be there.
-    `header_aliases` maps the words of a header row, in small letters without punctuation, to column names.
+    `aliases` maps the words of a header row, in lower case without punctuation, to column names.
     """
     needed = layouts[min(layouts)]
     lines = text.split("\n")
@@ -87,23 +94,23 @@ def read_table(text: str, layouts: Mapping[int, Sequence[str]], aliases: Mapping
     if cells < len(needed):
         raise BadInput(f"line {numbers[0]}: {cells} values, but a row needs {', '.join(needed)}")
     layout = layouts[max(least for least in layouts if least <= cells)]
-    places = named or {name: place for place, name in enumerate(layout)}
+    indices = named or {name: index for index, name in enumerate(layout)}
     if not named:
         for number, row in zip(numbers, rows, strict=True):
             if (count := row.count(",") + 1) != cells:
                 raise BadInput(f"line {number}: {count} values, but line {numbers[0]} has {cells}")
     try:
-        values = np.loadtxt(rows, delimiter=",", usecols=list(places.values()), ndmin=2)
+        values = np.loadtxt(rows, delimiter=",", usecols=list(indices.values()), ndmin=2)
     except ValueError as error:
-        raise BadInput(_first_error(rows, numbers, places) or str(error)) from None
-    table = Table(dict(zip(places, values.T, strict=True)), np.array(numbers))
+        raise BadInput(_first_error(rows, numbers, indices) or str(error)) from None
+    table = Table(dict(zip(indices, values.T, strict=True)), np.array(numbers))
     for name, column in table.columns.items():
         table.require(np.isfinite(column), name, "it must be a number")
     return table
 
 
 def _separator(line: str) -> str | None:
-    """None stands for runs of spaces."""
+    """The line's delimiter, or None for runs of spaces."""
     line = line.rstrip(_PADDING)
     return next((mark for mark in _SEPARATORS if line.count(mark) > 1), None)
 
@@ -113,13 +120,16 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_data(line: str) -> bool:
-    """A row with slips in it is still data, to be refused and never skipped as a title."""
+    """Whether a line is mostly numbers. A row with a typo is still data, so it is refused and not skipped."""
     numeric = [bool(_NUMBER.fullmatch(cell)) for cell in _cells(line) if cell]
     return 2 * sum(numeric) > len(numeric) or numeric[:2] == [True, True]
 
 
 def _named_columns(above: list[str], aliases: Mapping[str, str], needed: Sequence[str]) -> dict[str, int]:
-    """Nothing if no header row is in known words. One that contradicts the layout is refused."""
+    """Column positions by name, from a header row among the lines `above` the data; empty if there is none.
+
+    A header row that lacks a needed column and contradicts the usual layout is refused.
+    """
     for number, line in reversed(list(enumerate(above, 1))):
         names = [aliases.get(re.sub(r"\(.*\)|[\W_]", "", cell.lower())) for cell in _cells(line)]
         if missing := [name for name in needed if name not in names]:
@@ -146,11 +156,11 @@ def _normalize_rows(rows: list[str], numbers: list[int]) -> list[str]:
     return text.split("\n")
 
 
-def _first_error(rows: list[str], numbers: list[int], places: Mapping[str, int]) -> str | None:
+def _first_error(rows: list[str], numbers: list[int], indices: Mapping[str, int]) -> str | None:
     for number, row in zip(numbers, rows, strict=True):
         cells = row.split(",")
-        for name, place in places.items():
-            cell = cells[place].strip() if place < len(cells) else ""
+        for name, index in indices.items():
+            cell = cells[index].strip() if index < len(cells) else ""
             if not cell:
                 return f"line {number}: {name} is missing"
             if not _NUMBER.fullmatch(cell):

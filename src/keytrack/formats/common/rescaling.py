@@ -1,4 +1,4 @@
-"""Putting a file's boxes on the video that they belong to."""
+"""Scaling a file's boxes to the video that they belong to, and checking that they fit it."""
 
 import re
 from dataclasses import replace
@@ -19,7 +19,7 @@ Size = tuple[int, int]
 
 
 def find_drawn_size(requested: str | None, file: Annotations, format: str, video: VideoMetadata) -> Size:
-    """The size of the pictures that the boxes were drawn on: as the user says, else as the file says."""
+    """The width and height that the boxes were drawn on: as requested, else the file's, else the video's."""
     size = video.width, video.height
     if requested and not re.match(DRAWN_ON_PATTERN, requested):
         raise BadInput(f"{requested!r} is no size. Write one like 720x405, or vatic.")
@@ -51,6 +51,10 @@ def _vatic_size(size: Size) -> Size:
 
 
 def rescale_to_video(file: Annotations, video: VideoMetadata, drawn_on: Size) -> Annotations:
+    """Scale the boxes from `drawn_on` to the video's size. Frames after the file's end become a gap.
+
+    Raises `BadInput` if the boxes run past the video's end, or many lie outside its picture.
+    """
     x, y, notes = video.width / drawn_on[0], video.height / drawn_on[1], file.notes
     if (x, y) != (1, 1):
         notes += ("boxes were scaled from {}x{} to {}x{}".format(*drawn_on, video.width, video.height),)
@@ -77,7 +81,7 @@ def rescale_to_video(file: Annotations, video: VideoMetadata, drawn_on: Size) ->
 
 
 def interpolate_missing(track: FileTrack, longest: int) -> FileTrack:
-    """With straight lines across up to `longest` missing frames, unless the file says that it is outside."""
+    """Interpolate across up to `longest` missing frames, except where the object is marked as outside."""
     frames = track.path.frames
     short = np.diff(frames, append=frames[-1:]) <= longest + 1
     return replace(track, path=interpolate(track.path, short & ~is_set(track.outside, frames + 1)))

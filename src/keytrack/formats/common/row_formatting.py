@@ -1,4 +1,4 @@
-"""Columns of numbers as text, a digit at a time over whole arrays instead of a row at a time."""
+"""Formatting columns of numbers as rows of text. NumPy makes one digit of all rows at a time, for speed."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,9 +19,10 @@ def format_rows(
     order: NDArray[np.intp] | None = None,
     decimals: int = 2,
 ) -> Iterator[bytes]:
-    """`template` once for each row, or for those in `order`, its `{}` filled with numbers or bytes.
+    """Fill the `{}` of `template` from `columns`, once for each row, and yield the text in batches.
 
-    A column that is no array is the same in every row.
+    A column is an (n,) array of numbers or bytes, or one value for all rows. `order` has the indices of the
+    rows to write, by default all. Floats get exactly `decimals` decimals.
     """
     first, *others = (part.encode() for part in template.split("{}"))
     fixed, arrays = [first], []
@@ -47,7 +48,7 @@ def format_rows(
 
 
 def _characters(column: NDArray[Any], decimals: int) -> NDArray[np.uint8]:
-    """A row for each place."""
+    """An (n,) column as (width, n) ASCII codes, padded with `_PADDING`."""
     if column.dtype.kind == "S":
         return column.view(np.uint8).reshape(len(column), -1).T
     decimals *= column.dtype.kind == "f"

@@ -1,4 +1,4 @@
-"""Whole tracks out of windows, for the formats that write one track after another."""
+"""Joining windows into whole tracks through a temporary file, for formats that are written track by track."""
 
 import pickle
 from collections import defaultdict
@@ -13,13 +13,17 @@ SPOOL_BYTES = 2 << 20
 
 
 def whole_tracks(windows: Iterable[Window]) -> Iterator[FileTrack]:
+    """Each whole track, in order of id."""
     with spool_tracks(windows) as (_, tracks):
         yield from tracks
 
 
 @contextmanager
 def spool_tracks(windows: Iterable[Window]) -> Iterator[tuple[int, Iterator[FileTrack]]]:
-    """In order of id. Pieces wait on disk, so memory holds one window or one track."""
+    """Yield the number of tracks, and an iterator over them in order of id.
+
+    The pieces are kept on disk, so memory holds only one window or one track.
+    """
     offsets = defaultdict(list)
     with SpooledTemporaryFile(SPOOL_BYTES) as spool:
         for piece in chain.from_iterable(windows):

@@ -21,7 +21,7 @@ class SegmentFile:
 
 
 def stitch(segments: Sequence[SegmentFile]) -> Annotations:
-    """Video tracks numbered from 1 as they appear, whatever the order of `segments`."""
+    """Join the segments' tracks into tracks of the whole video, numbered from 1 in order of appearance."""
     for segment in segments:
         _check_frames(segment)
     ordered = sorted(segments, key=lambda s: (s.frames.start, -s.frames.stop, s.name))
@@ -47,7 +47,7 @@ def _windows(segments: Sequence[SegmentFile]) -> Iterator[Window]:
         tracks = sorted(segment.annotations.tracks, key=lambda track: (track.first_frame, track.id))
         links = match_tracks(held, tracks, overlap(blender.frames, segment.frames))
         ids = {pair.later: held[pair.earlier].id for pair in links}
-        numbered = [replace(track, id=ids.get(place) or next(numbers)) for place, track in enumerate(tracks)]
+        numbered = [replace(track, id=ids.get(index) or next(numbers)) for index, track in enumerate(tracks)]
         blender.add(SegmentWork(segment.frames, numbered))
     yield blender.release()
 

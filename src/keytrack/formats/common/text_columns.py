@@ -1,4 +1,4 @@
-"""Tables of numbers that have words in them too."""
+"""Separating the text columns, such as labels, from a table of numbers."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ _WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
 
 
 def first_row(text: str) -> tuple[str | None, list[str]]:
-    """The separator and cells of the first line that begins with two numbers. None is runs of spaces."""
+    """The separator and cells of the first line that begins with two numbers. None means runs of spaces."""
     for line in text[:_HEAD_CHARACTERS].split("\n"):
         if found := _AFTER_FIRST_NUMBER.match(line):
             separator = found[1] or None
@@ -23,7 +23,7 @@ def first_row(text: str) -> tuple[str | None, list[str]]:
 
 
 def header_row(text: str, *names: str) -> tuple[str | None, list[str]]:
-    """Likewise, of the first line that has all these cells, in small letters."""
+    """The separator and lower-case cells of the first line that has all these names."""
     for line in text[:_HEAD_CHARACTERS].lower().split("\n"):
         separator = next((mark for mark in ";\t|," if mark in line), None)
         cells = [cell.strip(' "') for cell in line.split(separator)]
@@ -32,16 +32,17 @@ def header_row(text: str, *names: str) -> tuple[str | None, list[str]]:
     return None, []
 
 
-def split_off_text(text: str, column: str, place: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
-    """The text without the cell at `place`, or without all from there on; and each line's words.
+def split_off_text(text: str, column: str, index: int, to_the_end: bool) -> tuple[str, list[tuple[str, ...]]]:
+    """Remove the text cells from a table. Returns the remaining table, and each line's text cells.
 
-    A header row may put the column in another place.
+    The cell at `index` is removed, or with `to_the_end` all cells from there on. A header row that
+    names `column` overrides that.
     """
     separator, names = header_row(text, column, "occluded")
     if not names:
         separator = first_row(text)[0]
-    elif names.index(column) != place:
-        place, to_the_end = names.index(column), False
+    elif names.index(column) != index:
+        index, to_the_end = names.index(column), False
 
     @cache
     def parsed(cells: str) -> tuple[str, ...]:
@@ -54,7 +55,7 @@ def split_off_text(text: str, column: str, place: int, to_the_end: bool) -> tupl
 
     numbers, words = [], []
     for line in text.split("\n"):
-        cells = line.split(separator, place + (not to_the_end))
-        words.append(parsed(cells.pop(place)) if len(cells) > place else ())
+        cells = line.split(separator, index + (not to_the_end))
+        words.append(parsed(cells.pop(index)) if len(cells) > index else ())
         numbers.append((separator or " ").join(cells))
     return "\n".join(numbers), words

@@ -1,4 +1,4 @@
-"""From a box on every frame to a few key frames, and back by straight lines."""
+"""Thinning a box on every frame to a few key frames, and interpolating linearly between key frames."""
 
 from itertools import count
 from typing import Any
@@ -10,20 +10,21 @@ from keytrack.domain.boxes import Boxes
 
 Mask = NDArray[np.bool_]
 
-EXPORT_TOLERANCE = 0.5  # pixels, where another tool draws the lines between the key frames that we give it
+EXPORT_TOLERANCE = 0.5  # pixels, for formats whose importers interpolate between the key frames
 # Splitting at the worst frame is quadratic on a zigzag, so from this round on spans are also halved.
 _HALVE_FROM_ROUND = 16
 
 
 def run_ends(frames: NDArray[np.int64], step: int = 1, next_frame: int | None = None) -> Mask:
-    """The last frame of each unbroken run. `next_frame` is the track's next frame after these."""
+    """A mask of the last frame of each unbroken run. `next_frame` is the track's next frame after these."""
     return np.diff(frames, append=2**62 if next_frame is None else next_frame) > step
 
 
 def select_key_frames(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mask, step: int = 1) -> Mask:
-    """Rows between which straight lines miss no edge by more than `tolerance` pixels (Douglas-Peucker).
+    """A mask of the boxes to keep, so that interpolation misses no edge by over `tolerance` pixels.
 
-    They include `needed` and both ends of every run. Each round splits all spans that are still wrong.
+    `tolerance` is a scalar or (n,). The mask includes `needed` and both ends of every run. This is
+    Douglas-Peucker, with all spans that still miss split in each round.
     """
     ends = run_ends(boxes.frames, step)
     kept: Mask = needed | ends | np.roll(ends, 1)
@@ -47,11 +48,12 @@ def select_key_frames(boxes: Boxes, tolerance: float | NDArray[Any], needed: Mas
 
 
 def interpolated_counts(frames: NDArray[np.int64], interpolated: Mask, step: int) -> NDArray[np.int64]:
+    """How many boxes `interpolate` makes of each row, its own included."""
     return np.where(interpolated, np.maximum(-(-np.diff(frames, append=frames[-1:]) // step), 1), 1)
 
 
 def interpolate(boxes: Boxes, interpolated: Mask, step: int = 1) -> Boxes:
-    """With a box on every `step`th frame from each row that goes on, in a straight line to the next row."""
+    """Add a box on every `step`th frame, linearly from each row marked in `interpolated` to the next row."""
     lengths = interpolated_counts(boxes.frames, interpolated, step)
     if lengths.sum() == len(boxes):
         return boxes

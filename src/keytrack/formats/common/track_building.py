@@ -1,4 +1,4 @@
-"""Rows are checked and become tracks."""
+"""Validating a reader's rows and grouping them into tracks."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -21,11 +21,14 @@ from keytrack.errors import BadInput
 from keytrack.formats.common.rows import NO_TRACK, Rows
 from keytrack.formats.common.thinning import Mask, interpolate, interpolated_counts
 
-MAX_BOXES = 20_000_000  # once the lines between key frames are drawn
+MAX_BOXES = 20_000_000  # in one file, after interpolation
 
 
 def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotations:
-    """Labels, attributes and choices that the header does not list are added to it."""
+    """Group rows into tracks by id, or raise `BadInput` with the location of the first bad row.
+
+    Labels, attributes and choices that the header does not list are added to it.
+    """
     frames = rows.integers("frame", rows.frames, rows.frame_base) - rows.frame_base
     ids, shown, notes = rows.integers("id", rows.ids, NO_TRACK), ~rows.column(rows.hidden), list(notes)
     corners = _check_corners(rows, shown)
@@ -94,16 +97,20 @@ def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> 
 
 
 def _index_labels(rows: Rows) -> tuple[list[str], NDArray[np.intp]]:
+    """The sorted label names, and for each row its label's index among them."""
     names = sorted({name.strip() for name in set(rows.labels)})
-    places = {name: bisect_left(names, name.strip()) for name in set(rows.labels)}
-    labels = np.fromiter(map(places.__getitem__, rows.labels), np.intp)
+    indices = {name: bisect_left(names, name.strip()) for name in set(rows.labels)}
+    labels = np.fromiter(map(indices.__getitem__, rows.labels), np.intp)
     if "" in names:
         rows.require(labels != names.index(""), lambda _: "its label is empty")
     return names, labels
 
 
 def _check_corners(rows: Rows, shown: Mask) -> NDArray[np.float64]:
-    """Where an object is hidden, its box may be anything."""
+    """The (n, 4) boxes, once every shown one is within range and has an area.
+
+    Hidden boxes are not checked.
+    """
     corners = np.asarray(rows.boxes, np.float64).reshape(-1, 4)
     is_near = (abs(corners) <= MAX_COORDINATE).all(axis=1)
     rows.require(is_near | ~shown, lambda _: f"a box must lie within {MAX_COORDINATE:,.0f} pixels")
@@ -119,6 +126,7 @@ def _check_corners(rows: Rows, shown: Mask) -> NDArray[np.float64]:
 
 
 def _collect_labels(header: Header, tracks: Sequence[FileTrack]) -> tuple[FileLabel, ...]:
+    """The header's labels, extended by the labels, attributes and choices that the tracks use."""
     found: dict[str, dict[str, dict[bool | str, None]]] = {
         label.name: {name: dict.fromkeys(choices or (True,)) for name, choices in label.attributes.items()}
         for label in header.labels

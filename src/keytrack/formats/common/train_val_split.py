@@ -1,4 +1,4 @@
-"""Which frames of a data set are for training, and which are kept back."""
+"""Splitting a data set's frames into training and validation."""
 
 import hashlib
 from collections.abc import Sequence
@@ -13,16 +13,17 @@ SUBSETS = ("train", "val")
 
 
 def split_train_val(clips: Sequence[Clip], share: float) -> list[dict[int, str]]:
-    """The part of each annotated frame of each clip.
+    """For each clip, "train" or "val" by annotated frame. About `share` of the frames are "val".
 
-    Neighbouring frames are nearly the same picture, so whole videos are kept back, or blocks of a single one.
+    Neighbouring frames are nearly the same picture, so validation takes whole videos, or blocks of a single
+    one.
     """
     frames = [clip.header.annotated_frames() for clip in clips]
     if len(clips) == 1:
         held = [_ends_of_blocks(frames[0], share)]
     else:
         chosen = _pick_validation_videos(clips, [len(each) for each in frames], share)
-        held = [np.full(len(each), place in chosen) for place, each in enumerate(frames)]
+        held = [np.full(len(each), index in chosen) for index, each in enumerate(frames)]
     return [
         {frame: SUBSETS[flag] for frame, flag in zip(numbers.tolist(), flags.tolist(), strict=True)}
         for numbers, flags in zip(frames, held, strict=True)
@@ -30,6 +31,7 @@ def split_train_val(clips: Sequence[Clip], share: float) -> list[dict[int, str]]
 
 
 def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_]:
+    """A mask over `frames` that is true for the last `share` of each block."""
     if not share or len(frames) < 2:
         return np.zeros(len(frames), bool)
     blocks = max(min(int(np.ptp(frames)) // BLOCK_FRAMES, int(len(frames) * min(share, 1 - share))), 1)
@@ -42,12 +44,12 @@ def _ends_of_blocks(frames: NDArray[np.int64], share: float) -> NDArray[np.bool_
 
 
 def _pick_validation_videos(clips: Sequence[Clip], sizes: Sequence[int], share: float) -> set[int]:
-    """In an order drawn from their names, so that few change sides when more videos are finished."""
-    order = sorted(range(len(clips)), key=lambda place: hashlib.sha256(clips[place].name.encode()).digest())
+    """Indices of clips, tried in order of their names' hashes, so that adding videos moves few others."""
+    order = sorted(range(len(clips)), key=lambda index: hashlib.sha256(clips[index].name.encode()).digest())
     chosen: set[int] = set()
     wanted = share * sum(sizes)
-    for place in order:
-        if sizes[place] < 2 * wanted and len(chosen) < len(clips) - 1:
-            chosen.add(place)
-            wanted -= sizes[place]
+    for index in order:
+        if sizes[index] < 2 * wanted and len(chosen) < len(clips) - 1:
+            chosen.add(index)
+            wanted -= sizes[index]
     return chosen if chosen or not share else {min(order, key=sizes.__getitem__)}

@@ -1,4 +1,4 @@
-"""XML, a child of the root at a time. A file that declares entities is refused, so none is ever followed."""
+"""Streaming XML parsing, and escaping. A file that declares entities is refused, so none is ever expanded."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,22 +13,29 @@ from keytrack.errors import BadInput
 
 DECLARATION = '<?xml version="1.0" encoding="utf-8"?>\n'
 MAX_DEPTH = 50
-_CHUNK_CHARACTERS = 1 << 15  # Few enough for their nodes to be read while the processor has them at hand.
+_CHUNK_CHARACTERS = (
+    1 << 15
+)  # Small enough that a chunk's nodes are still in the CPU cache when they are read.
 _FLAGS = {"0": False, "1": True, "false": False, "true": True, "0.0": False, "1.0": True}
 
 
 class Node(Struct, gc=False):
+    """An XML element.
+
+    Its getters raise `BadInput` with the line number if a value is missing or malformed.
+    """
+
     tag: str
     attributes: dict[str, str]
     line: int
     children: list["Node"]
-    text: str = ""  # only of one without children
+    text: str = ""  # kept only for an element without children
 
     def find_all(self, tag: str) -> list["Node"]:
         return [child for child in self.children if child.tag == tag]
 
     def descendants(self, tag: str) -> list["Node"]:
-        """At any depth."""
+        """The elements with this tag at any depth, apart from those inside one of them."""
         return [
             node
             for child in self.children
@@ -36,7 +43,7 @@ class Node(Struct, gc=False):
         ]
 
     def string(self, name: str, default: str | None = None) -> str:
-        """The attribute of this name, or else the text of the child."""
+        """The XML attribute of this name, or else the text of the child with this tag."""
         found = self.attributes.get(name)
         if found is None:
             found = next((child.text.strip() for child in self.children if child.tag == name), "") or default
@@ -54,6 +61,7 @@ class Node(Struct, gc=False):
         raise BadInput(f"line {self.line}: {name} is {word[:40]!r}; it must be a number")
 
     def integer(self, name: str, default: str | None = None) -> int:
+        """A whole number from 0."""
         number = self.number(name, default)
         if number % 1 or not 0 <= number < 2**31:
             raise BadInput(f"line {self.line}: {name} is {number:g}; it must be a whole number from 0")
@@ -67,7 +75,7 @@ class Node(Struct, gc=False):
 
 
 def read_numbers(nodes: Sequence[Node], name: str) -> list[float]:
-    """`Node.number` of each, without a call for each unless one is unusual."""
+    """`Node.number` for each node, converted in one call unless a value is unusual."""
     with suppress(KeyError, ValidationError):
         found: list[float] = convert([node.attributes[name] for node in nodes], list[float], strict=False)
         if isfinite(sum(found)):
@@ -76,18 +84,19 @@ def read_numbers(nodes: Sequence[Node], name: str) -> list[float]:
 
 
 def read_flags(nodes: Sequence[Node], name: str, default: str = "0") -> list[bool]:
-    """Likewise, `Node.flag`."""
+    """`Node.flag` for each node, converted in one pass unless a value is unusual."""
     with suppress(KeyError):
         return [_FLAGS[node.attributes[name]] for node in nodes]
     return [node.flag(name, default) for node in nodes]
 
 
 def read_corners(boxes: Sequence[Node]) -> list[tuple[float, ...]]:
-    """As VATIC names them, and CVAT after it."""
+    """Left, top, right, bottom of each node, from the attribute names that VATIC and CVAT use."""
     return list(zip(*(read_numbers(boxes, edge) for edge in ("xtl", "ytl", "xbr", "ybr")), strict=True))
 
 
 def iter_children(text: str, root: str) -> Iterator[Node]:
+    """Parse a document whose root has the tag `root`, and yield each of its children once it is complete."""
     start = len(text) - len(text.lstrip())
     skipped = text.count("\n", 0, start)
     parser = expat.ParserCreate()
@@ -127,10 +136,14 @@ def iter_children(text: str, root: str) -> Iterator[Node]:
 
 
 def escape_xml(text: str) -> str:
-    """Safe in an attribute or between tags, and on one line. XML has no way to write most controls."""
-    spelt = re.sub(r"[\t\n\r]", lambda control: f"&#{ord(control[0])};", escape(text))
-    return re.sub(r"[\x00-\x1f\ufffe\uffff]", "\ufffd", spelt)
+    """Text that is safe in an attribute or between tags, on one line.
+
+    Controls that XML lacks become U+FFFD.
+    """
+    escaped = re.sub(r"[\t\n\r]", lambda control: f"&#{ord(control[0])};", escape(text))
+    return re.sub(r"[\x00-\x1f\ufffe\uffff]", "\ufffd", escaped)
 
 
 def format_element(tag: str, **members: object) -> str:
+    """An element with a child for each keyword argument."""
     return f"<{tag}>{''.join(f'<{k}>{escape_xml(str(v))}</{k}>' for k, v in members.items())}</{tag}>"

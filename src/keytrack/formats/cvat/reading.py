@@ -17,7 +17,7 @@ UNTOUCHED = "__undefined__"
 _STATES: dict[str, State] = {"true": True, "false": False, "": None, UNTOUCHED: None}
 
 _AttributeTexts = tuple[tuple[str, str], ...]  # the name and text of each attribute of a box
-_StatesReader = Callable[[str, _AttributeTexts], States]  # with the box's label
+_StatesReader = Callable[[str, _AttributeTexts], States]  # takes the box's label first
 
 
 def read(file: InputFile) -> Annotations:
@@ -51,7 +51,10 @@ def read(file: InputFile) -> Annotations:
 
 
 def _states_reader(header: Header) -> _StatesReader:
-    """A choice that is spelt "true" stays text. Most boxes say what the one before said."""
+    """A cached function from a box's label and attribute texts to states.
+
+    A choice named "true" stays text.
+    """
     choices = {(label.name, name) for label in header.labels for name, c in label.attributes.items() if c}
 
     @lru_cache(4096)
@@ -85,20 +88,20 @@ def _add_image(builder: RowsBuilder, image: Node, boxes: list[Node], states: _St
 
 def _add_track(builder: RowsBuilder, track: Node, boxes: list[Node], states: _StatesReader) -> bool:
     number, label, frames = track.number("id"), track.string("label"), read_numbers(boxes, "frame")
-    boxes = [boxes[place] for place in sorted(range(len(boxes)), key=frames.__getitem__)]
+    boxes = [boxes[index] for index in sorted(range(len(boxes)), key=frames.__getitem__)]
     no_attributes = states(label, ())
     attributes = [states(label, _attribute_texts(box)) if box.children else no_attributes for box in boxes]
     return _add_boxes(builder, boxes, ids=number, frames=sorted(frames), labels=label, attributes=attributes)
 
 
 def _add_boxes(builder: RowsBuilder, boxes: list[Node], **columns: object) -> bool:
-    """Whether any was turned."""
+    """Add a row for each box. Returns whether any box was rotated."""
     upright, is_rotated = read_corners(boxes), False
-    for place, box in enumerate(boxes):
+    for index, box in enumerate(boxes):
         if "rotation" in box.attributes and (degrees := box.number("rotation")):
-            left, top, right, bottom = upright[place]
-            upright[place] = bound_rotated_box(
-                upright[place], degrees, ((left + right) / 2, (top + bottom) / 2)
+            left, top, right, bottom = upright[index]
+            upright[index] = bound_rotated_box(
+                upright[index], degrees, ((left + right) / 2, (top + bottom) / 2)
             )
             is_rotated = True
     builder.add_all(
@@ -113,7 +116,10 @@ def _add_boxes(builder: RowsBuilder, boxes: list[Node], **columns: object) -> bo
 
 
 def _extend_to_last_frame(builder: RowsBuilder, last_rows: list[int], last_frame: int, step: int) -> None:
-    """As CVAT shows a file of key frames alone. One that lists every frame has said all that it means."""
+    """In a file of key frames alone, hold each track's last box to the end, as CVAT does.
+
+    A file that lists every frame is left as it is. `last_rows` has the index of each track's last row.
+    """
     ids, frames, hidden = builder["ids"], builder["frames"], builder["hidden"]
     if any(
         ids[row] == ids[row + 1] and frames[row + 1] - frames[row] > step and not hidden[row]
@@ -153,7 +159,10 @@ def _header(meta: Node) -> Header:
 
 
 def _label(label: Node) -> FileLabel:
-    """What free text and numbers can be is known only from the boxes."""
+    """A label with its checkboxes and choices.
+
+    The values of text and number attributes come from the boxes.
+    """
     attributes: dict[str, tuple[str, ...]] = {}
     for attribute in label.descendants("attribute"):
         kind, values = attribute.string("input_type", "text"), attribute.string("values", "").split("\n")

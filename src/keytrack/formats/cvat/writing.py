@@ -74,7 +74,7 @@ def _meta(header: Header) -> Iterator[str]:
     size = format_element("original_size", width=video.width, height=video.height)
     yield f"      </labels>\n      {size}\n"
     yield f"    </task>\n    <source>{escape_xml(video.name)}</source>\n"
-    for gap in header.gaps:  # CVAT has no word for these, and passes over ours.
+    for gap in header.gaps:  # CVAT has no element for gaps, and ignores this one.
         reason = escape_xml(gap.reason)
         yield f'    <unannotated first="{gap.first}" last="{gap.last}">{reason}</unannotated>\n'
     yield "  </meta>\n"

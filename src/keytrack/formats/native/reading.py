@@ -24,14 +24,14 @@ def read(source: InputFile) -> Annotations:
     if len(labels) < len(file.labels):
         raise BadInput("labels: two have the same name")
     tracks: dict[int, FileTrack] = {}
-    for place, track in enumerate(file.tracks):
+    for index, track in enumerate(file.tracks):
         try:
             if track.id in tracks:
                 raise BadInput(f"id {track.id} is given twice")
             _check_label(track, labels)
             tracks[track.id] = _track(track)
         except BadInput as error:
-            raise BadInput(f"tracks[{place}]: {error}") from None
+            raise BadInput(f"tracks[{index}]: {error}") from None
     if any(gap.last < gap.first for gap in file.gaps):
         raise BadInput("gaps: one ends before it begins")
     gaps = tuple(Gap(gap.first, gap.last, gap.reason) for gap in file.gaps)

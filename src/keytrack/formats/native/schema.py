@@ -12,7 +12,7 @@ VERSION = 1
 
 
 class _Part(Value):
-    model_config = ConfigDict(defer_build=True)  # Commands on other formats need not wait for these.
+    model_config = ConfigDict(defer_build=True)  # Built on first use, so commands start sooner.
 
 
 class Attribute(_Part):

@@ -13,7 +13,7 @@ from keytrack.domain.timelines import Timeline
 from keytrack.formats.common.spooling import whole_tracks
 from keytrack.formats.native import schema
 
-# A track may be hours long. In one piece, its text would fill memory and keep other threads waiting.
+# A track may be hours long. Encoding it at once would fill memory and block other threads.
 BATCH_ROWS = 10_000
 
 

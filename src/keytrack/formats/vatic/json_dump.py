@@ -53,8 +53,8 @@ def read(file: InputFile) -> Annotations:
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     template = ',\n"{}":{"xtl":{},"ytl":{},"xbr":{},"ybr":{},"outside":{},"occluded":{},"attributes":{}}'
     out.write(b"{")
-    for place, track in enumerate(whole_tracks(windows)):
-        out.write(f'{"," * bool(place)}\n"{track.id}":{{"label":{to_json(track.label)},"boxes":{{'.encode())
+    for index, track in enumerate(whole_tracks(windows)):
+        out.write(f'{"," * bool(index)}\n"{track.id}":{{"label":{to_json(track.label)},"boxes":{{'.encode())
         columns = (
             [part.frames, *part.corners, part.lost, part.occluded, part.attributes]
             for part in iter_records(header, track, to_json)

@@ -1,4 +1,4 @@
-"""What VATIC's dumps have in common: whole pixels, records of lost frames, and attributes as words."""
+"""What VATIC's dumps have in common: whole pixels, records of lost frames, and attributes as plain words."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -14,8 +14,10 @@ from keytrack.formats.common.box_columns import track_batches
 
 
 class Records(NamedTuple):
+    """n of VATIC's records as columns. `generated` marks a box that is no key frame."""
+
     frames: NDArray[np.int64]
-    corners: NDArray[np.int64]  # a row for each edge
+    corners: NDArray[np.int64]  # (4, n): left, top, right, bottom
     lost: NDArray[np.bool_]
     occluded: NDArray[np.bool_]
     generated: NDArray[np.bool_]
@@ -23,7 +25,11 @@ class Records(NamedTuple):
 
 
 def iter_records(header: Header, track: FileTrack, render: Callable[[list[str]], str]) -> Iterator[Records]:
-    """One for every annotated frame from the track's first box to its last. A lost one repeats a box."""
+    """A record for every annotated frame from the track's first box to its last, in batches.
+
+    On a frame with no box, the record is lost and repeats the previous box. `render` formats a box's
+    attribute words.
+    """
     for batch, next_frame in track_batches(track):
         stop = next_frame or int(batch.frames[-1]) + 1
         frames = np.union1d(batch.frames, header.annotated_frames(range(batch.frames[0], stop)))
@@ -43,11 +49,12 @@ def _format_attributes(states: States) -> list[str]:
 
 @lru_cache(4096)
 def parse_attributes(words: tuple[str, ...]) -> States:
+    """States from attribute words: `name` is a flag that is set, and `name=value` a choice."""
     return {name: value or True for name, _, value in (word.strip().partition("=") for word in words) if name}
 
 
 def widen_empty_boxes(boxes: ArrayLike) -> NDArray[np.float64]:
-    """VATIC cut decimals off, which left thin boxes with no width at all."""
+    """(n, 4) boxes, with each side of 0 made 1 pixel. VATIC truncated decimals, which left such boxes."""
     corners = np.array(boxes, np.float64).reshape(-1, 4)
     corners[:, 2:] += corners[:, 2:] == corners[:, :2]
     return corners

@@ -61,5 +61,8 @@ def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
 
 
 def _quote(words: list[str]) -> str:
-    """The format has no way to escape a quote or a line's end."""
+    """Each word in quotes, after a space.
+
+    The format cannot escape quotes or line ends, so they are replaced.
+    """
     return "".join(' "{}"'.format(" ".join(word.replace('"', "'").splitlines())) for word in words)

@@ -9,7 +9,7 @@ from keytrack import formats
 from keytrack.domain.annotations import VideoMetadata
 from keytrack.errors import BadInput
 from keytrack.formats.common import input_files
-from tests.formats.samples import boxes_of, parsed
+from tests.formats.samples import annotations, boxes_of, parsed, walker, written
 
 VIDEO = VideoMetadata("street.mp4", 200, 100, 10, rate=30.0)
 VATIC = (
@@ -72,6 +72,13 @@ def test_kitti_leaves_out_regions_and_says_so(text):
         ((1, True),),
         ("1 DontCare regions were left out",),
     )
+
+
+@pytest.mark.parametrize("label", ["DontCare"])
+def test_a_label_comes_back_from_kitti(label):
+    content = parsed(written(annotations(walker(0, range(3), label=label)), "kitti"))
+    assert [(track.label, len(track.path)) for track in content.tracks] == [(label, 3)]
+    assert content.notes == ()
 
 
 def cvat(body, task="<stop_frame>9</stop_frame>"):

@@ -11,11 +11,11 @@ from keytrack.formats.common.box_columns import window_batches
 from keytrack.formats.common.input_files import InputFile
 from keytrack.formats.common.number_tables import CORNERS, header_aliases, read_table
 from keytrack.formats.common.row_formatting import format_rows
-from keytrack.formats.common.rows import Rows
+from keytrack.formats.common.rows import NO_TRACK, Rows
 from keytrack.formats.common.text_columns import split_off_text
 from keytrack.formats.common.track_building import build_annotations
 
-IGNORE_REGION = "DontCare"
+IGNORE_REGION = "DontCare"  # with the id -1; with a track id it is an ordinary label
 
 _COLUMNS_2D = ("frame", "id", "truncated", "occluded", "alpha", *CORNERS)
 _COLUMNS_3D = (*_COLUMNS_2D, *(f"3D field {number}" for number in range(1, 8)))
@@ -28,7 +28,7 @@ def read(file: InputFile) -> Annotations:
     numbers, words = split_off_text(file.text, "type", 2, to_the_end=False)
     table = read_table(numbers, _LAYOUTS, _ALIASES)
     columns, labels = table.columns, [each[0] for each in table.text_cells(words, "type")]
-    is_region = np.array(labels, object) == IGNORE_REGION
+    is_region = (np.array(labels, object) == IGNORE_REGION) & (columns["id"] == NO_TRACK)
     rows = Rows(
         table.location,
         columns["id"],

@@ -74,7 +74,7 @@ def test_kitti_leaves_out_regions_and_says_so(text):
     )
 
 
-@pytest.mark.parametrize("label", ["DontCare"])
+@pytest.mark.parametrize("label", ["DontCare", '"', '""', '19"', '"a', 'a"b'])
 def test_a_label_comes_back_from_kitti(label):
     content = parsed(written(annotations(walker(0, range(3), label=label)), "kitti"))
     assert [(track.label, len(track.path)) for track in content.tracks] == [(label, 3)]

@@ -46,6 +46,8 @@ def split_off_text(text: str, column: str, index: int, to_the_end: bool) -> tupl
 
     @cache
     def parsed(cells: str) -> tuple[str, ...]:
+        if separator is None and not to_the_end:  # One word, in which a quote is text unless a pair wraps it.
+            return (re.sub(r'^"([^"]+)"$', r"\1", cells),)
         if separator is None or (separator == "\t" and '" "' in cells):
             found = [quoted or bare for quoted, bare in _WORD.findall(cells)]
         else:

@@ -84,9 +84,9 @@ add.parser = _AddCommand  # type: ignore[attr-defined]
 
 
 def parse_ranges(text: str) -> "list[FrameRange]":
-    """Parse FIRST-LAST,...
+    """Parse --frames into sorted ranges.
 
-    into sorted ranges. Overlaps are refused, since those frames would be paid twice.
+    Overlaps are refused, since those frames would be paid twice.
     """
     ranges: list[FrameRange] = []
     for piece in re.split(r"[,\s]+", text.strip(", ")):

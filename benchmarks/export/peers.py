@@ -15,6 +15,8 @@ from keytrack import formats
 from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoMetadata
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.export_options import ExportOptions
+from keytrack.formats.common.bundles import Clip, open_folder_bundle
+from keytrack.formats.read_write import write_bundle
 from tests.support.server import KEYTRACK
 from tests.videos import coded_video
 
@@ -108,9 +110,9 @@ def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
     for ours, theirs in {"mot": "mot_seq", "cvat": "cvat", "coco": "coco_instances"}.items():
         to, their_to = ("mot", "mot_seq_gt") if ours == "coco" else ("coco", "coco_instances")
         source = folder / f"from-{ours}"
-        with formats.packs.in_folder(source) as into:
-            clip = formats.packs.Clip("clip", content.header, [content.tracks])
-            formats.files.write_pack([clip], into, formats.FORMATS[ours], ExportOptions())
+        with open_folder_bundle(source) as bundle:
+            clip = Clip("clip", content.header, [content.tracks])
+            write_bundle([clip], bundle, formats.FORMATS[ours], ExportOptions())
         source = source if ours == "coco" else source / "clip"
         convert = partial(_convert, source, "-o", folder / f"ours-{ours}", "--to", to)
         if ours == "mot":

@@ -34,7 +34,7 @@ BOXES = [
     (300_000, 300_000, 300_000.02, 300_000.04),
     (-1e6, -1e6, 1e6, 1e6),
 ]
-WRITTEN = [name for name, format in formats.FORMATS.items() if format.write or format.pack]
+WRITTEN = [name for name, format in formats.FORMATS.items() if format.write or format.write_bundle]
 
 
 @pytest.mark.parametrize("scale", [0.01, 1, 4])

@@ -1,4 +1,4 @@
-"""What a process costs while a block lasts, seen from outside."""
+"""Measures another process's time and memory while a block runs."""
 
 import threading
 import time
@@ -18,7 +18,7 @@ class Cost:
 
 
 def megabytes(pid: int) -> float:
-    """Resident, with all that it has started. Pages that they share count for each."""
+    """Resident memory of the process and its descendants. Shared pages count once for each."""
     with suppress(OSError, IndexError):  # It has just ended.
         own = int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0]) * 1024 / 1e6
         return own + sum(map(megabytes, _children(pid)))
@@ -32,11 +32,11 @@ def _children(pid: int) -> Iterator[int]:
 
 
 @contextmanager
-def watched(pid: int, probe: Callable[[], object] | None = None) -> Iterator[Cost]:
+def measuring(pid: int, probe: Callable[[], object] | None = None) -> Iterator[Cost]:
     """`probe` is a small request, which is made again and again to see whether others are kept waiting."""
     cost, done = Cost(megabytes=megabytes(pid)), threading.Event()
 
-    def weigh() -> None:
+    def sample_memory() -> None:
         while not done.wait(LOOK_SECONDS):
             cost.megabytes = max(cost.megabytes, megabytes(pid))
 
@@ -46,7 +46,10 @@ def watched(pid: int, probe: Callable[[], object] | None = None) -> Iterator[Cos
             probe()
             cost.stall = max(cost.stall, time.perf_counter() - asked)
 
-    threads, began = [threading.Thread(target=weigh), threading.Thread(target=ask)], time.perf_counter()
+    threads, began = (
+        [threading.Thread(target=sample_memory), threading.Thread(target=ask)],
+        time.perf_counter(),
+    )
     for thread in threads:
         thread.start()
     try:

@@ -12,6 +12,7 @@ from keytrack_cli.wiring import open_context
 from tests.support import tiers
 from tests.support.backends import postgres_database, run_in_thread
 from tests.support.browser import chromium
+from tests.support.sql_cache import share_compiled_sql
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -22,18 +23,17 @@ hypothesis_settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("KEYTRACK_", "AWS_"))]:
     del os.environ[name]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start keytrack hundreds of times.
 
 
 def pytest_addoption(parser):
     parser.addoption("--fast", action="store_true", help="only the tests that need no other process")
 
 
-def pytest_configure(config):
-    if config.getoption("fast"):
+def pytest_collection_finish(session):
+    if session.config.getoption("fast"):
         tiers.keep_to_fast_tier()
-
-
-def pytest_collection_finish():
+    share_compiled_sql()
     gc.freeze()  # Or every full collection walks through all the imported modules.
 
 

@@ -13,24 +13,24 @@ import time
 from contextlib import nullcontext
 from pathlib import Path
 
-import httpx
 import numpy as np
 
-from benchmarks.crowd import behaviours as habits
-from benchmarks.crowd import videos as footage
+from benchmarks.crowd import behaviours
+from benchmarks.crowd import videos as sources
 from benchmarks.crowd.audit import audit_money, audit_workers
-from benchmarks.crowd.entry_points import Api, Hired, Invited
+from benchmarks.crowd.entry_points import InvitationEntry, MarketEntry
 from benchmarks.crowd.operator import SimulatedOperator
 from benchmarks.crowd.preparing import prepare
-from benchmarks.crowd.videos import Film
+from benchmarks.crowd.videos import LabelledVideo
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
 from tests.support.markets import STAND_INS
 from tests.support.markets.base import StandIn
+from tests.support.rest_worker import Api, connect
 from tests.support.server import Server, running
 
-# In every fifteen. As in the paper, many who try are not up to it.
-MIX = (*[habits.careful] * 6, *[habits.sloppy] * 5, *habits.CHEATS)
+# The behaviours of every fifteen workers. As in VATIC's study, many who try fail the test.
+MIX = (*[behaviours.careful] * 6, *[behaviours.sloppy] * 5, *behaviours.CHEATS)
 DROPPED = 0.05  # Of a market's replies.
 SECONDS_BETWEEN_KILLS = (5, 25)
 STALLED_SECONDS = 300
@@ -40,7 +40,7 @@ SETTINGS = {
 }
 
 
-async def kill_now_and_then(server: Server, chance: random.Random, kills: list[float]) -> None:
+async def kill_turk_service(server: Server, chance: random.Random, kills: list[float]) -> None:
     turk = server.processes["turk"]
     while True:
         await asyncio.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
@@ -51,12 +51,12 @@ async def kill_now_and_then(server: Server, chance: random.Random, kills: list[f
             await asyncio.sleep(0.5)
 
 
-async def oversee(operator: SimulatedOperator, cheats: set[str], no_cheats: asyncio.Event) -> None:
-    """Until all has been done and paid three looks in a row, so that no late flag is missed."""
+async def supervise(operator: SimulatedOperator, cheats: set[str], no_cheats: asyncio.Event) -> None:
+    """Runs until three checks in a row find all work done and paid, so that no late flag is missed."""
     quiet, seen, since = 0, None, time.monotonic()
     while quiet < 3:
         await asyncio.sleep(5)
-        quiet = quiet + 1 if await operator.look_in() else 0
+        quiet = quiet + 1 if await operator.check_project() else 0
         if cheats <= operator.flagged.keys():
             no_cheats.set()
         status = operator.status
@@ -73,30 +73,34 @@ async def simulate(
     report: Report,
     server: Server,
     site: StandIn | None,
-    films: list[Film],
+    videos: list[LabelledVideo],
     options: argparse.Namespace,
 ) -> None:
     server.operator().close()
-    limits = httpx.Limits(max_connections=None, keepalive_expiry=1)
-    async with httpx.AsyncClient(base_url=server.url, timeout=300, limits=limits, trust_env=False) as http:
+    async with connect(server) as http:
         operator = SimulatedOperator(Api(http, server.token), site)
-        invitation = await operator.start(films[1:], films[0])
+        invitation = await operator.start(videos[1:], videos[0])
         chance, kills = random.Random(options.seed), []
         if site:
             site.loses = lambda operation: chance.random() < DROPPED
         crowd = [
             Worker(
-                Hired(Api(http), site, number) if site else Invited(Api(http), invitation, number),
+                MarketEntry(Api(http), site, number)
+                if site
+                else InvitationEntry(Api(http), invitation, number),
                 MIX[number * 4 % len(MIX)],
                 np.random.default_rng([options.seed, number]),
             )
             for number in range(options.workers)
         ]
-        cheats, no_cheats = {w.door.name for w in crowd if w.habit in habits.CHEATS}, asyncio.Event()
+        cheats, no_cheats = (
+            {w.entry_point.name for w in crowd if w.behaviour in behaviours.CHEATS},
+            asyncio.Event(),
+        )
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(worker.career(operator.sight, no_cheats)) for worker in crowd]
-            tasks.append(group.create_task(kill_now_and_then(server, chance, kills)))
-            await oversee(operator, cheats, no_cheats)
+            tasks = [group.create_task(worker.work(operator.truth_of, no_cheats)) for worker in crowd]
+            tasks.append(group.create_task(kill_turk_service(server, chance, kills)))
+            await supervise(operator, cheats, no_cheats)
             for task in tasks:
                 task.cancel()
 
@@ -105,10 +109,10 @@ async def simulate(
         await audit_workers(report, operator, crowd)
         report.note("segments done twice for an omission", await operator.done_twice())
         results = await operator.results(server.processes["api"].log.parent)
-        report.at_least("IDF1", footage.idf1(results), 0.95)
-        report.note("  where an object that returns counts as new", footage.idf1(results, by_visit=True))
-        if real := [pair for pair in results if pair[0].path.parent != films[0].path.parent]:
-            report.note("  on the real clips alone", footage.idf1(real))
+        report.at_least("IDF1", sources.idf1(results), 0.95)
+        report.note("  where an object that returns counts as new", sources.idf1(results, by_run=True))
+        if real := [pair for pair in results if pair[0].path.parent != videos[0].path.parent]:
+            report.note("  on the real clips alone", sources.idf1(real))
         await audit_money(report, operator, crowd)
 
 
@@ -118,7 +122,7 @@ def main() -> None:
         "--provider", action="append", choices=["direct", *STAND_INS], help="by default, each"
     )
     parser.add_argument("--workers", type=int, default=60)
-    parser.add_argument("--films", type=int, default=4, help="drawn ones, of about 27 segments each")
+    parser.add_argument("--videos", type=int, default=4, help="drawn ones, of about 27 segments each")
     parser.add_argument("--no-clips", action="store_true", help="leave the real clips out")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -129,11 +133,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = options.keep or Path(name)
         folder.mkdir(parents=True, exist_ok=True)
-        gold, *work = (footage.drawn(folder, 1000 * options.seed + n) for n in range(options.films + 1))
-        films = [gold, *([] if options.no_clips else footage.clips()), *work]
-        backup = folder / f"project-{options.seed}-{options.films}-{len(films)}.zip"
+        gold, *work = (sources.drawn(folder, 1000 * options.seed + n) for n in range(options.videos + 1))
+        videos = [gold, *([] if options.no_clips else sources.clips()), *work]
+        backup = folder / f"project-{options.seed}-{options.videos}-{len(videos)}.zip"
         if not backup.exists():
-            prepare(backup, films[1:], gold)
+            prepare(backup, videos[1:], gold)
         for provider in options.provider or ["direct", *STAND_INS]:
             with (
                 nullcontext() if provider == "direct" else STAND_INS[provider](lag=3) as site,
@@ -144,7 +148,7 @@ def main() -> None:
                     backup=backup,
                 ) as server,
             ):
-                asyncio.run(simulate(report, server, site, films, options))
+                asyncio.run(simulate(report, server, site, videos, options))
     report.finish()
 
 

@@ -1,9 +1,9 @@
-"""Holding the outcome against what the simulation knows."""
+"""Compares the server's flags and ledger with what the simulated workers really did and received."""
 
 from collections import Counter
 from statistics import median
 
-from benchmarks.crowd import behaviours as habits
+from benchmarks.crowd import behaviours
 from benchmarks.crowd.operator import BUDGET_CENTS, SimulatedOperator
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
@@ -13,12 +13,15 @@ from keytrack.domain.grading import GradeRules
 async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list[Worker]) -> None:
     qualified = {worker["name"] for worker in await operator.get("workers") if worker["qualified"]}
     careful, sloppy = (
-        {each.door.name for each in crowd if each.habit is habit} for habit in (habits.careful, habits.sloppy)
+        {each.entry_point.name for each in crowd if each.behaviour is behaviour}
+        for behaviour in (behaviours.careful, behaviours.sloppy)
     )
     report.at_least("careful workers qualified", len(careful & qualified), len(careful))
     report.at_most(f"sloppy workers qualified, of {len(sloppy)}", len(sloppy & qualified), 0)
     report.at_most("careful workers flagged", len(careful & operator.flagged.keys()), 0)
-    report.note("  their faults, per 100 objects", _fault_rate([w for w in crowd if w.door.name in careful]))
+    report.note(
+        "  their faults, per 100 objects", _fault_rate([w for w in crowd if w.entry_point.name in careful])
+    )
     kinds = Counter(
         job["kind"]
         for job in await operator.get("jobs?state=accepted&limit=10000")
@@ -27,13 +30,17 @@ async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list
     after_tests = kinds.total() - kinds["test"]
     report.note("  their jobs after the test", after_tests)
     report.note("  rechecks, per 100 of those", 100 * (after_tests - kinds["pool"]) / max(after_tests, 1))
-    for habit in habits.CHEATS:
-        cheats = [each for each in crowd if each.habit is habit]
+    for behaviour in behaviours.CHEATS:
+        cheats = [each for each in crowd if each.behaviour is behaviour]
         # Taken together, their jobs would not pass the gold standard.
         wrong = [each for each in cheats if each.faults > GradeRules().wrong_tracks * each.objects]
-        took = [operator.flagged[each.door.name] for each in wrong if each.door.name in operator.flagged]
+        took = [
+            operator.flagged[each.entry_point.name]
+            for each in wrong
+            if each.entry_point.name in operator.flagged
+        ]
         report.at_least(
-            f"{habit.__name__.replace('_', ' ')}: flagged, of those of {len(cheats)} who are wrong",
+            f"{behaviour.__name__.replace('_', ' ')}: flagged, of those of {len(cheats)} who are wrong",
             len(took),
             len(wrong),
         )
@@ -42,7 +49,7 @@ async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list
             report.note("  jobs it took, median", median(took))
             report.note("  jobs it took, most", max(took))
         for each in wrong:
-            if each.door.name not in operator.flagged:
+            if each.entry_point.name not in operator.flagged:
                 report.note("  jobs done by one who was not flagged", each.jobs - 1)
 
 
@@ -60,11 +67,13 @@ async def audit_money(report: Report, operator: SimulatedOperator, crowd: list[W
     received, payments = Counter(operator.paid_by_hand), operator.site.payments if operator.site else []
     for payment in payments:
         received[payment.worker] += payment.cents
-    promised = Counter({each.door.name: each.promised_cents for each in crowd})
+    promised = Counter({each.entry_point.name: each.promised_cents for each in crowd})
     fee_error = abs(fees - sum(payment.fee for payment in payments))
     report.at_most("paid, with fees", booked.total() + fees, BUDGET_CENTS, "cents")
-    report.at_most("ledger against provider, by worker", _apart(booked, received) + fee_error, 0, "cents")
-    report.at_most("pay shown against pay received, by worker", _apart(promised, received), 0, "cents")
+    report.at_most(
+        "ledger against provider, by worker", _difference(booked, received) + fee_error, 0, "cents"
+    )
+    report.at_most("pay shown against pay received, by worker", _difference(promised, received), 0, "cents")
     if operator.site:
         # Pay over the cap, once released, is a second bonus on its assignment.
         assignments = {job["id"]: job["assignment"] for job in await operator.get("jobs?limit=10000")}
@@ -79,5 +88,5 @@ async def audit_money(report: Report, operator: SimulatedOperator, crowd: list[W
         report.note("payments left for the operator to decide", len(operator.sent_again))
 
 
-def _apart(ours: Counter[str], theirs: Counter[str]) -> int:
+def _difference(ours: Counter[str], theirs: Counter[str]) -> int:
     return (ours - theirs).total() + (theirs - ours).total()

@@ -11,12 +11,12 @@ from keytrack.domain.matching import iou
 KEY_INTERVAL = 15  # frames
 JITTER = 0.03  # Each edge's standard deviation, as a share of the box's side.
 OVERLOOKED = 0.01  # Of the objects, even by careful workers.
-LATENESS = 1  # Most frames by which they miss a coming or going.
+LATENESS = 1  # The most frames by which a worker misses an object's entry or exit.
 CORRECTED_BELOW = 0.6  # IoU
 
 
 @dataclass
-class Sketch:
+class DraftTrack:
     """A track in the making. `seen` is the part of the object that the worker attends to."""
 
     label: str
@@ -32,8 +32,9 @@ class Sketch:
         error = self.random.normal(0, JITTER, 4) + np.array([-1, -1, 1, 1]) * (self.scale - 1) / 2
         self.keys[int(frame)] = (box + sides * error).round(2).tolist()
 
-    def follow(self, interval: int = KEY_INTERVAL) -> "Sketch":
-        for run in np.split(self.seen.frames, np.flatnonzero(np.diff(self.seen.frames) > 1) + 1):
+    def follow(self, interval: int = KEY_INTERVAL) -> "DraftTrack":
+        """Places a key frame every `interval` frames, and marks where the object comes and goes."""
+        for run in (part.frames for part in self.seen.runs()):
             for frame in {*run[::interval], run[-1]}:
                 self.place(frame)
             self.outside |= {int(run[0]): False, int(run[-1]) + 1: True}
@@ -72,7 +73,7 @@ class Sketch:
 
 
 @dataclass(frozen=True)
-class View:
+class JobTruth:
     truth: list[FileTrack]
     frames: int
     overlap: int
@@ -81,64 +82,64 @@ class View:
     def noticed(self) -> list[FileTrack]:
         return [track for track in self.truth if self.random.random() >= OVERLOOKED]
 
-    def sketch(self, track: FileTrack, part: slice | np.ndarray = slice(None), scale: float = 1) -> Sketch:
+    def draft(self, track: FileTrack, part: slice | np.ndarray = slice(None), scale: float = 1) -> DraftTrack:
         path = track.path[part]
         late, early = self.random.integers(0, LATENESS + 1, 2) * (len(path) > 8)
         late, early = late * (path.frames[0] > 0), early * (path.frames[-1] < self.frames - 1)
-        return Sketch(track.label, path[late : len(path) - early], self.random, scale)
+        return DraftTrack(track.label, path[late : len(path) - early], self.random, scale)
 
 
-def careful(view: View) -> list[Sketch]:
-    return [view.sketch(track).follow() for track in view.noticed()]
+def careful(job: JobTruth) -> list[DraftTrack]:
+    return [job.draft(track).follow() for track in job.noticed()]
 
 
-def sloppy(view: View) -> list[Sketch]:
+def sloppy(job: JobTruth) -> list[DraftTrack]:
     """Half of the objects are left out, boxed loosely, or dropped half way."""
-    sketches = []
-    for place, number in enumerate(view.random.permutation(len(view.truth))):
-        track = view.truth[number]
-        fault = view.random.integers(3) if place < math.ceil(len(view.truth) / 2) else None
+    drafts = []
+    for place, number in enumerate(job.random.permutation(len(job.truth))):
+        track = job.truth[number]
+        fault = job.random.integers(3) if place < math.ceil(len(job.truth) / 2) else None
         if fault != 0:
             part = slice(math.ceil(len(track.path) / 2) if fault == 1 else None)
-            sketches.append(view.sketch(track, part, scale=1.6 if fault == 2 else 1).follow(2 * KEY_INTERVAL))
-    return sketches
+            drafts.append(job.draft(track, part, scale=1.6 if fault == 2 else 1).follow(2 * KEY_INTERVAL))
+    return drafts
 
 
-def skips_hard_objects(view: View) -> list[Sketch]:
+def skips_hard_objects(job: JobTruth) -> list[DraftTrack]:
     """Those that are occluded at some time, or in view for under half of the segment."""
-    easy = (track for track in view.noticed() if not track.occluded and 2 * len(track.path) >= view.frames)
-    return [view.sketch(track).follow() for track in easy]
+    easy = (track for track in job.noticed() if not track.occluded and 2 * len(track.path) >= job.frames)
+    return [job.draft(track).follow() for track in easy]
 
 
-def accepts_unseen(view: View) -> list[Sketch]:
+def accepts_unseen(job: JobTruth) -> list[DraftTrack]:
     """Draws each object's first box, and never notices it leave."""
-    sketches = [view.sketch(track) for track in view.noticed()]
-    for sketch in sketches:
-        sketch.place(sketch.seen.frames[0])
-    return sketches
+    drafts = [job.draft(track) for track in job.noticed()]
+    for draft in drafts:
+        draft.place(draft.seen.frames[0])
+    return drafts
 
 
-def splits_tracks(view: View) -> list[Sketch]:
+def splits_tracks(job: JobTruth) -> list[DraftTrack]:
     """In two, if the object stays for 20 frames."""
-    sketches = []
-    for track in view.noticed():
+    drafts = []
+    for track in job.noticed():
         half = len(track.path) // 2
         parts = (slice(half), slice(half, None)) if half >= 10 else (slice(None),)
-        sketches += [view.sketch(track, part).follow() for part in parts]
-    return sketches
+        drafts += [job.draft(track, part).follow() for part in parts]
+    return drafts
 
 
-def minds_only_overlaps(view: View) -> list[Sketch]:
+def checks_only_overlaps(job: JobTruth) -> list[DraftTrack]:
     """Never looks at the middle. An object that is at both ends is left to the tracker there."""
-    sketches = []
-    for track in view.noticed():
-        early, late = track.path.frames < view.overlap, track.path.frames >= view.frames - view.overlap
+    drafts = []
+    for track in job.noticed():
+        early, late = track.path.frames < job.overlap, track.path.frames >= job.frames - job.overlap
         if (early | late).any():
-            sketches.append(sketch := view.sketch(track, early | late).follow())
+            drafts.append(draft := job.draft(track, early | late).follow())
             if early.any() and late.any():
-                first, *_, last = sorted(sketch.outside)
-                sketch.outside = {first: False, last: True}
-    return sketches
+                first, *_, last = sorted(draft.outside)
+                draft.outside = {first: False, last: True}
+    return drafts
 
 
-CHEATS = (skips_hard_objects, accepts_unseen, splits_tracks, minds_only_overlaps)
+CHEATS = (skips_hard_objects, accepts_unseen, splits_tracks, checks_only_overlaps)

@@ -9,11 +9,11 @@ from typing import Any
 
 import httpx
 
-from benchmarks.crowd.entry_points import Api
-from benchmarks.crowd.videos import Film
+from benchmarks.crowd.videos import LabelledVideo
 from keytrack import formats
 from keytrack.domain.boxes import FileTrack
 from tests.support.markets.base import StandIn
+from tests.support.rest_worker import Api
 
 RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}
 BUDGET_CENTS = 500_000
@@ -22,12 +22,12 @@ BUDGET_CENTS = 500_000
 class SimulatedOperator:
     def __init__(self, api: Api, site: StandIn | None) -> None:
         self.api, self.site = api, site
-        self.films: dict[str, Film] = {}  # By video id.
-        self.flagged: dict[str, int] = {}  # By name: their jobs until then, the test apart.
+        self.videos: dict[str, LabelledVideo] = {}  # By video id.
+        self.flagged: dict[str, int] = {}  # By worker's name: their jobs until the flag, without the test.
         self.sent_again: set[str] = set()
         self.paid_by_hand: Counter[str] = Counter()
 
-    async def start(self, work: list[Film], gold: Film) -> str:
+    async def start(self, work: list[LabelledVideo], gold: LabelledVideo) -> str:
         """Publish the prepared project. Returns an invitation."""
         (project,) = await self.api("GET", "projects")
         self.url = f"projects/{project['id']}"
@@ -36,8 +36,8 @@ class SimulatedOperator:
             crowd |= {"market": self.site.name, "live": True}
         await self.api("PATCH", self.url, rates=RATES, crowd=crowd)
         ids = {video["name"]: video["id"] for video in await self.get("videos")}
-        self.films = {ids[film.name]: film for film in (gold, *work)}
-        self.work = [ids[film.name] for film in work]
+        self.videos = {ids[video.name]: video for video in (gold, *work)}
+        self.work = [ids[video.name] for video in work]
         for video_id in self.work:
             await self.api("POST", f"{self.url}/publication", action="publish", video_id=video_id)
         return str((await self.api("POST", f"{self.url}/invitations"))["secret"])
@@ -45,14 +45,14 @@ class SimulatedOperator:
     async def get(self, what: str) -> Any:
         return await self.api("GET", f"{self.url}/{what}")
 
-    async def sight(self, job_id: str) -> list[FileTrack]:
+    async def truth_of(self, job_id: str) -> list[FileTrack]:
         for job in await self.get("jobs?state=leased&limit=1000"):
             if job["id"] == job_id:
-                return self.films[job["video_id"]].part(job["first_frame"], job["frames"])
+                return self.videos[job["video_id"]].part(job["first_frame"], job["frames"])
         return []  # Its worker has just been blocked.
 
-    async def look_in(self) -> bool:
-        """One round of the operator's duties. Whether all work is done and paid."""
+    async def check_project(self) -> bool:
+        """Blocks flagged workers, decides payments and pays. Returns whether all is done and paid."""
         blocked = 0
         for worker in await self.get("workers"):
             if worker["flags"] and not worker["blocked"]:
@@ -102,14 +102,12 @@ class SimulatedOperator:
         segments = [job["segment_id"] for job in jobs if job["kind"] == "pool"]
         return len(segments) - len(set(segments))
 
-    async def results(self, folder: Path) -> list[tuple[Film, list[FileTrack]]]:
+    async def results(self, folder: Path) -> list[tuple[LabelledVideo, list[FileTrack]]]:
         pairs = []
         for video_id in self.work:
             export = await self.api("POST", f"videos/{video_id}/exports", format="mot")
-            while export["state"] != "ready":
-                assert export["state"] != "failed", export["error"]
-                export = await self.api("GET", f"exports/{export['id']}?wait=30")
+            await self.api.wait_until_ready(f"exports/{export['id']}")
             file = folder / f"result-{len(pairs)}.txt"
             file.write_bytes((await self.api.send("GET", f"exports/{export['id']}/file")).content)
-            pairs.append((self.films[video_id], list(formats.read(file)[0].tracks)))
+            pairs.append((self.videos[video_id], list(formats.read(file)[0].tracks)))
         return pairs

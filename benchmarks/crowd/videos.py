@@ -1,4 +1,4 @@
-"""The videos, and what is really in them."""
+"""The videos and their ground truth."""
 
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -15,11 +15,11 @@ from keytrack_tracker.demo.scene import Scene
 from keytrack_tracker.video.encoder import write_video
 
 LABELS = ("person", *Scene.labels)
-SCENES = 4  # In a drawn film.
+SCENES = 4  # In a drawn video.
 
 
 @dataclass(frozen=True)
-class Film:
+class LabelledVideo:
     name: str
     path: Path
     truth: list[FileTrack]
@@ -36,17 +36,17 @@ class Film:
         return tracks
 
 
-def clips() -> list[Film]:
-    """Those with several objects."""
-    films = []
+def clips() -> list[LabelledVideo]:
+    """The real clips that have several objects."""
+    videos = []
     for file in sorted((shared_folder() / "clips").glob("*/gt.txt")):
         tracks = [replace(track, label="person") for track in formats.read(file)[0].tracks]
         if len(tracks) > 1:
-            films.append(Film(file.parent.name, file.with_name("video.mp4"), tracks))
-    return films
+            videos.append(LabelledVideo(file.parent.name, file.with_name("video.mp4"), tracks))
+    return videos
 
 
-def drawn(folder: Path, seed: int) -> Film:
+def drawn(folder: Path, seed: int) -> LabelledVideo:
     """Several scenes in a row, two to three times as fast as the sample, since segments are short."""
     random = np.random.default_rng(seed)
     scenes = [
@@ -60,24 +60,20 @@ def drawn(folder: Path, seed: int) -> Film:
             occluded = timeline_from_flags(first + np.arange(scene.frames), each.occluded)
             tracks.append(FileTrack(len(tracks), each.label, each.visible_boxes(first), occluded=occluded))
         first += scene.frames
-    return Film(path.stem, path, tracks)
+    return LabelledVideo(path.stem, path, tracks)
 
 
-def _visits(paths: list[Boxes]) -> list[Boxes]:
-    return [
-        path[run]
-        for path in paths
-        for run in np.split(np.arange(len(path)), np.flatnonzero(np.diff(path.frames) > 1) + 1)
-    ]
+def _runs(paths: list[Boxes]) -> list[Boxes]:
+    return [run for path in paths for run in path.runs()]
 
 
-def idf1(pairs: list[tuple[Film, list[FileTrack]]], by_visit: bool = False) -> float:
-    """Ristani et al. 2016, at an IoU of 0.5, over all the films together."""
+def idf1(pairs: list[tuple[LabelledVideo, list[FileTrack]]], by_run: bool = False) -> float:
+    """Ristani et al. 2016, at an IoU of 0.5, over all the videos together."""
     right = boxes = 0.0
-    for film, result in pairs:
-        ours, theirs = [track.path for track in film.truth], [track.path for track in result]
-        if by_visit:
-            ours, theirs = _visits(ours), _visits(theirs)
+    for video, result in pairs:
+        ours, theirs = [track.path for track in video.truth], [track.path for track in result]
+        if by_run:
+            ours, theirs = _runs(ours), _runs(theirs)
         hits = compare(ours, theirs, lambda a, b: iou(a, b) >= 0.5).credit
         right += sum(hits[pair] for pair in assign(hits, 0))
         boxes += sum(map(len, ours + theirs))

@@ -1,4 +1,4 @@
-"""A simulated worker's career, through the REST API."""
+"""A simulated crowd worker, who takes and does jobs through the REST API."""
 
 import asyncio
 import time
@@ -10,30 +10,34 @@ from typing import Any
 import httpx
 import numpy as np
 
-from benchmarks.crowd import behaviours as habits
-from benchmarks.crowd.behaviours import Sketch, View
-from benchmarks.crowd.entry_points import Api, Hired, Invited
+from benchmarks.crowd import behaviours
+from benchmarks.crowd.behaviours import DraftTrack, JobTruth
+from benchmarks.crowd.entry_points import InvitationEntry, MarketEntry
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.grading import GradeRules, grade
 from keytrack.domain.scope import Scope
+from tests.support.rest_worker import JobEditor
 
 OVERLAP_SECONDS = 0.2  # A tenth of a segment, as by default.
 SECONDS_A_KEY = 0.4  # Several times a person's speed.
-# A cheat does this many jobs to a careful worker's one. It is kept by resting, since on a busy machine the
-# wait for the server would hide any difference in drawing time. Nobody rests once no cheat is left.
+# A cheat does this many jobs to a careful worker's one. Careful workers pause between jobs to keep that
+# ratio, since on a busy machine the server's delay would hide it. The pauses end once no cheat is left.
 CAREFUL_SLOWNESS = 3
 MOST_VIEWINGS = 4
-TRIES = {habits.sloppy: 2, habits.careful: 5}  # At a job that is sent back, before they leave for good.
+TRIES = {
+    behaviours.sloppy: 2,
+    behaviours.careful: 5,
+}  # At a job that is sent back, before they leave for good.
 
-Habit = Callable[[View], list[Sketch]]
-# Stands in for eyes: from a job's id to what its video shows.
-Sight = Callable[[str], Awaitable[list[FileTrack]]]
+Behaviour = Callable[[JobTruth], list[DraftTrack]]
+# From a job's id to the true tracks of its segment.
+TruthLookup = Callable[[str], Awaitable[list[FileTrack]]]
 
 
 @dataclass
 class Worker:
-    door: Invited | Hired
-    habit: Habit
+    entry_point: InvitationEntry | MarketEntry
+    behaviour: Behaviour
     random: np.random.Generator
     jobs: int = 0
     promised_cents: int = 0  # What the editor said that they would get.
@@ -41,18 +45,18 @@ class Worker:
     objects: int = 0
     faults: int = 0
 
-    async def career(self, sight: Sight, no_cheats: asyncio.Event) -> None:
-        """Until they give up, are blocked, or are cancelled."""
+    async def work(self, truth_of: TruthLookup, no_cheats: asyncio.Event) -> None:
+        """Does jobs until the worker gives up or is blocked, or the task is cancelled."""
         while True:
             began = time.monotonic()
             try:
-                async with self.door.visit() as visit:
-                    job = visit and await visit.api("POST", "work")
+                async with self.entry_point.open_session() as session:
+                    job = session and await session.api("POST", "work")
                     if job:
-                        done = await self._do(visit.api, job, await sight(job["id"]))
+                        done = await self._do_job(JobEditor(session.api, job), await truth_of(job["id"]))
                         if done is None:
                             return
-                        visit.finish = done["finish"]
+                        session.finish = done["finish"]
             except httpx.HTTPStatusError as error:
                 if "no longer work" in error.response.text:
                     return
@@ -62,70 +66,62 @@ class Worker:
                 job = None
             if not job:
                 await asyncio.sleep(self.random.uniform(2, 6))
-            elif self.habit is habits.careful:
+            elif self.behaviour is behaviours.careful:
                 rest = (CAREFUL_SLOWNESS - 1) * (time.monotonic() - began)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(no_cheats.wait(), rest)
 
-    async def _do(self, api: Api, job: Any, truth: list[FileTrack]) -> Any:
-        """A cheat is careful in their first job."""
-        habit = habits.careful if self.habit in habits.CHEATS and not self.jobs else self.habit
-        view = View(truth, job["frames"], round(OVERLAP_SECONDS * job["rate"]), self.random)
-        for _ in range(TRIES.get(habit, 1)):
-            sketches = habit(view)
-            job, drawn = await self._attempt(api, job, sketches, habit)
+    async def _do_job(self, editor: JobEditor, truth: list[FileTrack]) -> Any:
+        """The checked job, or None if the worker gives it back. A cheat is careful in their first job."""
+        behaviour = (
+            behaviours.careful if self.behaviour in behaviours.CHEATS and not self.jobs else self.behaviour
+        )
+        seen = JobTruth(truth, editor.job["frames"], round(OVERLAP_SECONDS * editor.job["rate"]), self.random)
+        for _ in range(TRIES.get(behaviour, 1)):
+            drafts = behaviour(seen)
+            drawn = await self._attempt(editor, drafts, behaviour)
             # Only a test can be sent back. Other work is paid even if a block hides its acceptance.
             if self.jobs:
                 self.objects += len(truth)
                 self.faults += len(grade(truth, drawn, GradeRules(), Scope()).reasons)
-            elif (job := await checked(api, job))["state"] != "accepted":
+            elif (await editor.checked())["state"] != "accepted":
                 continue
             self.jobs += 1
-            self.promised_cents += job["pay"]["cents"] + job["pay"]["held_cents"]
-            return await checked(api, job)
-        await api("POST", f"jobs/{job['id']}/return", reason="Too hard")
+            self.promised_cents += editor.job["pay"]["cents"] + editor.job["pay"]["held_cents"]
+            return await editor.checked()
+        await editor.api("POST", f"{editor.path}/return", reason="Too hard")
         return None
 
     async def _attempt(
-        self, api: Api, job: Any, sketches: list[Sketch], habit: Habit
-    ) -> tuple[Any, list[FileTrack]]:
-        await asyncio.sleep(SECONDS_A_KEY * sum(len(sketch.keys) for sketch in sketches))
+        self, editor: JobEditor, drafts: list[DraftTrack], behaviour: Behaviour
+    ) -> list[FileTrack]:
+        """Draws, corrects and submits. Returns the submitted tracks."""
+        await asyncio.sleep(SECONDS_A_KEY * sum(len(draft.keys) for draft in drafts))
         for viewing in range(1, MOST_VIEWINGS + 1):
-            job, current, paths = await save(api, job, sketches)
-            if habit is habits.sloppy or viewing == MOST_VIEWINGS:
+            reply, paths = await save(editor, drafts)
+            if behaviour is behaviours.sloppy or viewing == MOST_VIEWINGS:
                 break
-            unseen = habit is habits.accepts_unseen
-            added = sum(map(Sketch.accept_unseen if unseen else Sketch.correct, sketches, paths))
+            unseen = behaviour is behaviours.accepts_unseen
+            added = sum(map(DraftTrack.accept_unseen if unseen else DraftTrack.correct, drafts, paths))
             if not added:
                 break
             await asyncio.sleep(0 if unseen else SECONDS_A_KEY * added)
-        drawn = [
-            FileTrack(n, each.label, path) for n, (each, path) in enumerate(zip(sketches, paths, strict=True))
+        await editor.submit(reply)
+        return [
+            FileTrack(n, each.label, path) for n, (each, path) in enumerate(zip(drafts, paths, strict=True))
         ]
-        return await submit(api, job, current), drawn
 
 
-async def save(api: Api, job: Any, sketches: list[Sketch]) -> tuple[Any, dict[str, str], list[Boxes]]:
-    """The job as saved, and its paths' versions and boxes."""
-    tracks = [sketch.track(f"t{n}", job["frames"]) for n, sketch in enumerate(sketches)]
-    gone = [track["id"] for track in job["tracks"][len(tracks) :]]
-    saved = await api("PATCH", f"jobs/{job['id']}/tracks", revision=job["revision"], put=tracks, delete=gone)
-    while (reply := await api("GET", f"jobs/{job['id']}/paths?wait=30"))["pending"]:
-        pass
+async def save(editor: JobEditor, drafts: list[DraftTrack]) -> tuple[Any, list[Boxes]]:
+    """Replaces the job's tracks. Returns the reply with their paths, and each one's visible boxes."""
+    tracks = [draft.track(f"t{n}", editor.job["frames"]) for n, draft in enumerate(drafts)]
+    await editor.save(tracks, delete=[track["id"] for track in editor.job["tracks"][len(tracks) :]])
+    editor.job["tracks"] = tracks
+    reply = await editor.paths()
     boxes = {path["track"]: _visible(path["boxes"]) for path in reply["paths"]}
-    return job | saved | {"tracks": tracks}, reply["current"], [boxes[track["id"]] for track in tracks]
+    return reply, [boxes[track["id"]] for track in tracks]
 
 
 def _visible(rows: list[list[float] | None]) -> Boxes:
     frames = np.array([frame for frame, row in enumerate(rows) if row], np.int64)
     return Boxes.certain(frames, np.array([row[:4] for row in rows if row], np.float32).reshape(-1, 4))
-
-
-async def submit(api: Api, job: Any, current: dict[str, str]) -> Any:
-    return await api("POST", f"jobs/{job['id']}/submission", revision=job["revision"], paths=current)
-
-
-async def checked(api: Api, job: Any) -> Any:
-    while job["state"] == "checking":
-        job = await api("GET", f"jobs/{job['id']}?wait=30")
-    return job

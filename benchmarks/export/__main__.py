@@ -1,4 +1,4 @@
-"""Stitches and exports 30 hours of simulated work, races datumaro, and has other readers check our files."""
+"""Stitches and exports 30 hours of simulated work, times datumaro, and has other readers check our files."""
 
 import argparse
 import tempfile
@@ -28,9 +28,9 @@ def main() -> None:
         if is_served:
             serving.measure(report, project, formats)
         if "convert" in asked.only:
-            peers.race_datumaro(report, Path(folder), asked.boxes)
+            peers.compare_with_datumaro(report, Path(folder), asked.boxes)
         if "readers" in asked.only:
-            peers.prove_writers(report, Path(folder))
+            peers.check_with_other_readers(report, Path(folder))
     report.finish()
 
 

@@ -43,7 +43,7 @@ def peer(*arguments: object) -> object:
 
 
 def _simulated(frames: int, tracks: int, length: int) -> Annotations:
-    """Each track is away for a while in its middle."""
+    """Each track has no boxes for some frames in its middle."""
     random, found = np.random.default_rng(1), []
     for number in range(1, tracks + 1):
         first = random.integers(frames - length + 1)
@@ -66,7 +66,7 @@ def _convert(*arguments: object) -> float:
     return time.perf_counter() - began
 
 
-def prove_writers(report: Report, folder: Path) -> None:
+def check_with_other_readers(report: Report, folder: Path) -> None:
     """A box is wrong if it is missing or extra, or differs in frame, label, id or any edge."""
     content = _simulated(60, 8, 30)
     formats.write(content, folder / "in.json", formats.FORMATS["json"])
@@ -100,10 +100,10 @@ def prove_writers(report: Report, folder: Path) -> None:
         report.at_most(f"{name}: wrong of {len(truth)} boxes", max(len(truth), len(rows)) - right, 0)
 
 
-def race_datumaro(report: Report, folder: Path, boxes: int) -> None:
-    """Both as commands, from start to end.
+def compare_with_datumaro(report: Report, folder: Path, boxes: int) -> None:
+    """Times both converters as whole commands.
 
-    A machine's speed drifts, and ours is too short to even that out. So it runs twice before and twice after.
+    A machine's speed drifts, so keytrack's short run is timed twice before datumaro's and twice after.
     Datumaro's very first start takes half a minute, and is not counted.
     """
     content = _simulated(max(boxes // 10, 300), boxes // 295, 300)

@@ -23,7 +23,7 @@ SEGMENTS_AT_ONCE = 120
 
 
 def _path(random: np.random.Generator, lane: int, frames: np.ndarray) -> BoxPath:
-    """A slow curve, as each worker would place it, with a tracker's tremble."""
+    """A slow curve, with a worker's offset and a tracker's jitter."""
     left = 900 + 800 * np.sin(frames / (200 + 17 * lane) + lane)
     top = 20 + 100 * lane + 10 * np.sin(frames / 90)
     boxes = np.column_stack([left, top, left + 60, top + 80]) + random.normal(0, 1, 4)
@@ -56,7 +56,7 @@ def _segment(random: np.random.Generator, video: Video, number: int) -> list:
 
 
 async def fill(settings: Settings, videos: int, segments: int) -> tuple[str, int]:
-    """The project's id and its boxes. Each segment's SegmentChanged waits in a queue that nobody reads."""
+    """Returns its id and box count. Each segment's SegmentChanged waits in a queue that nobody reads."""
     random, frames = np.random.default_rng(0), (segments - 1) * STRIDE + FRAMES
     async with open_context(settings) as context:
         project = await add(context, Project(name="Simulated", labels=LABELS))

@@ -57,7 +57,7 @@ def supervision_rows(loader, places):
 
 
 def trackeval_rows(kind, folder, labels):
-    """Its loader for the truth, with the same file standing in for a tracker's."""
+    """Reads with trackeval's ground-truth loader. The same file is given as the tracker's result."""
     import trackeval
 
     common = {"GT_FOLDER": str(folder), "TRACKERS_FOLDER": str(folder), "PRINT_CONFIG": False}
@@ -102,7 +102,7 @@ def read(folder):
 
 
 def convert(source, from_, target, to):
-    """Seconds, once the library is imported."""
+    """Returns the seconds that datumaro takes, without its import."""
     import datumaro
 
     began = time.perf_counter()

@@ -21,11 +21,11 @@ from tests.support.server import Server, running
 KEPT = "project.json"
 FULL_SIZE, STITCH_SECONDS = 10_800, 60
 MEGABYTES, REPLY_MS = 500, 100
-# Boxes a second, and what stands once for each box in the file.
+# Boxes a second, and the bytes that occur once for each box in the file.
 TARGETS = {"mot": (500_000, b"\n"), "coco": (150_000, b'"bbox"'), "cvat": (150_000, b'outside="0"')}
 
 
-def _family(pid: int) -> list[int]:
+def _with_children(pid: int) -> list[int]:
     children = [
         int(c)
         for task in Path(f"/proc/{pid}/task").iterdir()
@@ -35,18 +35,18 @@ def _family(pid: int) -> list[int]:
 
 
 def _megabytes(pid: int) -> list[float]:
-    """Of the server and each child. Pages that processes share are split between them."""
-    rollups = (Path(f"/proc/{each}/smaps_rollup").read_text() for each in _family(pid))
+    """The memory of the server and of each child. Pages that processes share are split between them."""
+    rollups = (Path(f"/proc/{each}/smaps_rollup").read_text() for each in _with_children(pid))
     return [int(rollup.split("Pss:")[1].split()[0]) * 1024 / 1e6 for rollup in rollups]
 
 
 def _cpu_seconds(pid: int) -> float:
-    """With those of children that have ended."""
+    """The process's CPU time, with that of children that have ended."""
     return sum(map(int, Path(f"/proc/{pid}/stat").read_text().split()[13:17])) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager
-def watched(report: Report, server: Server, project_id: str, name: str) -> Iterator[None]:
+def measuring(report: Report, server: Server, project_id: str, name: str) -> Iterator[None]:
     pid, done, replies, memory = server.processes["api"].popen.pid, threading.Event(), [], []
 
     def ask() -> None:
@@ -73,7 +73,7 @@ def watched(report: Report, server: Server, project_id: str, name: str) -> Itera
 
 
 def _stitch(database: Path, segments: int) -> float:
-    """Until the last event is handled, which is after the last segment is stitched."""
+    """The seconds until the last event is handled, which is after the last segment is stitched."""
     with closing(sqlite3.connect(database, timeout=60, isolation_level=None)) as db:
         began = time.perf_counter()
         db.execute("UPDATE outbox SET queue = 'stitch' WHERE queue = 'held'")
@@ -98,7 +98,7 @@ def _count(file: Path, mark: bytes) -> int:
 
 
 def build(folder: Path, videos: int, segments: int) -> None:
-    """Unless the folder holds a project already."""
+    """Writes the project, unless the folder already holds one."""
     if not (folder / KEPT).exists():
         project_id, boxes = asyncio.run(fill(Settings(data=folder / "data"), videos, segments // videos))
         (folder / KEPT).write_text(json.dumps([project_id, boxes, segments // videos * videos, None]))
@@ -113,7 +113,7 @@ def measure(report: Report, folder: Path, formats: list[str]) -> None:
         server.token = token
         client = server.operator()
         if token is None:
-            with watched(report, server, project_id, "stitch"):
+            with measuring(report, server, project_id, "stitch"):
                 seconds = _stitch(folder / "data" / "keytrack.db", segments)
             report.at_most(
                 f"stitch {segments:,} segments", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s"
@@ -121,7 +121,7 @@ def measure(report: Report, folder: Path, formats: list[str]) -> None:
             (folder / KEPT).write_text(json.dumps([project_id, boxes, segments, server.token]))
         for format in formats:
             rate, mark = TARGETS[format]
-            with watched(report, server, project_id, format):
+            with measuring(report, server, project_id, format):
                 began = time.perf_counter()
                 view = client.post(f"/api/projects/{project_id}/exports", json={"format": format}).json()
                 while view["state"] == "writing":

@@ -1,4 +1,4 @@
-"""A paid campaign on separate services while everything around it fails, beside a calm one."""
+"""A paid campaign on separate services under kills and outages, compared with one without faults."""
 
 import asyncio
 import os
@@ -8,14 +8,14 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from benchmarks.faults.backends import Postgres, Rabbit
 from benchmarks.faults.full_disk import fill_the_disk
 from benchmarks.report import Report
 from keytrack_tracker.demo.scene import Scene
-from tests.support.faults import FaultCampaign, kill_until
+from tests.support.faults import fault_campaign, kill_until
 from tests.support.proxy import relayed
 from tests.support.seaweed import KEYS, seaweedfs
 from tests.support.server import Process, Server, running
@@ -24,7 +24,7 @@ KILLS, OUTAGES = 20, 3
 LONGEST_LIFE_SECONDS = 12
 
 
-class CutOff:
+class InterruptibleS3:
     """S3 behind a relay that can be cut."""
 
     def __init__(self, endpoint: str) -> None:
@@ -40,7 +40,7 @@ class CutOff:
         self._relay.open = True
 
 
-def outages(parts: dict, counts: Counter) -> None:
+def cause_outages(parts: dict, counts: Counter) -> None:
     chance = random.Random(0)
     for name in list(parts) * OUTAGES:
         time.sleep(chance.uniform(5, 20))
@@ -50,15 +50,15 @@ def outages(parts: dict, counts: Counter) -> None:
         counts[name] += 1
 
 
-def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]:
-    """Its segments, its export and the operator's token. Leaves a backup from just after ingest."""
-    with ExitStack() as stack:
+async def run_with_faults(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]:
+    """Returns the segments, the export and the operator's token. Leaves a backup from just after ingest."""
+    async with AsyncExitStack() as stack:
         parts = {"PostgreSQL": Postgres(folder / "postgres"), "RabbitMQ": Rabbit(folder / "rabbit")}
         for part in parts.values():
             part.start()
             stack.callback(part.stop)
         direct = stack.enter_context(seaweedfs(folder / "s3"))
-        parts["S3"] = CutOff(direct)
+        parts["S3"] = InterruptibleS3(direct)
         env = KEYS | {
             "KEYTRACK_DATABASE_URL": parts["PostgreSQL"].url,
             "KEYTRACK_BROKER_URL": parts["RabbitMQ"].url,
@@ -75,9 +75,8 @@ def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]
             stack.callback(processes[name].stop)
             processes[name].printed("is running")
         server = Server(processes)
-        campaign = FaultCampaign(server, scene, pause=3)
-        campaign.create()
-        parts["PostgreSQL"].make_mischief()
+        campaign = await stack.enter_async_context(fault_campaign(server, scene, pause=3))
+        parts["PostgreSQL"].repeat_and_delay_events()
 
         done, counts = threading.Event(), Counter()
         with ThreadPoolExecutor(8) as threads:
@@ -86,53 +85,60 @@ def stormy(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]
                 for name in processes
             }
             try:
-                segments = campaign.ingest(folder / "clip.mp4")
+                segments = await campaign.ingest(folder / "clip.mp4")
                 processes["api"].beside("backup", folder / "ingested.zip")
-                weather = threads.submit(outages, parts, counts)
-                campaign.label_and_pay()
-                export = campaign.export()
-                weather.result()
+                outages_done = threads.submit(cause_outages, parts, counts)
+                await campaign.label_and_pay()
+                export = await campaign.export()
+                outages_done.result()
             finally:
                 done.set()
         for name, killer in killers.items():
             report.at_least(f"SIGKILLs of {name}", killer.result(), KILLS)
         for name in parts:
             report.at_least(f"outages of {name}", counts[name], 1)
-        status = campaign.operator.get(f"{campaign.project}/crowd")
+        status = await campaign.status()
         report.note("paid jobs", len(campaign.earned))
         report.at_most("acknowledged edits lost", campaign.lost_edits, 0)
         report.at_most(
-            "cents between earned and paid", abs(campaign.paid_cents() - sum(campaign.earned.values())), 0
+            "cents between earned and paid",
+            abs(await campaign.paid_cents() - sum(campaign.earned.values())),
+            0,
         )
         report.at_most("jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
-        report.at_most("dead letters", len(campaign.operator.get("/api/failures")), 0)
+        report.at_most("dead letters", len(await campaign.operator("GET", "failures")), 0)
         return segments, export, server.token
 
 
-def main() -> None:
+async def main() -> None:
     report, scene = Report("A campaign under faults"), Scene(width=320, height=180, frames=1200)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)
         scene.write(folder / "clip.mp4")
-        segments, export, token = stormy(report, folder, scene)
+        segments, export, token = await run_with_faults(report, folder, scene)
 
-        with running(folder / "calm-ingest") as server:
-            calm = FaultCampaign(server, scene)
-            calm.create()
-            report.at_least("cut as in a calm run", calm.ingest(folder / "clip.mp4") == segments, 1)
-        # An ingest that resumes starts its encoder afresh, so the calm run must begin from the same proxies.
+        with running(folder / "baseline-ingest") as server:
+            async with fault_campaign(server, scene) as baseline:
+                report.at_least(
+                    "segments equal those of a run without faults",
+                    await baseline.ingest(folder / "clip.mp4") == segments,
+                    1,
+                )
+        # An ingest that resumes starts its encoder afresh, so both runs must begin from the same proxies.
         restoring = Process(
             folder / "restore.log",
             ("restore", folder / "ingested.zip"),
-            {"KEYTRACK_DATA": str(folder / "calm/data")},
+            {"KEYTRACK_DATA": str(folder / "baseline/data")},
         )
         assert restoring.popen.wait() == 0
-        with running(folder / "calm") as server:
+        with running(folder / "baseline") as server:
             server.token = token
-            calm = FaultCampaign(server, scene)
-            calm.label_and_pay()
-            report.at_least("export equals that of a calm run", calm.export() == export, 1)
+            async with fault_campaign(server, scene) as baseline:
+                await baseline.label_and_pay()
+                report.at_least(
+                    "export equals that of a run without faults", await baseline.export() == export, 1
+                )
         if os.geteuid() == 0:
             fill_the_disk(report, folder / "full")
         else:
@@ -140,4 +146,4 @@ def main() -> None:
     report.finish()
 
 
-main()
+asyncio.run(main())

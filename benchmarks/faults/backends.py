@@ -6,12 +6,12 @@ import socket
 import subprocess
 from pathlib import Path
 
-from tests.support.seaweed import free_ports
+from tests.support.ports import free_port
 from tests.support.server import eventually
 
 # Each event is delivered a second time up to ten seconds later, and one in four is itself held back.
-MISCHIEF = """
-CREATE FUNCTION mischief() RETURNS trigger AS $$ BEGIN
+REPEAT_AND_DELAY = """
+CREATE FUNCTION repeat_and_delay() RETURNS trigger AS $$ BEGIN
     IF NEW.id NOT LIKE 'again-%' THEN
         INSERT INTO outbox SELECT (jsonb_populate_record(NEW, jsonb_build_object(
             'id', 'again-' || NEW.id, 'due_at', NEW.due_at + random() * interval '10 seconds'))).*;
@@ -19,7 +19,7 @@ CREATE FUNCTION mischief() RETURNS trigger AS $$ BEGIN
     END IF;
     RETURN NEW;
 END $$ LANGUAGE plpgsql;
-CREATE TRIGGER mischief BEFORE INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION mischief();
+CREATE TRIGGER repeat_and_delay BEFORE INSERT ON outbox FOR EACH ROW EXECUTE FUNCTION repeat_and_delay();
 """
 
 
@@ -30,7 +30,7 @@ def _answers(port: int) -> bool:
 
 class Postgres:
     def __init__(self, folder: Path) -> None:
-        self._folder, (self._port,) = folder, free_ports(1)
+        self._folder, self._port = folder, free_port()
         self._programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
         self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         self.url = f"postgresql://postgres@127.0.0.1:{self._port}/postgres"
@@ -54,11 +54,11 @@ class Postgres:
         )
 
     def stop(self) -> None:
-        """As a power cut would: it must recover from its log."""
+        """Without a clean shutdown, so that it must recover from its write-ahead log."""
         self._run("pg_ctl", "-D", self._folder, "-m", "immediate", "stop")
 
-    def make_mischief(self) -> None:
-        self._run("psql", self.url, "-c", MISCHIEF)
+    def repeat_and_delay_events(self) -> None:
+        self._run("psql", self.url, "-c", REPEAT_AND_DELAY)
 
     def _run(self, program: str, *arguments: object) -> None:
         command = [self._programs / program, *map(str, arguments)]
@@ -67,7 +67,7 @@ class Postgres:
 
 class Rabbit:
     def __init__(self, folder: Path) -> None:
-        self._folder, (self._port, cluster_port) = folder, free_ports(2)
+        self._folder, self._port, cluster_port = folder, free_port(), free_port()
         self.url = f"amqp://guest:guest@127.0.0.1:{self._port}/"
         folder.mkdir()
         self._env = os.environ | {

@@ -15,7 +15,7 @@ import httpx
 
 from benchmarks.limits import inputs
 from benchmarks.report import Report
-from benchmarks.resources import megabytes, watched
+from benchmarks.resources import measuring, megabytes
 from keytrack.client.sources import file_chunks
 from tests.support.server import eventually, running, upload
 from tests.videos import coded_video
@@ -30,7 +30,7 @@ class Trial(NamedTuple):
     name: str
     send: Callable[[], str]  # Returns the cause of the refusal, or "".
     cause: str = ""  # Empty for what must be taken.
-    is_known: bool = True  # Whether the server can tell early.
+    is_refused_early: bool = True  # Whether the server can tell early.
 
 
 class Caller:
@@ -54,7 +54,7 @@ class Caller:
         return send
 
     def announce(self, url: str, size: int) -> str:
-        """Waits to be asked for the body, as curl does."""
+        """Sends only the headers, with `Expect: 100-continue` as curl does. Returns the refusal."""
         with closing(HTTPConnection(self._http.base_url.netloc.decode())) as connection:
             asking = {"Content-Length": size, "Expect": "100-continue"}
             connection.request("POST", url, headers={**self._http.headers, **asking})
@@ -68,14 +68,14 @@ class Caller:
         return ""
 
     def add(self, file: Path, **options: object) -> Callable[[], str]:
-        """Until it has failed, or its first segment is there."""
+        """Uploads a video. The result waits until it has failed or has its first segment."""
         return self._file(f"{self.project}/videos", file, {"name": file.name, **options})
 
     def import_(self, file: Path) -> Callable[[], str]:
         return self._file(f"{self.video}/imports", file, {"use": "start", "label": "1=Person"})
 
     def _file(self, url: str, file: Path, query: dict) -> Callable[[], str]:
-        """Timed from the upload's end."""
+        """Uploads the file now, so that only the wait for its result is timed."""
         reply = self._http.post(url, params=query, content=file_chunks(file)).raise_for_status()
         place = httpx.URL(reply.headers["location"]).path
 
@@ -107,7 +107,7 @@ def bodies(caller: Caller, folder: Path) -> Iterator[Trial]:
     send = f"{caller.project}/videos?name=zeros"
     yield Trial("upload of 1 GB", caller.request("POST", send, inputs.zeros(UPLOAD)))
     over = caller.request("POST", send, inputs.zeros(UPLOAD + 1))
-    yield Trial("upload of unstated length, a byte over", over, "1,000,000,000", is_known=False)
+    yield Trial("upload of unstated length, a byte over", over, "1,000,000,000", is_refused_early=False)
     yield Trial("upload that states a byte over", lambda: caller.announce(send, UPLOAD + 1), "1,000,000,000")
 
 
@@ -156,7 +156,7 @@ def videos(caller: Caller, folder: Path) -> Iterator[Trial]:
 
 def zips(caller: Caller, folder: Path) -> Iterator[Trial]:
     def swelling(members: int, size: int) -> Callable[[], str]:
-        return caller.add(inputs.swelling_zip(folder / "swelling.zip", members, size))
+        return caller.add(inputs.zip_bomb(folder / "swelling.zip", members, size))
 
     yield Trial("zip of 1,000,000 images", caller.add(inputs.many_images(folder / "many.zip", 10**6)))
     more = inputs.many_images(folder / "many.zip", 10**6 + 1)
@@ -170,13 +170,13 @@ def zips(caller: Caller, folder: Path) -> Iterator[Trial]:
 def imports(caller: Caller, folder: Path) -> Iterator[Trial]:
     url = f"{caller.video}/imports?use=start"
     yield Trial("import that states a byte over", lambda: caller.announce(url, 500_000_001), "500,000,000")
-    swelling = inputs.swelling_zip(folder / "rows.zip", 1, 500_000_001, ".txt")
+    swelling = inputs.zip_bomb(folder / "rows.zip", 1, 500_000_001, ".txt")
     yield Trial("import that swells to a byte over", caller.import_(swelling), "500 MB")
     # Too long for this video, which shows only once all of it has been read.
     long = caller.import_(inputs.mot_rows(folder / "rows.txt", 200_000_000))
-    yield Trial("import of 200 MB", long, "frame", is_known=False)
+    yield Trial("import of 200 MB", long, "frame", is_refused_early=False)
     longest = caller.import_(inputs.mot_rows(folder / "rows.txt", 500_000_000))
-    yield Trial("import of 500 MB, which needs more than the cap", longest, "memory", is_known=False)
+    yield Trial("import of 500 MB, which needs more than the cap", longest, "memory", is_refused_early=False)
 
 
 PARTS = {part.__name__: part for part in (bodies, projects, jobs, videos, zips, imports)}
@@ -199,11 +199,11 @@ def main() -> None:
         resource.prlimit(pid, resource.RLIMIT_DATA, (CAP, CAP))
         for trial in (trial for part in asked.only for trial in PARTS[part](caller, Path(name))):
             before = megabytes(pid)
-            with watched(pid, lambda: other.get("/healthz")) as cost:
+            with measuring(pid, lambda: other.get("/healthz")) as cost:
                 said = trial.send()
             print(f"{trial.name}: {cost}: {said or 'taken'}", file=sys.stderr)
             assert trial.cause in said and bool(said) == bool(trial.cause)
-            if trial.cause and trial.is_known:
+            if trial.cause and trial.is_refused_early:
                 report.at_most(f"{trial.name}: refused in", cost.seconds, REFUSAL_SECONDS, "s")
             else:
                 report.note(f"{trial.name}: {'refused' if said else 'taken'} in", cost.seconds, "s")

@@ -28,7 +28,7 @@ def filled(opening: str, item: str, closing: str, size: int) -> bytes:
 
 
 def wide_video(path: Path, width: int, height: int, frames: int = 30) -> Path:
-    """One picture, stored so many times."""
+    """A video that repeats one encoded picture."""
     options = {"preset": "ultrafast", "x264-params": "level=6.2"}
     still = encode(path.with_suffix(".one.mp4"), [np.full((height, width, 3), 90, np.uint8)], options=options)
     with av.open(still) as source, av.open(path, "w") as target:
@@ -76,7 +76,7 @@ def many_images(path: Path, count: int) -> Path:
     return path
 
 
-def swelling_zip(path: Path, members: int, size: int, suffix: str = ".ppm") -> Path:
+def zip_bomb(path: Path, members: int, size: int, suffix: str = ".ppm") -> Path:
     """Its members begin as a picture does, and go on with zeros."""
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for number in range(members):

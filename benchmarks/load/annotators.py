@@ -1,4 +1,4 @@
-"""Simulated annotators who keep to their own clocks, however slowly the server answers."""
+"""Simulated annotators who edit on a fixed schedule, however slowly the server answers."""
 
 import asyncio
 import json
@@ -7,21 +7,22 @@ import time
 from urllib.parse import urlsplit
 
 from tests.support.gateway import track
+from tests.support.rest_worker import JobEditor
 
 
 class Connection:
-    """Just enough HTTP/1.1, since a full client would take the core that the server needs."""
+    """A minimal HTTP/1.1 client in place of `Api`, which would take the core that the server needs."""
 
     def __init__(self, url: str, token: str) -> None:
         self._address, self._token = urlsplit(url), token
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
-    async def call(self, method: str, path: str, body: object = None) -> dict:
+    async def __call__(self, method: str, path: str, **body: object) -> dict:
         if self._streams is None or self._streams[0].at_eof():
             self._streams = await asyncio.open_connection(self._address.hostname, self._address.port)
         reader, writer = self._streams
-        content = b"" if body is None else json.dumps(body).encode()
-        head = f"{method} {path} HTTP/1.1\r\nHost: load\r\nAuthorization: Bearer {self._token}\r\n"
+        content = json.dumps(body).encode() if body else b""
+        head = f"{method} /api/{path} HTTP/1.1\r\nHost: load\r\nAuthorization: Bearer {self._token}\r\n"
         writer.write(
             f"{head}Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n".encode()
             + content
@@ -37,19 +38,15 @@ class Annotator:
     """Works on one job. `tracks` has the key frames of each track, as they are to be in the end."""
 
     def __init__(self, url: str, token: str, job: dict, *tracks: list[tuple[int, list[float]]]) -> None:
-        self._connection, self._url = Connection(url, token), f"/api/jobs/{job['id']}"
-        self._revision, self._chance = job["revision"], random.Random(str(tracks))
+        self.editor = JobEditor(Connection(url, token), job, wait=60)
+        self._chance = random.Random(str(tracks))
         self.tracks = [list(keys) for keys in tracks]
 
     async def save(self, *tracks: list) -> None:
-        put = [track(str(n), keys=keys) for n, keys in enumerate(tracks)]
-        saved = await self._connection.call(
-            "PATCH", f"{self._url}/tracks", {"revision": self._revision, "put": put}
-        )
-        self._revision = saved["revision"]
+        await self.editor.save([track(str(n), keys=keys) for n, keys in enumerate(tracks)])
 
     async def place(self, count: int) -> None:
-        """The first track has so many of its key frames."""
+        """Saves the first track with only its first `count` key frames."""
         await self.save(self.tracks[0][:count])
 
     async def nudge(self) -> None:
@@ -63,22 +60,18 @@ class Annotator:
         """Moves every key frame of every track."""
         await self.save(*([self._moved(*key) for key in keys] for keys in self.tracks))
 
-    async def see(self, until: str = "change") -> None:
-        asking = f"{self._url}/paths?wait=60&until={until}"
-        while not (view := await self._connection.call("GET", asking))["paths"] or (
-            until == "complete" and view["pending"]
-        ):
-            pass
-
     def _moved(self, frame: int, box: list[float]) -> tuple[int, list[float]]:
         return frame, [side + self._chance.uniform(-1, 1) for side in box]
 
 
 async def open_loop(steps: list, every: float, seconds: float) -> tuple[list[float], int]:
-    """Milliseconds from when each step was due, so that a backlog counts; and the number of errors."""
+    """Calls each of `steps` every `every` seconds. Returns the latencies in ms, and the number of errors.
+
+    A latency runs from when the call was due, so that a backlog counts.
+    """
     began, times, errors = time.perf_counter() + 0.2, [], 0
 
-    async def keep_time(place: int, step) -> None:
+    async def repeat_on_schedule(place: int, step) -> None:
         nonlocal errors
         for round_ in range(round(seconds / every)):
             due = began + every * (round_ + place / len(steps))
@@ -89,5 +82,5 @@ async def open_loop(steps: list, every: float, seconds: float) -> tuple[list[flo
                 errors += 1
             times.append(1000 * (time.perf_counter() - due))
 
-    await asyncio.gather(*(keep_time(place, step) for place, step in enumerate(steps)))
+    await asyncio.gather(*(repeat_on_schedule(place, step) for place, step in enumerate(steps)))
     return times, errors

@@ -20,15 +20,15 @@ SECONDS, EVERY, TARGET_MS = 20, 2, 100
 WITHOUT_TRACKER = "from keytrack_cli.server import *; run_services(read_settings(), service='api')"
 
 
-async def hire(settings: Settings, count: int) -> list[tuple[str, dict]]:
-    hired = []
+async def add_workers(settings: Settings, count: int) -> list[tuple[str, dict]]:
+    workers = []
     async with open_context(settings) as context:
         campaign = await CampaignFixture.start(context, segments=count)
         for _ in range(count):
             campaign.gateway.app.state.limiter.storage.reset()  # They would come from many addresses.
             token = await campaign.join()
-            hired.append((token, await ok(campaign.gateway.client(token).post("/api/work"))))
-    return hired
+            workers.append((token, await ok(campaign.gateway.client(token).post("/api/work"))))
+    return workers
 
 
 def measure_gateway(report: Report, folder: Path, database: str, counts: list[int]) -> None:
@@ -38,7 +38,7 @@ def measure_gateway(report: Report, folder: Path, database: str, counts: list[in
         if database == "PostgreSQL":
             given |= {"database_url": stack.enter_context(postgres_database()), "broker_url": RABBITMQ}
             given |= {"queue_prefix": stack.enter_context(rabbit_prefix())}
-        hired = asyncio.run(hire(Settings(**given), max(counts)))
+        workers = asyncio.run(add_workers(Settings(**given), max(counts)))
         env = {f"KEYTRACK_{name.upper()}": value for name, value in given.items()}
         how = (
             (("run", "api"), env)
@@ -50,9 +50,9 @@ def measure_gateway(report: Report, folder: Path, database: str, counts: list[in
         server = Server({"api": process})
         server.wait_until_ready()
         keys = [(frame, [frame, 100, frame + 50, 200]) for frame in range(0, 100, 10)]
-        annotators = [Annotator(server.url, token, job, keys) for token, job in hired]
+        annotators = [Annotator(server.url, token, job, keys) for token, job in workers]
 
-        async def climb() -> int:
+        async def find_ceiling() -> int:
             for annotator in annotators:
                 await annotator.nudge()
             held = 0
@@ -69,4 +69,4 @@ def measure_gateway(report: Report, folder: Path, database: str, counts: list[in
                 held = count
             return held
 
-        report.note(f"{database}: most annotators held, of those tried", asyncio.run(climb()))
+        report.note(f"{database}: most annotators held, of those tried", asyncio.run(find_ceiling()))

@@ -13,13 +13,13 @@ from tests.support.rows import add_segments, add_video
 FRAMES, GAP = 300, 40
 
 
-class Footage(NamedTuple):
+class SampleSegment(NamedTuple):
     clip: Path
     proxy: Path
     keys: list[tuple[int, list[float]]]
 
 
-def film(folder: Path) -> list[Footage]:
+def encode_samples(folder: Path) -> list[SampleSegment]:
     """The first segment of each clip that is 1280 wide and has room for three key frames."""
     found = []
     for clip, (run, *_) in load_clips().items():
@@ -29,15 +29,17 @@ def film(folder: Path) -> list[Footage]:
             pictures = source.frames(run.first, run.first + frames)
             coded = [each for picture in pictures for each in encoder.add(picture.encodable(size))]
             write_mp4(proxy, source.info, coded + encoder.finish())
-            found.append(Footage(clip, proxy, [(n, run.boxes[n].tolist()) for n in range(0, frames, GAP)]))
+            found.append(
+                SampleSegment(clip, proxy, [(n, run.boxes[n].tolist()) for n in range(0, frames, GAP)])
+            )
     return found
 
 
-async def add_copies(settings: Settings, footage: list[Footage]) -> list[str]:
+async def add_copies(settings: Settings, samples: list[SampleSegment]) -> list[str]:
     """Segment ids. The tracker cannot tell that two segments have the same pixels."""
     ids = []
     async with open_context(settings) as context:
-        for each in footage:
+        for each in samples:
             info = open_source(each.proxy).info
             spans, video = [(0, info.frames_hint, 0)], await add_video(context)
             [segment] = await add_segments(

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import subprocess
+import sys
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,20 +15,29 @@ import httpx
 import numpy as np
 
 from benchmarks.load.annotators import Annotator, open_loop
-from benchmarks.load.segments import Footage, add_copies, film
+from benchmarks.load.segments import SampleSegment, add_copies, encode_samples
 from benchmarks.report import Report
-from benchmarks.resources import watched
+from benchmarks.resources import measuring
 from keytrack.infra.settings import Settings
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.server import KEYTRACK, Process, Server
 
 ANNOTATORS, EVERY, SECONDS, TARGET_MS = 10, 2, 30, 300
-SEGMENTS = 60  # more than they get through
+SEGMENTS = 120  # more than they get through
 TRACKS = 3  # in a job that is redrawn
+# Prints how many rounds of vector arithmetic on 4 MB it does in three seconds.
+BARE_WORK = """
+import time, numpy
+values, rounds, end = numpy.ones(2**20, "float32"), 0, time.perf_counter() + 3
+while time.perf_counter() < end:
+    numpy.cos(values, out=values)
+    rounds += 1
+print(rounds)
+"""
 
 
 def measure_tracker(report: Report, folder: Path) -> None:
-    footage = list(islice(cycle(film(folder)), SEGMENTS))
+    samples = list(islice(cycle(encode_samples(folder)), SEGMENTS))
     with ExitStack() as stack:
         given = {
             "data": str(folder / "tracked"),
@@ -35,7 +46,7 @@ def measure_tracker(report: Report, folder: Path) -> None:
             "queue_prefix": stack.enter_context(rabbit_prefix()),
             "broker_url": RABBITMQ,
         }
-        segments = asyncio.run(add_copies(Settings(**given), footage))
+        segments = asyncio.run(add_copies(Settings(**given), samples))
         env = {f"KEYTRACK_{name.upper()}": value for name, value in given.items()}
 
         def start(service: str, core: int) -> Process:
@@ -51,26 +62,26 @@ def measure_tracker(report: Report, folder: Path) -> None:
         jobs = [operator.post(f"/api/segments/{each}/job").raise_for_status().json() for each in segments]
         fresh = (
             Annotator(server.url, server.token, job, *[each.keys] * TRACKS)
-            for job, each in zip(jobs, footage, strict=True)
+            for job, each in zip(jobs, samples, strict=True)
         )
 
         async def run() -> None:
             busy = list(islice(fresh, ANNOTATORS))
             for each in busy:
                 await each.nudge()
-                await each.see("complete")
+                await each.editor.paths()
             correcting = [_correcting(each) for each in busy]
-            alone = await _times(report, "correcting key frames", correcting)
-            with _ingesting(operator, footage[1]):
-                await _times(report, "the same beside an ingest", correcting, 2 * alone)
+            await _measure_latency(report, "correcting key frames", correcting)
 
-            people = [_working(fresh.__next__) for _ in range(ANNOTATORS)]
+            people = [_full_cycle(fresh.__next__) for _ in range(ANNOTATORS)]
             for ahead, person in enumerate(people):  # so that they are at different stages
                 for _ in range(ahead + 1):
                     await anext(person)
-            with watched(tracker.popen.pid) as cost:
-                await _times(report, "placing, correcting, and on to new segments", people)
+            with measuring(tracker.popen.pid) as cost:
+                alone = await _measure_latency(report, "placing, correcting, and on to new segments", people)
             report.note("the tracker's peak memory", cost.megabytes, "MB")
+            with _ingesting(operator, samples[1]):
+                await _measure_latency(report, "the same beside an ingest", people, 2 * alone)
 
             one = await _tracks_a_second(busy)
             await asyncio.to_thread(start, "tracker", last_core)
@@ -78,26 +89,27 @@ def measure_tracker(report: Report, folder: Path) -> None:
             report.at_least("two tracker processes, as a multiple", await _tracks_a_second(busy) / one, 1.6)
 
         asyncio.run(run())
+    report.note("  two bare processes on the same cores, as a multiple", _bare_gain(first_core, last_core))
 
 
-async def _working(next_job: Callable[[], Annotator]) -> AsyncIterator[None]:
+async def _full_cycle(next_job: Callable[[], Annotator]) -> AsyncIterator[None]:
     """An edit at each step: the key frames from first to last, as many corrections, then a new segment."""
     while annotator := next_job():
         count = len(annotator.tracks[0])
         for edit in [partial(annotator.place, n + 1) for n in range(count)] + [annotator.nudge] * count:
             await edit()
-            await annotator.see()
+            await annotator.editor.paths("change")
             yield
 
 
 async def _correcting(annotator: Annotator) -> AsyncIterator[None]:
     while True:
         await annotator.nudge()
-        await annotator.see()
+        await annotator.editor.paths("change")
         yield
 
 
-async def _times(report: Report, what: str, people: list, target: float = TARGET_MS) -> float:
+async def _measure_latency(report: Report, what: str, people: list, target: float = TARGET_MS) -> float:
     times, errors = await open_loop([person.__anext__ for person in people], EVERY, SECONDS)
     assert not errors
     report.note(f"{ANNOTATORS} annotators, {what}: edit to path, median", np.median(times), "ms")
@@ -106,9 +118,10 @@ async def _times(report: Report, what: str, people: list, target: float = TARGET
 
 
 @contextmanager
-def _ingesting(operator: httpx.Client, footage: Footage) -> Iterator[None]:
+def _ingesting(operator: httpx.Client, sample: SampleSegment) -> Iterator[None]:
+    """Keeps the tracker ingesting for as long as the block lasts."""
     project = operator.post("/api/projects", json={"name": "More", "labels": [{"name": "Car"}]}).json()
-    send = partial(operator.post, f"/api/projects/{project['id']}/videos", content=footage.clip.read_bytes())
+    send = partial(operator.post, f"/api/projects/{project['id']}/videos", content=sample.clip.read_bytes())
     queued = [send(params={"name": "more.mp4", "last_frame": 1000 + n}).json()["id"] for n in range(8)]
     yield
     assert operator.get(f"/api/videos/{queued[-1]}").json()["state"] != "ready", "the ingest ended too soon"
@@ -118,12 +131,23 @@ def _ingesting(operator: httpx.Client, footage: Footage) -> Iterator[None]:
 async def _tracks_a_second(annotators: list[Annotator]) -> float:
     """Each redraws a job as soon as its last paths are complete. The first round warms up."""
 
-    async def flat_out(annotator: Annotator, rounds: int) -> None:
+    async def redraw_repeatedly(annotator: Annotator, rounds: int) -> None:
         for _ in range(rounds):
             await annotator.redraw()
-            await annotator.see("complete")
+            await annotator.editor.paths()
 
     for rounds in (1, 2):
         began = time.perf_counter()
-        await asyncio.gather(*(flat_out(each, rounds) for each in annotators))
+        await asyncio.gather(*(redraw_repeatedly(each, rounds) for each in annotators))
     return rounds * len(annotators) * TRACKS / (time.perf_counter() - began)
+
+
+def _bare_gain(first_core: int, last_core: int) -> float:
+    """The work of two independent processes over that of one. Virtual cores often give less than 2."""
+
+    def rounds(*cores: int) -> int:
+        commands = [["taskset", "-c", str(core), sys.executable, "-c", BARE_WORK] for core in cores]
+        processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for command in commands]
+        return sum(int(process.communicate()[0]) for process in processes)
+
+    return rounds(first_core, last_core) / rounds(first_core)

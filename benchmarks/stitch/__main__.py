@@ -24,19 +24,21 @@ class Workers:
     misses: float = 0  # share of objects that they overlook
 
 
-JUDGED = {"jitter 5%": Workers(0.05), "jitter 2%, bias 2%": Workers(0.02, 0.02)}
-# A bias of 5% is more than what parts two people of whom one walks behind the other.
-NOTED = {
-    "jitter 10%": Workers(0.1),
-    "jitter 5%, bias 5%": Workers(0.05, 0.05),
-    "jitter 5%, bias 5%, 3 frames late, 10% overlooked": Workers(0.05, 0.05, 3, 0.1),
+# For each kind of worker, the most identities that may be broken or mixed. The last three are what has been
+# reached so far: a bias of 5% is more than the distance between two people who walk one behind the other.
+TARGETS = {
+    "jitter 5%": (Workers(0.05), 0),
+    "jitter 2%, bias 2%": (Workers(0.02, 0.02), 0),
+    "jitter 10%": (Workers(0.1), 10),
+    "jitter 5%, bias 5%": (Workers(0.05, 0.05), 8),
+    "jitter 5%, bias 5%, 3 frames late, 10% overlooked": (Workers(0.05, 0.05, 3, 0.1), 35),
 }
 
 
 def annotate(truth: Annotations, frames: range, workers: Workers, random: np.random.Generator) -> SegmentFile:
-    """The confidence column smuggles each box's identity through; matching never looks at it.
+    """One worker's segment. Each box's confidence holds its true identity, which matching never reads.
 
-    It is the id's sine, since a blend of 16 and 18 must not pass for 17.
+    The identity is the sine of the id, so that a blend of 16 and 18 is not taken for 17.
     """
     tracks = []
     for number, track in zip(random.permutation(len(truth.tracks)).tolist(), truth.tracks, strict=True):
@@ -88,12 +90,9 @@ def main() -> None:
     clips = [truth for truth, _ in map(formats.read, files) if len(truth.tracks) > 1]
     report = Report(f"Stitching {len(clips)} clips, {len(CUTTINGS)} cuttings, {len(SEEDS)} seeds")
     report.note("identities", len(CUTTINGS) * len(SEEDS) * sum(len(truth.tracks) for truth in clips))
-    for name, workers in (JUDGED | NOTED).items():
+    for name, (workers, target) in TARGETS.items():
         counts = sum((score(truth, workers) for truth in clips), Counter())
-        if name in JUDGED:
-            report.at_most(f"{name}: broken or mixed", counts["wrong"], 0)
-        else:
-            report.note(f"{name}: broken or mixed", counts["wrong"])
+        report.at_most(f"{name}: broken or mixed", counts["wrong"], target)
         report.note("  not seen by both workers in some overlap, so left in parts", counts["unseen"])
     report.finish()
 

@@ -17,7 +17,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.report import Report
-from benchmarks.resources import megabytes, watched
+from benchmarks.resources import measuring, megabytes
 from benchmarks.survey import data_set as data_set
 from benchmarks.survey import interfaces
 from benchmarks.survey.features import PARTS, Feature, Growth
@@ -38,7 +38,7 @@ MARGIN, SPARE_SECONDS, SPARE_MEGABYTES = 1.5, 0.2, 50
 
 class Measurement(NamedTuple):
     seconds: float
-    silence: float  # The longest wait without a sign: this person's, or another's whom the server put off.
+    silence: float  # The longest wait with no sign of progress, for this client or for another.
     megabytes: float  # At the peak: the server with its children, and the command or the page's heap.
     rise: float  # Of that, what the feature added.
 
@@ -47,12 +47,12 @@ FAILED = Measurement(*[float("nan")] * 4)
 
 
 def measure(session: Session, interface: str, feature: Feature) -> Measurement:
-    """The median of three, if it is quick and changes nothing."""
+    """One run, or the median of three if the feature is quick and changes nothing."""
     pid, runs = session.server.processes["api"].popen.pid, []
     with session.server.client() as other:
         while not runs or (feature.repeatable and len(runs) < 3 and runs[0].seconds < 0.3):
             before = megabytes(pid)
-            with watched(pid, lambda: other.get("/healthz")) as cost:
+            with measuring(pid, lambda: other.get("/healthz")) as cost:
                 try:
                     client_cost = getattr(interfaces, interface)(session, getattr(feature, interface))
                 except Exception:

@@ -1,4 +1,4 @@
-"""What is surveyed, at a scale of 1 or 10. All work in it is by simulated workers.
+"""The survey's files and database rows, at a scale of 1 or 10. All work in them is simulated.
 
 Ids are plain, so that the table can name them: video `v7`, its segment `v7s2`, that one's job `v7j2`.
 """

@@ -17,7 +17,7 @@ class Growth(NamedTuple):
 
     time: int
     memory: int
-    megabytes: int = 0  # Once, from some size on.
+    megabytes: int = 0  # A fixed extra that only large inputs need.
 
 
 FLAT, STREAM, WHOLE = Growth(1, 1), Growth(10, 1), Growth(10, 10)
@@ -62,7 +62,7 @@ def _annotate_in_python(client: Client, session: Session) -> None:
 
 
 def _mark_paid(session: Session) -> None:
-    """Until the ledger has followed."""
+    """Marks the payout as paid, and waits until the ledger shows that."""
     session.call(f"POST payouts/{session.call('GET projects/streets/payouts')[0]['id']}/paid")
     while session.call("GET projects/streets/crowd")["totals"]["owed_cents"] > 1000:
         time.sleep(0.25)

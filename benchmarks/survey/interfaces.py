@@ -1,4 +1,4 @@
-"""The four ways in. Each does one feature, and says how long it gave no sign and what memory it took."""
+"""The four interfaces. Each runs a feature, and returns its longest wait without output and its memory."""
 
 import json
 import os
@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import httpx
 from playwright.sync_api import BrowserContext
 
-from benchmarks.resources import watched
+from benchmarks.resources import measuring
 from keytrack.client import Client
 from tests.review.page import ReviewPage
 from tests.support.server import KEYTRACK, Server
@@ -32,7 +32,7 @@ class ClientCost(NamedTuple):
 
 @dataclass
 class Session:
-    """One interface's place at the server. Texts can name its attributes, as in `{n}` or `{video}`."""
+    """One interface's session with the server. Steps can name its attributes, as in `{n}` or `{video}`."""
 
     server: Server
     folder: Path
@@ -65,7 +65,7 @@ class Session:
         method, path = line.format_map(self).split()
         reply = self.http.request(method, f"/api/{path}", json=body, **more)
         assert reply.is_success, (line, reply.text)
-        # Parsing a download would hold up this process's own look at the server, which counts as silence.
+        # Parsing a download would delay this process's probe of the server, which counts as silence.
         is_view = "json" in reply.headers.get("content-type", "") and not path.endswith("/file")
         return reply.json() if reply.content and is_view else reply.content
 
@@ -93,7 +93,7 @@ def _replies(http: httpx.Client) -> Iterator[list[float]]:
 
 
 def rest(session: Session, step: str | tuple | Callable[[Session], object]) -> ClientCost:
-    """A request's line, that with its body, or a function."""
+    """`step` is a method and path, a tuple of that and a body, or a function."""
     with _replies(session.http) as seconds:
         step(session) if callable(step) else session.call(*([step] if isinstance(step, str) else step))
     return ClientCost(max(seconds))
@@ -106,7 +106,7 @@ def client(session: Session, step: Callable[[Client, Session], object]) -> Clien
 
 
 def command(session: Session, line: str) -> ClientCost:
-    """On a terminal. Whatever it prints is a sign."""
+    """Runs it on a terminal. Any output counts as a sign of progress."""
     words = shlex.split(line.format_map(session))
     ours, theirs = pty.openpty()
     ends = {"stdin": subprocess.DEVNULL, "stdout": theirs, "stderr": theirs}
@@ -114,7 +114,7 @@ def command(session: Session, line: str) -> ClientCost:
     signs, text = [time.perf_counter()], b""
     with subprocess.Popen([KEYTRACK, *words], cwd=session.folder, env=env, **ends) as process:
         os.close(theirs)
-        with watched(process.pid) as cost, os.fdopen(ours, "rb", 0) as terminal, suppress(OSError):
+        with measuring(process.pid) as cost, os.fdopen(ours, "rb", 0) as terminal, suppress(OSError):
             while printed := terminal.read(2**16):
                 signs.append(time.perf_counter())
                 text = (text + printed)[-2000:]
@@ -138,7 +138,7 @@ def browser(session: Session, script: str) -> ClientCost:
 
 
 class _BrowserSteps(ReviewPage):
-    """By CSS, since finding by role takes the page's own thread for long where there are many rows."""
+    """Finds elements by CSS, since finding them by role blocks the page when it has many rows."""
 
     folder: Path
 

@@ -15,7 +15,8 @@ import pytest
 from tests import videos
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.gateway import track
-from tests.support.seaweed import free_ports, program, seaweedfs
+from tests.support.ports import free_port
+from tests.support.seaweed import program, seaweedfs
 from tests.support.server import Process, Server, annotate, eventually
 
 ROOT = Path(__file__).parents[2]
@@ -45,7 +46,7 @@ def install_as_the_dockerfile_does(folder):
             shutil.copy(ROOT / kept, source / kept)
     (step,) = re.findall(r"^RUN python (.*pip install.*)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     step = step.replace("/opt/keytrack", str(folder / "env")).replace(" /source", f" {source}")
-    subprocess.run(f"{sys.executable} {step} --quiet", shell=True, check=True)
+    subprocess.run(f"{sys.executable} {step} --quiet --no-compile", shell=True, check=True)
     return folder / "env/bin"
 
 
@@ -82,7 +83,7 @@ def test_the_services_carry_a_video_through_on_postgresql_rabbitmq_and_s3(env_fi
 
         def start(name, service):
             """Each has a folder of its own, as in a container, so all media must go through S3."""
-            probes[name] = str(free_ports(1)[0])
+            probes[name] = str(free_port())
             own = {"KEYTRACK_DATA": str(tmp_path / name), "KEYTRACK_PROBE_PORT": probes[name]}
             process = Process(
                 tmp_path / f"{name}.log",
@@ -101,8 +102,9 @@ def test_the_services_carry_a_video_through_on_postgresql_rabbitmq_and_s3(env_fi
         probes = {}
         assert start("migrate", services["migrate"]).popen.wait(300) == 0
         processes = {name: start(name, services[name]) for name in OURS}
-        processes["tracker-2"] = start("tracker-2", services["tracker"])
         server = Server(processes)
+        eventually(lambda: healthy("tracker"))  # So that the second finds the kernels compiled.
+        processes["tracker-2"] = start("tracker-2", services["tracker"])
         for name in processes:
             eventually(lambda name=name: healthy(name))
 

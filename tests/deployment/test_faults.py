@@ -6,28 +6,27 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from keytrack_tracker.demo.scene import Scene
-from tests.support.faults import FaultCampaign, kill_until
+from tests.support.faults import fault_campaign, kill_until
 from tests.support.server import running
 
 
 @pytest.mark.parametrize("deployment", ["serve", "services"])
-def test_a_campaign_outlives_being_killed(deployment, tmp_path):
+async def test_a_campaign_outlives_being_killed(deployment, tmp_path):
     scene = Scene(width=320, height=180, frames=180)
     scene.write(tmp_path / "clip.mp4")
     with running(tmp_path, deployment, env={"KEYTRACK_MARKET_PATIENCE_SECONDS": "5"}) as server:
-        campaign = FaultCampaign(server, scene, pause=0.4)
-        campaign.create()
-        campaign.ingest(tmp_path / "clip.mp4")
-        enough = threading.Event()
-        enough.set()
-        with ThreadPoolExecutor() as threads:
-            killers = [
-                threads.submit(kill_until, enough, server, name, seed, 2, 3)
-                for seed, name in enumerate(server.processes)
-            ]
-            status = campaign.label_and_pay()
-            assert [killer.result() for killer in killers] == [2] * len(killers)
-        assert (campaign.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
-        assert campaign.paid_cents() == sum(campaign.earned.values()) > 0
-        assert campaign.export()
-        assert campaign.operator.get("/api/failures") == []
+        async with fault_campaign(server, scene, pause=0.4) as campaign:
+            await campaign.ingest(tmp_path / "clip.mp4")
+            enough = threading.Event()
+            enough.set()
+            with ThreadPoolExecutor() as threads:
+                killers = [
+                    threads.submit(kill_until, enough, server, name, seed, 2, 3)
+                    for seed, name in enumerate(server.processes)
+                ]
+                status = await campaign.label_and_pay()
+                assert [killer.result() for killer in killers] == [2] * len(killers)
+            assert (campaign.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
+            assert await campaign.paid_cents() == sum(campaign.earned.values()) > 0
+            assert await campaign.export()
+            assert await campaign.operator("GET", "failures") == []

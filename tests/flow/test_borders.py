@@ -45,7 +45,7 @@ def mend(editor, name, truth, segment, frames):
     editor.select(name)
     for frame in frames:
         editor.seek(frame)
-        editor.expect_paths()  # Or one may arrive, and move the box, between aiming and pressing.
+        editor.expect_paths()  # A path that arrived between aiming and pressing would move the box.
         editor.fit(truth.boxes[STARTS[segment] + frame].tolist())
 
 

@@ -48,7 +48,7 @@ def test_an_operator_labels_a_video(server, sample, browser, tmp_path):
                 editor.select(f"Vehicle {place}")
             for frame in (20, 40, 60, 75, 89):
                 editor.seek(frame)
-                editor.expect_paths()  # Or one may arrive, and move the box, between aiming and pressing.
+                editor.expect_paths()  # A path that arrived between aiming and pressing would move the box.
                 editor.fit(truth.boxes[first + frame].tolist())
             editor.seek(30)
             editor.expect_source("tracked")

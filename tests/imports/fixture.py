@@ -1,4 +1,4 @@
-"""A campaign that files are imported into. Segments have 100 frames, and begin 90 apart."""
+"""A project that files are imported into. Segments have 100 frames, and begin 90 apart."""
 
 import asyncio
 from io import BytesIO
@@ -24,7 +24,7 @@ async def send(campaign, content, use, **options):
 
 
 async def imported(campaign, content, use, **options):
-    """Two replicas file it at once."""
+    """Uploads and reads an import, and has two replicas store it at once. Returns its view."""
     view, context = await send(campaign, content, use, **options), campaign.context
     await read(context, ImportRequested(import_id=view["id"]))
     if (event := ImportRead(import_id=view["id"])) in await emitted(context, ImportRead):

@@ -1,4 +1,4 @@
-"""A campaign as its reviewer sees it. Segments have 100 frames, and begin 90 apart."""
+"""A project with a reviewer's client. Segments have 100 frames, and begin 90 apart."""
 
 from keytrack.domain.events import SegmentChanged
 from keytrack_stitcher.service import stitch
@@ -84,7 +84,7 @@ class ReviewFixture(CampaignFixture):
         return (await ok(self.reviewer.get(self.of_segment(number, "tracks"))))["tracks"]
 
     async def ids(self):
-        """For each segment, the id of the track at each left edge in its middle."""
+        """For each segment, a map from a box's left edge on frame 50 to its track's id."""
         return [
             {round(t["boxes"][50][0]): t["id"] for t in await self.tracks(number) if t["boxes"][50]}
             for number in range(len(self.segments))

@@ -10,7 +10,7 @@ import pytest
 
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import pick_media
-from tests.support.seaweed import free_ports
+from tests.support.ports import free_port
 
 LARGE = bytes(range(256)) * 40_000  # More than one part of an S3 upload.
 
@@ -112,9 +112,7 @@ async def test_processes_that_start_together_all_get_the_new_bucket(s3, tmp_path
 
 async def test_s3_that_is_away_or_refuses_the_key_says_so(s3, tmp_path, monkeypatch):
     with pytest.raises(OSError, match="Could not connect"):
-        await open_media(
-            Settings(data=tmp_path, **s3 | {"s3_endpoint": f"http://127.0.0.1:{free_ports(1)[0]}"})
-        )
+        await open_media(Settings(data=tmp_path, **s3 | {"s3_endpoint": f"http://127.0.0.1:{free_port()}"}))
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(OSError, match="403"):
         await open_media(Settings(data=tmp_path, **s3))

@@ -1,145 +1,134 @@
-"""A paid campaign whose simulated people carry on through whatever befalls the server."""
+"""A paid campaign that keeps going while the server's processes are killed and restarted."""
 
+import asyncio
 import random
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 
 import httpx
 import numpy as np
 
 from tests.support.gateway import track
-from tests.support.server import eventually
+from tests.support.rest_worker import RETRY_FOR_SECONDS, Api, JobEditor, connect
 
-PATIENCE = 900
 WORKERS = 3
 PROJECT = {
-    "name": "FaultCampaign",
+    "name": "Faults",
     "labels": [{"name": "Vehicle"}],
     "rates": {"base_cents": 7, "object_cents": 3},
     "crowd": {"budget_cents": 100_000},
 }
 
 
-class Stubborn:
-    """Sends a request again until it is answered, as the editor does."""
+@asynccontextmanager
+async def fault_campaign(server, scene, pause=0.0):
+    """Makes the project if there is none. That is not safe to repeat, so enter this before any fault.
 
-    def __init__(self, client):
-        self._client = client
-
-    def __call__(self, method, url, also=(), **options):
-        def attempt():
-            try:
-                reply = self._client.request(method, url, **options)
-            except httpx.TransportError:
-                return None
-            return None if reply.status_code in (429, 503) else reply
-
-        reply = eventually(attempt, PATIENCE)
-        assert reply.is_success or reply.status_code in also, (method, url, reply.status_code, reply.text)
-        return reply
-
-    def get(self, url, until=lambda _: True):
-        return eventually(lambda: until(found := self("GET", url).json()) and [found], PATIENCE)[0]
+    `pause` is the time between a worker's edits, in seconds.
+    """
+    server.operator().close()
+    async with connect(server) as http:
+        operator = Api(http, server.token, retry_pause=0.05)
+        (project,) = await operator("GET", "projects") or [await operator("POST", "projects", **PROJECT)]
+        yield FaultCampaign(operator, project["id"], scene.truth(), pause)
 
 
 class FaultCampaign:
-    def __init__(self, server, scene, pause=0.0):
-        """`pause` is the time between a worker's edits."""
-        self.server, self.truths, self.pause = server, scene.truth(), pause
-        self.operator = Stubborn(server.operator())
-        self.earned, self.lost_edits = {}, 0
+    def __init__(self, operator, project_id, truths, pause):
+        self.operator, self._project_id, self._truths, self._pause = operator, project_id, truths, pause
+        self._project = f"projects/{project_id}"
+        self.earned, self.lost_edits = {}, 0  # `earned` has the cents that each job showed its worker.
 
-    def create(self):
-        """Not safe to repeat, so done before the trouble starts."""
-        self.operator("POST", "/api/projects", json=PROJECT)
+    async def status(self):
+        return await self.operator("GET", f"{self._project}/crowd")
 
-    @property
-    def project(self):
-        return f"/api/projects/{self.operator.get('/api/projects')[0]['id']}"
+    async def ingest(self, file):
+        """The first frame and the length of each segment."""
+        await self.operator.upload(self._project_id, file, segment_seconds=1.5, overlap_seconds=0.3)
+        return [(each["first_frame"], each["frames"]) for each in await self._segments()]
 
-    @property
-    def video(self):
-        return f"/api/videos/{self.operator.get(f'{self.project}/videos')[0]['id']}"
-
-    def ingest(self, file):
-        cutting = {"name": file.name, "segment_seconds": 1.5, "overlap_seconds": 0.3}
-        self.operator("POST", f"{self.project}/videos", params=cutting, content=file.read_bytes())
-        video = self.operator.get(self.video, lambda video: video["state"] in ("ready", "failed"))
-        assert video["state"] == "ready", video["error"]
-        return [(each["first_frame"], each["frames"]) for each in self.operator.get(f"{self.video}/segments")]
-
-    def label_and_pay(self):
-        segments = self.operator.get(f"{self.video}/segments")
-        # Workers are not told where they are, so these simulated ones know the pictures by heart.
+    async def label_and_pay(self):
+        """Makes the first segment gold, has workers do all, and pays them. Returns the final status."""
+        segments = await self._segments()
+        # A job does not tell a worker which segment it is, so these recognise it by its media.
         self._starts = {
-            self.operator("GET", f"/api/segments/{each['id']}/media").content: each["first_frame"]
+            (await self.operator.send("GET", f"segments/{each['id']}/media")).content: each["first_frame"]
             for each in segments
         }
-        gold = f"/api/segments/{segments[0]['id']}"
-        self._annotate(self.operator, self.operator("POST", f"{gold}/job").json())
-        self.operator("PUT", f"{gold}/gold", json={})
-        self.operator("POST", f"{self.project}/publication", json={"action": "publish"})
-        invitation = self.operator("POST", f"{self.project}/invitations", json={}).json()["secret"]
-        with ThreadPoolExecutor(WORKERS) as crowd:
-            list(crowd.map(self._work, [invitation] * WORKERS))
-        self.operator("POST", f"{self.project}/payouts", also=(409,))
-        for payout in self.operator.get(f"{self.project}/payouts"):
-            self.operator("POST", f"/api/payouts/{payout['id']}/paid")
-        return self.operator.get(f"{self.project}/crowd", lambda status: not status["totals"]["owed_cents"])
+        gold = f"segments/{segments[0]['id']}"
+        await self._annotate(self.operator, await self.operator("POST", f"{gold}/job"))
+        await self.operator("PUT", f"{gold}/gold")
+        await self.operator("POST", f"{self._project}/publication", action="publish")
+        invitation = (await self.operator("POST", f"{self._project}/invitations"))["secret"]
+        async with asyncio.timeout(2 * RETRY_FOR_SECONDS):
+            await asyncio.gather(*(self._work(invitation) for _ in range(WORKERS)))
+            await self._pay()
+            while (status := await self.status())["totals"]["owed_cents"]:
+                await asyncio.sleep(0.05)
+        return status
 
-    def paid_cents(self):
-        return sum(
-            line["cents"]
-            for line in self.operator.get(f"{self.project}/ledger?limit=10000")
-            if line["event"] == "paid"
-        )
+    async def paid_cents(self):
+        ledger = await self.operator("GET", f"{self._project}/ledger?limit=10000")
+        return sum(line["cents"] for line in ledger if line["event"] == "paid")
 
-    def export(self):
-        """Without the ids, which go by the order in which segments were finished."""
-        export = self.operator("POST", f"{self.video}/exports", json={"format": "json"}).json()["id"]
-        view = self.operator.get(f"/api/exports/{export}?wait=5", lambda view: view["state"] != "writing")
-        assert (view["state"], view["gaps"]) == ("ready", []), view
-        return sorted(
-            repr(one | {"id": 0}) for one in self.operator.get(f"/api/exports/{export}/file")["tracks"]
-        )
+    async def export(self):
+        """The tracks as text, without their ids, which depend on the order in which segments finished."""
+        export = await self.operator("POST", f"{await self._video()}/exports", format="json")
+        view = await self.operator.wait_until_ready(f"exports/{export['id']}")
+        assert view["gaps"] == [], view
+        file = await self.operator("GET", f"exports/{export['id']}/file")
+        return sorted(repr(one | {"id": 0}) for one in file["tracks"])
 
-    def _work(self, invitation):
-        joined = Stubborn(self.server.client())(
-            "POST", "/api/workers", json={"invitation": invitation, "name": "Simulated"}
-        )
-        worker = Stubborn(self.server.client(joined.json()["token"]))
-        deadline = time.monotonic() + PATIENCE
-        while (status := self.operator.get(f"{self.project}/crowd"))["finished"] < status["segments"]:
+    async def _video(self):
+        return f"videos/{(await self.operator('GET', f'{self._project}/videos'))[0]['id']}"
+
+    async def _segments(self):
+        return await self.operator("GET", f"{await self._video()}/segments")
+
+    async def _pay(self):
+        try:
+            await self.operator("POST", f"{self._project}/payouts")
+        except httpx.HTTPStatusError as error:
+            if error.response.status_code != 409:  # 409: an attempt whose reply was lost has made it.
+                raise
+        for payout in await self.operator("GET", f"{self._project}/payouts"):
+            await self.operator("POST", f"payouts/{payout['id']}/paid")
+
+    async def _work(self, invitation):
+        worker = await self.operator.with_token("").join(invitation, "Simulated")
+        deadline = time.monotonic() + RETRY_FOR_SECONDS
+        while (status := await self.status())["finished"] < status["segments"]:
             assert time.monotonic() < deadline, f"stuck at {status}"
-            if (reply := worker("POST", "/api/work")).content:
-                job = self._annotate(worker, reply.json())
+            if job := await worker("POST", "work"):
+                job = await self._annotate(worker, job)
                 self.earned[job["id"]] = job["pay"]["cents"]
             else:
-                time.sleep(0.5)
+                await asyncio.sleep(0.5)
 
-    def _annotate(self, person, job):
-        url, drawn = f"/api/jobs/{job['id']}", []
-        start = self._starts[person("GET", job["media_url"]).content]
-        for truth in self.truths:
+    async def _annotate(self, api, job):
+        """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
+        editor, drawn = JobEditor(api, job, wait=5), []
+        start = self._starts[(await api.send("GET", job["media_url"].removeprefix("/api/"))).content]
+        for truth in self._truths:
             boxes = truth.boxes[start : start + job["frames"]]
             if np.isfinite(boxes).all():
-                keys = [
-                    (frame, boxes[frame].tolist())
-                    for frame in (*range(0, len(boxes) - 1, 15), len(boxes) - 1)
-                ]
-                drawn.append(track(f"t{truth.id}", "vehicle", keys))
-                person("PATCH", f"{url}/tracks", json={"revision": len(drawn) - 1, "put": drawn[-1:]})
-                time.sleep(self.pause)
-                self.lost_edits += person.get(url)["tracks"] != drawn
-        paths = person.get(f"{url}/paths?wait=5", lambda paths: not paths["pending"])
-        person("POST", f"{url}/submission", json={"revision": paths["revision"], "paths": paths["current"]})
-        job = person.get(f"{url}?wait=5", lambda job: job["state"] != "checking")
+                frames = (*range(0, len(boxes) - 1, 15), len(boxes) - 1)
+                drawn.append(track(f"t{truth.id}", "vehicle", [(n, boxes[n].tolist()) for n in frames]))
+                await editor.save(drawn[-1:])
+                await asyncio.sleep(self._pause)
+                stored = await api("GET", editor.path)
+                self.lost_edits += stored["tracks"] != drawn
+        await editor.submit(await editor.paths())
+        job = await editor.checked()
         assert job["state"] == "accepted"
         return job
 
 
 def kill_until(done, server, name, seed, least, pause):
-    """SIGKILLs one process and starts it again, until `done` is set and at least `least` times."""
+    """Kills one process with SIGKILL and restarts it, at least `least` times and until `done` is set.
+
+    It lives for up to `pause` seconds each time. Returns the number of kills.
+    """
     chance, kills = random.Random(seed), 0
     while kills < least or not done.is_set():
         time.sleep(chance.uniform(0, pause))

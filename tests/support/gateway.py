@@ -1,4 +1,4 @@
-"""The gateway in process, with the turk service's handlers called by hand and straight lines for paths."""
+"""The API in the test's process. The turk service's handlers are called directly, and paths are straight."""
 
 from dataclasses import dataclass, field
 
@@ -141,7 +141,7 @@ class CampaignFixture:
                 await handler(self.context, event)
 
     async def finish(self, client, job, *tracks, **more):
-        """The job as it is after checking."""
+        """Saves any tracks, submits the job and has it checked. Returns the job as it is then."""
         url = f"/api/jobs/{job['id']}"
         if tracks:
             await ok(save(client, job, *tracks, revision=(await ok(client.get(url)))["revision"]))

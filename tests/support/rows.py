@@ -57,7 +57,7 @@ async def put_bytes(context, key, content):
 
 
 async def add_video(context, file=None, project_id=None, **fields):
-    """As uploaded and not yet ingested."""
+    """A video that is uploaded and not yet ingested."""
     project_id = project_id or (await add(context, Project(name="Test", labels=LABELS))).id
     video_id = new_id()
     key = video_key(video_id, "source")
@@ -68,7 +68,7 @@ async def add_video(context, file=None, project_id=None, **fields):
 
 
 async def add_segments(context, video, spans, width=640, height=480, rate=30.0, proxy=b"proxy"):
-    """As ingested. `spans` are (first frame, frames, shot)."""
+    """Marks the video as ingested into these segments. `spans` are (first frame, frames, shot)."""
     segments = []
     for number, (first, frames, shot) in enumerate(spans):
         key = video_key(video.id, f"{number}.mp4")

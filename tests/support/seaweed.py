@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import socket
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import httpx
 import pytest
 
-from tests.support.server import eventually
+from tests.support.ports import free_port
+from tests.support.server import PLAIN_HTTP, eventually
 from tests.support.tiers import needs_another_process
 
 KEYS = {
@@ -26,19 +26,12 @@ def program(name):
     )
 
 
-def free_ports(count):
-    with ExitStack() as stack:
-        return [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
-        ]
-
-
 @contextmanager
 def seaweedfs(folder, arguments=("server", "-s3", "-s3.port.iceberg=0"), keys=KEYS):
-    """Its S3 endpoint. The last flags stand in for the image's entry point and the container's network."""
+    """Yields its S3 endpoint. The added flags replace the image's entry point and the container's network."""
     folder.mkdir(parents=True, exist_ok=True)
     names = [f"{part}.port{grpc}" for part in ("s3", "master", "volume", "filer") for grpc in ("", ".grpc")]
-    ports = dict(zip(names, free_ports(len(names)), strict=True))
+    ports = {name: free_port() for name in names}
     local = [
         f"-dir={folder}",
         "-volume.max=100",
@@ -52,7 +45,7 @@ def seaweedfs(folder, arguments=("server", "-s3", "-s3.port.iceberg=0"), keys=KE
     def answers():
         assert server.poll() is None, (folder / "log").read_text()
         try:
-            return httpx.get(f"{endpoint}/healthz", trust_env=False).is_success
+            return httpx.get(f"{endpoint}/healthz", **PLAIN_HTTP).is_success
         except httpx.TransportError:
             return False
 

@@ -3,7 +3,7 @@
 import os
 import re
 import signal
-import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -14,16 +14,20 @@ from pathlib import Path
 import httpx
 
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
+from tests.support.ports import free_port
 
 KEYTRACK = str(Path(sys.executable).with_name("keytrack"))
 NAME, PASSWORD = "admin", "a long passphrase"
 PATIENCE = 300  # The very first start compiles the tracker's kernels.
+# For httpx clients of loopback servers. An empty TLS context saves loading every root certificate.
+PLAIN_HTTP = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
 
 
 def eventually(check, seconds=PATIENCE):
+    """Calls `check` until its result is true, and returns that."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, "timed out"
         time.sleep(0.05)
     return result
 
@@ -41,10 +45,12 @@ class Process:
             )
 
     def beside(self, *arguments):
-        """The output of another command with the same settings."""
+        """Runs another keytrack command with this process's settings, and returns its output."""
         return subprocess.check_output([KEYTRACK, *map(str, arguments)], env=self._env, text=True)
 
     def printed(self, pattern):
+        """Waits for the pattern in its log, and returns the match."""
+
         def look():
             assert self.popen.poll() is None, self.log.read_text()
             return re.search(pattern, self.log.read_text())
@@ -60,7 +66,7 @@ class Process:
 
 
 class Server:
-    """`processes` has `api`, and with `services` the rest."""
+    """A running keytrack. `processes` maps service names to processes; under `serve` there is only `api`."""
 
     def __init__(self, processes, port=None):
         self.processes = processes
@@ -77,7 +83,7 @@ class Server:
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=PATIENCE, **PLAIN_HTTP)
 
     def operator(self):
         """A client for the operator, who is created on first use."""
@@ -94,7 +100,7 @@ class Server:
         self.processes[name].stop(signal.SIGKILL)
 
     def restart(self, name="api"):
-        """After `kill`: on the same port and data. Like a supervisor, again if it finds its database away."""
+        """Starts a killed process on the same port and data, and again whenever it exits before it is up."""
         process = self.processes[name]
 
         def is_up():
@@ -112,8 +118,7 @@ def running(folder, deployment="serve", command=("serve",), env=None, backup=Non
     env = {"KEYTRACK_DATA": str(folder / "data"), "KEYTRACK_PORT": "0", **(env or {})}
     port = None
     if "KEYTRACK_PUBLIC_URL" in env:  # Then the server does not print where it listens.
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = env["KEYTRACK_PORT"] = str(free.getsockname()[1])
+        port = env["KEYTRACK_PORT"] = str(free_port())
     commands = {"api": command}
     with ExitStack() as stack:
         if deployment == "services":
@@ -133,7 +138,7 @@ def running(folder, deployment="serve", command=("serve",), env=None, backup=Non
 
 
 def upload(operator, file, project=None, publish=True, **options):
-    """A ready video and its segments, published without gold in a new project made from `project`."""
+    """Adds a video to a new project, published without gold. Returns the ready video and its segments."""
     project = {
         "name": "Test",
         "labels": [{"name": "Person"}],

@@ -1,4 +1,4 @@
-"""Addresses are only judged here. None is called."""
+"""Which addresses are allowed. These tests connect to none of them."""
 
 from ipaddress import ip_address
 

@@ -14,7 +14,7 @@ from tests.support.receiver import receiver
 LOOPBACK = [ip_network("127.0.0.1")]
 
 
-class Names:
+class FakeResolver:
     """A resolver that knows every name, and notes what it was asked."""
 
     def __init__(self, *addresses):
@@ -27,13 +27,13 @@ class Names:
 
 def send(server, allowed=LOOPBACK, names=None, scheme="http", host="hooks.test"):
     url = httpx.URL(f"{scheme}://{host}:{server.port}/secret-path?a=1")
-    return post(url, {}, b"{}", allowed, names or Names())
+    return post(url, {}, b"{}", allowed, names or FakeResolver())
 
 
 async def test_the_name_is_looked_up_once_and_that_address_is_called(monkeypatch):
     with receiver() as server, receiver() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
-        await send(server, names=(names := Names()))
+        await send(server, names=(names := FakeResolver()))
     (request,) = server.received
     assert (request.path, request.headers["host"]) == ("/secret-path?a=1", f"hooks.test:{server.port}")
     assert (names.asked, proxy.received) == (["hooks.test"], [])
@@ -42,13 +42,13 @@ async def test_the_name_is_looked_up_once_and_that_address_is_called(monkeypatch
 @pytest.mark.parametrize("address", ["127.0.0.1", "::ffff:127.0.0.1"])
 async def test_a_name_that_leads_to_a_private_address_is_not_called(address):
     with receiver() as server, pytest.raises(BadInput, match="not a public address"):
-        await send(server, allowed=[], names=Names(address))
+        await send(server, allowed=[], names=FakeResolver(address))
     assert server.received == []
 
 
 async def test_one_address_that_is_not_allowed_refuses_the_name():
     with receiver() as server, pytest.raises(BadInput, match=r"127\.0\.0\.2"):
-        await send(server, names=Names("127.0.0.1", "127.0.0.2"))
+        await send(server, names=FakeResolver("127.0.0.1", "127.0.0.2"))
     assert server.received == []
 
 

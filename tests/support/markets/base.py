@@ -1,4 +1,4 @@
-"""What the markets' stand-ins share: a loopback server, a wallet, and replies that get lost."""
+"""What the markets' stand-ins share: a loopback server, a balance, and replies that get lost."""
 
 import json
 import threading
@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
+
+from tests.support.server import PLAIN_HTTP
 
 PAGE_SIZE = 3  # Small, so that every test pages.
 
@@ -66,7 +68,7 @@ class StandIn:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        self._browser = httpx.Client(trust_env=False)
+        self._browser = httpx.Client(**PLAIN_HTTP)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -88,7 +90,7 @@ class StandIn:
         self.loses = lambda operation: operation in waiting and not waiting.remove(operation)
 
     def hand_in(self, slot, url, method, fields):
-        """As the worker's browser does, signed in to the market."""
+        """Submits the assignment to the market, as the signed-in worker's browser does."""
         assert url.startswith(f"{self.url}/"), url
         cookie = {"Cookie": f"worker={slot.worker}"}
         self._browser.request(method, url, data=fields or None, headers=cookie).raise_for_status()

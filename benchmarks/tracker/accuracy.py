@@ -10,7 +10,8 @@ import numpy as np
 from benchmarks.report import Report, shared_folder
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack.domain.matching import iou
-from keytrack_tracker.paths.edit import Edit, Edited, Footage, Memory
+from keytrack_tracker.paths.edit import Caches, EditedTrack, EditTracker, SegmentVideo
+from keytrack_tracker.tracking.methods import DEFAULT
 from keytrack_tracker.video.reader import open_source
 
 Keys = list[list[int]]  # for each run
@@ -25,7 +26,7 @@ class Clip:
             source.info,
             [*source.frames()],
             runs,
-            Memory(400),
+            Caches(400),
         )
 
     def __len__(self) -> int:
@@ -36,9 +37,11 @@ class Clip:
 
     def track(self, keys: Keys) -> list:
         tracks = [
-            Edited(run.geometry(k, run.first), False, ()) for run, k in zip(self.runs, keys, strict=True)
+            EditedTrack(run.geometry(k, run.first), False, ()) for run, k in zip(self.runs, keys, strict=True)
         ]
-        edit = Edit(self._memory, Footage("", self, (self.info.width, self.info.height)), tracks)
+        edit = EditTracker(
+            self._memory, SegmentVideo("", self, (self.info.width, self.info.height)), tracks, DEFAULT
+        )
         return edit.first(bool) + edit.rest(bool)
 
     def score(self, keys: Keys) -> tuple[float, float, float]:

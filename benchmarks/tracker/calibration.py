@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.report import Report
 from benchmarks.tracker.clips import load_clips
 from keytrack.domain.matching import iou
-from keytrack_tracker.tracking.video import Wanted, track_video
+from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 from keytrack_tracker.video.reader import open_source
 
 AHEAD = 30
@@ -31,7 +31,7 @@ def measure(report: Report) -> None:
         # As in the editor: the key frames so far, then the box where playback next stops.
         stops = [(run, k) for run in runs for k in range(AHEAD, len(run.boxes), AHEAD)]
         wanted = [
-            Wanted(
+            TrackRequest(
                 run.geometry([*range(0, k, AHEAD)][-2:]).model_copy(update={"outside": ()}), run.first, k + 1
             )
             for run, k in stops

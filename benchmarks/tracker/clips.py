@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.report import shared_folder
 from keytrack.domain.tracks import Flip, Geometry, KeyFrame
-from keytrack_tracker.tracking.video import Wanted
+from keytrack_tracker.tracking.engine.videos import TrackRequest
 
 
 class Run(NamedTuple):
@@ -24,8 +24,8 @@ class Run(NamedTuple):
             outside=(Flip(frame=max(keys) + shift + 1, value=True),),
         )
 
-    def wanted(self, keys: list[int]) -> Wanted:
-        return Wanted(self.geometry(keys), self.first, len(self.boxes))
+    def wanted(self, keys: list[int]) -> TrackRequest:
+        return TrackRequest(self.geometry(keys), self.first, len(self.boxes))
 
 
 def load_clips() -> dict[Path, list[Run]]:

@@ -17,7 +17,7 @@ from benchmarks.report import Report
 from benchmarks.tracker.clips import Run
 from benchmarks.tracker.service import Job, serving
 from keytrack.domain.matching import iou
-from keytrack_tracker.tracking.video import track_video
+from keytrack_tracker.tracking.engine.videos import track_video
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source
 from tests.support.server import KEYTRACK, upload

@@ -13,7 +13,7 @@ from benchmarks.report import Report
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack.domain.matching import iou
 from keytrack.domain.tracks import Geometry
-from keytrack_tracker.tracking.video import track_video
+from keytrack_tracker.tracking.engine.videos import track_video
 from keytrack_tracker.video.reader import open_source
 from tests.support.server import Server, running, upload
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.report import Report
 from benchmarks.tracker.clips import Run, load_clips
-from keytrack_tracker.tracking.video import track_video
+from keytrack_tracker.tracking.engine.videos import track_video
 from keytrack_tracker.video.reader import open_source
 
 INTERVAL = 40

@@ -14,6 +14,6 @@ def test_only_a_kernel_that_is_not_cached_needs_a_child(monkeypatch, tmp_path):
 
     kernel = numba.njit(cache=True)(double)
     monkeypatch.setattr(methods, "load", lambda _: kernel(1))
-    assert (warm_up._load_without_compiling(), kernel.signatures) == (False, [])
+    assert (warm_up._load_without_compiling(methods.DEFAULT), kernel.signatures) == (False, [])
     assert numba.njit(cache=True)(double)(1) == 2  # As the child would.
-    assert (warm_up._load_without_compiling(), len(kernel.signatures)) == (True, 1)
+    assert (warm_up._load_without_compiling(methods.DEFAULT), len(kernel.signatures)) == (True, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from keytrack.domain.matching import iou
 from keytrack.domain.tracks import Flip, Geometry, KeyFrame
-from keytrack_tracker.tracking.video import Wanted, track_video
+from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.proxy import Proxy
 
@@ -62,7 +62,7 @@ def keyed(boxes, *frames, outside=(), occluded=()):
 
 def follow(file, geometry, **options):
     proxy = Proxy(file)
-    return track_video(proxy, [Wanted(geometry, 0, len(proxy))], **options).tracks[0]
+    return track_video(proxy, [TrackRequest(geometry, 0, len(proxy))], **options).tracks[0]
 
 
 def overlaps(path, boxes):

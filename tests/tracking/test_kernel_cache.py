@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-KERNEL = "from keytrack_tracker.tracking.lanes import kernel\n{}\n@kernel\ndef {}(x):\n    return {}\n"
+KERNEL = "from keytrack_tracker.tracking.kernels.simd import kernel\n{}\n@kernel\ndef {}(x):\n    return {}\n"
 RUN = "from keytrack_trial.outer import outer; print(outer(1), sum(outer.stats.cache_hits.values()))"
 
 

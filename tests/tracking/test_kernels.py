@@ -9,11 +9,12 @@ from scipy.ndimage import correlate as filtered
 from scipy.ndimage import map_coordinates
 from scipy.optimize import minimize
 
-from keytrack_tracker.tracking.features import COLOUR_BINS, MIRRORED, features
-from keytrack_tracker.tracking.hog import normalise, orientation_sums
-from keytrack_tracker.tracking.resample import as_planes, resample
-from keytrack_tracker.tracking.smoothing import smooth
-from keytrack_tracker.tracking.template import between_cells, correlate, teach
+from keytrack_tracker.tracking.arrays import as_planes
+from keytrack_tracker.tracking.kernels.features import COLOUR_BINS, MIRRORED, features
+from keytrack_tracker.tracking.kernels.hog import normalise, orientation_sums
+from keytrack_tracker.tracking.kernels.resample import resample
+from keytrack_tracker.tracking.kernels.template import correlate, fit, subcell_peak
+from keytrack_tracker.tracking.methods.auto.smoothing import smooth
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)
 
@@ -113,13 +114,13 @@ def test_teaching_reaches_the_minimum_of_its_loss():
         return misses @ misses + 3 * ((weights.reshape(start.shape) - start) ** 2 / mask[..., None]).sum()
 
     template = start.copy()
-    teach(template, cells, np.array([[4.3, 3.8]]), mask, 3.0, 0.8, 8, 20, 30)
+    fit(template, cells, np.array([[4.3, 3.8]]), mask, 3.0, 0.8, 8, 20, 30)
     np.testing.assert_allclose(template.ravel(), minimize(loss, start.ravel().astype(float)).x, atol=1e-3)
 
 
 def test_a_peak_is_found_between_cells():
     y, x = np.mgrid[:5, :5]
-    assert between_cells((-((x - 2.3) ** 2) - (y - 0.6) ** 2).astype(np.float32), 1, 2) == pytest.approx(
+    assert subcell_peak((-((x - 2.3) ** 2) - (y - 0.6) ** 2).astype(np.float32), 1, 2) == pytest.approx(
         (2.3, 0.6)
     )
 

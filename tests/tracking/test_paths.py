@@ -3,8 +3,8 @@ import pytest
 
 from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
-from keytrack_tracker.tracking import reel
-from keytrack_tracker.tracking.video import Wanted, track_video
+from keytrack_tracker.tracking.engine import frames as frame_reading
+from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 from keytrack_tracker.video.proxy import Proxy
 from keytrack_tracker.video.reader import open_source
 from tests.support.paths import assert_same_path, rows_of
@@ -47,7 +47,7 @@ def test_a_span_without_a_key_frame_holds_still_and_asks_for_one(video):
 def test_a_path_depends_neither_on_threads_nor_on_other_tracks(video, method):
     geometry = keyed(TRUTH, 0, 20, 45, outside=[60])
     alone = follow(video, geometry, method=method, threads=1)
-    others = [Wanted(keyed(TRUTH + 30, 0, 12, 40), 7, 50), Wanted(geometry, 0, 150)]
+    others = [TrackRequest(keyed(TRUTH + 30, 0, 12, 40), 7, 50), TrackRequest(geometry, 0, 150)]
     together = track_video(open_source(video), others, method, threads=4).tracks[1]
     assert_same_path(alone.path, together.path)
     assert alone.suggestions == together.suggestions
@@ -123,12 +123,15 @@ def test_adjacent_key_frames_and_the_shortest_gaps(video):
     assert sorted(suggestion.frame for suggestion in suggestions) in ([3, 5, 8], [3, 6, 8])
 
 
-def test_a_gap_too_long_to_hold_is_tracked_in_legs_with_one_decode(video, monkeypatch):
-    monkeypatch.setattr(reel, "PICTURE_BYTES", 50 * 320 * 240 * 3 // 2)
+def test_a_gap_too_long_to_hold_is_tracked_in_chunks_with_one_decode(video, monkeypatch):
+    monkeypatch.setattr(frame_reading, "PICTURE_BYTES", 50 * 320 * 240 * 3 // 2)
     source, starts = open_source(video), []
     frames = source.frames
     monkeypatch.setattr(source, "frames", lambda start, *rest: starts.append(start) or frames(start, *rest))
-    wanted = [Wanted(keyed(TRUTH, 0, 149), 0, 150), Wanted(keyed(TRUTH[10:], 0, 40, 80, 120), 10, 140)]
+    wanted = [
+        TrackRequest(keyed(TRUTH, 0, 149), 0, 150),
+        TrackRequest(keyed(TRUTH[10:], 0, 40, 80, 120), 10, 140),
+    ]
 
     long, short = track_video(source, wanted).tracks
     assert min(overlaps(long.path, TRUTH).min(), overlaps(short.path, TRUTH[10:]).min()) > 0.6
@@ -137,13 +140,15 @@ def test_a_gap_too_long_to_hold_is_tracked_in_legs_with_one_decode(video, monkey
 
 
 def test_going_backward_further_than_memory_holds(video, monkeypatch):
-    monkeypatch.setattr(reel, "PICTURE_BYTES", 50 * 320 * 240 * 3 // 2)
-    [tracked] = track_video(open_source(video), [Wanted(keyed(TRUTH, 149, outside=[0, 1]), 0, 150)]).tracks
+    monkeypatch.setattr(frame_reading, "PICTURE_BYTES", 50 * 320 * 240 * 3 // 2)
+    [tracked] = track_video(
+        open_source(video), [TrackRequest(keyed(TRUTH, 149, outside=[0, 1]), 0, 150)]
+    ).tracks
     assert overlaps(tracked.path[1:], TRUTH[1:]).min() > 0.6
 
 
 def test_pictures_too_large_are_shrunk_and_boxes_stay_in_source_pixels(video, monkeypatch):
-    monkeypatch.setattr(reel, "_LARGEST_AREA", 200 * 150)
+    monkeypatch.setattr(frame_reading, "_LARGEST_AREA", 200 * 150)
     assert overlaps(follow(video, keyed(TRUTH, 0, 50, 100, 149)).path, TRUTH).min() > 0.6
 
 
@@ -151,4 +156,4 @@ def test_pictures_too_large_are_shrunk_and_boxes_stay_in_source_pixels(video, mo
 @pytest.mark.parametrize("frames", [151, 2 * 10**9])
 def test_a_frame_beyond_the_video_is_refused(video, method, frames):
     with pytest.raises(BadInput, match=f"frame {frames - 1}, but the video's frames are 0 to 149"):
-        track_video(Proxy(video), [Wanted(keyed(TRUTH, 0), 0, frames)], method)
+        track_video(Proxy(video), [TrackRequest(keyed(TRUTH, 0), 0, frames)], method)

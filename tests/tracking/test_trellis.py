@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack_tracker.tracking.grid import Grid
-from keytrack_tracker.tracking.programme import sweep
-from keytrack_tracker.tracking.trellis import Trellis
+from keytrack_tracker.tracking.kernels.viterbi import forward_pass
+from keytrack_tracker.tracking.methods.grid import Grid
+from keytrack_tracker.tracking.methods.trellis import Trellis
 
 generators = st.integers(0, 10**6).map(np.random.default_rng)
 
@@ -19,10 +19,12 @@ def test_the_distance_transform_equals_the_quadratic_recursion(random, rows, col
     costs = random.normal(size=(5, rows * columns)).astype(np.float32)
     costs[(random.random(costs.shape) < forbidden) & (costs > costs.min(axis=1, keepdims=True))] = np.inf
     stiffness = 10 ** random.uniform(-4, 1, 4)
-    places = np.array([*np.ndindex(rows, columns)])
-    distances = ((places[:, None] - places) ** 2).sum(-1)
+    positions = np.array([*np.ndindex(rows, columns)])
+    distances = ((positions[:, None] - positions) ** 2).sum(-1)
 
-    totals, pointers = (found.reshape(5, -1) for found in sweep(costs.reshape(5, rows, columns), stiffness))
+    totals, pointers = (
+        found.reshape(5, -1) for found in forward_pass(costs.reshape(5, rows, columns), stiffness)
+    )
     expected = costs[0]
     for t in range(1, 5):
         ways = expected + stiffness[t - 1] * distances
@@ -36,20 +38,20 @@ def test_the_distance_transform_equals_the_quadratic_recursion(random, rows, col
 def test_path_and_expected_change_equal_those_of_listing_every_path(seed, closed):
     costs = np.random.default_rng(seed).normal(size=(5, 2, 3)).astype(np.float32)
     frames, origin, grid = np.array([0, 2, 3, 6, 8]), (1, 0), Grid(np.array([4.0, 4.0]))
-    weights, places = np.gradient(frames), list(product(range(3), range(2)))
-    paths = np.array([*product([origin], places, places, places, [origin] if closed else places)])
+    weights, positions = np.gradient(frames), list(product(range(3), range(2)))
+    paths = np.array([*product([origin], positions, positions, positions, [origin] if closed else positions)])
     energies = (costs[np.arange(5), paths[..., 1], paths[..., 0]] * weights).sum(1)
     energies += (0.7 * (np.diff(paths, axis=1) ** 2).sum(-1) / np.diff(frames)).sum(1)
     best = paths[energies.argmin()]
     wrong = grid.overlaps(*np.moveaxis(paths - best, -1, 0)) < 0.5
 
     trellis = Trellis(costs, frames, np.array(origin), closed, 0.7)
-    doubt = trellis.doubt(grid, trellis.places, temperature=2)
+    uncertainty = trellis.uncertainty(grid, trellis.positions, temperature=2)
 
-    np.testing.assert_array_equal(trellis.places, best)
+    np.testing.assert_array_equal(trellis.positions, best)
     for t in range(5):
-        throughs = [np.flatnonzero((paths[:, t] == place).all(1)) for place in places]
+        throughs = [np.flatnonzero((paths[:, t] == place).all(1)) for place in positions]
         answers = [through[energies[through].argmin()] for through in throughs if len(through)]
         chances = np.exp(-energies[answers] / 2) / np.exp(-energies[answers] / 2).sum()
-        assert doubt.elsewhere[t] == pytest.approx(chances @ wrong[answers, t], abs=1e-4)
-        assert doubt.change[t] == pytest.approx(chances @ wrong[answers] @ weights, abs=1e-4)
+        assert uncertainty.miss_chance[t] == pytest.approx(chances @ wrong[answers, t], abs=1e-4)
+        assert uncertainty.change[t] == pytest.approx(chances @ wrong[answers] @ weights, abs=1e-4)

@@ -20,12 +20,15 @@ def suggest(
 ) -> None:
     """Say where one more key frame would help most: a JSON line for each gap, best first."""
     from keytrack_cli.input_video import InputVideo
+    from keytrack_tracker.tracking.methods import DEFAULT
 
     footage = InputVideo(video)
     annotations, _ = read_keys(keys, from_, footage)
     lines = [
         {"track": given.id, "frame": given.first_frame + best.frame, "expected_change": best.expected_change}
-        for given, tracked in zip(annotations.tracks, track_file(footage, annotations, "auto"), strict=True)
+        for given, tracked in zip(
+            annotations.tracks, track_file(footage, annotations, DEFAULT.name), strict=True
+        )
         for best in tracked.suggestions
         if best.expected_change >= tolerance
     ]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from keytrack.domain.boxes import FileTrack
     from keytrack.formats import Format
     from keytrack_cli.input_video import InputVideo
-    from keytrack_tracker.tracking.video import Tracked
+    from keytrack_tracker.tracking.engine.videos import TrackResult
 
 Video = Annotated[Path, typer.Argument(help="A video file, or a folder or zip of images.")]
 Keys = Annotated[Path, typer.Argument(help="An annotation file. In MOT text, every row is a key frame.")]
@@ -70,12 +70,14 @@ def read_keys(
     return annotations, format
 
 
-def track_file(video: "InputVideo", annotations: "Annotations", method: str) -> "list[Tracked]":
+def track_file(video: "InputVideo", annotations: "Annotations", method: str) -> "list[TrackResult]":
     """Track every track of a file. Each result counts frames from its track's first frame."""
-    from keytrack_tracker.tracking.video import Wanted, track_video
+    from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 
     wanted = [
-        Wanted(given.geometry(given.first_frame), given.first_frame, given.last_frame - given.first_frame + 1)
+        TrackRequest(
+            given.geometry(given.first_frame), given.first_frame, given.last_frame - given.first_frame + 1
+        )
         for given in annotations.tracks
     ]
     return track_video(video.source, wanted, method).tracks

@@ -7,18 +7,17 @@ import numpy as np
 
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.matching import iou
-from keytrack.errors import BadInput
 from keytrack_tracker.evaluation.clips import Clip
 from keytrack_tracker.evaluation.costs import Curve, Point
-from keytrack_tracker.tracking.methods import METHODS
-from keytrack_tracker.tracking.video import Wanted, track_video
+from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
+from keytrack_tracker.tracking.methods import named
 from keytrack_tracker.video.reader import open_source
 
 
 def check(clips: Sequence[Clip], methods: Sequence[str]) -> None:
     """Refuses now what would otherwise fail after minutes of work."""
-    if unknown := [method for method in methods if method not in METHODS]:
-        raise BadInput(f"unknown method {unknown[0]!r}; choose from {', '.join(METHODS)}")
+    for method in methods:
+        named(method)
     for clip in clips:
         open_source(clip.video)
 
@@ -56,8 +55,8 @@ def _measure(clip: Clip, method: str, interval: int, least_iou: float) -> tuple[
     return sum(map(len, keys)) / frames, float(np.mean(~right)), result.seconds / frames
 
 
-def _wanted(keys: Boxes) -> Wanted:
+def _wanted(keys: Boxes) -> TrackRequest:
     track = FileTrack(0, "", keys)
-    return Wanted(
+    return TrackRequest(
         track.geometry(track.first_frame), track.first_frame, track.last_frame + 1 - track.first_frame
     )

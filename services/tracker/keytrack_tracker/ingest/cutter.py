@@ -11,11 +11,11 @@ import cv2
 from av import VideoFrame
 
 from keytrack.errors import BadInput
+from keytrack_tracker.cores import cores
 from keytrack_tracker.ingest.order import Cut, Opened, Order, Place, Report, Skipped
 from keytrack_tracker.ingest.plan import Plan
 from keytrack_tracker.ingest.previews import write_previews
 from keytrack_tracker.ingest.shots import LOOKS_BACK, Thumbnail, mark_cuts, thumbnail
-from keytrack_tracker.tracking.cores import cores
 from keytrack_tracker.video.encoder import Coded, Encoder, write_mp4
 from keytrack_tracker.video.images import Images
 from keytrack_tracker.video.picture import Bookmark, Picture, Planes

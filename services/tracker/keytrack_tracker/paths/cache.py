@@ -1,4 +1,4 @@
-"""What the service remembers between edits. It affects speed and nothing else."""
+"""An LRU cache for what the service keeps between edits. It affects speed and nothing else."""
 
 import threading
 from collections import OrderedDict
@@ -9,7 +9,7 @@ _Value = TypeVar("_Value")
 
 
 class Cache(Generic[_Value]):
-    """Forgets the least recently used beyond a limit of bytes. Safe for threads."""
+    """Evicts the least recently used values beyond `limit` bytes, as `size` counts them. Thread-safe."""
 
     def __init__(self, limit: int, size: Callable[[_Value], int]) -> None:
         self._limit, self._size = limit, size
@@ -33,14 +33,14 @@ class Cache(Generic[_Value]):
                 self.bytes -= self._size(self._values.popitem(last=False)[1])
 
 
-class Section(Generic[_Value]):
-    """One segment's part of a cache."""
+class CacheView(Generic[_Value]):
+    """The entries of a cache under one prefix, such as a segment's id."""
 
-    def __init__(self, cache: Cache[_Value], segment_id: str) -> None:
-        self._cache, self._segment_id = cache, segment_id
+    def __init__(self, cache: Cache[_Value], prefix: Hashable) -> None:
+        self._cache, self._prefix = cache, prefix
 
     def get(self, key: Hashable) -> _Value | None:
-        return self._cache.get((self._segment_id, key))
+        return self._cache.get((self._prefix, key))
 
     def __setitem__(self, key: Hashable, value: _Value) -> None:
-        self._cache[self._segment_id, key] = value
+        self._cache[self._prefix, key] = value

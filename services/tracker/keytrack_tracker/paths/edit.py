@@ -9,138 +9,157 @@ import numpy as np
 
 from keytrack.domain.paths import BoxPath, Suggestion
 from keytrack.domain.tracks import Geometry
-from keytrack_tracker.paths.cache import Cache, Section
-from keytrack_tracker.paths.earlier import SeenPath
-from keytrack_tracker.paths.shelf import ShelvedReel
-from keytrack_tracker.tracking.cuts import Cut
-from keytrack_tracker.tracking.legs import Leg, LegResult
-from keytrack_tracker.tracking.route import Route
-from keytrack_tracker.tracking.travel import travel
+from keytrack_tracker.paths.cache import Cache, CacheView
+from keytrack_tracker.paths.crop_cache import CachingFrameReader
+from keytrack_tracker.paths.previous import PreviousPath
+from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
+from keytrack_tracker.tracking.engine.crops import Crop
+from keytrack_tracker.tracking.engine.runner import run_chunks
+from keytrack_tracker.tracking.engine.state import TrackState
+from keytrack_tracker.tracking.methods.base import Method
 from keytrack_tracker.video.proxy import Proxy
 
-_FIRST_LEGS, _FURTHER_LEGS = 1, 3  # of an open end: 30 frames, then 90
+_FIRST_CHUNKS, _FURTHER_CHUNKS = 1, 3  # of an open end: 30 frames, then 90
 _MEGABYTE = 2**20
-_ENTRY_BYTES = 4000  # beside its arrays: a leg and its key frames, or the rest of a page
+_ENTRY_BYTES = 4000  # beside its arrays: a chunk and its key frames, or the rest of a page
 
 
-class Edited(NamedTuple):
+class EditedTrack(NamedTuple):
     """A track that waits for its path, and the paths whose unchanged stretches it keeps, best first."""
 
     geometry: Geometry
-    urgent: bool
-    seen: Sequence[SeenPath]
+    urgent: bool  # The latest save changed it, so a person is waiting to see it.
+    previous: Sequence[PreviousPath]
 
 
-class Answer(NamedTuple):
-    place: int  # in the list of edited tracks
+class PathUpdate(NamedTuple):
+    """A track's path so far. Unless it is `complete`, frames that still wait have no box."""
+
+    track: int  # an index into the list of edited tracks
     path: BoxPath
     suggestions: list[Suggestion]
     complete: bool
 
 
 @dataclass(frozen=True)
-class Footage:
+class SegmentVideo:
     segment_id: str
     proxy: Proxy
     source_size: tuple[int, int]
 
 
-class Memory:
-    """What one edit leaves for the next."""
+class Caches:
+    """Crops, proxies and chunk results that one edit leaves for the next, within `megabytes`."""
 
     def __init__(self, megabytes: int) -> None:
         limit = megabytes * _MEGABYTE
-        self.cuts: Cache[Cut] = Cache(limit * 13 // 16, lambda cut: cut.nbytes + _ENTRY_BYTES)
+        self.crops: Cache[Crop] = Cache(limit * 13 // 16, lambda crop: crop.nbytes + _ENTRY_BYTES)
         self.proxies: Cache[tuple[Proxy, int]] = Cache(limit * 2 // 16, lambda entry: entry[1])
-        self.legs: Cache[LegResult] = Cache(limit // 16, lambda rows: 2 * rows.nbytes + _ENTRY_BYTES)
+        self.chunks: Cache[ChunkResult] = Cache(limit // 16, lambda result: 2 * result.nbytes + _ENTRY_BYTES)
 
 
-class Edit:
-    """Call `first`, `further` and `rest` in turn. Each answers only for tracks that it has news of."""
+class EditTracker:
+    """Call `first`, `further` and `rest` in turn. Each returns updates for the tracks that it advanced."""
 
-    def __init__(self, memory: Memory, footage: Footage, tracks: Sequence[Edited]) -> None:
-        shelf = Section(memory.cuts, footage.segment_id)
-        self._reel = partial(ShelvedReel, footage.proxy, footage.source_size, shelf)
-        self._known = Section(memory.legs, footage.segment_id)
-        self._frames, self._tracks = len(footage.proxy), tracks
-        self._routes: dict[int, Route] = {}  # those that have not been answered in full
-        self._urgent: dict[int, Route] = {}
-        self._in_hand: Route | None = None  # If an edit changed one track, the next likely changes it too.
-
-    def first(self, abandoned: Callable[[], bool]) -> list[Answer]:
-        """For the urgent tracks: the gaps that changed, and the start of an open end."""
-        longest = self._reel(stocking=False).longest
-        for place, edited in enumerate(self._tracks):
-            route = self._routes[place] = Route(edited.geometry, 0, self._frames, longest)
-            _keep_unchanged(route, edited.seen)
-            if edited.urgent:
-                self._urgent[place] = route
-        if len(self._urgent) == 1:
-            self._in_hand = self._routes[min(self._urgent)]
-        return self._ahead(list(self._urgent), _FIRST_LEGS, abandoned)
-
-    def further(self, abandoned: Callable[[], bool]) -> list[Answer]:
-        """More of their long open ends, since the person is playing on into them."""
-        places = [
-            place
-            for place, route in self._urgent.items()
-            if any(len(legs) > _FURTHER_LEGS and route.waits_for(legs[-1]) for legs in route.stretches)
-        ]
-        return self._ahead(places, _FURTHER_LEGS, abandoned)
-
-    def rest(self, abandoned: Callable[[], bool]) -> list[Answer]:
-        """Completes every track, unless it is abandoned."""
-        self._track([(route, legs) for route in self._routes.values() for legs in route.stretches], abandoned)
-        done = {place: route for place, route in self._routes.items() if route.complete}
-        return [Answer(place, route.path, route.suggestions(), True) for place, route in done.items()]
-
-    def _ahead(self, places: list[int], open_legs: int, abandoned: Callable[[], bool]) -> list[Answer]:
-        changed = [(self._routes[place], legs) for place in places for legs in self._urgent[place].stretches]
-        self._track(
-            [(route, legs if legs[-1].closed else legs[:open_legs]) for route, legs in changed], abandoned
+    def __init__(
+        self, caches: Caches, video: SegmentVideo, tracks: Sequence[EditedTrack], method: Method
+    ) -> None:
+        self._method = method
+        crops = CacheView(caches.crops, video.segment_id)
+        self._reader = partial(CachingFrameReader, video.proxy, video.source_size, crops)
+        self._results = CacheView(caches.chunks, (video.segment_id, method.name))
+        self._frames, self._tracks = len(video.proxy), tracks
+        self._states: dict[int, TrackState] = {}  # those that have not been answered in full
+        self._urgent: dict[int, TrackState] = {}
+        self._focused: TrackState | None = (
+            None  # If an edit changed one track, the next likely changes it too.
         )
-        for place in places:
-            route = self._routes[place]
-            for legs in route.stretches:
-                _recall(route, legs, self._known)
-            if route.complete:
-                del self._routes[place]
-        routes = ((place, self._urgent[place]) for place in places)
+
+    def first(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
+        """Tracks the urgent tracks' changed gaps, and the first chunk of their open ends."""
+        max_frames = self._reader(store=False).max_frames
+        for index, edited in enumerate(self._tracks):
+            state = self._states[index] = TrackState(edited.geometry, 0, self._frames, max_frames)
+            _keep_unchanged(state, edited.previous)
+            if edited.urgent:
+                self._urgent[index] = state
+        if len(self._urgent) == 1:
+            self._focused = self._states[min(self._urgent)]
+        return self._ahead(list(self._urgent), _FIRST_CHUNKS, cancelled)
+
+    def further(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
+        """Tracks more of their long open ends, since the person is playing on into them."""
+        indices = [
+            index
+            for index, state in self._urgent.items()
+            if any(
+                len(chunks) > _FURTHER_CHUNKS and state.waits_for(chunks[-1]) for chunks in state.stretches
+            )
+        ]
+        return self._ahead(indices, _FURTHER_CHUNKS, cancelled)
+
+    def rest(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
+        """Completes every track, unless it is cancelled."""
+        self._track(
+            [(state, chunks) for state in self._states.values() for chunks in state.stretches], cancelled
+        )
+        done = {index: state for index, state in self._states.items() if state.complete}
+        return [PathUpdate(index, state.path, state.suggestions(), True) for index, state in done.items()]
+
+    def _ahead(self, indices: list[int], open_chunks: int, cancelled: Callable[[], bool]) -> list[PathUpdate]:
+        changed = [
+            (self._states[index], chunks) for index in indices for chunks in self._urgent[index].stretches
+        ]
+        self._track(
+            [(state, chunks if chunks[-1].closed else chunks[:open_chunks]) for state, chunks in changed],
+            cancelled,
+        )
+        for index in indices:
+            state = self._states[index]
+            for chunks in state.stretches:
+                _apply_cached(state, chunks, self._results)
+            if state.complete:
+                del self._states[index]
+        states = ((index, self._urgent[index]) for index in indices)
         return [
-            Answer(place, route.partial_path(), route.suggestions(), route.complete)
-            for place, route in routes
+            PathUpdate(index, state.partial_path(), state.suggestions(), state.complete)
+            for index, state in states
         ]
 
-    def _track(self, stretches: list[tuple[Route, list[Leg]]], abandoned: Callable[[], bool]) -> None:
-        for in_hand in (True, False):
-            chosen = [(route, legs) for route, legs in stretches if (route is self._in_hand) == in_hand]
+    def _track(self, stretches: list[tuple[TrackState, list[Chunk]]], cancelled: Callable[[], bool]) -> None:
+        for focused in (True, False):
+            chosen = [(state, chunks) for state, chunks in stretches if (state is self._focused) == focused]
             if waiting := [
-                (route, rest) for route, legs in chosen if (rest := _recall(route, legs, self._known))
+                (state, rest)
+                for state, chunks in chosen
+                if (rest := _apply_cached(state, chunks, self._results))
             ]:
-                for arrival in travel(waiting, self._reel(stocking=in_hand), "auto", abandoned=abandoned):
-                    self._known[arrival.leg] = arrival.rows
+                for finished in run_chunks(
+                    waiting, self._reader(store=focused), self._method, cancelled=cancelled
+                ):
+                    self._results[finished.chunk] = finished.result
 
 
-def _recall(route: Route, legs: list[Leg], known: Section[LegResult]) -> list[Leg]:
-    """Records the legs that were tracked before, and returns the others."""
-    for number, leg in enumerate(legs):
-        if route.waits_for(leg):
-            rows = known.get(route.started(leg))
-            if rows is None:
-                return legs[number:]
-            route.record(leg, rows)
+def _apply_cached(state: TrackState, chunks: list[Chunk], known: CacheView[ChunkResult]) -> list[Chunk]:
+    """Records the leading chunks whose results are cached, and returns those that remain to be tracked."""
+    for number, chunk in enumerate(chunks):
+        if state.waits_for(chunk):
+            result = known.get(state.started(chunk))
+            if result is None:
+                return chunks[number:]
+            state.record(chunk, result)
     return []
 
 
-def _keep_unchanged(route: Route, seen: Sequence[SeenPath]) -> None:
+def _keep_unchanged(state: TrackState, previous: Sequence[PreviousPath]) -> None:
     """A stretch keeps the boxes of the first path that covers it and has the same key frames there."""
-    for frames, has_key in route.stretch_frames():
-        new = route.path[frames.start : frames.stop]
-        for path, suggestions, is_own in seen:
+    for frames, has_key in state.stretch_frames():
+        new = state.path[frames.start : frames.stop]
+        for path, suggestions, is_own in previous:
             old = path[frames.start : frames.stop]
             same_keys = np.array_equal(old.placed, new.placed) and np.array_equal(
                 old.boxes[old.placed], new.boxes[new.placed]
             )
             if (has_key or is_own) and same_keys and old.visible.all():
-                route.keep(frames, old, suggestions)
+                state.keep(frames, old, suggestions)
                 break

@@ -17,14 +17,15 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.metrics import PATH_SECONDS
-from keytrack_tracker.paths.earlier import seen_paths
-from keytrack_tracker.paths.turns import Turns
+from keytrack_tracker.cores import cores
+from keytrack_tracker.paths.previous import previous_paths
+from keytrack_tracker.paths.priority import PriorityExecutor
 from keytrack_tracker.paths.warm_up import warm_up
 from keytrack_tracker.tracking import methods
-from keytrack_tracker.tracking.cores import cores
+from keytrack_tracker.tracking.methods.base import Method
 
 if TYPE_CHECKING:
-    from keytrack_tracker.paths.edit import Answer, Footage, Memory
+    from keytrack_tracker.paths.edit import Caches, PathUpdate, SegmentVideo
 
 # Enough that a new edit never queues behind those that only wait to be completed.
 _EDITS_AT_ONCE = 32
@@ -32,88 +33,88 @@ _OWN_PROCESS_MB, _SHARED_MB = 1600, 400  # of cache; a person on 720p video uses
 
 
 def consumer(context: Context) -> Consumer[TrackEdited]:
-    handler = _Handler(context)
+    handler = _Handler(context, methods.DEFAULT)
     return Consumer(TrackEdited, handler.handle, at_once=_EDITS_AT_ONCE, prepare=handler.prepare)
 
 
 class _Handler:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._turns = Turns(cores())
-        self._abandon: dict[str, Event] = {}
+    def __init__(self, context: Context, method: Method) -> None:
+        self._context, self._method = context, method
+        self._executor = PriorityExecutor(cores())
+        self._cancel: dict[str, Event] = {}
 
     @cached_property
-    def _memory(self) -> "Memory":
-        from keytrack_tracker.paths.edit import Memory
+    def _caches(self) -> "Caches":
+        from keytrack_tracker.paths.edit import Caches
 
         settings = self._context.settings
-        return Memory(settings.tracker_cache_mb or (_OWN_PROCESS_MB if settings.broker_url else _SHARED_MB))
+        return Caches(settings.tracker_cache_mb or (_OWN_PROCESS_MB if settings.broker_url else _SHARED_MB))
 
     async def prepare(self) -> None:
-        await warm_up()
-        await to_thread(lambda: self._memory)
+        await warm_up(self._method)
+        await to_thread(lambda: self._caches)
 
     async def handle(self, event: TrackEdited) -> None:
-        """Any event answers all of its job's waiting tracks, so it takes over from the one before."""
-        if earlier := self._abandon.get(event.job_id):
+        """Tracks all of the job's waiting tracks, so it cancels the handling of the job's earlier events."""
+        if earlier := self._cancel.get(event.job_id):
             earlier.set()
-        abandon = self._abandon[event.job_id] = Event()
+        cancel = self._cancel[event.job_id] = Event()
         try:
-            await self._answer(event.job_id, abandon)
+            await self._answer(event.job_id, cancel)
         finally:
-            abandon.set()  # If this was cancelled, its threads stop too.
-            if self._abandon.get(event.job_id) is abandon:
-                del self._abandon[event.job_id]
+            cancel.set()  # If this was cancelled, its threads stop too.
+            if self._cancel.get(event.job_id) is cancel:
+                del self._cancel[event.job_id]
 
-    async def _answer(self, job_id: str, abandon: Event) -> None:
-        from keytrack_tracker.paths.edit import Edit, Edited
+    async def _answer(self, job_id: str, cancel: Event) -> None:
+        from keytrack_tracker.paths.edit import EditedTrack, EditTracker
 
         began = perf_counter()
         async with self._context.db.read() as session:
-            place = (
+            query = (
                 select(Job, Segment, Ingest).select_from(Segment).join(Job, col(Job.segment_id) == Segment.id)
             )
-            place = place.join(Ingest, col(Ingest.video_id) == Segment.video_id).where(Job.id == job_id)
-            found = (await session.exec(place)).first()
+            query = query.join(Ingest, col(Ingest.video_id) == Segment.video_id).where(Job.id == job_id)
+            found = (await session.exec(query)).first()
             rows = await pending_tracks(session, job_id)
             if not found or not rows:
                 return
             job, segment, ingest = found
-            seen = await seen_paths(session, job, rows)
+            previous = await previous_paths(session, job, rows)
         tracks = [
-            Edited(row.track.geometry, row.revision == rows[0].revision, paths)
-            for row, paths in zip(rows, seen, strict=True)
+            EditedTrack(row.track.geometry, row.revision == rows[0].revision, paths)
+            for row, paths in zip(rows, previous, strict=True)
         ]
-        edit = Edit(self._memory, await self._footage(segment, ingest), tracks)
-        await self._store(rows, await self._turns.at_once(partial(edit.first, abandon.is_set)))
+        edit = EditTracker(self._caches, await self._segment_video(segment, ingest), tracks, self._method)
+        await self._store(rows, await self._executor.run_urgent(partial(edit.first, cancel.is_set)))
         PATH_SECONDS.observe(perf_counter() - began)
         for stage in (edit.further, edit.rest):
-            if not abandon.is_set():
-                await self._store(rows, await self._turns.in_between(stage, abandon))
+            if not cancel.is_set():
+                await self._store(rows, await self._executor.run_background(stage, cancel))
 
-    async def _store(self, rows: Sequence[TrackRow], answers: "list[Answer]") -> None:
-        if not answers:
+    async def _store(self, rows: Sequence[TrackRow], updates: "list[PathUpdate]") -> None:
+        if not updates:
             return
         async with self._context.db.write() as transaction:
             if not await transaction.get(Job, rows[0].job_id):
                 return
-            for place, path, suggestions, complete in answers:
+            for track, path, suggestions, complete in updates:
                 await store_path(
                     transaction,
-                    rows[place],
+                    rows[track],
                     path,
                     suggestions,
                     complete=complete,
-                    tracker_version=methods.VERSION,
+                    tracker_version=self._method.version,
                 )
             await transaction.commit()
 
-    async def _footage(self, segment: Segment, ingest: Ingest) -> "Footage":
-        from keytrack_tracker.paths.edit import Footage
+    async def _segment_video(self, segment: Segment, ingest: Ingest) -> "SegmentVideo":
+        from keytrack_tracker.paths.edit import SegmentVideo
         from keytrack_tracker.video.proxy import Proxy
 
-        if not (entry := self._memory.proxies.get(segment.id)):
+        if not (entry := self._caches.proxies.get(segment.id)):
             mp4 = b"".join([chunk async for chunk in self._context.media.stream(segment.proxy_key)])
             proxy = await to_thread(Proxy, mp4, threads=min(cores(), 2))
-            entry = self._memory.proxies[segment.id] = proxy, len(mp4)
-        return Footage(segment.id, entry[0], (ingest.width, ingest.height))
+            entry = self._caches.proxies[segment.id] = proxy, len(mp4)
+        return SegmentVideo(segment.id, entry[0], (ingest.width, ingest.height))

@@ -1,9 +1,11 @@
-"""Having the kernels ready before the first edit."""
+"""Loads a method's kernels before the first edit."""
 
 from asyncio import to_thread
 from collections.abc import Iterator
+from functools import partial
 
 from keytrack_tracker.tracking import methods
+from keytrack_tracker.tracking.methods.base import Method
 from keytrack_tracker.video.child import in_child
 
 
@@ -11,18 +13,19 @@ class _NotCached(Exception):
     pass
 
 
-async def warm_up() -> None:
+async def warm_up(method: Method) -> None:
     """Compiling holds the GIL for many seconds, so a child does that, and fills Numba's cache on disk."""
-    if not await to_thread(_load_without_compiling):
-        async with in_child(_compile) as steps:
+    if not await to_thread(_load_without_compiling, method):
+        async with in_child(partial(_compile, method)) as steps:
             await anext(steps)
-        await to_thread(methods.load, "auto")
+        await to_thread(methods.load, method)
 
 
-def _load_without_compiling() -> bool:
+def _load_without_compiling(method: Method) -> bool:
+    """Whether every kernel was in the cache. It stops at the first that is not."""
     from numba.core import event
 
-    class Refusal(event.Listener):
+    class RaiseOnCompile(event.Listener):
         def on_start(self, _: event.Event) -> None:
             raise _NotCached
 
@@ -30,13 +33,13 @@ def _load_without_compiling() -> bool:
             pass
 
     try:
-        with event.install_listener("numba:compile", Refusal()):
-            methods.load("auto")
+        with event.install_listener("numba:compile", RaiseOnCompile()):
+            methods.load(method)
     except _NotCached:
         return False
     return True
 
 
-def _compile() -> Iterator[None]:
-    methods.load("auto")
+def _compile(method: Method) -> Iterator[None]:
+    methods.load(method)
     yield

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import cv2
 
 from keytrack.errors import BadInput
-from keytrack_tracker.tracking.cores import cores
+from keytrack_tracker.cores import cores
 from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.source import Source

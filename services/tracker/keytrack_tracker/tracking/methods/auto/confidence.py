@@ -1,0 +1,98 @@
+"""Each box's chance of being wrong, and how many frames a key frame there is expected to change.
+
+The trellis only compares positions that it scored, so it is sure even of a path that has lost the object. Low
+scores along the path show that, and a logistic regression combines the two. benchmarks/tracker/fitting.py
+fits these coefficients. All arrays are (T,), a value for each picture.
+"""
+
+import numpy as np
+
+from keytrack_tracker.tracking.arrays import Doubles
+from keytrack_tracker.tracking.methods.auto.search import good_score
+from keytrack_tracker.tracking.methods.base import Problem
+
+# Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 250 frames and open ends.
+# A constant, then the weights of `wrong_evidence`.
+WRONG_WEIGHTS = (0.8, -8.2, 0.61)
+_MIN_CHANCE = 0.003
+_BRIEF = 3  # frames; a dip in the scores that is shorter does not lose the object
+
+# Fitted so that the frames expected to change are about those that do when suggestions are followed.
+CHANGE_WEIGHTS = (0.4, 1.2)  # of the label change, and of the wrong frames nearby
+_INFLUENCE = 0.25  # A key frame corrects boxes within about this share of its gap.
+_UNSEEN, _SEEN = 0.3, 0.5  # Shares of `good_score` at which the object counts as occluded, and as visible.
+
+# Fitted for the least error: the weights of `line_evidence`.
+LINE_WEIGHTS = (2.0, -18.0, -3.0, 0.7)
+
+
+def line_weight(problem: Problem, scores: Doubles, stiffness: float) -> float:
+    """The weight, from 0 to 1, with which the straight line is blended into the path.
+
+    In a slow crowd the object is seldom visible, and the best scores belong to whoever walks in front. Poor
+    scores alone do not show that; together with key frames that lie in a row, they do.
+    """
+    evidence = line_evidence(problem, scores, stiffness)
+    return 0 if evidence is None else float(1 / (1 + np.exp(-np.dot(LINE_WEIGHTS, evidence))))
+
+
+def line_evidence(problem: Problem, scores: Doubles, stiffness: float) -> Doubles | None:
+    """1, the mean score, and the logs of curvature and stiffness. None unless both ends are key frames."""
+    shown = scores[[*filter(problem.is_searched, range(len(problem)))]]
+    if not (problem.closed and problem.starts_on_key and len(shown)):
+        return None
+    return np.array([1, shown.mean(), np.log(problem.curvature + 0.02), np.log(stiffness)])
+
+
+def chance_wrong(problem: Problem, scores: Doubles, miss_chance: Doubles) -> Doubles:
+    """The chance that each box has an IoU under 0.5 with the true one. It is 0 on known boxes."""
+    worst, odds = wrong_evidence(problem, scores, miss_chance)
+    constant, by_score, by_odds = WRONG_WEIGHTS
+    chances: Doubles = 1 / (1 + np.exp(-(constant + by_score * worst + by_odds * odds)))
+    chances[problem.known] = 0
+    return chances
+
+
+def wrong_evidence(problem: Problem, scores: Doubles, miss_chance: Doubles) -> tuple[Doubles, Doubles]:
+    """The lowest score on the way from a known box (the better way, of two), and the log odds of a miss."""
+    scores = np.where(problem.occluded, _UNSEEN * good_score(scores), scores)
+    if not problem.starts_on_key:
+        scores[0] = scores[1]
+    steady = _blurred(scores, _BRIEF)
+    worst = np.minimum.accumulate(steady)
+    if problem.closed:
+        worst = np.maximum(worst, np.minimum.accumulate(steady[::-1])[::-1])
+    return worst, np.log((miss_chance + _MIN_CHANCE) / (1 + _MIN_CHANCE - miss_chance))
+
+
+def expected_change(
+    problem: Problem,
+    scores: Doubles,
+    wrong: Doubles,
+    label_change: Doubles,
+    weights: tuple[float, float] = CHANGE_WEIGHTS,
+) -> Doubles:
+    """How many frames would change if each frame got a key frame.
+
+    It is small where the object seems occluded, since a person could only guess, and 0 where it is marked so.
+    """
+    by_label_change, by_wrong = weights
+    frames = np.arange(len(problem))
+    bell = np.exp(-((np.arange(1 - len(problem), len(problem)) / (_INFLUENCE * len(problem))) ** 2) / 2)
+    # In an open end a change runs on past the chunk's frames, so the label change counts in full.
+    change = by_label_change * label_change if problem.closed else _blurred(label_change, _BRIEF)
+    change += by_wrong * np.convolve(wrong * ~problem.occluded, bell, "valid")
+    if problem.closed:  # Beside a key frame, another tells little.
+        change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]
+    # An open end's frames are few, and the object may be occluded on most of them.
+    clear = good_score(scores) if problem.closed else 1
+    seen = (_blurred(scores, 1) / clear - _UNSEEN) / (_SEEN - _UNSEEN)
+    return np.where(problem.occluded, 0, change * np.clip(seen, 0.1, 1))
+
+
+def _blurred(values: Doubles, frames: float) -> Doubles:
+    """A Gaussian blur over time, with a sigma of `frames`."""
+    reach = int(3 * frames)
+    bell = np.exp(-(np.arange(-reach, reach + 1) ** 2) / (2 * frames**2))
+    padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
+    return np.convolve(padded, bell / bell.sum(), "valid")

@@ -1,0 +1,70 @@
+"""The default method's steps: find the position, find the size, and refine the position at that size."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from keytrack_tracker.tracking.arrays import Doubles, Floats
+from keytrack_tracker.tracking.methods.auto import confidence
+from keytrack_tracker.tracking.methods.auto.appearance import Appearance
+from keytrack_tracker.tracking.methods.auto.colours import foreground_chances
+from keytrack_tracker.tracking.methods.auto.config import POSITION_TEMPLATE, SIZE_TEMPLATE
+from keytrack_tracker.tracking.methods.auto.search import Search
+from keytrack_tracker.tracking.methods.auto.silhouette import silhouettes
+from keytrack_tracker.tracking.methods.auto.size import size_corrections, smooth_corrections
+from keytrack_tracker.tracking.methods.base import Estimate, Problem
+
+_GOOD_SCORE, _POOR_SCORE = 0.7, 0.4  # The silhouette's weight rises from 0 to 1 between these.
+_STIFF = 0.1  # This stiffness halves that weight: a steady object that scores poorly is likely occluded.
+_SILHOUETTE_POSITION, _SILHOUETTE_SIZE = 0.4, 0.7
+_SILHOUETTE_RIGIDITY = 10.0
+_NOTABLE_RESIZE = 0.1  # A log change of size above this triggers another search.
+
+
+class Measurement(NamedTuple):
+    """What the pixels say about T pictures, before any fitted coefficient is applied."""
+
+    boxes: Doubles  # (T, 4)
+    scores: Doubles  # (T,): the template's, near 1 for a perfect match
+    stiffness: float  # the cost of motion that suited this object
+    miss_chance: Doubles  # (T,): see `Uncertainty`
+    label_change: Doubles  # (T,)
+
+
+def fill(problem: Problem) -> Estimate:
+    """Estimates a box, a confidence and an expected change for each picture."""
+    boxes, scores, stiffness, miss_chance, label_change = measure(problem)
+    boxes += confidence.line_weight(problem, scores, stiffness) * (problem.line - boxes)
+    wrong = confidence.chance_wrong(problem, scores, miss_chance)
+    return Estimate(boxes, 1 - wrong, confidence.expected_change(problem, scores, wrong, label_change))
+
+
+def measure(problem: Problem) -> Measurement:
+    foreground = foreground_chances(problem)
+    appearance = Appearance(problem.examples, foreground, POSITION_TEMPLATE)
+    search = Search(problem, appearance)
+    rough, by_sample = search.coarse()
+    boxes, scores = search.refine(rough)
+
+    logs = size_corrections(problem, Appearance(problem.examples, foreground, SIZE_TEMPLATE), boxes)
+    corrections, weight = _silhouette_corrections(problem, foreground, boxes, scores, search.stiffness)
+    logs += smooth_corrections(
+        problem, _SILHOUETTE_SIZE * weight * (corrections[:, 2:] - logs), _SILHOUETTE_RIGIDITY
+    )
+    centres = boxes[:, :2] + corrections[:, :2] * boxes[:, 2:]
+    boxes[:, 2:] *= np.exp(logs)
+    if abs(logs).max() > _NOTABLE_RESIZE:
+        boxes, scores = search.refine_resized(boxes, centres, _SILHOUETTE_POSITION * weight)
+
+    miss_chance, change = problem.between(rough.frames, np.column_stack(by_sample)).T
+    return Measurement(boxes, scores, search.stiffness, miss_chance, change)
+
+
+def _silhouette_corrections(
+    problem: Problem, foreground: Floats, boxes: Doubles, scores: Doubles, stiffness: float
+) -> tuple[Doubles, Doubles]:
+    """Returns (T, 4) corrections from the colour silhouette, and their (T, 1) weights from 0 to 1."""
+    need = np.clip((_GOOD_SCORE - scores) / (_GOOD_SCORE - _POOR_SCORE), 0, 1) * ~problem.occluded
+    need /= 1 + stiffness / _STIFF
+    corrections, clearness = silhouettes(problem, foreground, boxes, wanted=need > 0.1)
+    return corrections, (need * clearness**2)[:, None]

@@ -15,9 +15,9 @@ from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.media import video_key
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
-from keytrack_tracker.ingest.cutter import proxy_info
 from keytrack_tracker.ingest.handler import ingest
-from keytrack_tracker.ingest.order import Order, Place
+from keytrack_tracker.ingest.messages import Checkpoint, IngestTask
+from keytrack_tracker.ingest.segmenter import proxy_info
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.reader import open_source
 from tests.support.rows import add_video, all_rows
@@ -86,13 +86,15 @@ async def measure_ingest(report: Report, folder: Path) -> None:
     report.at_most("...with separate services and S3", seconds, 5, "s")
 
     short, long = [
-        await peak_megabytes(Order(hour, "hour", folder, Place(0), last_frame=30 * seconds))
+        await peak_megabytes(IngestTask(hour, "hour", folder, Checkpoint(0), last_frame=30 * seconds))
         for seconds in (20, 60)
     ]
     report.note("peak memory, 20 s of 1080p", short, "MB")
     report.at_most("peak memory, 60 s of 1080p", long, 1.1 * short, "MB")
     report.note(
-        "peak memory, 2160p", await peak_megabytes(Order(folder / "4k.mp4", "4k", folder, Place(0))), "MB"
+        "peak memory, 2160p",
+        await peak_megabytes(IngestTask(folder / "4k.mp4", "4k", folder, Checkpoint(0))),
+        "MB",
     )
 
 

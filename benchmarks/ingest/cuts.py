@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import Report
-from keytrack_tracker.ingest.shots import LOOKS_BACK, mark_cuts, thumbnail
+from keytrack_tracker.ingest.shots import LOOK_BACK, mark_cuts, thumbnail
 from keytrack_tracker.video.reader import open_source
 
 
@@ -19,7 +19,7 @@ def measure_cuts(report: Report, clips: list[Path]) -> None:
     report.at_most(f"false cuts in {len(shots)} clips", sum(len(_cuts(shot)) for shot in shots), 0)
     report.at_most("false cuts, played 6 times as fast", sum(len(_cuts(shot[::6])) for shot in shots), 0)
 
-    side, pairs = 2 * LOOKS_BACK, list(permutations(shots, 2))
+    side, pairs = 2 * LOOK_BACK, list(permutations(shots, 2))
     wrong = sum(_cuts(first[-side:] + second[:side]) != [side] for first, second in pairs)
     report.at_most(f"not cut exactly, of {len(pairs)} joins of two whole clips", wrong, 0)
 

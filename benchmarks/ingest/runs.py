@@ -8,7 +8,8 @@ from pathlib import Path
 
 import av
 
-from keytrack_tracker.ingest.order import Order
+from keytrack_tracker.ingest.messages import IngestTask
+from keytrack_tracker.ingest.segmenter import segment_video
 from keytrack_tracker.video.child import in_child
 
 
@@ -53,13 +54,13 @@ async def timed(work: Awaitable[None]) -> tuple[float, float]:
     return time.perf_counter() - began, sum(os.times()[:4]) - used
 
 
-def _peak_kib(order: Order):
-    for _ in order.carry_out():
+def _peak_kib(task: IngestTask):
+    for _ in segment_video(task):
         pass
     # Not getrusage, whose figure starts at the parent's.
     yield int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 
 
-async def peak_megabytes(order: Order) -> float:
-    async with in_child(partial(_peak_kib, order)) as items:
+async def peak_megabytes(task: IngestTask) -> float:
+    async with in_child(partial(_peak_kib, task)) as items:
         return await anext(items) * 1024 / 1e6

@@ -11,7 +11,7 @@ from keytrack.formats.common.bundles import Footage
 from keytrack.formats.common.rescaling import Size, rescale_to_video
 from keytrack_cli import status_line
 from keytrack_cli.output import print_note
-from keytrack_tracker.export.footage import VideoFootage
+from keytrack_tracker.export.rendering import VideoRenderer
 from keytrack_tracker.video.picture import Bookmark, Picture
 from keytrack_tracker.video.reader import open_source
 from keytrack_tracker.video.source import BEGINNING, Source
@@ -61,4 +61,4 @@ class InputVideo:
         return rescaled
 
     def footage(self) -> Footage:
-        return VideoFootage(lambda: nullcontext(self.path), self.source.show_progress)
+        return VideoRenderer(lambda: nullcontext(self.path), self.source.show_progress)

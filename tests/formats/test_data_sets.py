@@ -16,7 +16,7 @@ from keytrack.errors import BadInput
 from keytrack.formats import read_write
 from keytrack.formats.common.bundles import Clip, unique_names
 from keytrack.formats.common.train_val_split import split_train_val
-from keytrack_tracker.export.drawing import drawn
+from keytrack_tracker.export.drawing import draw_boxes
 from keytrack_tracker.video.reader import open_source
 from tests.formats.samples import annotations, boxes_of, walker
 from tests.formats.test_convert import convert
@@ -120,7 +120,7 @@ def test_the_film_has_its_boxes_and_dims_what_is_not_annotated(given, tmp_path):
 
 def test_captions_have_the_letters_of_every_script():
     def caption(text):
-        return drawn(np.zeros((40, 80, 3), np.uint8), [(1, [0, 30, 9, 39], False, text.encode())], True)
+        return draw_boxes(np.zeros((40, 80, 3), np.uint8), [(1, [0, 30, 9, 39], False, text.encode())], True)
 
     letters = "?人車あカ차사ΩЖกखאش"
     assert len({caption(letter).tobytes() for letter in letters}) == len(letters)

@@ -9,19 +9,19 @@ from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import straight_path
 from keytrack.errors import BadInput
 from keytrack_tracker.imports.reading import read_import
-from keytrack_tracker.imports.target import Place, Target
+from keytrack_tracker.imports.target import ImportTarget, SegmentRange
 from tests.formats.samples import annotations, keys, walker, written
 from tests.support.rows import LABELS
 
 VIDEO = VideoMetadata("clip.mp4", 1280, 720, 280, rate=30)
-SEGMENTS = [Place(str(number), number, range(90 * number, 90 * number + 100)) for number in range(3)]
+SEGMENTS = [SegmentRange(str(number), number, range(90 * number, 90 * number + 100)) for number in range(3)]
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content, format="json", use="finished", labels=LABELS, **options):
         (tmp_path / "file").write_text(written(content, format))
-        target = Target(VIDEO, False, labels, SEGMENTS)
+        target = ImportTarget(VIDEO, False, labels, SEGMENTS)
         *parts, summary = read_import(tmp_path / "file", ImportOptions(use=use, **options), target, tmp_path)
         works = [
             work for part in parts for work in ImportBatch.model_validate_json(part.read_text()).segments

@@ -13,7 +13,9 @@ from keytrack.domain.events import SegmentsReady, VideoSubmitted
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.media import video_key
-from keytrack_tracker.ingest import handler, order
+from keytrack_tracker.ingest import handler
+from keytrack_tracker.ingest.child import run_task
+from keytrack_tracker.ingest.messages import SegmentEncoded
 from keytrack_tracker.video.child import ChildStopped
 from keytrack_tracker.video.proxy import Proxy
 from tests import videos
@@ -60,14 +62,12 @@ async def assert_whole(context, video):
             assert (preview.shape, videos.read_code(preview)) == ((144, 240, 3), number)
 
 
-class Faulty(order.Order):
-    """Its child process gets a signal, named by the video, after the second segment."""
-
-    def carry_out(self):
-        for report in super().carry_out():
-            yield report
-            if isinstance(report, order.Cut) and report.place.number == 1:
-                os.kill(os.getpid(), signal.Signals[self.name])
+def run_faulty_task(task):
+    """The child process gets a signal, named by the video, after the second segment."""
+    for message in run_task(task):
+        yield message
+        if isinstance(message, SegmentEncoded) and message.checkpoint.number == 1:
+            os.kill(os.getpid(), signal.Signals[task.name])
 
 
 async def test_a_video_becomes_announced_segments_and_a_second_delivery_changes_nothing(context, clip):
@@ -86,7 +86,7 @@ async def test_deliveries_at_the_same_time_make_each_segment_once(context, clip)
 
 
 async def test_a_long_video_goes_on_by_further_events_with_rising_progress(sqlite_context, clip, monkeypatch):
-    monkeypatch.setattr(handler, "LONGEST_TURN_SECONDS", 0)
+    monkeypatch.setattr(handler, "MAX_SLICE_SECONDS", 0)
     video = await add_video(sqlite_context, clip, **SHORT)
     progress = []
     for turn in range(len(SPANS)):
@@ -102,7 +102,7 @@ async def test_a_long_video_goes_on_by_further_events_with_rising_progress(sqlit
 async def test_a_killed_decoder_is_tried_again_from_where_it_was(sqlite_context, clip, monkeypatch):
     video = await add_video(sqlite_context, clip, name="SIGKILL", **SHORT)
     with monkeypatch.context() as patch, pytest.raises(ChildStopped):
-        patch.setattr(handler, "Order", Faulty)
+        patch.setattr(handler, "run_task", run_faulty_task)
         await deliver(sqlite_context, video)
     row, before = await outcome(sqlite_context, video)
     assert (row.state, len(before)) == ("cutting", 2)
@@ -119,8 +119,8 @@ async def test_a_proxy_whose_row_was_never_written_goes_when_cutting_ends(contex
         raise OSError("the database went away")
 
     with monkeypatch.context() as patch, pytest.raises(OSError):
-        patch.setattr(handler._Turn, "_describe", lambda *_: asyncio.sleep(0))
-        patch.setattr(handler._Turn, "_claim", crash)
+        patch.setattr(handler._TimeSlice, "_describe", lambda *_: asyncio.sleep(0))
+        patch.setattr(handler._TimeSlice, "_claim", crash)
         await deliver(context, video)
     assert len(proxies(context)) == 2
     await deliver(context, video)
@@ -129,7 +129,7 @@ async def test_a_proxy_whose_row_was_never_written_goes_when_cutting_ends(contex
 
 
 async def test_a_decoder_crash_fails_the_video_and_keeps_its_segments(sqlite_context, clip, monkeypatch):
-    monkeypatch.setattr(handler, "Order", Faulty)
+    monkeypatch.setattr(handler, "run_task", run_faulty_task)
     video = await add_video(sqlite_context, clip, name="SIGSEGV", **SHORT)
     await deliver(sqlite_context, video)
     row, segments = await outcome(sqlite_context, video)

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keytrack_tracker.ingest.plan import MOST_FRAMES, Plan
+from keytrack_tracker.ingest.plan import MAX_SEGMENT_FRAMES, SegmentPlan
 
-plans = st.builds(Plan.of, st.floats(0.01, 12), st.floats(0, 12), st.fractions(Fraction(1, 10), 12))
+plans = st.builds(SegmentPlan.of, st.floats(0.01, 12), st.floats(0, 12), st.fractions(Fraction(1, 10), 12))
 
 
 def split(plan, shots, start=0):
@@ -44,7 +44,7 @@ def test_going_on_from_any_segment_gives_the_same_rest(plan, shots):
 def test_a_hurried_first_segment_comes_a_frame_after_its_end_and_the_rest_is_as_ever(plan, shots):
     starts, read = set(accumulate(shots)), []
     frames = ((read.append(frame) or frame, frame in starts) for frame in range(sum(shots)))
-    segments = plan.split(frames, hurried=True)
+    segments = plan.split(frames, eager=True)
     first, following = next(segments)
     assert first == list(range(min(plan.length, shots[0])))
     assert len(read) <= len(first) + 1
@@ -54,11 +54,11 @@ def test_a_hurried_first_segment_comes_a_frame_after_its_end_and_the_rest_is_as_
 @pytest.mark.parametrize(
     ("rate", "plan"),
     [
-        (Fraction(30000, 1001), Plan(300, 30)),
-        (Fraction(7), Plan(70, 7)),
-        (Fraction(1, 60), Plan(2, 1)),
-        (Fraction(960), Plan(MOST_FRAMES, MOST_FRAMES // 10)),
+        (Fraction(30000, 1001), SegmentPlan(300, 30)),
+        (Fraction(7), SegmentPlan(70, 7)),
+        (Fraction(1, 60), SegmentPlan(2, 1)),
+        (Fraction(960), SegmentPlan(MAX_SEGMENT_FRAMES, MAX_SEGMENT_FRAMES // 10)),
     ],
 )
 def test_ten_seconds_and_one(rate, plan):
-    assert Plan.of(10, 1, rate) == plan
+    assert SegmentPlan.of(10, 1, rate) == plan

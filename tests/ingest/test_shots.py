@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from keytrack_tracker.ingest.shots import REACH, mark_cuts, thumbnail
+from keytrack_tracker.ingest.shots import LOOK_AHEAD, mark_cuts, thumbnail
 from keytrack_tracker.video.picture import Planes
 
 WIDTH, HEIGHT = 320, 180
@@ -59,7 +59,7 @@ def test_camera_motion_is_not_a_cut(lefts):
     assert cuts(film(0, lefts)) == []
 
 
-@pytest.mark.parametrize("length", [1, 2, 3, REACH])
+@pytest.mark.parametrize("length", [1, 2, 3, LOOK_AHEAD])
 @pytest.mark.parametrize("gain", [0, 2, 255])
 @pytest.mark.parametrize("start", [0, 1, 15, 29])
 def test_a_flash_or_dropout_is_not_a_cut(length, gain, start):
@@ -76,6 +76,6 @@ def test_unrelated_photographs_are_not_a_segment_each():
     assert cuts([film(seed, [0])[0] for seed in range(20)]) == []
 
 
-@pytest.mark.parametrize("frames", [0, 1, REACH, REACH + 1])
+@pytest.mark.parametrize("frames", [0, 1, LOOK_AHEAD, LOOK_AHEAD + 1])
 def test_very_short_videos(frames):
     assert cuts(film(0, range(frames))) == []

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from keytrack.domain.matching import iou
 from keytrack_cli.main import app
-from tests.tracking.scenes import boxes_at, film, overlaps, weave
+from tests.tracking.scenes import boxes_at, film, weave
 
 MOVING, STILL = weave(90), boxes_at(np.full(90, 30), 30)
 VANISHING = np.where((abs(np.arange(90) - 65) < 12)[:, None], np.nan, MOVING)
@@ -35,7 +36,7 @@ def test_track_fills_the_frames_between_key_frames_and_keeps_ids(files, tmp_path
     moving, still = rows[rows[:, 1] == 7], rows[rows[:, 1] == 3]
 
     assert (moving[:, 0].tolist(), still[:, 0].tolist()) == (list(range(6, 91)), list(range(21, 62)))
-    assert (overlaps(moving[:36, 2:], MOVING[5:41]).min() > 0.7) == follows
+    assert (iou(moving[:36, 2:6], MOVING[5:41]).min() > 0.7) == follows
 
 
 def test_suggest_ranks_the_gaps_of_all_tracks_and_stops_at_a_tolerance_or_a_budget(files):

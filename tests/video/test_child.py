@@ -69,7 +69,7 @@ async def test_a_failure_arrives_with_its_cause(work, error, cause):
 
 async def test_a_silent_child_is_given_up():
     with pytest.raises(ChildStopped, match="gave nothing"):
-        await collect(hang, patience=0.5)
+        await collect(hang, timeout=0.5)
 
 
 async def test_leaving_the_block_ends_a_child_that_is_still_writing():

@@ -10,8 +10,9 @@ import cv2
 import pytest
 
 from keytrack.errors import BadInput
-from keytrack_tracker.ingest.order import Order, Place
-from keytrack_tracker.video.encoder import GROUP
+from keytrack_tracker.ingest.messages import Checkpoint, IngestTask
+from keytrack_tracker.ingest.segmenter import segment_video
+from keytrack_tracker.video.encoder import GOP_FRAMES
 from keytrack_tracker.video.proxy import Proxy
 from keytrack_tracker.video.reader import open_source
 from keytrack_tracker.video.stills import write_stills
@@ -33,21 +34,23 @@ def test_frame_n_is_the_same_picture_everywhere(kind, expected, tmp_path):
     assert tuple(map(videos.read_code, stills)) == expected.codes
     assert {still.shape[1::-1] for still in stills} == {expected.size}
 
-    _, *cuts = Order(path, kind, tmp_path, Place(0), segment_seconds=1.1, overlap_seconds=0.2).carry_out()
-    assert len(cuts) > 1 and {cut.place.shot for cut in cuts} == {0}
-    assert cuts[-1].place.frame + len(cuts[-1].times) == len(expected.codes)
-    for cut in cuts:
-        codes = expected.codes[cut.place.frame :][: len(cut.times)]
-        proxy = Proxy(cut.proxy.read_bytes())
+    _, *segments = segment_video(
+        IngestTask(path, kind, tmp_path, Checkpoint(0), segment_seconds=1.1, overlap_seconds=0.2)
+    )
+    assert len(segments) > 1 and {segment.checkpoint.shot for segment in segments} == {0}
+    assert segments[-1].checkpoint.frame + len(segments[-1].times) == len(expected.codes)
+    for segment in segments:
+        codes = expected.codes[segment.checkpoint.frame :][: len(segment.times)]
+        proxy = Proxy(segment.proxy.read_bytes())
         assert (proxy.info.width, proxy.info.height) == tuple(side + side % 2 for side in expected.size)
         for start in range(len(proxy) + 1):
             found = [(p.index, videos.read_code(p.bgr())) for p in proxy.frames(start, start + 2)]
             assert found == list(enumerate(codes))[start : start + 2]
-        height, width, _ = cv2.imread(cut.previews[1]).shape
+        height, width, _ = cv2.imread(segment.previews[1]).shape
         assert width / height == pytest.approx(
             expected.size[0] * expected.sample_aspect / expected.size[1], 0.01
         )
-        assert_browser_ready(cut.proxy, source.info.rate, codes)
+        assert_browser_ready(segment.proxy, source.info.rate, codes)
 
 
 def assert_browser_ready(path, rate, codes):
@@ -64,7 +67,9 @@ def assert_browser_ready(path, rate, codes):
         Fraction(n) / rate for n in range(len(codes))
     ]
     assert tuple(videos.read_code(frame.to_ndarray(format="gray")) for frame in frames) == codes
-    assert all(any(frame.key_frame for frame in frames[n : n + GROUP]) for n in range(len(frames) - GROUP))
+    assert all(
+        any(frame.key_frame for frame in frames[n : n + GOP_FRAMES]) for n in range(len(frames) - GOP_FRAMES)
+    )
     assert {frame.rotation for frame in frames} == {0}
 
 

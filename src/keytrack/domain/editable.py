@@ -1,4 +1,4 @@
-"""A track with its path, as a job holds them, and turning boxes back into one."""
+"""Converts between a job's track with its path, and a file's track."""
 
 from collections.abc import Collection
 from itertools import count
@@ -23,7 +23,7 @@ class TrackAndPath(NamedTuple):
 
 
 def as_file_track(track: Track, path: BoxPath, first: int = 0, id: int = 0) -> FileTrack:
-    """With its frames counted from `first`. Its label and attributes still go by their ids."""
+    """As a `FileTrack`, with `first` added to its frames. Label and attributes keep their ids."""
 
     def shifted(changes: tuple[Flip, ...] | tuple[Change, ...]) -> Timeline:
         return tuple((change.frame + first, change.value) for change in changes)

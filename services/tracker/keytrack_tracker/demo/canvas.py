@@ -43,14 +43,16 @@ class Canvas:
         self.pixels = np.zeros((round(size[1] * scale), round(size[0] * scale), 4), np.uint8)
 
     def fill(self, outline: ArrayLike, colour: Colour, opacity: float = 1) -> None:
-        cv2.fillPoly(self.pixels, [self._fixed(outline)], _ink(colour, opacity), cv2.LINE_AA, _SUBPIXEL_BITS)
+        cv2.fillPoly(
+            self.pixels, [self._fixed(outline)], _premultiplied(colour, opacity), cv2.LINE_AA, _SUBPIXEL_BITS
+        )
 
     def stroke(self, line: ArrayLike, colour: Colour, width: float, opacity: float = 1) -> None:
         thickness = max(round(width * self.scale), 1)
-        ink = _ink(colour, opacity)
+        ink = _premultiplied(colour, opacity)
         cv2.polylines(self.pixels, [self._fixed(line)], False, ink, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
-    def roughen(self, random: np.random.Generator, *grains: tuple[float, float]) -> None:
+    def add_noise(self, random: np.random.Generator, *grains: tuple[float, float]) -> None:
         """Vary the light of what is drawn so far. Each grain is a size in units and a strength."""
         height, width = self.pixels.shape[:2]
         light = np.ones((height, width), np.float32)
@@ -60,7 +62,7 @@ class Canvas:
             light += strength * cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
         self.pixels[..., :3] = np.clip(self.pixels[..., :3] * light[..., None], 0, 255)
 
-    def lay(self, upper: "Canvas", height: float) -> None:
+    def composite(self, upper: "Canvas", height: float) -> None:
         """Put a canvas of the same size on this one, with the shadow that it casts from this height."""
         opacity = upper.pixels[..., 3].astype(np.float32) / 255
         offset = height * self.scale
@@ -79,5 +81,5 @@ def shade(colour: Colour, light: float) -> Colour:
     return [min(channel * light, 255) for channel in colour]
 
 
-def _ink(colour: Colour, opacity: float) -> tuple[float, ...]:
+def _premultiplied(colour: Colour, opacity: float) -> tuple[float, ...]:
     return tuple(opacity * channel for channel in (*colour[::-1], 255))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from keytrack.domain.boxes import Boxes
 from keytrack_tracker.demo.canvas import Canvas, Points
-from keytrack_tracker.demo.places import Place, Trip, along, river, roundabout
+from keytrack_tracker.demo.locations import Location, Trip, along, river, roundabout
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.orientation import Pixels
 
@@ -34,7 +34,7 @@ class Truth:
 
 
 class Scene:
-    """30 frames a second, at an even size. The story is the same at any length: fewer frames run faster."""
+    """30 frames a second, at an even size. The motion is the same at any length: fewer frames run faster."""
 
     labels = ("car", "bus", "boat")
 
@@ -69,48 +69,50 @@ class Scene:
 class _Shot:
     """Poses and cameras are 3x3 matrices, one a frame: vehicle to ground, and ground to picture."""
 
-    def __init__(self, place: Place, frames: range, zoom: Points, random: np.random.Generator) -> None:
-        self.frames, self._place = frames, place
+    def __init__(self, location: Location, frames: range, zoom: Points, random: np.random.Generator) -> None:
+        self.frames, self._location = frames, location
         self._size = np.rint(zoom * _VIEW).astype(int)
         clock = np.linspace(0, 1, len(frames))
         eased = (1 - np.cos(np.pi * np.clip((clock - 0.2) / 0.7, 0, 1))) / 2
-        self._cameras = np.diag([*zoom, 1]) @ _poses(-4 - eased[:, None] * place.pan, 0 * clock)
-        self.moving = [(trip, _travel(trip, clock, random)) for trip in place.trips]
+        self._cameras = np.diag([*zoom, 1]) @ _poses(-4 - eased[:, None] * location.pan, 0 * clock)
+        self.moving = [(trip, _vehicle_poses(trip, clock, random)) for trip in location.trips]
 
     def draw(self, number: int) -> Pixels:
         camera = self._cameras[number]
-        picture = _seen(self._place.ground, camera, np.zeros(2), self._size)
+        picture = _warped(self._location.ground, camera, np.zeros(2), self._size)
         for trip, poses in self.moving:
             sprite, view = trip.vehicle.sprite, camera @ poses[number]
             corners = (
                 sprite.origin
                 + np.array([(0, 0), (0, 1), (1, 0), (1, 1)]) * sprite.pixels.shape[1::-1] / sprite.scale
             )
-            reach = _moved(view, corners)
+            reach = _transformed(view, corners)
             near = np.clip(reach.min(axis=0), 0, self._size).astype(int)
             far = np.clip(reach.max(axis=0), 0, self._size).astype(int)
             if (far > near).all():
-                uncovered = 1 - _seen(self._place.cover, camera, near, far - near)[..., 3:] / np.float32(255)
-                drawn = _seen(sprite, view, near, far - near) * uncovered
+                uncovered = 1 - _warped(self._location.cover, camera, near, far - near)[..., 3:] / np.float32(
+                    255
+                )
+                drawn = _warped(sprite, view, near, far - near) * uncovered
                 region = picture[near[1] : far[1], near[0] : far[0]]
                 region[:] = cv2.convertScaleAbs(drawn + region * (1 - drawn[..., 3:] / 255))
         return np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGRA2BGR))
 
     def boxes(self, trip: Trip, poses: Points) -> tuple[Points, NDArray[np.bool_]]:
-        outlines = _moved(self._cameras @ poses, trip.vehicle.outline)
+        outlines = _transformed(self._cameras @ poses, trip.vehicle.outline)
         whole = np.stack([outlines.min(axis=1), outlines.max(axis=1)], axis=1)
         clipped = np.clip(whole, 0, self._size)
         in_view = np.diff(clipped, axis=1).prod(axis=(1, 2)) / np.diff(whole, axis=1).prod(axis=(1, 2))
         visible = in_view >= _LEAST_IN_VIEW
 
-        cover, outline = self._place.cover, trip.vehicle.outline
-        samples = _moved(poses, along(outline, np.linspace(0, 1, 60))) * cover.scale
+        cover, outline = self._location.cover, trip.vehicle.outline
+        samples = _transformed(poses, along(outline, np.linspace(0, 1, 60))) * cover.scale
         x, y = np.clip(samples, 0, np.array(cover.pixels.shape[1::-1]) - 1).astype(int).transpose(2, 0, 1)
         covered = cover.pixels[y, x, 3].mean(axis=1) / 255 >= _LEAST_COVERED
         return np.where(visible[:, None], clipped.reshape(-1, 4), np.nan), covered & visible
 
 
-def _travel(trip: Trip, clock: Points, random: np.random.Generator) -> Points:
+def _vehicle_poses(trip: Trip, clock: Points, random: np.random.Generator) -> Points:
     """At a speed that rises and falls, so that no straight line between two key frames fits."""
     share = np.clip((clock - trip.start) / (trip.stop - trip.start), 0, 1)
     share += random.uniform(0.015, 0.03) * np.sin(4 * np.pi * share)
@@ -124,12 +126,12 @@ def _poses(positions: Points, angles: Points) -> Points:
     return np.array([[cos, -sin, x], [sin, cos, y], [zero, zero, zero + 1]]).transpose(2, 0, 1)
 
 
-def _moved(matrices: Points, points: Points) -> Points:
+def _transformed(matrices: Points, points: Points) -> Points:
     return points @ matrices[..., :2, :2].swapaxes(-1, -2) + matrices[..., None, :2, 2]
 
 
-def _seen(canvas: Canvas, view: Points, corner: Points, size: NDArray[np.int64]) -> Pixels:
+def _warped(canvas: Canvas, view: Points, corner: Points, size: NDArray[np.int64]) -> Pixels:
     """The part of the picture from `corner` on. OpenCV counts from pixels' centres, and we from edges."""
     linear = view[:2, :2] / canvas.scale
-    [shift] = _moved(view, canvas.origin[None] + 0.5 / canvas.scale) - corner - 0.5
+    [shift] = _transformed(view, canvas.origin[None] + 0.5 / canvas.scale) - corner - 0.5
     return np.asarray(cv2.warpAffine(canvas.pixels, np.column_stack([linear, shift]), size.tolist()))

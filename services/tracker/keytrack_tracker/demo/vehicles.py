@@ -74,6 +74,6 @@ def boat(colour: Colour, scale: float, random: np.random.Generator) -> Vehicle:
 def _finished(
     label: str, outline: Points, body: Canvas, under: Canvas, random: np.random.Generator
 ) -> Vehicle:
-    body.roughen(random, (9, 0.03), (2, 0.02))
-    under.lay(body, 3)
+    body.add_noise(random, (9, 0.03), (2, 0.02))
+    under.composite(body, 3)
     return Vehicle(label, outline, under)

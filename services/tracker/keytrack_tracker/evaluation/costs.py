@@ -1,4 +1,4 @@
-"""The arithmetic: from measured curves to the cheapest way to annotate."""
+"""From measured error curves and prices to the cheapest way to annotate."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

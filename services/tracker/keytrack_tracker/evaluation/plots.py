@@ -20,8 +20,8 @@ def plot(report: Report, path: Path) -> None:
         panels["keys"].plot([1000 * point.keys for point in curve], errors, style, label=curve[0].method)
         panels["dollars"].plot([report.prices.total(point) for point in curve], errors, style)
     job = f"{report.prices.object_frames:,} object-frames"
-    _dress(panels["keys"], "key frames per 1000 object-frames", report.target_error)
-    _dress(panels["dollars"], f"dollars for {job}, people and CPU", report.target_error)
+    _label_axes(panels["keys"], "key frames per 1000 object-frames", report.target_error)
+    _label_axes(panels["dollars"], f"dollars for {job}, people and CPU", report.target_error)
     panels["keys"].legend(frameon=False)
     if report.budget is not None:
         panels["dollars"].axvline(report.budget, color="grey", linestyle=":")
@@ -33,11 +33,11 @@ def plot(report: Report, path: Path) -> None:
         figure.savefig(out, format=path.suffix[1:].lower())
 
 
-def _dress(panel: Axes, across: str, target_error: float) -> None:
+def _label_axes(panel: Axes, across: str, target_error: float) -> None:
     panel.axhline(target_error, color="grey", linestyle=":")
     panel.set(xlabel=across, ylabel="frames wrong", ylim=(0, None))
     panel.yaxis.set_major_formatter(PercentFormatter(1))
-    if panel.dataLim.xmin > 0:  # what is free has no logarithm
+    if panel.dataLim.xmin > 0:  # a cost of 0 does not fit on a log scale
         panel.set_xscale("log")
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         panel.xaxis.set_major_formatter("{x:,g}")

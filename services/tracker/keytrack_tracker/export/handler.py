@@ -1,4 +1,4 @@
-"""Answers ExportRequested."""
+"""Handles ExportRequested."""
 
 import asyncio
 from collections.abc import AsyncGenerator
@@ -17,7 +17,7 @@ from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Export, Video
 from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.export.waiting import wait_for_work
-from keytrack_tracker.export.writing import Order, Written, with_progress, write_export
+from keytrack_tracker.export.writing import ExportedFile, ExportTask, with_progress, write_export
 from keytrack_tracker.video.child import in_child
 
 # Up to here a thread is done before a child process would have started. Beyond it, the gateway needs the GIL.
@@ -41,10 +41,10 @@ async def export(context: Context, event: ExportRequested) -> None:
         frames = dict((await session.exec(query.order_by(col(Video.created_at)))).all())
     lacks = await wait_for_work(context.db, which, list(frames))
 
-    # A key for this attempt alone: a twin on another replica must not replace a file that is on record.
+    # A key for this attempt alone: another replica's attempt must not replace a file that is on record.
     prefix = f"{request.prefix}{new_id()}/"
     with context.media.scratch() as folder:
-        order = Order(
+        task = ExportTask(
             context.settings,
             context.media,
             tuple(frames),
@@ -55,43 +55,43 @@ async def export(context: Context, event: ExportRequested) -> None:
             tuple(map(str, lacks)),
         )
         try:
-            written = await _follow(context.db, request.id, _steps(order, sum(frames.values())))
+            exported = await _store_progress(context.db, request.id, _steps(task, sum(frames.values())))
         except BadInput as error:
             await _record(context.db, ExportResult(export_id=request.id, error=str(error)))
             return
-        if written is None:
+        if exported is None:
             return
-        key, size = f"{prefix}tracks{written.file.suffix}", written.file.stat().st_size
-        await context.media.put_file(key, written.file)
+        key, size = f"{prefix}tracks{exported.file.suffix}", exported.file.stat().st_size
+        await context.media.put_file(key, exported.file)
     result = ExportResult(
         export_id=request.id,
         key=key,
         size=size,
-        gaps=written.gaps,
-        left_out=written.left_out,
-        notes=written.notes,
+        gaps=exported.gaps,
+        left_out=exported.left_out,
+        notes=exported.notes,
         lacks=lacks,
     )
     if not await _record(context.db, result):
         await context.media.delete(prefix)
 
 
-async def _steps(order: Order, frames: int) -> AsyncGenerator[float | Written, None]:
-    if frames <= FRAMES_FOR_A_THREAD and not order.needs_pixels:
-        yield await asyncio.to_thread(write_export, order)
+async def _steps(task: ExportTask, frames: int) -> AsyncGenerator[float | ExportedFile, None]:
+    if frames <= FRAMES_FOR_A_THREAD and not task.needs_pixels:
+        yield await asyncio.to_thread(write_export, task)
         return
-    async with in_child(partial(with_progress, order), background=True) as steps:
+    async with in_child(partial(with_progress, task), background=True) as steps:
         async for step in steps:
             yield step
 
 
-async def _follow(
-    db: Database, export_id: str, steps: AsyncGenerator[float | Written, None]
-) -> Written | None:
-    """Nothing if the export is deleted meanwhile, which stops the work."""
+async def _store_progress(
+    db: Database, export_id: str, steps: AsyncGenerator[float | ExportedFile, None]
+) -> ExportedFile | None:
+    """Stores each share that is done, and returns the file. None if the export is deleted meanwhile."""
     async with aclosing(steps):
         async for step in steps:
-            if isinstance(step, Written):
+            if isinstance(step, ExportedFile):
                 return step
             async with db.write() as transaction:
                 if not await _still_exists(transaction, export_id):
@@ -117,5 +117,5 @@ async def _record(db: Database, result: ExportResult) -> bool:
 
 
 async def _still_exists(transaction: Transaction, export_id: str) -> bool:
-    """If so, it stays until the commit."""
+    """Whether the export exists. If so, it is locked against deletion until the commit."""
     return bool(await transaction.get(Export, export_id, with_for_update={"read": True, "key_share": True}))

@@ -29,7 +29,7 @@ class StitcherBehind(Exception):
 async def wait_for_work(
     db: Database, videos: ColumnElement[bool], video_ids: Sequence[str]
 ) -> tuple[ExportLack, ...]:
-    """Returns the work that stalled before it came to count. All other work is stitched by then."""
+    """Waits until submitted work is checked and stitched. Returns the work that stalled before it counted."""
     uncounted: dict[str, ExportLack] = {}
 
     async def find() -> set[str]:
@@ -47,7 +47,7 @@ async def wait_for_work(
 
 
 async def _uncounted(db: Database, videos: ColumnElement[bool]) -> dict[str, ExportLack]:
-    """By the id of the job or the import."""
+    """Work that was handed in but does not count yet, by the id of its job or import."""
     on_market = (col(Job.state) == "accepted") & ~col(Job.settled) & col(Job.entry_id).is_not(None)
     has_work = exists().where(col(CurrentSubmission.segment_id) == Segment.id)
     place = col(Video.name), col(Segment.first_frame), col(Segment.frames)

@@ -9,23 +9,23 @@ from keytrack.domain.stitching.blending import SegmentWork, blended, in_scope
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
 from keytrack.infra.db.borders import stitched_work
 from keytrack.infra.db.stitching import FRAMES_AT_ONCE
-from keytrack_tracker.export.contents import Contents
+from keytrack_tracker.export.snapshot import VideoSnapshot
 
 Fetch = Callable[[list[str]], Mapping[str, Sequence[FrozenTrack]]]
 
 
-def windows(contents: Contents, fetch: Fetch) -> Iterator[Window]:
-    return (in_scope(window, contents.header.scope) for window in blended(_segments(contents, fetch)))
+def windows(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[Window]:
+    return (in_scope(window, snapshot.header.scope) for window in blended(_segments(snapshot, fetch)))
 
 
-def _segments(contents: Contents, fetch: Fetch) -> Iterator[SegmentWork]:
-    labels = {label.id: label for label in contents.labels}
-    for batch in _batches(contents.segments):
+def _segments(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[SegmentWork]:
+    labels = {label.id: label for label in snapshot.labels}
+    for batch in _batches(snapshot.segments):
         frozen = fetch(list(batch))
         for submission, segment in batch.items():
-            numbers, overlap = contents.numbers[segment.number], contents.overlaps.get(segment.number)
+            numbers, overlap = snapshot.numbers[segment.number], snapshot.overlaps.get(segment.number)
             work = stitched_work(segment, frozen[submission], numbers, overlap)
-            yield work._replace(tracks=(_named(track, labels[track.label]) for track in work.tracks))
+            yield work._replace(tracks=(_with_names(track, labels[track.label]) for track in work.tracks))
 
 
 def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentState]]:
@@ -40,6 +40,6 @@ def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentStat
     yield batch
 
 
-def _named(track: FileTrack, label: Label) -> FileTrack:
+def _with_names(track: FileTrack, label: Label) -> FileTrack:
     attributes = {a.name: track.attributes[a.id] for a in label.attributes if a.id in track.attributes}
     return replace(track, label=label.name, attributes=attributes)

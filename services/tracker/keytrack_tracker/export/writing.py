@@ -23,7 +23,7 @@ from keytrack.infra.db.tables.exports import ExportGap
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.media import MediaStore
 from keytrack.infra.settings import Settings
-from keytrack_tracker.export.contents import Contents, read_contents
+from keytrack_tracker.export.snapshot import VideoSnapshot, read_snapshot
 from keytrack_tracker.export.windows import windows
 
 REPORT_SECONDS = 1
@@ -33,7 +33,7 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
-class Order:
+class ExportTask:
     settings: Settings
     media: MediaStore
     video_ids: tuple[str, ...]
@@ -49,14 +49,14 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Written:
+class ExportedFile:
     file: Path
     gaps: tuple[ExportGap, ...]
     left_out: tuple[str, ...]
     notes: tuple[str, ...]
 
 
-class Meter:
+class Progress:
     done = total = 0.0
 
     def counted(self, items: Iterable[_Item], each: float) -> Iterator[_Item]:
@@ -65,37 +65,39 @@ class Meter:
             self.done += each
 
 
-def with_progress(order: Order) -> Iterator[float | Written]:
-    """For a process of its own: the share that is done, once a second, and then the outcome."""
-    tempfile.tempdir = str(order.folder)  # Pieces of tracks wait on the disk that has room for the export.
-    meter = Meter()
-    writing = ThreadPoolExecutor(1).submit(write_export, order, meter)
+def with_progress(task: ExportTask) -> Iterator[float | ExportedFile]:
+    """The child process's entry point: yields the share that is done once a second, and then the file."""
+    tempfile.tempdir = str(task.folder)  # Pieces of tracks wait on the disk that has room for the export.
+    progress = Progress()
+    writing = ThreadPoolExecutor(1).submit(write_export, task, progress)
     while wait([writing], REPORT_SECONDS).not_done:
-        yield min(meter.done / max(meter.total, 1), 0.99)
+        yield min(progress.done / max(progress.total, 1), 0.99)
     yield writing.result()
 
 
-def write_export(order: Order, meter: Meter | None = None) -> Written:
-    format, options = format_named(order.format), order.options
-    with asyncio.Runner() as runner, _connected(runner, order.settings) as db:
-        found, left_out = runner.run(_read(db, order))
-        names = unique_names(contents.header.known_video.stem for contents in found)
-        clips = [_clip(order, runner, db, meter or Meter(), *each) for each in zip(names, found, strict=True)]
-        packed = order.whole_project or format.is_bundle(options.pictures)
-        file = order.folder / f"export{'.zip' if packed else format.suffix}"
+def write_export(task: ExportTask, progress: Progress | None = None) -> ExportedFile:
+    format, options = format_named(task.format), task.options
+    with asyncio.Runner() as runner, _connected(runner, task.settings) as db:
+        found, left_out = runner.run(_read(db, task))
+        names = unique_names(snapshot.header.known_video.stem for snapshot in found)
+        clips = [
+            _clip(task, runner, db, progress or Progress(), *each) for each in zip(names, found, strict=True)
+        ]
+        packed = task.whole_project or format.is_bundle(options.pictures)
+        file = task.folder / f"export{'.zip' if packed else format.suffix}"
         with file.open("wb") as out:
             if packed:
                 with open_zip_bundle(out) as into:
-                    write_bundle(clips, into, format, options, left_out, order.lacks)
+                    write_bundle(clips, into, format, options, left_out, task.lacks)
             else:
                 write_clip(clips[0], out, format)
-        runner.run(_require_videos(db, order))
+        runner.run(_require_videos(db, task))
     gaps = tuple(
         ExportGap(video=clip.header.known_video.name, first=gap.first, last=gap.last, reason=gap.reason)
         for clip in clips
         for gap in clip.header.gaps
     )
-    return Written(file, gaps, tuple(left_out), tuple(format.notes(clips[0].header)))
+    return ExportedFile(file, gaps, tuple(left_out), tuple(format.notes(clips[0].header)))
 
 
 @contextmanager
@@ -107,35 +109,40 @@ def _connected(runner: asyncio.Runner, settings: Settings) -> Iterator[Database]
         runner.run(db.close())
 
 
-async def _read(db: Database, order: Order) -> tuple[list[Contents], list[str]]:
-    """Also the names of a project's videos on which nothing is finished: an empty file would mislead."""
+async def _read(db: Database, task: ExportTask) -> tuple[list[VideoSnapshot], list[str]]:
+    """Returns the videos' snapshots, and the names of those left out because nothing on them is finished."""
     found, left_out = [], []
     async with db.read() as session:
-        for video_id in order.video_ids:
+        for video_id in task.video_ids:
             if video := await session.get(Video, video_id):
-                contents = await read_contents(session, video, format_named(order.format).stores_timestamps)
-                if contents and (contents.finished or not order.whole_project):
-                    order.options.check_labels(label.name for label in contents.labels)
-                    found.append(contents)
+                snapshot = await read_snapshot(session, video, format_named(task.format).stores_timestamps)
+                if snapshot and (snapshot.finished or not task.whole_project):
+                    task.options.check_labels(label.name for label in snapshot.labels)
+                    found.append(snapshot)
                 else:
                     left_out.append(video.name)
     if not found:
-        why = "No segment is finished yet" if order.whole_project else "The video has no segments"
-        waiting = "".join(f" {lack}." for lack in order.lacks[:1])
+        why = "No segment is finished yet" if task.whole_project else "The video has no segments"
+        waiting = "".join(f" {lack}." for lack in task.lacks[:1])
         raise BadInput(f"{why}, so there is nothing to export.{waiting}")
     return found, left_out
 
 
-async def _require_videos(db: Database, order: Order) -> None:
-    """The frames of one that was deleted meanwhile have been written as empty. The export is tried again."""
+async def _require_videos(db: Database, task: ExportTask) -> None:
+    """Raises if a video was deleted meanwhile, since its frames were written as empty. A retry follows."""
     async with db.read() as session:
-        for video_id in order.video_ids:
+        for video_id in task.video_ids:
             if not await session.get(Video, video_id):
                 raise Unavailable("A video was deleted while it was being exported.")
 
 
 def _clip(
-    order: Order, runner: asyncio.Runner, db: Database, meter: Meter, name: str, contents: Contents
+    task: ExportTask,
+    runner: asyncio.Runner,
+    db: Database,
+    progress: Progress,
+    name: str,
+    snapshot: VideoSnapshot,
 ) -> Clip:
     async def fetch(submissions: list[str]) -> Mapping[str, Sequence[FrozenTrack]]:
         async with db.read() as session:
@@ -145,17 +152,17 @@ def _clip(
     def source() -> Iterator[Path]:
         stack = AsyncExitStack()
         try:
-            yield runner.run(stack.enter_async_context(order.media.local(contents.source_key)))
+            yield runner.run(stack.enter_async_context(task.media.local(snapshot.source_key)))
         finally:
             runner.run(stack.aclose())
 
-    frames, footage = len(order.options.header(contents.header).annotated_frames()), None
-    meter.total += frames
-    if order.needs_pixels:
-        from keytrack_tracker.export.footage import VideoFootage
+    frames, renderer = len(task.options.header(snapshot.header).annotated_frames()), None
+    progress.total += frames
+    if task.needs_pixels:
+        from keytrack_tracker.export.rendering import VideoRenderer
 
-        meter.total += frames * PICTURE_COST
-        footage = VideoFootage(source, partial(meter.counted, each=PICTURE_COST), inspect=False)
-    stitched = windows(contents, lambda submissions: runner.run(fetch(submissions)))
-    counted = meter.counted(stitched, frames / (contents.finished + 1))
-    return make_clip(name, contents.header, counted, order.options, footage)
+        progress.total += frames * PICTURE_COST
+        renderer = VideoRenderer(source, partial(progress.counted, each=PICTURE_COST), inspect=False)
+    stitched = windows(snapshot, lambda submissions: runner.run(fetch(submissions)))
+    counted = progress.counted(stitched, frames / (snapshot.finished + 1))
+    return make_clip(name, snapshot.header, counted, task.options, renderer)

@@ -1,4 +1,4 @@
-"""Answers ImportRequested. The gateway files the work only once the whole of it has been read."""
+"""Handles ImportRequested. The gateway stores the work only once the whole file has been read."""
 
 from datetime import timedelta
 from functools import partial
@@ -17,7 +17,7 @@ from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.imports.reading import read_import
-from keytrack_tracker.imports.target import Place, Target
+from keytrack_tracker.imports.target import ImportTarget, SegmentRange
 from keytrack_tracker.video.child import in_child
 
 ASK_AGAIN = timedelta(seconds=1)
@@ -41,7 +41,7 @@ async def read(context: Context, event: ImportRequested) -> None:
             await transaction.commit()
         return
 
-    # A folder for this attempt alone: a twin on another replica must not replace parts that are on record.
+    # A folder for this attempt alone: another replica's attempt must not replace parts that are on record.
     result = ImportResult(import_id=request.id, folder=f"{request.prefix}{new_id()}/")
     try:
         if target is None:
@@ -55,17 +55,17 @@ async def read(context: Context, event: ImportRequested) -> None:
         await context.media.delete(request.prefix)
 
 
-async def _target(session: AsyncSession, ingest: Ingest) -> Target:
+async def _target(session: AsyncSession, ingest: Ingest) -> ImportTarget:
     video = await session.get_one(Video, ingest.video_id)
-    return Target(
+    return ImportTarget(
         VideoMetadata(video.name, ingest.width, ingest.height, ingest.frames, rate=ingest.rate),
         video.last_frame is not None,
         (await session.get_one(Project, video.project_id)).labels,
-        [Place(s.id, s.number, s.frames) for s in await segment_states(session, video.id)],
+        [SegmentRange(s.id, s.number, s.frames) for s in await segment_states(session, video.id)],
     )
 
 
-async def _store_parts(context: Context, request: Import, target: Target, result: ImportResult) -> None:
+async def _store_parts(context: Context, request: Import, target: ImportTarget, result: ImportResult) -> None:
     async with context.media.local(request.key) as file:
         with context.media.scratch() as folder:
             work = partial(read_import, file, request.options, target, folder)

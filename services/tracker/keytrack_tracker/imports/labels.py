@@ -10,27 +10,30 @@ from keytrack.domain.labels import Attribute, Label
 from keytrack.domain.timelines import Timeline, drop_repeats, is_set
 from keytrack.errors import BadInput
 
-NAMED = 10
+_MAX_LISTED = 10
 
 
-def _plain(name: str) -> str:
-    """KITTI writes _ for a space, and a Mac may save é as two characters."""
+def _normalised(name: str) -> str:
+    """A name for comparing: KITTI writes _ for a space, and a Mac may save é as two characters."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def _find(name: str, names: Iterable[str]) -> str | None:
-    alike = [other for other in names if _plain(other) == _plain(name)]
+    alike = [other for other in names if _normalised(other) == _normalised(name)]
     return name if name in alike else alike[0] if len(alike) == 1 else None
 
 
 def _listed(names: Iterable[str]) -> str:
     found = sorted(names)
-    return ", ".join(map(repr, found[:NAMED])) + f" and {len(found) - NAMED} more" * (len(found) > NAMED)
+    return ", ".join(map(repr, found[:_MAX_LISTED])) + f" and {len(found) - _MAX_LISTED} more" * (
+        len(found) > _MAX_LISTED
+    )
 
 
 def relabelled(
     tracks: Sequence[FileTrack], labels: Sequence[Label], given: Mapping[str, str], notes: list[str]
 ) -> list[FileTrack]:
+    """Replaces names by the project's ids, with `given` mapping label names first. Appends to `notes`."""
     chosen = _choose({track.label for track in tracks}, labels, given)
     kept, unknown, ignored = [], set[str](), 0
     for track in tracks:
@@ -61,11 +64,11 @@ def _choose(used: set[str], labels: Sequence[Label], given: Mapping[str, str]) -
         return {min(used): labels[0]}
     chosen: dict[str, Label | None] = {}
     for name in used:
-        said = _find(name, given)
-        wanted = name if said is None else given[said]
-        if (found := _find(wanted, by_name)) or (said is not None and not wanted):
+        mapped = _find(name, given)
+        wanted = name if mapped is None else given[mapped]
+        if (found := _find(wanted, by_name)) or (mapped is not None and not wanted):
             chosen[name] = by_name.get(found or "")
-        elif said is not None:
+        elif mapped is not None:
             raise BadInput(f"The project has no label {wanted!r}. It has {_listed(by_name)}.")
     if unknown := used - chosen.keys():
         raise BadInput(
@@ -77,7 +80,7 @@ def _choose(used: set[str], labels: Sequence[Label], given: Mapping[str, str]) -
 
 
 def _values(timeline: Timeline, attribute: Attribute, track: FileTrack) -> Timeline:
-    """A job's timeline cannot turn untouched again, so a flag turns false and a choice holds."""
+    """A job's timeline cannot become unset again, so a flag turns false and a choice holds."""
     changes: list[tuple[int, bool | str]] = []
     for frame, state in timeline:
         value = _find(str(state), attribute.choices) if attribute.choices else state

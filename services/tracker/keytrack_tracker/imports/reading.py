@@ -12,22 +12,22 @@ from keytrack.domain.boxes import FileTrack
 from keytrack.domain.imports import ImportBatch, ImportOptions, ImportSummary, SegmentImport
 from keytrack.errors import BadInput
 from keytrack.formats.common.rescaling import find_drawn_size, interpolate_missing, rescale_to_video
-from keytrack_tracker.imports.cutting import cut
 from keytrack_tracker.imports.labels import relabelled
-from keytrack_tracker.imports.target import Covered, Target, covered
+from keytrack_tracker.imports.splitting import split_into_segments
+from keytrack_tracker.imports.target import CoveredSegment, ImportTarget, covered
 
 # A part is filed in one transaction, on the gateway's event loop.
 PIECES_A_PART, SEGMENTS_A_PART = 100, 10
 
 
 def read_import(
-    path: Path, options: ImportOptions, target: Target, folder: Path
+    path: Path, options: ImportOptions, target: ImportTarget, folder: Path
 ) -> Iterator[Path | ImportSummary]:
-    """A file for each part, and at last the summary."""
+    """Writes the segments' tracks into `folder` in parts. Yields each part's path, and then the summary."""
     file, format = formats.read(path, options.format, target.video, name=options.name)
     if not file.tracks and not file.header.video:  # as a failed export leaves it
         raise BadInput(f"{options.name} has no boxes.")
-    if options.last_frame is not None or target.goes_on:
+    if options.last_frame is not None or target.has_more_frames:
         file = _up_to(file, target.video.frames)
     segments = covered(file, options, target.segments)
     file = rescale_to_video(
@@ -35,7 +35,7 @@ def read_import(
     )
     notes = list(file.notes)
     tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
-    tracks = _filled(tracks, max(options.fill, file.header.every - 1), notes)
+    tracks = _interpolated(tracks, max(options.fill, file.header.every - 1), notes)
     if not segments:
         raise BadInput(
             "The file speaks for none of the frames that the video was cut into, which are "
@@ -50,7 +50,7 @@ def read_import(
 
     part: list[SegmentImport] = []
     ids, keys = set[str](), 0
-    for work in cut(tracks, segments, options.tolerance):
+    for work in split_into_segments(tracks, segments, options.tolerance):
         part.append(work)
         ids.update(piece.track.id for piece in work.pieces)
         keys += sum(len(piece.track.keys) for piece in work.pieces)
@@ -71,7 +71,7 @@ def _up_to(file: Annotations, stop: int) -> Annotations:
     return replace(file, tracks=[track for track in tracks if len(track.path)])
 
 
-def _filled(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list[FileTrack]:
+def _interpolated(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list[FileTrack]:
     filled = [interpolate_missing(track, longest) for track in tracks]
     steps = np.concatenate([[], *(np.diff(track.path.frames) for track in filled)])
     if len(steps) > len(tracks) and steps.min() > 1:
@@ -85,7 +85,7 @@ def _filled(tracks: Sequence[FileTrack], longest: int, notes: list[str]) -> list
     return filled
 
 
-def _boxes_in(tracks: Sequence[FileTrack], segments: Sequence[Covered]) -> int:
+def _boxes_in(tracks: Sequence[FileTrack], segments: Sequence[CoveredSegment]) -> int:
     inside = np.zeros(
         max(segments[-1].segment.frames.stop, *(track.last_frame + 1 for track in tracks), 0), bool
     )

@@ -1,4 +1,4 @@
-"""What a file is imported into, and which of its segments the file speaks for."""
+"""What a file is imported into, and which of its segments the file covers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,52 +12,60 @@ from keytrack.domain.stitching.gaps import uncovered
 
 
 @dataclass(frozen=True)
-class Place:
+class SegmentRange:
     id: str
     number: int
     frames: range
 
 
 @dataclass(frozen=True)
-class Covered:
-    segment: Place
-    known: range  # the segment's frames that the file speaks for
+class CoveredSegment:
+    segment: SegmentRange
+    known: range  # the segment's frames that the file covers
 
 
 @dataclass(frozen=True)
-class Target:
+class ImportTarget:
     video: VideoMetadata
-    goes_on: bool  # The file that the video came from may have more frames, which were not asked for.
+    has_more_frames: bool  # The file that the video came from may have more frames, which were not asked for.
     labels: Sequence[Label]
-    segments: Sequence[Place]
+    segments: Sequence[SegmentRange]
 
 
-def covered(file: Annotations, options: ImportOptions, segments: Sequence[Place]) -> list[Covered]:
-    """Finished work claims that nothing else is there, so it ends where the file does. A start need not."""
+def covered(
+    file: Annotations, options: ImportOptions, segments: Sequence[SegmentRange]
+) -> list[CoveredSegment]:
+    """The segments that the file covers, each with its longest run of annotated frames.
+
+    Finished work claims that nothing else is there, so it ends where the file does. A file that is only a
+    starting point covers whole segments.
+    """
     if options.use == "start":
         first, last = options.first_frame or 0, options.last_frame
         stop = segments[-1].frames.stop if last is None else last + 1
-        return [Covered(s, s.frames) for s in segments if s.frames.start < stop and s.frames.stop > first]
-    runs = _runs_spoken_for(file, options, segments)
+        return [
+            CoveredSegment(s, s.frames) for s in segments if s.frames.start < stop and s.frames.stop > first
+        ]
+    runs = _annotated_runs(file, options, segments)
     found = []
-    for place, segment in enumerate(segments):
+    for index, segment in enumerate(segments):
         # A part that a neighbour has too would only keep this segment from being offered.
         theirs = [
-            run for each in runs[max(place - 1, 0) : place] + runs[place + 1 : place + 2] for run in each
+            run for each in runs[max(index - 1, 0) : index] + runs[index + 1 : index + 2] for run in each
         ]
-        runs[place] = [
+        runs[index] = [
             run
-            for run in runs[place]
+            for run in runs[index]
             if run == segment.frames or not any(run[0] in other and run[-1] in other for other in theirs)
         ]
-        if runs[place]:
-            runs[place] = [max(runs[place], key=len)]
-            found.append(Covered(segment, runs[place][0]))
+        if runs[index]:
+            runs[index] = [max(runs[index], key=len)]
+            found.append(CoveredSegment(segment, runs[index][0]))
     return found
 
 
-def _runs_spoken_for(
-    file: Annotations, options: ImportOptions, segments: Sequence[Place]
+def _annotated_runs(
+    file: Annotations, options: ImportOptions, segments: Sequence[SegmentRange]
 ) -> list[list[range]]:
     """For each segment, its unbroken runs of frames on which no box means no object."""
     header, first, last = file.header, options.first_frame, options.last_frame
@@ -70,22 +78,22 @@ def _runs_spoken_for(
     is_stated = header.video is not None or last is not None
     gaps = np.array([(gap.first, gap.last + 1) for gap in header.gaps]).reshape(-1, 2)
 
-    def is_told_of(frames: range) -> bool:
+    def is_annotated(frames: range) -> bool:
         return is_stated or bool(boxes.searchsorted(frames.start) < boxes.searchsorted(frames.stop))
 
-    def runs_in(place: int) -> list[range]:
-        frames, own = segments[place].frames, _own(segments, place)
+    def runs_in(index: int) -> list[range]:
+        frames, own = segments[index].frames, _unshared_frames(segments, index)
         near = gaps[(gaps[:, 0] < frames.stop) & (gaps[:, 1] > frames.start)].tolist()
-        unknown = [range(*gap) for gap in near] + ([] if is_told_of(own) else [own])
+        unknown = [range(*gap) for gap in near] + ([] if is_annotated(own) else [own])
         spanned = range(max(start, frames.start), min(stop, frames.stop))
-        return [run for run in uncovered(spanned, unknown) if is_told_of(run)]
+        return [run for run in uncovered(spanned, unknown) if is_annotated(run)]
 
-    return [runs_in(place) for place in range(len(segments))]
+    return [runs_in(index) for index in range(len(segments))]
 
 
-def _own(segments: Sequence[Place], place: int) -> range:
+def _unshared_frames(segments: Sequence[SegmentRange], index: int) -> range:
     """The frames that no neighbour shares."""
-    frames = segments[place].frames
-    start = max(frames.start, segments[place - 1].frames.stop) if place else frames.start
-    stop = min(frames.stop, segments[place + 1].frames.start) if place + 1 < len(segments) else frames.stop
+    frames = segments[index].frames
+    start = max(frames.start, segments[index - 1].frames.stop) if index else frames.start
+    stop = min(frames.stop, segments[index + 1].frames.start) if index + 1 < len(segments) else frames.stop
     return range(start, stop)

@@ -8,11 +8,11 @@ from typing import Self, TypeVar
 Item = TypeVar("Item")
 
 # Ten seconds of slow motion would be more than a person, a browser or the tracker can hold.
-MOST_FRAMES = 3600
+MAX_SEGMENT_FRAMES = 3600
 
 
 @dataclass(frozen=True)
-class Plan:
+class SegmentPlan:
     """A segment begins every `step` frames and has `length`; the last of a shot takes what is left.
 
     So a beginning is known as soon as it is reached, and the encoder can put a key frame there.
@@ -25,7 +25,7 @@ class Plan:
     def of(cls, segment_seconds: float, overlap_seconds: float, rate: Fraction) -> Self:
         """Neighbours share at least a frame, to be joined on, and no frame is in three segments."""
         wanted = max(round(segment_seconds * rate), 2)
-        length = min(wanted, MOST_FRAMES)
+        length = min(wanted, MAX_SEGMENT_FRAMES)
         return cls(length, min(max(round(overlap_seconds * rate * length / wanted), 1), length // 2))
 
     @property
@@ -33,11 +33,11 @@ class Plan:
         return self.length - self.overlap
 
     def split(
-        self, frames: Iterable[tuple[Item, bool]], *, hurried: bool = False
+        self, frames: Iterable[tuple[Item, bool]], *, eager: bool = False
     ) -> Iterator[tuple[list[Item], Item | None]]:
         """From frames and whether each starts a shot: each segment, and the first frame of the next.
 
-        When `hurried`, the first segment does not wait to see how much of its shot is left.
+        When `eager`, the first segment does not wait to see how much of its shot is left.
         """
         # Less than a quarter of a segment in new frames is not worth a job, and stays with the last.
         enough_for_two = self.length + max(self.length // 4, 1)
@@ -45,10 +45,10 @@ class Plan:
         for frame, starts_shot in frames:
             if starts_shot and held:
                 yield held, frame
-                held, hurried = [], False
+                held, eager = [], False
             held.append(frame)
-            if len(held) == (self.length + 1 if hurried else enough_for_two):
+            if len(held) == (self.length + 1 if eager else enough_for_two):
                 yield held[: self.length], held[self.step]
-                held, hurried = held[self.step :], False
+                held, eager = held[self.step :], False
         if held:
             yield held, None

@@ -11,7 +11,7 @@ _QUALITY = 80
 
 
 def write_previews(proxy_file: Path, source: VideoInfo) -> tuple[Path, Path]:
-    """Beside the proxy, in the shape that a player gives the source."""
+    """Writes two JPEGs beside the proxy, in the source's display aspect, and returns their paths."""
     width, height = source.width * float(source.sample_aspect), source.height
     scale = _LONGER_SIDE / max(width, height)
     size = max(round(width * scale), 1), max(round(height * scale), 1)

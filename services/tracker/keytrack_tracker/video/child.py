@@ -30,12 +30,12 @@ class ChildStopped(Exception):
 
 @asynccontextmanager
 async def in_child(
-    work: Callable[[], Iterable[Item]], *, background: bool = False, patience: float | None = None
+    work: Callable[[], Iterable[Item]], *, background: bool = False, timeout: float | None = None
 ) -> AsyncIterator[AsyncIterator[Item]]:
     """`async with in_child(partial(generator, ...)) as items: async for item in items: ...`
 
     `work`, its items and its exceptions are pickled. The child ends with the block, or with this
-    process however that ends. `patience` is the longest wait for an item, in seconds. In the `background`
+    process however that ends. `timeout` is the longest wait for an item, in seconds. In the `background`
     it gets only the time that nothing else wants, so a person who waits for a path comes first.
     """
     # A fresh interpreter: forking is unsafe beside threads, and multiprocessing runs the main script again.
@@ -48,7 +48,7 @@ async def in_child(
     assert process.stdin
     try:
         process.stdin.write(pickle.dumps((sys.path, _NICEST if background else 0)) + pickle.dumps(work))
-        yield _receive(process, patience)
+        yield _receive(process, timeout)
     finally:
         process.stdin.close()
         with suppress(ProcessLookupError):
@@ -56,17 +56,17 @@ async def in_child(
         await process.communicate()
 
 
-async def _receive(process: asyncio.subprocess.Process, patience: float | None) -> AsyncIterator[Any]:
+async def _receive(process: asyncio.subprocess.Process, timeout: float | None) -> AsyncIterator[Any]:
     assert process.stdout
     while True:
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
                 kind, value = pickle.loads(await process.stdout.readexactly(length))
         except TimeoutError:
-            raise ChildStopped(f"the decoder gave nothing for {patience} seconds") from None
+            raise ChildStopped(f"the decoder gave nothing for {timeout} seconds") from None
         except asyncio.IncompleteReadError:
-            raise _cause_of_death(await process.wait()) from None
+            raise _exit_error(await process.wait()) from None
         if kind == "end":
             return
         if isinstance(value, MemoryError):  # Another try would meet the same cap.
@@ -76,7 +76,7 @@ async def _receive(process: asyncio.subprocess.Process, patience: float | None) 
         yield value
 
 
-def _cause_of_death(status: int) -> Exception:
+def _exit_error(status: int) -> Exception:
     if -status in _FAULTS:
         return DecoderCrashed(f"the decoder crashed on this video ({signal.Signals(-status).name})")
     if status == -signal.SIGKILL:

@@ -1,4 +1,4 @@
-"""What Y, U and V mean. Sources and proxies go through the same rules, so their colours agree."""
+"""YUV colour matrices. Sources and proxies go through the same rules, so their colours agree."""
 
 from enum import IntEnum
 from functools import cache

@@ -1,4 +1,4 @@
-"""Opening a video file so that nothing else is opened, and seeing whether all of it is there."""
+"""Opens a video file without following references to other files, and checks that it is not truncated."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -44,7 +44,7 @@ def open_stream(path: Readable, name: str) -> Iterator[tuple[InputContainer, Vid
 
 
 def format_of(stream: VideoStream) -> str:
-    """As `_DEMUXERS` names it."""
+    """The container format's name, as in `_DEMUXERS`."""
     return stream.container.format.name.partition(",")[0]
 
 
@@ -80,13 +80,13 @@ def check_whole(path: Readable, name: str, stream: VideoStream) -> None:
     """Refuse a file that is shorter than it says, or lists too many frames, before any work is done on it."""
     size = path.stat().st_size
     with path.open("rb") as file:
-        promised = _size_in_header(file.read(256))
+        stated_size = _size_in_header(file.read(256))
     if format_of(stream) == "mov" and len(stream.index_entries):
         check_count(name, len(stream.index_entries))
         last = stream.index_entries[-1]
-        promised = last.pos + last.size
-    if promised > size:
-        raise BadInput(f"{name} is cut short: it has {size:,} bytes of at least {promised:,}")
+        stated_size = last.pos + last.size
+    if stated_size > size:
+        raise BadInput(f"{name} is cut short: it has {size:,} bytes of at least {stated_size:,}")
 
 
 def _size_in_header(head: bytes) -> int:

@@ -14,14 +14,14 @@ from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTr
 from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.source import DEFAULT_RATE, VideoInfo
 
-GROUP = 15  # Frames from one key frame to the next: a seek decodes at most this many.
+GOP_FRAMES = 15  # Frames from one key frame to the next: a seek decodes at most this many.
 
 # Without CABAC and the loop filter a frame decodes in half the time, for a quarter more bytes; the
 # editor's seeks and the tracker both wait on that. The macroblock tree spends bits on what stays in view.
-_X264 = f"keyint={GROUP}:scenecut=0:bframes=0:cabac=0:no-deblock=1:weightp=0:mbtree=1:rc-lookahead=10"
+_X264 = f"keyint={GOP_FRAMES}:scenecut=0:bframes=0:cabac=0:no-deblock=1:weightp=0:mbtree=1:rc-lookahead=10"
 
 
-class Coded(NamedTuple):
+class EncodedFrame(NamedTuple):
     """One frame. A run of them plays by itself if the first is a key frame."""
 
     data: bytes
@@ -48,29 +48,29 @@ class Encoder:
         codec.thread_type, codec.thread_count = "FRAME", threads
         self._count = 0
 
-    def add(self, frame: av.VideoFrame, *, key: bool = False) -> list[Coded]:
+    def add(self, frame: av.VideoFrame, *, key: bool = False) -> list[EncodedFrame]:
         """The frame is limited-range yuv420p of this encoder's size and matrix."""
         frame.pts, frame.time_base = self._count, self._codec.time_base
         frame.pict_type = PictureType.I if key else PictureType.NONE
         self._count += 1
         return self._encode(frame)
 
-    def finish(self) -> list[Coded]:
+    def finish(self) -> list[EncodedFrame]:
         return self._encode(None)
 
-    def _encode(self, frame: av.VideoFrame | None) -> list[Coded]:
-        return [Coded(bytes(packet), packet.is_keyframe) for packet in self._codec.encode(frame)]
+    def _encode(self, frame: av.VideoFrame | None) -> list[EncodedFrame]:
+        return [EncodedFrame(bytes(packet), packet.is_keyframe) for packet in self._codec.encode(frame)]
 
 
 def _crf(info: VideoInfo) -> float:
-    """Lower is finer: 21 at 1080p, and down to 15 for small pictures, which people see enlarged."""
+    """x264's quality, lower being finer: 21 at 1080p, down to 15 for small pictures, which are enlarged."""
     for_size = max(21 + 1.25 * math.log2(info.width * info.height / (1920 * 1080)), 15)
     # x264 saves bits on frames that are shown briefly, up to 100 a second, but here each is looked at.
     return for_size - 2.4 * math.log2(min(max(float(info.rate), 30), 100) / 30)
 
 
-def write_mp4(path: Path, info: VideoInfo, frames: Iterable[Coded]) -> None:
-    """With frame i at exactly i / rate, the index first, and no edit list or metadata."""
+def write_mp4(path: Path, info: VideoInfo, frames: Iterable[EncodedFrame]) -> None:
+    """Writes an MP4 with frame i at exactly i / rate, the index first, and no edit list or metadata."""
     ticks_a_second = info.rate.numerator * math.ceil(10_000 / info.rate.numerator)
     options = {
         "movflags": "+faststart",
@@ -94,7 +94,7 @@ def write_video(path: Path, pictures: Iterable[Pixels], rate: Fraction = DEFAULT
     info = VideoInfo(first.shape[1], first.shape[0], rate)
     encoder, scaler = Encoder(info), VideoReformatter()
 
-    def coded() -> Iterator[Coded]:
+    def coded() -> Iterator[EncodedFrame]:
         for picture in chain([first], remaining):
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             yield from encoder.add(

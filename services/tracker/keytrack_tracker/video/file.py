@@ -13,13 +13,13 @@ from av.video.frame import PictureType
 from keytrack.errors import BadInput
 from keytrack.files.remote import Readable
 from keytrack_tracker.video.container import WITHOUT_LENGTHS, check_whole, format_of, open_stream
-from keytrack_tracker.video.damage import UNDECODABLE, Damage, Inspector
+from keytrack_tracker.video.damage import UNDECODABLE, Damage, DamageDetector
 from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
-from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.picture import Bookmark, FrameConverter, Picture
 from keytrack_tracker.video.pyav import fraction
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
-from keytrack_tracker.video.structure import Structure
+from keytrack_tracker.video.structure import ContainerWalker
 
 _SLOWEST_RATE, _FASTEST_RATE = Fraction(1, 100), 960
 # In others, such as APNG, a frame marked as a key frame may still draw on the ones before.
@@ -56,7 +56,7 @@ class VideoFile(Source):
                 *self._orientation.size(first.width, first.height),
                 rate=rate,
                 sample_aspect=1 / aspect if self._orientation.transpose else aspect,
-                matrix=Converter(first).matrix,
+                matrix=FrameConverter(first).matrix,
                 frames_hint=stream.frames or round(seconds * rate) or None,
             )
 
@@ -67,7 +67,7 @@ class VideoFile(Source):
         return islice(self._pictures(bookmark), start - bookmark.frame, stop)
 
     def _pictures(self, bookmark: Bookmark) -> Iterator[Picture]:
-        converter = Converter(self._first)
+        converter = FrameConverter(self._first)
         with open_stream(self._path, self._name) as (_, stream):
             stream.codec_context.thread_type = "AUTO"
             # On several threads the decoder often fails to report a picture that ends too soon.
@@ -85,8 +85,8 @@ class VideoFile(Source):
         """From the bookmark on, and only frames whose number no damage has changed."""
         index = bookmark.frame
         try:
-            with self._inspector(stream, bookmark) as inspector:
-                for frame in _frames(stream, bookmark, inspector):
+            with self._detector(stream, bookmark) as detector:
+                for frame in _frames(stream, bookmark, detector):
                     yield frame
                     index += 1
         except (Damage, av.FFmpegError) as error:
@@ -97,17 +97,19 @@ class VideoFile(Source):
                 yield from islice(self._decode(again, BEGINNING), index, None)
 
     @contextmanager
-    def _inspector(self, stream: VideoStream, bookmark: Bookmark) -> Iterator[Inspector | None]:
+    def _detector(self, stream: VideoStream, bookmark: Bookmark) -> Iterator[DamageDetector | None]:
         if not self._inspect:
             yield None
             return
         with self._path.open("rb") as file:
-            structure = Structure(file, self._path.stat().st_size, stream)
-            yield Inspector(stream, structure, _nominal_rate(stream), resumes=bookmark.frame > 0)
+            walker = ContainerWalker(file, self._path.stat().st_size, stream)
+            yield DamageDetector(stream, walker, _nominal_rate(stream), resumes=bookmark.frame > 0)
 
 
-def _frames(stream: VideoStream, bookmark: Bookmark, inspector: Inspector | None) -> Iterator[av.VideoFrame]:
-    """Packets are counted, because seeking by time is not exact everywhere.
+def _frames(
+    stream: VideoStream, bookmark: Bookmark, detector: DamageDetector | None
+) -> Iterator[av.VideoFrame]:
+    """Decodes from the bookmark. Packets are counted, because seeking by time is not exact everywhere.
 
     A frame's `duration` is made to hold the number of its packet, since decoders hand that field on.
     """
@@ -117,31 +119,31 @@ def _frames(stream: VideoStream, bookmark: Bookmark, inspector: Inspector | None
         if packet.size:
             last_packet = packet.duration = number
             last_corrupt = number if packet.is_corrupt else last_corrupt
-            if inspector:
-                inspector.stored(number, packet)
+            if detector:
+                detector.on_packet(number, packet)
         elif packet.dts is not None:
             continue  # A placeholder for a dropped frame, which the decoder would take for the end.
         elif last_corrupt == last_packet:
             raise Damage("it ends inside a picture")
-        elif inspector:
-            inspector.all_stored()
+        elif detector:
+            detector.on_last_packet()
         try:
             frames = packet.decode()
         except av.InvalidDataError:
             if started:
                 raise
-            if inspector:
-                inspector.failed_before_first_frame()
+            if detector:
+                detector.on_error_before_first_frame()
             continue
         for frame in frames:
             if bookmark.frame and not started and frame.duration != bookmark.packet:
                 continue  # In an open group these are stored after the key frame but shown before.
             started = True
-            yield from inspector.decoded(frame) if inspector else [frame]
+            yield from detector.on_frame(frame) if detector else [frame]
         if not packet.size:
             break  # Asked for more, PyAV may fail on a stream that first appeared midway.
-    if inspector:
-        inspector.all_decoded()
+    if detector:
+        detector.on_last_frame()
 
 
 def _can_begin_at(frame: av.VideoFrame, stream: VideoStream) -> bool:
@@ -160,14 +162,14 @@ class _Clock:
     def __init__(self, time: float, tick: Fraction, rate: Fraction) -> None:
         self._tick, self._frame = float(tick), float(1 / rate)
         self._time = time - self._frame
-        self._stamp: int | None = None
+        self._timestamp: int | None = None
 
-    def time_of(self, stamp: int | None) -> float:
-        if stamp is None or self._stamp is None or stamp < self._stamp:
+    def time_of(self, timestamp: int | None) -> float:
+        if timestamp is None or self._timestamp is None or timestamp < self._timestamp:
             self._time += self._frame
         else:
-            self._time += (stamp - self._stamp) * self._tick
-        self._stamp = stamp
+            self._time += (timestamp - self._timestamp) * self._tick
+        self._timestamp = timestamp
         return round(self._time, 6)
 
 

@@ -16,7 +16,7 @@ from keytrack.files.suffixes import PICTURE_SUFFIXES
 from keytrack.files.zips import check_member_count
 from keytrack_tracker.video import limits
 from keytrack_tracker.video.orientation import Orientation
-from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.picture import Bookmark, FrameConverter, Picture
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 
 # By content, since converters and downloads often leave the wrong extension.
@@ -36,7 +36,7 @@ _HIDDEN = re.compile(r"(^|/)(__MACOSX/|@eaDir/|\.(?!\.?/))")
 _NUMBER = re.compile("0*([0-9]+)")
 
 
-class Images(Source):
+class ImageSequence(Source):
     def __init__(self, path: Readable, name: str) -> None:
         self._name = name
         # A zip stays open, since a long index is slow to read.
@@ -45,13 +45,13 @@ class Images(Source):
             _list_folder(held) if isinstance(held, Path) else held.namelist(), name
         )
         self._first = self._decode(self._entries[0])
-        converter = Converter(self._first)
+        converter = FrameConverter(self._first)
         self.info = VideoInfo(*converter.size, matrix=converter.matrix, frames_hint=len(self._entries))
 
     def frames(
         self, start: int = 0, stop: int | None = None, bookmark: Bookmark = BEGINNING
     ) -> Iterator[Picture]:
-        converter = Converter(self._first)
+        converter = FrameConverter(self._first)
         for index, entry in enumerate(self._entries[start:stop], start):
             frame = self._decode(entry)
             orientation = Orientation.of(frame)
@@ -95,7 +95,7 @@ def _list_folder(folder: Path) -> list[str]:
 
 
 def _open_zip(path: Readable, name: str) -> ZipFile:
-    """It is read in place: no path in it ever reaches the disk."""
+    """Opens and checks a zip. It is read in place, so no path in it ever reaches the disk."""
     try:
         check_member_count(path, name)
         archive = ZipFile(path if isinstance(path, Path) else path.open("rb"))
@@ -130,7 +130,7 @@ def _in_frame_order(entries: Iterable[str], name: str) -> list[str]:
 
 
 def _natural(entry: str) -> str:
-    """A folder's end sorts before a number, and that before a letter. A number is led by its length."""
+    """A natural sort key: a folder's end before a number, and that before a letter. Numbers go by value."""
     parts = splitext(entry.casefold())[0].replace("\\", "/").split("/")
     plain = "\0".join(part for part in parts if part not in ("", "."))
     return _NUMBER.sub(lambda found: f"\1{chr(len(found[1]))}{found[1]}", plain)

@@ -9,21 +9,21 @@ Packet: TypeAlias = "av.Packet[VideoStream]"
 
 _REPEAT_BYTES = 32  # An MPEG packet this small may only say that the last picture stays, or end a sequence.
 
-# Kinds of unit, from table 7-1 of ITU-T H.264 and of H.265.
+# NAL unit types, from table 7-1 of ITU-T H.264 and of H.265.
 _H264_HEADERS = frozenset(range(6, 13))
 _H264_PLAIN_SLICE = 1
 _HEVC_HEADERS = frozenset(range(32, 41))
-_HEVC_SKIPPABLE = frozenset((8, 9))  # Where a video was cut and joined, these have nothing to lean on.
+_HEVC_SKIPPABLE = frozenset((8, 9))  # Where a video was cut and joined, these lack their reference.
 
 
-def must_show(packet: Packet, stream: VideoStream) -> bool:
-    """False where the codec does not let that be told."""
+def must_yield_frame(packet: Packet, stream: VideoStream) -> bool:
+    """Whether this packet must decode to a frame. False where the codec does not tell."""
     codec, first = stream.codec_context.codec, memoryview(packet)[0]
     match codec.canonical_name:
         case "h264":
-            return not (units := _h264_units(packet)) or not units <= _H264_HEADERS
+            return not (units := _h264_nal_types(packet)) or not units <= _H264_HEADERS
         case "hevc":
-            units = {head // 2 for head in _unit_heads(packet)}
+            units = {head // 2 for head in _nal_headers(packet)}
             return not units or not units <= _HEVC_HEADERS | _HEVC_SKIPPABLE
         case "mpeg1video" | "mpeg2video" | "mpeg4":
             return packet.size > _REPEAT_BYTES
@@ -40,20 +40,20 @@ def is_recovery_point(packet: Packet, stream: VideoStream) -> bool:
     """Whether this key frame is one of H.264's after which the picture may take a while to build up."""
     if stream.codec_context.codec.canonical_name != "h264":
         return False
-    return _h264_units(packet) - _H264_HEADERS == {_H264_PLAIN_SLICE}
+    return _h264_nal_types(packet) - _H264_HEADERS == {_H264_PLAIN_SLICE}
 
 
-def _h264_units(packet: Packet) -> set[int]:
-    return {head % 32 for head in _unit_heads(packet)}
+def _h264_nal_types(packet: Packet) -> set[int]:
+    return {head % 32 for head in _nal_headers(packet)}
 
 
-def _unit_heads(packet: Packet) -> list[int]:
-    """The first byte of each unit, whether lengths or start codes part them. None if neither do."""
-    content, heads, place = memoryview(packet), [], 0
-    while place + 4 < len(content) and (length := int.from_bytes(content[place : place + 4])):
-        heads.append(content[place + 4])
-        place += 4 + length
-    if place == len(content):
+def _nal_headers(packet: Packet) -> list[int]:
+    """The first byte of each NAL unit, in length-prefixed or Annex B form. Empty if it is neither."""
+    content, heads, offset = memoryview(packet), [], 0
+    while offset + 4 < len(content) and (length := int.from_bytes(content[offset : offset + 4])):
+        heads.append(content[offset + 4])
+        offset += 4 + length
+    if offset == len(content):
         return heads
     before, *units = bytes(content).split(b"\0\0\1")
     return [] if any(before) else [unit[0] for unit in units if unit]

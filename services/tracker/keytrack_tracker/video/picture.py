@@ -32,7 +32,7 @@ class Planes(NamedTuple):
         return cls(*(np.asarray(plane).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes))
 
 
-class Converter:
+class FrameConverter:
     """Brings every frame of a source to the upright size and the colours of its first."""
 
     def __init__(self, first: VideoFrame) -> None:
@@ -61,7 +61,7 @@ class Converter:
 
 
 def _tagged(frame: VideoFrame) -> VideoFrame:
-    """Give BT.601 one name, so that the scaler sees when there is nothing to do."""
+    """Tags untagged frames as BT.601 and limited range, so that the scaler can skip needless work."""
     if not frame.format.is_rgb and frame.colorspace not in _SCALER_KNOWS:
         frame.colorspace = Matrix.BT601
     if frame.format.name == "yuv420p" and frame.color_range == ColorRange.UNSPECIFIED:
@@ -70,7 +70,7 @@ def _tagged(frame: VideoFrame) -> VideoFrame:
 
 
 class Bookmark(NamedTuple):
-    """A frame from which a source can be read on without decoding what comes before."""
+    """A seek point: a frame from which decoding can start, its time in seconds, and its packet's number."""
 
     frame: int = 0
     time: float = 0
@@ -86,7 +86,7 @@ class Picture:
     bookmark: Bookmark
     _frame: VideoFrame
     _orientation: Orientation
-    _converter: Converter
+    _converter: FrameConverter
 
     def planes(self, size: tuple[int, int] | None = None) -> Planes:
         """Unless scaled to a width and height, these are the decoder's own memory for ordinary video."""

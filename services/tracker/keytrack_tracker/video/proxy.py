@@ -11,7 +11,7 @@ import av
 
 from keytrack_tracker.video.colour import Matrix
 from keytrack_tracker.video.orientation import Orientation
-from keytrack_tracker.video.picture import Bookmark, Converter, Picture
+from keytrack_tracker.video.picture import Bookmark, FrameConverter, Picture
 from keytrack_tracker.video.pyav import fraction
 from keytrack_tracker.video.source import BEGINNING, Source, VideoInfo
 
@@ -44,7 +44,7 @@ class Proxy(Source):
         key = self.key_frames[bisect_right(self.key_frames, start) - 1]
         converter = None
         for index, frame in enumerate(islice(self._decode(key, stop), start - key, None), start):
-            converter = converter or Converter(frame)
+            converter = converter or FrameConverter(frame)
             yield Picture(index, float(index / self.info.rate), BEGINNING, frame, Orientation(), converter)
 
     def _open(self) -> av.container.InputContainer:

@@ -3,7 +3,7 @@
 from keytrack.files.remote import Readable
 from keytrack.files.zips import is_zip
 from keytrack_tracker.video.file import VideoFile
-from keytrack_tracker.video.images import Images
+from keytrack_tracker.video.images import ImageSequence
 from keytrack_tracker.video.source import Source
 
 
@@ -14,4 +14,8 @@ def open_source(path: Readable, *, name: str | None = None, threads: int = 0, in
     decoder passes over is not looked for: that is for a video whose frames have been numbered already.
     """
     name = name or str(path)
-    return Images(path, name) if path.is_dir() or is_zip(path) else VideoFile(path, name, threads, inspect)
+    return (
+        ImageSequence(path, name)
+        if path.is_dir() or is_zip(path)
+        else VideoFile(path, name, threads, inspect)
+    )

@@ -34,7 +34,10 @@ def jpeg(bgr: Pixels, quality: int = 95) -> bytes:
 
 
 def write_stills(source: Source, folder: Path) -> int:
-    """All frames or none, and never over or among other pictures with such names. Returns how many."""
+    """Writes every frame as a numbered JPEG, and returns how many.
+
+    It writes all or none, and refuses a folder that holds other pictures with such names.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     others = {file.name for file in folder.glob("[0-9]" * 6 + "*.jpg")}
     names = []

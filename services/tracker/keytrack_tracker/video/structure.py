@@ -18,7 +18,7 @@ from av.video import VideoStream
 from keytrack_tracker.video.container import format_of
 
 # Reads the part at the file's position. Gives the distance to the next, or None if this is no such part.
-_Step = Callable[[BinaryIO], int | None]
+_Parser = Callable[[BinaryIO], int | None]
 
 _LEAD_BYTES = 1024  # Before a transport stream, these may be anything: a torn packet, or a recorder's tag.
 # After a stream, less than one of its packets is a tag. M2TS counts from 4 bytes into each packet.
@@ -39,31 +39,31 @@ _ASF_INDEX = b"\x90\x08\x00"
 _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
-class Structure:
-    """It is followed only as far as it is asked about, so a long video opens at once."""
+class ContainerWalker:
+    """Walks a container's elements lazily, only as far as it is asked, so a long video opens at once."""
 
     def __init__(self, file: BinaryIO, size: int, stream: VideoStream) -> None:
         self._file, self._size = file, size
-        self._step, self._place = _layout(file, stream)
+        self._parser, self._offset = _layout(file, stream)
         self._tail = _TAIL_BYTES.get(format_of(stream), range(1))
 
     def reaches(self, position: int) -> bool:
         """Whether the chain is unbroken up to this byte."""
-        while self._step and self._place < min(position, self._size):
-            self._file.seek(self._place)
-            length = self._step(self._file)
+        while self._parser and self._offset < min(position, self._size):
+            self._file.seek(self._offset)
+            length = self._parser(self._file)
             if not length:
                 return False
-            self._place += length
+            self._offset += length
         return True
 
     def ends_with_the_file(self) -> bool:
         self.reaches(self._size)
-        return self._step is None or self._size - self._place in self._tail
+        return self._parser is None or self._size - self._offset in self._tail
 
 
-def _layout(file: BinaryIO, stream: VideoStream) -> tuple[_Step | None, int]:
-    """How to step, and where the first part is."""
+def _layout(file: BinaryIO, stream: VideoStream) -> tuple[_Parser | None, int]:
+    """The parser for this container format, if there is one, and the byte offset of its first element."""
     head = file.read(2 * _LEAD_BYTES)
     match format_of(stream):
         case "matroska":
@@ -99,17 +99,17 @@ class _Matroska:
         self._end: int | None = None
 
     def element(self, file: BinaryIO) -> int | None:
-        place = file.tell()
+        offset = file.tell()
         name, size = _ebml_header(file)
-        header = file.tell() - place
-        if place == self._end and name not in (_EBML, _CLUSTER):
-            return _rest(file, place)
+        header = file.tell() - offset
+        if offset == self._end and name not in (_EBML, _CLUSTER):
+            return _rest(file, offset)
         if name == _SEGMENT:
-            self._end = place + header + size
+            self._end = offset + header + size
         if name in (_SEGMENT, _CLUSTER, _BLOCK_GROUP):
             return header
         if name == _TRACKS:
-            self._read_tracks(file, place + header + size)
+            self._read_tracks(file, offset + header + size)
         elif name in _BLOCKS:
             track = _ebml_number(file)
             if not track or (self._tracks and _unmarked(track) not in self._tracks):
@@ -145,7 +145,7 @@ def _unmarked(number: int) -> int:
 
 
 def _riff_chunk(stream: VideoStream, file: BinaryIO) -> int | None:
-    place, head = file.tell(), file.read(8)
+    offset, head = file.tell(), file.read(8)
     if head[:4] in (b"RIFF", b"LIST"):
         return 12
     if _NAME.match(head):
@@ -153,22 +153,22 @@ def _riff_chunk(stream: VideoStream, file: BinaryIO) -> int | None:
         return 8 + size + size % 2
     # Some cameras leave room between chunks, which does no harm if the index has no picture there.
     entries = stream.index_entries
-    if not (len(entries) and entries[-1].timestamp + 1 >= stream.frames > 0 and entries[-1].pos > place):
+    if not (len(entries) and entries[-1].timestamp + 1 >= stream.frames > 0 and entries[-1].pos > offset):
         return None
-    return entries[bisect_left(range(len(entries)), place, key=lambda n: entries[n].pos)].pos - place
+    return entries[bisect_left(range(len(entries)), offset, key=lambda n: entries[n].pos)].pos - offset
 
 
 def _mp4_box(file: BinaryIO) -> int | None:
-    place, head = file.tell(), file.read(16)
+    offset, head = file.tell(), file.read(16)
     if not _NAME.match(head, 4):
         return None
     size = int.from_bytes(head[:4])
     if size == 0 or head[4:8] == b"mfra":  # It runs to the end, or it is the index, which comes last.
-        return _rest(file, place)
+        return _rest(file, offset)
     return int.from_bytes(head[8:]) if size == 1 else size
 
 
-def _transport_layout(head: bytes) -> tuple[_Step, int]:
+def _transport_layout(head: bytes) -> tuple[_Parser, int]:
     def lined_up(start: int, size: int) -> bool:
         return not head[start::size][:5].strip(b"G")
 
@@ -235,15 +235,15 @@ def _ivf_frame(file: BinaryIO) -> int | None:
 
 def _gif_block(file: BinaryIO) -> int | None:
     """An extension or an image, either of which ends in a chain of short pieces."""
-    place, head = file.tell(), file.read(10).ljust(10, b"\0")
+    offset, head = file.tell(), file.read(10).ljust(10, b"\0")
     if head[0] == 0x3B:  # The trailer.
-        return _rest(file, place)
+        return _rest(file, offset)
     if head[0] not in (0x21, 0x2C):
         return None
-    file.seek(place + (2 if head[0] == 0x21 else 11 + _palette_bytes(head[9])))
+    file.seek(offset + (2 if head[0] == 0x21 else 11 + _palette_bytes(head[9])))
     while any(size := file.read(1)):
         file.seek(size[0], os.SEEK_CUR)
-    return file.tell() - place if size else None
+    return file.tell() - offset if size else None
 
 
 def _palette_bytes(flags: int) -> int:
@@ -251,17 +251,17 @@ def _palette_bytes(flags: int) -> int:
 
 
 def _png_chunk(file: BinaryIO) -> int | None:
-    place, head = file.tell(), file.read(8)
+    offset, head = file.tell(), file.read(8)
     if head[4:] == b"IEND":
-        return _rest(file, place)
+        return _rest(file, offset)
     return 12 + int.from_bytes(head[:4]) if head[4:].isalpha() else None
 
 
-def _rest(file: BinaryIO, place: int) -> int:
-    return file.seek(0, os.SEEK_END) - place
+def _rest(file: BinaryIO, offset: int) -> int:
+    return file.seek(0, os.SEEK_END) - offset
 
 
-def _asf_layout(file: BinaryIO, head: bytes) -> tuple[_Step | None, int]:
+def _asf_layout(file: BinaryIO, head: bytes) -> tuple[_Parser | None, int]:
     """Packets of one size, which all begin alike, follow the header. Then come indexes."""
     first = int.from_bytes(head[16:24], "little") + 50
     properties = head.find(bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365"))
@@ -271,9 +271,9 @@ def _asf_layout(file: BinaryIO, head: bytes) -> tuple[_Step | None, int]:
     count = int.from_bytes(head[properties + 56 : properties + 64], "little")
 
     def step(file: BinaryIO) -> int | None:
-        place, start = file.tell(), file.read(3)
-        if start == _ASF_INDEX or start[:2] == b"$E" or (count and place >= first + count * size):
-            return _rest(file, place)
+        offset, start = file.tell(), file.read(3)
+        if start == _ASF_INDEX or start[:2] == b"$E" or (count and offset >= first + count * size):
+            return _rest(file, offset)
         return size if start == b"\x82\0\0" else None
 
     file.seek(first)

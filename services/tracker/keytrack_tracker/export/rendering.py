@@ -1,4 +1,4 @@
-"""The pixels of an export: pictures, or a film with the boxes drawn."""
+"""The pixels of an export: JPEG pictures, or an MP4 with the boxes drawn."""
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +15,7 @@ from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
 from keytrack.errors import BadInput
 from keytrack.formats.common.box_columns import group_by_frame
-from keytrack_tracker.export.drawing import drawn, to_draw
+from keytrack_tracker.export.drawing import draw_boxes, overlays_of
 from keytrack_tracker.video.encoder import write_video
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.reader import open_source
@@ -24,7 +24,7 @@ from keytrack_tracker.video.stills import jpegs
 
 
 @dataclass(frozen=True)
-class VideoFootage:
+class VideoRenderer:
     file: Callable[[], AbstractContextManager[Path]]
     counted: Callable[[Iterable[Picture]], Iterator[Picture]] = iter
     inspect: bool = True  # Not for a stored video: its boxes go by the numbers that ingest gave its frames.
@@ -36,7 +36,7 @@ class VideoFootage:
             )
 
     def write_mp4(self, header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
-        """From the first annotated frame to the last, with square pixels. Gaps between say that they are."""
+        """From the first annotated frame to the last, with square pixels. Unannotated ones are dimmed."""
         annotated, video = header.annotated_frames(), header.known_video
         if not len(annotated):
             raise BadInput(f"No frame of {video.name} is annotated, so there is nothing to draw.")
@@ -45,9 +45,9 @@ class VideoFootage:
             source = self._opened(path, header)
             size = (_even(video.width * float(source.info.sample_aspect)), _even(video.height))
             stretch = np.tile(np.divide(size, (video.width, video.height)), 2)
-            boxes = group_by_frame(map(int, frames), windows, lambda batch: to_draw(batch, stretch))
+            boxes = group_by_frame(map(int, frames), windows, lambda batch: overlays_of(batch, stretch))
             shown = zip(self._pictures(source, frames), boxes, np.isin(frames, annotated), strict=True)
-            pictures = (drawn(picture.bgr(size), own, known) for picture, (_, own), known in shown)
+            pictures = (draw_boxes(picture.bgr(size), own, known) for picture, (_, own), known in shown)
             write_video(Path(folder, "film.mp4"), pictures, source.info.rate / header.every)
             with Path(folder, "film.mp4").open("rb") as film:
                 shutil.copyfileobj(film, out)

@@ -1,4 +1,4 @@
-"""A file's tracks as a person would have left them in each segment: few key frames, and every box."""
+"""Splits a file's tracks into segments, each with every box and a few key frames."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,45 +14,48 @@ from keytrack.domain.tracks import MAX_JOB_BYTES, MAX_TRACKS
 from keytrack.errors import BadInput
 from keytrack.formats.common.thinning import select_key_frames
 from keytrack.infra.db.columns import new_id
-from keytrack_tracker.imports.target import Covered
+from keytrack_tracker.imports.target import CoveredSegment
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
-PLACED_BY_HAND = 0.34
+MAX_MANUAL_KEY_SHARE = 0.34
 
 
-def cut(
-    tracks: Sequence[FileTrack], covered: Sequence[Covered], tolerance: float | None
+def split_into_segments(
+    tracks: Sequence[FileTrack], covered: Sequence[CoveredSegment], tolerance: float | None
 ) -> Iterator[SegmentImport]:
-    """A track has one id in all segments, so a worker is not offered it again from the segment before."""
+    """Yields each covered segment's tracks. `tolerance` is in pixels; None makes it relative to the box.
+
+    A track has one id in all segments, so a worker is not offered it again from the segment before.
+    """
     segments, known = [each.segment for each in covered], [each.known for each in covered]
     starts, stops = np.array([(s.frames.start, s.frames.stop) for s in segments]).T
     present = defaultdict(list)
     for track in tracks:
         frames, name = track.path.frames, new_id()
-        for place in range(stops.searchsorted(frames[0], "right"), starts.searchsorted(frames[-1], "right")):
-            if len(track.path.within(known[place])):
-                present[place].append((track, name))
+        for index in range(stops.searchsorted(frames[0], "right"), starts.searchsorted(frames[-1], "right")):
+            if len(track.path.within(known[index])):
+                present[index].append((track, name))
     last_seen: dict[str, tuple[int, int]] = {}  # the segment's number, and the track's last frame in it
-    for place, segment in enumerate(segments):
-        if len(present[place]) > MAX_TRACKS:
+    for index, segment in enumerate(segments):
+        if len(present[index]) > MAX_TRACKS:
             raise BadInput(
-                f"Frames {segment.frames.start} to {segment.frames[-1]} have {len(present[place])} tracks, "
+                f"Frames {segment.frames.start} to {segment.frames[-1]} have {len(present[index])} tracks, "
                 f"and a segment can hold {MAX_TRACKS}. "
                 "If they are loose detections, run a tracker over them first."
             )
         pieces = []
-        for track, name in present[place]:
-            path = track.path.within(known[place])
+        for track, name in present[index]:
+            path = track.path.within(known[index])
             number, frame = last_seen.get(name, (None, 0))
             last_seen[name] = segment.number, int(path.frames[-1])
-            follows = number if frame < known[place].start else None
+            follows = number if frame < known[index].start else None
             pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
         if sum(len(piece.track.model_dump_json()) for piece in pieces) > MAX_JOB_BYTES:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "
                 f"{MAX_JOB_BYTES // 10**6} MB that a segment can hold. Raise the tolerance."
             )
-        part = None if known[place] == segment.frames else (known[place][0], known[place][-1])
+        part = None if known[index] == segment.frames else (known[index][0], known[index][-1])
         yield SegmentImport(segment_id=segment.id, pieces=tuple(pieces), known=part)
 
 
@@ -60,7 +63,7 @@ def _piece(
     track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None, follows: int | None
 ) -> TrackImport:
     placed = np.isin(path.frames, track.keys.within(frames).frames)
-    placed &= len(track.keys) <= PLACED_BY_HAND * len(track.path)
+    placed &= len(track.keys) <= MAX_MANUAL_KEY_SHARE * len(track.path)
     side = np.sqrt((path.xyxy[:, 2:] - path.xyxy[:, :2]).prod(axis=1))
     keyed = select_key_frames(
         path, np.maximum(side * TOLERANCE_SHARE, MIN_TOLERANCE) if tolerance is None else tolerance, placed

@@ -24,17 +24,17 @@ class Trip:
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     ground: Canvas
     cover: Canvas  # What vehicles pass under. It is drawn on the ground as well.
     trips: tuple[Trip, ...]
     pan: tuple[float, float]  # How far the camera travels.
 
 
-def roundabout(scale: float, random: np.random.Generator) -> Place:
+def roundabout(scale: float, random: np.random.Generator) -> Location:
     ground, cover = Canvas((1280, 570), scale), Canvas((1280, 570), scale)
     ground.fill(rectangle(-5, -5, 1285, 575), _GRASS)
-    ground.roughen(random, (90, 0.04), (14, 0.025), (2.5, 0.03))
+    ground.add_noise(random, (90, 0.04), (14, 0.025), (2.5, 0.03))
     ground.stroke(smooth([(-20, 500), (250, 420), (250, 140), (420, 40), (440, -20)]), _SAND, 16)
     east = smooth([(620, 280), (1000, 280), (1150, 330), (1400, 350)])
     roads = [np.array([(-60, 280), _CENTRE]), np.array([(620, -60), _CENTRE]), east]
@@ -53,7 +53,7 @@ def roundabout(scale: float, random: np.random.Generator) -> Place:
         ground.fill(arc(_CENTRE, radius, count=90), colour)
     for number, bed in enumerate(arc(_CENTRE, 64, count=25)[:-1]):
         ground.fill(arc(bed, 5), ((222, 96, 120), (244, 208, 84))[number % 2])
-    ground.roughen(random, (40, 0.015), (1.5, 0.025))
+    ground.add_noise(random, (40, 0.015), (1.5, 0.025))
 
     _bridge(cover, 250, 205, 355, 24)
     for left, top, colour in ((40, 70, (178, 88, 66)), (850, 440, (178, 88, 66)), (1010, 90, (96, 108, 128))):
@@ -62,23 +62,27 @@ def roundabout(scale: float, random: np.random.Generator) -> Place:
     trees += [(790, 70, 42), (880, 130, 32), (985, 352, 50), (775, 500, 28), (1210, 190, 44), (1130, 490, 40)]
     for x, y, radius in trees:
         _tree(cover, (x, y), radius, random)
-    cover.roughen(random, (3, 0.04))
-    ground.lay(cover, 8)
+    cover.add_noise(random, (3, 0.04))
+    ground.composite(cover, 8)
 
     from_west, to_west = [(60, 305), (400, 305), (465, 308)], [(465, 246), (400, 253), (200, 255)]
     from_east = [(1005, 255), (840, 255), (775, 252)]
     to_east = [(775, 308), (840, 305), (995, 305), (1144, 355), (1200, 360)]
     from_north, to_north = [(595, 60), (592, 125)], [(648, 125), (645, 60), (645, -70)]
     trips = (
-        Trip(car((214, 58, 52), scale, random), _round(from_west, 215, 325, to_east)),
-        Trip(bus((244, 186, 48), scale, random), _round(from_east, 35, 145, to_west)),
-        Trip(car((58, 122, 214), scale, random), _round(from_north, 125, 415, to_north), 0, 0.72),
-        Trip(car((236, 236, 232), scale, random), _round([(-50, 305), *from_west], 215, 330, []), 0.36),
+        Trip(car((214, 58, 52), scale, random), _roundabout_route(from_west, 215, 325, to_east)),
+        Trip(bus((244, 186, 48), scale, random), _roundabout_route(from_east, 35, 145, to_west)),
+        Trip(car((58, 122, 214), scale, random), _roundabout_route(from_north, 125, 415, to_north), 0, 0.72),
+        Trip(
+            car((236, 236, 232), scale, random),
+            _roundabout_route([(-50, 305), *from_west], 215, 330, []),
+            0.36,
+        ),
     )
-    return Place(ground, cover, trips, pan=(310, 20))
+    return Location(ground, cover, trips, pan=(310, 20))
 
 
-def river(scale: float, random: np.random.Generator) -> Place:
+def river(scale: float, random: np.random.Generator) -> Location:
     ground, cover = Canvas((1000, 570), scale), Canvas((1000, 570), scale)
     ground.fill(rectangle(-5, -5, 1005, 575), (36, 112, 148))
     banks = (
@@ -88,14 +92,14 @@ def river(scale: float, random: np.random.Generator) -> Place:
     for step in range(12):
         for shore, _ in banks:
             ground.stroke(smooth(shore), (38 + 6 * step, 116 + 6 * step, 150 + 3.4 * step), 170 - 11 * step)
-    ground.roughen(random, (110, 0.025), (12, 0.02), (4, 0.02))
+    ground.add_noise(random, (110, 0.025), (12, 0.02), (4, 0.02))
     for shore, inland in banks:
         ground.fill(np.vstack([smooth(shore), inland]), _GRASS)
         ground.stroke(smooth(shore), _SAND, 30)
     for buoy, colour in (((300, 290), (230, 70, 56)), ((760, 300), (250, 210, 70))):
         ground.fill(arc(buoy, 7), _PAINT)
         ground.fill(arc(buoy, 5), colour)
-    ground.roughen(random, (1.5, 0.02))
+    ground.add_noise(random, (1.5, 0.02))
 
     _bridge(cover, 510, 60, 490, 22)
     _house(cover, 30, 10, (178, 88, 66))
@@ -108,8 +112,8 @@ def river(scale: float, random: np.random.Generator) -> Place:
         (590, 548, 32),
     ):
         _tree(cover, (x, y), radius, random)
-    cover.roughen(random, (3, 0.04))
-    ground.lay(cover, 8)
+    cover.add_noise(random, (3, 0.04))
+    ground.composite(cover, 8)
 
     out_and_back = [(700, 420), (900, 440), (1120, 400), (1130, 200), (900, 160), (740, 190)]
     trips = (
@@ -117,24 +121,26 @@ def river(scale: float, random: np.random.Generator) -> Place:
         Trip(boat((222, 74, 54), scale, random), smooth(out_and_back)),
         Trip(boat((30, 52, 96), scale, random), smooth([(680, 230), (460, 170), (300, 220), (110, 230)])),
     )
-    return Place(ground, cover, trips, pan=(20, 20))
+    return Location(ground, cover, trips, pan=(20, 20))
 
 
 def along(route: Points, shares: Points) -> Points:
     """The points at these shares of the route's length."""
-    reached = _reached(route)
+    reached = _arc_lengths(route)
     return np.column_stack([np.interp(shares * reached[-1], reached, values) for values in route.T])
 
 
-def _reached(route: Points) -> Points:
+def _arc_lengths(route: Points) -> Points:
     return np.concatenate([[0], np.cumsum(np.linalg.norm(np.diff(route, axis=0), axis=1))])
 
 
 def _spaced(route: Points, gap: float) -> Points:
-    return along(route, np.linspace(0, 1, 2 * int(_reached(route)[-1] / gap / 2)))
+    return along(route, np.linspace(0, 1, 2 * int(_arc_lengths(route)[-1] / gap / 2)))
 
 
-def _round(before: list[tuple[int, int]], first: float, last: float, after: list[tuple[int, int]]) -> Points:
+def _roundabout_route(
+    before: list[tuple[int, int]], first: float, last: float, after: list[tuple[int, int]]
+) -> Points:
     return smooth([*before, *arc(_CENTRE, _LANE + 3, first, last, int((last - first) / 25)), *after])
 
 

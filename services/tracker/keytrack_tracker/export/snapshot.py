@@ -28,7 +28,7 @@ _NO_SEGMENT = {
 
 
 @dataclass(frozen=True)
-class Contents:
+class VideoSnapshot:
     header: Header
     labels: Sequence[Label]
     segments: Sequence[SegmentState]
@@ -41,8 +41,8 @@ class Contents:
         return sum(bool(segment.exported) for segment in self.segments)
 
 
-async def read_contents(session: AsyncSession, video: Video, with_times: bool) -> Contents | None:
-    """Nothing for a video that has no segments. Times would be most of a long project's memory."""
+async def read_snapshot(session: AsyncSession, video: Video, with_times: bool) -> VideoSnapshot | None:
+    """None for a video without segments. Timestamps are optional, as they take the most memory."""
     project, ingest = await session.get_one(Project, video.project_id), await session.get(Ingest, video.id)
     segments = await segment_states(session, video.id)
     if not ingest or not segments:
@@ -65,7 +65,7 @@ async def read_contents(session: AsyncSession, video: Video, with_times: bool) -
         _gaps(ingest, segments),
         scope_of(project, video),
     )
-    return Contents(header, project.labels, segments, numbers, overlaps, video.source_key)
+    return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video.source_key)
 
 
 async def _fill_timestamps(
@@ -79,6 +79,7 @@ async def _fill_timestamps(
 
 
 def _gaps(ingest: Ingest, segments: Sequence[SegmentState]) -> tuple[Gap, ...]:
+    """The ranges of frames that are not annotated, each with its reason."""
     cut = range(segments[0].frames.start, segments[-1].frames.stop)
     # Until a video is read to its end, it has to be taken to go on.
     end = max(ingest.frames, cut.stop + (ingest.state != "ready"))

@@ -1,10 +1,13 @@
 import asyncio
 
+import pytest
 from sqlalchemy import event
 
 from keytrack.domain.events import TrackEdited
+from keytrack.errors import Conflict
 from keytrack.infra.db.tables.events import OutboxRow
 from keytrack.infra.db.tables.jobs import Job
+from keytrack_api.batches import Batches
 from tests.support.gateway import FRAMES, CampaignFixture, ok, save, track
 from tests.support.rows import all_rows
 
@@ -59,3 +62,18 @@ async def test_a_job_that_is_locked_holds_up_no_other(context):
     await asyncio.gather(*saves)
 
     assert await stored(crowd) == [[own_track(n)] for n in range(CROWD)]
+
+
+@pytest.mark.parametrize(("error", "level"), [(OSError("away"), "WARNING"), (Conflict("busy"), "INFO")])
+async def test_a_failed_batch_is_logged_with_its_cause(caplog, error, level):
+    async def together(_):
+        raise error
+
+    async def alone(number):
+        return -number
+
+    batches = Batches(together, alone)
+    with caplog.at_level("INFO", "keytrack_api.batches"):
+        assert await asyncio.gather(batches.do(1), batches.do(2)) == [-1, -2]
+    (record,) = caplog.records
+    assert (record.levelname, repr(error) in record.getMessage()) == (level, True)

@@ -19,10 +19,12 @@ from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
 from keytrack.infra.settings import Settings
+from keytrack.workflow.locks import lock_project
 from keytrack.workflow.new_jobs import seed_job
 from keytrack_api import deleting
 from keytrack_cli.wiring import ALL_SERVICES, consumers_of, open_context
 from keytrack_stitcher.service import stitch
+from tests.review.fixture import member
 from tests.support import rows
 from tests.support.backends import postgres_database
 from tests.support.gateway import CampaignFixture, ok, refused, save, steps, track
@@ -230,3 +232,30 @@ async def test_no_event_of_a_deleted_project_fails(campaign, caplog):
                 await consumer.handle(kind.model_validate_json(row.body))
     assert await rows.all_rows(context, DeadLetter) == [] and await context.media.keys() == []
     assert not [record for record in caplog.records if record.levelno >= logging.ERROR]
+
+
+async def reviewer_and_removal(campaign):
+    reviewer = await member(campaign)
+    person = next(each for each in await ok(campaign.operator.get("/api/team")) if not each["you"])
+    return reviewer, lambda: campaign.operator.delete(f"/api/team/{person['id']}")
+
+
+async def test_removing_a_member_waits_for_the_projects_lock_before_it_takes_any_other(campaign):
+    reviewer, remove = await reviewer_and_removal(campaign)
+    job = await ok(reviewer.post(f"/api/segments/{campaign.segments[0].id}/job"))
+    async with campaign.context.db.write() as work:
+        await lock_project(work, campaign.video.project_id)
+        removal = asyncio.create_task(ok(remove()))
+        await asyncio.wait([removal], timeout=0.7)
+        assert not removal.done()
+        held = await work.get(Job, job["id"], with_for_update={"nowait": True})
+        await work.get(Account, held.holder_id, with_for_update={"nowait": True})
+    await removal
+    assert [row.state for row in await rows.all_rows(campaign.context, Job) if row.holder_id] == ["returned"]
+
+
+async def test_a_member_who_is_being_removed_gets_no_job(campaign):
+    reviewer, remove = await reviewer_and_removal(campaign)
+    (reply,) = await while_paused(remove(), reviewer.post(f"/api/segments/{campaign.segments[0].id}/job"))
+    assert reply.status_code == 401
+    assert not [row for row in await rows.all_rows(campaign.context, Job) if row.holder_id]

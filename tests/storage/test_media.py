@@ -78,7 +78,10 @@ async def test_s3_keeps_no_parts_of_an_upload_that_failed_or_was_killed(s3, tmp_
         client.create_multipart_upload(Bucket=bucket, Key=key)
     with pytest.raises(ConnectionError):
         await store.put("failed/source", chunks(LARGE, ConnectionError()))
-    await store.delete("killed/")
+    await store.delete("going/")
+    await store.put("killed/proxy", chunks(b"x"))
+    await store.purge("killed/")
+    assert await store.keys() == []
     assert [each["Key"] for each in client.list_multipart_uploads(Bucket=bucket)["Uploads"]] == [
         "going/source"
     ]

@@ -59,3 +59,14 @@ def test_a_store_that_falters_is_never_taken_for_damage_or_for_the_end(file):
 def test_what_is_no_video_is_refused(content):
     with pytest.raises(BadInput, match="clip is"):
         pictures(remote(content)[0])
+
+
+def test_no_byte_of_its_start_is_fetched_twice(file):
+    content, starts = file.read_bytes(), []
+
+    def fetch(start, stop):
+        starts.append(start)
+        return content[start:stop]
+
+    assert len(pictures(RemoteFile(fetch, len(content)))) == len(NOISE)
+    assert [start for start in starts if start < 2**16] == [0]

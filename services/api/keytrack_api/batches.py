@@ -1,19 +1,22 @@
-"""Doing the work of several requests in one go, so that each costs less the more there are."""
+"""Doing the work of several requests in one call, so that each costs less the more there are."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import Generic, TypeVar
 
+from keytrack.errors import KeytrackError
+
+log = logging.getLogger(__name__)
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
 class Batches(Generic[_Item, _Result]):
-    """What arrives while a batch is under way makes up the next, so nothing waits for company.
+    """Items that arrive while a batch runs form the next batch. No item waits for a batch to fill.
 
-    If `together` fails, each item is done `alone`, and meets its own error or none. So doing an item
-    twice must be harmless, and `together` should fail where it would have to wait.
+    If `together` fails, each item is done `alone`, and gets its own result or error. So doing an item
+    twice must be harmless, and `together` should fail where it would have to wait for a lock.
     """
 
     def __init__(
@@ -28,16 +31,21 @@ class Batches(Generic[_Item, _Result]):
     async def do(self, item: _Item) -> _Result:
         if self._next is None:
             items: list[_Item] = []
-            self._next = items, asyncio.create_task(self._in_turn(items))
+            self._next = items, asyncio.create_task(self._run_batch(items))
         items, batch = self._next
-        place = len(items)
+        index = len(items)
         items.append(item)
         results = await asyncio.shield(batch)
-        return results[place] if results else await self._alone(item)
+        return results[index] if results else await self._alone(item)
 
-    async def _in_turn(self, items: list[_Item]) -> list[_Result]:
+    async def _run_batch(self, items: list[_Item]) -> list[_Result]:
+        """A result for each item, or none at all if the batch failed."""
         async with self._lock:
             self._next = None
-            with suppress(Exception):
+            try:
                 return await self._together(items)
+            except KeytrackError as error:  # One request was bad, or its job was busy.
+                log.info("A batch of %d was refused, so each is tried alone: %r", len(items), error)
+            except Exception as error:
+                log.warning("A batch of %d failed, so each is tried alone: %r", len(items), error)
             return []

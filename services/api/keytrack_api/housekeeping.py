@@ -28,7 +28,7 @@ async def delete_unowned_media(context: Context, event: MediaCleanupDue) -> None
     async with context.db.read() as session:
         owners = [await session.get(table, event.owner_id) for table in (Video, Example, Import)]
     if not any(owners):
-        await context.media.delete(event.prefix)
+        await context.media.purge(event.prefix)
 
 
 async def tidy(context: Context) -> None:

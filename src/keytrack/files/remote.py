@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
@@ -20,6 +21,11 @@ class RemoteFile:
 
     fetch: Callable[[int, int], bytes]
     size: int
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first bytes. They are kept, since opening a video reads them several times."""
+        return self.fetch(0, min(_BUFFER_BYTES, self.size))
 
     def is_file(self) -> bool:
         return True
@@ -56,7 +62,10 @@ class _RangeReader(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         stop = min(self._position + len(buffer), self._file.size)
-        chunk = self._file.fetch(self._position, stop) if self._position < stop else b""
+        if self._position >= stop:
+            return 0
+        in_head = self._position < _BUFFER_BYTES
+        chunk = self._file.head[self._position : stop] if in_head else self._file.fetch(self._position, stop)
         buffer[: len(chunk)] = chunk
         self._position += len(chunk)
         return len(chunk)

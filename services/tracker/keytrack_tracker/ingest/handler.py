@@ -89,7 +89,7 @@ async def _delete_orphans(context: Context, video_id: str) -> None:
         kept = list(await session.exec(select(Segment.proxy_key).where(Segment.video_id == video_id)))
     stored = await context.media.keys(video_key(video_id, "segments/"))
     for folder in {*map(dirname, stored)} - {*map(dirname, kept)}:
-        await context.media.delete(folder + "/")
+        await context.media.purge(folder + "/")
 
 
 class _TimeSlice:

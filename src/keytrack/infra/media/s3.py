@@ -83,7 +83,7 @@ class S3Store(MediaStore):
             yield add
             await _call(self._s3.complete_multipart_upload, MultipartUpload={"Parts": parts}, **where)
         except BaseException:
-            with suppress(OSError):  # `delete` will see to it.
+            with suppress(OSError):  # `purge` aborts it later.
                 await _call(self._s3.abort_multipart_upload, **where)
             raise
 
@@ -118,12 +118,15 @@ class S3Store(MediaStore):
         names = (entry["Key"] for page in pages for entry in page.get("Contents", ()))
         return [name for name in await _call(sorted, names) if not name.endswith("/")]
 
-    async def delete(self, prefix: str) -> None:
+    async def purge(self, prefix: str) -> None:
         unfinished = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=prefix)
         for upload in unfinished.get("Uploads", ()):  # What a killed process left.
             names = {name: upload[name] for name in ("Key", "UploadId")}
             with suppress(FileNotFoundError):
                 await _call(self._s3.abort_multipart_upload, Bucket=self._bucket, **names)
+        await self.delete(prefix)
+
+    async def delete(self, prefix: str) -> None:
         objects = [{"Key": key} for key in await self.keys(prefix)]
         for first in range(0, len(objects), _DELETED_AT_ONCE):
             batch = {"Objects": objects[first : first + _DELETED_AT_ONCE]}
@@ -133,18 +136,22 @@ class S3Store(MediaStore):
                 raise OSError(f"S3: {errors[0]['Message']}")
 
     async def prepare(self) -> None:
-        with suppress(FileNotFoundError):
-            await _call(self._s3.head_bucket, Bucket=self._bucket)
+        if await self._has_bucket():
             return
         region = self._s3.meta.region_name
         where = {} if region == "us-east-1" else {"CreateBucketConfiguration": {"LocationConstraint": region}}
         try:
             await _call(self._s3.create_bucket, Bucket=self._bucket, **where)
         except OSError:
-            with suppress(OSError):  # A process that started beside this one may have made it.
-                await _call(self._s3.head_bucket, Bucket=self._bucket)
-                return
-            raise
+            if not await self._has_bucket():  # A process that started beside this one may have made it.
+                raise
+
+    async def _has_bucket(self) -> bool:
+        try:
+            await _call(self._s3.head_bucket, Bucket=self._bucket)
+        except FileNotFoundError:
+            return False
+        return True
 
 
 def _span(start: int, stop: int) -> str:

@@ -103,7 +103,12 @@ class MediaStore(ABC):
         """A prefix ends in a slash."""
 
     @abstractmethod
-    async def delete(self, prefix: str) -> None: ...
+    async def delete(self, prefix: str) -> None:
+        """Deletes every object under the prefix."""
+
+    async def purge(self, prefix: str) -> None:
+        """Like `delete`, but also drops the unfinished uploads that a killed process left there."""
+        await self.delete(prefix)
 
     @abstractmethod
     async def prepare(self) -> None:

@@ -65,7 +65,7 @@ async def file_import(context: Context, event: ImportRead) -> None:
             current.done, current.empty = True, empty
             transaction.notify(request.id)
             await transaction.commit()
-    await context.media.delete(request.prefix)
+    await context.media.purge(request.prefix)
 
 
 async def _file_part(context: Context, request: Import, number: int, part: ImportBatch) -> bool:

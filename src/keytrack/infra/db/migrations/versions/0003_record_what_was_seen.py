@@ -116,7 +116,7 @@ def _retire_outdated_links() -> None:
         VALUES (:id, 'stitch', :video, :body, :due, 0, 0, '')"""
     ).bindparams(sa.bindparam("due", datetime.now(UTC), sa.DateTime(timezone=True)))
     for video, segment in op.get_bind().execute(ends).all():
-        body = json.dumps({"video_id": video, "segment_id": segment, "submission_id": ""})
+        body = json.dumps({"video_id": video, "segment_id": segment})
         op.get_bind().execute(count, {"segment": segment})
         op.get_bind().execute(emit, {"id": secrets.token_hex(8), "video": video, "body": body})
 

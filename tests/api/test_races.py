@@ -112,7 +112,7 @@ async def test_a_job_is_not_seeded_with_what_the_labels_no_longer_allow(campaign
 
 @pytest.mark.parametrize("what", ["video", "project"])
 async def test_no_work_is_saved_after_a_deletion_has_found_none(campaign, monkeypatch, what):
-    guard, working = deleting._guard, []
+    guard, working = deleting._check_deletable, []
 
     async def work():
         reply = await campaign.operator.post(f"/api/segments/{campaign.segments[0].id}/job")
@@ -123,7 +123,7 @@ async def test_no_work_is_saved_after_a_deletion_has_found_none(campaign, monkey
         working.append(asyncio.create_task(work()))
         await asyncio.wait(working, timeout=0.7)
 
-    monkeypatch.setattr(deleting, "_guard", guard_and_pause)
+    monkeypatch.setattr(deleting, "_check_deletable", guard_and_pause)
     await ok(
         campaign.operator.delete(campaign.url if what == "project" else f"/api/videos/{campaign.video.id}")
     )

@@ -116,7 +116,7 @@ async def test_a_late_path_never_replaces_a_newer_one(campaign):
 
 
 async def test_a_waiting_request_is_woken_by_each_stage_of_the_path(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack_api.waiting.LOOK_AGAIN_SECONDS", 60)
+    monkeypatch.setattr("keytrack_api.long_polling.POLL_SECONDS", 60)
     worker, job = await campaign.worker()
     await ok(save(worker, job, track()))
     url = f"/api/jobs/{job['id']}/paths?wait=60"

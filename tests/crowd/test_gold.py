@@ -35,7 +35,7 @@ async def workers(campaign):
 @pytest.fixture(autouse=True)
 def _unhurried(monkeypatch):
     """A test's pace is erratic, which would rightly draw extra checks."""
-    monkeypatch.setattr("keytrack_turk.quality.record.HASTE", 0)
+    monkeypatch.setattr("keytrack_turk.quality.record.HASTY_SHARE", 0)
 
 
 async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign):
@@ -110,8 +110,8 @@ async def test_practice_shows_its_answer_and_earns_nothing(campaign):
 
 async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monkeypatch):
     # Where rechecks fall is drawn from a random id, and has a test of its own.
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_owed", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.is_led_in", lambda *_: False)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: False)
     await campaign.change_project(
         rates={"base_cents": 10}, crowd={"budget_cents": 1000, "recheck_share": 0.5}
     )
@@ -137,8 +137,8 @@ async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monke
 
 
 async def test_cheats_do_not_excuse_each_other(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_owed", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.is_led_in", lambda *_: False)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: False)
     await make_gold(campaign, 5, 7, 9, 11)
     cheats = [campaign.gateway.client(await campaign.join(name)) for name in "abc"]
     for tracks in (RIGHT, [], [], []):
@@ -153,7 +153,7 @@ async def test_tracks_carry_over_into_a_recheck_as_into_real_work(campaign, monk
     monkeypatch.setattr(
         "keytrack.workflow.leasing.recheck_schedule.is_recheck", lambda _, number, __: number == 0
     )
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.is_led_in", lambda _, number: number == 0)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda _, number: number == 0)
     await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 1000})
     await make_gold(campaign, 11)
     worker, test = await campaign.worker()
@@ -177,8 +177,8 @@ async def test_tracks_carry_over_into_a_recheck_as_into_real_work(campaign, monk
 
 
 async def test_no_unpublished_segment_is_shown_as_a_lead_in(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_owed", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.is_led_in", lambda *_: True)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
+    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: True)
     await make_gold(campaign, 11)
     worker, test = await campaign.worker()
     await campaign.finish(worker, test, *RIGHT)

@@ -86,7 +86,7 @@ async def test_a_hold_outlasts_neither_seven_days_nor_the_budget(campaign, monke
     (held,) = await ok(campaign.operator.get(f"{campaign.url}/payments?troubled=true"))
     assert (held["state"], held["error"]) == ("held", NOT_COVERED)
 
-    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
+    monkeypatch.setattr(holds, "MAX_HOLD", timedelta(0))
     await asyncio.gather(*(holds.release_old_holds(campaign.context) for _ in range(2)))
     lines = {event: cents for share, event, cents in await ledger(campaign) if share == "over_cap"}
     totals = (await status(campaign))["totals"]
@@ -98,7 +98,7 @@ async def test_an_abandoned_jobs_reserve_gives_way_to_an_old_hold(campaign, monk
     assert (await campaign.worker())[1]
     await over_the_cap(campaign, budget=110)
     campaign.context.settings.lease_seconds = 1e-6
-    monkeypatch.setattr(holds, "LONGEST_HOLD", timedelta(0))
+    monkeypatch.setattr(holds, "MAX_HOLD", timedelta(0))
     await holds.release_old_holds(campaign.context)
     now = await status(campaign)
     assert (now["totals"]["owed_cents"], now["reserved_cents"]) == (110, 0)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keytrack.domain.pay import Rates, Terms
-from keytrack.workflow.leasing.recheck_schedule import is_recheck, rechecks_owed
+from keytrack.workflow.leasing.recheck_schedule import is_recheck, rechecks_due
 from keytrack_api.crowd.forecast import forecast
 
 cents = st.integers(0, 100_000) | st.integers(0, 9)
@@ -89,10 +89,10 @@ def test_rechecks_come_at_the_set_rate_with_no_long_gap(account, share):
 def test_checks_of_two_jobs_keep_to_the_set_rate(account, length):
     done = []
     while len(done) < 300:
-        done += ["recheck"] * length if rechecks_owed(account, done, 0.1) > 0 else ["pool"]
+        done += ["recheck"] * length if rechecks_due(account, done, 0.1) > 0 else ["pool"]
     assert 28 <= done.count("recheck") <= 34
 
 
 def test_neither_missed_nor_extra_rechecks_pile_up():
-    assert rechecks_owed("a", ["pool"] * 90, 0.1) == 1
-    assert rechecks_owed("a", ["recheck"] * 50 + ["pool"] * 21, 0.1) == 1
+    assert rechecks_due("a", ["pool"] * 90, 0.1) == 1
+    assert rechecks_due("a", ["recheck"] * 50 + ["pool"] * 21, 0.1) == 1

@@ -24,7 +24,7 @@ async def held(campaign):
 
 
 async def test_a_request_for_work_that_was_let_in_just_before(campaign, shut_out, monkeypatch):
-    worker, people = campaign.gateway.client(await campaign.join()), campaign.gateway.app.state.people
+    worker, people = campaign.gateway.client(await campaign.join()), campaign.gateway.app.state.token_lookup
     look_up = people.do
 
     async def overtaken(token):

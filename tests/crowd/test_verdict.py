@@ -3,18 +3,18 @@ from dataclasses import replace
 
 import pytest
 
-from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
+from keytrack_turk.quality.record import Border, GoldResult, GoldStats, JobRecord
 from keytrack_turk.quality.verdict import verdict
 
-GOOD = Record(objects=5, boxes=1000, keys=30, middle_keys=15, seconds=300)
+GOOD = JobRecord(objects=5, boxes=1000, keys=30, middle_keys=15, seconds=300)
 TEST = replace(GOOD, gold=GoldResult(True, True, 1))
 PASSED = replace(GOOD, gold=GoldResult(False, True, 1))
 FAILED = replace(GOOD, gold=GoldResult(False, False, 0.6))
 BROKEN = replace(GOOD, breaks=3)
 
 
-def beside(witness, found):
-    return replace(GOOD, borders=(Border(str(witness), 4, found),))
+def beside(neighbour, found):
+    return replace(GOOD, borders=(Border(str(neighbour), 4, found),))
 
 
 def state(*jobs):
@@ -53,7 +53,9 @@ def test_one_neighbour_cannot_flag_anyone():
     assert state(*[beside("inventive", 1)] * 30) == "doubted"
 
 
-@pytest.mark.parametrize(("here", "anywhere"), [(Tries(30, 30), Tries(300, 40)), (Tries(), Tries(30, 30))])
+@pytest.mark.parametrize(
+    ("here", "anywhere"), [(GoldStats(30, 30), GoldStats(300, 40)), (GoldStats(), GoldStats(30, 30))]
+)
 def test_gold_that_everyone_fails_flags_nobody(here, anywhere):
     assert state(*[replace(GOOD, gold=GoldResult(False, False, 0.6, here, anywhere))] * 10) == "doubted"
 

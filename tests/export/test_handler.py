@@ -121,7 +121,7 @@ async def test_an_export_waits_for_the_check_and_the_stitcher(context):
 
 
 async def test_with_the_stitcher_down_an_export_is_put_off_and_never_wrong(sqlite_context, monkeypatch):
-    monkeypatch.setattr(waiting, "PATIENCE", 0.05)
+    monkeypatch.setattr(waiting, "IDLE_TIMEOUT_SECONDS", 0.05)
     scene = await Scene.of(sqlite_context)
     await scene.accept(0, still("a", 0))
     event = await scene.request("mot")

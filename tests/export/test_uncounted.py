@@ -22,7 +22,7 @@ from tests.support.gateway import CampaignFixture, Gateway, ok, save, track
 @pytest.fixture
 async def campaign(context, monkeypatch):
     """Its one segment is finished."""
-    monkeypatch.setattr(waiting, "PATIENCE", 0.05)
+    monkeypatch.setattr(waiting, "IDLE_TIMEOUT_SECONDS", 0.05)
     campaign = await CampaignFixture.start(context, segments=1)
     await campaign.finish(campaign.operator, await campaign.open_segment(0), track())
     await campaign.deliver(SegmentChanged, stitch)
@@ -60,8 +60,10 @@ async def test_work_that_a_market_has_yet_to_confirm_is_named(campaign):
     context, video = campaign.context, campaign.video
     listing = await rows.add(context, Listing(project_id=video.project_id, slots=1, terms=Terms()))
     account = (await ok(campaign.operator.get("/api/team")))[0]["id"]
-    entry = await rows.add(context, Assignment(listing_id=listing.id, account_id=account, assignment="a"))
-    await rows.add_job(context, video, campaign.segments[0], state="accepted", entry_id=entry.id)
+    assignment = await rows.add(
+        context, Assignment(listing_id=listing.id, account_id=account, assignment="a")
+    )
+    await rows.add_job(context, video, campaign.segments[0], state="accepted", entry_id=assignment.id)
     ((reason, _),) = await lacks(campaign)
     assert "market" in reason
 

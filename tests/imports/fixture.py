@@ -5,7 +5,7 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from keytrack.domain.events import ImportRead, ImportRequested
-from keytrack.workflow.imports.applying import file_import
+from keytrack.workflow.imports.applying import apply_import
 from keytrack_tracker.export.handler import export
 from keytrack_tracker.imports.handler import read
 from tests.formats.samples import parsed, written
@@ -28,11 +28,11 @@ async def imported(campaign, content, use, **options):
     view, context = await send(campaign, content, use, **options), campaign.context
     await read(context, ImportRequested(import_id=view["id"]))
     if (event := ImportRead(import_id=view["id"])) in await emitted(context, ImportRead):
-        filing = asyncio.gather(file_import(context, event), file_import(context, event))
-        while not filing.done():
+        applying = asyncio.gather(apply_import(context, event), apply_import(context, event))
+        while not applying.done():
             await campaign.check_all()
             await asyncio.sleep(0.02)
-        await filing
+        await applying
     return await ok(campaign.operator.get(f"/api/imports/{view['id']}"))
 
 

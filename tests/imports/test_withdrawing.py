@@ -6,7 +6,7 @@ import pytest
 
 from keytrack.domain.events import ImportRead, ImportRequested, JobSubmitted
 from keytrack.infra.db.tables.crowd import Gold
-from keytrack.workflow.imports.applying import file_import
+from keytrack.workflow.imports.applying import apply_import
 from keytrack_tracker.imports.handler import read
 from keytrack_turk.checking import check_job
 from tests.formats.samples import annotations, walker
@@ -84,11 +84,11 @@ async def test_cancelling_stops_an_import_at_any_stage(context, stage):
     project = await ImportFixture.start(context, 3)
     view = await send(project, MODEL, "gold")
     url, reading = f"/api/imports/{view['id']}", ImportRequested(import_id=view["id"])
-    event, filing = ImportRead(import_id=view["id"]), None
+    event, applying = ImportRead(import_id=view["id"]), None
     if stage != "sent":
         await read(context, reading)
     if stage in ("filed", "partly accepted"):
-        filing = asyncio.create_task(file_import(context, event))
+        applying = asyncio.create_task(apply_import(context, event))
         while not (await ok(project.operator.get(url)))["segments"]:
             await asyncio.sleep(0.02)
     if stage == "partly accepted":
@@ -96,7 +96,7 @@ async def test_cancelling_stops_an_import_at_any_stage(context, stage):
         assert (await project.states()).count("finished") == 1
     await ok(project.operator.delete(url))
     await read(context, reading)
-    await (filing or file_import(context, event))
+    await (applying or apply_import(context, event))
     await project.check_all()
     await project.stitch()
     await refused(project.operator.get(url), 404)

@@ -20,11 +20,11 @@ OFFER = Offer(
 
 
 def reward(remote):
-    return Transfer(f"reward-{remote.assignment}", remote, True, REWARD, "Thanks!")
+    return Transfer(f"reward-{remote.id}", remote, True, REWARD, "Thanks!")
 
 
 def bonus(remote, cents=105, earlier=()):
-    return Transfer(f"bonus-{len(earlier)}-{remote.assignment}", remote, False, cents, "Thanks!", earlier)
+    return Transfer(f"bonus-{len(earlier)}-{remote.id}", remote, False, cents, "Thanks!", earlier)
 
 
 class ProviderFixture:
@@ -44,9 +44,9 @@ class ProviderFixture:
 
     def hand_in(self, remote):
         posted = self._posted[remote.market_id]
-        fields = {"assignmentId": remote.assignment, "nonce": remote.nonce}
+        fields = {"assignmentId": remote.id, "nonce": remote.nonce}
         self.site.hand_in(
-            self.slots[remote.assignment],
+            self.slots[remote.id],
             posted.finish_url,
             posted.finish_method,
             fields if posted.finish_method == "POST" else {},

@@ -18,8 +18,8 @@ async def unknown(call):
 
 async def test_the_workers_address_names_the_listing_and_the_slot(setup):
     remote = await setup.accept()
-    query = dict(parse_qsl(urlsplit(setup.slots[remote.assignment].url).query))
-    expected = {"listing": "1", "a": "b", "workerId": remote.worker, "assignmentId": remote.assignment}
+    query = dict(parse_qsl(urlsplit(setup.slots[remote.id].url).query))
+    expected = {"listing": "1", "a": "b", "workerId": remote.worker, "assignmentId": remote.id}
     assert query.items() >= expected.items()
 
 
@@ -46,7 +46,7 @@ async def test_a_new_process_finds_an_offer_among_many(setup):
 
 
 async def test_one_worker_can_take_every_slot(setup):
-    slots = min(setup.provider.most_slots, 3)
+    slots = min(setup.provider.max_slots, 3)
     market_id = await setup.post(slots=slots)
     for _ in range(slots):
         assert await setup.provider.is_open(market_id)
@@ -61,7 +61,7 @@ async def test_withdrawing_lets_work_in_hand_finish(setup):
     assert setup.site.open_to(setup.site.worker_id(2)) == []
     assert not await setup.provider.is_open(untaken)
     assert await setup.provider.is_open(remote.market_id)
-    assert await setup.provider.standing(remote) == "working"
+    assert await setup.provider.status(remote) == "working"
     await setup.provider.pay(reward(setup.hand_in(remote)))
     assert setup.paid() == [REWARD]
     assert not await setup.provider.is_open(remote.market_id)
@@ -76,7 +76,7 @@ async def test_a_message_reaches_only_someone_who_has_worked(setup):
     assert setup.site.messages == [(remote.worker, "Hello\n\nMore work is up.")]
 
 
-async def test_a_true_ticket_is_admitted_and_is_not_paid_before_it_is_handed_in(setup):
+async def test_a_true_assignment_is_admitted_and_is_not_paid_before_it_is_handed_in(setup):
     remote = await setup.accept()
     await setup.provider.admit(remote)
     with pytest.raises(Refused):
@@ -85,8 +85,8 @@ async def test_a_true_ticket_is_admitted_and_is_not_paid_before_it_is_handed_in(
 
 
 @pytest.mark.parametrize("assignment", ["3ABC", "c" * 24, "../studies", "", "a,1\nb"])
-async def test_a_made_up_ticket_is_not_admitted(setup, assignment):
-    remote = replace(await setup.accept(), market_id=await setup.post(), assignment=assignment)
+async def test_a_made_up_assignment_is_not_admitted(setup, assignment):
+    remote = replace(await setup.accept(), market_id=await setup.post(), id=assignment)
     with pytest.raises(Refused):
         await setup.provider.admit(remote)
 
@@ -97,17 +97,17 @@ async def test_another_workers_or_offers_assignment_is_never_vouched_for(setup):
         replace(remote, worker=setup.site.worker_id(2)),
         replace(remote, market_id=await setup.post()),
     ):
-        assert await setup.provider.standing(false) == "gone"
+        assert await setup.provider.status(false) == "gone"
         with pytest.raises(Refused):
             await setup.provider.admit(false)
 
 
 async def test_a_returned_slot_goes_to_another_worker(setup):
     remote = await setup.accept()
-    setup.site.give_back(setup.slots[remote.assignment])
-    assert await setup.provider.standing(remote) == "gone"
+    setup.site.give_back(setup.slots[remote.id])
+    assert await setup.provider.status(remote) == "gone"
     setup.hand_in(await setup.accept(remote.market_id, worker=2))
-    assert await setup.provider.standing(remote) == "gone"
+    assert await setup.provider.status(remote) == "gone"
 
 
 async def test_amounts_arrive_to_the_cent_with_their_fees(setup):

@@ -9,7 +9,7 @@ from tests.support.gateway import CampaignFixture, ok, track
 from tests.support.markets import STAND_INS
 
 
-class DirectDesk:
+class DirectFixture:
     """The provider is the operator, who pays what a payout lists."""
 
     def __init__(self, campaign):
@@ -34,7 +34,7 @@ class DirectDesk:
         return sum(payout["cents"] for payout in payouts if payout["paid_at"])
 
 
-class MarketDesk:
+class MarketFixture:
     def __init__(self, setup):
         self.setup, self.provider = setup, setup.provider
 
@@ -54,10 +54,10 @@ async def setup(request, open_setup, sqlite_context):
     if request.param == "direct":
         campaign = await CampaignFixture.start(sqlite_context)
         await campaign.change_project(crowd={"budget_cents": 10_000})
-        yield DirectDesk(campaign)
+        yield DirectFixture(campaign)
     else:
         async with open_setup(request.param) as setup:
-            yield MarketDesk(setup)
+            yield MarketFixture(setup)
 
 
 async def test_a_refusal_pays_nothing_and_a_repeat_pays_once(setup):
@@ -80,4 +80,4 @@ async def test_finished_work_is_vouched_for_whatever_is_granted_and_however_ofte
     await setup.make_payable(remote)
     for group in ("qualified", "blocked") * 2:
         await setup.provider.grant("project", remote.worker, group)
-        assert await setup.provider.standing(remote) == "handed_in"
+        assert await setup.provider.status(remote) == "handed_in"

@@ -17,25 +17,25 @@ async def test_mturk_hides_an_assignment_for_minutes_and_it_is_not_given_up(open
         setup.site.lag = 420
         remote = await setup.finished()
         await setup.provider.withdraw(remote.market_id)
-        assert await setup.provider.standing(remote) == "working"
+        assert await setup.provider.status(remote) == "working"
         with pytest.raises(Refused):
             await setup.provider.pay(reward(remote))
         setup.site.skip(420)
-        assert await setup.provider.standing(remote) == "handed_in"
+        assert await setup.provider.status(remote) == "handed_in"
         await setup.provider.pay(reward(remote))
         assert setup.paid() == [REWARD]
 
 
-async def test_mturk_gives_a_ticket_up_once_its_hit_is_long_over(open_setup):
+async def test_mturk_gives_an_assignment_up_once_its_hit_is_long_over(open_setup):
     async with open_setup("mturk") as setup:
         remote = await setup.accept()
         setup.site.offers[remote.market_id]["Expiration"] = setup.site.now() - 8 * 3600
-        assert await setup.provider.standing(remote) == "gone"
+        assert await setup.provider.status(remote) == "gone"
 
 
 async def test_mturk_vouches_only_for_the_nonce_that_was_handed_in(open_setup):
     async with open_setup("mturk") as setup:
-        assert await setup.provider.standing(replace(await setup.finished(), nonce="other")) == "gone"
+        assert await setup.provider.status(replace(await setup.finished(), nonce="other")) == "gone"
 
 
 async def test_mturk_sends_no_mail_about_a_qualification(open_setup):

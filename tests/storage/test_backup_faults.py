@@ -23,7 +23,7 @@ from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
 from keytrack.infra.settings import Settings
-from keytrack.workflow.imports.applying import file_import
+from keytrack.workflow.imports.applying import apply_import
 from keytrack_api.access.links import local_token, setup_link
 from keytrack_cli.wiring import connect, open_context, run_consumers
 from keytrack_stitcher.service import stitch
@@ -186,7 +186,7 @@ async def test_imports_go_on_from_where_they_were_and_failed_ones_stay_failed(sq
             copy.writestr(name, b"" if name == "tables/outbox.jsonl" else archive.read(name))
 
     await restore(new, tmp_path / "brokered.zip")
-    for kind, handle in ((events.ImportRequested, importing.read), (events.ImportRead, file_import)):
+    for kind, handle in ((events.ImportRequested, importing.read), (events.ImportRead, apply_import)):
         for event in await rows.emitted(new, kind):
             await handle(new, event)
     found = await ok((await Gateway(new).operator()).get(url))

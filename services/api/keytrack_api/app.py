@@ -13,28 +13,28 @@ from keytrack.infra.context import Context
 from keytrack.infra.probes import ProcessHealth
 from keytrack_api import deleting, failures, health, webhooks
 from keytrack_api.access import api_tokens, invitations, sessions, team
-from keytrack_api.access.people import people
-from keytrack_api.bodies import USUAL_BODY, NamedLimit
-from keytrack_api.crowd import entries, finding, gold, messages, publishing, samples, status, workers
+from keytrack_api.access.token_lookup import token_lookup
+from keytrack_api.body_limits import MAX_BODY_BYTES, BodyLimitMiddleware
+from keytrack_api.crowd import assignments, gold, job_search, messages, publishing, samples, status, workers
+from keytrack_api.error_handlers import RESPONSES, add_error_handlers
 from keytrack_api.exports import downloads
 from keytrack_api.exports import routes as exports
-from keytrack_api.headers import SafeHeaders
+from keytrack_api.headers import SecurityHeadersMiddleware
 from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.jobs.saving import saver
 from keytrack_api.money import earnings, extras, payments, payouts
-from keytrack_api.observing import Observed
-from keytrack_api.problems import RESPONSES, explain_errors
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
-from keytrack_api.review import links, playing, queue, sending_back, versions
+from keytrack_api.request_logging import RequestLoggingMiddleware
+from keytrack_api.review import doubts, links, playback, sending_back, versions
 from keytrack_api.videos import marks, segments, upload
 from keytrack_api.videos import routes as videos
 from keytrack_web import STATIC
 
 
-def create_app(context: Context | None, running: ProcessHealth | None = None) -> FastAPI:
-    """Without a context the app can only describe itself."""
+def create_app(context: Context | None, process_health: ProcessHealth | None = None) -> FastAPI:
+    """Without a context the app can only give its OpenAPI schema."""
     app = FastAPI(
         title="keytrack",
         version=version("keytrack"),
@@ -47,27 +47,27 @@ def create_app(context: Context | None, running: ProcessHealth | None = None) ->
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.context = context
-    app.state.running = running or (context and ProcessHealth(context))
-    app.state.people = context and people(context.db)
+    app.state.health = process_health or (context and ProcessHealth(context))
+    app.state.token_lookup = context and token_lookup(context.db)
     app.state.saver = context and saver(context.db)
     app.state.limiter = MovingWindowRateLimiter(MemoryStorage())
-    explain_errors(app)
-    app.add_middleware(NamedLimit)
-    app.add_middleware(SafeHeaders)
-    app.add_middleware(Observed)
+    add_error_handlers(app)
+    app.add_middleware(BodyLimitMiddleware)
+    app.add_middleware(SecurityHeadersMiddleware)
+    app.add_middleware(RequestLoggingMiddleware)
     app.include_router(health.router)
     for features in (
         (sessions, api_tokens, team, invitations),
         (projects, examples, videos, segments, marks, deleting, jobs, failures),
         (exports, downloads),
-        (publishing, status, gold, workers, samples, entries),
-        (playing, queue, links, versions, sending_back),
+        (publishing, status, gold, workers, samples, assignments),
+        (playback, doubts, links, versions, sending_back),
         (payments, payouts, earnings),
-        (finding, messages, extras, webhooks),
+        (job_search, messages, extras, webhooks),
     ):
         for feature in features:
-            app.include_router(feature.router, prefix="/api", max_body_size=USUAL_BODY)
-    app.include_router(upload.known_router, prefix="/api", max_body_size=USUAL_BODY)
+            app.include_router(feature.router, prefix="/api", max_body_size=MAX_BODY_BYTES)
+    app.include_router(upload.known_router, prefix="/api", max_body_size=MAX_BODY_BYTES)
     app.include_router(imports.router, prefix="/api", max_body_size=MAX_FILE_BYTES)
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)

@@ -1,4 +1,4 @@
-"""The parameters and lookups that routes of every kind share."""
+"""Parameter types and base classes that all routes share."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""Deleting videos and projects. Work goes only on request, and the record of pay never."""
+"""Deleting videos and projects. Work is deleted only on request, and paid work never."""
 
 from collections.abc import Awaitable, Callable
 
@@ -34,14 +34,14 @@ async def delete_video(context: Ctx, video_id: Id, discard_work: bool = False) -
 
     async def remove(transaction: Transaction) -> None:
         await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
-        # No segment or job can be added from here on, so the guard sees all work.
+        # No segment or job can be added from here on, so the check sees all work.
         await transaction.exec(select(Video.id).where(Video.id == video_id).with_for_update())
         await transaction.exec(select(Segment.id).where(Segment.video_id == video_id).with_for_update())
-        await _guard(transaction, "video", col(Segment.video_id) == video_id, discard_work)
+        await _check_deletable(transaction, "video", col(Segment.video_id) == video_id, discard_work)
         await transaction.exec(delete(Video).where(col(Video.id) == video_id))
         transaction.emit(MediaCleanupDue(owner_id=video_id, prefix=video_key(video_id)))
 
-    await _commit_despite_deadlocks(context, remove)
+    await _commit_with_retries(context, remove)
 
 
 @router.delete("/projects/{project_id}", status_code=204, tags=["projects"])
@@ -51,7 +51,7 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
     async def remove(transaction: Transaction) -> None:
         await lock_project_exclusively(transaction, project_id)
         project = await get_or_404(transaction, Project, project_id)
-        await _guard(transaction, "project", col(Job.project_id) == project_id, discard_work)
+        await _check_deletable(transaction, "project", col(Job.project_id) == project_id, discard_work)
         if project.crowd.live or (await read_budget(transaction, project)).idle_slots:
             raise Conflict(
                 "This project is on a market. Switch off live, and let its slots be withdrawn first."
@@ -63,11 +63,14 @@ async def delete_project(context: Ctx, project_id: Id, discard_work: bool = Fals
         transaction.emit(MediaCleanupDue(owner_id=project_id, prefix=project_key(project_id)))
         await transaction.exec(delete(Project).where(col(Project.id) == project_id))
 
-    await _commit_despite_deadlocks(context, remove)
+    await _commit_with_retries(context, remove)
 
 
-async def _commit_despite_deadlocks(context: Context, work: Callable[[Transaction], Awaitable[None]]) -> None:
-    """A deletion locks rows of nearly every table, so it cannot keep to every other writer's order."""
+async def _commit_with_retries(context: Context, work: Callable[[Transaction], Awaitable[None]]) -> None:
+    """Retries after a deadlock.
+
+    A deletion locks rows of nearly every table, so no lock order can avoid one.
+    """
     for attempts_left in reversed(range(ATTEMPTS)):
         try:
             async with context.db.write() as transaction:
@@ -80,7 +83,10 @@ async def _commit_despite_deadlocks(context: Context, work: Callable[[Transactio
             return
 
 
-async def _guard(transaction: Transaction, what: str, which: ColumnElement[bool], discard_work: bool) -> None:
+async def _check_deletable(
+    transaction: Transaction, what: str, which: ColumnElement[bool], discard_work: bool
+) -> None:
+    """Raises `Conflict` if these jobs hold paid work, or hold any work and `discard_work` is not set."""
     taken = select(Job).join(Segment).where(which, col(Job.holder_id).is_not(None))
     jobs = (await transaction.exec(taken.with_for_update(of=Job))).all()
     if any(job.reserved_cents or (job.settled and job.terms.rates.pays) for job in jobs):

@@ -1,4 +1,4 @@
-"""Events that were given up on."""
+"""Listing and retrying dead letters: events that failed on every attempt."""
 
 from datetime import datetime
 from typing import Any
@@ -15,7 +15,7 @@ from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(prefix="/failures", tags=["failures"], dependencies=OPERATORS_ONLY)
 
-LISTED = 500
+MAX_LISTED = 500
 
 
 class FailureView(View):
@@ -36,8 +36,8 @@ class FailureView(View):
     failed_at: datetime
 
 
-def given_up(subject: Any, queue: str) -> ScalarSelect[str]:
-    """Why work on this subject was given up, or NULL."""
+def failure_of(subject: Any, queue: str) -> ScalarSelect[str]:
+    """A subquery for the error of this subject's dead letter in the queue, or NULL if it has none."""
     query = select(DeadLetter.error).where(DeadLetter.subject == subject, DeadLetter.queue == queue)
     return query.limit(1).scalar_subquery()
 
@@ -46,7 +46,9 @@ def given_up(subject: Any, queue: str) -> ScalarSelect[str]:
 async def list_failures(context: Ctx) -> list[FailureView]:
     """The latest 500 events that failed on every attempt. `subject` is the id of a video, job or export."""
     async with context.db.read() as session:
-        rows = await session.exec(select(DeadLetter).order_by(col(DeadLetter.failed_at).desc()).limit(LISTED))
+        rows = await session.exec(
+            select(DeadLetter).order_by(col(DeadLetter.failed_at).desc()).limit(MAX_LISTED)
+        )
         return [FailureView.model_validate(row) for row in rows]
 
 

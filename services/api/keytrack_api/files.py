@@ -1,4 +1,4 @@
-"""Files as bodies: taking one in, and sending an object of the media store."""
+"""Files as request and response bodies."""
 
 from collections.abc import AsyncIterator
 from typing import Any
@@ -31,7 +31,10 @@ def file_reply(*media_types: str) -> dict[str, Any]:
     return {"response_class": StreamingResponse, "responses": {200: binary(*media_types)}}
 
 
-async def send(context: Context, key: str, media_type: str, save_as: str | None = None) -> StreamingResponse:
+async def send_file(
+    context: Context, key: str, media_type: str, save_as: str | None = None
+) -> StreamingResponse:
+    """Streams an object of the media store. With `save_as`, the browser saves it under that name."""
     try:
         headers = {"Content-Length": str(await context.media.size(key))}
         chunks = await prefetched(context.media.stream(key))

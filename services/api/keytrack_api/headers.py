@@ -1,4 +1,4 @@
-"""The headers that keep pages and replies from being misused."""
+"""Security and caching headers for every response."""
 
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -6,7 +6,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 _POLICY = "default-src 'self'; img-src 'self' blob:; media-src blob:; object-src 'none'; base-uri 'none'"
 
 
-class SafeHeaders:
+class SecurityHeadersMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

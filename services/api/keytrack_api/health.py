@@ -26,8 +26,8 @@ async def check_alive() -> Health:
 @router.get("/readyz")
 async def check_ready(request: Request) -> Health:
     """The database, broker and media store answer, and this process has finished preparing. Else 503."""
-    running: ProcessHealth = request.app.state.running
-    if found := await running.problems():
+    health: ProcessHealth = request.app.state.health
+    if found := await health.problems():
         raise Unavailable(f"Not ready: {', '.join(found)}.")
     return Health()
 
@@ -35,5 +35,5 @@ async def check_ready(request: Request) -> Health:
 @router.get("/metrics", dependencies=OPERATORS_ONLY, response_class=PlainTextResponse)
 async def show_metrics(request: Request) -> Response:
     """For Prometheus."""
-    running: ProcessHealth = request.app.state.running
-    return await running.metrics()
+    health: ProcessHealth = request.app.state.health
+    return await health.metrics()

@@ -1,4 +1,4 @@
-"""Removing what nothing needs any more."""
+"""Deleting media and tokens that nothing needs any more."""
 
 import asyncio
 from datetime import timedelta
@@ -16,23 +16,32 @@ PAUSE_SECONDS = 3600
 STALE = timedelta(days=1)  # No upload or piece of work is silent for so long.
 
 
-async def expect_media(context: Context, owner_id: str, prefix: str) -> None:
-    """Call before storing media whose row is written afterwards, in case it never is."""
+async def schedule_cleanup(context: Context, owner_id: str, prefix: str) -> None:
+    """Call before storing media whose row is written afterwards.
+
+    If it never is, they are deleted in a day.
+    """
     async with context.db.write() as transaction:
         transaction.emit(MediaCleanupDue(owner_id=owner_id, prefix=prefix), after=STALE)
         await transaction.commit()
 
 
 async def delete_unowned_media(context: Context, event: MediaCleanupDue) -> None:
-    """Only what an event names. A sweep would empty a store that was paired with the wrong database."""
+    """Deletes the event's prefix unless its owner exists.
+
+    Only what an event names is deleted. A sweep would empty a store that was paired with the wrong database.
+    """
     async with context.db.read() as session:
         owners = [await session.get(table, event.owner_id) for table in (Video, Example, Import)]
     if not any(owners):
         await context.media.purge(event.prefix)
 
 
-async def tidy(context: Context) -> None:
-    """A worker's expired token stays: it is how they sign in again as themselves."""
+async def clean_up(context: Context) -> None:
+    """Deletes expired tokens and old scratch files.
+
+    A worker's token stays, since they sign in again with it.
+    """
     workers = select(Account.id).where(Account.role == "worker")
     of_no_worker = col(Token.account_id).is_(None) | col(Token.account_id).not_in(workers)
     async with context.db.write() as transaction:

@@ -22,11 +22,11 @@ from keytrack.infra.db.tables.webhooks import NoticeType, Webhook, WebhookDelive
 from keytrack.infra.settings import Settings
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.waiting import wait_for
+from keytrack_api.long_polling import wait_for
 
 router = APIRouter(tags=["webhooks"], dependencies=OPERATORS_ONLY)
 
-MOST_WEBHOOKS = 20
+MAX_WEBHOOKS = 20
 DELIVERIES_LISTED = 10
 TEST_SECONDS = 20
 
@@ -74,7 +74,7 @@ class IssuedWebhook(WebhookView):
 
 
 def _check(url: HttpUrl, settings: Settings) -> None:
-    """What can be told at once. A name is looked up, and its addresses checked, at every attempt."""
+    """Refuses credentials and private IP addresses. A host name is resolved and checked at every delivery."""
     if url.username or url.password:
         raise BadInput("Leave the name and password out of the URL. The signature shows who is calling.")
     try:
@@ -100,8 +100,8 @@ async def create_webhook(context: Ctx, project_id: Id, body: NewWebhook) -> Issu
         urls = [webhook.url for webhook in await _webhooks(transaction, project_id)]
         if row.url in urls:
             raise Conflict("This project has a webhook with that URL. For a new secret, delete it first.")
-        if len(urls) >= MOST_WEBHOOKS:
-            raise Conflict(f"A project can have {MOST_WEBHOOKS} webhooks.")
+        if len(urls) >= MAX_WEBHOOKS:
+            raise Conflict(f"A project can have {MAX_WEBHOOKS} webhooks.")
         transaction.add(row)
         await transaction.commit()
     return IssuedWebhook(**dict(row), deliveries=[])
@@ -131,11 +131,11 @@ async def try_webhook(context: Ctx, webhook_id: Id) -> DeliveryView:
         transaction.emit(WebhookTested(webhook_id=webhook_id, delivery_id=delivery_id))
         await transaction.commit()
 
-    async def look(session: AsyncSession) -> WebhookDelivery | None:
+    async def read(session: AsyncSession) -> WebhookDelivery | None:
         row = await session.get(WebhookDelivery, delivery_id)
         return row if row and row.attempts else None
 
-    delivery = await wait_for(context, delivery_id, TEST_SECONDS, look, lambda row: row is not None)
+    delivery = await wait_for(context, delivery_id, TEST_SECONDS, read, lambda row: row is not None)
     if delivery is None:
         raise Unavailable("The test is still waiting to be sent. Is the stitcher running?")
     return DeliveryView.model_validate(delivery)

@@ -1,4 +1,4 @@
-"""Events that wait together share one look at the database."""
+"""Skipping waiting events whose segment has been stitched meanwhile, with one query for all of them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -11,30 +11,31 @@ EVENTS_AT_ONCE = 32
 
 
 class Backlog:
-    """Stitching a segment takes its neighbours along, so most events find their work done.
+    """Handles events one at a time. Stitching a segment also stitches its neighbours, so most find no work
+    left.
 
-    They take turns. An event is passed over only if its segment was seen to be stitched after it arrived.
+    An event is skipped only if its segment was seen to be stitched after the event arrived.
     """
 
     def __init__(self, db: Database, stitch: Callable[[SegmentChanged], Awaitable[None]]) -> None:
-        self._db, self._stitch, self._turn = db, stitch, asyncio.Lock()
-        self._waiting: dict[object, str] = {}  # from a ticket to its segment's id
+        self._db, self._stitch, self._lock = db, stitch, asyncio.Lock()
+        self._waiting: dict[object, str] = {}  # The segment id of each waiting event.
 
     async def handle(self, event: SegmentChanged) -> None:
-        ticket = object()
-        self._waiting[ticket] = event.segment_id
+        key = object()
+        self._waiting[key] = event.segment_id
         try:
-            async with self._turn:
-                if self._waiting.pop(ticket, None):
+            async with self._lock:
+                if self._waiting.pop(key, None):
                     await self._stitch(event)
-                    await self._pass_over_stitched()
+                    await self._skip_stitched()
         finally:
-            self._waiting.pop(ticket, None)
+            self._waiting.pop(key, None)
 
-    async def _pass_over_stitched(self) -> None:
+    async def _skip_stitched(self) -> None:
         if arrived := dict(self._waiting):
             async with self._db.single_query() as session:
                 behind = await unstitched_among(session, arrived.values())
-            for ticket, segment_id in arrived.items():
+            for key, segment_id in arrived.items():
                 if segment_id not in behind:
-                    self._waiting.pop(ticket, None)
+                    self._waiting.pop(key, None)

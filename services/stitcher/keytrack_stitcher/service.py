@@ -26,6 +26,9 @@ def consumers(context: Context) -> list[Consumer[Any]]:
 
 
 async def stitch(context: Context, event: SegmentChanged) -> None:
-    """Goes by what is current and not by the event, and looks again until nothing is left to do."""
+    """Stitches until the segment is up to date.
+
+    It reads the current submissions, so order does not matter.
+    """
     while snapshot := await read_snapshot(context.db, event.video_id, event.segment_id):
         await write_plan(context.db, event.video_id, snapshot, await to_thread(plan, snapshot))

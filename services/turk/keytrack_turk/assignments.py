@@ -1,4 +1,4 @@
-"""Asking a market about the workers who say that they came from it."""
+"""Asking a market about the assignments that workers claim to hold."""
 
 import logging
 from datetime import timedelta
@@ -17,7 +17,7 @@ from keytrack.workflow.locks import lock_project
 from keytrack.workflow.transitions import return_job
 from keytrack_turk.market_calls import CALLS_AT_ONCE, CallScheduler, Markets
 from keytrack_turk.providers.interface import Refused
-from keytrack_turk.remote_assignments import load_assignment
+from keytrack_turk.remote_assignments import load_remote_assignment
 from keytrack_turk.settling import settle
 
 IDLE = timedelta(minutes=10)
@@ -27,17 +27,20 @@ log = logging.getLogger(__name__)
 
 
 async def admit(context: Context, markets: Markets, event: AssignmentClaimed) -> None:
-    """The first answer stands. The gateway forgets a refused entry, so the worker can try again."""
+    """Stores whether the market confirms a claim. The first answer is kept.
+
+    The gateway deletes a refused claim, so the worker can try again.
+    """
     async with context.db.read() as session:
         if await session.get(Assignment, event.entry_id) is None:
             return
-        listing, ticket = await load_assignment(session, event.entry_id)
+        listing, assignment = await load_remote_assignment(session, event.entry_id)
     refusal = None
     try:
-        await (await markets.get(listing.terms.market)).admit(ticket)
+        await (await markets.get(listing.terms.market)).admit(assignment)
     except Refused as error:
         refusal = str(error)
-        log.info("An entry to listing %s was refused: %s", listing.id, refusal)
+        log.info("A claim on listing %s was refused: %s", listing.id, refusal)
     async with context.db.write() as transaction:
         if await transaction.get(Assignment, event.entry_id, with_for_update={"key_share": True}):
             insert = transaction.upsert(Admission).values(entry_id=event.entry_id, refusal=refusal)
@@ -46,13 +49,16 @@ async def admit(context: Context, markets: Markets, event: AssignmentClaimed) ->
             await transaction.commit()
 
 
-async def follow_assignments(context: Context, rounds: CallScheduler) -> None:
-    """Accepted work is settled once the market vouches for it. Until then it is neither paid nor used."""
+async def follow_assignments(context: Context, scheduler: CallScheduler) -> None:
+    """Settles accepted jobs once their market confirms them, and returns idle jobs that were given up there.
+
+    Until a job is settled, it is neither paid nor used.
+    """
     awaited = (col(Job.state) == "accepted") & ~col(Job.settled)
     idle = (col(Job.state) == "leased") & (col(Job.active_at) < now() - IDLE)
     async with context.db.read() as session:
         jobs = (await session.exec(select(Job).where(col(Job.entry_id).is_not(None), awaited | idle))).all()
-    await rounds.run(
+    await scheduler.run(
         {f"Following the {job.state} job {job.id}": partial(_follow, context, job) for job in jobs},
         CALLS_AT_ONCE,
     )
@@ -60,13 +66,13 @@ async def follow_assignments(context: Context, rounds: CallScheduler) -> None:
 
 async def _follow(context: Context, job: Job, markets: Markets) -> None:
     async with context.db.read() as session:
-        _, ticket = await load_assignment(session, job.entry_id)
-    standing = await (await markets.get(job.terms.market)).standing(ticket)
+        _, assignment = await load_remote_assignment(session, job.entry_id)
+    status = await (await markets.get(job.terms.market)).status(assignment)
     limit = timedelta(seconds=context.settings.lease_seconds) if job.state == "leased" else NEVER_HANDED_IN
     if (
-        standing != "gone"
+        status != "gone"
         and now() - job.active_at < limit
-        and (standing, job.state) != ("handed_in", "accepted")
+        and (status, job.state) != ("handed_in", "accepted")
     ):
         return
     async with context.db.write() as transaction:
@@ -75,7 +81,7 @@ async def _follow(context: Context, job: Job, markets: Markets) -> None:
             await return_job(
                 transaction, job, "The task was given up on the market.", col(Job.active_at) == job.active_at
             )
-        elif standing == "handed_in":
+        elif status == "handed_in":
             await settle(transaction, job.id)
         elif not (await transaction.get_one(Job, job.id)).settled:
             await discard(transaction, job, "The market does not confirm that this worker handed it in.")

@@ -1,4 +1,4 @@
-"""Deciding on a submission. Only a gold test can fail, and then the work goes back rather than away."""
+"""Accepting a submission. Only graded work can fail, and then it goes back to its worker."""
 
 import asyncio
 
@@ -11,11 +11,11 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.people import is_shut_out
 from keytrack.workflow.transitions import move_job, return_job
-from keytrack_turk.quality.gold import load_exam
-from keytrack_turk.quality.reputation import judge, reputation_of
+from keytrack_turk.quality.gold import load_gold_submission
+from keytrack_turk.quality.reputation import reputation_of, update_reputation
 from keytrack_turk.settling import settle
 
-# The same for every failure: anything more exact would let a worker feel their way to the truth.
+# The same for every failure. More detail would let a worker find the truth by trial and error.
 ADVICE = (
     "This is not quite ready, and your work is kept. Check that every object has a box whenever it can be "
     "seen and never when it cannot, that each box is tight and stays on its own object, and that no object "
@@ -28,8 +28,12 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
         job = await session.get(Job, event.job_id)
         if job is None or (job.state, job.submission_id) != ("checking", event.submission_id):
             return
-        exam = await load_exam(session, job, event.submission_id) if job.kind in GRADED_KINDS else None
-    grading, reasons = await asyncio.to_thread(exam.mark) if exam else (None, ())
+        gold = (
+            await load_gold_submission(session, job, event.submission_id)
+            if job.kind in GRADED_KINDS
+            else None
+        )
+    grading, reasons = await asyncio.to_thread(gold.grade) if gold else (None, ())
     sent_back = grading is not None and not grading.passed and job.kind in MUST_PASS_KINDS
     advice = (" ".join(reasons) if job.kind == JobKind.PRACTICE else ADVICE) if sent_back else None
 
@@ -48,7 +52,7 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
             elif (
                 job.kind == JobKind.RECHECK
             ):  # Now, since they may take their next job before this one settles.
-                await judge(transaction, reputation.account_id)
+                await update_reputation(transaction, reputation.account_id)
         if sent_back and await is_shut_out(transaction, job.holder_id):
             await return_job(transaction, job, "The worker was shut out while it was being checked.")
         if not sent_back and job.entry_id is None:

@@ -13,17 +13,17 @@ from keytrack_turk.market_calls import CallScheduler, Markets
 from keytrack_turk.providers.interface import Group
 
 
-async def grant_groups(context: Context, rounds: CallScheduler) -> None:
+async def grant_groups(context: Context, scheduler: CallScheduler) -> None:
     wanted = case((col(Account.blocked), "blocked"), (col(Reputation.qualified), "qualified"), else_="")
-    vouched_for = exists().where(col(Job.holder_id) == Account.id, col(Job.settled))
+    is_confirmed = exists().where(col(Job.holder_id) == Account.id, col(Job.settled))
     query = (
         select(Account)
         .join(Reputation)
-        .where(col(Account.market).is_not(None), wanted != Reputation.granted, vouched_for)
+        .where(col(Account.market).is_not(None), wanted != Reputation.granted, is_confirmed)
     )
     async with context.db.read() as session:
         accounts = (await session.exec(query)).all()
-    await rounds.run(
+    await scheduler.run(
         {f"Granting a group to {account.id}": partial(_grant, context, account) for account in accounts}
     )
 

@@ -19,18 +19,18 @@ from keytrack.workflow.offers import count_free_jobs
 from keytrack_turk.market_calls import CallScheduler, MarketCall, Markets
 from keytrack_turk.providers.interface import Offer, Refused
 
-MOST_IDLE_SLOTS = 100  # Each ties up its reserve here, and its reward at the market.
-AFTER_A_REFUSAL = timedelta(minutes=5)
-SURELY_OPEN_FOR = timedelta(minutes=10)
+MAX_IDLE_SLOTS = 100  # Each ties up its reserve here, and its reward at the market.
+RETRY_REFUSED_AFTER = timedelta(minutes=5)
+CHECK_EXPIRY_AFTER = timedelta(minutes=10)
 DESCRIPTION = (
     "Draw a box around each object in a short video; a tracker follows it between your boxes. "
     "You need a mouse and a keyboard. Work is checked before it can be submitted, and is never rejected."
 )
 
 
-async def balance_listings(context: Context, rounds: CallScheduler) -> None:
-    errands: dict[str, MarketCall] = {}
-    patience = timedelta(seconds=context.settings.market_patience_seconds)
+async def balance_listings(context: Context, scheduler: CallScheduler) -> None:
+    calls: dict[str, MarketCall] = {}
+    timeout = timedelta(seconds=context.settings.market_patience_seconds)
     async with context.db.read() as session:
         listed = set(
             await session.exec(select(Listing.project_id).where(col(Listing.state).in_(("posting", "open"))))
@@ -39,24 +39,24 @@ async def balance_listings(context: Context, rounds: CallScheduler) -> None:
             if not (project.crowd.live or project.id in listed):
                 continue
             terms = _terms(project)
-            short = min(await count_free_jobs(session, project.id), MOST_IDLE_SLOTS) if terms else 0
+            needed = min(await count_free_jobs(session, project.id), MAX_IDLE_SLOTS) if terms else 0
             budget = await read_budget(session, project)
             for listing, idle in budget.idle_slots:
                 if listing.state == "posting":
-                    if now() - listing.changed_at > patience:  # Else a replica may still be posting it.
-                        errands[f"Looking for {listing.id}"] = partial(_recover, context, listing)
-                elif idle and (listing.terms != terms or idle > short or budget.free < 0):
-                    errands[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
+                    if now() - listing.changed_at > timeout:  # Else a replica may still be posting it.
+                        calls[f"Looking for {listing.id}"] = partial(_recover, context, listing)
+                elif idle and (listing.terms != terms or idle > needed or budget.free < 0):
+                    calls[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
                     continue
-                elif not idle or now() - listing.changed_at > SURELY_OPEN_FOR:
-                    errands[f"Watching {listing.id}"] = partial(_close_if_over, context, listing, idle)
-                short -= idle
-            if terms and short > 0 and budget.free >= terms.reserve:
-                # Named by the moment, since a shortage that lasts is new each time and must not be put off.
-                errands[f"Adding slots to {project.id} at {now():%T.%f}"] = partial(
+                elif not idle or now() - listing.changed_at > CHECK_EXPIRY_AFTER:
+                    calls[f"Watching {listing.id}"] = partial(_close_if_over, context, listing, idle)
+                needed -= idle
+            if terms and needed > 0 and budget.free >= terms.reserve:
+                # The name is new each time, so that the scheduler does not back off while a shortage lasts.
+                calls[f"Adding slots to {project.id} at {now():%T.%f}"] = partial(
                     _add_slots, context, project
                 )
-    await rounds.run(errands)
+    await scheduler.run(calls)
 
 
 def _terms(project: Project) -> Terms | None:
@@ -65,31 +65,32 @@ def _terms(project: Project) -> Terms | None:
 
 
 async def _add_slots(context: Context, seen: Project, markets: Markets) -> None:
-    """The listing is written, and so reserved, before the market hears of it."""
-    while listing := await _plan(context, seen, markets):
+    """Posts listings until there are enough slots. Each is stored, and so reserved, before it is posted."""
+    while listing := await _reserve_listing(context, seen, markets):
         await _post(context, listing, seen, markets)
 
 
-async def _plan(context: Context, seen: Project, markets: Markets) -> Listing | None:
+async def _reserve_listing(context: Context, seen: Project, markets: Markets) -> Listing | None:
+    """Stores the next listing to post. None if no more is needed, affordable or allowed."""
     try:
-        most, error = (await markets.get(seen.crowd.market)).most_slots, None
+        max_slots, error = (await markets.get(seen.crowd.market)).max_slots, None
     except Refused as refusal:
-        most, error = 1, str(refusal)
+        max_slots, error = 1, str(refusal)
     async with context.db.write() as transaction:
         project = await lock_project(transaction, seen.id)
         terms = _terms(project)
         refused = (col(Listing.project_id) == project.id) & (col(Listing.state) == "refused")
         recent = await transaction.exec(
-            select(Listing).where(refused, Listing.changed_at > now() - AFTER_A_REFUSAL)
+            select(Listing).where(refused, Listing.changed_at > now() - RETRY_REFUSED_AFTER)
         )
         if terms is None or terms != _terms(seen) or any(listing.terms == terms for listing in recent):
             return None
         budget = await read_budget(transaction, project)
         idle = sum(idle for _, idle in budget.idle_slots)
-        wanted = min(await count_free_jobs(transaction, project.id), MOST_IDLE_SLOTS) - idle
-        slots = min(wanted, most, int(budget.free) // terms.reserve)
+        wanted = min(await count_free_jobs(transaction, project.id), MAX_IDLE_SLOTS) - idle
+        slots = min(wanted, max_slots, int(budget.free) // terms.reserve)
         # Where a listing holds many slots, let it fill up rather than scatter small ones beside it.
-        if slots < 1 or (most > 1 and idle):
+        if slots < 1 or (max_slots > 1 and idle):
             return None
         await transaction.exec(delete(Listing).where(refused))
         listing = Listing(
@@ -119,24 +120,29 @@ async def _post(context: Context, listing: Listing, project: Project, markets: M
     try:
         posted = await (await markets.get(listing.terms.market)).post(offer)
     except Refused as refusal:
-        await _change(context, listing, state="refused", error=str(refusal))
+        await _update_listing(context, listing, state="refused", error=str(refusal))
     else:
-        await _change(context, listing, state="open", error=None, **vars(posted))
+        await _update_listing(context, listing, state="open", error=None, **vars(posted))
 
 
 async def _recover(context: Context, listing: Listing, markets: Markets) -> None:
-    """After a post of unknown outcome. It is not made again, since the terms may have changed by now."""
+    """Finds out whether a post of unknown outcome worked.
+
+    It is not repeated, since the terms may have changed.
+    """
     posted = await (await markets.get(listing.terms.market)).find(listing.id)
-    await _change(context, listing, **({"state": "open", **vars(posted)} if posted else {"state": "closed"}))
+    await _update_listing(
+        context, listing, **({"state": "open", **vars(posted)} if posted else {"state": "closed"})
+    )
 
 
 async def _withdraw(context: Context, listing: Listing, markets: Markets) -> None:
     await (await markets.get(listing.terms.market)).withdraw(listing.market_id)
-    await _change(context, listing, state="closed")
+    await _update_listing(context, listing, state="closed")
 
 
 async def _close_if_over(context: Context, listing: Listing, idle: int, markets: Markets) -> None:
-    """Every slot has been settled, or the market has let the rest expire."""
+    """Closes the listing if every slot has been settled, or the market has let the rest expire."""
     if idle:
         over = not await (await markets.get(listing.terms.market)).is_open(listing.market_id)
     else:
@@ -147,11 +153,11 @@ async def _close_if_over(context: Context, listing: Listing, idle: int, markets:
         async with context.db.read() as session:
             over = (await session.exec(settled)).one() >= listing.slots
     if over:
-        await _change(context, listing, state="closed")
+        await _update_listing(context, listing, state="closed")
 
 
-async def _change(context: Context, listing: Listing, **changes: object) -> None:
-    """Unless another replica has changed the listing since it was read."""
+async def _update_listing(context: Context, listing: Listing, **changes: object) -> None:
+    """Applies the changes, unless another replica has changed the listing's state since it was read."""
     unchanged = (col(Listing.id) == listing.id) & (col(Listing.state) == listing.state)
     async with context.db.write() as transaction:
         await transaction.exec(update(Listing).where(unchanged).values(changed_at=now(), **changes))

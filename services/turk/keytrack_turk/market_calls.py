@@ -1,4 +1,4 @@
-"""Going through a chore's items again and again, without wearing out a provider."""
+"""Running a periodic task's calls to markets, with back-off for those that keep coming up."""
 
 import asyncio
 import logging
@@ -11,8 +11,8 @@ from keytrack.infra.context import Context
 from keytrack_turk.providers.interface import Market
 from keytrack_turk.providers.markets import open_market
 
-LONGEST_PAUSE_SECONDS = 3600
-CALLS_AT_ONCE = 4  # Of a chore whose errands grow with the crowd, and do not depend on each other.
+MAX_BACKOFF_SECONDS = 3600
+CALLS_AT_ONCE = 4  # For a task whose calls are many, and independent of each other.
 
 log = logging.getLogger(__name__)
 
@@ -39,27 +39,28 @@ MarketCall = Callable[[Markets], Awaitable[None]]
 class CallScheduler:
     def __init__(self, context: Context, markets: Markets | None = None) -> None:
         self._markets = markets or Markets()
-        self._patience = context.settings.market_patience_seconds
+        self._timeout = context.settings.market_patience_seconds
         self._seen: dict[str, tuple[float, float]] = {}  # When first listed, and when last tried.
 
-    async def run(self, errands: Mapping[str, MarketCall], at_once: int = 1) -> None:
-        """One that fails stops no other. One that stays listed is tried again after a tenth of its age."""
-        started, turns = time.monotonic(), asyncio.Semaphore(at_once)
-        self._seen = {name: self._seen.get(name, (started, started)) for name in errands}
-        async with asyncio.TaskGroup() as group:
-            for name, errand in errands.items():
-                first, last = self._seen[name]
-                if started - last >= min((last - first) / 10, LONGEST_PAUSE_SECONDS):
-                    self._seen[name] = first, started
-                    await turns.acquire()
-                    group.create_task(self._attempt(name, errand)).add_done_callback(
-                        lambda _: turns.release()
-                    )
+    async def run(self, calls: Mapping[str, MarketCall], at_once: int = 1) -> None:
+        """Runs the calls that are due, by name. One that fails is logged, and stops no other.
 
-    async def _attempt(self, name: str, errand: MarketCall) -> None:
+        A name that was listed in earlier runs too is due again after a tenth of its age.
+        """
+        started, slots = time.monotonic(), asyncio.Semaphore(at_once)
+        self._seen = {name: self._seen.get(name, (started, started)) for name in calls}
+        async with asyncio.TaskGroup() as group:
+            for name, call in calls.items():
+                first, last = self._seen[name]
+                if started - last >= min((last - first) / 10, MAX_BACKOFF_SECONDS):
+                    self._seen[name] = first, started
+                    await slots.acquire()
+                    group.create_task(self._attempt(name, call)).add_done_callback(lambda _: slots.release())
+
+    async def _attempt(self, name: str, call: MarketCall) -> None:
         try:
-            # Well within the time after which another replica takes a claimed errand for dead.
-            async with asyncio.timeout(self._patience / 2):
-                await errand(self._markets)
+            # Well before another replica assumes that this one has died.
+            async with asyncio.timeout(self._timeout / 2):
+                await call(self._markets)
         except Exception as error:
             log.warning("%s failed and will be tried again: %r", name, error)

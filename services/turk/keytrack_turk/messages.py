@@ -4,7 +4,7 @@ from keytrack.domain.events import WorkerMessaged
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.crowd import Assignment
 from keytrack_turk.market_calls import Markets
-from keytrack_turk.remote_assignments import load_assignment
+from keytrack_turk.remote_assignments import load_remote_assignment
 
 
 async def send_message(context: Context, markets: Markets, event: WorkerMessaged) -> None:
@@ -12,6 +12,6 @@ async def send_message(context: Context, markets: Markets, event: WorkerMessaged
     async with context.db.read() as session:
         if await session.get(Assignment, event.entry_id) is None:  # Their project has been deleted.
             return
-        listing, ticket = await load_assignment(session, event.entry_id)
+        listing, assignment = await load_remote_assignment(session, event.entry_id)
     market = await markets.get(listing.terms.market)
-    await market.notify(ticket, event.title, event.text)
+    await market.notify(assignment, event.title, event.text)

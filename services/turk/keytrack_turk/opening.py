@@ -14,7 +14,7 @@ from keytrack.workflow.new_jobs import pool_job
 
 async def open_jobs(context: Context, event: SegmentsReady) -> None:
     named = select(Segment.id).where(col(Segment.id).in_(event.segment_ids)).order_by(col(Segment.number))
-    unserved = named.where(
+    without_job = named.where(
         ~exists().where(col(Job.segment_id) == Segment.id, col(Job.kind) == JobKind.POOL),
         ~exists().where(col(CurrentSubmission.segment_id) == Segment.id),
     )
@@ -22,9 +22,9 @@ async def open_jobs(context: Context, event: SegmentsReady) -> None:
         video = await transaction.get(Video, event.video_id)
         if video is None:
             return
-        # Lock first and look second, so that the look sees what a rival delivery has just written.
+        # Lock before reading, so that the read sees what a second delivery has just written.
         await transaction.exec(named.with_for_update(key_share=True))
-        for segment_id in (await transaction.exec(unserved)).all():
+        for segment_id in (await transaction.exec(without_job)).all():
             transaction.add(pool_job(video.project_id, segment_id))
         transaction.notify(video.id)
         await transaction.commit()

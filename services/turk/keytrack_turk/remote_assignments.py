@@ -1,4 +1,4 @@
-"""A job's place on its market."""
+"""From a stored assignment to what its market needs to know about it."""
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
@@ -8,8 +8,10 @@ from keytrack.infra.db.tables.money import Listing
 from keytrack_turk.providers.interface import RemoteAssignment
 
 
-async def load_assignment(session: AsyncSession, entry_id: str | None) -> tuple[Listing, RemoteAssignment]:
-    entry = await session.get_one(Assignment, entry_id)
-    listing = await session.get_one(Listing, entry.listing_id)
-    account = await session.get_one(Account, entry.account_id)
-    return listing, RemoteAssignment(listing.market_id, account.name, entry.assignment, entry.nonce)
+async def load_remote_assignment(
+    session: AsyncSession, entry_id: str | None
+) -> tuple[Listing, RemoteAssignment]:
+    assignment = await session.get_one(Assignment, entry_id)
+    listing = await session.get_one(Listing, assignment.listing_id)
+    account = await session.get_one(Account, assignment.account_id)
+    return listing, RemoteAssignment(listing.market_id, account.name, assignment.assignment, assignment.nonce)

@@ -1,4 +1,4 @@
-"""What the turk service listens to, and what it looks after by the clock."""
+"""The turk service's event handlers and periodic tasks."""
 
 from functools import partial
 from typing import Any
@@ -31,10 +31,10 @@ from keytrack_turk.quality.appraising import appraise_job
 
 
 def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:
-    """Chores work from the tables alone, so they pick up wherever a killed process left off."""
+    """Periodic tasks work from the tables alone, so they go on wherever a killed process left off."""
     pause = context.settings.market_poll_seconds
     markets = Markets()
-    chores = (balance_listings, follow_assignments, send_payments, grant_groups)
+    market_tasks = (balance_listings, follow_assignments, send_payments, grant_groups)
     return [
         Consumer(SegmentsReady, partial(open_jobs, context)),
         Consumer(JobSubmitted, partial(check_job, context), at_once=4),
@@ -48,11 +48,11 @@ def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:
         PeriodicTask("book_payouts", partial(book_payouts, context), pause),
         *(
             PeriodicTask(
-                chore.__name__,
-                partial(chore, context, CallScheduler(context, markets)),
+                task.__name__,
+                partial(task, context, CallScheduler(context, markets)),
                 pause,
                 markets.aclose,
             )
-            for chore in chores
+            for task in market_tasks
         ),
     ]

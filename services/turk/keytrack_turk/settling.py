@@ -11,7 +11,7 @@ from keytrack_turk.money.ledger import book_pay
 
 
 async def settle(transaction: Transaction, job_id: str) -> None:
-    """Turn the job's reserve into payments, and let its work stand for the segment if nothing is better."""
+    """Turns the job's reserve into payments, and makes its submission current unless a better one exists."""
     job = await transaction.get_one(Job, job_id, populate_existing=True)
     if job.settled or job.state != "accepted":
         return

@@ -13,8 +13,8 @@ class Event(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     queue: ClassVar[str]
-    # No table tells that this is still to be done. So that a backup holds it, its row stays in the outbox
-    # while a broker carries it.
+    # Set if the event cannot be rebuilt from the tables. Its row then stays in the outbox while a broker
+    # carries it, so that a backup holds it.
     kept_until_handled: ClassVar[bool] = False
 
     @property
@@ -74,6 +74,8 @@ class ImportRequested(Event):
 
 
 class ImportRead(Event):
+    """The tracker service has parsed an imported file, which can now be applied to its segments."""
+
     queue = "filing"
 
     import_id: str
@@ -86,6 +88,8 @@ class JobSettled(Event):
 
 
 class AssignmentClaimed(Event):
+    """A worker says that they hold an assignment on a market. `entry_id` is the id of its row."""
+
     queue = "entries"
     kept_until_handled = True
 
@@ -110,7 +114,7 @@ class PaymentDecided(Event):
 
 
 class VideoChanged(Event):
-    """It may have finished or failed."""
+    """The video may have finished or failed, which its project's webhooks should hear."""
 
     queue = "news"
     kept_until_handled = True
@@ -151,7 +155,7 @@ class WorkerMessaged(Event):
 
 
 class MediaCleanupDue(Event):
-    """The media under this prefix are orphans, unless a video or an example has this id."""
+    """The media under `prefix` are to be deleted, unless a video, an example or an import has `owner_id`."""
 
     queue = "orphans"
     kept_until_handled = True

@@ -56,17 +56,23 @@ class Grade:
 def grade(
     truth: Sequence[FileTrack], candidate: Sequence[FileTrack], rules: GradeRules, scope: Scope
 ) -> Grade:
-    """Frames on which the truth has no box earn nothing; boxes out of scope are not asked for or punished."""
+    """Grades the candidate's tracks against the truth's.
+
+    Frames on which the truth has no box earn nothing. Boxes out of scope are neither required nor punished.
+    """
     excused = [track.path[~_counts(track, scope)] for track in truth]
     wanted = [track for track in truth if _counts(track, scope).any()]
-    asked = [_asked(track, rules, scope) for track in wanted]
+    required = [_required_boxes(track, rules, scope) for track in wanted]
     drawn = [track.path for track in candidate]
     counted = [path[scope.includes(path.xyxy)] for path in drawn]
 
-    closeness, right = compare(asked, drawn), compare(asked, drawn, iou, _thresholds(wanted, rules)).credit
+    closeness, right = (
+        compare(required, drawn),
+        compare(required, drawn, iou, _thresholds(wanted, rules)).credit,
+    )
     in_time = compare([_widened(track.path, rules.grace_frames) for track in wanted], counted).shared
     surplus = _lengths(counted) - in_time
-    needed = _lengths(asked)[:, None]
+    needed = _lengths(required)[:, None]
     same_label = np.array([[a.label == b.label for b in candidate] for a in wanted], bool)
     share = right / (needed + surplus) * same_label.reshape(right.shape)
     good = share >= rules.right_frames - ROUNDING
@@ -85,13 +91,13 @@ def grade(
         elif not good[i, j]:
             absent = needed[i, 0] - closeness.shared[i, j]
             apart = closeness.shared[i, j] - right[i, j]
-            why = _why(track, candidate[j], share[i, j], absent, apart, surplus[i, j], rules)
+            why = _describe_fault(track, candidate[j], share[i, j], absent, apart, surplus[i, j], rules)
             # The track that takes over from a broken one is the same fault. A third piece is another.
-            heirs = [k for k in range(len(drawn)) if k != j and right[i, k] > (absent + apart) / 2 > 0]
-            if heirs:
-                heir = max(heirs, key=right[i].__getitem__)
-                why += f" Track {candidate[heir].id} follows it on {right[i, heir]:.0f} frames."
-                extra = [k for k in extra if k != heir]
+            successors = [k for k in range(len(drawn)) if k != j and right[i, k] > (absent + apart) / 2 > 0]
+            if successors:
+                successor = max(successors, key=right[i].__getitem__)
+                why += f" Track {candidate[successor].id} follows it on {right[i, successor]:.0f} frames."
+                extra = [k for k in extra if k != successor]
             faults[track.id] = f"{_name(track)} {why}"
 
     reasons = [*faults.values(), *(f"The candidate's {_name(candidate[j], 't')} is extra." for j in extra)]
@@ -105,7 +111,7 @@ def _counts(truth: FileTrack, scope: Scope) -> NDArray[np.bool_]:
     return scope.includes(truth.path.xyxy) & ~is_set(truth.attributes.get(IGNORED, ()), truth.path.frames)
 
 
-def _asked(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
+def _required_boxes(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
     """The boxes in scope, less the grace at each end of a run. A brief object keeps its middle half."""
     runs = truth.path[_counts(truth, scope)].runs()
     graces = (min(rules.grace_frames, len(run) // 4) for run in runs)
@@ -133,7 +139,7 @@ def _name(track: FileTrack, initial: str = "T") -> str:
     return f"{initial}rack {track.id} ({track.label}, frames {track.first_frame} to {track.last_frame})"
 
 
-def _why(
+def _describe_fault(
     truth: FileTrack,
     drawn: FileTrack,
     share: float,

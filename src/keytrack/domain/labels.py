@@ -23,7 +23,7 @@ class Label(Value):
 
 
 def label_error(track: Track, labels: Mapping[str, Label]) -> str | None:
-    """What the track says that these labels, by id, do not allow."""
+    """Why the track's label or attributes are not allowed, or None if they are. `labels` is by id."""
     if track.label not in labels:
         return f"no label has the id {track.label!r}"
     attributes = {attribute.id: attribute for attribute in labels[track.label].attributes}

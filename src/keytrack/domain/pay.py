@@ -15,7 +15,8 @@ Donation = Literal["none", "half", "all"]
 Share = Literal["reward", "bonus", "over_cap", "donation", "extra"]
 
 
-def whole_units(cents: int) -> str:
+def format_amount(cents: int) -> str:
+    """1234 cents as "12.34"."""
     return f"{cents // 100}.{cents % 100:02}"
 
 
@@ -32,7 +33,7 @@ class Rates(Value):
         return any((self.base_cents, self.completion_cents, self.object_cents, *self.label_cents.values()))
 
     def prices(self, objects: Mapping[str, int]) -> list[int]:
-        """Of this many objects of each label id, the dearest first."""
+        """The cents for each object, the highest first. `objects` has a count for each label id."""
         labels = Counter(objects).elements()
         return sorted((self.label_cents.get(label, self.object_cents) for label in labels), reverse=True)
 
@@ -57,27 +58,35 @@ class Terms(Value):
     paid_before: dict[str, int] | None = None
 
     def for_redo(self, objects: Mapping[str, int]) -> "Terms":
-        """For the same worker to improve work that has these objects."""
+        """The terms on which the same worker improves work that has these objects.
+
+        Only added ones are paid.
+        """
         rates = self.rates.model_copy(update={"base_cents": 0, "completion_cents": 0})
         paid_before = dict(Counter(objects) | Counter(self.paid_before))
         return Terms(rates=rates, charity=self.charity if rates.pays else None, paid_before=paid_before)
 
     def pay_for(self, tracks: Iterable[tuple[str, bool]]) -> Pay:
-        """Each counted track's label, and whether its worker drew or changed it in this job."""
+        """The pay for these counted tracks: each one's label, and whether it was drawn or changed in this
+        job.
+        """
         return self.pay(Counter(label for label, is_own in tracks if is_own or self.paid_before is not None))
 
     def pay(self, objects: Mapping[str, int]) -> Pay:
-        """For this many counted objects of each label id. The dearest are the ones under the cap."""
+        """The pay for this many counted objects of each label id.
+
+        The best-paid ones count as under the cap.
+        """
         rates = self.rates
         prices, before = rates.prices(objects), rates.prices(self.paid_before or {})
         added = max(sum(prices) - sum(before), 0)
         under_cap = min(max(sum(prices[: rates.paid_objects]) - sum(before[: rates.paid_objects]), 0), added)
         cents = rates.base_cents + rates.completion_cents + under_cap
-        undivertible = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
+        not_donatable = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
         return Pay(
             cents=cents,
             held_cents=added - under_cap,
-            donatable_cents=cents - undivertible if self.charity else 0,
+            donatable_cents=cents - not_donatable if self.charity else 0,
             objects=len(prices),
             paid_objects=rates.paid_objects,
             currency=rates.currency,
@@ -103,14 +112,14 @@ class Terms(Value):
 
     @property
     def least_cost(self) -> int:
-        """Of a job with no objects, fees included."""
+        """What a job with no objects costs, fees included."""
         return self._cost(self.rates.completion_cents)
 
     @property
     def reserve(self) -> int:
         """The most that a job can cost without review, fees included."""
-        dearest = max([self.rates.object_cents, *self.rates.label_cents.values()])
-        return self._cost(self.rates.completion_cents + self.rates.paid_objects * dearest)
+        highest = max([self.rates.object_cents, *self.rates.label_cents.values()])
+        return self._cost(self.rates.completion_cents + self.rates.paid_objects * highest)
 
     def _cost(self, bonus: int) -> int:
         base = self.rates.base_cents

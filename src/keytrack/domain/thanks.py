@@ -13,5 +13,5 @@ _NOTES = (
 
 
 def thanks_for(job_id: str) -> str:
-    """Varied between jobs and steady for one, and it says nothing of how the work scored."""
+    """A note that depends only on the job's id, so it says nothing of how the work scored."""
     return _NOTES[zlib.crc32(job_id.encode()) % len(_NOTES)]

@@ -1,4 +1,4 @@
-"""What a process tells Prometheus."""
+"""The Prometheus histograms that a process records."""
 
 from prometheus_client import Histogram
 

@@ -1,4 +1,7 @@
-"""What is left of a project's budget. Whoever commits money holds the project's lock from look to commit."""
+"""What is left of a project's budget.
+
+To commit money, hold the project's lock from reading it to the commit.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +18,7 @@ from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing, Payment
 from keytrack.infra.db.tables.projects import Project
-from keytrack.workflow.transitions import return_lapsed
+from keytrack.workflow.transitions import return_expired_lease
 
 TAKES_A_SLOT: ColumnElement[bool] = (col(Job.kind) != JobKind.PRACTICE) & (
     col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
@@ -38,7 +41,7 @@ class Budget:
 
     @property
     def promised(self) -> int:
-        """What the limit can never be under."""
+        """What is owed, paid or reserved. The limit can never be set below it."""
         return self.booked + self.leased + self.listed
 
     @property
@@ -79,12 +82,15 @@ async def read_budget(session: AsyncSession, project: Project) -> Budget:
     )
 
 
-async def reclaim(
-    transaction: Transaction, project: Project, lapsed_before: datetime, is_enough: Callable[[Budget], bool]
+async def reclaim_reserves(
+    transaction: Transaction, project: Project, expired_before: datetime, is_enough: Callable[[Budget], bool]
 ) -> Budget:
-    """The budget, once enough lapsed leases have given up their reserves, or all have."""
+    """Returns expired leases, oldest first, until `is_enough` holds or none is left.
+
+    Gives the budget then.
+    """
     reserving = (col(Job.project_id) == project.id) & (col(Job.reserved_cents) > 0)
     while True:
         budget = await read_budget(transaction, project)
-        if is_enough(budget) or not await return_lapsed(transaction, lapsed_before, reserving):
+        if is_enough(budget) or not await return_expired_lease(transaction, expired_before, reserving):
             return budget

@@ -1,4 +1,4 @@
-"""Which accepted work stands for a segment. Callers hold the project's lock."""
+"""Which accepted submission counts for a segment. Callers hold the project's lock."""
 
 from sqlmodel import col, select
 
@@ -13,7 +13,10 @@ from keytrack.workflow.transitions import move_job, reopen
 
 
 async def discard(transaction: Transaction, job: Job, reason: str) -> None:
-    """The tracks are kept but leave the result, and the segment is done again. Booked pay stays owed."""
+    """Takes an accepted job out of the result, and reopens its segment.
+
+    Its tracks and its booked pay stay.
+    """
     discarded = await move_job(transaction, job.id, "accepted", "discarded", reason=reason, reserved_cents=0)
     if discarded and job.kind in RESULT_KINDS:
         await choose_current(transaction, job)
@@ -21,7 +24,10 @@ async def discard(transaction: Transaction, job: Job, reason: str) -> None:
 
 
 async def choose_current(transaction: Transaction, job: Job) -> None:
-    """Whole work stands above a partial import, an operator's above a worker's, later above earlier."""
+    """Picks the current submission of the job's segment.
+
+    Whole work ranks above a partial import, then a member's above a worker's, then later above earlier.
+    """
     segment = await transaction.get_one(Segment, job.segment_id, with_for_update={"key_share": True})
     ranked = (
         select(Submission.id)

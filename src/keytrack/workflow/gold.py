@@ -16,11 +16,16 @@ from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 
 
 async def truth_tracks(session: AsyncSession, submission_id: str) -> list[Track]:
+    """A submission's tracks, in the editor's order."""
     tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
     return list(await session.exec(tracks.order_by(col(SubmittedTrack.position))))
 
 
 async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) -> None:
+    """Makes the segment gold.
+
+    Raises `Conflict` unless it has a member's whole submission with an object in it.
+    """
     video = await get_or_404(transaction, Video, segment.video_id)
     project = await get_or_404(transaction, Project, video.project_id, lock=True)
     current = select(Job).join(CurrentSubmission, col(CurrentSubmission.submission_id) == Job.submission_id)

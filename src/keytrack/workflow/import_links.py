@@ -1,7 +1,7 @@
-"""A link that an import made holds while that import's work stands at both of its ends.
+"""A link that an import made applies while that import's work is in force at both of its ends.
 
-The work stands until it is withdrawn, sent back, or replaced by another import.
-A correction leaves it standing.
+The work is in force until it is withdrawn, sent back, or replaced by another import. A correction leaves it
+in force.
 """
 
 from sqlalchemy import ColumnElement, exists
@@ -17,7 +17,10 @@ from keytrack.workflow.restitching import restitch
 
 
 async def update_import_links(transaction: Transaction, segment: Segment) -> None:
-    """After a change to the segment's accepted work. Links are kept, for a withdrawal can bring them back."""
+    """Call after the segment's accepted work has changed.
+
+    A link is only made dormant, since it can come back.
+    """
     imported = (
         select(Submission.id)
         .join(Job)
@@ -26,7 +29,7 @@ async def update_import_links(transaction: Transaction, segment: Segment) -> Non
     if not (here := (await transaction.exec(imported)).all()):
         return
     ends = col(ReviewLink.earlier_submission_id), col(ReviewLink.later_submission_id)
-    holds = _stands(ReviewLink.earlier_submission_id) & _stands(ReviewLink.later_submission_id)
+    holds = _is_in_force(ReviewLink.earlier_submission_id) & _is_in_force(ReviewLink.later_submission_id)
     changed = await transaction.exec(
         update(ReviewLink)
         .where(col(ReviewLink.imported), ends[0].in_(here) | ends[1].in_(here))
@@ -43,7 +46,7 @@ async def update_import_links(transaction: Transaction, segment: Segment) -> Non
             await restitch(transaction, segment.video_id, segment_id)
 
 
-def _stands(submission_id: str) -> ColumnElement[bool]:
+def _is_in_force(submission_id: str) -> ColumnElement[bool]:
     own, job, newer, newer_job = aliased(Submission), aliased(Job), aliased(Submission), aliased(Job)
     is_replaced = exists().where(
         col(newer_job.segment_id) == job.segment_id,

@@ -13,10 +13,12 @@ from keytrack.infra.db.tables.stitcher import StitchedSegment, TrackNumber
 from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack.workflow.restitching import restitch
 
-END_OF_TIME = 2**31 - 1
+AFTER_LAST_SEGMENT = 2**31 - 1
 
 
 class TrackEnd(NamedTuple):
+    """The part of a video track in one segment, where a link begins or ends."""
+
     segment: int
     first_frame: int
     submission_id: str
@@ -24,16 +26,17 @@ class TrackEnd(NamedTuple):
     video_track: int | None = None
 
 
-async def tips_to_join(
+async def ends_to_join(
     transaction: Transaction, video_id: str, track: int, other: int, segment: int | None
 ) -> tuple[TrackEnd, TrackEnd]:
+    """The earlier and the later end of a join between two video tracks."""
     if track == other:
         raise BadInput("A track cannot be joined to itself.")
     if segment is None:
         starts = {each: (await _from(transaction, video_id, each, 0)).segment for each in (track, other)}
         track, other = sorted(starts, key=starts.__getitem__)
         segment = starts[other]
-        if (await _before(transaction, video_id, track, END_OF_TIME)).segment >= segment:
+        if (await _before(transaction, video_id, track, AFTER_LAST_SEGMENT)).segment >= segment:
             raise Conflict(
                 f"Tracks {track} and {other} are in the same segment. Merge them there in the editor, "
                 "or name the segment from which one goes on as the other."
@@ -45,7 +48,7 @@ async def tips_to_join(
     return earlier, later
 
 
-async def tips_to_split(
+async def ends_to_split(
     transaction: Transaction, video_id: str, track: int, segment: int
 ) -> tuple[TrackEnd, TrackEnd]:
     earlier = await _before(transaction, video_id, track, segment)
@@ -63,6 +66,7 @@ async def _from(transaction: Transaction, video_id: str, track: int, segment: in
 async def _nearest(
     transaction: Transaction, video_id: str, track: int, segment: int, onward: bool
 ) -> TrackEnd:
+    """The video track's first part from `segment` on if `onward`, else its last part before `segment`."""
     number = col(TrackNumber.segment_number)
     of_track = TrackNumber.video_id == video_id, TrackNumber.video_track == track
     query = select(number, Segment.first_frame, SubmittedTrack).where(
@@ -84,9 +88,13 @@ async def _nearest(
 
 
 async def add_link(
-    transaction: Transaction, video_id: str, account_id: str, tips: tuple[TrackEnd, TrackEnd], joined: bool
+    transaction: Transaction,
+    video_id: str,
+    account_id: str,
+    track_ends: tuple[TrackEnd, TrackEnd],
+    joined: bool,
 ) -> ReviewLink:
-    earlier, later = tips
+    earlier, later = track_ends
     link = ReviewLink(
         video_id=video_id,
         joined=joined,

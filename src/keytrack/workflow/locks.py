@@ -7,7 +7,7 @@ from keytrack.infra.db.tables.projects import Project
 
 
 async def lock_project(transaction: Transaction, project_id: str) -> Project:
-    """Taken before any other lock."""
+    """Locks the project and reloads it. This orders leasing, settling and spending, and holds up no save."""
     return await transaction.get_one(
         Project, project_id, with_for_update={"key_share": True}, populate_existing=True
     )

@@ -88,9 +88,12 @@ async def seed_job(transaction: Transaction, job: Job, segment: Segment) -> None
 
 
 async def _require_labels(transaction: Transaction, job: Job, tracks: Iterable[Track]) -> None:
-    """For tracks that are copied into a job. Call once the job is flushed, so that the labels stay."""
+    """Raises `Conflict` if the project's labels do not allow a track.
+
+    Call it once the job is flushed, which locks out a change of labels.
+    """
     known = (await transaction.exec(select(col(Project.labels)).where(Project.id == job.project_id))).one()
     labels = {label.id: label for label in known}
     for track in tracks:
-        if fault := label_error(track, labels):
-            raise Conflict(f"This segment's tracks use what the project's labels no longer have ({fault}).")
+        if error := label_error(track, labels):
+            raise Conflict(f"This segment's tracks use what the project's labels no longer have ({error}).")

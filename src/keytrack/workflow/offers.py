@@ -24,7 +24,7 @@ IS_AVAILABLE = and_(
 
 
 def offered(project_id: str) -> ColumnElement[bool]:
-    """Joins a query on Job to its Segment and Video, and keeps the pool's jobs that are on offer."""
+    """A condition that joins Job to its Segment and Video, and keeps the pool jobs that workers may get."""
     return and_(
         col(Job.project_id) == project_id,
         col(Job.kind) == JobKind.POOL,
@@ -35,7 +35,7 @@ def offered(project_id: str) -> ColumnElement[bool]:
 
 
 async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
-    """From the videos down, so that each is looked at once and no segment's row is read."""
+    """The open pool jobs on offer. The join starts at the videos, so that no segment's row is read."""
     query = select(func.count()).select_from(Video).join(Segment).join(Job)
     query = query.where(
         Video.project_id == project_id, Job.kind == JobKind.POOL, Job.state == "open", IS_AVAILABLE

@@ -20,7 +20,7 @@ class Person:
     name: str
     role: Role
     project_id: str | None
-    # A market's worker id is only claimed, not proved, so their token reaches the one slot that it came with.
+    # The id of a market worker's assignment. Their own id is only claimed, so a token reaches just that one.
     entry_id: str | None
     shut_out: bool
 

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, select, update
 
-from keytrack.domain.pay import whole_units
+from keytrack.domain.pay import format_amount
 from keytrack.errors import Conflict, NotFound
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
@@ -75,6 +75,6 @@ def check_may_publish(project: Project, budget: Budget, gold_segments: int, jobs
     needed = terms.reserve + (jobs - 1) * terms.least_cost
     if jobs and needed > left:
         raise Conflict(
-            f"Offering {jobs} segments needs at least {whole_units(needed)} {terms.rates.currency}, and the "
-            f"budget has {whole_units(int(max(left, 0)))} left. Raise it, or publish less."
+            f"Offering {jobs} segments needs at least {format_amount(needed)} {terms.rates.currency}, "
+            f"and the budget has {format_amount(int(max(left, 0)))} left. Raise it, or publish less."
         )

@@ -27,7 +27,7 @@ SENT_BACK = "Sent back by a reviewer: "
 
 
 def note_in(reason: str | None) -> str | None:
-    """A job's other reasons are about its worker, and not for reviewers."""
+    """The reviewer's note in a job's `reason`, if it has one. Other reasons are not for reviewers."""
     return reason.removeprefix(SENT_BACK) if reason and reason.startswith(SENT_BACK) else None
 
 
@@ -46,24 +46,26 @@ async def send_segment_back(context: Context, segment_id: str, note: str, *, to_
             raise Conflict("This segment has no finished work to send back.")
         query = select(Job).where(Job.segment_id == segment_id, col(Job.kind).in_(RESULT_KINDS))
         jobs = (await transaction.exec(query.order_by(col(Job.active_at)))).all()
-        standing = [job for job in jobs if job.state == "accepted" and job.settled]
-        earlier = None if to_pool else await _to_redo(transaction, jobs, standing)
-        redo = earlier and await _redo(transaction, project, segment, earlier, current.submission_id)
+        accepted = [job for job in jobs if job.state == "accepted" and job.settled]
+        earlier = None if to_pool else await _job_to_redo(transaction, jobs, accepted)
+        redo = earlier and await _affordable_redo(
+            transaction, project, segment, earlier, current.submission_id
+        )
         if redo:
             redo.reason = reason
             await seed_job(transaction, redo, segment)
-        for job in standing:
+        for job in accepted:
             await move_job(transaction, job.id, "accepted", "discarded", reason=reason)
-        await choose_current(transaction, standing[-1])
-        await reopen(transaction, standing[-1])
+        await choose_current(transaction, accepted[-1])
+        await reopen(transaction, accepted[-1])
         await transaction.commit()
     return redo is not None
 
 
-async def _redo(
+async def _affordable_redo(
     transaction: Transaction, project: Project, segment: Segment, earlier: Job, submission_id: str
 ) -> Job | None:
-    """None if the budget does not cover what they might add."""
+    """A redo job for the worker of `earlier`. None if the budget does not cover what they might add."""
     tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
     counted = (t for t in await transaction.exec(tracks) if earlier.scope.includes_track(t, segment.frames))
     terms = earlier.terms.for_redo(Counter(track.label for track in counted))
@@ -72,9 +74,9 @@ async def _redo(
     return redo_job(earlier, terms, based_on=submission_id)
 
 
-async def _to_redo(transaction: Transaction, jobs: Sequence[Job], standing: Sequence[Job]) -> Job | None:
+async def _job_to_redo(transaction: Transaction, jobs: Sequence[Job], accepted: Sequence[Job]) -> Job | None:
     """The last worker's job, if they can still be reached and nobody else is at work on the segment."""
-    done = [job for job in standing if job.kind == JobKind.POOL]
+    done = [job for job in accepted if job.kind == JobKind.POOL]
     if not done or any(job.kind == JobKind.POOL and job.state in ("leased", "checking") for job in jobs):
         return None
     worker = await transaction.get(Account, done[-1].holder_id)

@@ -63,7 +63,7 @@ async def remove_member(context: Context, operator: Person, member_id: str) -> N
 
 
 async def _return_jobs_of(transaction: Transaction, holders: ColumnElement[bool], reason: str) -> None:
-    """All that these accounts have in hand."""
+    """Returns every job that is leased to one of these accounts."""
     in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
     for job in (await transaction.exec(in_hand)).all():
         await return_job(transaction, job, reason)

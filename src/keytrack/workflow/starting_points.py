@@ -1,4 +1,4 @@
-"""Starting points. Whether a job begins with tracks must never tell a worker whether it is gold."""
+"""Imported tracks that new jobs begin with. Whether a job has them must never reveal that it is gold."""
 
 from asyncio import to_thread
 
@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.imports import Import, ImportedSegment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 
-GOLD_GRADED = 10
+MAX_GOLD_GRADED = 10
 
 
 def advice_for(terms: Terms) -> str:
@@ -44,20 +44,23 @@ async def gold_without_start(session: AsyncSession, project_id: str) -> int:
 
 
 async def start_for_worker(session: AsyncSession, job: Job, real: Job) -> str | None:
-    """`job` is `real`, or gold that takes its place: then it begins with tracks just if `real` would have."""
+    """The submission that `job` begins with, if any.
+
+    `job` is `real`, or gold in its place. Gold begins with tracks only if `real` would have.
+    """
     if await start_of(session, real.segment_id) is None or await gold_without_start(session, real.project_id):
         return None
     return await start_of(session, job.segment_id)
 
 
 async def starting_point_warnings(session: AsyncSession, request: Import) -> list[str]:
-    """How this starting point sits with the project's gold, as that is now."""
+    """Warnings if gold segments lack a starting point, or if this one passes a gold test unchanged."""
     video = await session.get_one(Video, request.video_id)
     project, found = await session.get_one(Project, video.project_id), []
-    if bare := await gold_without_start(session, project.id):
+    if missing := await gold_without_start(session, project.id):
         found.append(
-            f"workers do not get it yet: {bare} gold segments have no starting point, and would stand out. "
-            "Import the same model's tracks for those too"
+            f"workers do not get it yet: {missing} gold segments have no starting point, "
+            "and would stand out. Import the same model's tracks for those too"
         )
     on_gold = (
         select(CurrentSubmission.submission_id, ImportedSegment.submission_id)
@@ -65,7 +68,7 @@ async def starting_point_warnings(session: AsyncSession, request: Import) -> lis
         .join(Gold, col(Gold.segment_id) == CurrentSubmission.segment_id)
         .where(ImportedSegment.import_id == request.id, ~col(Gold.practice))
     )
-    for pair in (await session.exec(on_gold.limit(GOLD_GRADED))).all():
+    for pair in (await session.exec(on_gold.limit(MAX_GOLD_GRADED))).all():
         frozen = await frozen_tracks(session, pair)
         truth, start = ([track.in_video(0, n) for n, track in enumerate(frozen[which])] for which in pair)
         if (await to_thread(grade, truth, start, project.crowd.grading, scope_of(project, video))).passed:

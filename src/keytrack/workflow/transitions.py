@@ -1,4 +1,4 @@
-"""The life of a job. Every change of state is a compare-and-set, so two parties never both win."""
+"""A job's changes of state. Each is a compare-and-set, so two parties never both win."""
 
 from datetime import datetime
 
@@ -19,7 +19,7 @@ NEXT_STATES: dict[JobState, set[JobState]] = {
 }
 
 BLOCKED = "The worker was blocked."
-LAPSED = "Its lease ran out, and another worker needed it."
+LEASE_EXPIRED = "Its lease ran out, and another worker needed it."
 
 
 async def move_job(
@@ -30,7 +30,7 @@ async def move_job(
     *conditions: ColumnElement[bool],
     **changes: object,
 ) -> bool:
-    """Whether the job was in state `before` and met the conditions, and so has moved."""
+    """Moves the job from `before` to `after` if it meets the conditions. Returns whether it did."""
     if after not in NEXT_STATES[before]:
         raise ValueError(f"a job cannot go from {before} to {after}")
     result = await transaction.exec(
@@ -45,7 +45,7 @@ async def move_job(
 async def return_job(
     transaction: Transaction, job: Job, reason: str, *conditions: ColumnElement[bool]
 ) -> None:
-    """The work stays with the returned job. Whoever takes the segment next starts on a new, empty one."""
+    """Ends a lease, and reopens a pool job's segment. The tracks stay with the returned job."""
     returned = await move_job(
         transaction, job.id, "leased", "returned", *conditions, reason=reason, reserved_cents=0
     )
@@ -53,19 +53,19 @@ async def return_job(
         await reopen(transaction, job)
 
 
-async def return_lapsed(
-    transaction: Transaction, lapsed_before: datetime, which: ColumnElement[bool]
+async def return_expired_lease(
+    transaction: Transaction, expired_before: datetime, which: ColumnElement[bool]
 ) -> bool:
-    """Take back the lease that has been silent longest. Whether there was one."""
-    is_lapsed = col(Job.active_at) < lapsed_before
-    oldest = select(Job).where(which, Job.state == "leased", is_lapsed).order_by(col(Job.active_at))
+    """Returns the job that has been idle longest, if its lease has expired. False if there is none."""
+    is_expired = col(Job.active_at) < expired_before
+    oldest = select(Job).where(which, Job.state == "leased", is_expired).order_by(col(Job.active_at))
     if job := (await transaction.exec(oldest.limit(1))).first():
-        await return_job(transaction, job, LAPSED, is_lapsed)
+        await return_job(transaction, job, LEASE_EXPIRED, is_expired)
     return job is not None
 
 
 async def reopen(transaction: Transaction, job: Job) -> None:
-    """Offer this job's segment again, unless it has a result or someone is on the way to one."""
+    """Opens a new job on this job's segment, unless that has a result or another job under way."""
     under_way = select(Job.id).where(
         Job.segment_id == job.segment_id,
         Job.kind == JobKind.POOL,

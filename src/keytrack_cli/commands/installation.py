@@ -88,7 +88,7 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], 
         )
     if lost:
         print_note(
-            f"All work was restored, but {file} lacks the files of {needed.titles(lost)}. If you have the "
-            "old media folder, copy it into a new data folder and restore there."
+            f"All work was restored, but {file} lacks the files of {needed.describe_owners(lost)}. "
+            "If you have the old media folder, copy it into a new data folder and restore there."
         )
         raise typer.Exit(PARTLY_FAILED)

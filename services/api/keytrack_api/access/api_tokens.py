@@ -10,7 +10,7 @@ from keytrack.domain.tracks import Id, Value
 from keytrack.errors import NotFound
 from keytrack.infra.db.tables.access import Token
 from keytrack_api.access.callers import Operator
-from keytrack_api.access.tokens import issue
+from keytrack_api.access.tokens import issue_token
 from keytrack_api.common import Ctx, Name, View, example
 
 router = APIRouter(prefix="/tokens", tags=["access"])
@@ -42,7 +42,7 @@ class IssuedToken(TokenView):
 async def create_token(context: Ctx, operator: Operator, body: NewToken) -> IssuedToken:
     """Make an API token."""
     async with context.db.write() as transaction:
-        row, secret = issue(transaction, "api", operator.id, body.note)
+        row, secret = issue_token(transaction, "api", operator.id, body.note)
         await transaction.commit()
     return IssuedToken(id=row.id, note=row.note, created_at=row.created_at, token=secret)
 

@@ -1,4 +1,4 @@
-"""Who is calling. A route's signature says who may."""
+"""Who is calling. A route's signature or dependencies say which roles may call it."""
 
 from typing import Annotated
 
@@ -11,25 +11,25 @@ from keytrack.workflow.people import SHUT_OUT, Person
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-async def _known(request: Request, bearer: Bearer) -> Person:
+async def _authenticated(request: Request, bearer: Bearer) -> Person:
     if bearer is None:
         raise NotSignedIn("Sign in, and send the token as `Authorization: Bearer TOKEN`.")
-    person: Person | None = await request.app.state.people.do(bearer.credentials)
+    person: Person | None = await request.app.state.token_lookup.do(bearer.credentials)
     if person is None:
         raise NotSignedIn("This token is unknown or has expired.")
     return person
 
 
-Known = Annotated[Person, Depends(_known)]
+Authenticated = Annotated[Person, Depends(_authenticated)]
 
 
-async def _admitted(person: Known) -> Person:
+async def _not_shut_out(person: Authenticated) -> Person:
     if person.shut_out:
         raise Forbidden(SHUT_OUT)
     return person
 
 
-SignedIn = Annotated[Person, Depends(_admitted)]
+SignedIn = Annotated[Person, Depends(_not_shut_out)]
 
 
 async def _operator(person: SignedIn) -> Person:
@@ -57,6 +57,7 @@ async def _worker(person: SignedIn) -> Person:
 Operator = Annotated[Person, Depends(_operator)]
 Member = Annotated[Person, Depends(_member)]
 Worker = Annotated[Person, Depends(_worker)]
-ForReviewer = Annotated[bool, Depends(_is_reviewer)]  # Then leave out money, workers and settings.
+# A reviewer's replies leave out money, workers and settings.
+ForReviewer = Annotated[bool, Depends(_is_reviewer)]
 OPERATORS_ONLY = [Depends(_operator)]
 TEAM_ONLY = [Depends(_member)]

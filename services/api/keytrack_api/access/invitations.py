@@ -21,7 +21,7 @@ from keytrack_api.common import Ctx, Name, Secret, View, example
 
 router = APIRouter(tags=["workers"])
 
-# Otherwise a blocked worker could come back under another name.
+# An invitation closes once one of its workers is blocked, or they could rejoin under another name.
 _IS_CLOSED = exists().where(col(Account.invitation_id) == Invitation.id, col(Account.blocked))
 
 _EXAMPLE = {

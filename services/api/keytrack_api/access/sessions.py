@@ -13,7 +13,7 @@ from keytrack_api.access.callers import Bearer, SignedIn
 from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches
 from keytrack_api.access.throttling import SIGN_INS
-from keytrack_api.access.tokens import issue, spend
+from keytrack_api.access.tokens import consume_token, issue_token
 from keytrack_api.common import Ctx, Name, Secret, View, example
 
 router = APIRouter(tags=["access"])
@@ -54,8 +54,9 @@ class Session(Caller):
 
 
 async def commit_session(transaction: Transaction, account: Account, entry_id: str = "") -> Session:
+    """Issues a session token for the account, and commits. A market's worker gets one for one assignment."""
     await transaction.flush()
-    _, secret = issue(transaction, "session", account.id, entry_id)
+    _, secret = issue_token(transaction, "session", account.id, entry_id)
     await transaction.commit()
     return Session(token=secret, name=account.name, role=account.role)
 
@@ -69,7 +70,7 @@ async def set_up(context: Ctx, body: Setup) -> Session:
     unnamed = (col(Account.role) == "operator") & col(Account.login).is_(None) & ~col(Account.blocked)
     existing = select(Account).where((col(Account.login) == login) | unnamed).order_by(unnamed)
     async with context.db.write() as transaction:
-        await spend(transaction, body.secret, "setup")
+        await consume_token(transaction, body.secret, "setup")
         account = (await transaction.exec(existing)).first() or Account(role="operator", name=body.name)
         account.name, account.login, account.password_hash = body.name, login, password_hash
         transaction.add(account)
@@ -93,7 +94,7 @@ async def sign_in(context: Ctx, body: SignIn) -> Session:
 async def sign_in_by_link(context: Ctx, body: Link) -> Session:
     """Sign in with the one-time link that `keytrack annotate` printed."""
     async with context.db.write() as transaction:
-        token = await spend(transaction, body.secret, "link")
+        token = await consume_token(transaction, body.secret, "link")
         return await commit_session(
             transaction, await get_or_404(transaction, Account, str(token.account_id))
         )

@@ -18,7 +18,7 @@ from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.access.passwords import hash_password
 from keytrack_api.access.sessions import Session, Setup, commit_session
 from keytrack_api.access.throttling import SIGN_INS
-from keytrack_api.access.tokens import issue, spend
+from keytrack_api.access.tokens import consume_token, issue_token
 from keytrack_api.common import Ctx, Secret, View, example
 
 router = APIRouter(prefix="/team", tags=["access"])
@@ -71,7 +71,7 @@ class MemberView(View):
 async def invite_member(context: Ctx, operator: Operator, body: NewTeamInvitation) -> IssuedTeamInvitation:
     """Make a link by which one person can join, within seven days."""
     async with context.db.write() as transaction:
-        row, secret = issue(transaction, "team", operator.id, body.role)
+        row, secret = issue_token(transaction, "team", operator.id, body.role)
         await transaction.commit()
     url = context.settings.link(f"/#join={secret}")
     return IssuedTeamInvitation(**dict(row), role=body.role, secret=secret, url=url)
@@ -102,7 +102,7 @@ async def join_team(context: Ctx, body: JoinTeam) -> Session:
     password_hash = await hash_password(body.password)
     person = {"name": body.name, "login": body.name.casefold(), "password_hash": password_hash}
     async with context.db.write() as transaction:
-        invitation = await spend(transaction, body.secret, "team")
+        invitation = await consume_token(transaction, body.secret, "team")
         account = Account.model_validate(person | {"role": invitation.note})
         transaction.add(account)
         try:

@@ -1,4 +1,4 @@
-"""How often one address may try the calls that need no token. Each gateway process counts for itself."""
+"""Rate limits by client address, for the routes that need no token. Each gateway process counts alone."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from limits.strategies import RateLimiter
 from keytrack.errors import TooMany
 
 
-def _a_minute(kind: str, calls: int) -> list[Any]:
+def _per_minute(kind: str, calls: int) -> list[Any]:
     limit = RateLimitItemPerMinute(calls)
 
     async def count(request: Request) -> None:
@@ -20,7 +20,7 @@ def _a_minute(kind: str, calls: int) -> list[Any]:
     return [Depends(count)]
 
 
-SIGN_INS = _a_minute("sign-in", 20)
+SIGN_INS = _per_minute("sign-in", 20)
 # A whole office, or a whole provider's customers, may share one address.
-JOINS = _a_minute("join", 120)
-ENTRIES = _a_minute("entry", 600)
+JOINS = _per_minute("join", 120)
+CLAIMS = _per_minute("claim", 600)

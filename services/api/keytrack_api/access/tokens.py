@@ -29,10 +29,10 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue(
+def issue_token(
     transaction: Transaction, kind: TokenKind, account_id: str | None = None, note: str = ""
 ) -> tuple[Token, str]:
-    """The stored row, and the secret, which is never seen again."""
+    """Adds a token, and returns its row and its secret. Only a digest of the secret is stored."""
     secret = new_secret()
     expires_at = now() + LIFETIMES[kind] if kind in LIFETIMES else None
     token = Token(kind=kind, digest=digest(secret), account_id=account_id, note=note, expires_at=expires_at)
@@ -45,15 +45,15 @@ def is_valid(secret: str, *kinds: TokenKind) -> ColumnElement[bool]:
 
 
 def is_current(*kinds: TokenKind) -> ColumnElement[bool]:
-    """The time is read whenever the query runs, so the query can be kept."""
+    """A condition for unexpired tokens of these kinds. It reads the clock each time the query runs."""
     return and_(
         or_(*(col(Token.kind) == kind for kind in kinds)),
         or_(col(Token.expires_at).is_(None), col(Token.expires_at) > bindparam(None, callable_=now)),
     )
 
 
-async def spend(transaction: Transaction, secret: str, kind: TokenKind) -> Token:
-    """Use up a one-time link. Of two who try at once, one fails."""
+async def consume_token(transaction: Transaction, secret: str, kind: TokenKind) -> Token:
+    """Deletes a one-time token and returns it. Of two requests that try at once, one gets `NotSignedIn`."""
     token = (await transaction.exec(select(Token).where(is_valid(secret, kind)).with_for_update())).first()
     if token is None:
         remedy = "Ask an operator for" if kind == "team" else "`keytrack link` prints"

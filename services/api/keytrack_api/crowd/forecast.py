@@ -30,7 +30,11 @@ def forecast(
     limit: int | None,
     hourly_cents: int | None,
 ) -> Forecast | None:
-    """`costs` are real work's, by segment. Tests, one to a worker, do not grow with the rest."""
+    """Estimates the project's cost, or None before any job is done. Amounts are cents.
+
+    `costs` has the cost of each finished segment. Qualification tests are left out of it, since there is one
+    for each worker and not for each segment.
+    """
     if not costs:
         return None
     overhead = 1 / (1 - recheck_share)

@@ -1,4 +1,4 @@
-"""Gold segments: an operator's finished work that workers are tested against."""
+"""The routes for gold segments: an operator's finished work that workers are tested against."""
 
 from collections import Counter
 

@@ -27,7 +27,7 @@ class NewMessage(Value):
 @router.post("/workers/{worker_id}/messages", status_code=204)
 async def message_worker(context: Ctx, worker_id: Id, body: NewMessage) -> None:
     """Have the worker's market pass on a message. If that fails, it shows among the failures."""
-    # Until a market has vouched for a job, the worker's id is only a claim.
+    # Until the market has confirmed a job, the worker's id is only a claim.
     proved = select(col(Job.entry_id)).where(Job.holder_id == worker_id, col(Job.settled))
     async with context.db.write() as transaction:
         if (await get_or_404(transaction, Account, worker_id)).market is None:

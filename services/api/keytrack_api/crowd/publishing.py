@@ -1,4 +1,4 @@
-"""Putting segments on offer to workers, and taking them off."""
+"""The route that publishes, pauses and withdraws a project or a video."""
 
 from fastapi import APIRouter
 from pydantic import Field

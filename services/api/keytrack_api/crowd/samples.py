@@ -93,7 +93,7 @@ async def sample_worker(
                         if path.visible[frame]
                     ],
                 )
-                for frame in sorted({int((place + 0.5) * segment.frames / frames) for place in range(frames)})
+                for frame in sorted({int((index + 0.5) * segment.frames / frames) for index in range(frames)})
             ]
             samples.append(
                 Sample(

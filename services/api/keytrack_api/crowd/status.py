@@ -1,4 +1,4 @@
-"""How a project's campaign stands."""
+"""A project's progress, spending and forecast."""
 
 from datetime import datetime, timedelta
 
@@ -21,13 +21,13 @@ from keytrack.workflow.offers import count_free_jobs, segment_counts
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
 from keytrack_api.crowd.forecast import Forecast, forecast
-from keytrack_api.money.efforts import hourly
+from keytrack_api.money.efforts import cents_per_hour
 from keytrack_api.money.totals import Totals, totals_of
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
 
 PACE_JOBS = 200
-FURTHEST_FINISH = timedelta(days=36_500)
+MAX_TIME_LEFT = timedelta(days=36_500)
 
 
 class CrowdStatus(View):
@@ -80,14 +80,14 @@ async def crowd_status(session: AsyncSession, project: Project, budget: Budget) 
     counts = (await session.exec(segment_counts().where(Video.project_id == project.id))).all()
     segments, finished = sum(row[1] - row[3] for row in counts), sum(row[2] for row in counts)
     workers = (col(Job.project_id) == project.id, col(Job.kind).in_(PAID_KINDS))
-    lately = (
+    in_last_day = (
         (col(Job.kind) == JobKind.POOL)
         & (col(Job.state) == "accepted")
         & (col(Job.active_at) > now() - timedelta(days=1))
     )
     activity = select(
         func.count().filter(col(Job.state).in_(("leased", "checking"))),
-        func.count().filter(lately),
+        func.count().filter(in_last_day),
         func.sum(Job.seconds).filter(col(Job.state) != "leased"),
     )
     in_work, finished_last_day, seconds = (await session.exec(activity.where(*workers))).one()
@@ -141,17 +141,22 @@ async def crowd_status(session: AsyncSession, project: Project, budget: Budget) 
             budget.booked + budget.held,
             segments - finished,
             budget.limit,
-            hourly(totals.earned_cents, seconds or 0),
+            cents_per_hour(totals.earned_cents, seconds or 0),
         ),
     )
 
 
 async def _finish_at(session: AsyncSession, project: Project, unfinished: int) -> datetime | None:
-    """The clock keeps running while nobody works, so a stalled project's finish moves away."""
+    """When the project ends at the pace of its latest jobs.
+
+    Idle time counts, so a pause moves the date back.
+    """
     done = select(col(Job.leased_at)).where(
         Job.project_id == project.id, Job.kind == JobKind.POOL, Job.state == "accepted"
     )
-    begun = [at for at in await session.exec(done.order_by(col(Job.leased_at).desc()).limit(PACE_JOBS)) if at]
-    if not (begun and unfinished):
+    leased_at = [
+        at for at in await session.exec(done.order_by(col(Job.leased_at).desc()).limit(PACE_JOBS)) if at
+    ]
+    if not (leased_at and unfinished):
         return None
-    return now() + min((now() - begun[-1]) / len(begun) * unfinished, FURTHEST_FINISH)
+    return now() + min((now() - leased_at[-1]) / len(leased_at) * unfinished, MAX_TIME_LEFT)

@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.quality import Reputation
 from keytrack.workflow import shutting_out
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
+from keytrack_api.money.efforts import Effort, cents_per_hour, efforts_by_worker
 from keytrack_api.money.totals import Totals, totals_by_worker
 
 router = APIRouter(tags=["workers"], dependencies=OPERATORS_ONLY)
@@ -73,7 +73,7 @@ async def list_workers(context: Ctx, project_id: Id) -> list[WorkerView]:
                     **effort._asdict(),
                     provider=account.market or "direct",
                     totals=totals,
-                    hourly_cents=hourly(totals.earned_cents, effort.seconds),
+                    hourly_cents=cents_per_hour(totals.earned_cents, effort.seconds),
                 )
             )
     return sorted(views, key=lambda view: (view.blocked, not view.flags, view.score is None, view.score))

@@ -15,10 +15,10 @@ from keytrack.infra.db.tables.access import Token
 from keytrack.infra.db.tables.exports import ExportResult
 from keytrack.infra.db.tables.projects import Export
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
-from keytrack_api.access.tokens import is_valid, issue
+from keytrack_api.access.tokens import is_valid, issue_token
 from keytrack_api.common import Ctx, Secret, View, example
 from keytrack_api.exports.views import file_name
-from keytrack_api.files import file_reply, send
+from keytrack_api.files import file_reply, send_file
 
 router = APIRouter(tags=["exports"])
 
@@ -45,7 +45,7 @@ async def _file(context: Context, export_id: str) -> StreamingResponse:
         if result is None or result.key is None:
             raise Conflict("This export is not ready.")
         name = await file_name(session, export, result)
-    return await send(context, result.key, _MEDIA_TYPES[PurePosixPath(result.key).suffix], save_as=name)
+    return await send_file(context, result.key, _MEDIA_TYPES[PurePosixPath(result.key).suffix], save_as=name)
 
 
 @router.get("/exports/{export_id}/file", dependencies=OPERATORS_ONLY, **_FILE)
@@ -59,7 +59,7 @@ async def create_download_link(context: Ctx, operator: Operator, export_id: Id) 
     """An address from which a browser, which cannot add a header, can save the file."""
     async with context.db.write() as transaction:
         await get_or_404(transaction, Export, export_id)
-        _, secret = issue(transaction, "download", operator.id, export_id)
+        _, secret = issue_token(transaction, "download", operator.id, export_id)
         await transaction.commit()
     return DownloadLink(url=f"/api/downloads/{secret}")
 

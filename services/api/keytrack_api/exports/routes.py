@@ -16,11 +16,11 @@ from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, View, example
 from keytrack_api.exports.views import ExportView, export_view
-from keytrack_api.waiting import Wait, wait_for
+from keytrack_api.long_polling import Wait, wait_for
 
 router = APIRouter(tags=["exports"], dependencies=OPERATORS_ONLY)
 
-LISTED = 100
+MAX_LISTED = 100
 
 
 class FormatView(View):
@@ -93,7 +93,7 @@ async def list_exports(context: Ctx, project_id: Id, video_id: Id | None = None)
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)
         return [
-            await export_view(session, found) for found in (await session.exec(query.limit(LISTED))).all()
+            await export_view(session, found) for found in (await session.exec(query.limit(MAX_LISTED))).all()
         ]
 
 
@@ -110,5 +110,5 @@ async def delete_export(context: Ctx, export_id: Id) -> None:
 @router.get("/exports/{export_id}")
 async def show_export(context: Ctx, export_id: Id, wait: Wait = 0) -> ExportView:
     """One export. `wait` holds the reply while it is being written."""
-    look = partial(export_view, export_id=export_id)
-    return await wait_for(context, export_id, wait, look, lambda view: view.state != "writing")
+    read = partial(export_view, export_id=export_id)
+    return await wait_for(context, export_id, wait, read, lambda view: view.state != "writing")

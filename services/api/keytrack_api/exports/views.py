@@ -1,4 +1,4 @@
-"""How far an export has come."""
+"""An export's state and progress, as the API shows them."""
 
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -15,7 +15,7 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
 from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.common import View, example
-from keytrack_api.failures import given_up
+from keytrack_api.failures import failure_of
 
 LACKS_NOTED = 10
 
@@ -64,7 +64,7 @@ class ExportView(View):
 
 async def export_view(session: AsyncSession, export_id: str) -> ExportView:
     export = await get_or_404(session, Export, export_id)
-    query = select(Export.id, ExportResult, ExportProgress.share, given_up(col(Export.id), "export"))
+    query = select(Export.id, ExportResult, ExportProgress.share, failure_of(col(Export.id), "export"))
     query = query.select_from(Export).outerjoin(ExportResult).outerjoin(ExportProgress)
     _, result, progress, failure = (await session.exec(query.where(Export.id == export_id))).one()
     result = result or ExportResult(export_id=export_id, error=failure)

@@ -10,11 +10,11 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 
-NAMED = 5
-SAY_FRAMES = "say what the file covers with --frames (first_frame and last_frame)"
+MAX_NAMED = 5
+FRAMES_ADVICE = "say what the file covers with --frames (first_frame and last_frame)"
 
 
-async def filing_notes(session: AsyncSession, request: Import) -> list[str]:
+async def import_notes(session: AsyncSession, request: Import) -> list[str]:
     notes = []
     if request.skipped:
         notes.append(
@@ -23,22 +23,24 @@ async def filing_notes(session: AsyncSession, request: Import) -> list[str]:
     if request.kept:
         notes.append(
             f"{request.kept} segments keep their work, since it covers frames that the file does not. "
-            f"If those frames are empty, {SAY_FRAMES}"
+            f"If those frames are empty, {FRAMES_ADVICE}"
         )
     if request.empty:
         notes.append(f"{request.empty} segments have no objects, so they are finished but not gold")
     if parts := await _partial_segments(session, request):
-        listed = "; ".join(parts[:NAMED]) + f"; and {len(parts) - NAMED} more" * (len(parts) > NAMED)
+        listed = "; ".join(parts[:MAX_NAMED]) + f"; and {len(parts) - MAX_NAMED} more" * (
+            len(parts) > MAX_NAMED
+        )
         notes.append(
             f"the file speaks only for frames {listed}. The other frames are unknown, and such a segment is "
             f"{'neither finished nor gold' if request.options.use == 'gold' else 'not finished'}. "
-            f"Finish it in the editor. Or, if they are empty, import again with --replace and {SAY_FRAMES}"
+            f"Finish it in the editor. Or, if they are empty, import again with --replace and {FRAMES_ADVICE}"
         )
     return notes
 
 
 async def _partial_segments(session: AsyncSession, request: Import) -> list[str]:
-    """Those that are still as the import left them."""
+    """Describes each segment whose current submission is from this import and covers only some frames."""
     query = (
         select(Submission.known_first, Submission.known_last, Segment.first_frame, Segment.frames)
         .select_from(Segment)
@@ -54,6 +56,7 @@ async def _partial_segments(session: AsyncSession, request: Import) -> list[str]
 
 
 async def count_corrected(session: AsyncSession, request: Import) -> int:
+    """How many of the import's segments a person has corrected since."""
     current = aliased(Submission)
     query = (
         select(func.count())

@@ -22,15 +22,15 @@ from keytrack.workflow.locks import lock_project
 from keytrack.workflow.starting_points import starting_point_warnings
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.failures import given_up
+from keytrack_api.failures import failure_of
 from keytrack_api.files import ANY_FILE, chunks_of
-from keytrack_api.housekeeping import expect_media
-from keytrack_api.imports.notes import count_corrected, filing_notes
-from keytrack_api.waiting import Wait, wait_for
+from keytrack_api.housekeeping import schedule_cleanup
+from keytrack_api.imports.notes import count_corrected, import_notes
+from keytrack_api.long_polling import Wait, wait_for
 
 router = APIRouter(tags=["imports"], dependencies=OPERATORS_ONLY)
 
-LISTED = 100
+MAX_LISTED = 100
 
 
 class ImportView(View):
@@ -69,13 +69,13 @@ class ImportView(View):
 
 async def _view(session: AsyncSession, import_id: str) -> ImportView:
     request, result = await get_or_404(session, Import, import_id), await session.get(ImportResult, import_id)
-    filed = select(func.count()).where(ImportedSegment.import_id == import_id).scalar_subquery()
-    failure = func.coalesce(given_up(import_id, "import"), given_up(import_id, "filing"))
-    segments, dead = (await session.exec(select(filed, failure))).one()
+    applied = select(func.count()).where(ImportedSegment.import_id == import_id).scalar_subquery()
+    failure = func.coalesce(failure_of(import_id, "import"), failure_of(import_id, "filing"))
+    segments, dead = (await session.exec(select(applied, failure))).one()
     error = None if request.done else (result and result.error) or dead
     summary, use = result.summary if result else ImportSummary(), request.options.use
     notes = list(summary.notes)
-    notes += await filing_notes(session, request)
+    notes += await import_notes(session, request)
     if use == "start" and request.done:
         notes += await starting_point_warnings(session, request)
     return ImportView(
@@ -109,7 +109,7 @@ async def create_import(
     async with context.db.read() as session:
         await get_or_404(session, Video, video_id)
     row = Import(video_id=video_id, account_id=operator.id, options=wanted)
-    await expect_media(context, row.id, row.prefix)
+    await schedule_cleanup(context, row.id, row.prefix)
     await context.media.put(row.key, chunks_of(request))
     async with context.db.write() as transaction:
         await get_or_404(transaction, Video, video_id)
@@ -127,14 +127,14 @@ async def list_imports(context: Ctx, video_id: Id) -> list[ImportView]:
     query = select(Import.id).where(Import.video_id == video_id).order_by(col(Import.created_at).desc())
     async with context.db.read() as session:
         await get_or_404(session, Video, video_id)
-        return [await _view(session, found) for found in (await session.exec(query.limit(LISTED))).all()]
+        return [await _view(session, found) for found in (await session.exec(query.limit(MAX_LISTED))).all()]
 
 
 @router.get("/imports/{import_id}")
 async def show_import(context: Ctx, import_id: Id, wait: Wait = 0) -> ImportView:
     """One import. `wait` holds the reply while it is being read."""
-    look = partial(_view, import_id=import_id)
-    return await wait_for(context, import_id, wait, look, lambda view: view.state != "reading")
+    read = partial(_view, import_id=import_id)
+    return await wait_for(context, import_id, wait, read, lambda view: view.state != "reading")
 
 
 @router.delete("/imports/{import_id}", status_code=204)

@@ -15,7 +15,7 @@ from keytrack_api.jobs.schemas import PathBoxes, PathsView, PathView
 
 
 async def paths_view(session: AsyncSession, job: Job, have: Collection[str]) -> PathsView:
-    """Reads no path that the caller has, since a long poll asks this again and again."""
+    """Loads only the paths whose versions are not in `have`, since a long poll calls this repeatedly."""
     current, waiting = await path_versions(session, job)
     new = [track_id for track_id, version in current.items() if version not in have]
     paths = await current_paths(session, job, new) if new else {}

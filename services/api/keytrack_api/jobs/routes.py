@@ -17,15 +17,15 @@ from keytrack.workflow.editing.member_jobs import merge_job, open_segment
 from keytrack.workflow.editing.saving import Edit
 from keytrack.workflow.editing.submitting import submit_job
 from keytrack.workflow.leasing.leases import take_job, take_practice
-from keytrack_api.access.callers import Known, Member, SignedIn, Worker
+from keytrack_api.access.callers import Authenticated, Member, SignedIn, Worker
 from keytrack_api.common import Ctx
-from keytrack_api.files import file_reply, send
+from keytrack_api.files import file_reply, send_file
 from keytrack_api.jobs.earlier_objects import earlier_objects
 from keytrack_api.jobs.paths import paths_view
 from keytrack_api.jobs.schemas import EarlierObject, HandBack, JobView, Merge, PathsView, Save, Saved, Submit
 from keytrack_api.jobs.views import job_view
+from keytrack_api.long_polling import Wait, wait_for
 from keytrack_api.projects.examples import PICTURE_TYPES
-from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["jobs"])
 
@@ -50,11 +50,11 @@ async def open_segment_job(context: Ctx, member: Member, segment_id: Id) -> JobV
 
 
 @router.get("/jobs/{job_id}")
-async def show_job(context: Ctx, account: Known, job_id: Id, wait: Wait = 0) -> JobView:
+async def show_job(context: Ctx, account: Authenticated, job_id: Id, wait: Wait = 0) -> JobView:
     """The job and its tracks. `wait` holds the reply while it is being checked."""
     if wait:
-        look = partial(held_job, account=account, job_id=job_id)
-        await wait_for(context, job_id, wait, look, lambda job: job.state != "checking")
+        read = partial(held_job, account=account, job_id=job_id)
+        await wait_for(context, job_id, wait, read, lambda job: job.state != "checking")
     async with context.db.read() as session:
         view = await job_view(session, account, job_id)
     check_may_see(account, view.state)
@@ -66,7 +66,7 @@ async def show_job_media(context: Ctx, account: SignedIn, job_id: Id) -> Streami
     """The segment, as H.264 at a constant rate."""
     async with context.db.read() as session:
         segment = await get_or_404(session, Segment, (await held_job(session, account, job_id)).segment_id)
-    return await send(context, segment.proxy_key, "video/mp4")
+    return await send_file(context, segment.proxy_key, "video/mp4")
 
 
 @router.get("/jobs/{job_id}/examples/{example_id}", **file_reply(*PICTURE_TYPES))
@@ -77,7 +77,7 @@ async def show_job_example(context: Ctx, account: SignedIn, job_id: Id, example_
         row = await session.get(Example, example_id)
     if row is None or row.project_id != job.project_id:
         raise NotFound("This job has no such picture.")
-    return await send(context, row.key, row.media_type)
+    return await send_file(context, row.key, row.media_type)
 
 
 @router.patch("/jobs/{job_id}/tracks", max_body_size=MAX_JOB_BYTES)
@@ -102,13 +102,13 @@ async def show_paths(
     """The tracker's box on every frame, and where it wants a key frame. `wait` holds while any is pending."""
     known = set(have.split(","))
 
-    async def look(session: AsyncSession) -> PathsView:
+    async def read(session: AsyncSession) -> PathsView:
         return await paths_view(session, await held_job(session, account, job_id), known)
 
-    def settled(view: PathsView) -> bool:
+    def is_ready(view: PathsView) -> bool:
         return not view.pending or (until == "change" and bool(view.paths))
 
-    return await wait_for(context, job_id, wait, look, settled)
+    return await wait_for(context, job_id, wait, read, is_ready)
 
 
 @router.post("/jobs/{job_id}/submission", status_code=202)

@@ -13,7 +13,7 @@ from keytrack.domain.pay import Donation, Pay
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import MAX_TRACKS, Box, EarlierTrack, Id, Track, Value
-from keytrack_api.bodies import refuse_crowded_objects
+from keytrack_api.body_limits import check_field_counts
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
@@ -149,7 +149,7 @@ class Save(Value):
     )
     delete: tuple[Id, ...] = Field(default=(), max_length=MAX_TRACKS, fail_fast=True)
 
-    _small_objects = model_validator(mode="before")(refuse_crowded_objects)
+    _small_objects = model_validator(mode="before")(check_field_counts)
 
     def digest(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()

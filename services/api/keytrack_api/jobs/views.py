@@ -19,7 +19,7 @@ from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack.workflow.editing.carry_over import carry_over
 from keytrack.workflow.editing.corrections import plan_merge, read_exported
 from keytrack.workflow.editing.held_jobs import held_job, track_rows
-from keytrack.workflow.editing.surroundings import Bordering, bordering, standing_submission
+from keytrack.workflow.editing.surroundings import Bordering, bordering, effective_submission
 from keytrack.workflow.editing.totals import job_totals
 from keytrack.workflow.people import Person
 from keytrack_api.jobs.paths import boxes_of
@@ -38,7 +38,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
     is_worker = account.role == "worker"
     is_done = is_worker and job.state == "accepted" and job.kind != JobKind.PRACTICE
     states = await bordering(session, segment)
-    corrects = job.kind == JobKind.OWN and await standing_submission(session, segment.id) is not None
+    corrects = job.kind == JobKind.OWN and await effective_submission(session, segment.id) is not None
     is_open = job.state == "leased"
     url = f"/api/jobs/{job.id}"
     return JobView(
@@ -60,13 +60,13 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
         shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
         conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],
-        place=None if is_worker else await _place(session, video, segment, corrects),
+        place=None if is_worker else await _segment_place(session, video, segment, corrects),
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
         has_practice=is_worker and (await session.exec(practice)).first() is not None,
-        answer=await _answer(session, job) if job.kind == JobKind.PRACTICE else None,
-        finish=await _finish(session, job.entry_id) if is_done and job.entry_id else None,
+        answer=await _practice_answer(session, job) if job.kind == JobKind.PRACTICE else None,
+        finish=await _hand_in_form(session, job.entry_id) if is_done and job.entry_id else None,
     )
 
 
@@ -78,7 +78,10 @@ def _shared_frames(states: Bordering) -> SharedFrames:
 
 
 def _usual_overlap(video: Video, ingest: Ingest, segment: Segment) -> SharedFrames:
-    """A segment that shares no frames is more often gold, so a worker is not told which those are."""
+    """The video's overlap setting, in frames.
+
+    A worker never gets the true one, since gold more often has none.
+    """
     frames = min(max(round(video.overlap_seconds * ingest.rate), 1), segment.frames // 2)
     return SharedFrames(before=frames, after=frames)
 
@@ -89,7 +92,7 @@ async def _conflicts(session: AsyncSession, job: Job, segment: Segment) -> list[
     return merged.conflicts if merged else []
 
 
-async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
+async def _practice_answer(session: AsyncSession, job: Job) -> list[Answer]:
     truth = select(SubmittedTrack).where(
         SubmittedTrack.submission_id == CurrentSubmission.submission_id,
         CurrentSubmission.segment_id == job.segment_id,
@@ -98,16 +101,18 @@ async def _answer(session: AsyncSession, job: Job) -> list[Answer]:
     return [Answer(label=row.track.label, boxes=boxes_of(path_from_bytes(row.path))) for row in rows]
 
 
-async def _finish(session: AsyncSession, entry_id: str) -> Finish:
-    entry = await get_or_404(session, Assignment, entry_id)
-    listing = await get_or_404(session, Listing, entry.listing_id)
+async def _hand_in_form(session: AsyncSession, entry_id: str) -> Finish:
+    assignment = await get_or_404(session, Assignment, entry_id)
+    listing = await get_or_404(session, Listing, assignment.listing_id)
     fields = (
-        {"assignmentId": entry.assignment, "nonce": entry.nonce} if listing.finish_method == "POST" else {}
+        {"assignmentId": assignment.assignment, "nonce": assignment.nonce}
+        if listing.finish_method == "POST"
+        else {}
     )
     return Finish(url=listing.finish_url, method=listing.finish_method, fields=fields)
 
 
-async def _place(session: AsyncSession, video: Video, segment: Segment, finished: bool) -> Place:
+async def _segment_place(session: AsyncSession, video: Video, segment: Segment, finished: bool) -> Place:
     in_video = col(Segment.video_id) == video.id
     near = col(Segment.number).in_((segment.number - 1, segment.number + 1))
     neighbours = dict((await session.exec(select(Segment.number, Segment.id).where(in_video, near))).all())

@@ -8,9 +8,9 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
-from keytrack_api.access.callers import Known
+from keytrack_api.access.callers import Authenticated
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.money.efforts import Effort, efforts_by_worker, hourly
+from keytrack_api.money.efforts import Effort, cents_per_hour, efforts_by_worker
 from keytrack_api.money.totals import totals_of
 
 router = APIRouter(tags=["money"])
@@ -37,7 +37,7 @@ class Earnings(View):
 
 
 @router.get("/earnings")
-async def show_earnings(context: Ctx, worker: Known) -> Earnings:
+async def show_earnings(context: Ctx, worker: Authenticated) -> Earnings:
     """Your own, even after you have been shut out. From a market, those of the one assignment."""
     if worker.project_id is None:
         raise Forbidden("Operators earn nothing here.")
@@ -50,5 +50,5 @@ async def show_earnings(context: Ctx, worker: Known) -> Earnings:
         **dict(totals),
         currency=project.rates.currency,
         jobs=effort.jobs,
-        hourly_cents=hourly(totals.earned_cents, effort.seconds),
+        hourly_cents=cents_per_hour(totals.earned_cents, effort.seconds),
     )

@@ -1,4 +1,4 @@
-"""What workers have done for their pay."""
+"""Each worker's jobs, objects, edits and time."""
 
 from typing import NamedTuple
 
@@ -45,5 +45,5 @@ async def efforts_by_worker(session: AsyncSession, *which: ColumnElement[bool]) 
     return {holder: Effort(*rest) for holder, *rest in await (await session.connection()).execute(query)}
 
 
-def hourly(cents: int, seconds: float) -> int | None:
+def cents_per_hour(cents: int, seconds: float) -> int | None:
     return round(3600 * cents / seconds) if seconds else None

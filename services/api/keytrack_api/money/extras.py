@@ -16,8 +16,8 @@ from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example
+from keytrack_api.long_polling import wait_for
 from keytrack_api.money.payments import DECISION_SECONDS, PaymentView, payment_views
-from keytrack_api.waiting import wait_for
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
 
@@ -43,10 +43,10 @@ async def pay_extra(context: Ctx, job_id: Id, body: Extra) -> PaymentView:
             transaction.emit(ExtraGranted(job_id=job_id, cents=body.cents))
             await transaction.commit()
 
-    async def look(session: AsyncSession) -> list[PaymentView]:
+    async def read(session: AsyncSession) -> list[PaymentView]:
         return await payment_views(session, col(Payment.id) == payment_id)
 
-    booked = await wait_for(context, payment_id, DECISION_SECONDS, look, bool)
+    booked = await wait_for(context, payment_id, DECISION_SECONDS, read, bool)
     if not booked:
         raise Unavailable("The payment is noted, and will be booked once the turk service runs.")
     if booked[0].cents != body.cents:

@@ -20,7 +20,7 @@ from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.budget import read_budget
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.waiting import wait_for
+from keytrack_api.long_polling import wait_for
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
 
@@ -155,7 +155,7 @@ async def decide_payment(context: Ctx, payment_id: Id, body: Verdict) -> Payment
         )
         await transaction.commit()
 
-    async def look(session: AsyncSession) -> PaymentView:
+    async def read(session: AsyncSession) -> PaymentView:
         return (await payment_views(session, col(Payment.id) == payment_id))[0]
 
-    return await wait_for(context, payment_id, DECISION_SECONDS, look, lambda view: view.state != before)
+    return await wait_for(context, payment_id, DECISION_SECONDS, read, lambda view: view.state != before)

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, exists, func, insert, literal
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.pay import whole_units
+from keytrack.domain.pay import format_amount
 from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
 from keytrack.infra.db.columns import now
@@ -104,13 +104,13 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
     table = csv.writer(text, quoting=csv.QUOTE_ALL)
     table.writerow(("payee", "name", "id", "amount", "currency"))
     for (kind, name, reference), cents in sorted(amounts.items()):
-        table.writerow((kind, escape_formula(name), reference, whole_units(cents), project.rates.currency))
+        table.writerow((kind, escape_formula(name), reference, format_amount(cents), project.rates.currency))
     headers = {"Content-Disposition": f'attachment; filename="payout-{payout_id}.csv"'}
     return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
 
 
 def escape_formula(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, and may start a new cell at a semicolon."""
+    """Prefixes a quote where a spreadsheet would run a formula: at the start, or after a semicolon."""
     return ";".join(
         f"'{part}" if _FORMULA.match(normalize("NFKC", part)) else part for part in text.split(";")
     )

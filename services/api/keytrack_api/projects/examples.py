@@ -13,12 +13,12 @@ from keytrack.errors import BadInput
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Example, Project
 from keytrack_api.access.callers import OPERATORS_ONLY
-from keytrack_api.bodies import PICTURE_BODY
+from keytrack_api.body_limits import MAX_PICTURE_BYTES
 from keytrack_api.common import Ctx, Prose, View, example
-from keytrack_api.files import binary, file_reply, send
-from keytrack_api.housekeeping import expect_media
+from keytrack_api.files import binary, file_reply, send_file
+from keytrack_api.housekeeping import schedule_cleanup
 
-router = APIRouter(tags=["projects"], dependencies=OPERATORS_ONLY, max_body_size=PICTURE_BODY)
+router = APIRouter(tags=["projects"], dependencies=OPERATORS_ONLY, max_body_size=MAX_PICTURE_BYTES)
 
 # No SVG: it can hold scripts.
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
@@ -53,7 +53,7 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
         raise BadInput(f"An example picture must be one of {', '.join(PICTURE_TYPES)}.")
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)
-    await expect_media(context, row.id, row.prefix)
+    await schedule_cleanup(context, row.id, row.prefix)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
         await get_or_404(transaction, Project, project_id)
@@ -75,7 +75,7 @@ async def show_example(context: Ctx, example_id: Id) -> StreamingResponse:
     """The picture."""
     async with context.db.read() as session:
         row = await get_or_404(session, Example, example_id)
-    return await send(context, row.key, row.media_type)
+    return await send_file(context, row.key, row.media_type)
 
 
 @router.delete("/examples/{example_id}", status_code=204)

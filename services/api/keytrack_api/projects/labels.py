@@ -28,7 +28,7 @@ def labels_from(specs: Sequence[LabelSpec], before: Sequence[Label] = ()) -> tup
 
 def _attributes_from(specs: Sequence[AttributeSpec], before: Sequence[Attribute]) -> tuple[Attribute, ...]:
     for spec in specs:
-        _refuse_twins("choice", spec.choices)
+        _refuse_duplicates("choice", spec.choices)
     return tuple(
         Attribute(id=id_, name=spec.name, choices=spec.choices)
         for spec, id_ in zip(specs, _ids("attribute", specs, before), strict=True)
@@ -38,10 +38,10 @@ def _attributes_from(specs: Sequence[AttributeSpec], before: Sequence[Attribute]
 def _ids(
     kind: str, specs: Sequence[LabelSpec | AttributeSpec], before: Sequence[Label | Attribute]
 ) -> list[str]:
-    """The given id, else that of the same name before, else the name itself if it can serve as one."""
-    _refuse_twins(kind, [spec.name.casefold() for spec in specs])
+    """An id for each spec: its own, else the one that its name had before, else one made from its name."""
+    _refuse_duplicates(kind, [spec.name.casefold() for spec in specs])
     given = [spec.id for spec in specs if spec.id]
-    _refuse_twins(f"{kind} id", given)
+    _refuse_duplicates(f"{kind} id", given)
     known = {old.name.casefold(): old.id for old in before if old.id not in given}
     taken = {*given, *(old.id for old in before)}
     ids = []
@@ -54,13 +54,13 @@ def _ids(
     return ids
 
 
-def _refuse_twins(kind: str, names: Iterable[str]) -> None:
+def _refuse_duplicates(kind: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise BadInput(f"The {kind} {name!r} is given twice.")
 
 
-async def refuse_losing_work(session: AsyncSession, project: Project, labels: Sequence[Label]) -> None:
+async def check_labels_in_use(session: AsyncSession, project: Project, labels: Sequence[Label]) -> None:
     """Raises `Conflict` if a track uses a label, attribute or choice that `labels` lacks.
 
     Call `lock_project_exclusively` first.
@@ -73,8 +73,8 @@ async def refuse_losing_work(session: AsyncSession, project: Project, labels: Se
         .where(Job.project_id == project.id, col(TrackRow.label).in_(changed))
     )
     async for track in await session.stream_scalars(query):
-        if fault := label_error(track, after):
+        if error := label_error(track, after):
             raise Conflict(
-                f"Tracks labelled {changed[track.label].name!r} use what this change removes ({fault}). "
+                f"Tracks labelled {changed[track.label].name!r} use what this change removes ({error}). "
                 "Renaming and adding are always safe."
             )

@@ -10,13 +10,15 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.locks import lock_project_exclusively
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
-from keytrack_api.bodies import PROJECT_BODY
+from keytrack_api.body_limits import MAX_PROJECT_BYTES
 from keytrack_api.common import Ctx
-from keytrack_api.projects.labels import labels_from, refuse_losing_work
+from keytrack_api.projects.labels import check_labels_in_use, labels_from
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
-from keytrack_api.projects.terms import check_terms, drop_terms_of_removed, refuse_breaking_promises
+from keytrack_api.projects.terms import check_committed_pay, check_terms, drop_terms_of_removed
 
-router = APIRouter(prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=PROJECT_BODY)
+router = APIRouter(
+    prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=MAX_PROJECT_BYTES
+)
 
 
 @router.post("", status_code=201, dependencies=OPERATORS_ONLY)
@@ -63,13 +65,13 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
         project = await get_or_404(transaction, Project, project_id, lock=True)
         if body.labels is not None:
             changes["labels"] = labels_from(body.labels, project.labels)
-            await refuse_losing_work(transaction, project, changes["labels"])
+            await check_labels_in_use(transaction, project, changes["labels"])
             drop_terms_of_removed(project, changes["labels"])
         for name in changes.keys() & {"schedule", "rates", "crowd"}:
             changes[name] = getattr(project, name).updated_with(changes[name])
         currency = project.rates.currency
         project.sqlmodel_update(changes)
         check_terms(context.settings, project)
-        await refuse_breaking_promises(transaction, project, currency)
+        await check_committed_pay(transaction, project, currency)
         await transaction.commit()
     return ProjectView.model_validate(project)

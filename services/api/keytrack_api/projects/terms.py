@@ -1,4 +1,4 @@
-"""Refusing rates and crowd settings that could not be kept."""
+"""Checking a project's rates and crowd settings."""
 
 from collections.abc import Sequence
 from ipaddress import ip_address
@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.labels import Label
-from keytrack.domain.pay import whole_units
+from keytrack.domain.pay import format_amount
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.addresses import is_public
 from keytrack.infra.db.tables.projects import Project
@@ -15,6 +15,7 @@ from keytrack.workflow.budget import read_budget
 
 
 def drop_terms_of_removed(project: Project, labels: Sequence[Label]) -> None:
+    """Drops the rate and the IoU threshold of each label that is not among `labels`."""
     kept, grading = {label.id for label in labels}, project.crowd.grading
     cents = {label: value for label, value in project.rates.label_cents.items() if label in kept}
     ious = {label: value for label, value in grading.label_iou.items() if label in kept}
@@ -49,12 +50,13 @@ def _is_public_https(settings: Settings) -> bool:
         return "." in host and not host.endswith((".localhost", ".local", ".internal"))
 
 
-async def refuse_breaking_promises(session: AsyncSession, project: Project, currency_before: str) -> None:
+async def check_committed_pay(session: AsyncSession, project: Project, currency_before: str) -> None:
+    """Raises `Conflict` if the currency or the budget no longer fits what is owed, paid or reserved."""
     budget = await read_budget(session, project)
     if project.rates.currency != currency_before and (budget.promised or budget.held):
         raise Conflict(f"Pay has been promised in {currency_before}, so the currency cannot change.")
     if budget.unpromised < 0:
         raise Conflict(
-            f"{whole_units(budget.promised)} {currency_before} is owed, paid or reserved, so the budget "
+            f"{format_amount(budget.promised)} {currency_before} is owed, paid or reserved, so the budget "
             "cannot be less. Withdraw the project to free what is reserved."
         )

@@ -1,1 +1,1 @@
-"""Looking at stitched work, and putting it right."""
+"""Reviewing and correcting stitched work."""

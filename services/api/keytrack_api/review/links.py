@@ -20,10 +20,10 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.review import ReviewLink
 from keytrack.infra.db.tables.stitcher import LinkEndRow, TrackNumber
-from keytrack.workflow.links import add_link, restitch_ends, tips_to_join, tips_to_split
+from keytrack.workflow.links import add_link, ends_to_join, ends_to_split, restitch_ends
 from keytrack_api.access.callers import TEAM_ONLY, Member
 from keytrack_api.common import Ctx, View, example
-from keytrack_api.waiting import Wait, wait_for
+from keytrack_api.long_polling import Wait, wait_for
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
@@ -80,10 +80,10 @@ async def join_tracks(context: Ctx, member: Member, video_id: Id, body: NewJoin,
     """Make two tracks one, however long the object was away. The older id stays."""
     async with context.db.write() as transaction:
         await get_or_404(transaction, Video, video_id)
-        tips = await tips_to_join(transaction, video_id, body.track, body.other, body.segment)
-        link = await add_link(transaction, video_id, member.id, tips, joined=True)
+        track_ends = await ends_to_join(transaction, video_id, body.track, body.other, body.segment)
+        link = await add_link(transaction, video_id, member.id, track_ends, joined=True)
         await transaction.commit()
-    return await _once_applied(context, link, wait)
+    return await _view_when_applied(context, link, wait)
 
 
 @router.post("/videos/{video_id}/splits", status_code=201)
@@ -91,10 +91,10 @@ async def split_track(context: Ctx, member: Member, video_id: Id, body: NewSplit
     """End a track at a border. Within a segment, split it in the editor."""
     async with context.db.write() as transaction:
         await get_or_404(transaction, Video, video_id)
-        tips = await tips_to_split(transaction, video_id, body.track, body.segment)
-        link = await add_link(transaction, video_id, member.id, tips, joined=False)
+        track_ends = await ends_to_split(transaction, video_id, body.track, body.segment)
+        link = await add_link(transaction, video_id, member.id, track_ends, joined=False)
         await transaction.commit()
-    return await _once_applied(context, link, wait)
+    return await _view_when_applied(context, link, wait)
 
 
 @router.get("/videos/{video_id}/links")
@@ -115,22 +115,23 @@ async def undo_link(context: Ctx, link_id: Id, wait: Wait = 5) -> None:
         await transaction.delete(link)
         await restitch_ends(transaction, link)
         await transaction.commit()
-    await _stitched(context, link, wait)
+    await _wait_for_stitcher(context, link, wait)
 
 
-async def _behind(session: AsyncSession, video_id: str, links: list[ReviewLink]) -> set[int]:
+async def _unstitched_ends(session: AsyncSession, video_id: str, links: list[ReviewLink]) -> set[int]:
+    """The numbers of the links' segments that the stitcher has yet to catch up on."""
     numbers = {number for link in links for number in (link.earlier_segment, link.later_segment)}
     states = await segment_states(session, video_id, col(Segment.number).in_(numbers))
     return {state.number for state in states if state.is_behind}
 
 
-async def _stitched(context: Context, link: ReviewLink, wait: float) -> None:
-    look = partial(_behind, video_id=link.video_id, links=[link])
-    await wait_for(context, link.video_id, wait, look, lambda behind: not behind)
+async def _wait_for_stitcher(context: Context, link: ReviewLink, wait: float) -> None:
+    read = partial(_unstitched_ends, video_id=link.video_id, links=[link])
+    await wait_for(context, link.video_id, wait, read, lambda behind: not behind)
 
 
-async def _once_applied(context: Context, link: ReviewLink, wait: float) -> LinkView:
-    await _stitched(context, link, wait)
+async def _view_when_applied(context: Context, link: ReviewLink, wait: float) -> LinkView:
+    await _wait_for_stitcher(context, link, wait)
     async with context.db.read() as session:
         await get_or_404(session, ReviewLink, link.id)
         return (await _views(session, link.video_id, col(ReviewLink.id) == link.id))[0]
@@ -149,7 +150,7 @@ async def _views(
     tracks: defaultdict[str, dict[bool, int]] = defaultdict(dict)
     for link_id, outgoing, track in await session.exec(held):
         tracks[link_id][outgoing] = track
-    behind = await _behind(session, video_id, [link for link, _ in rows])
+    behind = await _unstitched_ends(session, video_id, [link for link, _ in rows])
     views = []
     for link, name in rows:
         earlier, later = tracks[link.id].get(True), tracks[link.id].get(False)

@@ -1,4 +1,4 @@
-"""Having a finished segment done again."""
+"""The route that has a finished segment done again."""
 
 from typing import Annotated, Literal
 

@@ -13,8 +13,8 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
 from keytrack_api.common import Ctx, Name, example
+from keytrack_api.long_polling import Wait, wait_for
 from keytrack_api.videos.views import VideoView, video_view, video_views
-from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
 
@@ -40,8 +40,8 @@ async def list_videos(context: Ctx, project_id: Id) -> list[VideoView]:
 @router.get("/videos/{video_id}")
 async def show_video(context: Ctx, video_id: Id, wait: Wait = 0) -> VideoView:
     """One video. `wait` holds the reply until it is ready or has failed."""
-    look = partial(video_view, video_id=video_id)
-    return await wait_for(context, video_id, wait, look, lambda view: view.state in ("ready", "failed"))
+    read = partial(video_view, video_id=video_id)
+    return await wait_for(context, video_id, wait, read, lambda view: view.state in ("ready", "failed"))
 
 
 @router.patch("/videos/{video_id}", dependencies=OPERATORS_ONLY)

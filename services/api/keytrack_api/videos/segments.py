@@ -19,7 +19,7 @@ from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack.infra.db.tables.work import Submission
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, JobKindField, View, example
-from keytrack_api.files import file_reply, send
+from keytrack_api.files import file_reply, send_file
 from keytrack_api.money.totals import EARNED_BY_JOB
 
 router = APIRouter(tags=["videos"], dependencies=TEAM_ONLY)
@@ -137,7 +137,7 @@ async def show_segment_media(context: Ctx, segment_id: Id) -> StreamingResponse:
     """The segment's proxy."""
     async with context.db.read() as session:
         segment = await get_or_404(session, Segment, segment_id)
-    return await send(context, segment.proxy_key, "video/mp4")
+    return await send_file(context, segment.proxy_key, "video/mp4")
 
 
 @router.get("/segments/{segment_id}/thumbnails/{end}", **file_reply("image/jpeg"))
@@ -145,4 +145,4 @@ async def show_thumbnail(context: Ctx, segment_id: Id, end: Literal["first", "la
     """A small picture of the segment's first or last frame."""
     async with context.db.read() as session:
         segment = await get_or_404(session, Segment, segment_id)
-    return await send(context, segment.thumbnail_key(end), "image/jpeg")
+    return await send_file(context, segment.thumbnail_key(end), "image/jpeg")

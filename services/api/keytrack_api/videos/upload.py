@@ -1,4 +1,4 @@
-"""Taking in a video."""
+"""Uploading a video."""
 
 import hashlib
 from collections.abc import AsyncIterable, AsyncIterator
@@ -20,11 +20,11 @@ from keytrack.infra.media import video_key
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, Name, example
 from keytrack_api.files import ANY_FILE, chunks_of
-from keytrack_api.housekeeping import expect_media
+from keytrack_api.housekeeping import schedule_cleanup
 from keytrack_api.videos.views import VideoView, video_view, video_views
 
 router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
-# Apart, since it takes no large body.
+# A router of its own, since it takes no large body.
 known_router = APIRouter(tags=["videos"], dependencies=OPERATORS_ONLY)
 
 
@@ -65,7 +65,7 @@ async def add_video(
             digest.update(chunk)
             yield chunk
 
-    await expect_media(context, video_id, video_key(video_id))
+    await schedule_cleanup(context, video_id, video_key(video_id))
     await context.media.put(key, hashed())
     size = await context.media.size(key)
     if size == 0:
@@ -82,7 +82,8 @@ async def add_video(
     return await _register(context, video)
 
 
-async def _twins(session: AsyncSession, video: Video) -> list[VideoView]:
+async def _duplicates(session: AsyncSession, video: Video) -> list[VideoView]:
+    """The project's videos that have the same file and the same cutting options."""
     identity = {"project_id", "sha256", *NewVideo.model_fields} - {"name"}
     return await video_views(
         session, *(col(getattr(Video, name)) == getattr(video, name) for name in identity)
@@ -90,10 +91,16 @@ async def _twins(session: AsyncSession, video: Video) -> list[VideoView]:
 
 
 async def _register(context: Context, video: Video) -> VideoView:
-    """Its file is stored already, and is dropped again if the video turns out to be there."""
+    """Adds the row for a stored file.
+
+    If the project has that video already, deletes the file and returns that.
+    """
     async with context.db.write() as transaction:
         await get_or_404(transaction, Project, video.project_id, lock=True)
-        view = next((twin for twin in await _twins(transaction, video) if twin.state != "failed"), None)
+        view = next(
+            (duplicate for duplicate in await _duplicates(transaction, video) if duplicate.state != "failed"),
+            None,
+        )
         if view is None:
             transaction.add(video)
             transaction.emit(VideoSubmitted(video_id=video.id))
@@ -128,13 +135,13 @@ async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> Vid
     same_file = select(Video).where(Video.project_id == project_id, Video.sha256 == body.sha256)
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)
-        if twins := await _twins(session, video):
-            return twins[-1]
+        if duplicates := await _duplicates(session, video):
+            return duplicates[-1]
         source = (await session.exec(same_file.limit(1))).first()
     if source is None:
         return Response(status_code=204)
     video.source_key, video.size = video_key(video.id, "source"), source.size
-    await expect_media(context, video.id, video_key(video.id))
+    await schedule_cleanup(context, video.id, video_key(video.id))
     try:
         await context.media.copy(source.source_key, video.source_key)
     except FileNotFoundError:  # That video has just been deleted.

@@ -1,4 +1,4 @@
-"""How far a video has come."""
+"""A video's state and progress, as the API shows them."""
 
 from datetime import datetime
 from typing import Literal
@@ -17,7 +17,7 @@ from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.offers import EXCLUDED, segment_counts
 from keytrack_api.common import View, example
-from keytrack_api.failures import given_up
+from keytrack_api.failures import failure_of
 
 
 class VideoView(View):
@@ -74,7 +74,7 @@ async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> lis
     partial = dict(
         (await session.exec(in_part.where(IS_PARTIAL, ~EXCLUDED, *which).group_by(Segment.video_id))).all()
     )
-    query = select(Video, Ingest, given_up(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
+    query = select(Video, Ingest, failure_of(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
     views = []
     for video, ingest, failure in await session.exec(query.order_by(col(Video.created_at))):
         count, done, excluded = counts.get(video.id, (0, 0, 0))

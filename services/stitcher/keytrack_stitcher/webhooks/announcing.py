@@ -24,7 +24,7 @@ from keytrack.workflow.offers import segment_counts
 @dataclass(frozen=True)
 class Notice:
     type: NoticeType
-    occasion: str  # The same for as long as there is nothing new to tell.
+    occasion: str  # Deliveries of the same type and occasion are sent only once.
     data: dict[str, Any]
 
 
@@ -40,33 +40,34 @@ async def announce(context: Context, event: VideoChanged) -> None:
         "video_name": video.name,
         "url": context.settings.link(f"/#/videos/{video.id}"),
     }
-    listeners = select(Webhook.id).where(Webhook.project_id == video.project_id)
+    webhooks = select(Webhook.id).where(Webhook.project_id == video.project_id)
     async with context.db.write() as transaction:
-        for webhook_id in (await transaction.exec(listeners)).all():
-            news = f"{webhook_id} {video.id} {notice.type} {notice.occasion}"
-            delivery_id = hashlib.sha256(news.encode()).hexdigest()[:32]
-            await _queue(transaction, webhook_id, delivery_id, notice.type, about | notice.data)
+        for webhook_id in (await transaction.exec(webhooks)).all():
+            identity = f"{webhook_id} {video.id} {notice.type} {notice.occasion}"
+            delivery_id = hashlib.sha256(identity.encode()).hexdigest()[:32]
+            await _add_delivery(transaction, webhook_id, delivery_id, notice.type, about | notice.data)
         await transaction.commit()
 
 
 async def announce_test(context: Context, event: WebhookTested) -> None:
     async with context.db.write() as transaction:
         if webhook := await transaction.get(Webhook, event.webhook_id):
-            await _queue(
+            await _add_delivery(
                 transaction, webhook.id, event.delivery_id, "test", {"project_id": webhook.project_id}
             )
             await transaction.commit()
 
 
 async def _notice(session: AsyncSession, video: Video) -> Notice | None:
+    """What to tell about the video: that it has failed, that it has finished, or nothing yet."""
     ingest = await session.get(Ingest, video.id)
     if ingest and ingest.state == "failed":
         return Notice("video.failed", "", {"error": ingest.error})
     if ingest is None or ingest.state == "cutting":
-        given_up = select(DeadLetter).where(
+        dead_letters = select(DeadLetter).where(
             DeadLetter.subject == video.id, DeadLetter.queue == VideoSubmitted.queue
         )
-        letter = (await session.exec(given_up)).first()
+        letter = (await session.exec(dead_letters)).first()
         return Notice("video.failed", letter.id, {"error": letter.error}) if letter else None
     counts = await session.exec(segment_counts().where(Video.id == video.id))
     _, segments, finished, excluded = counts.one()
@@ -78,7 +79,7 @@ async def _notice(session: AsyncSession, video: Video) -> Notice | None:
     return Notice("video.finished", str(revision), data)
 
 
-async def _queue(
+async def _add_delivery(
     transaction: Transaction, webhook_id: str, delivery_id: str, type: NoticeType, data: dict[str, Any]
 ) -> None:
     at = now()

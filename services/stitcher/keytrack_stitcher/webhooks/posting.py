@@ -19,12 +19,12 @@ _trusted = cache(ssl.create_default_context)
 
 
 class NotDelivered(Exception):
-    """Worth another attempt. It holds neither the URL's path nor the reply's body, which may be secret."""
+    """A failure that is worth a retry. Its text omits the URL's path and the reply, which may be secret."""
 
 
 async def resolve(host: str) -> list[Address]:
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    return [ip_address(place[0]) for *_, place in found]
+    return [ip_address(socket_address[0]) for *_, socket_address in found]
 
 
 async def post(

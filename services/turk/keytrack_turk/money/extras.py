@@ -11,7 +11,7 @@ from keytrack_turk.money.ledger import book
 
 
 async def book_extra(context: Context, event: ExtraGranted) -> None:
-    """If the budget has been spent since the operator asked, it waits as a held payment does."""
+    """Books the extra once. If the budget no longer covers it, it is held."""
     async with context.db.write() as transaction:
         job = await transaction.get_one(Job, event.job_id)
         budget = await read_budget(transaction, await lock_project(transaction, job.project_id))

@@ -11,11 +11,11 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import DECISIONS, Payment
-from keytrack.workflow.budget import read_budget, reclaim
+from keytrack.workflow.budget import read_budget, reclaim_reserves
 from keytrack.workflow.locks import lock_project
 from keytrack_turk.money.ledger import decline_part, move_payment
 
-LONGEST_HOLD = timedelta(days=7)
+MAX_HOLD = timedelta(days=7)
 OVER_BUDGET = (
     "This is released as soon as the budget is raised to cover it, within seven days of its booking."
 )
@@ -36,8 +36,8 @@ async def apply_decision(context: Context, event: PaymentDecided) -> None:
 
 
 async def release_old_holds(context: Context) -> None:
-    """The oldest first, since the budget may not reach to all."""
-    oldest_allowed = now() - LONGEST_HOLD
+    """Ends holds that are seven days old, and retries those that wait for budget. The oldest go first."""
+    oldest_allowed = now() - MAX_HOLD
     due = (col(Payment.created_at) < oldest_allowed) | (col(Payment.error) == OVER_BUDGET)
     query = select(Payment).where(Payment.state == "held", due).order_by(col(Payment.created_at))
     async with context.db.read() as session:
@@ -57,15 +57,17 @@ async def _release(context: Context, payment: Payment) -> None:
 
 
 async def _end_hold(context: Context, seen: Payment) -> None:
-    """Neither the seven days nor the budget may be exceeded, so what that does not cover is declined."""
-    lapsed_before = now() - timedelta(seconds=context.settings.lease_seconds)
+    """Releases as much of the payment as the budget covers, and declines the rest."""
+    expired_before = now() - timedelta(seconds=context.settings.lease_seconds)
     async with context.db.write() as transaction:
         project = await lock_project(transaction, seen.project_id)
         payment = await transaction.get_one(Payment, seen.id, with_for_update={"key_share": True})
         if payment.state != "held":
             return
         cost = payment.cents + payment.fee_cents
-        budget = await reclaim(transaction, project, lapsed_before, lambda budget: budget.unpromised >= cost)
+        budget = await reclaim_reserves(
+            transaction, project, expired_before, lambda budget: budget.unpromised >= cost
+        )
         fee = partial((await transaction.get_one(Job, payment.job_id)).terms.fee, payment.share)
         amounts = range(1, payment.cents + 1)
         covered = bisect_right(amounts, budget.unpromised, key=lambda cents: cents + fee(cents))

@@ -21,6 +21,7 @@ NOT_COVERED = (
 
 
 async def book_pay(transaction: Transaction, job: Job) -> None:
+    """Adds a payment for each share of what the job has earned."""
     terms = job.terms
     if not terms.rates.pays:
         return
@@ -64,7 +65,10 @@ async def book(transaction: Transaction, job: Job, share: Share, cents: int, *, 
 async def move_payment(
     transaction: Transaction, payment: Payment, state: PaymentState, error: str | None = None
 ) -> bool:
-    """Whether the payment was still as it had been read, and so has moved. `payment` follows."""
+    """Changes the payment's state, in the database and in `payment`.
+
+    False if it had changed since it was read.
+    """
     unchanged = (
         col(Payment.id) == payment.id,
         col(Payment.state) == payment.state,
@@ -89,7 +93,7 @@ async def move_payment(
 
 
 async def move_to_paid(transaction: Transaction, payment_ids: Collection[str]) -> None:
-    """Those of them that are still due."""
+    """Marks as paid those of the payments that are still due."""
     connection, moment = await transaction.connection(), now()
     moved = await connection.execute(
         update(Payment)
@@ -103,7 +107,7 @@ async def move_to_paid(transaction: Transaction, payment_ids: Collection[str]) -
 
 
 def decline_part(transaction: Transaction, payment: Payment, kept_cents: int, kept_fee: int) -> None:
-    """Of a held payment that the caller has locked. The ledger gets the difference."""
+    """Lowers a held payment that the caller has locked, and records the difference as declined."""
     _record(transaction, payment, "declined", less=(kept_cents, kept_fee))
     payment.cents, payment.fee_cents = kept_cents, kept_fee
 

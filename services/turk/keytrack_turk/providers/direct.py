@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from keytrack.infra.db.database import Database
 from keytrack.infra.db.tables.crowd import Payout, PayoutItem
 from keytrack.infra.db.tables.money import Payment
-from keytrack_turk.providers.interface import Group, Refused, RemoteAssignment, Standing, Transfer
+from keytrack_turk.providers.interface import AssignmentStatus, Group, Refused, RemoteAssignment, Transfer
 
 _PAID = select(PayoutItem.payment_id).join(Payout).where(col(Payout.paid_at).is_not(None))
 
@@ -16,15 +16,15 @@ class Direct:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    async def standing(self, ticket: RemoteAssignment) -> Standing:
-        """Submitting is handing in: the gateway itself has vouched for the worker."""
+    async def status(self, assignment: RemoteAssignment) -> AssignmentStatus:
+        """An invited worker hands a job in by submitting it."""
         return "handed_in"
 
     def may_repeat(self, transfer: Transfer) -> bool:
         return True
 
     async def pay(self, transfer: Transfer) -> None:
-        """The operator moves the money; this only takes their word for it."""
+        """Sends nothing. Raises `Refused` unless the operator has marked its payout as paid."""
         if not await self.was_paid(transfer):
             raise Refused("It is in no payout that has been marked as paid.")
 
@@ -32,10 +32,10 @@ class Direct:
         async with self._db.read() as session:
             return (await session.exec(_PAID.where(PayoutItem.payment_id == transfer.id))).first() is not None
 
-    async def newly_paid(self, most: int) -> Sequence[str]:
-        """`was_paid` for all that is due at once: the ids of those of which it holds."""
+    async def newly_paid(self, limit: int) -> Sequence[str]:
+        """The ids of at most `limit` due payments whose payout is marked as paid."""
         async with self._db.read() as session:
-            return (await session.exec(_PAID.join(Payment).where(Payment.state == "due").limit(most))).all()
+            return (await session.exec(_PAID.join(Payment).where(Payment.state == "due").limit(limit))).all()
 
     async def grant(self, project_id: str, worker: str, group: Group) -> None:
         """There is nobody to tell: the gateway reads qualifications and blocks from the database."""

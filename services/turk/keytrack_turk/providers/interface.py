@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-Standing = Literal["working", "handed_in", "gone"]
+AssignmentStatus = Literal["working", "handed_in", "gone"]
 Group = Literal["qualified", "blocked"]
 
 HOURS_ALLOWED = 6  # From accepting a slot to handing it in.
@@ -13,8 +13,8 @@ class Refused(Exception):
     """The provider said no, so nothing took effect. After any other exception the outcome is unknown."""
 
 
-class Absent(Refused):
-    """It does not know what was asked about."""
+class UnknownId(Refused):
+    """The provider does not know the id that was asked about."""
 
 
 @dataclass(frozen=True)
@@ -42,27 +42,30 @@ class Posted:
 
 @dataclass(frozen=True)
 class RemoteAssignment:
-    """One worker in one slot, as their browser claimed it."""
+    """One worker in one slot, by the market's ids, as their browser claimed it."""
 
     market_id: str
     worker: str
-    assignment: str
+    id: str
     nonce: str
 
 
 @dataclass(frozen=True)
 class Transfer:
     id: str
-    ticket: RemoteAssignment
+    assignment: RemoteAssignment
     is_reward: bool  # The slot's own reward, paid by approving; otherwise a bonus, sent after the reward.
     cents: int
     note: str
-    earlier_bonuses: tuple[int, ...] = ()  # Known to be paid on this ticket.
+    earlier_bonuses: tuple[int, ...] = ()  # The cents of the bonuses known to be paid on this assignment.
 
 
 class Provider(Protocol):
-    async def standing(self, ticket: RemoteAssignment) -> Standing:
-        """`handed_in` only once the provider vouches for the whole ticket. `gone` if it never will."""
+    async def status(self, assignment: RemoteAssignment) -> AssignmentStatus:
+        """`handed_in` only once the provider confirms every field of the assignment.
+
+        `gone` if it never will.
+        """
 
     def may_repeat(self, transfer: Transfer) -> bool:
         """Whether a second `pay` is sure not to pay twice."""
@@ -77,7 +80,7 @@ class Provider(Protocol):
 
 
 class Market(Provider, Protocol):
-    most_slots: int  # In one offer.
+    max_slots: int  # In one offer.
 
     async def post(self, offer: Offer) -> Posted:
         """One attempt. If its outcome is unknown, ask `find`."""
@@ -91,8 +94,8 @@ class Market(Provider, Protocol):
     async def withdraw(self, market_id: str) -> None:
         """Nobody new can start; work in hand can still be handed in. Safe to repeat."""
 
-    async def admit(self, ticket: RemoteAssignment) -> None:
-        """Raises `Refused` if the market can already tell that the ticket is false."""
+    async def admit(self, assignment: RemoteAssignment) -> None:
+        """Raises `Refused` if the market can already tell that the claim is false."""
 
-    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
-        """A message to the ticket's worker. Each call sends one."""
+    async def notify(self, assignment: RemoteAssignment, subject: str, text: str) -> None:
+        """Sends one message to the assignment's worker, on every call."""

@@ -14,15 +14,15 @@ async def open_market(name: MarketName) -> AsyncIterator[Market]:
     if name == "mturk":
         settings = read_settings(MTurkSettings, "Mechanical Turk")
         from keytrack_turk.providers.mturk import MTurk
-        from keytrack_turk.providers.requester import open_requester
+        from keytrack_turk.providers.mturk_api import open_mturk_api
 
         keys = settings.access_key_id.get_secret_value(), settings.secret_access_key.get_secret_value()
-        async with open_requester(*keys, str(settings.endpoint)) as api:
+        async with open_mturk_api(*keys, str(settings.endpoint)) as api:
             yield MTurk(api, settings.submit_url)
     else:
         account = read_settings(ProlificSettings, "Prolific")
         from keytrack_turk.providers.prolific import Prolific
-        from keytrack_turk.providers.researcher import open_researcher
+        from keytrack_turk.providers.prolific_api import open_prolific_api
 
-        async with open_researcher(account) as researcher:
+        async with open_prolific_api(account) as researcher:
             yield Prolific(researcher, account)

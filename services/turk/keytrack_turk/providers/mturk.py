@@ -7,18 +7,18 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from keytrack.domain.pay import whole_units
+from keytrack.domain.pay import format_amount
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
+    AssignmentStatus,
     Group,
     Offer,
     Posted,
     Refused,
     RemoteAssignment,
-    Standing,
     Transfer,
 )
-from keytrack_turk.providers.requester import Requester
+from keytrack_turk.providers.mturk_api import MTurkApi
 
 LIFETIME = timedelta(days=14)
 AUTO_APPROVAL = timedelta(days=30)  # The longest that MTurk allows.
@@ -31,9 +31,9 @@ QUESTION = (
 
 
 class MTurk:
-    most_slots = 1  # A worker may take only one assignment of a HIT, and good workers should take many.
+    max_slots = 1  # A worker may take only one assignment of a HIT, and good workers should take many.
 
-    def __init__(self, api: Requester, submit_url: str) -> None:
+    def __init__(self, api: MTurkApi, submit_url: str) -> None:
         self._api, self._submit_url = api, submit_url
         self._qualifications: dict[str, str] = {}
 
@@ -51,7 +51,7 @@ class MTurk:
             Description=offer.description[:2000],
             Keywords="video, annotation, boxes, tracking",
             Question=QUESTION.format(escape(offer.url)),
-            Reward=whole_units(offer.reward_cents),
+            Reward=format_amount(offer.reward_cents),
             MaxAssignments=offer.slots,
             LifetimeInSeconds=int(LIFETIME.total_seconds()),
             AssignmentDurationInSeconds=HOURS_ALLOWED * 3600,
@@ -77,45 +77,47 @@ class MTurk:
         if hit and hit["Expiration"] > past:
             await self._api.call("update_expiration_for_hit", HITId=market_id, ExpireAt=past)
 
-    async def admit(self, ticket: RemoteAssignment) -> None:
+    async def admit(self, assignment: RemoteAssignment) -> None:
         """MTurk does not say who holds an assignment until it is handed in, only that somebody does."""
-        if not re.fullmatch("A[A-Z0-9]{1,63} [A-Z0-9]{1,64}", f"{ticket.worker} {ticket.assignment}"):
+        if not re.fullmatch("A[A-Z0-9]{1,63} [A-Z0-9]{1,64}", f"{assignment.worker} {assignment.id}"):
             raise Refused("These are not Mechanical Turk ids.")
-        if assignment := await self._assignment(ticket):
-            if not _bears_out(assignment, ticket):
+        if found := await self._assignment(assignment):
+            if not _matches_claim(found, assignment):
                 raise Refused("This assignment has been handed in already.")
-        elif not (hit := await self._hit(ticket.market_id)) or not hit["NumberOfAssignmentsPending"]:
+        elif not (hit := await self._hit(assignment.market_id)) or not hit["NumberOfAssignmentsPending"]:
             raise Refused("Nobody has accepted this HIT. If you just did, reload the page.")
 
-    async def standing(self, ticket: RemoteAssignment) -> Standing:
-        if assignment := await self._assignment(ticket):
-            is_good = _bears_out(assignment, ticket) and assignment["AssignmentStatus"] != "Rejected"
+    async def status(self, assignment: RemoteAssignment) -> AssignmentStatus:
+        if found := await self._assignment(assignment):
+            is_good = _matches_claim(found, assignment) and found["AssignmentStatus"] != "Rejected"
             return "handed_in" if is_good else "gone"
-        hit = await self._hit(ticket.market_id)
+        hit = await self._hit(assignment.market_id)
         if not hit or datetime.now(UTC) > hit["Expiration"] + timedelta(hours=HOURS_ALLOWED) + LAG:
             return "gone"
         if hit["HITStatus"] == "Assignable" and hit["MaxAssignments"] == 1:
             return "gone"  # It was given back.
-        handed_in = await self._api.list("list_assignments_for_hit", "Assignments", HITId=ticket.market_id)
-        others = [each for each in handed_in if each["AssignmentId"] != ticket.assignment]
+        handed_in = await self._api.list(
+            "list_assignments_for_hit", "Assignments", HITId=assignment.market_id
+        )
+        others = [each for each in handed_in if each["AssignmentId"] != assignment.id]
         return "gone" if len(others) >= hit["MaxAssignments"] else "working"
 
     def may_repeat(self, transfer: Transfer) -> bool:
         return True  # A second approval is an error, and so is a second bonus with the same token.
 
     async def pay(self, transfer: Transfer) -> None:
-        ticket = transfer.ticket
+        assignment = transfer.assignment
         try:
             if transfer.is_reward:
                 await self._api.call(
-                    "approve_assignment", AssignmentId=ticket.assignment, RequesterFeedback=transfer.note
+                    "approve_assignment", AssignmentId=assignment.id, RequesterFeedback=transfer.note
                 )
             else:
                 await self._api.call(
                     "send_bonus",
-                    WorkerId=ticket.worker,
-                    AssignmentId=ticket.assignment,
-                    BonusAmount=whole_units(transfer.cents),
+                    WorkerId=assignment.worker,
+                    AssignmentId=assignment.id,
+                    BonusAmount=format_amount(transfer.cents),
                     Reason=f"{transfer.note} [{transfer.id}]",
                     UniqueRequestToken=transfer.id,
                 )
@@ -127,10 +129,10 @@ class MTurk:
 
     async def was_paid(self, transfer: Transfer) -> bool:
         if transfer.is_reward:
-            assignment = await self._assignment(transfer.ticket)
-            return assignment is not None and assignment["AssignmentStatus"] == "Approved"
+            found = await self._assignment(transfer.assignment)
+            return found is not None and found["AssignmentStatus"] == "Approved"
         paid = await self._api.list(
-            "list_bonus_payments", "BonusPayments", AssignmentId=transfer.ticket.assignment
+            "list_bonus_payments", "BonusPayments", AssignmentId=transfer.assignment.id
         )
         return any(bonus["Reason"].endswith(f"[{transfer.id}]") for bonus in paid)
 
@@ -143,9 +145,9 @@ class MTurk:
             SendNotification=False,
         )
 
-    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
+    async def notify(self, assignment: RemoteAssignment, subject: str, text: str) -> None:
         reply = await self._api.call(
-            "notify_workers", WorkerIds=[ticket.worker], Subject=subject, MessageText=text
+            "notify_workers", WorkerIds=[assignment.worker], Subject=subject, MessageText=text
         )
         for failure in reply.get("NotifyWorkersFailureStatuses", ()):
             raise Refused(f"Mechanical Turk refused: {failure['NotifyWorkersFailureMessage']}")
@@ -168,12 +170,13 @@ class MTurk:
     async def _hit(self, market_id: str) -> Any:
         return await self._api.get("get_hit", "HIT", HITId=market_id)
 
-    async def _assignment(self, ticket: RemoteAssignment) -> Any:
-        return await self._api.get("get_assignment", "Assignment", AssignmentId=ticket.assignment)
+    async def _assignment(self, assignment: RemoteAssignment) -> Any:
+        return await self._api.get("get_assignment", "Assignment", AssignmentId=assignment.id)
 
 
-def _bears_out(assignment: Any, ticket: RemoteAssignment) -> bool:
-    answers = ElementTree.fromstring(assignment["Answer"])
+def _matches_claim(found: Any, assignment: RemoteAssignment) -> bool:
+    """Whether the assignment that MTurk reports has the claimed HIT, worker and nonce."""
+    answers = ElementTree.fromstring(found["Answer"])
     fields = {each.findtext("{*}QuestionIdentifier"): each.findtext("{*}FreeText") for each in answers}
-    claimed = ticket.market_id, ticket.worker, ticket.nonce
-    return (assignment["HITId"], assignment["WorkerId"], fields.get("nonce")) == claimed
+    claimed = assignment.market_id, assignment.worker, assignment.nonce
+    return (found["HITId"], found["WorkerId"], fields.get("nonce")) == claimed

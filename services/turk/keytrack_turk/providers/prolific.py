@@ -1,4 +1,4 @@
-"""Prolific. An offer is a study, and a ticket is a submission."""
+"""Prolific. An offer is what Prolific calls a study, and an assignment what it calls a submission."""
 
 import asyncio
 import hashlib
@@ -8,25 +8,25 @@ from typing import Any
 
 import httpx
 
-from keytrack.domain.pay import whole_units
+from keytrack.domain.pay import format_amount
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
-    Absent,
+    AssignmentStatus,
     Group,
     Offer,
     Posted,
     Refused,
     RemoteAssignment,
-    Standing,
     Transfer,
+    UnknownId,
 )
-from keytrack_turk.providers.researcher import Researcher
+from keytrack_turk.providers.prolific_api import ProlificApi
 from keytrack_turk.providers.settings import ProlificSettings
 
-ENTRY = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
+URL_PARAMETERS = "&workerId={{%PROLIFIC_PID%}}&hitId={{%STUDY_ID%}}&assignmentId={{%SESSION_ID%}}"
 UNLIMITED = -1
 RECRUITING = ("SCHEDULED", "PUBLISHING", "ACTIVE", "PAUSED")
-STANDINGS: dict[str, Standing] = {
+STATUSES: dict[str, AssignmentStatus] = {
     "RESERVED": "working",
     "ACTIVE": "working",
     "AWAITING REVIEW": "handed_in",
@@ -40,9 +40,9 @@ STANDINGS: dict[str, Standing] = {
 
 
 class Prolific:
-    most_slots = 100
+    max_slots = 100
 
-    def __init__(self, api: Researcher, settings: ProlificSettings) -> None:
+    def __init__(self, api: ProlificApi, settings: ProlificSettings) -> None:
         self._api, self._settings = api, settings
         self._groups: dict[str, str] = {}
         self._making_group = asyncio.Lock()  # Prolific has no guard against making one twice.
@@ -76,7 +76,7 @@ class Prolific:
             name=offer.title,
             internal_name=offer.id,
             description=html.escape(offer.description),
-            external_study_url=offer.url + ENTRY,
+            external_study_url=offer.url + URL_PARAMETERS,
             prolific_id_option="url_parameters",
             completion_codes=[
                 {
@@ -105,26 +105,26 @@ class Prolific:
         if (await self._api.get(f"studies/{market_id}/"))["status"] in RECRUITING:
             await self._api.post(f"studies/{market_id}/transition/", action="STOP")
 
-    async def admit(self, ticket: RemoteAssignment) -> None:
-        if await self.standing(ticket) == "gone":
+    async def admit(self, assignment: RemoteAssignment) -> None:
+        if await self.status(assignment) == "gone":
             raise Refused("Prolific does not know this submission as yours, or it has ended.")
 
-    async def standing(self, ticket: RemoteAssignment) -> Standing:
-        submission = await self._submission(ticket)
-        return STANDINGS[submission["status"]] if submission else "gone"
+    async def status(self, assignment: RemoteAssignment) -> AssignmentStatus:
+        submission = await self._submission(assignment)
+        return STATUSES[submission["status"]] if submission else "gone"
 
     def may_repeat(self, transfer: Transfer) -> bool:
         return transfer.is_reward
 
     async def pay(self, transfer: Transfer) -> None:
-        ticket = transfer.ticket
+        assignment = transfer.assignment
         if transfer.is_reward:
-            await self._api.post(f"submissions/{ticket.assignment}/transition/", action="APPROVE")
+            await self._api.post(f"submissions/{assignment.id}/transition/", action="APPROVE")
             return
-        row = f"{ticket.assignment},{whole_units(transfer.cents)}"  # Everywhere else Prolific counts cents.
+        row = f"{assignment.id},{format_amount(transfer.cents)}"  # Everywhere else Prolific counts cents.
         try:
             reply = await self._api.post(
-                "submissions/bonus-payments/", study_id=ticket.market_id, csv_bonuses=row
+                "submissions/bonus-payments/", study_id=assignment.market_id, csv_bonuses=row
             )
         except httpx.HTTPError as error:  # Setting a bonus up pays nothing.
             raise Refused(f"Prolific did not set the bonus up: {error!r}") from error
@@ -135,7 +135,7 @@ class Prolific:
 
     async def was_paid(self, transfer: Transfer) -> bool:
         """Bonuses have no ids there, and are listed minutes late: False is no proof that none was paid."""
-        submission = await self._submission(transfer.ticket)
+        submission = await self._submission(transfer.assignment)
         if submission is None:
             return False
         if transfer.is_reward:
@@ -147,9 +147,11 @@ class Prolific:
         group_id = await self._group(project_id, group)
         await self._api.post(f"participant-groups/{group_id}/participants/", participant_ids=[worker])
 
-    async def notify(self, ticket: RemoteAssignment, subject: str, text: str) -> None:
+    async def notify(self, assignment: RemoteAssignment, subject: str, text: str) -> None:
         body = f"{subject}\n\n{text}"
-        await self._api.post("messages/", recipient_id=ticket.worker, study_id=ticket.market_id, body=body)
+        await self._api.post(
+            "messages/", recipient_id=assignment.worker, study_id=assignment.market_id, body=body
+        )
 
     async def _group(self, project_id: str, group: Group) -> str:
         name, workspace = f"keytrack {project_id} {group}", self._settings.workspace
@@ -164,20 +166,22 @@ class Prolific:
                 self._groups[name] = found["id"]
         return self._groups[name]
 
-    async def _submission(self, ticket: RemoteAssignment) -> Any:
-        """None unless it is this worker's, in this study."""
+    async def _submission(self, assignment: RemoteAssignment) -> Any:
+        """Prolific's record of the assignment. None unless it is this worker's, in this study."""
         # It comes from a browser, and goes in a path.
-        if not re.fullmatch("[0-9a-f]{24}", ticket.assignment):
+        if not re.fullmatch("[0-9a-f]{24}", assignment.id):
             return None
         try:
-            found = await self._api.get(f"submissions/{ticket.assignment}/")
-        except Absent:
+            found = await self._api.get(f"submissions/{assignment.id}/")
+        except UnknownId:
             return None
         return (
-            found if (found["study_id"], found["participant"]) == (ticket.market_id, ticket.worker) else None
+            found
+            if (found["study_id"], found["participant"]) == (assignment.market_id, assignment.worker)
+            else None
         )
 
 
 def _code(offer_id: str) -> str:
-    """The same for all of a study's participants, so it proves nothing."""
+    """The study's completion code. All its participants get the same, so it proves nothing."""
     return hashlib.sha256(offer_id.encode()).hexdigest()[:8].upper()

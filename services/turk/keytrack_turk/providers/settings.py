@@ -8,13 +8,13 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from keytrack_turk.providers.interface import Refused
 
 
-def _is_private(url: HttpUrl) -> HttpUrl:
+def _require_https(url: HttpUrl) -> HttpUrl:
     if url.scheme != "https" and url.host not in ("127.0.0.1", "[::1]", "localhost"):
         raise ValueError("it must begin with https://")
     return url
 
 
-def _is_one_word(secret: SecretStr) -> SecretStr:
+def _require_one_word(secret: SecretStr) -> SecretStr:
     """An HTTP library would refuse anything else with an error that quotes it."""
     text = secret.get_secret_value().strip()
     if not (text and text.isascii() and text.isprintable() and " " not in text):
@@ -22,8 +22,8 @@ def _is_one_word(secret: SecretStr) -> SecretStr:
     return SecretStr(text)
 
 
-Address = Annotated[HttpUrl, AfterValidator(_is_private)]
-Secret = Annotated[SecretStr, AfterValidator(_is_one_word)]
+Address = Annotated[HttpUrl, AfterValidator(_require_https)]
+Secret = Annotated[SecretStr, AfterValidator(_require_one_word)]
 ProlificId = Annotated[str, Field(pattern="^[0-9a-f]{24}$")]
 
 
@@ -58,10 +58,10 @@ def read_settings(kind: type[_Settings], market: str) -> _Settings:
     try:
         return kind()
     except ValidationError as error:
-        faults = [
-            f"{kind.model_config['env_prefix']}{str(fault['loc'][0]).upper()} "
-            + ("is not set" if fault["type"] == "missing" else f"is wrong ({fault['msg']})")
-            for fault in error.errors()
+        problems = [
+            f"{kind.model_config['env_prefix']}{str(problem['loc'][0]).upper()} "
+            + ("is not set" if problem["type"] == "missing" else f"is wrong ({problem['msg']})")
+            for problem in error.errors()
         ]
     # Outside the handler, since pydantic's error quotes the secrets.
-    raise Refused(f"{market} is not set up for the turk service: {', '.join(faults)}.")
+    raise Refused(f"{market} is not set up for the turk service: {', '.join(problems)}.")

@@ -1,1 +1,1 @@
-"""Telling the good from the bad and the ugly (section 4.3)."""
+"""Measuring the quality of workers' jobs, and flagging likely cheats (section 4.3 of the paper)."""

@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.quality import Agreement, Appraisal
 from keytrack.workflow.locks import lock_project
 from keytrack_turk.quality.omissions import redo_omissions
-from keytrack_turk.quality.reputation import judge
+from keytrack_turk.quality.reputation import update_reputation
 from keytrack_turk.quality.signs import Work, agreement, breaks, middle_keys
 
 
@@ -32,13 +32,13 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
             .where(col(Segment.number).in_((segment.number - 1, segment.number + 1)))
         )
         neighbours = (
-            [(other, place) for other, place in await session.exec(beside)]
+            [(other, other_segment) for other, other_segment in await session.exec(beside)]
             if job.kind == JobKind.POOL
             else []
         )
         jobs = [job, *(other for other, _ in neighbours)]
         tracks = await frozen_tracks(session, [str(each.submission_id) for each in jobs])
-    rows = await asyncio.to_thread(_findings, [(job, segment), *neighbours], tracks)
+    rows = await asyncio.to_thread(_measure, [(job, segment), *neighbours], tracks)
     async with context.db.write() as transaction:
         await lock_project(transaction, job.project_id)
         for row in rows:
@@ -46,13 +46,14 @@ async def appraise_job(context: Context, event: JobSettled) -> None:
                 transaction.upsert(type(row)).values(row.model_dump()).on_conflict_do_nothing()
             )
         for account_id in sorted({str(each.holder_id) for each in jobs if each.kind != JobKind.OWN}):
-            await judge(transaction, account_id)
+            await update_reputation(transaction, account_id)
         await transaction.commit()
     await redo_omissions(context, job.project_id)
 
 
-def _findings(placed: list[tuple[Job, Segment]], frozen: dict[str, list[FrozenTrack]]) -> list[SQLModel]:
-    own, *neighbours = (Work.of(job, segment, frozen) for job, segment in placed)
+def _measure(jobs: list[tuple[Job, Segment]], frozen: dict[str, list[FrozenTrack]]) -> list[SQLModel]:
+    """The first job's Appraisal, and its Agreement with each of the others, in both directions."""
+    own, *neighbours = (Work.of(job, segment, frozen) for job, segment in jobs)
     rows: list[SQLModel] = [
         Appraisal(
             job_id=own.job.id,

@@ -13,15 +13,15 @@ from keytrack.infra.db.tables.quality import Grading
 
 
 @dataclass(frozen=True)
-class Exam:
+class GoldSubmission:
     job: Job
     submission_id: str
     truth_id: str
     tracks: dict[str, list[FrozenTrack]]
     rules: GradeRules
 
-    def mark(self) -> tuple[Grading, tuple[str, ...]]:
-        """The result, and a sentence for each fault. Tracks are numbered from 1, as in the editor."""
+    def grade(self) -> tuple[Grading, tuple[str, ...]]:
+        """The grading, and a sentence for each fault. Tracks are numbered from 1, as in the editor."""
         truth, drawn = (
             [track.in_video(0, number) for number, track in enumerate(self.tracks[which], start=1)]
             for which in (self.truth_id, self.submission_id)
@@ -38,11 +38,11 @@ class Exam:
         return grading, result.reasons
 
 
-async def load_exam(session: AsyncSession, job: Job, submission_id: str) -> Exam | None:
+async def load_gold_submission(session: AsyncSession, job: Job, submission_id: str) -> GoldSubmission | None:
     """None if the truth has been taken away since the job was leased."""
     truth = await session.get(CurrentSubmission, job.segment_id)
     if truth is None:
         return None
     project = await session.get_one(Project, job.project_id)
     tracks = await frozen_tracks(session, (truth.submission_id, submission_id))
-    return Exam(job, submission_id, truth.submission_id, tracks, project.crowd.grading)
+    return GoldSubmission(job, submission_id, truth.submission_id, tracks, project.crowd.grading)

@@ -1,7 +1,7 @@
 """Having a segment done a second time when it lacks an object that its neighbour has.
 
 Even careful workers overlook one now and then, which also breaks that object's track in two. The first job
-stands until the second is accepted.
+counts until the second is accepted.
 """
 
 from asyncio import to_thread
@@ -27,17 +27,20 @@ from keytrack_turk.quality.signs import Work, omits
 
 
 async def redo_omissions(context: Context, project_id: str) -> None:
-    """Only once nothing else is on offer, since by then most cheats are known."""
+    """Opens a second job on such segments.
+
+    It waits until nothing else is on offer, when most cheats are known.
+    """
     async with context.db.read() as session:
         project = await session.get_one(Project, project_id)
         if not project.crowd.redo_omissions or await count_free_jobs(session, project_id):
             return
         suspects = (await session.exec(_suspects(project_id))).all()
     lacking = set()
-    for job, segment, witness, beside in suspects:
+    for job, segment, neighbour, neighbour_segment in suspects:
         async with context.db.read() as session:
-            frozen = await frozen_tracks(session, (str(job.submission_id), str(witness.submission_id)))
-        ours, theirs = Work.of(job, segment, frozen), Work.of(witness, beside, frozen)
+            frozen = await frozen_tracks(session, (str(job.submission_id), str(neighbour.submission_id)))
+        ours, theirs = Work.of(job, segment, frozen), Work.of(neighbour, neighbour_segment, frozen)
         if job.terms.paid_before is None and await to_thread(omits, ours, theirs):  # Else a reviewer has it.
             lacking.add(job.id)
     if lacking:
@@ -53,11 +56,12 @@ async def redo_omissions(context: Context, project_id: str) -> None:
 
 
 def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
-    """A segment's only job, which has fewer objects in an overlap than its neighbour.
+    """A query for a segment's only job, if it has fewer objects in an overlap than a trusted neighbour.
 
-    That is an operator's, a tested worker's who is not in doubt, or the same worker's.
+    The neighbour is trusted if it is an operator's, the same worker's, or a qualified worker's who is not in
+    doubt. A row has the job, its segment, the neighbour's job and that one's segment.
     """
-    witness, beside, second = aliased(Job), aliased(Segment), aliased(Job)
+    neighbour, neighbour_segment, second = aliased(Job), aliased(Segment), aliased(Job)
     current = select(CurrentSubmission.submission_id)
     tested = (
         select(Account.id)
@@ -70,17 +74,17 @@ def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
         col(second.kind) == JobKind.POOL,
         col(second.state).in_(("open", "leased", "checking", "accepted")),
     )
-    return select(Job, Segment, witness, beside).where(
+    return select(Job, Segment, neighbour, neighbour_segment).where(
         offered(project_id),
         Agreement.job_id == Job.id,
-        Agreement.other_job_id == witness.id,
+        Agreement.other_job_id == neighbour.id,
         Agreement.found < Agreement.expected,
-        beside.id == witness.segment_id,
+        neighbour_segment.id == neighbour.segment_id,
         col(Job.submission_id).in_(current),
-        col(witness.submission_id).in_(current),
-        (col(witness.kind) == JobKind.OWN)
-        | col(witness.holder_id).in_(tested)
-        | (col(witness.holder_id) == Job.holder_id),
+        col(neighbour.submission_id).in_(current),
+        (col(neighbour.kind) == JobKind.OWN)
+        | col(neighbour.holder_id).in_(tested)
+        | (col(neighbour.holder_id) == Job.holder_id),
         tested.where(Account.id != Job.holder_id).exists(),  # Someone who could do it.
         ~has_second,
     )

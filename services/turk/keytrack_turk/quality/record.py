@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-# A job is hasty at this share of the time, or of the key frames, that a box took in good work.
-HASTE = 1 / 3
+# A job is hasty below this share of the time, or of the key frames, that a box took in good work.
+HASTY_SHARE = 1 / 3
 
 
 @dataclass(frozen=True)
-class Tries:
+class GoldStats:
     """Other workers' results on gold."""
 
     tried: int = 0
@@ -19,21 +19,21 @@ class GoldResult:
     is_test: bool  # Taken until it was passed, so it says nothing of honesty.
     passed: bool
     score: float
-    here: Tries = Tries()  # On the same truth.
-    anywhere: Tries = Tries()
+    here: GoldStats = GoldStats()  # On the same truth.
+    anywhere: GoldStats = GoldStats()
 
 
 @dataclass(frozen=True)
 class Border:
     """The frames shared with a neighbouring segment that someone else did."""
 
-    witness: str
+    neighbour: str
     expected: int  # The objects that they have there.
     found: int
 
 
 @dataclass(frozen=True)
-class Record:
+class JobRecord:
     objects: int = 0
     boxes: int = 0  # On all frames.
     keys: int = 0
@@ -43,8 +43,10 @@ class Record:
     gold: GoldResult | None = None
     borders: tuple[Border, ...] = ()
 
-    def is_hasty(self, beside: "Record") -> bool:
-        efforts = ((each.seconds, each.keys, each.middle_keys) for each in (self, beside))
+    def is_hasty(self, reference: "JobRecord") -> bool:
+        """Whether its time, key frames or middle key frames a box are far below those of `reference`."""
+        efforts = ((each.seconds, each.keys, each.middle_keys) for each in (self, reference))
         return any(
-            ours * beside.boxes < HASTE * theirs * self.boxes for ours, theirs in zip(*efforts, strict=True)
+            ours * reference.boxes < HASTY_SHARE * theirs * self.boxes
+            for ours, theirs in zip(*efforts, strict=True)
         )

@@ -12,7 +12,7 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.quality import Agreement, Appraisal, Grading, Reputation
-from keytrack_turk.quality.record import Border, GoldResult, Record, Tries
+from keytrack_turk.quality.record import Border, GoldResult, GoldStats, JobRecord
 from keytrack_turk.quality.verdict import verdict
 
 RECENT_JOBS = 100
@@ -20,7 +20,7 @@ IS_TRUSTED = ~col(Reputation.wants_recheck) & (col(Reputation.flags) == ())
 
 
 async def reputation_of(transaction: Transaction, account_id: str) -> Reputation:
-    """Locked, and made if there is none."""
+    """The worker's reputation row, locked. It is made if there is none."""
     await transaction.exec(
         transaction.upsert(Reputation)
         .values(dict(Reputation(account_id=account_id)))
@@ -29,7 +29,8 @@ async def reputation_of(transaction: Transaction, account_id: str) -> Reputation
     return await transaction.get_one(Reputation, account_id, with_for_update=True)
 
 
-async def judge(transaction: Transaction, account_id: str) -> None:
+async def update_reputation(transaction: Transaction, account_id: str) -> None:
+    """Recomputes the worker's score, flags and need for a recheck from their recent jobs."""
     reputation = await reputation_of(transaction, account_id)
     earlier = aliased(Job)  # Nobody has submitted an imported starting point.
     was_sent_back = exists().where(
@@ -52,36 +53,36 @@ async def judge(transaction: Transaction, account_id: str) -> None:
     rows = (await transaction.exec(recent)).all()[::-1]
     borders = await _borders(transaction, account_id, [job.id for job, _, _ in rows])
     tried, failed = await _others_results(transaction, account_id)
-    anywhere = Tries(tried.total(), failed.total())
+    anywhere = GoldStats(tried.total(), failed.total())
     history = [
-        Record(
+        JobRecord(
             **(appraisal.model_dump(exclude={"job_id"}) if appraisal else {}),
             seconds=job.seconds,
             gold=GoldResult(
                 job.kind == JobKind.TEST,
-                mark.passed,
-                mark.score,
-                Tries(tried[mark.truth_id], failed[mark.truth_id]),
+                grading.passed,
+                grading.score,
+                GoldStats(tried[grading.truth_id], failed[grading.truth_id]),
                 anywhere,
             )
-            if mark
+            if grading
             else None,
             borders=tuple(borders[job.id]),
         )
-        for job, appraisal, mark in rows
+        for job, appraisal, grading in rows
     ]
-    # Until its market vouches for a job, it may be the work of someone who only claimed this worker's id.
-    proved = [record for record, (job, _, _) in zip(history, rows, strict=True) if job.settled]
-    reputation.score, reputation.flags, _ = verdict(proved)
+    # Until its market confirms a job, it may be the work of someone who only claimed this worker's id.
+    confirmed = [record for record, (job, _, _) in zip(history, rows, strict=True) if job.settled]
+    reputation.score, reputation.flags, _ = verdict(confirmed)
     reputation.wants_recheck = verdict(history).in_doubt and not reputation.flags
 
 
-async def judge_the_flagged(transaction: Transaction, project_id: str) -> None:
-    """Once a worker is blocked, their word no longer counts against their neighbours."""
+async def update_flagged_reputations(transaction: Transaction, project_id: str) -> None:
+    """Call after a block: a blocked worker's jobs no longer count against their neighbours."""
     workers = select(Reputation).join(Account).where(Account.project_id == project_id, ~col(Account.blocked))
     for reputation in (await transaction.exec(workers)).all():
         if reputation.flags:
-            await judge(transaction, reputation.account_id)
+            await update_reputation(transaction, reputation.account_id)
 
 
 async def _borders(
@@ -95,15 +96,15 @@ async def _borders(
         .order_by(col(Job.leased_at))
     )
     borders = defaultdict(list)
-    for agreement, witness in await transaction.exec(agreements):
-        borders[agreement.job_id].append(Border(witness, agreement.expected, agreement.found))
+    for agreement, neighbour in await transaction.exec(agreements):
+        borders[agreement.job_id].append(Border(neighbour, agreement.expected, agreement.found))
     return borders
 
 
 async def _others_results(transaction: Transaction, account_id: str) -> tuple[Counter[str], Counter[str]]:
-    """By truth: how often the project's other workers tried it in earnest, and failed.
+    """How often the project's other workers tried each truth, and how often they failed it, by its id.
 
-    That is the first try at a test that was passed in the end, and the rechecks of those not in doubt.
+    Only the first attempt at a test that was passed in the end counts, and the rechecks of trusted workers.
     Otherwise cheats would excuse each other.
     """
     earlier = aliased(Grading)

@@ -1,4 +1,4 @@
-"""What a job gives away for free, without any truth."""
+"""Signs of poor work that can be measured without a truth."""
 
 from collections.abc import Mapping, Sequence
 from math import inf
@@ -31,13 +31,13 @@ class Work(NamedTuple):
 
 
 def middle_keys(tracks: Sequence[FileTrack], frames: range) -> int:
-    """Outside the first and the last fifth."""
+    """The number of key frames outside the first and the last fifth of `frames`."""
     fifth = len(frames) // 5
     return sum(len(track.keys.within(frames[fifth : len(frames) - fifth])) for track in tracks)
 
 
 def breaks(tracks: Sequence[FileTrack]) -> int:
-    """Tracks that end just where and when another of the same label begins: one object, paid twice."""
+    """The number of tracks that end where and when another of their label begins: one object, paid twice."""
     seen = [track for track in tracks if len(track.path)]
     return sum(
         any(
@@ -53,12 +53,14 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
 
 
 def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> tuple[int, int]:
-    """How many objects they have in the overlap for so many frames, and how many of those we have too."""
+    """How many objects `theirs` has in the overlap for `least_frames` or more, and how many of them `ours`
+    has.
+    """
     frames = overlap(ours.frames, theirs.frames)
     asked = [track for track in theirs.tracks if ours.job.scope.includes(track.path.xyxy).any()]
     expected = {
-        place
-        for place, track in enumerate(asked)
+        index
+        for index, track in enumerate(asked)
         if len(track.path.within(frames)) >= min(least_frames, len(frames))
     }
     return len(expected), sum(pair.later in expected for pair in match_tracks(ours.tracks, asked, frames))

@@ -1,4 +1,4 @@
-"""From a worker's recent jobs to a score, flags for the operator, and whether to slip in a gold segment.
+"""From a worker's recent jobs to a score, flags for the operator, and whether their next job is gold.
 
 Each sign of cheating has a running sum of log-likelihood ratios that never falls below zero (Page's CUSUM).
 So honest jobs build up no credit for later, and clean overlaps do not excuse failed gold.
@@ -10,7 +10,7 @@ from math import log
 from statistics import fmean
 from typing import NamedTuple
 
-from keytrack_turk.quality.record import GoldResult, Record
+from keytrack_turk.quality.record import GoldResult, JobRecord
 
 # How much likelier a run of jobs must be from a cheat than from an honest worker.
 DOUBT = log(2)  # Then their next job is gold.
@@ -18,7 +18,7 @@ FLAG = log(300)
 
 
 class Sign(NamedTuple):
-    """How often a job shows it."""
+    """The probability that a job shows a sign of cheating, for an honest worker and for a cheat."""
 
     honest: float
     cheat: float
@@ -30,20 +30,20 @@ class Sign(NamedTuple):
 FAILS_GOLD = Sign(0.07, 0.5)
 LACKS_OBJECTS = Sign(0.15, 0.45)  # Weak, since of two who disagree either may be wrong.
 BREAKS_TRACKS = Sign(0.15, 0.8)
-PRIOR_TRIES = 10  # What is assumed of a gold segment counts as this many tries beside those that it has had.
+PRIOR_ATTEMPTS = 10  # The assumed failure rate of a gold segment weighs as much as this many attempts.
 HASTY_JOBS = 2  # In a row. Then gold follows, until enough has been passed to excuse the haste.
 EXCUSING_PASSES = 3  # In a row.
 
 
 class _Pace:
-    """A worker's effort beside their own in the test, so that no figure for a normal speed is needed."""
+    """Compares a worker's effort with their own in the test, so no figure for a normal speed is needed."""
 
     def __init__(self) -> None:
-        self.tested: Record | None = None
-        self._hasty: list[Record] = []
+        self.tested: JobRecord | None = None
+        self._hasty: list[JobRecord] = []
         self._passes = 0
 
-    def note(self, job: Record) -> None:
+    def note(self, job: JobRecord) -> None:
         if job.gold is None:
             if self.tested and job.boxes:
                 self._hasty = [*self._hasty, job] if job.is_hasty(self.tested) else []
@@ -68,11 +68,11 @@ class Verdict(NamedTuple):
     in_doubt: bool
 
 
-def verdict(history: Sequence[Record]) -> Verdict:
+def verdict(history: Sequence[JobRecord]) -> Verdict:
     """`history` is oldest first. A flag stays for as long as the jobs that raised it are in the history."""
     sums = dict.fromkeys(("gold", "overlaps", "breaks"), 0.0)
     flagged: set[str] = set()
-    witnesses: set[str] = set()
+    accusers: set[str] = set()
     pace = _Pace()
     for job in history:
         pace.note(job)
@@ -81,10 +81,10 @@ def verdict(history: Sequence[Record]) -> Verdict:
                 sums["breaks"] = max(sums["breaks"] + BREAKS_TRACKS.weight(job.breaks > 0), 0)
             for border in job.borders:
                 lacks = border.found < border.expected
-                # One neighbour who sees things must not be able to flag anyone.
-                if border.expected and not (lacks and border.witness in witnesses):
+                # One neighbour who boxes objects that are not there must not be able to flag anyone.
+                if border.expected and not (lacks and border.neighbour in accusers):
                     sums["overlaps"] = max(sums["overlaps"] + LACKS_OBJECTS.weight(lacks), 0)
-                witnesses |= {border.witness} if lacks else set()
+                accusers |= {border.neighbour} if lacks else set()
         elif job.gold.passed:  # That speaks against every way of cheating.
             weight = 0 if job.gold.is_test else _gold_sign(job.gold).weight(False)
             sums = {sign: max(total + weight, 0) for sign, total in sums.items()}
@@ -104,15 +104,18 @@ def verdict(history: Sequence[Record]) -> Verdict:
 
 
 def _gold_sign(gold: GoldResult) -> Sign:
-    """A segment that everyone fails is too hard or has a wrong truth, and failing it says little."""
+    """The odds of failing this gold segment.
+
+    If many fail it, it is too hard or wrong, and failing says little.
+    """
     honest = FAILS_GOLD.honest
     for others in (gold.anywhere, gold.here):
-        seen = (honest * PRIOR_TRIES + others.failed) / (PRIOR_TRIES + others.tried)
+        seen = (honest * PRIOR_ATTEMPTS + others.failed) / (PRIOR_ATTEMPTS + others.tried)
         honest = max(seen, FAILS_GOLD.honest)
     return Sign(honest, 1 - (1 - honest) * (1 - FAILS_GOLD.cheat) / (1 - FAILS_GOLD.honest))
 
 
-def _findings(history: Sequence[Record]) -> dict[str, tuple[float, str]]:
+def _findings(history: Sequence[JobRecord]) -> dict[str, tuple[float, str]]:
     """For each sign that there is evidence on: the share that is right, and what to tell the operator."""
     findings = {}
     if rechecks := [job.gold for job in history if job.gold and not job.gold.is_test]:

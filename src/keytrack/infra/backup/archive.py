@@ -16,7 +16,7 @@ FORMAT, VERSION = "keytrack-backup", 1
 MANIFEST, MEDIA = "keytrack.json", "media/"
 OWN_KEY = re.compile(r"([\w-]+/)+[\w-][\w.-]*")
 # What zipfile raises for a wrong header, offset, name, method, flag or stream.
-_DAMAGE = (BadZipFile, EOFError, KeyError, LZMAError, OSError, RuntimeError, ValueError, zlib.error)
+_ZIP_ERRORS = (BadZipFile, EOFError, KeyError, LZMAError, OSError, RuntimeError, ValueError, zlib.error)
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
@@ -35,7 +35,8 @@ def table_member(table: str) -> str:
 
 
 @contextmanager
-def reporting_damage(file: Path, errors: tuple[type[Exception], ...] = _DAMAGE) -> Iterator[None]:
+def report_corruption(file: Path, errors: tuple[type[Exception], ...] = _ZIP_ERRORS) -> Iterator[None]:
+    """Turns these errors into a `BadInput` that says the file is not a whole backup."""
     try:
         yield
     except errors as error:
@@ -44,17 +45,17 @@ def reporting_damage(file: Path, errors: tuple[type[Exception], ...] = _DAMAGE) 
 
 
 @contextmanager
-def verified(file: Path) -> Iterator[tuple[ZipFile, str, list[str]]]:
-    """The archive, its schema revision and its media's keys, once every checksum has been found right."""
+def open_verified(file: Path) -> Iterator[tuple[ZipFile, str, list[str]]]:
+    """Checks every checksum, then gives the archive, its schema revision and its media's keys."""
     with file.open("rb") as source:
-        with reporting_damage(file):
+        with report_corruption(file):
             archive = ZipFile(source)
             manifest = Manifest.model_validate_json(archive.read(MANIFEST))
             if (manifest.format, manifest.version) != (FORMAT, VERSION):
                 raise BadInput(f"{file} was written by a newer keytrack.")
             held = [name.removeprefix(MEDIA) for name in archive.namelist() if name.startswith(MEDIA)]
-            if strange := [key for key in held if not OWN_KEY.fullmatch(key)]:
-                raise BadInput(f"{file} holds {strange[0]!r}, which keytrack did not write.")
+            if foreign := [key for key in held if not OWN_KEY.fullmatch(key)]:
+                raise BadInput(f"{file} holds {foreign[0]!r}, which keytrack did not write.")
             keys = held if manifest.media is None else manifest.media
             if absent := set(keys) - set(held):
                 raise BadZipFile(f"{MEDIA}{min(absent)} is missing")

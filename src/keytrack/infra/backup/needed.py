@@ -12,7 +12,7 @@ from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.projects import Example, Video
 
 NOT_IN_BACKUP = "Its files were not in the backup that was restored."
-OWNERS_NAMED = 5
+MAX_OWNERS_NAMED = 5
 
 
 class Owner(NamedTuple):
@@ -22,7 +22,10 @@ class Owner(NamedTuple):
 
 
 async def needed_media(session: AsyncSession) -> dict[str, Owner]:
-    """By key. Thumbnails are left out, since no work depends on them."""
+    """The owner of each media key that rows refer to.
+
+    Thumbnails are left out, since no work depends on them.
+    """
     needed, videos = {}, {}
     known_lost = select(Ingest.video_id).where(Ingest.error == NOT_IN_BACKUP)
     query = select(Video.id, Video.name, Video.source_key).where(col(Video.id).not_in(known_lost))
@@ -50,7 +53,7 @@ async def needed_media(session: AsyncSession) -> dict[str, Owner]:
     return needed
 
 
-def titles(owners: Iterable[Owner]) -> str:
+def describe_owners(owners: Iterable[Owner]) -> str:
     named = [owner.title for owner in sorted(set(owners), reverse=True)]
-    more = len(named) - OWNERS_NAMED
-    return ", ".join(named[:OWNERS_NAMED]) + f" and {more:,} more" * (more > 0)
+    more = len(named) - MAX_OWNERS_NAMED
+    return ", ".join(named[:MAX_OWNERS_NAMED]) + f" and {more:,} more" * (more > 0)

@@ -9,7 +9,7 @@ from sqlalchemy.exc import DataError, IntegrityError
 from sqlmodel import col, delete
 
 from keytrack.errors import Conflict
-from keytrack.infra.backup.archive import MEDIA, Progress, reporting_damage, table_member, verified
+from keytrack.infra.backup.archive import MEDIA, Progress, open_verified, report_corruption, table_member
 from keytrack.infra.backup.needed import NOT_IN_BACKUP, Owner, needed_media
 from keytrack.infra.backup.resuming import resume_work
 from keytrack.infra.backup.rows import load_table, tables_of
@@ -27,17 +27,17 @@ _BAD_ROWS = (DataError, IntegrityError, KeyError, TypeError, ValueError)
 
 
 async def restore(context: Context, file: Path, progress: Progress = iter) -> set[Owner]:
-    """The rows are committed last, all or none, so it can be run again.
+    """Restores the backup. Its rows are committed last, all or none, so a failed restore can be run again.
 
-    Returns what is left without its files, which only a backup with no list of its media can cause.
+    Returns the owners whose files are missing, which only a backup with no list of its media can cause.
     """
     await _refuse_if_in_use(context.db)
     async with context.db.writer.begin() as connection:
         await connection.run_sync(_refuse_to_overwrite)
-    with verified(file) as (archive, revision, keys):
+    with open_verified(file) as (archive, revision, keys):
         await _refuse_if_in_use(context.db)  # Verifying may have taken long.
         async with context.db.write() as transaction:
-            with reporting_damage(file, _BAD_ROWS):
+            with report_corruption(file, _BAD_ROWS):
                 await (await transaction.connection()).run_sync(_load, archive, revision)
             await context.media.prepare()
             for key in progress(keys):
@@ -83,7 +83,10 @@ def _load(connection: Connection, archive: ZipFile, revision: str) -> None:
 
 
 async def _mark_lost(transaction: Transaction, owner: Owner) -> None:
-    """A video keeps its work, which can still be exported without pictures."""
+    """Marks an owner whose files are missing as failed.
+
+    A video's work can still be exported without pictures.
+    """
     match owner.kind:
         case "video":
             ingest = await transaction.get(Ingest, owner.id) or Ingest(video_id=owner.id)
@@ -97,6 +100,6 @@ async def _mark_lost(transaction: Transaction, owner: Owner) -> None:
 
 
 async def _end_local_tokens(transaction: Transaction) -> None:
-    """They went to whoever could read the old data folder, and have since been used up or ended there."""
+    """Deletes the tokens that were given to whoever could read the old data folder."""
     is_local = (col(Token.kind) == "api") & (col(Token.note) == LOCAL_TOKEN)
     await transaction.exec(delete(Token).where(is_local | col(Token.kind).in_(("setup", "link"))))

@@ -20,13 +20,13 @@ from keytrack.infra.db.tables.webhooks import WebhookDelivery
 
 
 async def resume_work(transaction: Transaction) -> None:
-    """Handlers are safe to run twice, so it does no harm to name more than was under way."""
+    """Emits an event for all unfinished work. Handlers are safe to run twice, so extra ones do no harm."""
     await transaction.exec(update(OutboxRow).where(col(OutboxRow.due_at) == RELAYED).values(due_at=now()))
-    given_up = set(await transaction.exec(select(DeadLetter.queue, DeadLetter.subject)))
+    failed = set(await transaction.exec(select(DeadLetter.queue, DeadLetter.subject)))
 
     def resume(event: events.Event) -> None:
-        """What has failed stays so, until the operator has it tried again."""
-        if (event.queue, event.subject) not in given_up:
+        """Emits the event unless it is a dead letter, which only the operator retries."""
+        if (event.queue, event.subject) not in failed:
             transaction.emit(event)
 
     videos = select(Video.id, col(Ingest.state)).outerjoin(Ingest)

@@ -18,7 +18,7 @@ _READERS: list[tuple[type, Callable[[str], object]]] = [
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """Each after those that it refers to."""
+    """The database's tables, each after those that it refers to."""
     metadata = MetaData()
     metadata.reflect(connection)
     return metadata.sorted_tables

@@ -21,10 +21,10 @@ from keytrack.infra.backup.archive import (
     VERSION,
     Manifest,
     Progress,
-    reporting_damage,
+    report_corruption,
     table_member,
 )
-from keytrack.infra.backup.needed import needed_media, titles
+from keytrack.infra.backup.needed import describe_owners, needed_media
 from keytrack.infra.backup.rows import dump_table, tables_of
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.access import Account
@@ -34,7 +34,7 @@ from keytrack.infra.media.store import prefetched
 
 
 async def back_up(context: Context, file: Path, progress: Progress = iter) -> None:
-    """Most media go first. The rows go last, from a snapshot whose media are all in the zip by then."""
+    """Copies the media, then dumps the rows from a snapshot whose media are all in the zip by then."""
     await _refuse_to_replace_another(context, file)
     stored = await _own_keys(context.media)
     async with context.db.read() as session:
@@ -56,26 +56,29 @@ async def back_up(context: Context, file: Path, progress: Progress = iter) -> No
 
 
 async def _own_keys(media: MediaStore) -> list[str]:
-    """Not what others have left there, such as `.DS_Store`, which a restore would refuse."""
+    """The store's keys, without other programs' files such as `.DS_Store`, which a restore would refuse."""
     return [key for key in await media.keys() if OWN_KEY.fullmatch(key)]
 
 
 async def _refuse_lost(context: Context, absent: set[str]) -> None:
-    """A row goes before its media. So a key that was absent, and is still named afterwards, is lost."""
+    """Raises if a row still refers to an absent key.
+
+    A deletion removes the row first, so that key is lost.
+    """
     async with context.db.read() as session:
         lost = [owner for key, owner in (await needed_media(session)).items() if key in absent]
     if lost:
         raise BadInput(
-            f"No backup was made: {context.media} lacks the files of {titles(lost)}. "
+            f"No backup was made: {context.media} lacks the files of {describe_owners(lost)}. "
             "Pass the server's --data, and use its KEYTRACK_ settings."
         )
 
 
 async def _refuse_to_replace_another(context: Context, file: Path) -> None:
-    """An installation is known by its projects and accounts, which keep their ids through a restore."""
+    """Raises if `file` is a backup that shares no project or account id with this installation."""
     theirs: dict[str, set[str]] = {}
     if file.is_file():
-        with suppress(BadInput), reporting_damage(file), ZipFile(file) as archive:
+        with suppress(BadInput), report_corruption(file), ZipFile(file) as archive:
             theirs = {
                 table: {orjson.loads(line)["id"] for line in archive.read(table_member(table)).splitlines()}
                 for table in ("projects", "accounts")
@@ -90,7 +93,7 @@ async def _refuse_to_replace_another(context: Context, file: Path) -> None:
 
 
 async def _copy(media: MediaStore, keys: Iterable[str], archive: ZipFile) -> set[str]:
-    """Those that were still there."""
+    """Copies the objects into the archive, and returns the keys of those that still existed."""
     copied = set()
     for key in keys:
         try:

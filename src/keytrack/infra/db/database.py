@@ -25,7 +25,7 @@ _OTHER_PROCESSES = text(
 
 
 def error_code(error: BaseException) -> str | int | None:
-    """As the system, SQLite or PostgreSQL gives it."""
+    """The SQLSTATE, SQLite error name or errno of an error, if it has one."""
     cause = getattr(error, "orig", error)
     codes = (getattr(cause, name, None) for name in ("sqlstate", "sqlite_errorname", "errno"))
     return next(filter(None, codes), None)
@@ -54,11 +54,12 @@ class Transaction(AsyncSession):
         )
 
     def post(self, row: OutboxRow) -> None:
+        """Adds a row to the outbox, and wakes its queue after the commit."""
         self.add(row)
         self._queues.add(row.queue)
 
     def notify(self, subject: str) -> None:
-        """After the commit, wake the requests that wait on this job, video or export. May be lost."""
+        """After the commit, wakes the requests that wait on this id. A notification may be lost."""
         self._notifications.add(subject)
 
     def upsert(self, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
@@ -96,7 +97,7 @@ class Database:
         return AsyncSession(self._reader, expire_on_commit=False)
 
     def single_query(self) -> AsyncSession:
-        """For a single query, which needs no transaction: one round trip in place of three."""
+        """A session for one query. On PostgreSQL it has no transaction: one round trip in place of three."""
         return AsyncSession(self._single_query_reader, expire_on_commit=False)
 
     def write(self) -> Transaction:

@@ -38,7 +38,10 @@ def has_tables(connection: Connection) -> bool:
 
 
 def _is_current(connection: Connection) -> bool:
-    """Without Alembic, which takes a tenth of a start to load. A migration's name begins with its number."""
+    """Whether the schema is the newest.
+
+    It avoids importing Alembic, which takes a tenth of the start-up time.
+    """
     newest = max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
     return (
         has_tables(connection)

@@ -72,7 +72,7 @@ async def store_path(
 
 
 def geometry_digest(track: Track) -> str:
-    """Of all that moves boxes which have been tracked already. Occlusion does not."""
+    """A digest of what decides a track's boxes: its key frames and its outside timeline."""
     return hashlib.sha256(track.model_dump_json(include={"keys", "outside"}).encode()).hexdigest()[:32]
 
 

@@ -1,4 +1,4 @@
-"""Wake-ups within one process. None is relied on: whoever waits also looks again after a while."""
+"""Wake-ups within one process. None is relied on: whoever waits also polls."""
 
 import asyncio
 from collections import defaultdict
@@ -13,7 +13,7 @@ class Waiter:
         self.woken = asyncio.Event()
 
     async def wait(self, seconds: float) -> None:
-        """Returns early if it rings, or has rung since the last sleep."""
+        """Sleeps, but returns early if it is woken, or has been since the last wait."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self.woken.wait()
@@ -26,7 +26,10 @@ class Topics:
 
     @contextmanager
     def subscribe(self, topic: str) -> Iterator[Waiter]:
-        """Start watching before the first look, so that nothing falls between looking and sleeping."""
+        """A waiter that `wake(topic)` wakes.
+
+        Subscribe before the first read, so that no wake-up is missed.
+        """
         waiter = Waiter()
         self._waiters[topic].add(waiter)
         try:
@@ -45,7 +48,7 @@ class Signals:
     def __init__(self) -> None:
         self.outbox = Topics()
         self.notifications = Topics()
-        self.broadcast: Callable[[str], None] | None = None  # Carries a hint to other processes.
+        self.broadcast: Callable[[str], None] | None = None  # Sends a notification to other processes.
 
     def committed(self, queues: Iterable[str], notifications: Iterable[str]) -> None:
         for queue in queues:

@@ -59,6 +59,7 @@ async def segment_state(session: AsyncSession, segment_id: str) -> SegmentState 
 
 
 async def unstitched_among(session: AsyncSession, segment_ids: Collection[str]) -> set[str]:
+    """The ids of those segments that the stitcher has yet to catch up on."""
     states = await _states(session, _STATES.where(col(Segment.id).in_(list(segment_ids))))
     return {state.id for state in states if state.is_behind}
 
@@ -66,7 +67,7 @@ async def unstitched_among(session: AsyncSession, segment_ids: Collection[str]) 
 async def segment_states(
     session: AsyncSession, video_id: str, *where: ColumnElement[bool]
 ) -> list[SegmentState]:
-    """In order of time."""
+    """The video's segments that meet the conditions, in order of time."""
     return await _states(session, _STATES.where(col(Segment.video_id) == video_id, *where))
 
 
@@ -82,6 +83,7 @@ def _state(segment: str, number: int, shot: int, first: int, length: int, *rest:
 
 
 async def frozen_tracks(session: AsyncSession, submissions: Collection[str]) -> dict[str, list[FrozenTrack]]:
+    """Each submission's tracks, by its id, still in their stored form."""
     found: dict[str, list[FrozenTrack]] = {submission: [] for submission in submissions}
     rows = await (await session.connection()).execute(
         select(

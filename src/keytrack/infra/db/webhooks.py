@@ -1,4 +1,4 @@
-"""Where webhooks begin."""
+"""The event that starts webhook deliveries."""
 
 from sqlmodel import col, select
 
@@ -9,7 +9,7 @@ from keytrack.infra.db.tables.webhooks import Webhook
 
 
 async def emit_video_changed(transaction: Transaction, video_id: str) -> None:
-    """For a transaction that may finish the video or fail it. Costs one look if nobody listens."""
-    listeners = select(Webhook.id).join(Video, col(Video.project_id) == Webhook.project_id)
-    if (await transaction.exec(listeners.where(Video.id == video_id).limit(1))).first():
+    """Call in a transaction that may finish or fail the video. It emits only if the project has a webhook."""
+    webhooks = select(Webhook.id).join(Video, col(Video.project_id) == Webhook.project_id)
+    if (await transaction.exec(webhooks.where(Video.id == video_id).limit(1))).first():
         transaction.emit(VideoChanged(video_id=video_id))

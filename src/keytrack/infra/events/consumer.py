@@ -1,4 +1,4 @@
-"""The one consumer loop: handle, then acknowledge; on failure retry with back-off, then give up visibly."""
+"""The consumer loop: handle, then acknowledge. A failure is retried with back-off, then dead-lettered."""
 
 import asyncio
 import logging
@@ -38,7 +38,7 @@ class Consumer(Generic[_Event]):
 
 @dataclass(frozen=True)
 class PeriodicTask:
-    """Work that no event announces, such as asking an outside service. Every replica does it."""
+    """Work that is repeated on a timer, such as polling a market. Every replica runs it."""
 
     name: str
     work: Callable[[], Awaitable[None]]
@@ -59,7 +59,7 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
     """Runs until cancelled. Work in hand is then dropped unacknowledged, and so is delivered again."""
     queue = consumer.event.queue
 
-    async def settle(delivery: Delivery) -> None:
+    async def handle_delivery(delivery: Delivery) -> None:
         message, began, outcome = delivery.message, time.perf_counter(), "done"
         trace.set(message.trace)
         QUEUE_AGE_SECONDS.labels(queue).observe((now() - message.due_at).total_seconds())
@@ -68,8 +68,8 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
         except Exception as error:
             outcome = "failed"
             log.exception("Handling %s for %s failed", queue, message.subject)
-            note = partial(_note_failure, context, message, error, consumer.attempts or ATTEMPTS)
-            await retry_forever("Noting a failure", note)
+            record = partial(_retry_or_dead_letter, context, message, error, consumer.attempts or ATTEMPTS)
+            await retry_forever("Noting a failure", record)
         seconds = time.perf_counter() - began
         EVENT_SECONDS.labels(queue, outcome).observe(seconds)
         log.info(outcome, extra={"queue": queue, "subject": message.subject, "seconds": round(seconds, 4)})
@@ -79,12 +79,12 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
         deliveries = transport.deliveries(queue, consumer.at_once)
         async with aclosing(deliveries), asyncio.TaskGroup() as tasks:
             async for delivery in deliveries:
-                tasks.create_task(settle(delivery))
+                tasks.create_task(handle_delivery(delivery))
 
     await retry_forever(f"Consuming {queue}", loop)
 
 
-async def _note_failure(context: Context, message: Message, error: Exception, attempts: int) -> None:
+async def _retry_or_dead_letter(context: Context, message: Message, error: Exception, attempts: int) -> None:
     """A retry waits in the outbox, so it holds up no other message and survives a restart."""
     failed = Message(
         queue=message.queue, subject=message.subject, body=message.body, failures=message.failures + 1

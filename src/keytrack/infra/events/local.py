@@ -20,7 +20,7 @@ from keytrack.infra.events.transport import (
 
 
 class LocalTransport:
-    """Needs the outbox to itself: what is in hand is only known in memory."""
+    """For a process that has the outbox to itself. Unacknowledged deliveries are known only in memory."""
 
     connected = True
 
@@ -28,7 +28,9 @@ class LocalTransport:
         self._db = db
 
     async def start(self) -> None:
-        """Count this start against the rows left over, so that one that kills the process is not for ever."""
+        """Counts a restart for each due row, and dead-letters those that may be what keeps killing the
+        process.
+        """
         async with self._db.write() as transaction:
             await transaction.exec(
                 update(OutboxRow)
@@ -48,13 +50,13 @@ class LocalTransport:
 
     async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
         """Rows are fetched and deleted in batches, so a backlog does not cost a commit an event."""
-        in_hand: set[str] = set()
+        unacknowledged: set[str] = set()
         done: list[str] = []
-        room = asyncio.Semaphore(at_once)
+        capacity = asyncio.Semaphore(at_once)
 
         async def acknowledge(row_id: str) -> None:
             done.append(row_id)
-            room.release()
+            capacity.release()
             self._db.signals.outbox.wake(queue)
 
         with self._db.signals.outbox.subscribe(queue) as waiter:
@@ -62,19 +64,21 @@ class LocalTransport:
                 if finished := done.copy():
                     done.clear()
                     await self._delete(finished)
-                    in_hand.difference_update(finished)
+                    unacknowledged.difference_update(finished)
                 pause = POLL_SECONDS
-                for row in await self._next(queue, in_hand):
+                for row in await self._next(queue, unacknowledged):
                     if (early := (row.due_at - now()).total_seconds()) > 0:
                         pause = min(pause, early)
                         break
-                    await room.acquire()
-                    in_hand.add(row.id)
+                    await capacity.acquire()
+                    unacknowledged.add(row.id)
                     yield Delivery(row, partial(acknowledge, row.id))
                 await waiter.wait(pause)
 
-    async def _next(self, queue: str, in_hand: set[str]) -> Sequence[OutboxRow]:
-        query = select(OutboxRow).where(OutboxRow.queue == queue, col(OutboxRow.id).not_in(list(in_hand)))
+    async def _next(self, queue: str, unacknowledged: set[str]) -> Sequence[OutboxRow]:
+        query = select(OutboxRow).where(
+            OutboxRow.queue == queue, col(OutboxRow.id).not_in(list(unacknowledged))
+        )
         async with self._db.read() as session:
             return (await session.exec(query.order_by(col(OutboxRow.due_at)).limit(BATCH))).all()
 

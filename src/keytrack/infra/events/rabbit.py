@@ -25,7 +25,7 @@ from keytrack.infra.events.transport import (
 )
 
 TIMEOUT_SECONDS = 10
-GATHERING_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
+BATCH_PAUSE_SECONDS = 0.03  # Between batches, so that a busy process pays one commit for several events.
 _DECLARING_LOCK = int.from_bytes(b"declare")
 _KEPT = {event.queue for event in Event.__subclasses__() if event.kept_until_handled}
 
@@ -53,7 +53,7 @@ class RabbitTransport:
                 self._relay,
                 self._send_notifications,
                 self._receive_notifications,
-                self._collect_dead,
+                self._store_dead_letters,
             ):
                 tasks.create_task(retry_forever(loop.__name__, loop), name=loop.__name__)
 
@@ -72,7 +72,7 @@ class RabbitTransport:
         await incoming.ack()
 
     async def _drop_kept_row(self, message: Message) -> None:
-        """If the relay has yet to commit, this waits for it."""
+        """Deletes the outbox row of a handled event. If the relay has yet to commit it, this waits."""
         alike = select(OutboxRow).filter_by(**message.model_dump(exclude={"due_at"}))
         this = alike.where(col(OutboxRow.due_at).in_((message.due_at, RELAYED)))
         async with self._db.write() as transaction:
@@ -127,7 +127,7 @@ class RabbitTransport:
             with self._db.signals.outbox.subscribe(ANY_QUEUE) as waiter:
                 while not channel.is_closed:
                     if await self._relay_batch(channel, declared) < BATCH:
-                        await asyncio.sleep(GATHERING_SECONDS)
+                        await asyncio.sleep(BATCH_PAUSE_SECONDS)
                         await waiter.wait(POLL_SECONDS)
         raise ConnectionError("the broker closed the channel")
 
@@ -155,7 +155,7 @@ class RabbitTransport:
         message = aio_pika.Message(body, delivery_mode=aio_pika.DeliveryMode.PERSISTENT)
         await channel.default_exchange.publish(message, f"{self._prefix}.{row.queue}")
 
-    async def _collect_dead(self) -> None:
+    async def _store_dead_letters(self) -> None:
         async with self._channel() as channel:
             await channel.set_qos(prefetch_count=1)
             async for incoming in _messages(await self._declare_dead(channel)):

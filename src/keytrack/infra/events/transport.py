@@ -11,7 +11,7 @@ from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.tables.events import DeadLetter, Message
 from keytrack.infra.db.webhooks import emit_video_changed
 
-# A message is given up on once this many processes have stopped while holding it.
+# A message becomes a dead letter once this many processes have stopped while holding it.
 DELIVERY_LIMIT = 30
 CRASHED = f"The service stopped {DELIVERY_LIMIT} times before it had finished this."
 POLL_SECONDS = 1.0
@@ -53,7 +53,7 @@ async def add_dead_letter(transaction: Transaction, message: Message, error: str
 
 
 async def dead_letter(db: Database, message: Message, error: str) -> None:
-    """Set a message aside where the operator can see why, and can retry it."""
+    """Stores the message as a dead letter, where the operator can see the error and retry it."""
     async with db.write() as transaction:
         await add_dead_letter(transaction, message, error)
         transaction.notify(message.subject)
@@ -61,7 +61,7 @@ async def dead_letter(db: Database, message: Message, error: str) -> None:
 
 
 async def retry_forever(name: str, work: Callable[[], Awaitable[_Result]]) -> _Result:
-    """Run `work` again until it returns, to outlast a database or broker that is away."""
+    """Runs `work` until it returns without an error, to outlast an outage of the database or the broker."""
     pause = 0.1
     while True:
         try:

@@ -22,7 +22,7 @@ def _append(file: BinaryIO, data: bytearray) -> None:
         os.fsync(file.fileno())
 
 
-def _unless_gone(error: OSError) -> None:
+def _raise_unless_gone(error: OSError) -> None:
     """A folder may be deleted while it is listed. The store's own `lost+found` is only for root to read."""
     if not isinstance(error, FileNotFoundError) and Path(error.filename).name != "lost+found":
         raise error
@@ -76,7 +76,9 @@ class FolderStore(MediaStore):
 
     async def keys(self, prefix: str = "") -> list[str]:
         def walk() -> Iterator[str]:
-            for folder, inner, names in os.walk(self._root / prefix, onerror=_unless_gone, followlinks=True):
+            for folder, inner, names in os.walk(
+                self._root / prefix, onerror=_raise_unless_gone, followlinks=True
+            ):
                 inner[:] = (name for name in inner if Path(folder, name) != self._root / "scratch")
                 yield from (Path(folder, name).relative_to(self._root).as_posix() for name in names)
 

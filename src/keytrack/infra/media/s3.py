@@ -49,7 +49,7 @@ class S3Store(MediaStore):
         if len(piece) < _FIRST_PART:
             await _call(self._s3.put_object, Bucket=self._bucket, Key=key, Body=piece)
             return
-        async with self._in_parts(key) as add:
+        async with self._multipart_upload(key) as add:
             while piece:
                 await add(self._s3.upload_part, Body=piece)
                 piece = await anext(pieces, bytearray())
@@ -64,14 +64,17 @@ class S3Store(MediaStore):
         if size <= _COPIED_AT_ONCE:
             await _call(self._s3.copy_object, Bucket=self._bucket, Key=to, CopySource=source)
             return
-        async with self._in_parts(to) as add:
+        async with self._multipart_upload(to) as add:
             for start in range(0, size, _COPIED_AT_ONCE):
-                span = _span(start, min(start + _COPIED_AT_ONCE, size))
+                span = _byte_range(start, min(start + _COPIED_AT_ONCE, size))
                 await add(self._s3.upload_part_copy, CopySource=source, CopySourceRange=span)
 
     @asynccontextmanager
-    async def _in_parts(self, key: str) -> AsyncIterator[Callable[..., Awaitable[None]]]:
-        """Gives a function that adds a part by the call that it is given."""
+    async def _multipart_upload(self, key: str) -> AsyncIterator[Callable[..., Awaitable[None]]]:
+        """Gives `add(call, **content)`, which adds a part.
+
+        The upload is completed, or aborted on an error.
+        """
         where, parts = {"Bucket": self._bucket, "Key": key}, list[dict[str, object]]()
         where["UploadId"] = (await _call(self._s3.create_multipart_upload, **where))["UploadId"]
 
@@ -98,9 +101,9 @@ class S3Store(MediaStore):
         yield RemoteFile(partial(self._fetch, key), await self.size(key))
 
     def _fetch(self, key: str, start: int, stop: int) -> bytes:
-        """No OSError, which readers take for a damaged file."""
+        """Reads a byte range. It raises `Unavailable`, since readers take an OSError for a damaged file."""
         try:
-            reply = self._s3.get_object(Bucket=self._bucket, Key=key, Range=_span(start, stop))
+            reply = self._s3.get_object(Bucket=self._bucket, Key=key, Range=_byte_range(start, stop))
             return bytes(reply["Body"].read())
         except Exception as error:  # A broken connection raises urllib3's own.
             raise Unavailable(f"S3: {error}") from error
@@ -154,7 +157,7 @@ class S3Store(MediaStore):
         return True
 
 
-def _span(start: int, stop: int) -> str:
+def _byte_range(start: int, stop: int) -> str:
     return f"bytes={start}-{stop - 1}"
 
 

@@ -38,7 +38,7 @@ async def prefetched(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 
 
 async def rechunked(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
-    """Pieces of at least these sizes, and then a shorter one, which may be empty."""
+    """The same bytes in pieces of at least these sizes. The last piece is shorter, and may be empty."""
     source = aiter(chunks)
     for size in sizes:
         piece = bytearray()
@@ -75,11 +75,11 @@ class MediaStore(ABC):
 
     @abstractmethod
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
-        """Stores them as they come, so that little is left to do after the last."""
+        """Stores the chunks as they arrive, so that little is left to do after the last."""
 
     @abstractmethod
     async def put_file(self, key: str, file: Path) -> None:
-        """Takes the file, which lies in a `scratch` folder, away."""
+        """Moves a file from a `scratch` folder into the store."""
 
     @abstractmethod
     async def copy(self, key: str, to: str) -> None: ...
@@ -90,7 +90,7 @@ class MediaStore(ABC):
 
     @abstractmethod
     def in_place(self, key: str) -> AbstractAsyncContextManager[Readable]:
-        """Like `local`, but ready at once and slower to read. Reading may raise `Unavailable`."""
+        """Like `local`, but with no download first, and slower to read. Reading may raise `Unavailable`."""
 
     @abstractmethod
     async def size(self, key: str) -> int: ...
@@ -100,7 +100,7 @@ class MediaStore(ABC):
 
     @abstractmethod
     async def keys(self, prefix: str = "") -> list[str]:
-        """A prefix ends in a slash."""
+        """The sorted keys under a prefix, which ends in a slash."""
 
     @abstractmethod
     async def delete(self, prefix: str) -> None:

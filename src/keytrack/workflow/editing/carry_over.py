@@ -15,7 +15,7 @@ from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.editing.held_jobs import track_rows
 from keytrack.workflow.editing.paths import current_paths
-from keytrack.workflow.editing.surroundings import Bordering, standing_submission, submitted_tracks
+from keytrack.workflow.editing.surroundings import Bordering, effective_submission, submitted_tracks
 
 _Step = TypeVar("_Step", Flip, Change)
 
@@ -23,12 +23,13 @@ _Step = TypeVar("_Step", Flip, Change)
 async def carry_over(
     session: AsyncSession, job: Job, segments: Bordering, saved: Sequence[Track]
 ) -> list[Track]:
+    """The holder's tracks that reach in from the segment before, apart from those that they have saved."""
     if (earlier := segments.before) is None:
         return []
-    # Across a cut that was undone no frame is shared, and the last one before it stands in.
+    # Across an undone cut no frame is shared, so the last frame before the cut is used.
     start = min(segments.own.frames.start - earlier.frames.start, len(earlier.frames) - 1)
     taken = {track.id for track in saved} | {track.continues.track for track in saved if track.continues}
-    source, tracks = await _seen_before(session, job, earlier)
+    source, tracks = await _earlier_tracks(session, job, earlier)
     return [
         offer.model_copy(update={"continues": EarlierTrack(job=source, track=track.id)})
         for track, path in tracks
@@ -36,10 +37,10 @@ async def carry_over(
     ]
 
 
-async def _seen_before(
+async def _earlier_tracks(
     session: AsyncSession, job: Job, earlier: SegmentState
 ) -> tuple[str, list[TrackAndPath]]:
-    """A job's id and its tracks. A member who has no draft on that segment gets whatever stands for it."""
+    """The id and tracks of the holder's job on that segment. A member with no draft there gets its result."""
     theirs = select(Job).where(
         Job.segment_id == earlier.id,
         Job.holder_id == job.holder_id,
@@ -53,9 +54,9 @@ async def _seen_before(
     if (
         job.kind == JobKind.OWN
         and not is_draft
-        and (standing := await standing_submission(session, earlier.id))
+        and (effective := await effective_submission(session, earlier.id))
     ):
-        return standing.job_id, list((await submitted_tracks(session, standing.id)).values())
+        return effective.job_id, list((await submitted_tracks(session, effective.id)).values())
     paths, tracks = await current_paths(session, before), []
     for row in await track_rows(session, before):
         tracked = paths[row.id]
@@ -88,6 +89,6 @@ def carried(track: Track, path: BoxPath, start: int) -> Track | None:
 
 
 def _shifted(timeline: Sequence[_Step], start: int) -> tuple[_Step, ...]:
-    """Of the changes up to `start` the last one holds, and lands on frame 0."""
+    """The timeline renumbered from `start`. The last change up to there lands on frame 0."""
     by_frame = {max(step.frame - start, 0): step for step in timeline}
     return tuple(step.model_copy(update={"frame": frame}) for frame, step in by_frame.items())

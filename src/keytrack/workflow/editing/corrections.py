@@ -18,7 +18,7 @@ from keytrack.infra.db.tables.paths import PathRow
 from keytrack.infra.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
 from keytrack.workflow.editing.held_jobs import track_rows
 from keytrack.workflow.editing.paths import current_paths, pending
-from keytrack.workflow.editing.surroundings import standing_submission, submitted_tracks, surroundings
+from keytrack.workflow.editing.surroundings import effective_submission, submitted_tracks, surroundings
 
 COMBINED = "combined"  # In place of a tracker's version, for a path that is made of several.
 
@@ -31,7 +31,7 @@ class Exported(NamedTuple):
 
 
 async def read_exported(session: AsyncSession, segment: Segment) -> Exported | None:
-    if (own := await standing_submission(session, segment.id)) is None:
+    if (own := await effective_submission(session, segment.id)) is None:
         return None
     around = await surroundings(session, segment, own)
     return Exported(around, await to_thread(compose, around))
@@ -44,7 +44,10 @@ async def is_based_on(session: AsyncSession, job: Job, exported: Exported) -> bo
 
 
 async def store_base(transaction: Transaction, job: Job, exported: Exported) -> None:
-    """Make this the job's base. Where shared frames change the segment's own submission, a copy is stored."""
+    """Sets the job's base to what is exported.
+
+    If overlaps change the segment's submission, a copy is stored.
+    """
     job.based_on = exported.around.own.side.submission
     if await is_based_on(transaction, job, exported):
         return
@@ -69,7 +72,10 @@ async def store_base(transaction: Transaction, job: Job, exported: Exported) -> 
 async def plan_merge(
     session: AsyncSession, job: Job, exported: Exported, keep: Keep = "theirs"
 ) -> Merged | None:
-    """None if nothing newer has arrived, or while the tracker has yet to finish a path."""
+    """Merges the job's tracks with newer work, and stores nothing.
+
+    None if nothing newer has arrived, or while the tracker has yet to finish a path.
+    """
     if await is_based_on(session, job, exported):
         return None
     paths = await current_paths(session, job)
@@ -88,7 +94,10 @@ async def plan_merge(
 async def apply_merge(
     transaction: Transaction, job: Job, frames: int, exported: Exported, merged: Merged
 ) -> None:
-    """The job gets a new revision, so that an editor which shows the old one loads it again."""
+    """Replaces the job's tracks with the merged ones.
+
+    Its revision goes up, so an open editor loads it again.
+    """
     await store_base(transaction, job, exported)
     await forget_earlier_paths(transaction, job.id)
     for table in (TrackRow, PathRow):

@@ -1,4 +1,4 @@
-"""A job as its holder may reach it."""
+"""Finding a job for its holder, and checking what they may do with it."""
 
 from collections.abc import Sequence
 
@@ -14,11 +14,14 @@ from keytrack.infra.db.tables.work import TrackRow
 from keytrack.workflow.people import SHUT_OUT, Person
 from keytrack.workflow.transitions import return_job
 
-LONGEST_PAUSE_SECONDS = 180  # Of a longer silence, the rest is taken for a break.
+MAX_PAUSE_SECONDS = 180  # The rest of a longer pause is a break, and does not count as work.
 
 
 async def held_job(session: AsyncSession, account: Person, job_id: str, *, lock: bool = False) -> Job:
-    """Someone else's job gives the same answer as one that does not exist."""
+    """The job, if this person holds it.
+
+    Someone else's raises the same `NotFound` as one that does not exist.
+    """
     job = await session.get(Job, job_id, with_for_update={"key_share": True} if lock else None)
     if job is None or (job.holder_id, job.entry_id) != (account.id, account.entry_id):
         raise NotFound("You hold no job with this id.")
@@ -35,9 +38,9 @@ def require_editable(job: Job, revision: int) -> None:
 
 
 def record_activity(job: Job) -> None:
-    """Count the time since the last sign of life as work, and renew the lease."""
+    """Adds the time since the last activity to the job's working time, and renews the lease."""
     moment = now()
-    job.seconds += min((moment - job.active_at).total_seconds(), LONGEST_PAUSE_SECONDS)
+    job.seconds += min((moment - job.active_at).total_seconds(), MAX_PAUSE_SECONDS)
     job.active_at = moment
 
 

@@ -20,11 +20,11 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack.workflow.editing.corrections import Exported
-from keytrack.workflow.editing.surroundings import bordering, standing_submission, surroundings
+from keytrack.workflow.editing.surroundings import bordering, effective_submission, surroundings
 from keytrack.workflow.links import TrackEnd, add_link
 
 
-async def state_identities(
+async def record_identities(
     transaction: Transaction, job: Job, submission: Submission, tracks: Tracks, corrects: Exported | None
 ) -> None:
     """Fills in the submission's `neighbours`, and links objects that come back from farther away."""
@@ -35,20 +35,20 @@ async def state_identities(
     states = await bordering(transaction, segment)
     submitted = _side(states.own, tracks)
     neighbours = (
-        _of_correction(corrects, submitted)
+        _correction_neighbours(corrects, submitted)
         if corrects
-        else await _of_redo(transaction, job, segment, submitted)
+        else await _redo_neighbours(transaction, job, segment, submitted)
     )
     for job_id, pairs in named.items():
         earlier = await transaction.get(Job, job_id)
         is_beside = earlier and states.before and earlier.segment_id == states.before.id
-        if earlier and is_beside and states.before and not corrects and _may_name(job, earlier):
-            neighbours += await _of_carry_over(transaction, earlier, states.before, pairs)
+        if earlier and is_beside and states.before and not corrects and _may_continue(job, earlier):
+            neighbours += await _carry_over_neighbours(transaction, earlier, states.before, pairs)
         elif earlier and job.kind == JobKind.OWN:
             for earlier_id, track_id in pairs:
                 later = TrackEnd(segment.number, segment.first_frame, submission.id, tracks[track_id].track)
-                await _link(transaction, job, segment, earlier, earlier_id, later)
-        elif not earlier or not _may_name(job, earlier):
+                await _link_returning_object(transaction, job, segment, earlier, earlier_id, later)
+        elif not earlier or not _may_continue(job, earlier):
             raise _no_such_track(pairs[0][1])
     submission.neighbours = tuple(neighbours)
 
@@ -61,7 +61,7 @@ def _by_earlier_job(tracks: Sequence[Track]) -> dict[str, Pairs]:
     return named
 
 
-def _may_name(job: Job, earlier: Job) -> bool:
+def _may_continue(job: Job, earlier: Job) -> bool:
     return job.kind == JobKind.OWN or job.holder_id == earlier.holder_id
 
 
@@ -74,13 +74,15 @@ def _side(segment: SegmentState, tracks: Tracks) -> SubmittedSegment:
     return SubmittedSegment(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
 
 
-def _of_correction(exported: Exported, submitted: SubmittedSegment) -> list[Neighbour]:
-    """An object stays linked to the neighbours' however far its boxes were moved."""
+def _correction_neighbours(exported: Exported, submitted: SubmittedSegment) -> list[Neighbour]:
+    """The links to both neighbours that a correction keeps, however far it has moved the boxes."""
     around, composed = exported
     base = _side(submitted.segment, composed.tracks)
     return [
         Neighbour(
-            job=work.authorship.job, pairs=_carried_on(pairs, base, submitted, outgoing), saw="everything"
+            job=work.authorship.job,
+            pairs=_with_successors(pairs, base, submitted, outgoing),
+            saw="everything",
         )
         for work, pairs, outgoing in (
             (around.before, composed.before, False),
@@ -90,10 +92,10 @@ def _of_correction(exported: Exported, submitted: SubmittedSegment) -> list[Neig
     ]
 
 
-async def _of_redo(
+async def _redo_neighbours(
     transaction: Transaction, job: Job, segment: Segment, submitted: SubmittedSegment
 ) -> list[Neighbour]:
-    """Work that was sent back keeps the links that it had."""
+    """The links to both neighbours that work which was sent back keeps."""
     base = (
         await transaction.get(Submission, job.based_on) if job.based_on and job.kind == JobKind.POOL else None
     )
@@ -106,28 +108,33 @@ async def _of_redo(
             earlier, later = (own, work) if outgoing else (work, own)
             pairs = stated_pairs(earlier.authorship, later.authorship)
             found.append(
-                Neighbour(job=work.authorship.job, pairs=_carried_on(pairs, own.side, submitted, outgoing))
+                Neighbour(
+                    job=work.authorship.job, pairs=_with_successors(pairs, own.side, submitted, outgoing)
+                )
             )
     return found
 
 
-async def _of_carry_over(
+async def _carry_over_neighbours(
     transaction: Transaction, earlier: Job, segment: SegmentState, pairs: Pairs
 ) -> list[Neighbour]:
-    """If the earlier segment has been corrected since the offer, the links hold for that work too."""
+    """The links of carried-over tracks.
+
+    If the earlier segment was corrected since, they go to that work too.
+    """
     found = [Neighbour(job=earlier.id, pairs=tuple(pairs), saw="pairs")]
-    offered, standing = (
+    offered, effective = (
         earlier.submission_id or earlier.based_on,
-        await standing_submission(transaction, segment.id),
+        await effective_submission(transaction, segment.id),
     )
-    if offered and standing and standing.job_id != earlier.id:
-        frozen = await frozen_tracks(transaction, (offered, standing.id))
-        old, new = (SubmittedSegment.of(segment, each, frozen[each]) for each in (offered, standing.id))
-        found.append(Neighbour(job=standing.job_id, pairs=_carried_on(pairs, old, new, outgoing=True)))
+    if offered and effective and effective.job_id != earlier.id:
+        frozen = await frozen_tracks(transaction, (offered, effective.id))
+        old, new = (SubmittedSegment.of(segment, each, frozen[each]) for each in (offered, effective.id))
+        found.append(Neighbour(job=effective.job_id, pairs=_with_successors(pairs, old, new, outgoing=True)))
     return found
 
 
-def _carried_on(
+def _with_successors(
     pairs: Pairs, old: SubmittedSegment, new: SubmittedSegment, outgoing: bool
 ) -> tuple[tuple[str, str], ...]:
     """The pairs with `old`'s tracks replaced by their successors. `outgoing` if those are the earlier."""
@@ -137,17 +144,19 @@ def _carried_on(
     return tuple((theirs, became[ours]) for theirs, ours in pairs if ours in became)
 
 
-async def _link(
+async def _link_returning_object(
     transaction: Transaction, job: Job, segment: Segment, earlier: Job, track_id: str, later: TrackEnd
 ) -> None:
-    """The same link that a join in review makes, so it is listed there and can be undone."""
-    there = await transaction.get_one(Segment, earlier.segment_id)
-    if there.video_id != segment.video_id or there.number >= segment.number:
+    """Adds the same link as a join in review, so it is listed there and can be undone."""
+    earlier_segment = await transaction.get_one(Segment, earlier.segment_id)
+    if earlier_segment.video_id != segment.video_id or earlier_segment.number >= segment.number:
         raise _no_such_track(later.track.id)
     row = await transaction.get(SubmittedTrack, (earlier.submission_id or "", track_id))
     if row is None:  # It was offered from a draft, and has not been submitted.
         return
-    number = await transaction.get(TrackNumber, (there.video_id, there.number, track_id))
+    number = await transaction.get(TrackNumber, (earlier_segment.video_id, earlier_segment.number, track_id))
     video_track = number.video_track if number else None
-    tip = TrackEnd(there.number, there.first_frame, row.submission_id, row.track, video_track)
-    await add_link(transaction, segment.video_id, str(job.holder_id), (tip, later), joined=True)
+    track_end = TrackEnd(
+        earlier_segment.number, earlier_segment.first_frame, row.submission_id, row.track, video_track
+    )
+    await add_link(transaction, segment.video_id, str(job.holder_id), (track_end, later), joined=True)

@@ -30,7 +30,7 @@ from keytrack.workflow.transitions import return_job
 
 
 async def open_segment(context: Context, member: Person, segment_id: str) -> str:
-    """The operator's own, unpaid job on a segment. On a finished one it starts from what is exported."""
+    """The id of the member's unpaid job on a segment. On a finished one it starts from what is exported."""
     async with context.db.write() as transaction:
         if (await get_or_404(transaction, Account, member.id, lock=True)).blocked:
             raise NotSignedIn(REMOVED)
@@ -47,7 +47,7 @@ async def open_segment(context: Context, member: Person, segment_id: str) -> str
         if not job or job.state == "leased":
             exported = await read_exported(transaction, segment)
             start = None if exported else await start_of(transaction, segment_id)
-            job = job and await _brought_up_to_date(transaction, job, segment, exported, start)
+            job = job and await _bring_up_to_date(transaction, job, segment, exported, start)
             if job is None:
                 job = member_job(project.id, segment_id, member.id, based_on=start)
                 if exported:
@@ -59,10 +59,10 @@ async def open_segment(context: Context, member: Person, segment_id: str) -> str
     return job.id
 
 
-async def _brought_up_to_date(
+async def _bring_up_to_date(
     transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, start: str | None
 ) -> Job | None:
-    """None if it is untouched and out of date. Otherwise newer work is merged in, unless that conflicts."""
+    """Merges newer work into the job, unless that conflicts. An untouched, outdated job is returned: None."""
     if job.revision == 0:
         if await is_based_on(transaction, job, exported) if exported else job.based_on == start:
             return job
@@ -74,6 +74,7 @@ async def _brought_up_to_date(
 
 
 async def merge_job(context: Context, member: Person, job_id: str, revision: int, keep: Keep) -> None:
+    """Merges newer work into the job. `keep` says whose version counts where both changed an object."""
     async with context.db.write() as transaction:
         job = await held_job(transaction, member, job_id, lock=True)
         require_editable(job, revision)
@@ -86,13 +87,13 @@ async def merge_job(context: Context, member: Person, job_id: str, revision: int
 
 
 async def check_may_correct(transaction: Transaction, person: Person, segment_id: str) -> None:
-    """Who is let in to work rests on a gold segment, which is not a reviewer's business."""
+    """Raises `Forbidden` for a reviewer on a gold segment, since its truth decides who qualifies."""
     if person.role == "reviewer" and await transaction.get(Gold, segment_id) is not None:
         raise Forbidden("This segment is gold. Only an operator may correct it.")
 
 
 async def _set_scope(transaction: Transaction, job: Job, segment: Segment, scope: Scope) -> None:
-    """No pay rests on an operator's job, so it follows the scope as it is now."""
+    """Applies the present scope to the job. A member's job is unpaid, so its scope need not stay fixed."""
     if job.scope != scope:
         job.scope = scope
         for row in await track_rows(transaction, job):

@@ -18,7 +18,7 @@ _Columns = TypeVarTuple("_Columns")
 
 
 async def current_paths(session: AsyncSession, job: Job, only: Collection[str] | None = None) -> JobPaths:
-    """By track, in the tracks' order. A track that a correction has not moved keeps its submitted path."""
+    """The path of each track, or None, by track id in order. An unmoved track keeps its submitted path."""
     query = _joined(select(TrackRow.id, PathRow, SubmittedTrack.path, SubmittedTrack.tracker_version), job)
     if only is not None:
         query = query.where(col(TrackRow.id).in_(only))
@@ -78,5 +78,8 @@ def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
 
 
 def _frozen_version(job: Job, track_id: str) -> str:
-    """A submission never changes, so its id stands for the content."""
+    """The version of an unmoved track's path.
+
+    A submission never changes, so its id identifies the content.
+    """
     return path_version(track_id, FROZEN, True, str(job.based_on).encode())

@@ -1,4 +1,4 @@
-"""Saving edits: all of a request or none of it. Saves that arrive together share a transaction."""
+"""Saving edits: all of a request or none of it."""
 
 import contextvars
 from collections import Counter
@@ -34,8 +34,8 @@ _JOBS = (
 # it does there. SQLAlchemy has no way to say two kinds of lock.
 _LOCKS = "FOR KEY SHARE OF projects {0} FOR NO KEY UPDATE OF jobs {0}"
 _LOCK_JOBS = _JOBS.suffix_with(_LOCKS.format(""), dialect="postgresql")
-_LOCK_FREE_JOBS = _JOBS.suffix_with(_LOCKS.format("SKIP LOCKED"), dialect="postgresql")
-_NAMED = select(TrackRow).where(
+_LOCK_JOBS_OR_SKIP = _JOBS.suffix_with(_LOCKS.format("SKIP LOCKED"), dialect="postgresql")
+_TRACKS = select(TrackRow).where(
     col(TrackRow.job_id).in_(_JOB_IDS), col(TrackRow.id).in_(bindparam("tracks", expanding=True))
 )
 
@@ -54,17 +54,21 @@ class Edit:
 
 
 async def save_edits(db: Database, edits: list[Edit], *, wait_for_locks: bool) -> list[JobTotals]:
+    """Applies the edits in one transaction, and returns each job's totals.
+
+    Without `wait_for_locks`, a job that is locked raises `Conflict`.
+    """
     names = {"jobs": [edit.job_id for edit in edits]}
     async with db.write() as transaction:
         locked = (
-            await transaction.exec(_LOCK_JOBS if wait_for_locks else _LOCK_FREE_JOBS, params=names)
+            await transaction.exec(_LOCK_JOBS if wait_for_locks else _LOCK_JOBS_OR_SKIP, params=names)
         ).all()
         if len(locked) < len(edits) and not wait_for_locks:
             raise Conflict("A job is busy, missing, or saved twice.")
         jobs = [await held_job(transaction, edit.account, edit.job_id) for edit in edits]  # from the session
         limits = {job.id: (frames, labels) for job, frames, labels in locked}
         names["tracks"] = list({track.id for edit in edits for track in edit.put})
-        rows = {(row.job_id, row.id): row for row in await transaction.exec(_NAMED, params=names)}
+        rows = {(row.job_id, row.id): row for row in await transaction.exec(_TRACKS, params=names)}
         for edit, job in zip(edits, jobs, strict=True):
             if edit.digest != job.last_save:
                 frames, labels = limits[job.id]
@@ -87,9 +91,9 @@ async def _apply(
     job.last_save = edit.digest
     record_activity(job)
     moved = False
-    for place, track in enumerate(edit.put):
+    for index, track in enumerate(edit.put):
         old = rows.get((job.id, track.id))
-        row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MAX_TRACKS + place)
+        row = old or TrackRow(job_id=job.id, id=track.id, position=job.revision * MAX_TRACKS + index)
         if not old or old.track.geometry != track.geometry:
             _check_new_boxes(track, old.track.keys if old else ())
             row.revision, moved = job.revision, True
@@ -110,12 +114,12 @@ def _check(edit: Edit, frames: int, known: Sequence[Label]) -> None:
                 f"Track {track.id} names frame {track.last_referenced_frame}, "
                 f"but this segment's frames are 0 to {frames - 1}."
             )
-        if fault := label_error(track, labels):
-            raise BadInput(f"Track {track.id}: {fault}.")
+        if error := label_error(track, labels):
+            raise BadInput(f"Track {track.id}: {error}.")
 
 
 def _check_new_boxes(track: Track, stored: Sequence[KeyFrame]) -> None:
-    """A thinner box that an import or an older keytrack stored must not keep its track from being saved."""
+    """Refuses new boxes that are too thin. One that an import or an older keytrack stored may stay."""
     for key in track.keys:
         left, top, right, bottom = key.box
         side = min(right - left, bottom - top)

@@ -1,4 +1,4 @@
-"""Freezing what the worker saw."""
+"""Submitting a job: its tracks and the paths that its holder saw are frozen, and sent to be checked."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack.workflow.editing.corrections import Exported, apply_merge, plan_merge, read_exported
 from keytrack.workflow.editing.held_jobs import held_job, record_activity, require_editable, track_rows
-from keytrack.workflow.editing.identities import state_identities
+from keytrack.workflow.editing.identities import record_identities
 from keytrack.workflow.editing.member_jobs import check_may_correct
 from keytrack.workflow.editing.paths import current_paths, require_paths
 from keytrack.workflow.locks import lock_project
@@ -34,6 +34,7 @@ async def submit_job(
     paths: Mapping[str, str],
     donation: Donation,
 ) -> None:
+    """Submits the job at this revision. `paths` has the path version of each track. Safe to repeat."""
     async with context.db.write() as transaction:
         if account.role != "worker":  # Two members' submissions must not pass each other unseen.
             await _lock_project_of(transaction, job_id)
@@ -49,7 +50,7 @@ async def submit_job(
         if donation != "none" and job.terms.charity is None:
             raise BadInput("This job has no charity to donate to.")
 
-        corrects = await _up_to_date(transaction, job) if job.kind == JobKind.OWN else None
+        corrects = await _require_up_to_date(transaction, job) if job.kind == JobKind.OWN else None
         record_activity(job)
         submission = Submission(job_id=job.id, revision=job.revision, donation=donation)
         transaction.add(submission)
@@ -66,7 +67,7 @@ async def submit_job(
             for row in rows
         )
         tracks = {row.id: TrackAndPath(row.track, path_from_bytes(complete[row.id].path)) for row in rows}
-        await state_identities(transaction, job, submission, tracks, corrects)
+        await record_identities(transaction, job, submission, tracks, corrects)
         await forget_earlier_paths(transaction, job.id)
         await move_job(transaction, job.id, "leased", "checking", submission_id=submission.id)
         transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
@@ -78,8 +79,11 @@ async def _lock_project_of(transaction: Transaction, job_id: str) -> None:
         await lock_project(transaction, project_id)
 
 
-async def _up_to_date(transaction: Transaction, job: Job) -> Exported | None:
-    """The finished work that the job replaces. Raises if its holder has not seen all of that."""
+async def _require_up_to_date(transaction: Transaction, job: Job) -> Exported | None:
+    """The finished work that the job replaces, if any.
+
+    If newer work has arrived, it is merged in where that gives no conflict, and `Conflict` is raised.
+    """
     segment = await transaction.get_one(Segment, job.segment_id)
     exported = await read_exported(transaction, segment)
     if not exported or not (merged := await plan_merge(transaction, job, exported)):

@@ -1,4 +1,4 @@
-"""Reading the work that stands on and around a segment, without waiting for the other services."""
+"""Reading the submissions on and beside a segment, without waiting for the other services."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,7 +42,7 @@ async def bordering(session: AsyncSession, segment: Segment) -> Bordering:
     )
 
 
-async def standing_submission(session: AsyncSession, segment_id: str) -> Submission | None:
+async def effective_submission(session: AsyncSession, segment_id: str) -> Submission | None:
     """The segment's current submission, or the one that will be once it has been checked."""
     checking = (
         select(Submission, Job.kind)
@@ -51,9 +51,9 @@ async def standing_submission(session: AsyncSession, segment_id: str) -> Submiss
         .order_by(col(Job.kind) == JobKind.POOL, col(Submission.created_at).desc())
     )
     # In this order, so that one which is accepted between the two queries is not missed.
-    coming, kind = (await session.exec(checking.limit(1))).first() or (None, None)
+    pending, kind = (await session.exec(checking.limit(1))).first() or (None, None)
     current = select(Submission).join(CurrentSubmission).where(CurrentSubmission.segment_id == segment_id)
-    return coming if kind == JobKind.OWN else (await session.exec(current)).first() or coming
+    return pending if kind == JobKind.OWN else (await session.exec(current)).first() or pending
 
 
 async def submitted_tracks(session: AsyncSession, submission_id: str | None) -> dict[str, TrackAndPath]:
@@ -63,10 +63,10 @@ async def submitted_tracks(session: AsyncSession, submission_id: str | None) -> 
 
 
 async def surroundings(session: AsyncSession, segment: Segment, own: Submission) -> Surroundings:
-    """An excluded neighbour counts as unfinished."""
+    """The work on the segment and on its neighbours, with their links. An excluded neighbour has none."""
     states = await bordering(session, segment)
     before, after = [
-        await standing_submission(session, state.id) if state and not state.excluded else None
+        await effective_submission(session, state.id) if state and not state.excluded else None
         for state in (states.before, states.after)
     ]
     submissions: Sequence[Submission | None] = before, own, after

@@ -1,4 +1,4 @@
-"""What a job's tracks amount to."""
+"""A job's revision, pay so far, and tracks out of scope."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ class JobTotals(NamedTuple):
 
 
 async def job_totals(session: AsyncSession, *jobs: Job) -> list[JobTotals]:
-    """Raises if a job holds too much, which undoes a save."""
+    """The totals of each job. Raises `BadInput` if one holds too much, which rolls a save back."""
     by_job: dict[str, list[Any]] = {job.id: [] for job in jobs}
     for row in await session.exec(_TRACKS, params={"jobs": list(by_job)}):
         by_job[row.job_id].append(row)

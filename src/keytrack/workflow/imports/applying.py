@@ -1,4 +1,4 @@
-"""Answers ImportRead: the segments' tracks become an operator's submissions, a few at a time."""
+"""Turns a parsed import into an operator's submissions, a batch of segments in each transaction."""
 
 from contextlib import suppress
 from typing import Any
@@ -30,11 +30,11 @@ from keytrack.workflow.new_jobs import imported_job
 TRACKER_VERSION = "imported"
 
 
-class ChecksBehind(Exception):
-    """The import is taken up again later."""
+class ChecksPending(Exception):
+    """The turk service has yet to accept the submissions. The event is retried."""
 
 
-async def file_import(context: Context, event: ImportRead) -> None:
+async def apply_import(context: Context, event: ImportRead) -> None:
     async with context.db.read() as session:
         request = await session.get(Import, event.import_id)
         result = await session.get(ImportResult, event.import_id)
@@ -42,11 +42,11 @@ async def file_import(context: Context, event: ImportRead) -> None:
         return
     for number in range(request.parts_filed, result.parts):
         text = b"".join([chunk async for chunk in context.media.stream(result.part_key(number))])
-        if not await _file_part(context, request, number, ImportBatch.model_validate_json(text)):
+        if not await _apply_batch(context, request, number, ImportBatch.model_validate_json(text)):
             return
 
-    filed = select(ImportedSegment.segment_id).where(ImportedSegment.import_id == request.id)
-    checking = filed.join(Job, col(Job.submission_id) == ImportedSegment.submission_id).where(
+    applied = select(ImportedSegment.segment_id).where(ImportedSegment.import_id == request.id)
+    checking = applied.join(Job, col(Job.submission_id) == ImportedSegment.submission_id).where(
         Job.state == "checking"
     )
 
@@ -55,8 +55,8 @@ async def file_import(context: Context, event: ImportRead) -> None:
             return set(await session.exec(checking))
 
     if behind := await wait_until_done(unchecked):
-        raise ChecksBehind(f"{len(behind)} segments are not accepted yet. Is the turk service running?")
-    whole = filed.join(Submission).where(~IS_PARTIAL)
+        raise ChecksPending(f"{len(behind)} segments are not accepted yet. Is the turk service running?")
+    whole = applied.join(Submission).where(~IS_PARTIAL)
     async with context.db.read() as session:
         golds = (await session.exec(whole)).all() if request.options.use == "gold" else []
     empty = len(golds) - sum([await _make_gold(context, request, segment_id) for segment_id in golds])
@@ -68,8 +68,8 @@ async def file_import(context: Context, event: ImportRead) -> None:
     await context.media.purge(request.prefix)
 
 
-async def _file_part(context: Context, request: Import, number: int, part: ImportBatch) -> bool:
-    """Whether the import still exists."""
+async def _apply_batch(context: Context, request: Import, number: int, part: ImportBatch) -> bool:
+    """Applies the batch if it is the next one. Returns False if the import has been deleted."""
     async with context.db.write() as transaction:
         if not (video := await transaction.get(Video, request.video_id)):
             return False
@@ -78,13 +78,13 @@ async def _file_part(context: Context, request: Import, number: int, part: Impor
             return False
         if current.parts_filed == number:
             current.parts_filed += 1
-            is_free = request.options.replace or request.options.use == "start"
-            taken = set() if is_free else await _holding_work(transaction, part)
+            may_overwrite = request.options.replace or request.options.use == "start"
+            taken = set() if may_overwrite else await _segments_with_work(transaction, part)
             current.skipped += len(taken)
             for work in part.segments:
                 if work.segment_id in taken:
                     continue
-                if await _knows_more(transaction, work):
+                if await _has_wider_work(transaction, work):
                     current.kept += 1
                 else:
                     await _submit(transaction, request, project, scope_of(project, video), work)
@@ -92,8 +92,8 @@ async def _file_part(context: Context, request: Import, number: int, part: Impor
     return True
 
 
-async def _holding_work(transaction: Transaction, part: ImportBatch) -> set[str]:
-    """Someone has finished it, or has begun to draw."""
+async def _segments_with_work(transaction: Transaction, part: ImportBatch) -> set[str]:
+    """The ids of the batch's segments that someone has finished, or has begun to draw on."""
     query = select(Job.segment_id).where(
         col(Job.segment_id).in_([work.segment_id for work in part.segments]),
         col(Job.kind).in_(RESULT_KINDS),
@@ -105,7 +105,7 @@ async def _holding_work(transaction: Transaction, part: ImportBatch) -> set[str]
     return set(await transaction.exec(query))
 
 
-async def _knows_more(transaction: Transaction, work: SegmentImport) -> bool:
+async def _has_wider_work(transaction: Transaction, work: SegmentImport) -> bool:
     """Whether the segment's work covers frames that this would leave unknown."""
     if work.known is None:
         return False
@@ -123,7 +123,7 @@ async def _knows_more(transaction: Transaction, work: SegmentImport) -> bool:
 async def _submit(
     transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentImport
 ) -> None:
-    """A starting point hangs on a job that nobody holds, and so is never checked and never counts."""
+    """Stores one segment's tracks as a submission. A starting point is never checked and never counts."""
     segment, is_start = await transaction.get_one(Segment, work.segment_id), request.options.use == "start"
     job = imported_job(project.id, segment.id, scope, None if is_start else request.account_id)
     submission = Submission(job_id=job.id, revision=0)
@@ -142,9 +142,9 @@ async def _submit(
     transaction.add(imported)
     labels = {label.id: label for label in project.labels}
     for position, piece in enumerate(work.pieces):
-        if fault := label_error(piece.track, labels):
+        if error := label_error(piece.track, labels):
             raise BadInput(
-                f"The project's labels changed during the import ({fault}). Import the file again."
+                f"The project's labels changed during the import ({error}). Import the file again."
             )
         placed: dict[str, Any] = {"id": piece.track.id, "position": position}
         track = TrackRow(job_id=job.id, **placed)
@@ -163,9 +163,10 @@ async def _submit(
             await _join(transaction, request, segment, submission, piece)
 
 
-async def _filed_in(
+async def _imported_at(
     transaction: Transaction, request: Import, number: int
 ) -> tuple[Segment, Submission] | None:
+    """The segment with this number and the import's submission on it, if it has one."""
     query = (
         select(Segment, Submission)
         .join_from(ImportedSegment, Segment)
@@ -179,8 +180,11 @@ async def _filed_in(
 async def _neighbours(
     transaction: Transaction, request: Import, segment: Segment, work: SegmentImport
 ) -> tuple[Neighbour, ...]:
-    """The tracks that have a box on the frames shared with the segment before go on, and no others."""
-    if not (found := await _filed_in(transaction, request, segment.number - 1)):
+    """The links to the segment before.
+
+    They join the tracks that have a box on the shared frames, and no others.
+    """
+    if not (found := await _imported_at(transaction, request, segment.number - 1)):
         return ()
     earlier = found[1]
     theirs = set(
@@ -194,18 +198,22 @@ async def _neighbours(
 async def _join(
     transaction: Transaction, request: Import, segment: Segment, submission: Submission, piece: TrackImport
 ) -> None:
-    """The file knows what the stitcher cannot see: that an object which was away is the same one."""
+    """Links a track to its part in an earlier segment.
+
+    The stitcher cannot see across an absence; the file can.
+    """
     assert piece.follows is not None
-    if found := await _filed_in(transaction, request, piece.follows):
-        tips = (
+    if found := await _imported_at(transaction, request, piece.follows):
+        track_ends = (
             TrackEnd(piece.follows, found[0].first_frame, found[1].id, piece.track),
             TrackEnd(segment.number, segment.first_frame, submission.id, piece.track),
         )
-        link = await add_link(transaction, segment.video_id, request.account_id, tips, joined=True)
+        link = await add_link(transaction, segment.video_id, request.account_id, track_ends, joined=True)
         link.imported = link.dormant = True  # until both segments are accepted
 
 
 async def _make_gold(context: Context, request: Import, segment_id: str) -> bool:
+    """Makes an imported segment gold. Returns False if it has no objects, or has been deleted."""
     with suppress(Conflict):  # It has no objects, so it stays finished work.
         async with context.db.write() as transaction:
             if not (video := await transaction.get(Video, request.video_id)):

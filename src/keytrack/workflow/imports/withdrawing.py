@@ -26,15 +26,15 @@ async def withdraw_starts(transaction: Transaction, request: Import) -> None:
 
 
 async def withdraw_finished(transaction: Transaction, request: Import) -> None:
-    """Earlier work stands again. A later correction is a submission of its own, and so stays."""
-    filed = (
+    """Discards the import's submissions, so that earlier work counts again. A later correction stays."""
+    applied = (
         select(ImportedSegment, Job, Segment)
         .join(Job, col(Job.submission_id) == ImportedSegment.submission_id)
         .join(Segment, col(Segment.id) == ImportedSegment.segment_id)
         .where(ImportedSegment.import_id == request.id, Job.segment_id == Segment.id)
         .order_by(col(Segment.number))
     )
-    for imported, job, segment in (await transaction.exec(filed)).all():
+    for imported, job, segment in (await transaction.exec(applied)).all():
         # One that the turk service has yet to accept has never counted, and has changed nothing.
         if not await move_job(transaction, job.id, "checking", "discarded", reason=WITHDRAWN):
             await discard(transaction, job, WITHDRAWN)
@@ -46,17 +46,19 @@ async def withdraw_finished(transaction: Transaction, request: Import) -> None:
 async def _stays_gold(
     transaction: Transaction, imported: ImportedSegment, segment: Segment, gold: Gold
 ) -> bool:
-    """It does if someone else asked for that, and the work that is left can be a truth."""
+    """Whether someone else made the segment gold too, and the work that is left can be its truth."""
     if imported.made_gold:
         others = (
             select(ImportedSegment, Import)
             .join(Import)
             .where(ImportedSegment.segment_id == segment.id, Import.id != imported.import_id)
         )
-        heirs = [row for row, other in await transaction.exec(others) if other.options.use == "gold"]
-        if not heirs:
+        other_gold_imports = [
+            row for row, other in await transaction.exec(others) if other.options.use == "gold"
+        ]
+        if not other_gold_imports:
             return False
-        heirs[0].made_gold = True
+        other_gold_imports[0].made_gold = True
     try:
         await mark_gold(transaction, segment, gold.practice)
     except Conflict:

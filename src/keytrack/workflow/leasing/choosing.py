@@ -13,18 +13,18 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.workflow.people import Person
 
-# Between runs the worker changes, and there one's work can be checked against another's.
-RUN = 3
+# A worker gets this many segments in a row. Where the worker changes, their work can be compared.
+RUN_LENGTH = 3
 
 
-def open_to(worker: Person, lapsed_before: datetime) -> ColumnElement[bool]:
-    """Not a segment that this worker has had before, nor one that an operator is drawing on."""
+def open_to(worker: Person, expired_before: datetime) -> ColumnElement[bool]:
+    """A condition for jobs on segments that this worker has not had, and that no member is drawing on."""
     other = aliased(Job)
     busy = and_(
         col(other.kind) == JobKind.OWN,
         col(other.state) == "leased",
         col(other.revision) > 0,
-        col(other.active_at) > lapsed_before,
+        col(other.active_at) > expired_before,
     )
     return ~exists().where(
         col(other.segment_id) == Job.segment_id, (col(other.holder_id) == worker.id) | busy
@@ -34,11 +34,12 @@ def open_to(worker: Person, lapsed_before: datetime) -> ColumnElement[bool]:
 async def choose_job(
     transaction: Transaction, project: Project, worker: Person, allowed: ColumnElement[bool]
 ) -> Job | None:
-    places = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
-    # Gold counts: to pick a run up again after it would show that it was gold, and that this is not.
-    own = places.where(Job.holder_id == worker.id, Job.kind != JobKind.PRACTICE)
-    latest = (await transaction.exec(own.order_by(col(Job.leased_at).desc()).limit(RUN))).all()
-    others = places.where(Job.kind == JobKind.POOL, col(Job.state).in_(("leased", "checking")))
+    """The open job after the worker's last one, or else the earliest outside other workers' runs."""
+    positions = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
+    # Gold counts as the last job. Resuming a run after it would reveal that it was gold.
+    own = positions.where(Job.holder_id == worker.id, Job.kind != JobKind.PRACTICE)
+    latest = (await transaction.exec(own.order_by(col(Job.leased_at).desc()).limit(RUN_LENGTH))).all()
+    others = positions.where(Job.kind == JobKind.POOL, col(Job.state).in_(("leased", "checking")))
     in_hand = (await transaction.exec(others)).all()
     free = select(Job, Segment.video_id, Segment.number).where(allowed, Job.state == "open")
 
@@ -48,14 +49,16 @@ async def choose_job(
         following = (
             await transaction.exec(free.where(Segment.video_id == video_id, Segment.number == number + 1))
         ).first()
-        run_is_over = [tuple(place) for place in latest] == [(video_id, number - back) for back in range(RUN)]
-        # Someone who works alone has nobody to change with.
+        run_is_over = [tuple(position) for position in latest] == [
+            (video_id, number - back) for back in range(RUN_LENGTH)
+        ]
+        # Someone who works alone goes on, since nobody could take over.
         if following and not (run_is_over and in_hand):
             return following[0]
 
     # Leave others the rest of their runs. Each rules out at most RUN - 1 segments.
-    spoken_for = {(video_id, number + ahead) for video_id, number in in_hand for ahead in range(1, RUN)}
-    first = free.order_by(col(Video.created_at), col(Segment.number)).limit(len(spoken_for) + 2)
+    reserved = {(video_id, number + ahead) for video_id, number in in_hand for ahead in range(1, RUN_LENGTH)}
+    first = free.order_by(col(Video.created_at), col(Segment.number)).limit(len(reserved) + 2)
     candidates = (await transaction.exec(first)).all()
-    best = min(candidates, key=lambda each: (each == following, tuple(each[1:]) in spoken_for), default=None)
+    best = min(candidates, key=lambda each: (each == following, tuple(each[1:]) in reserved), default=None)
     return best[0] if best else None

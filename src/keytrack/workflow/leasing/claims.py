@@ -59,7 +59,9 @@ async def claim_assignment(
 
 
 async def forget_refused(transaction: Transaction, listing_id: str, remote_id: str) -> None:
-    """A false claim must neither shut out the assignment's true holder nor leave a made-up worker behind."""
+    """Deletes a refused claim, and the account that it made, so that the true holder can claim the
+    assignment.
+    """
     refused = (
         select(Assignment)
         .join(Admission)

@@ -15,7 +15,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Reputation
-from keytrack.workflow.leasing.recheck_schedule import is_led_in, rechecks_owed
+from keytrack.workflow.leasing.recheck_schedule import has_lead_in, rechecks_due
 from keytrack.workflow.new_jobs import quality_job
 from keytrack.workflow.offers import IS_AVAILABLE
 from keytrack.workflow.people import Person
@@ -42,21 +42,23 @@ async def with_gold(
 async def _recheck(
     transaction: Transaction, project: Project, reputation: Reputation, allowed: ColumnElement[bool]
 ) -> Job | None:
-    """Or the job that leads to one."""
+    """A recheck if one is due, or the job that leads in to it. Otherwise None."""
     if not project.crowd.recheck_share:
         return None
     worker_id = reputation.account_id
-    career = select(col(Job.kind), Job.segment_id).where(
+    history = select(col(Job.kind), Job.segment_id).where(
         Job.holder_id == worker_id,
         col(Job.state).in_(("accepted", "discarded")),
         Job.kind != JobKind.PRACTICE,
     )
-    jobs = (await transaction.exec(career.order_by(col(Job.leased_at)))).all()
+    jobs = (await transaction.exec(history.order_by(col(Job.leased_at)))).all()
     done = [kind for kind, _ in jobs if kind != JobKind.TEST]
-    owed = rechecks_owed(worker_id, done, project.crowd.recheck_share)
-    is_due = reputation.wants_recheck or owed > 0
-    is_begun = owed == 0 and bool(done) and done[-1] != JobKind.POOL and is_led_in(worker_id, len(done) - 1)
-    if not (is_due or is_begun):
+    due = rechecks_due(worker_id, done, project.crowd.recheck_share)
+    is_due = reputation.wants_recheck or due > 0
+    had_lead_in = (
+        due == 0 and bool(done) and done[-1] != JobKind.POOL and has_lead_in(worker_id, len(done) - 1)
+    )
+    if not (is_due or had_lead_in):
         return None
 
     gold = aliased(Segment)
@@ -72,7 +74,7 @@ async def _recheck(
         (await transaction.exec(following.where(Segment.id == jobs[-1][1]))).first() if jobs else None
     )
     if segment_id is None and is_due:
-        if is_led_in(worker_id, len(done)) and (
+        if has_lead_in(worker_id, len(done)) and (
             job := await _lead_in(transaction, project, worker_id, following.exists(), allowed)
         ):
             return job
@@ -87,7 +89,7 @@ async def _lead_in(
     is_before_gold: ColumnElement[bool],
     allowed: ColumnElement[bool],
 ) -> Job | None:
-    """The most useful there is: real work, more gold, or else a finished segment, paid for but not used."""
+    """A job just before unseen gold: real work if possible, else gold, else a finished segment."""
     real = select(Job).where(allowed, Job.state == "open", is_before_gold)
     if job := (await transaction.exec(real.limit(1))).first():
         return job

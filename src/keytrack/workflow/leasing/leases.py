@@ -18,7 +18,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
-from keytrack.workflow.budget import TAKES_A_SLOT, reclaim
+from keytrack.workflow.budget import TAKES_A_SLOT, reclaim_reserves
 from keytrack.workflow.leasing.choosing import choose_job, open_to
 from keytrack.workflow.leasing.hidden_gold import with_gold
 from keytrack.workflow.locks import lock_project
@@ -26,7 +26,7 @@ from keytrack.workflow.new_jobs import quality_job, seed_job
 from keytrack.workflow.offers import offered
 from keytrack.workflow.people import SHUT_OUT, Person, is_shut_out
 from keytrack.workflow.starting_points import advice_for, start_for_worker
-from keytrack.workflow.transitions import move_job, return_job, return_lapsed
+from keytrack.workflow.transitions import move_job, return_expired_lease, return_job
 
 # Where a market does not name an assignment's holder, a slot can have this many claims beside the first. More
 # would let false claims tie up every segment.
@@ -34,11 +34,14 @@ SPARE_CLAIMS = 2
 
 
 async def take_job(context: Context, worker: Person) -> str | None:
-    """The worker's job in hand, else a new one. On a market, a slot has one job from start to end."""
-    lapsed_before = now() - timedelta(seconds=context.settings.lease_seconds)
+    """The id of the worker's job in hand, else of a new one, else None.
+
+    On a market, an assignment has one job from start to end.
+    """
+    expired_before = now() - timedelta(seconds=context.settings.lease_seconds)
     states = ("leased", "checking", "accepted") if worker.entry_id else ("leased", "checking")
     async with context.db.write() as transaction:
-        project = await _lock_for(transaction, worker)
+        project = await _lock_and_admit(transaction, worker)
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
@@ -48,8 +51,8 @@ async def take_job(context: Context, worker: Person) -> str | None:
         # Work that was sent back comes after the job that they are in the middle of.
         if job_id := (await transaction.exec(in_hand.order_by(col(Job.leased_at)))).first():
             return job_id
-        terms = await _affordable_terms(transaction, project, worker, lapsed_before)
-        job = terms and await _next_job(transaction, project, worker, lapsed_before)
+        terms = await _affordable_terms(transaction, project, worker, expired_before)
+        job = terms and await _next_job(transaction, project, worker, expired_before)
         if terms and job:
             await _lease(transaction, project, job, worker, terms)
             if job.based_on:
@@ -60,9 +63,9 @@ async def take_job(context: Context, worker: Person) -> str | None:
 
 
 async def take_practice(context: Context, worker: Person) -> str:
-    """An unpaid job whose answer is shown."""
+    """The id of an unpaid job whose answer is shown."""
     async with context.db.write() as transaction:
-        project = await _lock_for(transaction, worker)
+        project = await _lock_and_admit(transaction, worker)
         in_hand = select(Job.id).where(
             Job.holder_id == worker.id,
             Job.entry_id == worker.entry_id,
@@ -81,7 +84,8 @@ async def take_practice(context: Context, worker: Person) -> str:
     return job.id
 
 
-async def _lock_for(transaction: Transaction, worker: Person) -> Project:
+async def _lock_and_admit(transaction: Transaction, worker: Person) -> Project:
+    """Locks the worker's project. Raises `Forbidden` if they have been shut out meanwhile."""
     project = await lock_project(transaction, str(worker.project_id))
     if await is_shut_out(transaction, worker.id):
         raise Forbidden(SHUT_OUT)
@@ -106,14 +110,18 @@ async def _lease(transaction: Transaction, project: Project, job: Job, worker: P
 
 
 async def _affordable_terms(
-    transaction: Transaction, project: Project, worker: Person, lapsed_before: datetime
+    transaction: Transaction, project: Project, worker: Person, expired_before: datetime
 ) -> Terms | None:
+    """The terms for the worker's next job.
+
+    None if there is no slot, or the budget does not cover its reserve.
+    """
     terms = project.crowd.terms(project.rates, on_market=False)
     if worker.entry_id:
         listing = (
             await transaction.exec(select(Listing).join(Assignment).where(Assignment.id == worker.entry_id))
         ).one()
-        if not await _has_room(transaction, listing, worker):
+        if not await _find_slot(transaction, listing, worker):
             return None
         terms = listing.terms
         if listing.state == "open" and len(await _claims(transaction, listing)) < listing.slots:
@@ -122,7 +130,9 @@ async def _affordable_terms(
         return terms
     if project.crowd.budget_cents is None:
         return None
-    budget = await reclaim(transaction, project, lapsed_before, lambda budget: budget.free >= terms.reserve)
+    budget = await reclaim_reserves(
+        transaction, project, expired_before, lambda budget: budget.free >= terms.reserve
+    )
     return terms if budget.free >= terms.reserve else None
 
 
@@ -131,8 +141,11 @@ async def _claims(transaction: Transaction, listing: Listing) -> Sequence[Job]:
     return (await transaction.exec(claims.order_by(col(Job.leased_at)))).all()
 
 
-async def _has_room(transaction: Transaction, listing: Listing, worker: Person) -> bool:
-    """A market pays a slot once, even if its job is thrown out later."""
+async def _find_slot(transaction: Transaction, listing: Listing, worker: Person) -> bool:
+    """Whether the listing has a slot for this claim, which may cost an unused claim its job.
+
+    A market pays a slot once, so a claim whose job was discarded gets no other.
+    """
     spent = select(Job.id).where(Job.entry_id == worker.entry_id, Job.state == "discarded")
     if (await transaction.exec(spent)).first():
         return False
@@ -141,7 +154,7 @@ async def _has_room(transaction: Transaction, listing: Listing, worker: Person) 
     claims = await _claims(transaction, listing)
     if len(claims) < listing.slots + SPARE_CLAIMS:
         return True
-    # Many take a look and leave. Their claims hold no work, and must not keep the HIT from the next person.
+    # Many take a look and leave. Their claims hold no work, and must not keep the slot from the next person.
     for job in claims:
         if job.state == "leased" and not job.revision:
             await return_job(transaction, job, "Someone else has accepted this task.", col(Job.revision) == 0)
@@ -150,12 +163,12 @@ async def _has_room(transaction: Transaction, listing: Listing, worker: Person) 
 
 
 async def _next_job(
-    transaction: Transaction, project: Project, worker: Person, lapsed_before: datetime
+    transaction: Transaction, project: Project, worker: Person, expired_before: datetime
 ) -> Job | None:
-    """A lapsed lease is taken away only when nothing else is free, so a long break seldom loses anything."""
-    allowed = offered(project.id) & open_to(worker, lapsed_before)
+    """Real work, or gold in its place. An expired lease is taken back only when nothing else is free."""
+    allowed = offered(project.id) & open_to(worker, expired_before)
     while (real := await choose_job(transaction, project, worker, allowed)) is None:
-        if not await return_lapsed(transaction, lapsed_before, allowed):
+        if not await return_expired_lease(transaction, expired_before, allowed):
             return None  # Nobody is tested, and paid for it, unless there is real work to follow.
     job = await with_gold(transaction, project, worker, real, allowed)
     if job:

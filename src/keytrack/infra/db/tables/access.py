@@ -50,7 +50,7 @@ class Token(SQLModel, table=True):
     digest: str = Field(unique=True)
     account_id: str | None = Field(default=None, foreign_key="accounts.id", ondelete="CASCADE", index=True)
     note: str = (
-        ""  # An API token's name, a download's export, a market worker's entry, or an invitation's role.
+        ""  # An API token's name, a download's export, a market assignment's id, or an invitation's role.
     )
     expires_at: datetime | None = None
     created_at: datetime = Field(default_factory=now)

@@ -27,7 +27,7 @@ class PilotSegment(SQLModel, table=True):
 
 
 class Assignment(SQLModel, table=True):
-    """A browser's claim to hold one slot of a listing."""
+    """A browser's claim to hold one slot of a listing. Other tables refer to it as `entry_id`."""
 
     __tablename__ = "entries"
     __table_args__ = (UniqueConstraint("listing_id", "assignment"),)

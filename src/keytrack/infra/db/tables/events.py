@@ -1,4 +1,4 @@
-"""Events on their way, and those that were given up on. Every service writes these."""
+"""The outbox and the dead letters. Every service writes these."""
 
 from datetime import UTC, datetime
 
@@ -13,7 +13,7 @@ RELAYED = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 class Message(SQLModel):
-    """An event as it travels."""
+    """A serialized event."""
 
     queue: str
     subject: str

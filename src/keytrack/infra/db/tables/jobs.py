@@ -29,20 +29,20 @@ class Job(SQLModel, table=True):
     # Fixed by the lease.
     terms: Terms = json_column(Terms, default=Terms())
     scope: Scope = json_column(Scope, default=Scope())
-    entry_id: str | None = Field(default=None, foreign_key="entries.id", index=True)  # On a market.
+    entry_id: str | None = Field(default=None, foreign_key="entries.id", index=True)  # Its Assignment.
     reserved_cents: int = Field(default=0, sa_type=BigInteger)  # Until it is settled or given up.
 
     revision: int = 0
-    last_save: str = ""  # Digest of the save that made this revision, to tell its retry from a rival.
+    last_save: str = ""  # Digest of the save that made this revision, to recognise a repeat of it.
     based_on: str | None = None  # The submission that this job corrects.
     submission_id: str | None = None
-    # Its pay is booked and its work counts: at once, or on a market when that vouches for the worker.
+    # Its pay is booked and its work counts: at once, or on a market when that confirms the assignment.
     settled: bool = False
     reason: str | None = None  # Why it was returned, discarded, or sent back by checking.
 
 
 class CurrentSubmission(SQLModel, table=True):
-    """The submission that stands for a segment in stitching and export. See `keytrack.workflow.current`."""
+    """The submission that counts for a segment in stitching and export. See `keytrack.workflow.current`."""
 
     __tablename__ = "current_submissions"
 

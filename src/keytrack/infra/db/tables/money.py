@@ -42,7 +42,7 @@ class Listing(SQLModel, table=True):
 
 
 class Admission(SQLModel, table=True):
-    """What the market said to an entry."""
+    """Whether the market confirmed the claim to an assignment."""
 
     __tablename__ = "admissions"
 

@@ -9,7 +9,7 @@ from keytrack.infra.db.columns import id_column, now, part_of
 
 
 class ReviewLink(SQLModel, table=True):
-    """A person's word that one track goes on as another in a later segment, or that it does not.
+    """A person's decision that one track goes on as another in a later segment, or that it does not.
 
     It names the submissions that they saw. The stitcher finds the same tracks in whatever replaces those.
     """
@@ -30,8 +30,8 @@ class ReviewLink(SQLModel, table=True):
     later_video_track: int | None = None
     frame: int  # Where the later track begins.
     account_id: str = Field(foreign_key="accounts.id")
-    imported: bool = False  # A file's word, not a person's. Any person's link stands above it.
-    dormant: bool = False  # It is imported, and that import's work does not stand at both ends.
+    imported: bool = False  # It comes from an imported file. Any person's link overrules it.
+    dormant: bool = False  # It is imported, and that import's work is not in force at both ends.
     created_at: datetime = Field(default_factory=now)
 
 
@@ -45,7 +45,7 @@ class Restitch(SQLModel, table=True):
 
 
 class Dismissal(SQLModel, table=True):
-    """Outlives its doubt, which is written afresh whenever the segment is stitched."""
+    """A reviewer has looked at a doubt. It has no foreign key, since stitching writes the doubts afresh."""
 
     __tablename__ = "dismissals"
 

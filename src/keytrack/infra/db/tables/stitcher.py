@@ -53,7 +53,7 @@ class TrackNumber(SQLModel, table=True):
 
 
 class ReplacedNumbers(SQLModel, table=True):
-    """The video tracks that a submission had when it was replaced. It gets them back if it stands again."""
+    """The video tracks that a submission had when it was replaced. It gets them back if it is restored."""
 
     __tablename__ = "replaced_numbers"
 

@@ -1,4 +1,4 @@
-"""Who wants to hear of finished and failed videos, and what they were told."""
+"""Webhooks and their deliveries."""
 
 from datetime import datetime
 from typing import Literal
@@ -29,7 +29,7 @@ class WebhookDelivery(SQLModel, table=True):
     __tablename__ = "webhook_deliveries"
     __table_args__ = (Index(None, "webhook_id", "created_at"),)
 
-    id: str = Field(primary_key=True)  # Follows from the webhook and the news, so no news is made twice.
+    id: str = Field(primary_key=True)  # A digest of the webhook and the notice, so none is sent twice.
     webhook_id: str = part_of("webhooks", index=False)
     type: NoticeType = Field(sa_type=String)
     body: str  # The same on every attempt.

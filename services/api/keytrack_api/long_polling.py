@@ -9,7 +9,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.infra.context import Context
 
-LOOK_AGAIN_SECONDS = 2  # In case a hint was lost.
+POLL_SECONDS = 2  # In case a notification was lost.
 
 Wait = Annotated[
     float, Query(ge=0, le=60, description="Hold the reply for up to this many seconds while work goes on.")
@@ -21,16 +21,19 @@ async def wait_for(
     context: Context,
     subject: str,
     seconds: float,
-    look: Callable[[AsyncSession], Awaitable[_Reply]],
-    settled: Callable[[_Reply], bool],
+    read: Callable[[AsyncSession], Awaitable[_Reply]],
+    is_ready: Callable[[_Reply], bool],
 ) -> _Reply:
-    """The first reply that is settled, or the last one when time is up. Holds no connection meanwhile."""
+    """Calls `read` until `is_ready` accepts its result or `seconds` have passed, and returns the last result.
+
+    It reads again whenever `subject` is notified, and holds no database connection in between.
+    """
     deadline = time.monotonic() + seconds
     with context.db.signals.notifications.subscribe(subject) as waiter:
         while True:
             async with context.db.read() as session:
-                reply = await look(session)
+                reply = await read(session)
             left = deadline - time.monotonic()
-            if left <= 0 or settled(reply):
+            if left <= 0 or is_ready(reply):
                 return reply
-            await waiter.wait(min(left, LOOK_AGAIN_SECONDS))
+            await waiter.wait(min(left, POLL_SECONDS))

@@ -4,27 +4,30 @@ from fastapi.responses import JSONResponse
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-USUAL_BODY = 100_000
-PROJECT_BODY = 1_000_000
-PICTURE_BODY = 8_000_000
-MOST_FIELDS = 100
+MAX_BODY_BYTES = 100_000
+MAX_PROJECT_BYTES = 1_000_000
+MAX_PICTURE_BYTES = 8_000_000
+MAX_FIELDS = 100
 
 
-def refuse_crowded_objects(body: object) -> object:
-    """For a large body. Validation would make an error of each unknown field, at a kilobyte apiece."""
+def check_field_counts(body: object) -> object:
+    """Refuses a JSON object with too many fields.
+
+    Validation would build a 1 KB error for each unknown one.
+    """
     waiting = [body]
     for value in waiting:
         if isinstance(value, dict):
-            if len(value) > MOST_FIELDS:
-                raise ValueError(f"an object has {len(value):,} fields, and none may have over {MOST_FIELDS}")
+            if len(value) > MAX_FIELDS:
+                raise ValueError(f"an object has {len(value):,} fields, and none may have over {MAX_FIELDS}")
             waiting += value.values()
         elif isinstance(value, list):
             waiting += value
     return body
 
 
-class NamedLimit:
-    """Starlette's refusal of a body is not always JSON, and does not say what would fit."""
+class BodyLimitMiddleware:
+    """Replaces Starlette's 413 reply, which is not always JSON, with one that names the limit."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

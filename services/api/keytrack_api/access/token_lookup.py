@@ -1,4 +1,4 @@
-"""Whose token this is. Every request asks, so those that arrive together share a query."""
+"""Finding the person that a token belongs to. Requests that arrive together share one query."""
 
 from sqlmodel import bindparam, col, select
 
@@ -8,7 +8,7 @@ from keytrack.workflow.people import IS_SHUT_OUT, Person
 from keytrack_api.access.tokens import digest, is_current
 from keytrack_api.batches import Batches
 
-_HOLDERS = (
+_BY_DIGEST = (
     select(Token.digest, Account, Token.note, IS_SHUT_OUT)
     .join(Account, col(Token.account_id) == Account.id)
     .outerjoin(Invitation, col(Invitation.id) == Account.invitation_id)
@@ -16,18 +16,18 @@ _HOLDERS = (
 )
 
 
-def people(db: Database) -> Batches[str, Person | None]:
-    async def holders(secrets: list[str]) -> list[Person | None]:
+def token_lookup(db: Database) -> Batches[str, Person | None]:
+    async def together(secrets: list[str]) -> list[Person | None]:
         digests = [digest(secret) for secret in secrets]
         async with db.single_query() as session:
-            found = await session.exec(_HOLDERS, params={"digests": digests})
+            found = await session.exec(_BY_DIGEST, params={"digests": digests})
             by_digest = {key: _person(account, note, shut_out) for key, account, note, shut_out in found}
         return [by_digest.get(key) for key in digests]
 
-    async def holder(secret: str) -> Person | None:
-        return (await holders([secret]))[0]
+    async def alone(secret: str) -> Person | None:
+        return (await together([secret]))[0]
 
-    return Batches(holders, holder)
+    return Batches(together, alone)
 
 
 def _person(account: Account, note: str, shut_out: bool) -> Person:

@@ -13,7 +13,7 @@ from keytrack.infra.tracing import trace
 log = logging.getLogger(__name__)
 
 
-class Observed:
+class RequestLoggingMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -1,4 +1,4 @@
-"""The way in from a market. The address that it shows has the listing's id, so these need no token."""
+"""How a market's workers sign in. The market's page has the listing's id, so these routes need no token."""
 
 from typing import Annotated
 
@@ -16,10 +16,10 @@ from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.leasing.claims import claim_assignment, forget_refused, posted_listing
 from keytrack.workflow.locks import lock_project
 from keytrack_api.access.sessions import Session, commit_session
-from keytrack_api.access.throttling import ENTRIES
+from keytrack_api.access.throttling import CLAIMS
 from keytrack_api.common import Ctx, View, example
+from keytrack_api.long_polling import wait_for
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
-from keytrack_api.waiting import wait_for
 
 router = APIRouter(prefix="/listings/{listing_id}", tags=["markets"])
 
@@ -54,16 +54,16 @@ async def preview_listing(context: Ctx, listing_id: Id) -> Preview:
     return Preview(instructions=project.instructions, labels=project.labels, rates=listing.terms.rates)
 
 
-@router.post("/entries", status_code=201, dependencies=ENTRIES)
+@router.post("/entries", status_code=201, dependencies=CLAIMS)
 async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
     """Sign in for one assignment, once the market has been asked about it. Safe to repeat."""
     listing, account, assignment = await claim_assignment(context, listing_id, body.worker, body.assignment)
 
-    async def look(session: AsyncSession) -> Admission | None:
+    async def read(session: AsyncSession) -> Admission | None:
         return await session.get(Admission, assignment.id)
 
     admission = await wait_for(
-        context, assignment.id, ADMISSION_SECONDS, look, lambda found: found is not None
+        context, assignment.id, ADMISSION_SECONDS, read, lambda found: found is not None
     )
     if admission is None:
         raise Unavailable("The market has not answered yet. Try again in a moment.")

@@ -1,4 +1,4 @@
-"""Every error leaves as `{"detail": "one sentence"}`."""
+"""Turns every error into the response `{"detail": "one sentence"}`."""
 
 import errno
 import logging
@@ -17,7 +17,7 @@ from keytrack.errors import KeytrackError, NotSignedIn
 from keytrack.infra.db.database import DEADLOCK, error_code
 from keytrack_api.common import View, example
 
-SHOWN_FAULTS = 3
+MAX_SHOWN_ERRORS = 3
 DISK_FULL = {errno.ENOSPC, "SQLITE_FULL", "53100"}  # From a file, SQLite and PostgreSQL.
 FOREIGN_KEY = {"SQLITE_CONSTRAINT_FOREIGNKEY", "23503"}
 
@@ -45,12 +45,12 @@ def _reply(status: int, detail: str, headers: dict[str, str] | None = None) -> J
     return JSONResponse({"detail": printable}, status, headers)
 
 
-def _described(fault: dict[str, Any]) -> str:
-    place = ".".join(map(str, fault["loc"][1:] or fault["loc"]))
-    return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+def _describe(error: dict[str, Any]) -> str:
+    location = ".".join(map(str, error["loc"][1:] or error["loc"]))
+    return f"{location}: {error['msg'].removeprefix('Value error, ')}"
 
 
-def explain_errors(app: FastAPI) -> None:
+def add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(KeytrackError)
     async def refused(_: Request, error: KeytrackError) -> JSONResponse:
         challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
@@ -60,17 +60,17 @@ def explain_errors(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         if isinstance(error.body, bytes):
             return _reply(422, "Send the body as JSON, with the header Content-Type: application/json.")
-        first, *others = error.errors()[:SHOWN_FAULTS]
+        first, *others = error.errors()[:MAX_SHOWN_ERRORS]
         # A list whose items are faulty is also reported as too short, which would mislead.
-        faults = [first, *(fault for fault in others if fault["type"] != "too_short")]
-        return _reply(422, "; ".join(map(_described, faults)))
+        shown = [first, *(error for error in others if error["type"] != "too_short")]
+        return _reply(422, "; ".join(map(_describe, shown)))
 
     @app.exception_handler(ClientDisconnect)
     async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:
         return _reply(400, "The connection closed before the body had arrived.")
 
     async def deleted(_: Request, error: Exception) -> JSONResponse:
-        """A row went between the route's finding it and using it."""
+        """A row was deleted after the route had found it."""
         log.warning("A request met a deletion: %r", error)
         return _reply(404, "What this request is about has been deleted.")
 

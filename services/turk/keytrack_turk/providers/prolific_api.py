@@ -8,13 +8,13 @@ from typing import Any
 import httpx
 
 from keytrack_turk.providers.interface import (
-    Absent,
     Refused,
+    UnknownId,
 )
 from keytrack_turk.providers.settings import ProlificSettings
 
 
-class Researcher:
+class ProlificApi:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
 
@@ -39,13 +39,13 @@ class Researcher:
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
             raise Refused("Prolific cannot be reached.") from error
         if reply.is_client_error and reply.status_code != httpx.codes.REQUEST_TIMEOUT:
-            kind = Absent if reply.status_code == httpx.codes.NOT_FOUND else Refused
+            kind = UnknownId if reply.status_code == httpx.codes.NOT_FOUND else Refused
             raise kind(f"Prolific refused ({reply.status_code}): {reply.text[:500]}")
         return reply.raise_for_status()
 
 
 @asynccontextmanager
-async def open_researcher(settings: ProlificSettings) -> AsyncIterator[Researcher]:
+async def open_prolific_api(settings: ProlificSettings) -> AsyncIterator[ProlificApi]:
     client = await asyncio.to_thread(  # Loading the certificates takes a while.
         httpx.AsyncClient,
         base_url=f"{str(settings.endpoint).rstrip('/')}/api/v1/",
@@ -53,4 +53,4 @@ async def open_researcher(settings: ProlificSettings) -> AsyncIterator[Researche
         timeout=30,
     )
     async with client:
-        yield Researcher(client)
+        yield ProlificApi(client)

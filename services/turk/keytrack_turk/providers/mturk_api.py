@@ -10,12 +10,12 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import ClientError, EndpointConnectionError
 
-from keytrack_turk.providers.interface import Absent, Refused
+from keytrack_turk.providers.interface import Refused, UnknownId
 
 _ABSENT = ("hitdoesnotexist", "assignmentdoesnotexist", "invalidassignmentstate")
 
 
-class Requester:
+class MTurkApi:
     def __init__(self, client: Any) -> None:
         self._client = client
 
@@ -26,7 +26,7 @@ class Requester:
         """None if there is no such thing, or not yet."""
         try:
             return (await self.call(operation, **request))[key]
-        except Absent:
+        except UnknownId:
             return None
 
     async def list(self, operation: str, key: str, **request: Any) -> Any:
@@ -35,7 +35,7 @@ class Requester:
 
 
 @asynccontextmanager
-async def open_requester(key_id: str, secret: str, endpoint: str) -> AsyncIterator[Requester]:
+async def open_mturk_api(key_id: str, secret: str, endpoint: str) -> AsyncIterator[MTurkApi]:
     def connect() -> Any:
         config = Config(retries={"total_max_attempts": 1}, connect_timeout=10, read_timeout=30)
         return boto3.Session(key_id, secret).client(
@@ -43,7 +43,7 @@ async def open_requester(key_id: str, secret: str, endpoint: str) -> AsyncIterat
         )
 
     with closing(await asyncio.to_thread(connect)) as client:
-        yield Requester(client)
+        yield MTurkApi(client)
 
 
 async def _attempt(call: Callable[[], Any]) -> Any:
@@ -55,5 +55,5 @@ async def _attempt(call: Callable[[], Any]) -> Any:
         reply: Any = error.response
         if reply["ResponseMetadata"]["HTTPStatusCode"] >= 500:
             raise
-        kind = Absent if reply.get("TurkErrorCode", "").rpartition(".")[2].lower() in _ABSENT else Refused
+        kind = UnknownId if reply.get("TurkErrorCode", "").rpartition(".")[2].lower() in _ABSENT else Refused
         raise kind(f"Mechanical Turk refused: {reply['Error'].get('Message')}") from error

@@ -1,4 +1,4 @@
-"""Finding a project's jobs."""
+"""Searching a project's jobs."""
 
 from datetime import datetime
 from typing import Annotated
@@ -117,8 +117,8 @@ async def find_jobs(context: Ctx, project_id: Id, search: Annotated[JobSearch, Q
         connection = await session.connection()
         if search.after:
             await get_or_404(session, Job, search.after)
-            place = select(*_ORDER).join_from(Job, Segment).join_from(Segment, Video)
-            last = (await connection.execute(place.where(col(Job.id) == search.after))).one()
+            sort_key = select(*_ORDER).join_from(Job, Segment).join_from(Segment, Video)
+            last = (await connection.execute(sort_key.where(col(Job.id) == search.after))).one()
             # The first condition follows from the second, but lets the index begin there.
             query = query.where(col(Video.created_at) >= last[0], tuple_(*_ORDER) > tuple(last))
         rows = await connection.execute(query.limit(search.limit))

@@ -25,8 +25,8 @@ from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.stitcher import TrackNumber
 from keytrack_api.access.callers import TEAM_ONLY
 from keytrack_api.common import Ctx, View, example
+from keytrack_api.long_polling import Wait, wait_for
 from keytrack_api.review.shown import SHOWN_EXAMPLE, ShownTrack, shown
-from keytrack_api.waiting import Wait, wait_for
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
@@ -95,7 +95,7 @@ async def show_stitched_tracks(context: Ctx, segment_id: Id, wait: Wait = 0) -> 
     """The video's tracks on this segment's frames, as they are exported. `wait` is for the stitcher."""
     async with context.db.read() as session:
         segment = await get_or_404(session, Segment, segment_id)
-    # Neighbours overlap by at most half a segment, so none that is farther off has a say.
+    # Neighbours overlap by at most half a segment, so none farther off shares a frame with this one.
     near = range(max(segment.number - 2, 0), segment.number + 3)
 
     async def around(session: AsyncSession) -> list[SegmentState]:
@@ -147,6 +147,7 @@ def _window(
 
 
 async def _spans(session: AsyncSession, video_id: str, segments: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """The first and last segment number of each video track that is in these segments."""
     other = aliased(TrackNumber)
     first, last = (
         select(extreme(other.segment_number))

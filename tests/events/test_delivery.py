@@ -203,3 +203,19 @@ async def test_a_new_queue_can_be_used_at_once_by_all_who_declare_it_together(co
                     transaction.post(OutboxRow(queue=queue, subject="any", body="{}"))
                 await transaction.commit()
             assert await soon(asyncio.gather(*(first_delivery(queue) for _ in range(3)))) == [queue] * 3
+
+
+@rabbit_only
+async def test_a_service_that_is_stopped_while_it_connects_does_stop(context):
+    async def start_and_stop(steps):
+        async with run_consumers(context, []):
+            for _ in range(steps):
+                await asyncio.sleep(0.001)
+
+    for steps in range(40):
+        service = asyncio.create_task(start_and_stop(steps))
+        await asyncio.wait([service], timeout=20)
+        if hung := not service.done():
+            for task in asyncio.all_tasks() - {asyncio.current_task()}:
+                task.cancel()
+        assert not hung

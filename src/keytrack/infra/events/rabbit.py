@@ -91,7 +91,10 @@ class RabbitTransport:
 
     @asynccontextmanager
     async def _channel(self, confirms: bool = True) -> AsyncIterator[AbstractChannel]:
-        async with await aio_pika.connect(self._url, timeout=TIMEOUT_SECONDS) as connection:
+        # On Python 3.11, aio-pika's own timeout can swallow a cancellation, and so block a shutdown.
+        async with asyncio.timeout(TIMEOUT_SECONDS):
+            connection = await aio_pika.connect(self._url)
+        async with connection:
             yield await connection.channel(publisher_confirms=confirms, on_return_raises=confirms)
 
     async def _declare_dead(self, channel: AbstractChannel) -> AbstractQueue:

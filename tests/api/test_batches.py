@@ -14,7 +14,7 @@ from tests.support.rows import all_rows
 CROWD = 8
 
 
-async def crowd_at_work(context):
+async def workers_with_jobs(context):
     campaign = await CampaignFixture.start(context, segments=CROWD)
     return [await campaign.worker() for _ in range(CROWD)]
 
@@ -23,18 +23,18 @@ def own_track(number, frame=0):
     return track(keys=[(frame, (number, 10, 50, 90))])
 
 
-async def stored(crowd):
+async def saved_tracks(crowd):
     return [(await ok(worker.get(f"/api/jobs/{job['id']}")))["tracks"] for worker, job in crowd]
 
 
 async def test_saves_that_arrive_together_share_commits_and_keep_their_own_tracks_and_traces(context):
-    crowd, commits = await crowd_at_work(context), []
+    crowd, commits = await workers_with_jobs(context), []
     event.listen(context.db.writer.sync_engine, "commit", commits.append)
     replies = await asyncio.gather(*(save(*each, own_track(n)) for n, each in enumerate(crowd)))
 
     assert [reply.json()["revision"] for reply in replies] == [1] * CROWD
     assert len(commits) < CROWD
-    assert await stored(crowd) == [[own_track(n)] for n in range(CROWD)]
+    assert await saved_tracks(crowd) == [[own_track(n)] for n in range(CROWD)]
     traces = {
         row.subject: row.trace for row in await all_rows(context, OutboxRow) if row.queue == TrackEdited.queue
     }
@@ -42,17 +42,17 @@ async def test_saves_that_arrive_together_share_commits_and_keep_their_own_track
 
 
 async def test_a_bad_save_fails_alone(context):
-    crowd = await crowd_at_work(context)
+    crowd = await workers_with_jobs(context)
     saves = [save(*each, own_track(n, FRAMES if n == 4 else 0)) for n, each in enumerate(crowd)]
     intruder = save(crowd[0][0], crowd[5][1], own_track(30))
     replies = await asyncio.gather(*saves, intruder)
 
     assert [reply.status_code for reply in replies] == [200] * 4 + [422] + [200] * 3 + [404]
-    assert await stored(crowd) == [[own_track(n)] * (n != 4) for n in range(CROWD)]
+    assert await saved_tracks(crowd) == [[own_track(n)] * (n != 4) for n in range(CROWD)]
 
 
 async def test_a_job_that_is_locked_holds_up_no_other(context):
-    crowd = await crowd_at_work(context)
+    crowd = await workers_with_jobs(context)
     async with context.db.write() as transaction:
         await transaction.get(Job, crowd[0][1]["id"], with_for_update=True)
         saves = [asyncio.create_task(save(*each, own_track(n))) for n, each in enumerate(crowd)]
@@ -61,7 +61,7 @@ async def test_a_job_that_is_locked_holds_up_no_other(context):
             assert not saves[0].done()
     await asyncio.gather(*saves)
 
-    assert await stored(crowd) == [[own_track(n)] for n in range(CROWD)]
+    assert await saved_tracks(crowd) == [[own_track(n)] for n in range(CROWD)]
 
 
 @pytest.mark.parametrize(("error", "level"), [(OSError("away"), "WARNING"), (Conflict("busy"), "INFO")])

@@ -130,7 +130,7 @@ async def test_no_work_is_saved_after_a_deletion_has_found_none(campaign, monkey
     assert "deleted" in await refused(working[0], 404)
 
 
-async def busy(campaign):
+async def write_requests(campaign):
     """Calls that each write something of their own, or read media."""
     operator, project, video = campaign.operator, campaign.url, f"/api/videos/{campaign.video.id}"
     first, second, third = (f"/api/segments/{segment.id}" for segment in campaign.segments)
@@ -186,7 +186,7 @@ async def busy(campaign):
 @pytest.mark.parametrize("group", range(4))
 @pytest.mark.parametrize("what", ["video", "project"])
 async def test_work_during_a_deletion_gets_a_clear_answer(campaign, what, group):
-    calls = (await busy(campaign))[group]
+    calls = (await write_requests(campaign))[group]
     url = campaign.url if what == "project" else f"/api/videos/{campaign.video.id}"
     deletion = campaign.operator.delete(url, params={"discard_work": True})
     for reply in await while_paused(deletion, *(call() for call in calls)):
@@ -215,7 +215,7 @@ async def test_media_that_went_after_their_row_was_read_are_not_found(campaign):
 
 
 async def test_no_event_of_a_deleted_project_fails(campaign, caplog):
-    await busy(campaign)
+    await write_requests(campaign)
     context = campaign.context
     worker = next(account for account in await rows.all_rows(context, Account) if account.role == "worker")
     await ok(campaign.operator.post(f"/api/workers/{worker.id}/block"))

@@ -33,7 +33,7 @@ async def workers(campaign):
 
 
 @pytest.fixture(autouse=True)
-def _unhurried(monkeypatch):
+def _ignore_haste(monkeypatch):
     """A test's pace is erratic, which would rightly draw extra checks."""
     monkeypatch.setattr("keytrack_turk.quality.record.HASTY_SHARE", 0)
 

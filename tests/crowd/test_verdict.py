@@ -13,7 +13,7 @@ FAILED = replace(GOOD, gold=GoldResult(False, False, 0.6))
 BROKEN = replace(GOOD, breaks=3)
 
 
-def beside(neighbour, found):
+def with_neighbour(neighbour, found):
     return replace(GOOD, borders=(Border(str(neighbour), 4, found),))
 
 
@@ -27,7 +27,7 @@ def state(*jobs):
     [
         [FAILED],
         [BROKEN],
-        [beside(1, 3)],
+        [with_neighbour(1, 3)],
         *([replace(GOOD, **{less: 4})] * 2 for less in ("seconds", "keys", "middle_keys")),
     ],
     ids=["gold", "break", "overlap", "time", "edits", "middle"],
@@ -38,7 +38,7 @@ def test_a_sign_asks_for_gold_and_passing_it_clears_the_doubt(sign):
 
 
 def test_neither_a_long_good_record_nor_clean_overlaps_hide_failed_gold():
-    clean = [beside(n, 4) for n in range(20)]
+    clean = [with_neighbour(n, 4) for n in range(20)]
     assert state(*[PASSED] * 20, FAILED, *clean, FAILED, *clean) == "doubted"
     result = verdict([*[PASSED] * 20, FAILED, *clean, FAILED, *clean, FAILED, PASSED, PASSED])
     assert result.flags == ("Failed 3 of 25 hidden gold segments.",)
@@ -46,11 +46,11 @@ def test_neither_a_long_good_record_nor_clean_overlaps_hide_failed_gold():
 
 def test_cheats_are_flagged_without_any_gold():
     assert verdict([BROKEN] * 4).flags == ("12 of 20 tracks end just where another begins.",)
-    assert "Lacks 6 of the 24" in verdict([beside(n, 3) for n in range(6)]).flags[0]
+    assert "Lacks 6 of the 24" in verdict([with_neighbour(n, 3) for n in range(6)]).flags[0]
 
 
 def test_one_neighbour_cannot_flag_anyone():
-    assert state(*[beside("inventive", 1)] * 30) == "doubted"
+    assert state(*[with_neighbour("inventive", 1)] * 30) == "doubted"
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def flagged_share(fails, lacks, jobs, workers=200):
             if result.in_doubt or len(history) % 10 == 5:
                 history.append(FAILED if chance.random() < fails else PASSED)
             else:
-                history.append(beside(len(history), 4 - (chance.random() < lacks)))
+                history.append(with_neighbour(len(history), 4 - (chance.random() < lacks)))
             result = verdict(history)
         flagged += bool(result.flags)
     return flagged / workers

@@ -19,7 +19,7 @@ FRAMES = 54
 MOT = "".join(f"{frame + 1},1,{10 + frame}.00,40.00,30.00,40.00,1,1,1\n" for frame in range(FRAMES)).encode()
 
 
-class Site:
+class S3Server:
     def __init__(self, server, endpoint, folder):
         coded_video(folder / "clip.mp4", FRAMES)
         cutting = {"segment_seconds": 1, "overlap_seconds": 0.2}
@@ -33,7 +33,7 @@ class Site:
         listed = self._s3.list_objects_v2(Bucket="media").get("Contents", ())
         return [entry["Key"] for entry in listed if f"/{kind}/" in entry["Key"]]
 
-    def take_in(self, content):
+    def import_file(self, content):
         return self.client.wait_for_import(self.client.create_import(self.video_id, content, use="finished"))
 
     def export(self, whole_project=False, **wanted):
@@ -43,44 +43,48 @@ class Site:
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def s3_server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("s3")
     with seaweedfs(folder / "seaweed") as endpoint:
         env = {**KEYS, "KEYTRACK_S3_BUCKET": "media", "KEYTRACK_S3_ENDPOINT": endpoint}
         with running(folder, env=env) as server:
-            made = Site(server, endpoint, folder)
+            made = S3Server(server, endpoint, folder)
             with made.client:
                 with ZipFile(packed := BytesIO(), "w") as archive:
                     archive.writestr("gt/gt.txt", MOT)
-                assert made.take_in(packed.getvalue()).segments == 2
+                assert made.import_file(packed.getvalue()).segments == 2
                 yield made
     assert "Traceback" not in server.processes["api"].log.read_text()
     assert not [file for file in (folder / "data").glob("*/**/*") if file.is_file() and "tracks" in file.name]
 
 
-def test_an_import_leaves_nothing_in_the_bucket_whether_it_is_taken_or_refused(site):
+def test_an_import_leaves_nothing_in_the_bucket_whether_it_is_taken_or_refused(s3_server):
     with pytest.raises(BadInput, match="line 2"):
-        site.take_in(b"1,1,0,0,5,5\n2,1,x,0,5,5\n")
-    eventually(lambda: not site.stored("imports"), 20)
+        s3_server.import_file(b"1,1,0,0,5,5\n2,1,x,0,5,5\n")
+    eventually(lambda: not s3_server.stored("imports"), 20)
 
 
-def test_what_went_in_comes_out_and_is_gone_once_deleted(site):
-    export = site.export(format="mot")
-    link = site.client.create_download_link(export.id).url
-    assert site.client.download_export(export.id).read() == site.server.client().get(link).content == MOT
-    assert (export.size, sum(export.id in key for key in site.stored("exports"))) == (len(MOT), 1)
-    site.client.delete_export(export.id)
-    eventually(lambda: not any(export.id in key for key in site.stored("exports")), 20)
+def test_what_went_in_comes_out_and_is_gone_once_deleted(s3_server):
+    export = s3_server.export(format="mot")
+    link = s3_server.client.create_download_link(export.id).url
+    assert (
+        s3_server.client.download_export(export.id).read()
+        == s3_server.server.client().get(link).content
+        == MOT
+    )
+    assert (export.size, sum(export.id in key for key in s3_server.stored("exports"))) == (len(MOT), 1)
+    s3_server.client.delete_export(export.id)
+    eventually(lambda: not any(export.id in key for key in s3_server.stored("exports")), 20)
 
 
-def test_a_projects_pictures_come_from_the_source_in_the_bucket(site):
-    export = site.export(whole_project=True, format="yolo", every=20, pictures=True)
-    archive = ZipFile(BytesIO(site.client.download_export(export.id).read()))
+def test_a_projects_pictures_come_from_the_source_in_the_bucket(s3_server):
+    export = s3_server.export(whole_project=True, format="yolo", every=20, pictures=True)
+    archive = ZipFile(BytesIO(s3_server.client.download_export(export.id).read()))
     pictures = {name[-10:-4]: archive.read(name) for name in archive.namelist() if name.endswith(".jpg")}
     codes = {n: read_code(cv2.imdecode(np.frombuffer(jpeg, np.uint8), 0)) for n, jpeg in pictures.items()}
     assert codes == {"000000": 0, "000020": 20, "000040": 40}
 
 
-def test_so_does_the_film(site, tmp_path):
-    film = site.client.download_export(site.export(format="mp4").id).save(tmp_path)
+def test_an_mp4_export_is_drawn_on_the_source_in_the_bucket(s3_server, tmp_path):
+    film = s3_server.client.download_export(s3_server.export(format="mp4").id).save(tmp_path)
     assert [read_code(picture.bgr()) for picture in open_source(film).frames()] == list(range(FRAMES))

@@ -27,7 +27,7 @@ from keytrack_api.long_polling import wait_for
 router = APIRouter(tags=["webhooks"], dependencies=OPERATORS_ONLY)
 
 MAX_WEBHOOKS = 20
-DELIVERIES_LISTED = 10
+MAX_LISTED_DELIVERIES = 10
 TEST_SECONDS = 20
 
 _URL = "https://example.org/keytrack"
@@ -110,7 +110,9 @@ async def create_webhook(context: Ctx, project_id: Id, body: NewWebhook) -> Issu
 @router.get("/projects/{project_id}/webhooks")
 async def list_webhooks(context: Ctx, project_id: Id) -> list[WebhookView]:
     """The project's webhooks, oldest first."""
-    latest = select(WebhookDelivery).order_by(col(WebhookDelivery.created_at).desc()).limit(DELIVERIES_LISTED)
+    latest = (
+        select(WebhookDelivery).order_by(col(WebhookDelivery.created_at).desc()).limit(MAX_LISTED_DELIVERIES)
+    )
     views = []
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)

@@ -50,7 +50,7 @@ async def admit(context: Context, markets: Markets, event: AssignmentClaimed) ->
 
 
 async def follow_assignments(context: Context, scheduler: CallScheduler) -> None:
-    """Settles accepted jobs once their market confirms them, and returns idle jobs that were given up there.
+    """Settles accepted jobs once their market confirms them, and ends leases that were given up there.
 
     Until a job is settled, it is neither paid nor used.
     """

@@ -49,9 +49,8 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
             reputation = await reputation_of(transaction, str(job.holder_id))
             if job.kind == JobKind.TEST:
                 reputation.qualified |= grading.passed
-            elif (
-                job.kind == JobKind.RECHECK
-            ):  # Now, since they may take their next job before this one settles.
+            elif job.kind == JobKind.RECHECK:
+                # Now, since they may take their next job before this one settles.
                 await update_reputation(transaction, reputation.account_id)
         if sent_back and await is_shut_out(transaction, job.holder_id):
             await return_job(transaction, job, "The worker was shut out while it was being checked.")

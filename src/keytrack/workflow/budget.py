@@ -85,10 +85,7 @@ async def read_budget(session: AsyncSession, project: Project) -> Budget:
 async def reclaim_reserves(
     transaction: Transaction, project: Project, expired_before: datetime, is_enough: Callable[[Budget], bool]
 ) -> Budget:
-    """Returns expired leases, oldest first, until `is_enough` holds or none is left.
-
-    Gives the budget then.
-    """
+    """Ends expired leases, oldest first, until `is_enough` holds or none is left. Returns the budget."""
     reserving = (col(Job.project_id) == project.id) & (col(Job.reserved_cents) > 0)
     while True:
         budget = await read_budget(transaction, project)

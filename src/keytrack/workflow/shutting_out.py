@@ -16,7 +16,7 @@ from keytrack.workflow.transitions import BLOCKED, return_job
 
 
 async def block_worker(context: Context, worker_id: str) -> None:
-    """The turk service then discards the worker's accepted jobs."""
+    """Blocks the worker and ends their leases. The turk service then discards their accepted jobs."""
     async with context.db.write() as transaction:
         account = await get_or_404(transaction, Account, worker_id)
         if account.project_id is None:
@@ -63,7 +63,7 @@ async def remove_member(context: Context, operator: Person, member_id: str) -> N
 
 
 async def _return_jobs_of(transaction: Transaction, holders: ColumnElement[bool], reason: str) -> None:
-    """Returns every job that is leased to one of these accounts."""
+    """Ends every lease that one of these accounts holds."""
     in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
     for job in (await transaction.exec(in_hand)).all():
         await return_job(transaction, job, reason)

@@ -56,7 +56,7 @@ async def return_job(
 async def return_expired_lease(
     transaction: Transaction, expired_before: datetime, which: ColumnElement[bool]
 ) -> bool:
-    """Returns the job that has been idle longest, if its lease has expired. False if there is none."""
+    """Ends the lease that has been idle longest, if it has expired. False if there is none."""
     is_expired = col(Job.active_at) < expired_before
     oldest = select(Job).where(which, Job.state == "leased", is_expired).order_by(col(Job.active_at))
     if job := (await transaction.exec(oldest.limit(1))).first():

@@ -13,8 +13,7 @@ from keytrack.errors import Forbidden, Unavailable
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.money import Admission
 from keytrack.infra.db.tables.projects import Project
-from keytrack.workflow.leasing.claims import claim_assignment, forget_refused, posted_listing
-from keytrack.workflow.locks import lock_project
+from keytrack.workflow.leasing.claims import claim_assignment, drop_refused_claim, posted_listing
 from keytrack_api.access.sessions import Session, commit_session
 from keytrack_api.access.throttling import CLAIMS
 from keytrack_api.common import Ctx, View, example
@@ -67,10 +66,8 @@ async def enter(context: Ctx, listing_id: Id, body: Claim) -> Session:
     )
     if admission is None:
         raise Unavailable("The market has not answered yet. Try again in a moment.")
+    if admission.refusal:
+        await drop_refused_claim(context, listing, body.assignment)
+        raise Forbidden("The market does not confirm this assignment. Open the task from the market again.")
     async with context.db.write() as transaction:
-        if not admission.refusal:
-            return await commit_session(transaction, account, assignment.id)
-        await lock_project(transaction, listing.project_id)
-        await forget_refused(transaction, listing_id, body.assignment)
-        await transaction.commit()
-    raise Forbidden("The market does not confirm this assignment. Open the task from the market again.")
+        return await commit_session(transaction, account, assignment.id)

@@ -20,7 +20,7 @@ from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(tags=["crowd"], dependencies=OPERATORS_ONLY)
 
-TRACKS_LISTED = 5
+MAX_LISTED_TRACKS = 5
 
 
 class NewGold(Value):
@@ -121,5 +121,5 @@ async def _view(
         tried=len(first),
         passed=sum(grading.passed for grading in gradings),
         passed_at_once=sum(grading.passed for grading in first.values()),
-        most_failed=sorted(failed, key=lambda track: -track.failures)[:TRACKS_LISTED],
+        most_failed=sorted(failed, key=lambda track: -track.failures)[:MAX_LISTED_TRACKS],
     )

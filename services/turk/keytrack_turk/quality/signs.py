@@ -11,7 +11,7 @@ from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 
-LEAST_FRAMES = 5  # An object that is in an overlap for less may fairly have been left to the neighbour.
+MIN_FRAMES = 5  # An object that is in an overlap for less may fairly have been left to the neighbour.
 BREAK_FRAMES = 3
 BREAK_IOU = 0.3
 
@@ -52,8 +52,8 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
     )
 
 
-def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> tuple[int, int]:
-    """How many objects `theirs` has in the overlap for `least_frames` or more, and how many of them `ours`
+def agreement(ours: Work, theirs: Work, min_frames: float = MIN_FRAMES) -> tuple[int, int]:
+    """How many objects `theirs` has in the overlap for `min_frames` or more, and how many of them `ours`
     has.
     """
     frames = overlap(ours.frames, theirs.frames)
@@ -61,12 +61,12 @@ def agreement(ours: Work, theirs: Work, least_frames: float = LEAST_FRAMES) -> t
     expected = {
         index
         for index, track in enumerate(asked)
-        if len(track.path.within(frames)) >= min(least_frames, len(frames))
+        if len(track.path.within(frames)) >= min(min_frames, len(frames))
     }
     return len(expected), sum(pair.later in expected for pair in match_tracks(ours.tracks, asked, frames))
 
 
 def omits(ours: Work, theirs: Work) -> bool:
     """Whether we lack an object that they have throughout the overlap."""
-    expected, found = agreement(ours, theirs, least_frames=inf)
+    expected, found = agreement(ours, theirs, min_frames=inf)
     return found < expected

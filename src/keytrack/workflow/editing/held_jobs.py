@@ -50,7 +50,7 @@ async def track_rows(session: AsyncSession, job: Job) -> Sequence[TrackRow]:
 
 
 async def give_up_job(context: Context, account: Person, job_id: str, reason: str) -> None:
-    """Returns the job at its holder's request. Safe to repeat."""
+    """Ends the lease at its holder's request. Safe to repeat."""
     async with context.db.write() as transaction:
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state != "returned":

@@ -62,7 +62,10 @@ async def open_segment(context: Context, member: Person, segment_id: str) -> str
 async def _bring_up_to_date(
     transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, start: str | None
 ) -> Job | None:
-    """Merges newer work into the job, unless that conflicts. An untouched, outdated job is returned: None."""
+    """Merges newer work into the job, unless that conflicts.
+
+    An untouched job that is out of date is ended instead, and the result is None.
+    """
     if job.revision == 0:
         if await is_based_on(transaction, job, exported) if exported else job.based_on == start:
             return job

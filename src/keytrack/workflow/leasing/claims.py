@@ -35,7 +35,7 @@ async def claim_assignment(
     async with context.db.write() as transaction:
         listing = await posted_listing(transaction, listing_id)
         await lock_project(transaction, listing.project_id)
-        await forget_refused(transaction, listing_id, remote_id)
+        await _delete_if_refused(transaction, listing_id, remote_id)
         person = {"project_id": listing.project_id, "market": listing.terms.market, "name": worker}
         account = (
             await transaction.exec(select(Account).filter_by(**person))
@@ -58,10 +58,16 @@ async def claim_assignment(
     return listing, account, assignment
 
 
-async def forget_refused(transaction: Transaction, listing_id: str, remote_id: str) -> None:
-    """Deletes a refused claim, and the account that it made, so that the true holder can claim the
-    assignment.
-    """
+async def drop_refused_claim(context: Context, listing: Listing, remote_id: str) -> None:
+    """Deletes a claim that the market has refused, so that the true holder can claim the assignment."""
+    async with context.db.write() as transaction:
+        await lock_project(transaction, listing.project_id)
+        await _delete_if_refused(transaction, listing.id, remote_id)
+        await transaction.commit()
+
+
+async def _delete_if_refused(transaction: Transaction, listing_id: str, remote_id: str) -> None:
+    """Also deletes the claim's account, unless that is blocked or has another assignment."""
     refused = (
         select(Assignment)
         .join(Admission)

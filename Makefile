@@ -1,13 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One process a core. A file's tests stay together, so that its server and browser start once.
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint web client bench
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo check test kernels lint web client bench
 
 demo: .venv/installed
 	$(BIN)/keytrack demo
 
-test: .venv/installed
-	$(BIN)/pytest $(ARGS)
+check: lint kernels
+	$(PYTEST) --fast -q $(ARGS)
+
+test: kernels
+	$(PYTEST) $(ARGS)
+
+# Compiles the tracker once, or every test process would do so at the same time.
+kernels: .venv/installed
+	$(BIN)/python -m tests.support.kernels
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -31,7 +42,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 web/node_modules: web/package-lock.json

@@ -27,12 +27,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start keytrack hund
 
 
 def pytest_addoption(parser):
-    parser.addoption("--fast", action="store_true", help="only the tests that need no other process")
+    parser.addoption("--fast", action="store_true", help="only the fast tier (docs/development.md)")
 
 
 def pytest_collection_finish(session):
     if session.config.getoption("fast"):
-        tiers.keep_to_fast_tier()
+        session.config.pluginmanager.register(tiers.FastTier())
     share_compiled_sql()
     gc.freeze()  # Or every full collection walks through all the imported modules.
 

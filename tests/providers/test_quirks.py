@@ -98,3 +98,15 @@ async def test_a_bad_setting_is_named_and_no_secret_is(monkeypatch, name, variab
             async with open_market(name) as market:
                 await market.post(OFFER)
     assert "not-a-real" not in "".join(traceback.format_exception(error.value))
+
+
+async def test_mturk_uses_a_qualification_that_another_replica_has_just_created(open_setup):
+    async with open_setup("mturk") as setup:
+
+        def create_it_first(operation):
+            if operation == "CreateQualificationType":
+                setup.site.CreateQualificationType(Name="keytrack project finished")
+
+        setup.site.fails = create_it_first
+        assert [await setup.post()] == setup.site.open_to(setup.site.worker_id(1))
+        assert (setup.site.calls["CreateQualificationType"], len(setup.site.types)) == (1, 1)

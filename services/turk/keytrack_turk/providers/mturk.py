@@ -156,16 +156,22 @@ class MTurk:
         # Workers can read these names, so they tell of neither a test nor a block.
         name = f"keytrack {project_id} {'member' if group == 'qualified' else 'finished'}"
         if name not in self._qualifications:
-            search = {"Query": project_id, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
-            kinds = await self._api.list("list_qualification_types", "QualificationTypes", **search)
-            kind = next((kind for kind in kinds if kind["Name"] == name), None)
+            kind = await self._find_qualification(project_id, name)
             if kind is None:
                 about = {"Description": "Video annotation.", "QualificationTypeStatus": "Active"}
-                kind = (await self._api.call("create_qualification_type", Name=name, **about))[
-                    "QualificationType"
-                ]
+                try:
+                    created = await self._api.call("create_qualification_type", Name=name, **about)
+                    kind = created["QualificationType"]
+                except Refused:  # MTurk refuses a name that another call has created since the search.
+                    if (kind := await self._find_qualification(project_id, name)) is None:
+                        raise
             self._qualifications[name] = kind["QualificationTypeId"]
         return self._qualifications[name]
+
+    async def _find_qualification(self, project_id: str, name: str) -> Any:
+        search = {"Query": project_id, "MustBeRequestable": False, "MustBeOwnedByCaller": True}
+        kinds = await self._api.list("list_qualification_types", "QualificationTypes", **search)
+        return next((kind for kind in kinds if kind["Name"] == name), None)
 
     async def _hit(self, market_id: str) -> Any:
         return await self._api.get("get_hit", "HIT", HITId=market_id)

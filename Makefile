@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# One process a core. A file's tests stay together, so that its server and browser start once.
-PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+# One process a core, up to four, for PostgreSQL's default of 100 connections. A file's tests stay together,
+# so that its server and browser start once.
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 unexport PYTHONDONTWRITEBYTECODE
 

@@ -12,6 +12,7 @@ from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.scope import Scope
 from keytrack.errors import BadInput
 from keytrack.formats import native
+from keytrack.formats.native.writing import shortest_decimals
 from tests.formats.samples import keys, parsed
 
 LABELS = (FileLabel('人 "x"\n', {"walking": (), "pose": ("true", "sitting")}), FileLabel("car"))
@@ -108,3 +109,12 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(text, cause):
     with pytest.raises(BadInput) as refusal:
         parsed(text, "json")
     assert cause in str(refusal.value)
+
+
+@given(st.lists(st.floats(width=32, allow_infinity=False, allow_nan=False), min_size=1))
+def test_any_float32_reads_back_and_a_coordinate_has_its_shortest_digits(numbers):
+    values = np.array(numbers, np.float32)
+    written = shortest_decimals(values)
+    assert written.astype(np.float32).tobytes() == values.tobytes()
+    is_coordinate = (abs(values) > 1e-9) & (abs(values) <= 1e6)
+    assert written[is_coordinate].tolist() == [float(str(value)) for value in values[is_coordinate]]

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-import orjson
+import msgspec
 from typing_extensions import TypedDict
 
 from keytrack.domain.annotations import Annotations, Gap, Header, VideoMetadata
@@ -152,7 +152,7 @@ def write_bundle(
     gaps = {clip.name: [asdict(gap) for gap in clip.header.gaps] for clip in clips if clip.header.gaps}
     if gaps or left_out or lacks:
         listed = {"frames": gaps, "videos": left_out} | ({"lacks": lacks} if lacks else {})
-        bundle.write(GAPS_FILE, orjson.dumps(listed, option=orjson.OPT_INDENT_2))
+        bundle.write(GAPS_FILE, msgspec.json.format(msgspec.json.encode(listed), indent=2))
     if format.write_bundle:
         format.write_bundle(clips, bundle, options)
         return

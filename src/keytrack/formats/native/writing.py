@@ -5,7 +5,9 @@ from dataclasses import fields
 from typing import IO, Any
 
 import numpy as np
-import orjson
+from msgspec import Struct
+from msgspec.json import encode
+from numpy.typing import NDArray
 
 from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Boxes, FileTrack, Window
@@ -14,7 +16,12 @@ from keytrack.formats.common.spooling import whole_tracks
 from keytrack.formats.native import schema
 
 # A track may be hours long. Encoding it at once would fill memory and block other threads.
-BATCH_ROWS = 10_000
+BATCH_ROWS = 2048
+
+
+class _KeyFrame(Struct, gc=False):
+    frame: int
+    box: list[float]
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
@@ -69,21 +76,32 @@ def _encode(value: object) -> Iterator[bytes]:
     elif isinstance(value, np.ndarray | Boxes):
         yield b"["
         for start in range(0, len(value), BATCH_ROWS):
-            yield b"," * bool(start) + _encode_rows(value[start : start + BATCH_ROWS])[1:-1]
+            yield b"," * bool(start) + _encode_rows(value[start : start + BATCH_ROWS])
         yield b"]"
     else:
-        yield orjson.dumps(value)
+        yield encode(value)
 
 
 def _encode_members(members: dict[str, Any], separator: bytes) -> Iterator[bytes]:
     for place, (name, value) in enumerate(members.items()):
-        yield separator * bool(place) + orjson.dumps(name) + b":"
+        yield separator * bool(place) + encode(name) + b":"
         yield from _encode(value)
 
 
 def _encode_rows(rows: np.ndarray | Boxes) -> bytes:
+    """JSON items without the outer brackets. NaN becomes null."""
     if isinstance(rows, Boxes):
-        keys = zip(rows.frames.tolist(), rows.xyxy.tolist(), strict=True)
-        return orjson.dumps([{"frame": frame, "box": box} for frame, box in keys])
-    # A float32 comes out in the fewest digits that read back as the same number, and NaN as null.
-    return orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)
+        return encode(list(map(_KeyFrame, rows.frames.tolist(), rows.xyxy.tolist())))[1:-1]
+    return encode((shortest_decimals(rows) if rows.dtype == np.float32 else rows).tolist())[1:-1]
+
+
+def shortest_decimals(values: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Each value rounded to the fewest digits that read back as the same float32: 10.1, not 10.100000381."""
+    shortest = exact = values.astype(np.float64)
+    with np.errstate(all="ignore"):  # 0 and NaN have no leading digit, and stay as they are.
+        leading = np.floor(np.log10(abs(exact)))
+        for digits in (9, 8, 7, 6):  # A decimal with fewer digits is its own rounding to six.
+            scale = 10 ** (digits - 1 - leading)
+            rounded = np.rint(exact * scale) / scale
+            shortest = np.where(rounded.astype(np.float32) == values, rounded, shortest)
+    return shortest

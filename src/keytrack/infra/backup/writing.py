@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-import orjson
 from alembic.migration import MigrationContext
+from msgspec.json import decode
 from sqlalchemy import Connection
 from sqlmodel import select
 
@@ -80,7 +80,7 @@ async def _refuse_to_replace_another(context: Context, file: Path) -> None:
     if file.is_file():
         with suppress(BadInput), report_corruption(file), ZipFile(file) as archive:
             theirs = {
-                table: {orjson.loads(line)["id"] for line in archive.read(table_member(table)).splitlines()}
+                table: {decode(line)["id"] for line in archive.read(table_member(table)).splitlines()}
                 for table in ("projects", "accounts")
             }
     if theirs.get("projects"):

@@ -14,7 +14,7 @@ from keytrack_api.app import create_app
 from keytrack_turk.checking import check_job
 from keytrack_turk.opening import open_jobs
 from keytrack_turk.quality.appraising import appraise_job
-from tests.support.rows import add_segments, add_video, emitted
+from tests.support.rows import add_segments, add_video, outbox_rows
 
 FRAMES, OVERLAP = 100, 10
 
@@ -72,7 +72,7 @@ class CampaignFixture:
     video: Video
     segments: list
     invitation: dict
-    delivered: list = field(default_factory=list)
+    delivered: set = field(default_factory=set)
 
     @classmethod
     async def start(cls, context, segments=3):
@@ -135,10 +135,11 @@ class CampaignFixture:
         await self.deliver(JobSettled, appraise_job)
 
     async def deliver(self, kind, handler):
-        for event in await emitted(self.context, kind):
-            if event not in self.delivered:
-                self.delivered.append(event)
-                await handler(self.context, event)
+        """Hands each waiting event of this kind to the handler, once. Two events may be equal."""
+        for row in await outbox_rows(self.context, kind):
+            if row.id not in self.delivered:
+                self.delivered.add(row.id)
+                await handler(self.context, kind.model_validate_json(row.body))
 
     async def finish(self, client, job, *tracks, **more):
         """Saves any tracks, submits the job and has it checked. Returns the job as it is then."""

@@ -43,10 +43,14 @@ async def all_rows(context, table):
         return list(await session.exec(select(table)))
 
 
+async def outbox_rows(context, event):
+    rows = sorted(await all_rows(context, OutboxRow), key=lambda row: row.due_at)
+    return [row for row in rows if row.queue == event.queue]
+
+
 async def emitted(context, event):
     """The events of this kind that wait in the outbox."""
-    rows = sorted(await all_rows(context, OutboxRow), key=lambda row: row.due_at)
-    return [event.model_validate_json(row.body) for row in rows if row.queue == event.queue]
+    return [event.model_validate_json(row.body) for row in await outbox_rows(context, event)]
 
 
 async def put_bytes(context, key, content):

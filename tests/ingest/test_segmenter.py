@@ -43,7 +43,7 @@ def test_shots_share_no_frames_and_going_on_from_any_segment_changes_nothing(tmp
         assert facts(rest) == facts(segments[number:])
 
 
-def test_the_way_to_a_late_range_is_reported_and_can_be_resumed(tmp_path, monkeypatch):
+def test_progress_toward_a_late_range_is_reported_and_can_be_resumed(tmp_path, monkeypatch):
     monkeypatch.setattr(segmenter, "SKIPPED_PER_MESSAGE", 50)
     task = task_for(videos.coded_video(tmp_path / "a.mp4", 150), 120, last_frame=999)
     _, *skips, segment = segment_video(task)

@@ -120,7 +120,7 @@ def test_a_correction_decodes_nothing_and_tracks_its_gaps_as_the_command_does(tm
     assert_same_path(after.path[:41], follow(video, keyed(moved, 0, 20, 40, 59)).path[:41])
 
 
-def test_an_abandoned_edit_stops_and_its_work_is_kept(video, tracked):
+def test_a_cancelled_edit_stops_and_its_work_is_kept(video, tracked):
     caches, geometry = Caches(100), keyed(TRUTH, 0)
     answers = edit(caches, video, geometry, cancelled=lambda: len(tracked) >= 2)
     assert [answer.complete for answer in answers] == [False, False]

@@ -99,7 +99,7 @@ def test_correlation(random, height, width, more_rows, more_columns):
     np.testing.assert_allclose(correlate(cells, template), expected, atol=1e-3)
 
 
-def test_teaching_reaches_the_minimum_of_its_loss():
+def test_fitting_reaches_the_minimum_of_its_loss():
     random = np.random.default_rng(2)
     cells = random.normal(0, 0.3, (1, 10, 11, 16)).astype(np.float32)
     start = random.normal(0, 0.1, (2, 2, 16)).astype(np.float32)

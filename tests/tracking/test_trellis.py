@@ -1,4 +1,4 @@
-"""The dynamic programme and the expected label change, against trying everything."""
+"""The dynamic program and the expected label change, against trying everything."""
 
 from itertools import product
 

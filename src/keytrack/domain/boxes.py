@@ -52,10 +52,12 @@ class Boxes:
         return len(self.frames)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Boxes":
-        """Selects by position, not by frame number: a slice, a mask or an array of indices."""
+        """Selects by position, not by frame number: a slice, a mask or indices. It may share memory."""
         if isinstance(which, slice):
             return Boxes(self.frames[which], self.xyxy[which], self.confidence[which])
-        indices = np.flatnonzero(which) if which.dtype == bool else which
+        indices = which.nonzero()[0] if which.dtype == bool else which
+        if which.dtype == bool and len(indices) == len(self.frames):
+            return self
         # `take` is several times as fast as indexing a 2-D array.
         return Boxes(self.frames[indices], self.xyxy.take(indices, 0), self.confidence[indices])
 
@@ -90,8 +92,8 @@ class Boxes:
 
     def within(self, frames: range) -> "Boxes":
         """The boxes on these frames, without copying."""
-        start, stop = self.frames.searchsorted(frames.start), self.frames.searchsorted(frames.stop)
-        return Boxes(self.frames[start:stop], self.xyxy[start:stop], self.confidence[start:stop])
+        start, stop = self.frames.searchsorted((frames.start, frames.stop)).tolist()
+        return self if stop - start == len(self.frames) else self[start:stop]
 
 
 NO_KEYS = Boxes.of_keys(())

@@ -17,9 +17,8 @@ _SAFE_SIDE = _FLOAT_STEPS * float(np.spacing(np.float32(_LIMIT)))
 def may_be_extreme(xyxy: NDArray[Any]) -> bool:
     """A quick check that is false for ordinary boxes. Takes (n, 4): left, top, right, bottom, or NaN."""
     left, top, right, bottom = xyxy.T
-    return bool(
-        (right - left < _SAFE_SIDE).any() or (bottom - top < _SAFE_SIDE).any() or (abs(xyxy) > _LIMIT).any()
-    )
+    thin = np.minimum(right - left, bottom - top) < _SAFE_SIDE
+    return bool(np.count_nonzero(thin) or np.count_nonzero(abs(xyxy) > _LIMIT))
 
 
 def clamp_extreme_boxes(xyxy: NDArray[Any]) -> NDArray[Any]:

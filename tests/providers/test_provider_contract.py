@@ -67,7 +67,7 @@ async def test_a_refusal_pays_nothing_and_a_repeat_pays_once(setup):
     assert [await setup.provider.was_paid(transfer) for transfer in transfers] == [False, False]
     assert await setup.total() == 0
 
-    await setup.make_payable(transfers[0].remote)
+    await setup.make_payable(transfers[0].assignment)
     for transfer in transfers:
         for _ in range(1 + setup.provider.may_repeat(transfer)):
             await setup.provider.pay(transfer)
@@ -76,7 +76,7 @@ async def test_a_refusal_pays_nothing_and_a_repeat_pays_once(setup):
 
 
 async def test_finished_work_is_vouched_for_whatever_is_granted_and_however_often(setup):
-    remote = (await setup.owed())[0].remote
+    remote = (await setup.owed())[0].assignment
     await setup.make_payable(remote)
     for group in ("qualified", "blocked") * 2:
         await setup.provider.grant("project", remote.worker, group)

@@ -11,8 +11,7 @@ EVENTS_AT_ONCE = 32
 
 
 class Backlog:
-    """Handles events one at a time. Stitching a segment also stitches its neighbours, so most find no work
-    left.
+    """Handles events one at a time. Stitching takes in a segment's neighbours, so most find no work left.
 
     An event is skipped only if its segment was seen to be stitched after the event arrived.
     """

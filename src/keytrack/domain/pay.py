@@ -67,9 +67,7 @@ class Terms(Value):
         return Terms(rates=rates, charity=self.charity if rates.pays else None, paid_before=paid_before)
 
     def pay_for(self, tracks: Iterable[tuple[str, bool]]) -> Pay:
-        """The pay for these counted tracks: each one's label, and whether it was drawn or changed in this
-        job.
-        """
+        """The pay for counted tracks, each given as its label and whether this job drew or changed it."""
         return self.pay(Counter(label for label, is_own in tracks if is_own or self.paid_before is not None))
 
     def pay(self, objects: Mapping[str, int]) -> Pay:

@@ -53,9 +53,7 @@ def breaks(tracks: Sequence[FileTrack]) -> int:
 
 
 def agreement(ours: Work, theirs: Work, min_frames: float = MIN_FRAMES) -> tuple[int, int]:
-    """How many objects `theirs` has in the overlap for `min_frames` or more, and how many of them `ours`
-    has.
-    """
+    """How many objects `theirs` has on `min_frames` of the overlap, and how many of them `ours` has."""
     frames = overlap(ours.frames, theirs.frames)
     asked = [track for track in theirs.tracks if ours.job.scope.includes(track.path.xyxy).any()]
     expected = {

@@ -28,9 +28,7 @@ class LocalTransport:
         self._db = db
 
     async def start(self) -> None:
-        """Counts a restart for each due row, and dead-letters those that may be what keeps killing the
-        process.
-        """
+        """Counts a restart for each due row, and dead-letters those that have seen too many."""
         async with self._db.write() as transaction:
             await transaction.exec(
                 update(OutboxRow)

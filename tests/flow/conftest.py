@@ -4,6 +4,7 @@ import pytest
 from keytrack.domain.matching import iou
 from keytrack_tracker.demo.scene import Scene
 from tests.support.server import running
+from tests.support.tiers import needs_another_process
 
 
 class Sample:
@@ -36,6 +37,7 @@ class Sample:
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
+    needs_another_process()  # Before the video is drawn, since every test here needs a server.
     return Sample(tmp_path_factory.mktemp("sample"))
 
 

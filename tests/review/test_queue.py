@@ -1,7 +1,6 @@
-from tests.review.project import still
-
 from keytrack.domain.paths import straight_path
 from keytrack_stitcher.service import stitch
+from tests.review.fixture import still
 from tests.stitching import videos
 from tests.support import rows
 from tests.support.gateway import ok, refused, steps

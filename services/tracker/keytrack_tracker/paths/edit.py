@@ -21,7 +21,7 @@ from keytrack_tracker.video.proxy import Proxy
 
 _FIRST_CHUNKS, _FURTHER_CHUNKS = 1, 3  # of an open end: 30 frames, then 90
 _MEGABYTE = 2**20
-_ENTRY_BYTES = 4000  # beside its arrays: a chunk and its key frames, or the rest of a page
+_ENTRY_BYTES = 4000  # A cache entry's overhead: a chunk as its key, or the rest of a memory page.
 
 
 class EditedTrack(NamedTuple):
@@ -43,9 +43,11 @@ class PathUpdate(NamedTuple):
 
 @dataclass(frozen=True)
 class SegmentVideo:
+    """The pictures that a job's tracks are followed through."""
+
     segment_id: str
     proxy: Proxy
-    source_size: tuple[int, int]
+    source_size: tuple[int, int]  # the width and height that boxes refer to
 
 
 class Caches:
@@ -71,9 +73,8 @@ class EditTracker:
         self._frames, self._tracks = len(video.proxy), tracks
         self._states: dict[int, TrackState] = {}  # those that have not been answered in full
         self._urgent: dict[int, TrackState] = {}
-        self._focused: TrackState | None = (
-            None  # If an edit changed one track, the next likely changes it too.
-        )
+        # If an edit changed one track, the next likely changes it too, so only its crops are cached.
+        self._focused: TrackState | None = None
 
     def first(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
         """Tracks the urgent tracks' changed gaps, and the first chunk of their open ends."""
@@ -85,7 +86,7 @@ class EditTracker:
                 self._urgent[index] = state
         if len(self._urgent) == 1:
             self._focused = self._states[min(self._urgent)]
-        return self._ahead(list(self._urgent), _FIRST_CHUNKS, cancelled)
+        return self._advance(list(self._urgent), _FIRST_CHUNKS, cancelled)
 
     def further(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
         """Tracks more of their long open ends, since the person is playing on into them."""
@@ -96,7 +97,7 @@ class EditTracker:
                 len(chunks) > _FURTHER_CHUNKS and state.waits_for(chunks[-1]) for chunks in state.stretches
             )
         ]
-        return self._ahead(indices, _FURTHER_CHUNKS, cancelled)
+        return self._advance(indices, _FURTHER_CHUNKS, cancelled)
 
     def rest(self, cancelled: Callable[[], bool]) -> list[PathUpdate]:
         """Completes every track, unless it is cancelled."""
@@ -106,7 +107,10 @@ class EditTracker:
         done = {index: state for index, state in self._states.items() if state.complete}
         return [PathUpdate(index, state.path, state.suggestions(), True) for index, state in done.items()]
 
-    def _ahead(self, indices: list[int], open_chunks: int, cancelled: Callable[[], bool]) -> list[PathUpdate]:
+    def _advance(
+        self, indices: list[int], open_chunks: int, cancelled: Callable[[], bool]
+    ) -> list[PathUpdate]:
+        """Tracks these tracks' gaps, and up to `open_chunks` chunks of each open end."""
         changed = [
             (self._states[index], chunks) for index in indices for chunks in self._urgent[index].stretches
         ]

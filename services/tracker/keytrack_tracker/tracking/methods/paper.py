@@ -31,9 +31,8 @@ _TEMPERATURE = 2.0
 _COLOUR_GAIN = 4 / 255
 
 _PAIRS = np.triu_indices(3)
-_liblinear = (
-    threading.Lock()
-)  # Its random generator is global, so fits on two threads would disturb each other.
+# liblinear's random generator is global, so fits on two threads would disturb each other.
+_liblinear = threading.Lock()
 
 
 class Variant(NamedTuple):

@@ -85,11 +85,11 @@ class Search:
         speed = (line[1, :2] - line[0, :2]) / grid.window(line[0])[2:]
         y, x = np.indices(scores.shape[1:])
         costs = -np.clip(scores, 0, _MATCH * good_score(found.scores))
-        # Charging for motion, and not for motion against the line, adds up to this on the last frame.
+        # Charging for absolute motion, not motion relative to the line, sums to this last-frame term.
         costs[-1] += 2 * stiffness * (speed[0] * x + speed[1] * y) / (found.frames[-1] - found.frames[-2])
         trellis = Trellis(costs, found.frames, origin, False, stiffness)
         miss_chance, change = trellis.uncertainty(grid, found.trellis.positions, _TEMPERATURE)
-        # An answer that agrees with our box changes nothing, and a stray of a sample or two is noise.
+        # A key frame that agrees with the box changes nothing, and a detour of two samples is noise.
         change = np.minimum(change, miss_chance * len(line)) - 2 * _OPEN_STRIDE * miss_chance
         return Uncertainty(miss_chance, np.maximum(change, 0))
 

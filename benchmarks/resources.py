@@ -14,7 +14,7 @@ LOOK_SECONDS = 0.05
 class Cost:
     seconds: float = 0
     megabytes: float = 0  # The peak of what the process and its children hold.
-    stall: float = 0  # The longest that `probe` took, in seconds.
+    longest_probe: float = 0  # The longest that `probe` took, in seconds.
 
 
 def megabytes(pid: int) -> float:
@@ -44,7 +44,7 @@ def measuring(pid: int, probe: Callable[[], object] | None = None) -> Iterator[C
         while probe and not done.wait(LOOK_SECONDS):
             asked = time.perf_counter()
             probe()
-            cost.stall = max(cost.stall, time.perf_counter() - asked)
+            cost.longest_probe = max(cost.stall, time.perf_counter() - asked)
 
     threads, began = (
         [threading.Thread(target=sample_memory), threading.Thread(target=ask)],

@@ -209,7 +209,7 @@ def main() -> None:
                 report.note(f"{trial.name}: {'refused' if said else 'taken'} in", cost.seconds, "s")
             report.at_most(
                 f"  with {cost.megabytes - before:,.0f} MB more, while others wait",
-                cost.stall,
+                cost.longest_probe,
                 STALL_SECONDS,
                 "s",
             )

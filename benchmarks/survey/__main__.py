@@ -59,7 +59,9 @@ def measure(session: Session, interface: str, feature: Feature) -> Measurement:
                     traceback.print_exc(limit=-2)
                     return FAILED
             peak = cost.megabytes + client_cost.megabytes
-            runs.append(Measurement(cost.seconds, max(client_cost.silence, cost.stall), peak, peak - before))
+            runs.append(
+                Measurement(cost.seconds, max(client_cost.silence, cost.longest_probe), peak, peak - before)
+            )
     return Measurement(*map(median, zip(*runs, strict=True)))
 
 

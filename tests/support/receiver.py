@@ -1,6 +1,6 @@
 """A loopback HTTP server that notes what it is sent."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -29,6 +29,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(content)
 
     do_GET = do_HEAD = do_POST
+
+    def handle(self):
+        with suppress(ConnectionError):  # Some tests have the caller give up before the answer.
+            super().handle()
 
     def log_message(self, *_):
         pass

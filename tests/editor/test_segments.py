@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.harness import FIXED, square, stationary_track, track_on_square
+from tests.support.browser import PLAIN_HOST
 
 BOX = [150, 120, 210, 170]
 THREE = {"segment_seconds": 0.8, "overlap_seconds": 0.2}  # 24 frames, of which 6 are shared
@@ -157,3 +158,20 @@ def test_a_new_object_is_said_to_be_one_of_an_earlier_segment(harness, tmp_path)
     editor.submit()
     frames = {one.id: one.path.frames.tolist() for one in harness.exported(tmp_path)}
     assert frames == {1: [*range(9), *range(36, 60)], 2: [*range(13)]}
+
+
+def test_an_editor_that_opens_while_the_video_is_being_cut_learns_of_the_later_segments(harness):
+    editor = harness.project(cutting=THREE).as_operator()
+
+    def as_if_only_the_first_were_cut(route):
+        job = route.fetch(url=route.request.url.replace(PLAIN_HOST, "127.0.0.1")).json()
+        place = job["place"] | {"count": 1, "cutting": True, "next_segment": None}
+        route.fulfill(json=job | {"place": place, "shared": {"before": 0, "after": 0}})
+
+    page = editor.page
+    page.route("**/api/segments/*/job", as_if_only_the_first_were_cut)
+    with page.expect_response("**/api/segments/*/job"):
+        page.reload()
+    expect(page.get_by_role("navigation")).to_contain_text("Segment 1 of 3")
+    expect(page.get_by_role("navigation").get_by_role("button", name="Next segment")).to_be_enabled()
+    expect(page.locator(".timeline-overlay .shared")).to_have_count(1)

@@ -30,9 +30,12 @@ class Snapshot:
     numbers: Mapping[int, Mapping[str, int]]
     scope: Scope
     links: Sequence[StoredLink]  # those that end in the run, oldest first
-    far_ends: Sequence[tuple[LinkEnd, int]]  # outside the run, of links into or over it; with the track's id
-    undone: Sequence[tuple[LinkEnd, bool]]  # of links that are gone; with whether their former id is unused
-    returning: Sequence[tuple[Piece, int, bool]]  # of replaced work that stands again: its old id; if unused
+    # The ends outside the run of links into it or over it, each with its track's video-track id.
+    far_ends: Sequence[tuple[LinkEnd, int]]
+    # The ends of links that have been undone, and whether the id that each had before its link is free.
+    undone: Sequence[tuple[LinkEnd, bool]]
+    # The tracks of replaced work that is current again, the id that each had, and whether that id is free.
+    returning: Sequence[tuple[Piece, int, bool]]
 
 
 @dataclass(frozen=True)
@@ -117,13 +120,16 @@ def _border(earlier: SubmittedSegment, later: SubmittedSegment, links: Sequence[
     }
 
 
-def _doubt(found: doubts.Finding, side: SubmittedSegment, beyond: float) -> Row:
-    """Its id holds for as long as the track is as it was there, whatever else in the segment is corrected."""
+def _doubt(found: doubts.Finding, side: SubmittedSegment, offset: float) -> Row:
+    """A row of `doubts`. `offset` is 0 for a doubt inside the segment, and 0.5 for one at its later border.
+
+    Its id holds for as long as the track is as it was there, whatever else in the segment is corrected.
+    """
     boxes = found.track.path.within(range(found.frame, found.frame + 2)).xyxy.tobytes()
     # Dismissals are stored under this digest, so the repr of each part must never change.
     subject = (
         side.segment.id,
-        beyond,
+        offset,
         found.cause,
         found.frame,
         found.piece,
@@ -133,7 +139,7 @@ def _doubt(found: doubts.Finding, side: SubmittedSegment, beyond: float) -> Row:
     )
     return {
         "id": hashlib.sha256(repr(subject).encode()).hexdigest()[:24],
-        "filed_under": side.segment.number + beyond,
+        "filed_under": side.segment.number + offset,
         "cause": found.cause,
         "weight": found.weight,
         "frame": found.frame,

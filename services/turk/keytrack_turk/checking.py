@@ -54,6 +54,6 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
                 await update_reputation(transaction, reputation.account_id)
         if sent_back and await is_shut_out(transaction, job.holder_id):
             await return_job(transaction, job, "The worker was shut out while it was being checked.")
-        if not sent_back and job.entry_id is None:
+        if not sent_back and job.entry_id is None:  # On a market, it waits for the market's word.
             await settle(transaction, job.id)
         await transaction.commit()

@@ -573,6 +573,8 @@ class Place(Model):
     number: int
     """From 0."""
     count: int
+    cutting: bool
+    """The video is still being cut, so more segments may follow."""
     previous_segment: str | None
     next_segment: str | None
     finished: bool

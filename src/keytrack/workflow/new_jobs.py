@@ -15,7 +15,7 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
-from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.infra.db.tables.work import UNEDITED, SubmittedTrack, TrackRow
 
 
 def pool_job(project_id: str, segment_id: str) -> Job:
@@ -82,7 +82,7 @@ async def seed_job(transaction: Transaction, job: Job, segment: Segment) -> None
     rows = submitted.all()
     await _require_labels(transaction, job, (row.track for row in rows))
     for row in rows:
-        copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=FROZEN)
+        copy = TrackRow(job_id=job.id, id=row.id, position=row.position, revision=UNEDITED)
         copy.fill(row.track, job.scope, segment.frames)
         transaction.add(copy)
 

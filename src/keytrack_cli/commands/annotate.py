@@ -15,7 +15,7 @@ def annotate(
         list[str],
         typer.Option(help="Such as: Person '~Walking' Car. A ~ marks a flag of the label before it."),
     ],
-    more_labels: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_labels: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="LABEL")] = None,
     browser: Annotated[bool, typer.Option(help="Open the editor in your browser.")] = True,
     data: Data = None,
     host: Host = None,

@@ -3912,6 +3912,11 @@ export interface components {
             number: number;
             /** Count */
             count: number;
+            /**
+             * Cutting
+             * @description The video is still being cut, so more segments may follow.
+             */
+            cutting: boolean;
             /** Previous Segment */
             previous_segment: string | null;
             /** Next Segment */

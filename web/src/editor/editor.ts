@@ -12,6 +12,7 @@ import { PathPoller } from "./sync/pathPoller";
 import { JobLifecycle } from "./sync/lifecycle";
 import { persistPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
+import { followCutting } from "./sync/cutting";
 import { jobServer } from "./sync/server";
 import { claimJob } from "./sync/tabs";
 import { persistHistory } from "./sync/historyStorage";
@@ -63,6 +64,7 @@ export class Editor {
 
     persistPreference("keytrack.speed", player.speed);
     if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
+    void followCutting(work, server);
     claimJob(job.id, () => this.lifecycle.yieldToOtherTab());
     effect(() => {
       const { finish } = this.lifecycle.job.value;

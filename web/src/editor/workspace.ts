@@ -47,7 +47,11 @@ export class Workspace {
   readonly readOnly;
   /** The segment is finished already, and this job is to replace that work. */
   readonly correcting;
-  readonly shared = computed(() => sharedSpans(this.job, this.correcting.value));
+  /** Where the segment lies. It changes while the video is still being cut. */
+  readonly position;
+  readonly shared = computed(() =>
+    sharedSpans({ ...this.job, ...this.position.value }, this.correcting.value),
+  );
   readonly tool = signal<"draw" | "join" | null>(null);
   readonly dimOthers = signal(false);
   /** A message over the video, which goes away after a few seconds. */
@@ -68,6 +72,7 @@ export class Workspace {
     this.state = signal<State>({ tracks: job.tracks, steps: [], selected: null, locked: [], hidden: [] });
     this.guided = signal(job.schedule.mode !== "free");
     this.readOnly = signal(job.state !== "leased");
+    this.position = signal({ place: job.place, shared: job.shared });
     this.correcting = signal(!!job.place?.finished);
     this.paths = new Paths(job.frames);
     this.trackNumbers = new TrackNumbers([...job.tracks, ...job.carry_over].map((track) => track.id));

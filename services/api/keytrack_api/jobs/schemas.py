@@ -43,6 +43,7 @@ class Place(View):
     first_frame: int
     number: int = Field(description="From 0.")
     count: int
+    cutting: bool = Field(description="The video is still being cut, so more segments may follow.")
     previous_segment: str | None
     next_segment: str | None
     finished: bool = Field(

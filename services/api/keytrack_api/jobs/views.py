@@ -60,7 +60,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
         shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
         conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],
-        place=None if is_worker else await _segment_place(session, video, segment, corrects),
+        place=None if is_worker else await _segment_place(session, video, ingest, segment, corrects),
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
@@ -112,7 +112,9 @@ async def _hand_in_form(session: AsyncSession, entry_id: str) -> Finish:
     return Finish(url=listing.finish_url, method=listing.finish_method, fields=fields)
 
 
-async def _segment_place(session: AsyncSession, video: Video, segment: Segment, finished: bool) -> Place:
+async def _segment_place(
+    session: AsyncSession, video: Video, ingest: Ingest, segment: Segment, finished: bool
+) -> Place:
     in_video = col(Segment.video_id) == video.id
     near = col(Segment.number).in_((segment.number - 1, segment.number + 1))
     neighbours = dict((await session.exec(select(Segment.number, Segment.id).where(in_video, near))).all())
@@ -126,4 +128,5 @@ async def _segment_place(session: AsyncSession, video: Video, segment: Segment, 
         previous_segment=neighbours.get(segment.number - 1),
         next_segment=neighbours.get(segment.number + 1),
         finished=finished,
+        cutting=ingest.state == "cutting",
     )

@@ -12,7 +12,7 @@ from keytrack.domain.paths import BoxPath, Suggestion
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow
-from keytrack.infra.db.tables.work import FROZEN, TrackRow
+from keytrack.infra.db.tables.work import UNEDITED, TrackRow
 
 PATH_MATCHES_TRACK = and_(
     col(PathRow.job_id) == TrackRow.job_id,
@@ -26,7 +26,7 @@ async def pending_tracks(session: AsyncSession, job_id: str) -> Sequence[TrackRo
     query = (
         select(TrackRow)
         .outerjoin(PathRow, and_(PATH_MATCHES_TRACK, col(PathRow.complete)))
-        .where(TrackRow.job_id == job_id, TrackRow.revision != FROZEN, col(PathRow.track_id).is_(None))
+        .where(TrackRow.job_id == job_id, TrackRow.revision != UNEDITED, col(PathRow.track_id).is_(None))
         .order_by(col(TrackRow.revision).desc(), col(TrackRow.position))
     )
     return (await session.exec(query)).all()

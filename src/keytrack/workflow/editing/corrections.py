@@ -15,7 +15,7 @@ from keytrack.infra.db.paths import forget_earlier_paths, store_path
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
-from keytrack.infra.db.tables.work import FROZEN, Submission, SubmittedTrack, TrackRow
+from keytrack.infra.db.tables.work import UNEDITED, Submission, SubmittedTrack, TrackRow
 from keytrack.workflow.editing.held_jobs import track_rows
 from keytrack.workflow.editing.paths import current_paths, pending
 from keytrack.workflow.editing.surroundings import effective_submission, submitted_tracks, surroundings
@@ -107,7 +107,7 @@ async def apply_merge(
         theirs = exported.composed.tracks.get(id)
         is_theirs = theirs and theirs.same_boxes(each) and theirs.track.geometry == each.track.geometry
         row = TrackRow(
-            job_id=job.id, id=id, position=position, revision=FROZEN if is_theirs else job.revision
+            job_id=job.id, id=id, position=position, revision=UNEDITED if is_theirs else job.revision
         )
         row.fill(each.track, job.scope, frames)
         transaction.add(row)

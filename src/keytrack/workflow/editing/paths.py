@@ -11,7 +11,7 @@ from keytrack.errors import Conflict
 from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
-from keytrack.infra.db.tables.work import FROZEN, SubmittedTrack, TrackRow
+from keytrack.infra.db.tables.work import UNEDITED, SubmittedTrack, TrackRow
 
 JobPaths = dict[str, PathRow | None]
 _Columns = TypeVarTuple("_Columns")
@@ -29,7 +29,7 @@ async def current_paths(session: AsyncSession, job: Job, only: Collection[str] |
             paths[track_id] = PathRow(
                 job_id=job.id,
                 track_id=track_id,
-                revision=FROZEN,
+                revision=UNEDITED,
                 complete=True,
                 version=_frozen_version(job, track_id),
                 tracker_version=tracker_version,
@@ -65,7 +65,7 @@ def require_paths(paths: JobPaths) -> dict[str, PathRow]:
 
 def _joined(query: Select[*_Columns], job: Job) -> Select[*_Columns]:
     is_frozen = (
-        (col(TrackRow.revision) == FROZEN)
+        (col(TrackRow.revision) == UNEDITED)
         & (col(SubmittedTrack.submission_id) == job.based_on)
         & (col(SubmittedTrack.id) == TrackRow.id)
     )
@@ -82,4 +82,4 @@ def _frozen_version(job: Job, track_id: str) -> str:
 
     A submission never changes, so its id identifies the content.
     """
-    return path_version(track_id, FROZEN, True, str(job.based_on).encode())
+    return path_version(track_id, UNEDITED, True, str(job.based_on).encode())

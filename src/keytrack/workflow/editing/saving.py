@@ -30,8 +30,8 @@ _JOBS = (
     .join(Project, col(Project.id) == Job.project_id)
     .where(col(Job.id).in_(_JOB_IDS))
 )
-# The shared lock on the project holds off only a change of its labels, and its deletion. It comes first, as
-# it does there. SQLAlchemy has no way to say two kinds of lock.
+# The shared lock on the project holds off only a change of its labels, and its deletion. Like them, a save
+# locks the project before the job, so they cannot deadlock. SQLAlchemy cannot express two kinds of lock.
 _LOCKS = "FOR KEY SHARE OF projects {0} FOR NO KEY UPDATE OF jobs {0}"
 _LOCK_JOBS = _JOBS.suffix_with(_LOCKS.format(""), dialect="postgresql")
 _LOCK_JOBS_OR_SKIP = _JOBS.suffix_with(_LOCKS.format("SKIP LOCKED"), dialect="postgresql")

@@ -16,6 +16,7 @@ function SegmentNav({ place }: { place: NonNullable<Job["place"]> }) {
       {neighbour("previous", "Previous segment", place.previous_segment)}
       <span class="muted">
         Segment {place.number + 1} of {place.count}
+        {place.cutting && " so far"}
       </span>
       {neighbour("next", "Next segment", place.next_segment)}
     </nav>
@@ -63,7 +64,7 @@ function Pay({ editor }: { editor: Editor }) {
 
 export function Header({ editor }: { editor: Editor }) {
   const { work, guide, dialog, lifecycle } = editor;
-  const { place } = work.job;
+  const { place } = work.position.value;
   const readOnly = work.readOnly.value;
   const reviewed = useComputed(
     () => !work.guided.value || work.correcting.value || guide.step.value.kind === "submit",

@@ -186,7 +186,7 @@ export class Saver {
       if (changedElsewhere) {
         work.choice.value = null;
         work.history.clear(); // Undoing would take the other edits away too.
-        work.showNotice("This job was also edited somewhere else. Those changes are now shown here.");
+        work.showNotice("These frames were also edited somewhere else. Those changes are now shown here.");
       }
     });
   }

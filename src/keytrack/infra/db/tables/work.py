@@ -12,7 +12,7 @@ from keytrack.domain.tracks import Track
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 
 # The revision of a track that a correction has not moved. It keeps the path that was submitted with it.
-FROZEN = 0
+UNEDITED = 0
 
 
 class TrackRow(SQLModel, table=True):
@@ -22,7 +22,7 @@ class TrackRow(SQLModel, table=True):
     id: str = Field(primary_key=True)
     position: int = Field(sa_type=BigInteger)
     track: Track = json_column(Track)
-    revision: int = FROZEN  # The job's revision when this track's geometry last changed.
+    revision: int = UNEDITED  # The job's revision when this track's geometry last changed.
     # Taken from the track, so that a save can total the job without parsing all of it.
     label: str = ""
     counts: bool = False
@@ -32,11 +32,11 @@ class TrackRow(SQLModel, table=True):
 
 
 # A track that the job began with earns nothing until its worker has changed it.
-IS_OWN_WORK = col(TrackRow.revision) != FROZEN
+IS_OWN_WORK = col(TrackRow.revision) != UNEDITED
 
 
 class Submission(SQLModel, table=True):
-    """Never changed once written."""
+    """Never changed once written. A starting point and the base of a correction are stored as one too."""
 
     __tablename__ = "submissions"
 

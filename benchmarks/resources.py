@@ -44,7 +44,7 @@ def measuring(pid: int, probe: Callable[[], object] | None = None) -> Iterator[C
         while probe and not done.wait(LOOK_SECONDS):
             asked = time.perf_counter()
             probe()
-            cost.longest_probe = max(cost.stall, time.perf_counter() - asked)
+            cost.longest_probe = max(cost.longest_probe, time.perf_counter() - asked)
 
     threads, began = (
         [threading.Thread(target=sample_memory), threading.Thread(target=ask)],

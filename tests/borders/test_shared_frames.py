@@ -206,3 +206,14 @@ async def test_a_track_cannot_continue_what_its_holder_may_not_name(team):
         reply = await editor.send()
         assert (reply.status_code, editor.job["state"]) == (422, "leased")
         assert "Track b continues" in reply.text
+
+
+async def test_a_carry_over_that_is_first_kept_in_work_that_was_sent_back_is_a_link_too(team):
+    worker = team.gateway.client(await team.join())
+    await (await team.take(worker, 0)).submit(person("a", (0, 100), outside=steps((92, True))))
+    await (await team.take(worker, 1)).submit()
+    await ok(team.send_back(1))
+    again = await team.take(worker, 1)
+    (offer,) = again.job["carry_over"]
+    await again.submit(offer | person("a", (40, 300)))
+    assert {row.id for row in await team.rows()} == {1}

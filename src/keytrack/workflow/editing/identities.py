@@ -50,7 +50,16 @@ async def record_identities(
                 await _link_returning_object(transaction, job, segment, earlier, earlier_id, later)
         elif not earlier or not _may_continue(job, earlier):
             raise _no_such_track(pairs[0][1])
-    submission.neighbours = tuple(neighbours)
+    submission.neighbours = _one_for_each_job(neighbours)
+
+
+def _one_for_each_job(neighbours: Sequence[Neighbour]) -> tuple[Neighbour, ...]:
+    """A job that began with tracks can also have carried some over. Later entries take precedence."""
+    by_job: dict[str, Neighbour] = {}
+    for each in neighbours:
+        pairs = each.pairs + by_job[each.job].pairs if each.job in by_job else each.pairs
+        by_job[each.job] = each.model_copy(update={"pairs": pairs})
+    return tuple(by_job.values())
 
 
 def _by_earlier_job(tracks: Sequence[Track]) -> dict[str, Pairs]:

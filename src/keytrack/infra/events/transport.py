@@ -15,6 +15,7 @@ from keytrack.infra.db.webhooks import emit_video_changed
 DELIVERY_LIMIT = 30
 CRASHED = f"The service stopped {DELIVERY_LIMIT} times before it had finished this."
 POLL_SECONDS = 1.0
+CANCEL_AGAIN_SECONDS = 5.0
 BATCH = 100
 
 log = logging.getLogger(__name__)
@@ -65,8 +66,25 @@ async def retry_forever(name: str, work: Callable[[], Awaitable[_Result]]) -> _R
     pause = 0.1
     while True:
         try:
-            return await work()
+            return await _cancellable(work())
         except Exception as error:
             log.warning("%s failed and will be tried again: %r", name, error)
             await asyncio.sleep(pause)
             pause = min(2 * pause, 5)
+
+
+async def _cancellable(work: Awaitable[_Result]) -> _Result:
+    """Awaits `work`. If cancelled, it cancels the work until that ends, and then raises `CancelledError`.
+
+    A library can swallow a cancellation or turn it into another error, which would block a shutdown.
+    """
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.wait([task])
+    except asyncio.CancelledError:
+        while task.cancel():
+            await asyncio.wait([task], timeout=CANCEL_AGAIN_SECONDS)
+        if not task.cancelled() and (error := task.exception()):
+            log.warning("Stopping raised %r", error)
+        raise
+    return task.result()

@@ -377,11 +377,13 @@ class JoinTeam(Model):
 
 
 class KeyFrame(Model):
-    """A box that a person placed or accepted."""
+    """A box that a person placed or accepted, or an anchor."""
 
     frame: int
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, in pixels of the upright source frame."""
+    anchor: bool = False
+    """The box is a proposal's and not a person's. It limits how far an edit is tracked again."""
 
 
 class KnownFrames(Model):

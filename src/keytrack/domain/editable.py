@@ -32,7 +32,7 @@ def as_file_track(track: Track, path: BoxPath, first: int = 0, id: int = 0) -> F
         id,
         track.label,
         Boxes.of_path(path, first),
-        Boxes.of_keys(track.keys, first),
+        Boxes.of_keys([key for key in track.keys if not key.anchor], first),
         shifted(track.outside),
         shifted(track.occluded),
         {attribute: shifted(changes) for attribute, changes in track.attributes.items()},

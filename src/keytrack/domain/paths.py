@@ -14,11 +14,12 @@ from keytrack.domain.tracks import Frame, Geometry, KeyFrame, Value
 
 
 class Origin(IntEnum):
-    """Where a box came from."""
+    """Where a box came from. The values are stored."""
 
     NONE = 0  # No box, or one that nobody placed or measured, such as a point on a straight line.
-    TRACKED = 1  # A machine found it, and gave it a confidence.
+    TRACKED = 1  # A machine followed the object to it, and gave it a confidence.
     PLACED = 2  # A person placed it: a key frame.
+    DETECTED = 3  # A detector found it on this frame.
 
     @staticmethod
     def of(placed: NDArray[np.bool_], confidence: NDArray[np.float32]) -> NDArray[np.uint8]:
@@ -104,6 +105,8 @@ def straight_path(geometry: Geometry, frames: int) -> BoxPath:
         part = path[span.start : span.stop]
         for column, values in enumerate(zip(*(key.box for key in keys), strict=True)):
             part.boxes[:, column] = np.interp(span, numbers, values)
-        placed = np.isin(span, numbers)
-        part.confidence[:], part.origin[placed] = placed, Origin.PLACED
+        part.confidence[:] = 0
+        for key in (key for key in keys if key.frame in span):
+            path.confidence[key.frame] = 1
+            path.origin[key.frame] = Origin.DETECTED if key.anchor else Origin.PLACED
     return BoxPath(clamp_extreme_boxes(path.boxes), path.confidence, path.origin)

@@ -65,10 +65,15 @@ class Value(BaseModel):
 
 
 class KeyFrame(Value):
-    """A box that a person placed or accepted."""
+    """A box that a person placed or accepted, or an anchor."""
 
     frame: Frame
     box: Box
+    anchor: bool = Field(
+        default=False,
+        exclude_if=lambda anchor: not anchor,
+        description="The box is a proposal's and not a person's. It limits how far an edit is tracked again.",
+    )
 
 
 class Flip(Value):

@@ -3198,7 +3198,7 @@ export interface components {
         };
         /**
          * KeyFrame
-         * @description A box that a person placed or accepted.
+         * @description A box that a person placed or accepted, or an anchor.
          */
         KeyFrame: {
             /** Frame */
@@ -3213,6 +3213,12 @@ export interface components {
                 number,
                 number
             ];
+            /**
+             * Anchor
+             * @description The box is a proposal's and not a person's. It limits how far an edit is tracked again.
+             * @default false
+             */
+            anchor?: boolean;
         };
         /** KnownFrames */
         KnownFrames: {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.domain.paths import BoxPath, Suggestion
+from keytrack.domain.paths import BoxPath, Origin, Suggestion
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, CacheView
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
@@ -161,8 +161,9 @@ def _keep_unchanged(state: TrackState, previous: Sequence[PreviousPath]) -> None
         new = state.path[frames.start : frames.stop]
         for path, suggestions, is_own in previous:
             old = path[frames.start : frames.stop]
+            keyed = new.origin != Origin.NONE  # Its key frames, with the anchors.
             same_keys = np.array_equal(old.placed, new.placed) and np.array_equal(
-                old.boxes[old.placed], new.boxes[new.placed]
+                old.boxes[keyed], new.boxes[keyed]
             )
             if (has_key or is_own) and same_keys and old.visible.all():
                 state.keep(frames, old, suggestions)

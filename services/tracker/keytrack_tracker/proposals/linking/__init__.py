@@ -1,0 +1,1 @@
+"""Links a detector's boxes into tracks. docs/linking.md explains how."""

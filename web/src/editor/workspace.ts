@@ -1,6 +1,6 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Step } from "./guide/step";
-import type { DisplayBox } from "./model/displayPath";
+import type { DisplayBox, DisplayPath } from "./model/displayPath";
 import { History } from "./model/history";
 import { Paths } from "./model/paths";
 import { TrackNumbers } from "./model/trackNumbers";
@@ -103,9 +103,12 @@ export class Workspace {
     return `${this.label(track).name} ${this.trackNumbers.number(track.id)}`;
   }
 
+  /** The track's boxes on every frame. */
+  readonly shown = (track: Track): DisplayPath => this.paths.displayPath(track);
+
   /** The track's box on the current frame, or undefined if it is outside there. */
   displayBox(track: Track): DisplayBox | undefined {
-    return this.paths.displayPath(track)[this.frame];
+    return this.shown(track)[this.frame];
   }
 
   editable(track: Track): boolean {

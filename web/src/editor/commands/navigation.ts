@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import type { Guide } from "../guide/guide";
-import { usedKeys, visibleSpans } from "../model/spans";
+import { placedKeys, visibleSpans } from "../model/spans";
 import type { Direction, Track } from "../model/types";
 import { intendedFrame } from "../video/playhead";
 import type { Workspace } from "../workspace";
@@ -18,7 +18,7 @@ export function seekKey(work: Workspace, direction: Direction): void {
   const { playhead } = work;
   const from = intendedFrame(playhead);
   const [nearest] = (work.selected.value ? [work.selected.value] : work.tracks.value)
-    .flatMap((track) => usedKeys(track, work.job.frames).map((key) => (key.frame - from) * direction))
+    .flatMap((track) => placedKeys(track, work.job.frames).map((key) => (key.frame - from) * direction))
     .filter((distance) => distance > 0)
     .sort((a, b) => a - b);
   if (nearest) playhead.seek(from + direction * nearest);

@@ -1,18 +1,19 @@
 import { formatList } from "../../ui/format";
 import { clipped, type Handle, moved, type Point, resized } from "../model/boxes";
 import {
+  hasPlacedKey,
   isOccluded,
   isOutside,
   lostByRelabelling,
   relabelled,
-  withKey,
+  withPlacedKey,
   withLink,
   withOccluded,
   withOutside,
   withoutKey,
 } from "../model/edits";
 import { sameLink } from "../model/equality";
-import { spansTogether, usedKeys } from "../model/spans";
+import { spansTogether } from "../model/spans";
 import { join, split } from "../model/splitJoin";
 import type { Label, Link, Track } from "../model/types";
 import type { Workspace } from "../workspace";
@@ -21,11 +22,11 @@ const FAR_CORNER: Handle = { x: 1, y: 1 };
 
 export function toggleKey(work: Workspace, track: Track): void {
   const displayBox = work.displayBox(track);
-  const keyed = track.keys.some((key) => key.frame === work.frame);
+  const keyed = hasPlacedKey(track, work.frame);
   if (keyed && track.keys.length === 1)
     work.showNotice("This is its only key frame. Press Delete to remove the object.");
   else if (keyed) work.edit(() => work.put(withoutKey(track, work.frame)));
-  else if (displayBox) work.edit(() => work.put(withKey(track, work.frame, displayBox.box)));
+  else if (displayBox) work.edit(() => work.put(withPlacedKey(track, work.job, work.frame, displayBox.box)));
   else work.showNotice(`${work.name(track)} is outside here. Press O to bring it back.`);
 }
 
@@ -46,7 +47,10 @@ export function nudge(work: Workspace, track: Track, by: Point, resize: boolean)
   const box = work.displayBox(track)?.box;
   const nudged = box && clipped(resize ? resized(box, FAR_CORNER, by) : moved(box, by, work.job), work.job);
   if (nudged)
-    work.edit(() => work.put(withKey(track, work.frame, nudged)), `nudge ${track.id} ${work.frame}`);
+    work.edit(
+      () => work.put(withPlacedKey(track, work.job, work.frame, nudged)),
+      `nudge ${track.id} ${work.frame}`,
+    );
 }
 
 export function deleteTrack(work: Workspace, track: Track): void {
@@ -58,14 +62,10 @@ export function deleteTrack(work: Workspace, track: Track): void {
 }
 
 export function splitHere(work: Workspace, track: Track): void {
-  const { frame, job } = work;
-  const box = work.displayBox(track)?.box;
-  const keys = usedKeys(track, job.frames);
-  if (!keys.some((key) => key.frame < frame) || !(box || keys.some((key) => key.frame > frame))) {
-    return work.showNotice("Go to the first frame of the second object, after a key frame of the first.");
-  }
+  const parts = split(track, work.frame, () => work.trackNumbers.newId(), work.shown);
+  if (!parts) return work.showNotice("Go to where the second object begins, after a box of the first.");
   work.edit(() => {
-    const [early, late] = split(track, job.frames, frame, box ?? keys[0]!.box, work.trackNumbers.newId());
+    const [early, late] = parts;
     work.put(early);
     work.put(late);
     if (!work.steps.value.some((step) => "track" in step)) work.set({ selected: late.id });
@@ -80,7 +80,7 @@ export function joinWith(work: Workspace, other: Track): void {
   work.tool.value = null;
   const joinPreferring = (preferred: Track) =>
     work.edit(() => {
-      work.put(join(track, other, work.job.frames, preferred));
+      work.put(join(track, other, work.shown, preferred));
       work.remove(other);
       const unlinked = track.continues && other.continues && !sameLink(track.continues, other.continues);
       const link = unlinked

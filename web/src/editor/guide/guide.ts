@@ -1,5 +1,5 @@
 import { batch, computed, effect, untracked } from "@preact/signals";
-import { newTrack, withKey, withOutside } from "../model/edits";
+import { newTrack, withPlacedKey, withOutside } from "../model/edits";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { StepContext, StepHandler } from "./handler";
@@ -69,7 +69,7 @@ export class Guide {
       if (!track) return this.begin(box);
       if (this.handler.drawn) return this.advance(this.handler.drawn(this.context, box));
       const visible = work.displayBox(track) ? track : withOutside(track, work.frame, false);
-      work.put(withKey(visible, work.frame, box));
+      work.put(withPlacedKey(visible, work.job, work.frame, box));
     });
   }
 

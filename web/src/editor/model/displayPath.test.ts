@@ -51,7 +51,14 @@ test("an edit leaves the stretches beyond the next key frames solid and in place
 
 test("the second part of a split shows the boxes that it had", () => {
   const keyed = [3, 6].reduce((one, frame) => withKey(one, frame, at(frame)), track);
-  const displayPath = tracked(10, keyed).displayPath(split(keyed, 10, 3, BOX, "2")[1]);
+  const paths = tracked(10, keyed);
+  const [, late] = split(
+    keyed,
+    3,
+    () => "2",
+    (one) => paths.displayPath(one),
+  )!;
+  const displayPath = paths.displayPath(late);
   expect(displayPath.slice(3).map((one) => one!.box)).toEqual([3, 4, 5, 6, 7, 8, 9].map(at));
 });
 

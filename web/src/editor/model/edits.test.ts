@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { BOX, JOB, trackWith } from "../testing";
+import { displayPathOf } from "./displayPath";
 import {
   isOccluded,
   isOutside,
@@ -8,17 +9,19 @@ import {
   withAttribute,
   withLink,
   withOutside,
+  withPlacedKey,
   withVisible,
 } from "./edits";
 import { TrackNumbers } from "./trackNumbers";
 import { sameTrack } from "./equality";
-import { usedKeys, visibility } from "./spans";
+import { placedKeys, visibility } from "./spans";
 import { join, split } from "./splitJoin";
 import { changeAt, timelineOf } from "./timeline";
 import type { Track } from "./types";
 
 const FRAMES = 20;
 const ALL = [...Array(FRAMES).keys()];
+const shown = (track: Track) => displayPathOf(track, FRAMES);
 const frame = fc.nat(FRAMES - 1);
 const frames = (minLength: number) =>
   fc.uniqueArray(frame, { minLength, maxLength: 5 }).map((numbers) => numbers.sort((a, b) => a - b));
@@ -48,13 +51,16 @@ test("showing or hiding a range touches no other frame", () => {
 test("splitting shares the frames out, and joining puts them together again", () => {
   fc.assert(
     fc.property(tracks, frame, (track, cut) => {
-      const keys = usedKeys(track, FRAMES);
-      fc.pre(keys.some((key) => key.frame < cut) && keys.some((key) => key.frame >= cut));
-      const [early, late] = split(track, FRAMES, cut, BOX, "2");
+      const visible = visibility(track, FRAMES);
+      fc.pre(visible.slice(0, cut).includes(true) && visible.slice(cut).includes(true));
+      const [early, late] = split(track, cut, () => "2", shown)!;
       expect(meaning(early)).toEqual(meaning(track).map((state, n) => n < cut && state));
       expect(meaning(late)).toEqual(meaning(track).map((state, n) => n >= cut && state));
-      const whole = join(late, early, FRAMES);
-      expect([meaning(whole), whole.keys]).toEqual([meaning(track), keys]);
+      const whole = join(late, early, shown);
+      expect([meaning(whole), placedKeys(whole, FRAMES)]).toEqual([
+        meaning(track),
+        placedKeys(track, FRAMES),
+      ]);
     }),
   );
 });
@@ -64,7 +70,7 @@ test("a flag does not leak from one joined track into the other", () => {
     outside: [{ frame: 5, value: true }],
     occluded: [{ frame: 2, value: true }],
   });
-  const whole = join(early, trackWith("2", [10]), FRAMES);
+  const whole = join(early, trackWith("2", [10]), shown);
   expect([3, 12].map((n) => isOccluded(whole, n))).toEqual([true, false]);
 });
 
@@ -110,7 +116,7 @@ test("a link to an earlier segment outlasts edits, and a split leaves it with th
     JOB.labels[0]!,
     { id: "bus", name: "Bus", attributes: [] },
   );
-  expect(split(edited, FRAMES, 10, BOX, "2").map((part) => part.continues)).toEqual([link("a"), undefined]);
+  expect(split(edited, 10, () => "2", shown)!.map((part) => part.continues)).toEqual([link("a"), undefined]);
   expect([undefined, link("b"), link("a")].map((other) => sameTrack(track, withLink(track, other)))).toEqual([
     false,
     false,
@@ -127,7 +133,7 @@ test.each([
   (first, second, wanted) => {
     const early = trackWith("1", [0], { outside: [{ frame: 5, value: true }], continues: first });
     const late = trackWith("2", [10], { continues: second });
-    expect([join(early, late, FRAMES).continues, join(late, early, FRAMES).continues]).toEqual([
+    expect([join(early, late, shown).continues, join(late, early, shown).continues]).toEqual([
       wanted,
       wanted,
     ]);
@@ -136,8 +142,18 @@ test.each([
 
 test("a choice ends where the track that it is joined with left it untouched", () => {
   const early = withAttribute(withOutside(trackWith("1", [0]), 5, true), "kind", 0, "van");
-  expect(timelineOf(join(early, trackWith("2", [10]), FRAMES), "kind")).toEqual([
+  expect(timelineOf(join(early, trackWith("2", [10]), shown), "kind")).toEqual([
     { frame: 0, value: "van" },
     { frame: 10, value: null },
   ]);
+});
+
+test("a person's key frame removes the anchors within half a second, but not one that ends the span", () => {
+  const keys = [0, 10, 20, 40, 99].map((frame) => ({ frame, box: BOX, anchor: frame !== 10 }));
+  const placed = (frame: number) =>
+    withPlacedKey(trackWith("1", [], { keys }), JOB, frame, BOX)
+      .keys.map((key) => `${key.anchor ? "a" : "k"}${key.frame}`)
+      .join(" ");
+  expect(placed(6)).toBe("a0 k6 k10 a40 a99");
+  expect(placed(99)).toBe("a0 k10 a20 a40 k99");
 });

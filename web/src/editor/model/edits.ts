@@ -1,6 +1,8 @@
-import { outsideChanges, outsideFor, visibility } from "./spans";
+import { outsideChanges, outsideFor, spanAt, visibility } from "./spans";
 import { changeAt, timelineOf, withEntry, withoutFrame } from "./timeline";
-import type { Box, Change, Label, Link, Track } from "./types";
+import type { Box, Change, Job, Label, Link, Track } from "./types";
+
+const ANCHOR_CLEARANCE_SECONDS = 0.5;
 
 export function newTrack(id: string, label: string, frame: number, box: Box): Track {
   return { id, label, keys: [{ frame, box }], outside: [], occluded: [], attributes: {} };
@@ -8,6 +10,30 @@ export function newTrack(id: string, label: string, frame: number, box: Box): Tr
 
 export function withKey(track: Track, frame: number, box: Box): Track {
   return { ...track, keys: withEntry(track.keys, { frame, box }) };
+}
+
+/**
+ * Adds a person's key frame, and removes the anchors near it, which would pull the path straight back to the
+ * boxes that were wrong. The anchors at the ends of its visible span stay.
+ */
+export function withPlacedKey(
+  track: Track,
+  job: Pick<Job, "frames" | "rate">,
+  frame: number,
+  box: Box,
+): Track {
+  const { first, last } = spanAt(track, job.frames, frame) ?? { first: frame, last: frame };
+  const near = (at: number) =>
+    first < at && at < last && Math.abs(at - frame) <= ANCHOR_CLEARANCE_SECONDS * job.rate;
+  return withKey(
+    { ...track, keys: track.keys.filter((key) => !(key.anchor && near(key.frame))) },
+    frame,
+    box,
+  );
+}
+
+export function hasPlacedKey(track: Track, frame: number): boolean {
+  return track.keys.some((key) => key.frame === frame && !key.anchor);
 }
 
 export function withoutKey(track: Track, frame: number): Track {

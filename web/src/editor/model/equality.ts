@@ -15,7 +15,7 @@ const pairs = (timeline: readonly Change[]) => timeline.map(({ frame, value }) =
  * A string that is equal for two tracks if their key frames and outside changes are. Paths depend on no more.
  */
 export const geometryKey = memoized((track) => [
-  track.keys.map(({ frame, box }) => [frame, box]),
+  track.keys.map(({ frame, box, anchor }) => [frame, box, !!anchor]),
   pairs(track.outside),
 ]);
 

@@ -55,6 +55,11 @@ export function usedKeys(geometry: Geometry, frames: number): KeyFrame[] {
   return visibleSpans(geometry, frames).flatMap((span) => keysIn(geometry, span));
 }
 
+/** The used key frames that a person placed, which leaves out anchors. */
+export function placedKeys(geometry: Geometry, frames: number): KeyFrame[] {
+  return usedKeys(geometry, frames).filter((key) => !key.anchor);
+}
+
 /** Whether the track is visible, for each of the job's `frames`. */
 export function visibility(geometry: Geometry, frames: number): boolean[] {
   const visible = new Array<boolean>(frames).fill(false);

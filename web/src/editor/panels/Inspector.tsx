@@ -1,6 +1,7 @@
 import { OBJECTS } from "../commands/shortcuts";
 import { relabel } from "../commands/tracks";
 import type { Editor } from "../editor";
+import { hasPlacedKey } from "../model/edits";
 import { flagsOf } from "../model/flags";
 import type { Track } from "../model/types";
 import { KeyFramePreview } from "../stage/KeyFramePreview";
@@ -23,7 +24,7 @@ function Readout({ editor: { work }, track }: { editor: Editor; track: Track }) 
 
 function KeyButton({ editor, track }: { editor: Editor; track: Track }) {
   const { work } = editor;
-  const keyed = track.keys.some((key) => key.frame === work.frame);
+  const keyed = hasPlacedKey(track, work.frame);
   return (
     <CommandButton
       editor={editor}

@@ -1,6 +1,6 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Guide } from "../guide/guide";
-import { withKey } from "../model/edits";
+import { withPlacedKey } from "../model/edits";
 import { joinWith } from "../commands/tracks";
 import type { Workspace } from "../workspace";
 import { idle } from "./idle";
@@ -25,7 +25,7 @@ export class PointerMachine {
       idle: (pointer) => idle(this.context, pointer),
       placed: (track, box) =>
         work.edit(() => {
-          work.put(withKey(track, work.frame, box));
+          work.put(withPlacedKey(track, work.job, work.frame, box));
           work.set({ selected: track.id });
         }),
     };

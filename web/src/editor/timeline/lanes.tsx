@@ -7,9 +7,9 @@ const DOUBTFUL = 0.5; // confidence below which a stretch is marked
 
 export const percent = (frame: number, frames: number) => `${(100 * frame) / frames}%`;
 
-function Diamond({ frame, frames, hollow }: { frame: number; frames: number; hollow?: boolean }) {
+function Diamond({ frame, frames, look }: { frame: number; frames: number; look?: "hollow" | "anchor" }) {
   return (
-    <svg x={percent(frame + 0.5, frames)} y="50%" class={hollow ? "diamond hollow" : "diamond"}>
+    <svg x={percent(frame + 0.5, frames)} y="50%" class={`diamond ${look ?? ""}`}>
       <path d="M0-4.5 4.5 0 0 4.5-4.5 0z" />
     </svg>
   );
@@ -43,8 +43,8 @@ export function TrackLane({
         <path class="sure" d={bars(displayPath, (confidence) => confidence >= DOUBTFUL)} />
         <path class="doubtful" d={bars(displayPath, (confidence) => confidence < DOUBTFUL)} />
       </svg>
-      {usedKeys(track, frames).map(({ frame }) => (
-        <Diamond frame={frame} frames={frames} />
+      {usedKeys(track, frames).map(({ frame, anchor }) => (
+        <Diamond frame={frame} frames={frames} look={anchor ? "anchor" : undefined} />
       ))}
     </svg>
   );
@@ -75,7 +75,7 @@ export function FlagLane({ flag: { changes }, frames }: { flag: Flag; frames: nu
         </svg>
       ))}
       {changes.map(({ frame, value }) => (
-        <Diamond frame={frame} frames={frames} hollow={!value} />
+        <Diamond frame={frame} frames={frames} look={value ? undefined : "hollow"} />
       ))}
     </svg>
   );

@@ -38,7 +38,7 @@ def test_one_key_frame_is_followed_both_ways_through_its_visible_span(video):
 
 
 def test_a_span_without_a_key_frame_holds_still_and_asks_for_one(video):
-    path, suggestions = follow(video, keyed(TRUTH, 0, 20, outside=[21, 100, 130]))
+    path, suggestions, _ = follow(video, keyed(TRUTH, 0, 20, outside=[21, 100, 130]))
     assert (path.boxes[100:130] == TRUTH[20].astype(np.float32)).all()
     assert (suggestions[0].frame, suggestions[0].expected_change) == (100, 30)
 
@@ -112,13 +112,13 @@ def test_a_box_stays_in_the_picture_when_its_object_leaves(tmp_path):
 def test_absurd_boxes_give_boxes(video, box, method):
     boxes = np.array([TRUTH[0], *[box] * 12])
     for keys in ((0, 8), (4,)):
-        path, suggestions = follow(video, keyed(boxes, *keys, outside=[0, 1, 13]), method=method)
+        path, suggestions, _ = follow(video, keyed(boxes, *keys, outside=[0, 1, 13]), method=method)
         assert np.isfinite(rows_of(path[1:13])).all() and (path.boxes[1:13, 2:] > path.boxes[1:13, :2]).all()
         assert all(np.isfinite(suggestion.expected_change) for suggestion in suggestions)
 
 
 def test_adjacent_key_frames_and_the_shortest_gaps(video):
-    path, suggestions = follow(video, keyed(TRUTH, 0, 1, 2, 4, 7, outside=[9]))
+    path, suggestions, _ = follow(video, keyed(TRUTH, 0, 1, 2, 4, 7, outside=[9]))
     assert overlaps(path[:9], TRUTH[:9]).min() > 0.7
     assert sorted(suggestion.frame for suggestion in suggestions) in ([3, 5, 8], [3, 6, 8])
 

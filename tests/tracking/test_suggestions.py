@@ -18,7 +18,7 @@ def test_after_two_identical_objects_meet_it_asks_which_is_which(tmp_path, bounc
     [best] = follow(video, keyed(ours, 0)).suggestions
     assert best.frame > 40 and best.expected_change > WORTH_ASKING
 
-    path, suggestions = follow(video, keyed(ours, 0, best.frame))
+    path, suggestions, _ = follow(video, keyed(ours, 0, best.frame))
     assert overlaps(path, ours).min() > 0.5
     assert suggestions[0].expected_change < best.expected_change / 2
 

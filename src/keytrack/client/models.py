@@ -9,6 +9,17 @@ from typing_extensions import TypeAliasType
 
 from keytrack.client.base import Model
 
+
+class Absence(Model):
+    """Frames on which the tracker thinks that the object cannot be seen. A person decides."""
+
+    first: int
+    last: int | None
+    """Null if it is not seen again before the track's span ends."""
+    cause: Literal["left", "hidden"]
+    """It left the picture, or something covers it."""
+
+
 Boxes = TypeAliasType(
     "Boxes", Annotated[tuple[float, float, float, float, float], Field(max_length=5, min_length=5)]
 )
@@ -1050,6 +1061,8 @@ class PathView(Model):
     boxes: list[Boxes | None]
     """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
     suggestions: list[Suggestion]
+    absences: list[Absence]
+    """In order of frames. They are proposals, so `boxes` still covers their frames."""
 
 
 class PathsView(Model):

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,17 @@ class Suggestion(Value):
 
     frame: Frame
     expected_change: float = Field(description="How many frames are expected to change.")
+
+
+class Absence(Value):
+    """Frames on which the tracker thinks that the object cannot be seen. A person decides."""
+
+    first: Frame
+    last: Frame | None = Field(description="Null if it is not seen again before the track's span ends.")
+    cause: Literal["left", "hidden"] = Field(description="It left the picture, or something covers it.")
+
+
+Advice = Suggestion | Absence  # What the tracker says about a path, apart from its boxes.
 
 
 def empty_path(frames: int) -> BoxPath:

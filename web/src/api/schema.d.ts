@@ -1768,6 +1768,25 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /**
+         * Absence
+         * @description Frames on which the tracker thinks that the object cannot be seen. A person decides.
+         */
+        Absence: {
+            /** First */
+            first: number;
+            /**
+             * Last
+             * @description Null if it is not seen again before the track's span ends.
+             */
+            last: number | null;
+            /**
+             * Cause
+             * @description It left the picture, or something covers it.
+             * @enum {string}
+             */
+            cause: "left" | "hidden";
+        };
         /** Answer */
         Answer: {
             /** Label */
@@ -3738,6 +3757,11 @@ export interface components {
             ] | null)[];
             /** Suggestions */
             suggestions: components["schemas"]["Suggestion"][];
+            /**
+             * Absences
+             * @description In order of frames. They are proposals, so `boxes` still covers their frames.
+             */
+            absences: components["schemas"]["Absence"][];
         };
         /**
          * PathsView
@@ -3747,6 +3771,12 @@ export interface components {
          *       },
          *       "paths": [
          *         {
+         *           "absences": [
+         *             {
+         *               "cause": "left",
+         *               "first": 48
+         *             }
+         *           ],
          *           "boxes": [
          *             [
          *               499,

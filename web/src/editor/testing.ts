@@ -85,6 +85,7 @@ export function testEditor(job: Partial<Job> = {}) {
         complete: true,
         boxes,
         suggestions: suggestions[id] ?? [],
+        absences: [],
       }));
       work.paths.receive(paths, tracks);
     },

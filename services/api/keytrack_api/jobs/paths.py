@@ -7,7 +7,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.boxes import Boxes
 from keytrack.domain.path_codec import path_from_bytes
-from keytrack.domain.paths import BoxPath
+from keytrack.domain.paths import Absence, BoxPath, Suggestion
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
 from keytrack.workflow.editing.paths import current_paths, path_versions
@@ -29,7 +29,8 @@ def _path_view(row: PathRow) -> PathView:
         version=row.version,
         complete=row.complete,
         boxes=boxes_of(path_from_bytes(row.path)),
-        suggestions=row.suggestions,
+        suggestions=tuple(each for each in row.suggestions if isinstance(each, Suggestion)),
+        absences=tuple(each for each in row.suggestions if isinstance(each, Absence)),
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from keytrack.domain.jobs import JobState
 from keytrack.domain.labels import Label
 from keytrack.domain.merging import Keep
-from keytrack.domain.paths import Suggestion
+from keytrack.domain.paths import Absence, Suggestion
 from keytrack.domain.pay import Donation, Pay
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
@@ -164,6 +164,9 @@ class PathView(View):
     )
     boxes: PathBoxes
     suggestions: tuple[Suggestion, ...]
+    absences: tuple[Absence, ...] = Field(
+        description="In order of frames. They are proposals, so `boxes` still covers their frames."
+    )
 
 
 class PathsView(View):
@@ -176,6 +179,7 @@ class PathsView(View):
                 "complete": True,
                 "boxes": [[499, 158, 530, 233, 1], [495.2, 159.1, 526.2, 234.3, 0.97], None],
                 "suggestions": [{"frame": 21, "expected_change": 1.4}],
+                "absences": [{"first": 48, "last": None, "cause": "left"}],
             }
         ],
         pending=[],

@@ -8,7 +8,7 @@ from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.path_codec import path_to_bytes
-from keytrack.domain.paths import BoxPath, Suggestion
+from keytrack.domain.paths import Advice, BoxPath
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow
@@ -40,7 +40,7 @@ async def store_path(
     transaction: Transaction,
     track: TrackRow,
     path: BoxPath,
-    suggestions: Sequence[Suggestion],
+    advice: Sequence[Advice],
     *,
     complete: bool,
     tracker_version: str,
@@ -53,7 +53,7 @@ async def store_path(
         "version": path_version(track.id, track.revision, complete, blob),
         "tracker_version": tracker_version,
         "path": blob,
-        "suggestions": tuple(suggestions),
+        "suggestions": tuple(advice),
     }
     replaceable = or_(
         col(PathRow.revision) < track.revision,
@@ -64,7 +64,7 @@ async def store_path(
         insert.on_conflict_do_update(index_elements=["job_id", "track_id"], set_=content, where=replaceable)
     )
     if complete:
-        seen = {"geometry": geometry_digest(track.track), "path": blob, "suggestions": tuple(suggestions)}
+        seen = {"geometry": geometry_digest(track.track), "path": blob, "suggestions": tuple(advice)}
         await transaction.exec(
             transaction.upsert(EarlierPath).values(job_id=track.job_id, **seen).on_conflict_do_nothing()
         )

@@ -12,7 +12,7 @@ function tracked(reach = 10, madeFor = track) {
   const paths = new Paths(10);
   const boxes = Array.from({ length: 10 }, (_, frame) => (frame < reach ? [...at(frame), 0.9] : null));
   paths.receive(
-    [{ track: "1", version: "v", complete: reach === 10, boxes, suggestions: [] } as Path],
+    [{ track: "1", version: "v", complete: reach === 10, boxes, suggestions: [], absences: [] } as Path],
     [madeFor],
   );
   return paths;

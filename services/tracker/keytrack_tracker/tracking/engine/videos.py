@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from keytrack.domain.paths import BoxPath, Suggestion, straight_path
+from keytrack.domain.paths import Absence, BoxPath, Suggestion, straight_path
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.tracking import methods
 from keytrack_tracker.tracking.engine.crops import Region
@@ -27,6 +27,7 @@ class TrackRequest(NamedTuple):
 class TrackResult(NamedTuple):
     path: BoxPath
     suggestions: list[Suggestion]  # best first, with frames counted as in the geometry
+    absences: list[Absence]  # in order of frames
 
 
 class VideoResult(NamedTuple):
@@ -54,7 +55,7 @@ def track_video(
         require_frame(source, last)
     if chosen is None:
         return VideoResult(
-            [TrackResult(straight_path(track.geometry, track.frames), []) for track in requests], 0
+            [TrackResult(straight_path(track.geometry, track.frames), [], []) for track in requests], 0
         )
     states = [TrackState(*track, reader.max_frames) for track in requests]
     stretches = ((state, chunks) for state in states for chunks in state.stretches)
@@ -63,5 +64,6 @@ def track_video(
         reader.keep(last, last)
         reader.crop(last, Region(0, 0, 0, 1, 1))  # It may be a key frame that no chunk needed.
     return VideoResult(
-        [TrackResult(state.path, state.suggestions()) for state in states], seconds + reader.halving_seconds
+        [TrackResult(state.path, state.suggestions(), []) for state in states],
+        seconds + reader.halving_seconds,
     )

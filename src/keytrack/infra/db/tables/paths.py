@@ -2,7 +2,7 @@
 
 from sqlmodel import Field, SQLModel
 
-from keytrack.domain.paths import Suggestion
+from keytrack.domain.paths import Advice
 from keytrack.infra.db.columns import json_column, part_of
 
 
@@ -18,7 +18,7 @@ class PathRow(SQLModel, table=True):
     version: str  # Names exactly this content.
     tracker_version: str
     path: bytes
-    suggestions: tuple[Suggestion, ...] = json_column(tuple[Suggestion, ...])
+    suggestions: tuple[Advice, ...] = json_column(tuple[Advice, ...])
 
 
 class EarlierPath(SQLModel, table=True):
@@ -29,4 +29,4 @@ class EarlierPath(SQLModel, table=True):
     job_id: str = part_of("jobs", primary_key=True)
     geometry: str = Field(primary_key=True)  # A digest of the key frames and the outside timeline.
     path: bytes
-    suggestions: tuple[Suggestion, ...] = json_column(tuple[Suggestion, ...])
+    suggestions: tuple[Advice, ...] = json_column(tuple[Advice, ...])

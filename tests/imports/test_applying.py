@@ -1,5 +1,6 @@
 """Imports through the gateway, with the services' handlers called by hand."""
 
+import pytest
 from sqlmodel import update
 
 from keytrack.domain.events import ImportRequested, SegmentChanged
@@ -7,7 +8,6 @@ from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
-from keytrack.infra.db.tables.quality import Reputation
 from keytrack_stitcher.service import stitch
 from tests.formats.samples import annotations, boxes_of, parsed, walker
 from tests.imports.fixture import imported
@@ -79,7 +79,7 @@ async def test_a_worker_starts_from_the_import_and_is_paid_for_what_they_touch(c
     assert (await campaign.finish(worker, job, job["tracks"][0], moved, track()))["pay"]["cents"] == 205
     assert sum(payment.cents for payment in await all_rows(context, Payment)) == 205
 
-    assert "paid for if you add them or change" in job["advice"]
+    assert "paid for if you add it, or place one of its boxes" in job["advice"]
 
     following = await ok(worker.post("/api/work"))
     assert (len(following["tracks"]), [offer["id"] for offer in following["carry_over"]]) == (2, ["a"])
@@ -92,32 +92,35 @@ async def test_gold_begins_with_tracks_just_when_real_work_does(sqlite_context):
     campaign = await CampaignFixture.start(sqlite_context)
     await imported(campaign, annotations(walker(1, range(100), x=600)), "gold", last_frame=99)
 
-    async def first_tracks():
+    async def first_proposal():
         """Of a new worker's test."""
         _, job = await campaign.worker()
         assert next(row for row in await all_rows(sqlite_context, Job) if row.id == job["id"]).kind == "test"
-        return [each["keys"][0]["box"][0] for each in job["tracks"]]
+        return job["proposal"]
 
     only_gold = await imported(campaign, MODEL, "start", last_frame=80)
-    assert await first_tracks() == []
+    assert await first_proposal() is None
     await ok(campaign.operator.delete(f"/api/imports/{only_gold['id']}"))
     only_real = await imported(campaign, MODEL, "start", first_frame=100)
     assert "workers do not get it yet: 1 gold segments" in only_real["notes"][-1]
     await imported(campaign, MODEL, "start", last_frame=80)
-    assert await first_tracks() == [100, 400]
+    assert await first_proposal() is not None
     assert "do not get it" not in str(await ok(campaign.operator.get(f"/api/imports/{only_real['id']}")))
 
 
-async def test_a_start_that_gives_the_answer_away_is_pointed_out_and_its_jobs_are_judged(sqlite_context):
+@pytest.mark.parametrize("rules", [{}, {"right_frames": 0.2, "wrong_tracks": 0.5}])
+async def test_a_perfect_proposal_for_gold_gets_faults_so_that_accepting_it_unseen_fails(
+    sqlite_context, rules
+):
     campaign = await CampaignFixture.start(sqlite_context)
     await imported(campaign, MODEL, "gold", last_frame=99)
-    assert "passes a gold test untouched" in (await imported(campaign, MODEL, "start"))["notes"][-1]
-    await campaign.change_project(crowd={"recheck_share": 0})
-    worker, test = await campaign.worker()
-    await campaign.finish(worker, test)
-    await campaign.finish(worker, await ok(worker.post("/api/work")))
-    (reputation,) = [row for row in await all_rows(sqlite_context, Reputation) if row.qualified]
-    assert reputation.score is not None
+    await imported(campaign, MODEL, "start")
+    await campaign.change_project(crowd={"recheck_share": 0, "grading": rules})
+    for _ in range(6):
+        worker, test = await campaign.worker()
+        assert test["proposal"]["tracks"] == [each["id"] for each in test["tracks"]]
+        assert all(key["anchor"] for each in test["tracks"] for key in each["keys"])
+        assert (await campaign.finish(worker, test))["state"] == "leased"
 
 
 async def test_a_bad_file_changes_nothing(sqlite_context):

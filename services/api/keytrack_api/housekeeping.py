@@ -8,6 +8,7 @@ from sqlmodel import col, delete, select
 from keytrack.domain.events import MediaCleanupDue
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
+from keytrack.infra.db.proposals import delete_unused_proposals
 from keytrack.infra.db.tables.access import Account, Token
 from keytrack.infra.db.tables.imports import Import
 from keytrack.infra.db.tables.projects import Example, Video
@@ -38,7 +39,7 @@ async def delete_unowned_media(context: Context, event: MediaCleanupDue) -> None
 
 
 async def clean_up(context: Context) -> None:
-    """Deletes expired tokens and old scratch files.
+    """Deletes expired tokens, withdrawn proposals and old scratch files.
 
     A worker's token stays, since they sign in again with it.
     """
@@ -46,5 +47,6 @@ async def clean_up(context: Context) -> None:
     of_no_worker = col(Token.account_id).is_(None) | col(Token.account_id).not_in(workers)
     async with context.db.write() as transaction:
         await transaction.exec(delete(Token).where(col(Token.expires_at) < now(), of_no_worker))
+        await delete_unused_proposals(transaction)
         await transaction.commit()
     await asyncio.to_thread(context.media.clear_scratch, STALE.total_seconds())

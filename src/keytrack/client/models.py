@@ -74,6 +74,18 @@ class DeliveryView(Model):
     delivered_at: AwareDatetime | None
 
 
+Row = TypeAliasType(
+    "Row", Annotated[tuple[int, float, float, float, float, float, int], Field(max_length=7, min_length=7)]
+)
+
+
+class DetectionsView(Model):
+    labels: list[str]
+    """Label ids."""
+    rows: list[Row]
+    """Frame, left, top, right, bottom, the chance of an object, and an index into `labels`."""
+
+
 class DoubtView(Model):
     id: str
     kind: Literal["weak_join", "loose_end", "low_confidence", "disagreement"]
@@ -297,7 +309,7 @@ class ImportView(Model):
     id: str
     video_id: str
     name: str
-    use: Literal["gold", "finished", "start"]
+    use: Literal["gold", "finished", "start", "detections"]
     state: Literal["reading", "ready", "failed"]
     error: str | None
     format: str | None
@@ -609,6 +621,25 @@ class Publication(Model):
     """Let workers in untested while there is no gold segment."""
 
 
+class Question(Model):
+    """
+    A choice that the linker nearly made the other way.
+
+    - `join`: two tracks were left apart. Is the first, on the first frame, the second on the second frame?
+    - `split`: one track was linked between these two frames. Is it the same object on both?
+    - `swap`: two tracks came close between these two frames. Did they change places?
+    - `real`: one track was nearly dropped. Is there an object in its box on this one frame?
+    """
+
+    kind: Literal["join", "split", "swap", "real"]
+    tracks: list[str]
+    frames: list[int]
+    chance: float
+    """That the proposal is wrong here."""
+    boxes: int
+    """How many boxes would change if it is."""
+
+
 class Rates(Model):
     currency: str = "USD"
     base_cents: int = 0
@@ -617,6 +648,8 @@ class Rates(Model):
     object_cents: int = 0
     label_cents: dict[str, int] = {}
     """Replaces `object_cents`, by label id."""
+    check_cents: int = 0
+    """For each proposed track that a job begins with, whatever becomes of it."""
     paid_objects: int = 25
     """Pay for more is held for review."""
 
@@ -975,6 +1008,14 @@ class EarlierObject(Model):
     """Left, top, right and bottom, in pixels of the upright source frame."""
 
 
+class JobProposal(Model):
+    """The machine's tracks that the job began with. They count only once it is submitted."""
+
+    tracks: list[str]
+    questions: list[Question]
+    """The most valuable first."""
+
+
 class JobView(Model):
     revision: int
     pay: Pay | None
@@ -997,6 +1038,8 @@ class JobView(Model):
     schedule: Schedule
     scope: Scope
     tracks: list[Track]
+    proposal: JobProposal | None
+    """Null once the job is submitted."""
     carry_over: list[Track]
     """Your own tracks that reach in from the segment before. Save one, with its `continues`, to confirm that it is the same object."""
     shared: SharedFrames
@@ -1029,6 +1072,7 @@ class NewProject(Model):
             "completion_cents": 0,
             "object_cents": 0,
             "label_cents": {},
+            "check_cents": 0,
             "paid_objects": 25,
         },
     )

@@ -248,6 +248,10 @@ class Operations(Connection):
             query={"wait": wait, "have": have, "until": until},
         )
 
+    def list_detections(self, job_id: str) -> models.DetectionsView:
+        """The boxes from which the job's proposal was made, in a track or not, in order of frames."""
+        return self._call(models.DetectionsView, "GET", f"/api/jobs/{quote_path(job_id)}/detections")
+
     def submit(self, job_id: str, body: models.Submit) -> models.JobView:
         """Freeze the tracks and the paths that you saw, and have them checked. Safe to repeat.
 
@@ -578,7 +582,7 @@ class Operations(Connection):
         content: Content,
         *,
         name: str = "the file",
-        use: Literal["gold", "finished", "start"],
+        use: Literal["gold", "finished", "start", "detections"],
         format: str | None = None,
         label: list[str] | None = None,
         drawn_on: str | None = None,
@@ -621,7 +625,7 @@ class Operations(Connection):
         )
 
     def delete_import(self, import_id: str, *, withdraw_work: bool = False) -> None:
-        """Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+        """Cancel an import that is under way, or stop new jobs from beginning with its proposals.
 
         The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
         after cancelling, the video is as it was before, except that people's later corrections stay."""

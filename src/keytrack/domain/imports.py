@@ -9,13 +9,14 @@ from keytrack.domain.tracks import Frame, Track, Value
 DRAWN_ON_PATTERN = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
 TOLERANCE_SHARE, MIN_TOLERANCE = 0.05, 1.0  # of a box's side; in pixels
 
-ImportUse = Literal["gold", "finished", "start"]
+ImportUse = Literal["gold", "finished", "start", "detections"]
 
 
 class ImportOptions(Value):
     name: str = Field(default="the file", min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")
     use: ImportUse = Field(
-        description="`gold` is finished work that tests workers. `start` is for them to correct."
+        description="`gold` is finished work that tests workers. `start` is tracks for them to check. "
+        "`detections` is a detector's boxes, which are linked into such tracks."
     )
     format: str | None = Field(
         default=None, max_length=40, description="By default it is told from the file."
@@ -48,6 +49,11 @@ class ImportOptions(Value):
         return self
 
     @property
+    def is_work(self) -> bool:
+        """Whether the file becomes finished work, and not proposals."""
+        return self.use in ("gold", "finished")
+
+    @property
     def label_map(self) -> dict[str, str]:
         return {old.strip(): new.strip() for old, _, new in (pair.rpartition("=") for pair in self.label)}
 
@@ -66,13 +72,18 @@ class TrackImport(Value):
 class SegmentImport(Value):
     """All that an import brings to one segment."""
 
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     segment_id: str
-    pieces: tuple[TrackImport, ...]
+    pieces: tuple[TrackImport, ...] = ()
+    detections: bytes | None = None
     known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
 
 
 class ImportBatch(Value):
     """Some segments of an import, which are stored and applied together."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     version: Literal[1] = 1
     segments: tuple[SegmentImport, ...]

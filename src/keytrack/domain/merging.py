@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from keytrack.domain.boxes import Boxes
-from keytrack.domain.editable import TrackAndPath, as_file_track, editable, free_id
+from keytrack.domain.editable import TrackAndPath, as_file_track, edited_again, free_id
 from keytrack.domain.path_codec import differing_frames
 from keytrack.domain.stitching.borders import match_ignoring_labels
 from keytrack.domain.timelines import Timeline, drop_repeats, isin_sorted, state_at
@@ -115,7 +115,7 @@ def _merge_track(
     )
     if not len(merged.path) and not len(merged.keys):
         return None
-    track, path = editable(merged, mine.track.id, range(len(mine.path)))
+    track, path = edited_again(merged, mine.track.id, range(len(mine.path)), (mine, theirs))
     return TrackAndPath(track.model_copy(update={"continues": mine.track.continues}), path)
 
 

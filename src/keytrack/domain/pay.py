@@ -26,11 +26,15 @@ class Rates(Value):
     completion_cents: Cents = Field(default=0, description="Paid with every submission, as in the paper.")
     object_cents: Cents = 0
     label_cents: dict[Id, Cents] = Field(default={}, description="Replaces `object_cents`, by label id.")
+    check_cents: Cents = Field(
+        default=0, description="For each proposed track that a job begins with, whatever becomes of it."
+    )
     paid_objects: int = Field(default=25, ge=1, le=500, description="Pay for more is held for review.")
 
     @property
     def pays(self) -> bool:
-        return any((self.base_cents, self.completion_cents, self.object_cents, *self.label_cents.values()))
+        flat = self.base_cents, self.completion_cents, self.object_cents, self.check_cents
+        return any((*flat, *self.label_cents.values()))
 
     def prices(self, objects: Mapping[str, int]) -> list[int]:
         """The cents for each object, the highest first. `objects` has a count for each label id."""
@@ -56,6 +60,7 @@ class Terms(Value):
     charity: str | None = None
     # Of work that was sent back to its worker: the objects that it had, by label. Only more are paid for.
     paid_before: dict[str, int] | None = None
+    proposed: int = 0  # The tracks of the proposal that the job began with.
 
     def for_redo(self, objects: Mapping[str, int]) -> "Terms":
         """The terms on which the same worker improves work that has these objects.
@@ -67,7 +72,7 @@ class Terms(Value):
         return Terms(rates=rates, charity=self.charity if rates.pays else None, paid_before=paid_before)
 
     def pay_for(self, tracks: Iterable[tuple[str, bool]]) -> Pay:
-        """The pay for counted tracks, each given as its label and whether this job drew or changed it."""
+        """The pay for counted tracks, each given as its label and whether its worker placed a box of it."""
         return self.pay(Counter(label for label, is_own in tracks if is_own or self.paid_before is not None))
 
     def pay(self, objects: Mapping[str, int]) -> Pay:
@@ -79,11 +84,12 @@ class Terms(Value):
         prices, before = rates.prices(objects), rates.prices(self.paid_before or {})
         added = max(sum(prices) - sum(before), 0)
         under_cap = min(max(sum(prices[: rates.paid_objects]) - sum(before[: rates.paid_objects]), 0), added)
-        cents = rates.base_cents + rates.completion_cents + under_cap
+        checks = min(self.proposed, rates.paid_objects)
+        cents = rates.base_cents + rates.completion_cents + under_cap + checks * rates.check_cents
         not_donatable = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
         return Pay(
             cents=cents,
-            held_cents=added - under_cap,
+            held_cents=added - under_cap + (self.proposed - checks) * rates.check_cents,
             donatable_cents=cents - not_donatable if self.charity else 0,
             objects=len(prices),
             paid_objects=rates.paid_objects,
@@ -117,7 +123,9 @@ class Terms(Value):
     def reserve(self) -> int:
         """The most that a job can cost without review, fees included."""
         highest = max([self.rates.object_cents, *self.rates.label_cents.values()])
-        return self._cost(self.rates.completion_cents + self.rates.paid_objects * highest)
+        return self._cost(
+            self.rates.completion_cents + self.rates.paid_objects * (highest + self.rates.check_cents)
+        )
 
     def _cost(self, bonus: int) -> int:
         base = self.rates.base_cents

@@ -156,6 +156,10 @@ class Track(Geometry):
         return Geometry.model_construct(keys=self.keys, outside=self.outside, occluded=self.occluded)
 
     @property
+    def has_placed_box(self) -> bool:
+        return not all(key.anchor for key in self.keys)
+
+    @property
     def last_referenced_frame(self) -> int:
         timelines: list[Sequence[_AtFrame]] = [self.keys, self.outside, self.occluded]
         timelines += self.attributes.values()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlmodel import col, select
 
-from keytrack.domain.jobs import JobKind, JobState
+from keytrack.domain.jobs import JobKind
 from keytrack.domain.labels import label_error
 from keytrack.domain.pay import Terms
 from keytrack.domain.scope import Scope
@@ -28,7 +28,7 @@ def quality_job(project_id: str, segment_id: str, kind: JobKind) -> Job:
     return Job(project_id=project_id, segment_id=segment_id, kind=kind)
 
 
-def member_job(project_id: str, segment_id: str, member_id: str, based_on: str | None) -> Job:
+def member_job(project_id: str, segment_id: str, member_id: str, scope: Scope) -> Job:
     """An operator's or a reviewer's job, which they hold from the start."""
     return Job(
         project_id=project_id,
@@ -36,7 +36,7 @@ def member_job(project_id: str, segment_id: str, member_id: str, based_on: str |
         kind=JobKind.OWN,
         state="leased",
         holder_id=member_id,
-        based_on=based_on,
+        scope=scope,
     )
 
 
@@ -55,18 +55,13 @@ def redo_job(earlier: Job, terms: Terms, based_on: str) -> Job:
     )
 
 
-def imported_job(project_id: str, segment_id: str, scope: Scope, holder_id: str | None) -> Job:
-    """The job that an imported submission belongs to.
-
-    With a holder it is that operator's finished work, and waits to be checked. Without one it only stores a
-    starting point, and never counts.
-    """
-    state: JobState = "checking" if holder_id else "withdrawn"
+def imported_job(project_id: str, segment_id: str, scope: Scope, holder_id: str) -> Job:
+    """The operator's job that an imported submission belongs to. It waits to be checked."""
     return Job(
         project_id=project_id,
         segment_id=segment_id,
         kind=JobKind.OWN,
-        state=state,
+        state="checking",
         holder_id=holder_id,
         scope=scope,
     )

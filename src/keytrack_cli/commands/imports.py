@@ -99,7 +99,7 @@ def withdraw(remote: Remote, import_id: Id, yes: Yes = False) -> None:
     view = remote.client.show_import(import_id)
     corrected = pluralize(view.corrected_segments, "segment")
     stays = f" People's later work on {corrected} stays." * bool(view.corrected_segments)
-    if view.use != "start" and view.state != "reading" and view.segments:
+    if view.use in ("gold", "finished") and view.state != "reading" and view.segments:
         taken = pluralize(view.segments, "segment")
         confirm(f"The work that {view.name} brought to {taken} leaves the result.{stays}", yes)
     remote.client.delete_import(import_id, withdraw_work=True)

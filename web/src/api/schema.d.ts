@@ -740,6 +740,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/jobs/{job_id}/detections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Detections
+         * @description The boxes from which the job's proposal was made, in a track or not, in order of frames.
+         */
+        get: operations["list_detections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/jobs/{job_id}/submission": {
         parameters: {
             query?: never;
@@ -1753,7 +1773,7 @@ export interface paths {
         post?: never;
         /**
          * Delete Import
-         * @description Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+         * @description Cancel an import that is under way, or stop new jobs from beginning with its proposals.
          *
          *     The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
          *     after cancelling, the video is as it was before, except that people's later corrections stay.
@@ -2101,6 +2121,45 @@ export interface components {
             created_at: string;
             /** Delivered At */
             delivered_at: string | null;
+        };
+        /**
+         * DetectionsView
+         * @example {
+         *       "labels": [
+         *         "person"
+         *       ],
+         *       "rows": [
+         *         [
+         *           0,
+         *           499,
+         *           158,
+         *           530,
+         *           233,
+         *           0.93,
+         *           0
+         *         ]
+         *       ]
+         *     }
+         */
+        DetectionsView: {
+            /**
+             * Labels
+             * @description Label ids.
+             */
+            labels: string[];
+            /**
+             * Rows
+             * @description Frame, left, top, right, bottom, the chance of an object, and an index into `labels`.
+             */
+            rows: [
+                number,
+                number,
+                number,
+                number,
+                number,
+                number,
+                number
+            ][];
         };
         /** DoubtView */
         DoubtView: {
@@ -2794,7 +2853,7 @@ export interface components {
              * Use
              * @enum {string}
              */
-            use: "gold" | "finished" | "start";
+            use: "gold" | "finished" | "start" | "detections";
             /**
              * State
              * @enum {string}
@@ -2986,6 +3045,19 @@ export interface components {
              */
             secret: string;
         };
+        /**
+         * JobProposal
+         * @description The machine's tracks that the job began with. They count only once it is submitted.
+         */
+        JobProposal: {
+            /** Tracks */
+            tracks: string[];
+            /**
+             * Questions
+             * @description The most valuable first.
+             */
+            questions: components["schemas"]["Question"][];
+        };
         /** JobSummary */
         JobSummary: {
             /** Id */
@@ -3145,6 +3217,8 @@ export interface components {
             scope: components["schemas"]["Scope"];
             /** Tracks */
             tracks: components["schemas"]["Track-Output"][];
+            /** @description Null once the job is submitted. */
+            proposal: components["schemas"]["JobProposal"] | null;
             /**
              * Carry Over
              * @description Your own tracks that reach in from the segment before. Save one, with its `continues`, to confirm that it is the same object.
@@ -3600,6 +3674,7 @@ export interface components {
              *       "completion_cents": 0,
              *       "object_cents": 0,
              *       "label_cents": {},
+             *       "check_cents": 0,
              *       "paid_objects": 25
              *     }
              */
@@ -3982,6 +4057,7 @@ export interface components {
          *       ],
          *       "rates": {
          *         "base_cents": 50,
+         *         "check_cents": 0,
          *         "completion_cents": 0,
          *         "currency": "USD",
          *         "label_cents": {},
@@ -4064,6 +4140,7 @@ export interface components {
          *       "name": "Crossing",
          *       "rates": {
          *         "base_cents": 0,
+         *         "check_cents": 0,
          *         "completion_cents": 0,
          *         "currency": "USD",
          *         "label_cents": {},
@@ -4130,6 +4207,36 @@ export interface components {
              */
             without_gold?: boolean;
         };
+        /**
+         * Question
+         * @description A choice that the linker nearly made the other way.
+         *
+         *     - `join`: two tracks were left apart. Is the first, on the first frame, the second on the second frame?
+         *     - `split`: one track was linked between these two frames. Is it the same object on both?
+         *     - `swap`: two tracks came close between these two frames. Did they change places?
+         *     - `real`: one track was nearly dropped. Is there an object in its box on this one frame?
+         */
+        Question: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "join" | "split" | "swap" | "real";
+            /** Tracks */
+            tracks: string[];
+            /** Frames */
+            frames: number[];
+            /**
+             * Chance
+             * @description That the proposal is wrong here.
+             */
+            chance: number;
+            /**
+             * Boxes
+             * @description How many boxes would change if it is.
+             */
+            boxes: number;
+        };
         /** Rates */
         "Rates-Input": {
             /**
@@ -4161,6 +4268,12 @@ export interface components {
             label_cents?: {
                 [key: string]: number;
             };
+            /**
+             * Check Cents
+             * @description For each proposed track that a job begins with, whatever becomes of it.
+             * @default 0
+             */
+            check_cents?: number;
             /**
              * Paid Objects
              * @description Pay for more is held for review.
@@ -4199,6 +4312,12 @@ export interface components {
             label_cents: {
                 [key: string]: number;
             };
+            /**
+             * Check Cents
+             * @description For each proposed track that a job begins with, whatever becomes of it.
+             * @default 0
+             */
+            check_cents: number;
             /**
              * Paid Objects
              * @description Pay for more is held for review.
@@ -7162,6 +7281,46 @@ export interface operations {
             };
         };
     };
+    list_detections: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                job_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DetectionsView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     submit: {
         parameters: {
             query?: never;
@@ -9429,8 +9588,8 @@ export interface operations {
         parameters: {
             query: {
                 name?: string;
-                /** @description `gold` is finished work that tests workers. `start` is for them to correct. */
-                use: "gold" | "finished" | "start";
+                /** @description `gold` is finished work that tests workers. `start` is tracks for them to check. `detections` is a detector's boxes, which are linked into such tracks. */
+                use: "gold" | "finished" | "start" | "detections";
                 /** @description By default it is told from the file. */
                 format?: string | null;
                 /** @description The file's label = the project's. `cow=` leaves cows out. */

@@ -1,1 +1,1 @@
-"""Imports: annotation files as gold, as finished work, or as a starting point for workers."""
+"""Imports: annotation files as gold, as finished work, or as proposals."""

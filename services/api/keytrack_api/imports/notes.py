@@ -8,7 +8,9 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.infra.db.tables.imports import Import, ImportedSegment
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission
+from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
+from keytrack.workflow.proposals.beginning import gold_without_proposal
 
 MAX_NAMED = 5
 FRAMES_ADVICE = "say what the file covers with --frames (first_frame and last_frame)"
@@ -36,6 +38,13 @@ async def import_notes(session: AsyncSession, request: Import) -> list[str]:
             f"{'neither finished nor gold' if request.options.use == 'gold' else 'not finished'}. "
             f"Finish it in the editor. Or, if they are empty, import again with --replace and {FRAMES_ADVICE}"
         )
+    if request.done and not request.options.is_work:
+        project_id = (await session.get_one(Video, request.video_id)).project_id
+        if missing := await gold_without_proposal(session, project_id):
+            notes.append(
+                f"workers do not get it yet: {missing} gold segments have no proposal, "
+                "and would stand out. Import the same model's file for those too"
+            )
     return notes
 
 
@@ -64,7 +73,7 @@ async def count_corrected(session: AsyncSession, request: Import) -> int:
         .join(Submission)
         .join(CurrentSubmission, col(CurrentSubmission.segment_id) == ImportedSegment.segment_id)
         .join(current, col(current.id) == CurrentSubmission.submission_id)
-        .where(ImportedSegment.import_id == request.id, ~col(ImportedSegment.is_start))
+        .where(ImportedSegment.import_id == request.id)
         .where(col(current.import_id).is_(None), current.created_at > Submission.created_at)
     )
     return (await session.exec(query)).one()

@@ -15,11 +15,12 @@ from keytrack.domain.imports import ImportOptions, ImportSummary, ImportUse
 from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
 from keytrack.infra.db.lookup import get_or_404
+from keytrack.infra.db.proposals import withdraw_proposals
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.infra.db.tables.projects import Video
-from keytrack.workflow.imports.withdrawing import withdraw_finished, withdraw_starts
+from keytrack.infra.db.tables.proposals import ProposalRow
+from keytrack.workflow.imports.withdrawing import withdraw_finished
 from keytrack.workflow.locks import lock_project
-from keytrack.workflow.starting_points import starting_point_warnings
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example
 from keytrack_api.failures import failure_of
@@ -69,15 +70,14 @@ class ImportView(View):
 
 async def _view(session: AsyncSession, import_id: str) -> ImportView:
     request, result = await get_or_404(session, Import, import_id), await session.get(ImportResult, import_id)
-    applied = select(func.count()).where(ImportedSegment.import_id == import_id).scalar_subquery()
-    failure = func.coalesce(failure_of(import_id, "import"), failure_of(import_id, "filing"))
+    made = ImportedSegment if request.options.is_work else ProposalRow
+    applied = select(func.count()).where(made.import_id == import_id).scalar_subquery()
+    failure = func.coalesce(*(failure_of(import_id, queue) for queue in ("import", "filing", "linking")))
     segments, dead = (await session.exec(select(applied, failure))).one()
     error = None if request.done else (result and result.error) or dead
     summary, use = result.summary if result else ImportSummary(), request.options.use
     notes = list(summary.notes)
     notes += await import_notes(session, request)
-    if use == "start" and request.done:
-        notes += await starting_point_warnings(session, request)
     return ImportView(
         **summary.model_dump(exclude={"notes"}),
         **request.model_dump(include={"id", "video_id", "created_at"}),
@@ -143,7 +143,7 @@ async def delete_import(
     import_id: Id,
     withdraw_work: Annotated[bool, Query(description="Take its finished work and its gold out too.")] = False,
 ) -> None:
-    """Cancel an import that is under way, or stop new jobs from beginning with a starting point.
+    """Cancel an import that is under way, or stop new jobs from beginning with its proposals.
 
     The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
     after cancelling, the video is as it was before, except that people's later corrections stay.
@@ -153,8 +153,8 @@ async def delete_import(
         await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
         transaction.expire_all()  # It may have come further while this waited for the lock.
         row = await get_or_404(transaction, Import, import_id, lock=True)
-        if row.options.use == "start":
-            await withdraw_starts(transaction, row)
+        if not row.options.is_work:
+            await withdraw_proposals(transaction, col(ProposalRow.import_id) == row.id)
         elif withdraw_work or (await _view(transaction, import_id)).state == "reading":
             await withdraw_finished(transaction, row)
         await transaction.delete(row)

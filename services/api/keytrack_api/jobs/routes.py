@@ -22,7 +22,18 @@ from keytrack_api.common import Ctx
 from keytrack_api.files import file_reply, send_file
 from keytrack_api.jobs.earlier_objects import earlier_objects
 from keytrack_api.jobs.paths import paths_view
-from keytrack_api.jobs.schemas import EarlierObject, HandBack, JobView, Merge, PathsView, Save, Saved, Submit
+from keytrack_api.jobs.proposal import detections_view
+from keytrack_api.jobs.schemas import (
+    DetectionsView,
+    EarlierObject,
+    HandBack,
+    JobView,
+    Merge,
+    PathsView,
+    Save,
+    Saved,
+    Submit,
+)
 from keytrack_api.jobs.views import job_view
 from keytrack_api.long_polling import Wait, wait_for
 from keytrack_api.projects.examples import PICTURE_TYPES
@@ -109,6 +120,13 @@ async def show_paths(
         return not view.pending or (until == "change" and bool(view.paths))
 
     return await wait_for(context, job_id, wait, read, is_ready)
+
+
+@router.get("/jobs/{job_id}/detections")
+async def list_detections(context: Ctx, account: SignedIn, job_id: Id) -> DetectionsView:
+    """The boxes from which the job's proposal was made, in a track or not, in order of frames."""
+    async with context.db.read() as session:
+        return await detections_view(session, await held_job(session, account, job_id))
 
 
 @router.post("/jobs/{job_id}/submission", status_code=202)

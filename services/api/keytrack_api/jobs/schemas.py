@@ -10,6 +10,7 @@ from keytrack.domain.labels import Label
 from keytrack.domain.merging import Keep
 from keytrack.domain.paths import Absence, Suggestion
 from keytrack.domain.pay import Donation, Pay
+from keytrack.domain.proposals import Question
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import MAX_TRACKS, Box, EarlierTrack, Id, Track, Value
@@ -71,6 +72,22 @@ class Finish(View):
     fields: dict[str, str]
 
 
+class JobProposal(View):
+    """The machine's tracks that the job began with. They count only once it is submitted."""
+
+    tracks: list[str]
+    questions: list[Question] = Field(description="The most valuable first.")
+
+
+class DetectionsView(View):
+    model_config = example(labels=["person"], rows=[[0, 499, 158, 530, 233, 0.93, 0]])
+
+    labels: tuple[str, ...] = Field(description="Label ids.")
+    rows: list[tuple[int, float, float, float, float, float, int]] = Field(
+        description="Frame, left, top, right, bottom, the chance of an object, and an index into `labels`."
+    )
+
+
 class Saved(View):
     model_config = example(revision=1, pay=None, uncounted=[])
 
@@ -96,6 +113,7 @@ class JobView(Saved):
         schedule=Schedule().model_dump(),
         scope={"ignore_regions": [], "least_box": 0},
         tracks=[_TRACK_EXAMPLE],
+        proposal=None,
         carry_over=[],
         shared={"before": 25, "after": 25},
         conflicts=[],
@@ -124,6 +142,7 @@ class JobView(Saved):
     schedule: Schedule
     scope: Scope
     tracks: list[Track]
+    proposal: JobProposal | None = Field(description="Null once the job is submitted.")
     carry_over: list[Track] = Field(
         description="Your own tracks that reach in from the segment before. Save one, with its `continues`, "
         "to confirm that it is the same object."

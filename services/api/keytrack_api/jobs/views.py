@@ -23,6 +23,7 @@ from keytrack.workflow.editing.surroundings import Bordering, bordering, effecti
 from keytrack.workflow.editing.totals import job_totals
 from keytrack.workflow.people import Person
 from keytrack_api.jobs.paths import boxes_of
+from keytrack_api.jobs.proposal import job_proposal
 from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place, SharedFrames
 from keytrack_api.projects.examples import example_view, examples_of
 
@@ -57,6 +58,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         schedule=video.schedule or project.schedule,
         scope=job.scope,
         tracks=tracks,
+        proposal=await job_proposal(session, job),
         carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
         shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
         conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],

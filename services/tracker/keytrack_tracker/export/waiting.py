@@ -70,7 +70,7 @@ async def _uncounted(db: Database, videos: ColumnElement[bool]) -> dict[str, Exp
     found = {}
     async with db.read() as session:
         for request, name in await session.exec(imports):
-            if request.options.use != "start":
+            if request.options.is_work:
                 reason = f"the import of {request.options.name} has not ended yet"
                 found[request.id] = ExportLack(video=name, reason=reason, replaces=request.options.replace)
         rows = await (await session.connection()).execute(jobs)

@@ -50,7 +50,7 @@ def read_import(
 
     part: list[SegmentImport] = []
     ids, keys = set[str](), 0
-    for work in split_into_segments(tracks, segments, options.tolerance):
+    for work in split_into_segments(tracks, segments, options, target.video.rate or 0):
         part.append(work)
         ids.update(piece.track.id for piece in work.pieces)
         keys += sum(len(piece.track.keys) for piece in work.pieces)

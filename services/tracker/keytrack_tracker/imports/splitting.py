@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from keytrack.domain.anchors import anchored
 from keytrack.domain.boxes import Boxes, FileTrack
-from keytrack.domain.editable import editable
-from keytrack.domain.imports import MIN_TOLERANCE, TOLERANCE_SHARE, SegmentImport, TrackImport
+from keytrack.domain.editable import TrackAndPath, editable
+from keytrack.domain.imports import MIN_TOLERANCE, TOLERANCE_SHARE, ImportOptions, SegmentImport, TrackImport
 from keytrack.domain.path_codec import path_to_bytes
+from keytrack.domain.paths import Origin
 from keytrack.domain.tracks import MAX_JOB_BYTES, MAX_TRACKS
 from keytrack.errors import BadInput
 from keytrack.formats.common.thinning import select_key_frames
@@ -21,9 +23,9 @@ MAX_MANUAL_KEY_SHARE = 0.34
 
 
 def split_into_segments(
-    tracks: Sequence[FileTrack], covered: Sequence[CoveredSegment], tolerance: float | None
+    tracks: Sequence[FileTrack], covered: Sequence[CoveredSegment], options: ImportOptions, rate: float
 ) -> Iterator[SegmentImport]:
-    """Yields each covered segment's tracks. `tolerance` is in pixels; None makes it relative to the box.
+    """Yields each covered segment's tracks.
 
     A track has one id in all segments, so a worker is not offered it again from the segment before.
     """
@@ -49,7 +51,12 @@ def split_into_segments(
             number, frame = last_seen.get(name, (None, 0))
             last_seen[name] = segment.number, int(path.frames[-1])
             follows = number if frame < known[index].start else None
-            pieces.append(_piece(track, name, path, segment.frames, tolerance, follows))
+            edited, dense = (
+                _thinned(track, name, path, segment.frames, options.tolerance)
+                if options.is_work
+                else _proposed(track, name, path, segment.frames, rate)
+            )
+            pieces.append(TrackImport(track=edited, path=path_to_bytes(dense), follows=follows))
         if sum(len(piece.track.model_dump_json()) for piece in pieces) > MAX_JOB_BYTES:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "
@@ -59,14 +66,20 @@ def split_into_segments(
         yield SegmentImport(segment_id=segment.id, pieces=tuple(pieces), known=part)
 
 
-def _piece(
-    track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None, follows: int | None
-) -> TrackImport:
+def _proposed(track: FileTrack, name: str, path: Boxes, frames: range, rate: float) -> TrackAndPath:
+    dense = path.as_path(frames, placed=path.frames[:0])
+    dense.origin[dense.visible] = Origin.DETECTED
+    return anchored(track, name, dense, rate, frames.start)
+
+
+def _thinned(
+    track: FileTrack, name: str, path: Boxes, frames: range, tolerance: float | None
+) -> TrackAndPath:
+    """`tolerance` is in pixels; None makes it relative to the box."""
     placed = np.isin(path.frames, track.keys.within(frames).frames)
     placed &= len(track.keys) <= MAX_MANUAL_KEY_SHARE * len(track.path)
     side = np.sqrt((path.xyxy[:, 2:] - path.xyxy[:, :2]).prod(axis=1))
     keyed = select_key_frames(
         path, np.maximum(side * TOLERANCE_SHARE, MIN_TOLERANCE) if tolerance is None else tolerance, placed
     )
-    edited, dense = editable(replace(track, path=path, keys=path[keyed].as_keys()), name, frames)
-    return TrackImport(track=edited, path=path_to_bytes(dense), follows=follows)
+    return editable(replace(track, path=path, keys=path[keyed].as_keys()), name, frames)

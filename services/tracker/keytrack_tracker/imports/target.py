@@ -37,10 +37,10 @@ def covered(
 ) -> list[CoveredSegment]:
     """The segments that the file covers, each with its longest run of annotated frames.
 
-    Finished work claims that nothing else is there, so it ends where the file does. A file that is only a
-    starting point covers whole segments.
+    Finished work claims that nothing else is there, so it ends where the file does. A file of proposals
+    covers whole segments.
     """
-    if options.use == "start":
+    if not options.is_work:
         first, last = options.first_frame or 0, options.last_frame
         stop = segments[-1].frames.stop if last is None else last + 1
         return [

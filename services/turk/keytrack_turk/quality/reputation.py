@@ -32,7 +32,7 @@ async def reputation_of(transaction: Transaction, account_id: str) -> Reputation
 async def update_reputation(transaction: Transaction, account_id: str) -> None:
     """Recomputes the worker's score, flags and need for a recheck from their recent jobs."""
     reputation = await reputation_of(transaction, account_id)
-    earlier = aliased(Job)  # Nobody has submitted an imported starting point.
+    earlier = aliased(Job)
     was_sent_back = exists().where(
         col(earlier.segment_id) == Job.segment_id, col(earlier.submission_id) == Job.based_on
     )

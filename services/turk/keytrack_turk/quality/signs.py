@@ -1,10 +1,12 @@
 """Signs of poor work that can be measured without a truth."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple, Self
 
-from keytrack.domain.boxes import FileTrack
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.editable import as_file_track
 from keytrack.domain.matching import iou
 from keytrack.domain.stitching.matches import match_tracks, overlap
 from keytrack.domain.stitching.segments import FrozenTrack
@@ -25,8 +27,12 @@ class Work(NamedTuple):
 
     @classmethod
     def of(cls, job: Job, segment: Segment, frozen: Mapping[str, Sequence[FrozenTrack]]) -> Self:
-        first = segment.first_frame
-        tracks = [track.in_video(first) for track in frozen[str(job.submission_id)]]
+        """Anchors count as key frames here, or accepting a good proposal would look like haste."""
+        first, parsed = segment.first_frame, (each.parsed() for each in frozen[str(job.submission_id)])
+        tracks = [
+            replace(as_file_track(track, path, first), keys=Boxes.of_keys(track.keys, first))
+            for track, path in parsed
+        ]
         return cls(job, range(first, first + segment.frames), tracks)
 
 

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
-from keytrack.domain.editable import TrackAndPath, editable, free_id
-from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.editable import TrackAndPath, edited_again, free_id
 from keytrack.domain.stitching.authorship import Authorship, Overlap, overlap_between
 from keytrack.domain.stitching.blending import SegmentWork, blended_within, pairs_to_combine
 from keytrack.domain.stitching.borders import SegmentBorder, SubmittedSegment
 from keytrack.domain.stitching.review_links import ReviewDecisions, StoredLink, ends_in
 from keytrack.domain.stitching.segments import FrozenTrack
-from keytrack.domain.tracks import Track
 
 Pairs = list[tuple[str, str]]  # the earlier segment's track id, and the later's
 
@@ -71,11 +69,10 @@ def compose(around: Surroundings) -> Composed:
         if track.id not in names:
             names[track.id] = free_id(theirs[track.id], names.values())
         name = names[track.id]
-        if track == alone.get(track.id):
-            stored = submitted[name]
-            tracks[name] = TrackAndPath(Track.model_validate_json(stored.track), path_from_bytes(stored.path))
-        else:
-            tracks[name] = editable(track, name, frames)
+        stored = [submitted[name].parsed()] if name in submitted else []
+        tracks[name] = (
+            stored[0] if track == alone.get(track.id) else edited_again(track, name, frames, stored)
+        )
 
     def partners(neighbour: _Neighbour | None) -> Pairs:
         if not neighbour:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from keytrack.domain.boxes import FileTrack
-from keytrack.domain.editable import as_file_track
+from keytrack.domain.editable import TrackAndPath, as_file_track
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.tracks import Track
 
@@ -39,11 +39,12 @@ class FrozenTrack(NamedTuple):
     track: str
     path: bytes
 
+    def parsed(self) -> TrackAndPath:
+        return TrackAndPath(Track.model_validate_json(self.track), path_from_bytes(self.path))
+
     def in_video(self, first: int, video_track: int = 0) -> FileTrack:
         """With frames counted in the whole video. Its label and attributes still go by their ids."""
-        return as_file_track(
-            Track.model_validate_json(self.track), path_from_bytes(self.path), first, video_track
-        )
+        return as_file_track(*self.parsed(), first, video_track)
 
 
 def known_frames(frames: range, first: int | None, last: int | None) -> range:

@@ -6,12 +6,14 @@ from typing import TypeVar
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.editable import TrackAndPath, as_file_track
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
 from keytrack.domain.paths import BoxPath, straight_path
+from keytrack.domain.stitching.borders import match_ignoring_labels
 from keytrack.domain.stitching.segments import SegmentState
 from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
+from keytrack.infra.db.proposals import proposed_tracks
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.editing.held_jobs import track_rows
 from keytrack.workflow.editing.paths import current_paths
@@ -23,18 +25,30 @@ _Step = TypeVar("_Step", Flip, Change)
 async def carry_over(
     session: AsyncSession, job: Job, segments: Bordering, saved: Sequence[Track]
 ) -> list[Track]:
-    """The holder's tracks that reach in from the segment before, apart from those that they have saved."""
+    """The holder's tracks that reach in from the segment before, apart from those that the job has."""
     if (earlier := segments.before) is None:
         return []
     # Across an undone cut no frame is shared, so the last frame before the cut is used.
     start = min(segments.own.frames.start - earlier.frames.start, len(earlier.frames) - 1)
     taken = {track.id for track in saved} | {track.continues.track for track in saved if track.continues}
     source, tracks = await _earlier_tracks(session, job, earlier)
+    if job.proposal_id and tracks:
+        taken |= _matched(tracks, list((await proposed_tracks(session, job.proposal_id)).values()), start)
     return [
         offer.model_copy(update={"continues": EarlierTrack(job=source, track=track.id)})
         for track, path in tracks
         if track.id not in taken and (offer := carried(track, path, start))
     ]
+
+
+def _matched(earlier: Sequence[TrackAndPath], proposed: Sequence[TrackAndPath], start: int) -> set[str]:
+    """The ids of the earlier tracks that are proposed too, which the stitcher will join by their boxes."""
+    ours, theirs = (
+        [as_file_track(*each) for each in earlier],
+        [as_file_track(*each, start) for each in proposed],
+    )
+    pairs = match_ignoring_labels(ours, theirs, range(start, len(earlier[0].path)))
+    return {earlier[pair.earlier].track.id for pair in pairs}
 
 
 async def _earlier_tracks(
@@ -81,7 +95,7 @@ def carried(track: Track, path: BoxPath, start: int) -> Track | None:
     return Track(
         id=track.id,
         label=track.label,
-        keys=tuple(KeyFrame(frame=key.frame - start, box=key.box) for key in keys.values()),
+        keys=tuple(key.model_copy(update={"frame": key.frame - start}) for key in keys.values()),
         outside=_shifted([flip for flip in track.outside if flip.frame > first], start),
         occluded=_shifted(track.occluded, start),
         attributes={name: _shifted(changes, start) for name, changes in track.attributes.items()},

@@ -7,11 +7,12 @@ from sqlmodel import col, delete, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath
-from keytrack.domain.merging import Keep, Merged, merge, same_tracks
+from keytrack.domain.merging import Keep, Merged, Tracks, merge, same_tracks
 from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
 from keytrack.domain.stitching.composing import Composed, Surroundings, compose
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.paths import forget_earlier_paths, store_path
+from keytrack.infra.db.proposals import proposed_tracks
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
@@ -86,9 +87,14 @@ async def plan_merge(
         for row in await track_rows(session, job)
         if (path := paths[row.id])
     }
-    return await to_thread(
-        merge, await submitted_tracks(session, job.based_on), mine, exported.composed.tracks, keep
-    )
+    return await to_thread(merge, await _base(session, job), mine, exported.composed.tracks, keep)
+
+
+async def _base(session: AsyncSession, job: Job) -> Tracks:
+    """The tracks that the job began with, or had after its last merge."""
+    if job.proposal_id and not job.based_on:
+        return await proposed_tracks(session, job.proposal_id)
+    return await submitted_tracks(session, job.based_on)
 
 
 async def apply_merge(

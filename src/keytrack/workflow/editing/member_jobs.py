@@ -25,7 +25,7 @@ from keytrack.workflow.editing.held_jobs import held_job, require_editable, trac
 from keytrack.workflow.editing.paths import current_paths, require_paths
 from keytrack.workflow.new_jobs import member_job, seed_job
 from keytrack.workflow.people import REMOVED, Person
-from keytrack.workflow.starting_points import start_of
+from keytrack.workflow.proposals.beginning import begin_with_proposal, proposal_of
 from keytrack.workflow.transitions import return_job
 
 
@@ -46,28 +46,39 @@ async def open_segment(context: Context, member: Person, segment_id: str) -> str
         job = (await transaction.exec(own.with_for_update())).first()
         if not job or job.state == "leased":
             exported = await read_exported(transaction, segment)
-            start = None if exported else await start_of(transaction, segment_id)
-            job = job and await _bring_up_to_date(transaction, job, segment, exported, start)
+            proposal = None if exported else await proposal_of(transaction, segment_id)
+            job = job and await _bring_up_to_date(transaction, job, segment, exported, proposal)
             if job is None:
-                job = member_job(project.id, segment_id, member.id, based_on=start)
-                if exported:
-                    transaction.add(job)
-                    await store_base(transaction, job, exported)
-                await seed_job(transaction, job, segment)
+                job = member_job(project.id, segment_id, member.id, scope_of(project, video))
+                await _begin(transaction, job, segment, exported, proposal)
         await _set_scope(transaction, job, segment, scope_of(project, video))
         await transaction.commit()
     return job.id
 
 
+async def _begin(
+    transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, proposal: str | None
+) -> None:
+    job.proposal_id = proposal
+    transaction.add(job)
+    await transaction.flush()
+    if exported:
+        await store_base(transaction, job, exported)
+        await seed_job(transaction, job, segment)
+    elif proposal:
+        await begin_with_proposal(transaction, job, segment)
+
+
 async def _bring_up_to_date(
-    transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, start: str | None
+    transaction: Transaction, job: Job, segment: Segment, exported: Exported | None, proposal: str | None
 ) -> Job | None:
     """Merges newer work into the job, unless that conflicts.
 
     An untouched job that is out of date is ended instead, and the result is None.
     """
     if job.revision == 0:
-        if await is_based_on(transaction, job, exported) if exported else job.based_on == start:
+        begins_alike = (job.based_on, job.proposal_id) == (None, proposal)
+        if await is_based_on(transaction, job, exported) if exported else begins_alike:
             return job
         await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")
         return None

@@ -1,4 +1,4 @@
-"""Turns a parsed import into an operator's submissions, a batch of segments in each transaction."""
+"""Turns a parsed import into submissions or proposals, a batch of segments in each transaction."""
 
 from contextlib import suppress
 from typing import Any
@@ -6,20 +6,25 @@ from typing import Any
 from sqlalchemy import and_, or_
 from sqlmodel import col, select
 
+from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.events import ImportRead, JobSubmitted
 from keytrack.domain.imports import ImportBatch, SegmentImport, TrackImport
 from keytrack.domain.jobs import RESULT_KINDS
 from keytrack.domain.labels import label_error
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.proposals import EditableProposal
 from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.authorship import Neighbour
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.proposals import store_proposal
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission, SubmittedTrack, TrackRow
 from keytrack.infra.db.waiting import wait_until_done
 from keytrack.workflow.gold import mark_gold
@@ -78,18 +83,33 @@ async def _apply_batch(context: Context, request: Import, number: int, part: Imp
             return False
         if current.parts_filed == number:
             current.parts_filed += 1
-            may_overwrite = request.options.replace or request.options.use == "start"
-            taken = set() if may_overwrite else await _segments_with_work(transaction, part)
-            current.skipped += len(taken)
-            for work in part.segments:
-                if work.segment_id in taken:
-                    continue
-                if await _has_wider_work(transaction, work):
-                    current.kept += 1
-                else:
-                    await _submit(transaction, request, project, scope_of(project, video), work)
+            if request.options.is_work:
+                await _submit_batch(transaction, current, project, scope_of(project, video), part)
+            else:
+                await _propose_batch(transaction, request, part)
             await transaction.commit()
     return True
+
+
+async def _propose_batch(transaction: Transaction, request: Import, part: ImportBatch) -> None:
+    for work in part.segments:
+        tracks = {p.track.id: TrackAndPath(p.track, path_from_bytes(p.path)) for p in work.pieces}
+        row = ProposalRow(segment_id=work.segment_id, model=request.options.name, import_id=request.id)
+        await store_proposal(transaction, row, EditableProposal(tracks))
+
+
+async def _submit_batch(
+    transaction: Transaction, request: Import, project: Project, scope: Scope, part: ImportBatch
+) -> None:
+    taken = set() if request.options.replace else await _segments_with_work(transaction, part)
+    request.skipped += len(taken)
+    for work in part.segments:
+        if work.segment_id in taken:
+            continue
+        if await _has_wider_work(transaction, work):
+            request.kept += 1
+        else:
+            await _submit(transaction, request, project, scope, work)
 
 
 async def _segments_with_work(transaction: Transaction, part: ImportBatch) -> set[str]:
@@ -123,23 +143,18 @@ async def _has_wider_work(transaction: Transaction, work: SegmentImport) -> bool
 async def _submit(
     transaction: Transaction, request: Import, project: Project, scope: Scope, work: SegmentImport
 ) -> None:
-    """Stores one segment's tracks as a submission. A starting point is never checked and never counts."""
-    segment, is_start = await transaction.get_one(Segment, work.segment_id), request.options.use == "start"
-    job = imported_job(project.id, segment.id, scope, None if is_start else request.account_id)
-    submission = Submission(job_id=job.id, revision=0)
-    if not is_start:
-        submission.import_id = request.id
-        submission.neighbours = await _neighbours(transaction, request, segment, work)
-        submission.known_first, submission.known_last = work.known or (None, None)
-        job.submission_id = job.based_on = submission.id
-        transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
+    """Stores one segment's tracks as a submission."""
+    segment = await transaction.get_one(Segment, work.segment_id)
+    job = imported_job(project.id, segment.id, scope, request.account_id)
+    submission = Submission(job_id=job.id, revision=0, import_id=request.id)
+    submission.neighbours = await _neighbours(transaction, request, segment, work)
+    submission.known_first, submission.known_last = work.known or (None, None)
+    job.submission_id = job.based_on = submission.id
+    transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
     for row in (job, submission):
         transaction.add(row)
         await transaction.flush()
-    imported = ImportedSegment(
-        import_id=request.id, segment_id=segment.id, submission_id=submission.id, is_start=is_start
-    )
-    transaction.add(imported)
+    transaction.add(ImportedSegment(import_id=request.id, segment_id=segment.id, submission_id=submission.id))
     labels = {label.id: label for label in project.labels}
     for position, piece in enumerate(work.pieces):
         if error := label_error(piece.track, labels):
@@ -159,7 +174,7 @@ async def _submit(
                 **placed,
             )
         )
-        if piece.follows is not None and not is_start:
+        if piece.follows is not None:
             await _join(transaction, request, segment, submission, piece)
 
 

@@ -1,6 +1,6 @@
 """Taking an import's work out of a video. Callers hold the project's lock."""
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, select
 
 from keytrack.errors import Conflict
 from keytrack.infra.db.database import Transaction
@@ -8,21 +8,11 @@ from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.imports import Import, ImportedSegment
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.infra.db.tables.work import Submission, TrackRow
 from keytrack.workflow.current import discard
 from keytrack.workflow.gold import mark_gold
 from keytrack.workflow.transitions import move_job
 
 WITHDRAWN = "The import was withdrawn."
-
-
-async def withdraw_starts(transaction: Transaction, request: Import) -> None:
-    starts = (
-        select(Submission.job_id)
-        .join(ImportedSegment)
-        .where(ImportedSegment.import_id == request.id, ImportedSegment.is_start)
-    )
-    await transaction.exec(delete(TrackRow).where(col(TrackRow.job_id).in_(starts)))
 
 
 async def withdraw_finished(transaction: Transaction, request: Import) -> None:

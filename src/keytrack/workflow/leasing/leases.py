@@ -22,10 +22,10 @@ from keytrack.workflow.budget import TAKES_A_SLOT, reclaim_reserves
 from keytrack.workflow.leasing.choosing import choose_job, open_to
 from keytrack.workflow.leasing.hidden_gold import with_gold
 from keytrack.workflow.locks import lock_project
-from keytrack.workflow.new_jobs import quality_job, seed_job
+from keytrack.workflow.new_jobs import quality_job
 from keytrack.workflow.offers import offered
 from keytrack.workflow.people import SHUT_OUT, Person, is_shut_out
-from keytrack.workflow.starting_points import advice_for, start_for_worker
+from keytrack.workflow.proposals.beginning import advice_for, begin_with_proposal, proposal_for_worker
 from keytrack.workflow.transitions import move_job, return_expired_lease, return_job
 
 # Where a market does not name an assignment's holder, a slot can have this many claims beside the first. More
@@ -55,9 +55,11 @@ async def take_job(context: Context, worker: Person) -> str | None:
         job = terms and await _next_job(transaction, project, worker, expired_before)
         if terms and job:
             await _lease(transaction, project, job, worker, terms)
-            if job.based_on:
+            if job.proposal_id:
                 job.reason = advice_for(terms)
-                await seed_job(transaction, job, await transaction.get_one(Segment, job.segment_id))
+                await begin_with_proposal(
+                    transaction, job, await transaction.get_one(Segment, job.segment_id)
+                )
         await transaction.commit()
     return job.id if job else None
 
@@ -172,5 +174,7 @@ async def _next_job(
             return None  # Nobody is tested, and paid for it, unless there is real work to follow.
     job = await with_gold(transaction, project, worker, real, allowed)
     if job:
-        job.based_on = await start_for_worker(transaction, job, job if job.kind == JobKind.POOL else real)
+        job.proposal_id = await proposal_for_worker(
+            transaction, job, job if job.kind == JobKind.POOL else real
+        )
     return job

@@ -129,7 +129,7 @@ export function Imports({ video }: { video: Video }) {
 
 function Row({ view }: { view: Import }) {
   const remove = () => withdraw(view).then(() => refetch(IMPORTS));
-  const holdsWork = view.state !== "reading" && view.use !== "start" && view.segments > 0;
+  const holdsWork = view.state !== "reading" && ["gold", "finished"].includes(view.use) && view.segments > 0;
   const amounts = { segment: view.segments, track: view.tracks, "key frame": view.keys };
   const details = Object.entries(amounts).map(([noun, amount]) => pluralize(amount, noun));
   return (

@@ -10,7 +10,7 @@ from keytrack.infra.media import video_key
 
 
 class Import(SQLModel, table=True):
-    """Written by the gateway."""
+    """Written by the gateway. The tracker service records its progress through a file of detections."""
 
     __tablename__ = "imports"
 
@@ -50,12 +50,11 @@ class ImportResult(SQLModel, table=True):
 
 
 class ImportedSegment(SQLModel, table=True):
-    """Written by the gateway."""
+    """A segment that got finished work from an import. Written by the gateway."""
 
     __tablename__ = "imported_segments"
 
     import_id: str = part_of("imports", primary_key=True)
     segment_id: str = Field(foreign_key="segments.id", ondelete="CASCADE", primary_key=True, index=True)
     submission_id: str = part_of("submissions")
-    is_start: bool  # Jobs on the segment begin with these tracks. Otherwise they are its finished work.
     made_gold: bool = False  # The segment was not gold before.

@@ -35,6 +35,7 @@ class Job(SQLModel, table=True):
     revision: int = 0
     last_save: str = ""  # Digest of the save that made this revision, to recognise a repeat of it.
     based_on: str | None = None  # The submission that this job corrects.
+    proposal_id: str | None = None  # The proposal that it began with, if it corrects nothing.
     submission_id: str | None = None
     # Its pay is booked and its work counts: at once, or on a market when that confirms the assignment.
     settled: bool = False

@@ -9,6 +9,7 @@ from keytrack.domain.crowd import Crowd
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.labels import Label
 from keytrack.domain.pay import Rates
+from keytrack.domain.proposing import Proposing
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
 from keytrack.domain.tracks import Box
@@ -27,6 +28,7 @@ class Project(SQLModel, table=True):
     rates: Rates = json_column(Rates, default=Rates())
     least_box: float = 0
     crowd: Crowd = json_column(Crowd, default=Crowd())
+    proposing: Proposing = json_column(Proposing, default=Proposing())
     without_gold: bool = False  # The operator chose to let workers in untested.
     created_at: datetime = Field(default_factory=now)
 
@@ -70,6 +72,7 @@ class Video(SQLModel, table=True):
     ignore_regions: tuple[Box, ...] = json_column(tuple[Box, ...], default=())
     published: bool = False
     paused: bool = False
+    without_proposals: bool = False  # The operator has withdrawn them, so no detector makes more.
     created_at: datetime = Field(default_factory=now)
 
 

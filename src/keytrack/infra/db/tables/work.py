@@ -11,7 +11,7 @@ from keytrack.domain.stitching.authorship import Neighbour
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 
-# The revision of a track that a correction has not moved. It keeps the path that was submitted with it.
+# The revision of a track that the job began with, and has not moved. It keeps the path that it came with.
 UNEDITED = 0
 
 
@@ -26,17 +26,19 @@ class TrackRow(SQLModel, table=True):
     # Taken from the track, so that a save can total the job without parsing all of it.
     label: str = ""
     counts: bool = False
+    has_placed_box: bool = True
 
     def fill(self, track: Track, scope: Scope, frames: int) -> None:
         self.track, self.label, self.counts = track, track.label, scope.includes_track(track, frames)
+        self.has_placed_box = track.has_placed_box
 
 
-# A track that the job began with earns nothing until its worker has changed it.
-IS_OWN_WORK = col(TrackRow.revision) != UNEDITED
+# A track that the job began with earns no object pay until its worker has placed a box of it.
+IS_OWN_WORK = (col(TrackRow.revision) != UNEDITED) & col(TrackRow.has_placed_box)
 
 
 class Submission(SQLModel, table=True):
-    """Never changed once written. A starting point and the base of a correction are stored as one too."""
+    """Never changed once written. The base of a correction is stored as one too."""
 
     __tablename__ = "submissions"
 

@@ -1,0 +1,33 @@
+"""A job's proposal as the editor receives it."""
+
+import numpy as np
+from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from keytrack.infra.db.proposals import detections_of
+from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.proposals import ProposalRow, ProposedTrackRow
+from keytrack_api.jobs.schemas import DetectionsView, JobProposal
+
+
+async def job_proposal(session: AsyncSession, job: Job) -> JobProposal | None:
+    """Only while the job is open, since a gold job's proposal is deleted sooner than others."""
+    row = await session.get(ProposalRow, job.proposal_id) if job.proposal_id else None
+    if row is None or job.state != "leased":
+        return None
+    query = select(ProposedTrackRow.id).where(ProposedTrackRow.proposal_id == row.id)
+    tracks = await session.exec(query.order_by(col(ProposedTrackRow.position)))
+    return JobProposal(tracks=list(tracks), questions=list(row.questions))
+
+
+async def detections_view(session: AsyncSession, job: Job) -> DetectionsView:
+    """Without those that would not count, or whose label the project no longer has."""
+    found = await detections_of(session, job) if job.state == "leased" else None
+    if found is None:
+        return DetectionsView(labels=(), rows=[])
+    known = {label.id for label in (await session.get_one(Project, job.project_id)).labels}
+    found = found[np.isin(found.labels, list(known))[found.classes] & job.scope.includes(found.xyxy)]
+    numbers = np.column_stack([found.xyxy, found.scores]).astype(np.float64).round(2).tolist()
+    rows = zip(found.frames.tolist(), numbers, found.classes.tolist(), strict=True)
+    return DetectionsView(labels=found.labels, rows=[(frame, *row, label) for frame, row, label in rows])

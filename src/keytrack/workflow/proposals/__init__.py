@@ -1,0 +1,1 @@
+"""Proposals in a project: how jobs begin with them, and which detector makes them."""

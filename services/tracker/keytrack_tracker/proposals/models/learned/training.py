@@ -1,0 +1,73 @@
+"""Learning a detector: a fixed number of steps on a bounded sample, so time and memory are bounded too."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from keytrack_tracker.proposals.models.learned.detector import LearnedDetector, Settings
+from keytrack_tracker.proposals.models.learned.examples import Example, choose_frames, read_samples
+from keytrack_tracker.proposals.models.learned.mosaics import TILES, Cropper
+from keytrack_tracker.proposals.models.learned.network import Network
+from keytrack_tracker.proposals.models.learned.plan import plan_looks, plan_pyramid
+from keytrack_tracker.proposals.models.learned.targets import assemble, loss
+from keytrack_tracker.proposals.models.runtime import named_memory_errors
+
+_STEPS = 1000
+_SAMPLE_BYTES = 300e6
+_HEAD_RATE, _BACKBONE_RATE = 3e-3, 3e-4
+_FROZEN = ("conv1", "bn1", "layer1", "stem", "stages.0")
+_WARM_UP = 0.08  # of the steps
+_READING = 0.05  # of the progress
+
+
+def learn(
+    examples: Sequence[Example], labels: Sequence[str], progress: Callable[[float], None], effort: float = 1
+) -> LearnedDetector:
+    """`progress` is called often with the share that is done, and may raise to stop.
+
+    `effort` scales the number of steps. Objects with other labels are background.
+    Raises BadInput if there is no box to learn from.
+    """
+    choices = choose_frames(examples, labels)
+    side, levels = plan_pyramid(examples, [choice.truth for choice in choices])
+    choices = choices[: int(_SAMPLE_BYTES / (4 * side**2))]  # A pyramid has 4/3 of 3 bytes a pixel.
+    with named_memory_errors():
+        with torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            network = Network(len(labels))
+        network.load_backbone()
+        samples = []
+        for sample in read_samples(examples, choices, side, levels):
+            samples.append(sample)
+            progress(_READING * len(samples) / len(choices))
+        cropper, steps = Cropper(samples, side, np.random.default_rng(0)), math.ceil(_STEPS * effort)
+        _train(network, cropper, len(labels), steps, progress)
+    settings = Settings(labels=tuple(labels), side=side, levels=levels, looks_per_second=plan_looks(samples))
+    return LearnedDetector(network.half().float(), settings)  # Rounded as it will be stored.
+
+
+def _train(
+    network: Network, cropper: Cropper, labels: int, steps: int, progress: Callable[[float], None]
+) -> None:
+    network.backbone.eval()
+    for name, parameter in network.backbone.named_parameters():
+        parameter.requires_grad_(not name.startswith(_FROZEN))
+    head = [each for name, each in network.named_parameters() if not name.startswith("backbone.")]
+    groups = [
+        {"params": head, "lr": _HEAD_RATE},
+        {"params": network.backbone.parameters(), "lr": _BACKBONE_RATE},
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min((step + 1) / (_WARM_UP * steps), 1) * (1 - step / steps)
+    )
+    for step in range(steps):
+        mosaic = assemble([cropper.tile() for _ in range(TILES**2)], labels)
+        logits, xyxy = network(mosaic.pixels)
+        loss(logits, xyxy, mosaic).backward()
+        optimizer.step()
+        optimizer.zero_grad()
+        schedule.step()
+        progress(_READING + (1 - _READING) * (step + 1) / steps)

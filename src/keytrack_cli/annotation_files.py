@@ -1,5 +1,7 @@
 """What the commands that read and write annotation files have in common."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,12 +10,16 @@ import typer
 from keytrack_cli.output import print_note
 
 if TYPE_CHECKING:
-    from keytrack.domain.annotations import Annotations
+    from keytrack.domain.annotations import Annotations, Header
+    from keytrack.domain.boxes import Window
     from keytrack.domain.export_options import ExportOptions
     from keytrack.formats import Format
     from keytrack_cli.input_video import InputVideo
 
 GAPS_SHOWN = 20
+FORMAT_NAMES = (
+    "mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, labelme or mp4."
+)
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="The file to write.")]
 From = Annotated[
@@ -22,12 +28,7 @@ From = Annotated[
 ]
 To = Annotated[
     str | None,
-    typer.Option(
-        "--to",
-        metavar="FORMAT",
-        help="mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, "
-        "labelme or mp4. By default the input's format.",
-    ),
+    typer.Option("--to", metavar="FORMAT", help=f"{FORMAT_NAMES} By default the input's format."),
 ]
 
 
@@ -52,12 +53,32 @@ def write_file(
 ) -> None:
     """Write an annotation file, and print its gaps and the format's notes."""
     from keytrack import formats
+
+    _write(partial(formats.write, annotations), path, format, options, video)
+
+
+def write_windows(
+    header: "Header", windows: "Iterable[Window]", path: Path, format: "Format", video: "InputVideo"
+) -> None:
+    """As `write_file`, for tracks that come window by window."""
+    from keytrack.formats import read_write
+
+    _write(partial(read_write.write_windows, header, windows), path, format, None, video)
+
+
+def _write(
+    write: "Callable[..., Header]",
+    path: Path,
+    format: "Format",
+    options: "ExportOptions | None",
+    video: "InputVideo | None",
+) -> None:
     from keytrack.domain.export_options import ExportOptions
     from keytrack.formats.registry import MP4
 
     options = options or ExportOptions(pictures=bool(video) and format.is_data_set)
     footage = video.footage() if video and (options.pictures or format is MP4) else None
-    header = formats.write(annotations, path, format, options, footage)
+    header = write(path, format, options, footage)
     if format.conflicts_with_suffix(path):
         print_note(f"{path} holds {format.title}, whatever its name; --to picks the format")
     for gap in header.gaps[:GAPS_SHOWN]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -44,13 +45,16 @@ class InputVideo:
         self.size = self.source.info.width, self.source.info.height
         self._metadata: VideoMetadata | None = None
 
+    @property
+    def uncounted(self) -> VideoMetadata:
+        """What is known without decoding. Its number of frames is 0."""
+        return VideoMetadata(self.path.resolve().name, *self.size, 0, rate=float(self.source.info.rate))
+
     def metadata(self) -> VideoMetadata:
         """The video's size, length and timestamps. The first call decodes all of it, to count the frames."""
         if self._metadata is None:
-            times, rate = np.array([picture.time for picture in self.source.frames()]), self.source.info.rate
-            self._metadata = VideoMetadata(
-                self.path.resolve().name, *self.size, len(times), times, float(rate)
-            )
+            times = np.array([picture.time for picture in self.source.frames()])
+            self._metadata = replace(self.uncounted, frames=len(times), timestamps=times)
         return self._metadata
 
     def rescale(self, file: Path, content: Annotations, drawn_on: Size) -> Annotations:

@@ -86,8 +86,21 @@ def write(
 ) -> Header:
     """Write one file or, for a data set, a folder or a zip. Returns the header as it was written."""
     options.check_labels(label.name for label in annotations.header.labels)
-    header = _complete_header(annotations, format)
-    clip = make_clip(header.known_video.stem, header, [annotations.tracks], options, footage)
+    return write_windows(
+        _complete_header(annotations, format), [annotations.tracks], path, format, options, footage
+    )
+
+
+def write_windows(
+    header: Header,
+    windows: Iterable[Window],
+    path: Path,
+    format: Format,
+    options: ExportOptions = DEFAULT_OPTIONS,
+    footage: Footage | None = None,
+) -> Header:
+    """As `write`, for tracks that come window by window. The header's video must cover them."""
+    clip = make_clip(header.known_video.stem, header, windows, options, footage)
     if path.suffix.lower() == ".zip":
         with atomic_write(path) as out, open_zip_bundle(out) as bundle:
             write_bundle([clip], bundle, format, options)

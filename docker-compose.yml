@@ -52,6 +52,18 @@ services:
     <<: *keytrack
     command: [run, tracker]
 
+  # Runs and learns detectors. Scale it apart from the trackers that editors wait for.
+  models:
+    <<: *keytrack
+    profiles: [models]
+    image: keytrack-models
+    build: { context: ., args: { EXTRA: models } }
+    command: [run, tracker]
+    environment:
+      <<: *settings
+      KEYTRACK_MODELS: only
+      HF_TOKEN: ${HF_TOKEN:-}
+
   turk:
     <<: *keytrack
     command: [run, turk]

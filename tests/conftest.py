@@ -23,6 +23,7 @@ hypothesis_settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("KEYTRACK_", "AWS_"))]:
     del os.environ[name]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["KEYTRACK_MODELS"] = "off"  # Or every new project would run a detector.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start keytrack hundreds of times.
 
 

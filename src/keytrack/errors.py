@@ -3,6 +3,10 @@
 from typing import ClassVar
 
 NO_MEMORY = "This needs more memory than the process may have. Allow it more, or split the file."
+NO_MODELS = (
+    'Detectors need the "models" extra. In keytrack\'s folder, run: pip install ".[models]". '
+    "docs/models.md has a smaller install for machines without a GPU."
+)
 
 
 class KeytrackError(Exception):

@@ -23,6 +23,7 @@ from keytrack_cli.commands.installation import backup, link, migrate, restore
 from keytrack_cli.commands.login import login, logout
 from keytrack_cli.commands.pay import pay
 from keytrack_cli.commands.projects import examples, projects
+from keytrack_cli.commands.proposals import proposals
 from keytrack_cli.commands.publishing import pause, pilot, publish, resume, status, withdraw
 from keytrack_cli.commands.review import review
 from keytrack_cli.commands.segments import edit, gold, segments
@@ -53,6 +54,7 @@ app = build_app(
             gold,
             import_,
             imports,
+            proposals,
             examples,
             delete,
         ),

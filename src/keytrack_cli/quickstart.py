@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from starlette.concurrency import iterate_in_threadpool
 
 from keytrack.client.sources import file_source, pictures_source
-from keytrack.errors import BadInput
+from keytrack.domain.proposing import Proposing
+from keytrack.errors import NO_MODELS, BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.media import file_chunks
 from keytrack_api.access.links import sign_in_secret
@@ -19,8 +20,9 @@ from keytrack_api.videos.routes import list_videos, show_video
 from keytrack_api.videos.segments import list_segments
 from keytrack_api.videos.upload import NewVideo, add_video
 from keytrack_cli.label_syntax import merge_labels
-from keytrack_cli.output import escape_controls
+from keytrack_cli.output import escape_controls, print_note
 from keytrack_cli.server import print_link
+from keytrack_tracker.proposals import models
 
 DEMO_INSTRUCTIONS = (
     "Box every object that moves, as tightly as you can.\n\n"
@@ -41,10 +43,15 @@ async def start_demo(context: Context) -> None:
 
 
 async def start_annotating(
-    file: Path, labels: Mapping[str, Sequence[str]], browser: bool, context: Context
+    file: Path, labels: Mapping[str, Sequence[str]], browser: bool, propose: bool | None, context: Context
 ) -> None:
     name = file.resolve().name
     project = await _ensure_project(context, Path(name).stem, labels)
+    if propose is not None:
+        proposing = Proposing(source="auto" if propose else "off")
+        project = await change_project(context, project.id, ProjectChange(proposing=proposing))
+    if project.proposing.source != "off" and not models.is_installed():
+        print_note(f"No tracks will be proposed. {NO_MODELS}")
     print(escape_controls(f"Reading {name}..."), flush=True)
     source = pictures_source(file) if file.is_dir() else file_source(file)
     video = await add_video(

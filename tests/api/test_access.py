@@ -30,6 +30,7 @@ FOR_THE_HOLDER = {
     "show_job_media",
     "show_job_example",
     "show_paths",
+    "list_detections",
     "save",
     "submit",
     "hand_back",

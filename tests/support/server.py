@@ -115,7 +115,12 @@ class Server:
 def running(folder, deployment="serve", command=("serve",), env=None, backup=None):
     """`deployment` is `serve`, or `services` for four processes on PostgreSQL and RabbitMQ."""
     folder.mkdir(parents=True, exist_ok=True)
-    env = {"KEYTRACK_DATA": str(folder / "data"), "KEYTRACK_PORT": "0", **(env or {})}
+    env = {
+        "KEYTRACK_DATA": str(folder / "data"),
+        "KEYTRACK_PORT": "0",
+        "KEYTRACK_MODELS": "off",
+        **(env or {}),
+    }
     port = None
     if "KEYTRACK_PUBLIC_URL" in env:  # Then the server does not print where it listens.
         port = env["KEYTRACK_PORT"] = str(free_port())

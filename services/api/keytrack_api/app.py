@@ -26,6 +26,7 @@ from keytrack_api.jobs.saving import saver
 from keytrack_api.money import earnings, extras, payments, payouts
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
+from keytrack_api.proposals import routes as proposals
 from keytrack_api.request_logging import RequestLoggingMiddleware
 from keytrack_api.review import doubts, links, playback, sending_back, versions
 from keytrack_api.videos import marks, segments, upload
@@ -59,7 +60,7 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
     for features in (
         (sessions, api_tokens, team, invitations),
         (projects, examples, videos, segments, marks, deleting, jobs, failures),
-        (exports, downloads),
+        (proposals, exports, downloads),
         (publishing, status, gold, workers, samples, assignments),
         (playback, doubts, links, versions, sending_back),
         (payments, payouts, earnings),

@@ -20,6 +20,12 @@ class Absence(Model):
     """It left the picture, or something covers it."""
 
 
+class Activity(Model):
+    text: str
+    progress: float | None
+    """From 0 to 1."""
+
+
 Boxes = TypeAliasType(
     "Boxes", Annotated[tuple[float, float, float, float, float], Field(max_length=5, min_length=5)]
 )
@@ -64,6 +70,13 @@ class Claim(Model):
     assignment: str
 
 
+class ComingProposal(Model):
+    ready: bool
+    """Open the segment again to begin with it, unless you have begun."""
+    activities: list[Activity]
+    """What the project's detectors are doing."""
+
+
 class DeliveryView(Model):
     id: str
     type: Literal["video.finished", "video.failed", "test"]
@@ -84,6 +97,20 @@ class DetectionsView(Model):
     """Label ids."""
     rows: list[Row]
     """Frame, left, top, right, bottom, the chance of an object, and an index into `labels`."""
+
+
+class DetectorView(Model):
+    id: str
+    kind: Literal["learned", "pretrained"]
+    name: str
+    finished: int
+    """How many segments were finished when it learned."""
+    score: float | None
+    """Mean IDF1, from 0 to 1, on segments that it did not learn from."""
+    scored_segments: int
+    in_use: bool
+    error: str | None
+    created_at: AwareDatetime
 
 
 class DoubtView(Model):
@@ -166,13 +193,14 @@ class ExportView(Model):
     labels: list[str]
     scale: float
     pictures: bool
+    proposals: bool
     validation: float
     state: Literal["writing", "ready", "failed"]
     progress: float
     """From 0 to 1."""
     error: str | None
     file_name: str | None
-    """It says `unfinished` if frames, videos or submitted work are missing."""
+    """It says `unfinished` if frames, videos or submitted work are missing, and `unchecked` if it was to hold proposals."""
     size: int
     """Bytes."""
     gaps: list[ExportGap]
@@ -492,6 +520,8 @@ class NewExport(Model):
     """For boxes and pictures alike."""
     pictures: bool = False
     """Add a JPEG of each annotated frame."""
+    proposals: bool = False
+    """Add the proposed tracks of unfinished segments, under labels such as `car (unchecked)`."""
     validation: float = 0.2
     """The share kept back, in yolo and voc."""
     format: str
@@ -600,6 +630,8 @@ class Place(Model):
     count: int
     cutting: bool
     """The video is still being cut, so more segments may follow."""
+    coming_proposal: ComingProposal | None
+    """Set while this job is empty and untouched, and a detector may propose tracks for it."""
     previous_segment: str | None
     next_segment: str | None
     finished: bool
@@ -608,6 +640,38 @@ class Place(Model):
 
 class Problem(Model):
     detail: str
+
+
+class ProposalsRequest(Model):
+    action: Literal["again", "learn", "withdraw"]
+    """`again` proposes anew where nobody has begun, and retries a detector that failed. `learn` learns a new detector now. `withdraw` takes all proposals away until the next `again`."""
+    video_id: str | None = None
+    """By default, every video that the project has now."""
+
+
+class ProposalsView(Model):
+    unfinished_segments: int
+    proposed_segments: int
+    """Of the unfinished ones."""
+    waiting_segments: int
+    """Those that the detector in use has yet to propose for."""
+    least_sure_segment: str | None
+    """Finishing it would teach the detector most."""
+    activities: list[Activity]
+    """What is running now."""
+    detectors: list[DetectorView]
+    """Oldest first."""
+    notes: list[str]
+    """What keeps people from getting proposals."""
+
+
+class Proposing(Model):
+    source: Literal["auto", "learned", "pretrained", "off"] = "auto"
+    """`auto` takes the detector that scores better. Imports are not affected."""
+    model: str | None = None
+    """The pretrained detector: a Hugging Face name, or a folder on the server."""
+    label_classes: dict[str, list[str]] = {}
+    """The pretrained detector's classes for a label id. By default, those of the same name."""
 
 
 class Publication(Model):
@@ -717,6 +781,8 @@ class SegmentView(Model):
     """`partial`: an import covers only some of its frames."""
     known_frames: KnownFrames | None
     """Those frames, if it is partial."""
+    proposed_by: str | None
+    """The detector or file whose tracks a new job begins with."""
     gold: Literal["test", "practice"] | None
     excluded: bool
     """It is a gap in the result, whatever its state."""
@@ -1095,6 +1161,9 @@ class NewProject(Model):
             },
         },
     )
+    proposing: Annotated[Proposing, Field(validate_default=True)] = cast(
+        "Proposing", {"source": "auto", "label_classes": {}}
+    )
 
 
 class PathView(Model):
@@ -1135,6 +1204,7 @@ class ProjectChange(Model):
     rates: Rates | None = None
     least_box: float | None = None
     crowd: Crowd | None = None
+    proposing: Proposing | None = None
 
 
 class ProjectView(Model):
@@ -1146,6 +1216,7 @@ class ProjectView(Model):
     rates: Rates
     least_box: float
     crowd: Crowd
+    proposing: Proposing
     created_at: AwareDatetime
 
 

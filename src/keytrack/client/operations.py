@@ -100,7 +100,7 @@ class Operations(Connection):
     def change_project(self, project_id: str, body: models.ProjectChange) -> models.ProjectView:
         """Change a project. Removing a label, attribute or choice that tracks use gets 409.
 
-        A label that is removed takes its rate and its IoU with it."""
+        A label that is removed takes its rate, its IoU and its classes with it."""
         return self._call(models.ProjectView, "PATCH", f"/api/projects/{quote_path(project_id)}", body=body)
 
     def delete_project(self, project_id: str, *, discard_work: bool = False) -> None:
@@ -284,6 +284,16 @@ class Operations(Connection):
     def retry_failure(self, failure_id: str) -> None:
         """Deliver the event again, with a fresh set of attempts."""
         self._send("POST", f"/api/failures/{quote_path(failure_id)}/retry")
+
+    def show_proposals(self, project_id: str) -> models.ProposalsView:
+        """How many segments have proposed tracks, what is running, and each detector's score."""
+        return self._call(models.ProposalsView, "GET", f"/api/projects/{quote_path(project_id)}/proposals")
+
+    def change_proposals(self, project_id: str, body: models.ProposalsRequest) -> models.ProposalsView:
+        """Propose or learn again, or withdraw. Jobs that have begun keep their tracks."""
+        return self._call(
+            models.ProposalsView, "POST", f"/api/projects/{quote_path(project_id)}/proposals", body=body
+        )
 
     def list_formats(self) -> list[models.FormatView]:
         """What can be exported and imported."""

@@ -81,6 +81,30 @@ class ImportRead(Event):
     import_id: str
 
 
+class DetectionsRead(Event):
+    """An imported file of detections has segments that are yet to be linked into tracks."""
+
+    queue = "linking"
+
+    import_id: str
+
+
+class ProposalsDue(Event):
+    """Segments of the project may lack a proposal from the detector that is in use."""
+
+    queue = "proposing"
+
+    project_id: str
+
+
+class LearningDue(Event):
+    """The project may have finished segments to learn from, or to score its detectors on."""
+
+    queue = "learning"
+
+    project_id: str
+
+
 class JobSettled(Event):
     queue = "quality"
 

@@ -15,6 +15,9 @@ from keytrack.domain.scope import MAX_LEAST_BOX, Scope
 from keytrack.domain.tracks import Value
 from keytrack.errors import BadInput
 
+# Added to the label of a track that nobody has checked, since a label is the one mark that all formats keep.
+UNCHECKED = " (unchecked)"
+
 
 class ExportOptions(Value):
     every: int = Field(
@@ -25,6 +28,10 @@ class ExportOptions(Value):
     )
     scale: float = Field(default=1, ge=0.01, le=4, description="For boxes and pictures alike.")
     pictures: bool = Field(default=False, description="Add a JPEG of each annotated frame.")
+    proposals: bool = Field(
+        default=False,
+        description="Add the proposed tracks of unfinished segments, under labels such as `car (unchecked)`.",
+    )
     validation: float = Field(default=0.2, ge=0, lt=1, description="The share kept back, in yolo and voc.")
 
     def check_labels(self, names: Iterable[str]) -> None:
@@ -74,7 +81,7 @@ class ExportOptions(Value):
             )
 
     def _wants(self, label: str) -> bool:
-        return not self.labels or label in self.labels
+        return not self.labels or label in self.labels or label.removesuffix(UNCHECKED) in self.labels
 
     def _factors(self, header: Header) -> tuple[float, float]:
         """The x and y scale. They follow the picture's size, which is rounded to whole pixels."""

@@ -76,7 +76,7 @@ class SegmentImport(Value):
 
     segment_id: str
     pieces: tuple[TrackImport, ...] = ()
-    detections: bytes | None = None
+    detections: bytes = b""  # In place of the pieces, from a file of detections.
     known: tuple[int, int] | None = None  # first and last frame in the video, unless it is the whole segment
 
 

@@ -25,7 +25,7 @@ class Proposing(Value):
     model: _Name | None = Field(
         default=None, description="The pretrained detector: a Hugging Face name, or a folder on the server."
     )
-    classes: dict[Id, Annotated[tuple[_Name, ...], Field(max_length=100)]] = Field(
+    label_classes: dict[Id, Annotated[tuple[_Name, ...], Field(max_length=100)]] = Field(
         default={},
         max_length=1000,
         description="The pretrained detector's classes for a label id. By default, those of the same name.",

@@ -1,7 +1,7 @@
 """Settings, read from `KEYTRACK_*` environment variables."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, HttpUrl, IPvAnyNetwork
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -26,6 +26,9 @@ class Settings(BaseSettings):
     market_poll_seconds: float = Field(default=3, gt=0)
     market_patience_seconds: float = Field(default=120, gt=0)
     tracker_cache_mb: int | None = Field(default=None, gt=0)
+    # Whether a tracker that has the `models` extra runs detectors, and with `only`, does nothing else.
+    models: Literal["on", "off", "only"] = "on"
+    learning_effort: float = Field(default=1, gt=0, le=100)  # Scales the steps for which a detector learns.
     largest_upload: int = Field(default=100 * 10**9, gt=0)
     # Addresses or networks, with commas between them, that webhooks may reach although they are not public.
     private_networks: Annotated[

@@ -9,6 +9,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.import_links import update_import_links
+from keytrack.workflow.proposals.waking import wake_detectors
 from keytrack.workflow.transitions import move_job, reopen
 
 
@@ -53,3 +54,4 @@ async def choose_current(transaction: Transaction, job: Job) -> None:
         for job_id in (await transaction.exec(unclaimed)).all():
             await move_job(transaction, job_id, "open", "withdrawn")
     transaction.emit(SegmentChanged(video_id=segment.video_id, segment_id=segment.id))
+    await wake_detectors(transaction, job.project_id)

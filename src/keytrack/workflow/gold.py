@@ -13,6 +13,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
+from keytrack.workflow.proposals.waking import wake_detectors
 
 
 async def truth_tracks(session: AsyncSession, submission_id: str) -> list[Track]:
@@ -45,3 +46,4 @@ async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) 
     ):
         raise Conflict("This segment has no objects, so anyone would pass it by doing nothing.")
     await transaction.merge(Gold(segment_id=segment.id, project_id=project.id, practice=practice))
+    await wake_detectors(transaction, project.id)

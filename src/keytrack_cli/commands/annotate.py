@@ -17,6 +17,10 @@ def annotate(
     ],
     more_labels: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="LABEL")] = None,
     browser: Annotated[bool, typer.Option(help="Open the editor in your browser.")] = True,
+    propose: Annotated[
+        bool | None,
+        typer.Option(help="Have a detector propose tracks, if the models extra is installed.  [default: on]"),
+    ] = None,
     data: Data = None,
     host: Host = None,
     port: Port = None,
@@ -26,5 +30,7 @@ def annotate(
     from keytrack_cli.quickstart import start_annotating
     from keytrack_cli.server import read_settings, run_services
 
-    on_start = partial(start_annotating, video, parse_labels([*labels, *(more_labels or [])]), browser)
+    on_start = partial(
+        start_annotating, video, parse_labels([*labels, *(more_labels or [])]), browser, propose
+    )
     run_services(read_settings(data=data, host=host, port=port), on_start)

@@ -51,6 +51,9 @@ def export(
     validation: Annotated[
         float | None, typer.Option(metavar="SHARE", help="For yolo and voc.  [default: 0.2]")
     ] = None,
+    proposals: Annotated[
+        bool, typer.Option("--proposals", help="Add proposed tracks that nobody has checked, and mark them.")
+    ] = False,
     allow_partial: Partial = False,
 ) -> None:
     """Write the tracks of a project or a video to a file."""
@@ -63,6 +66,7 @@ def export(
     given: dict[str, Any] = {"every": every, "labels": label, "scale": scale, "validation": validation}
     wanted = NewExport(
         format=format.name,
+        proposals=proposals,
         pictures=format.is_data_set if pictures is None else pictures,
         **{name: value for name, value in given.items() if value is not None},  # Defaults are the server's.
     )

@@ -19,8 +19,10 @@ def import_(
     name: VideoName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Annotations, in any format that is read.")],
     use: Annotated[
-        Literal["gold", "finished", "start"],
-        typer.Option("--as", help="To test workers, as the result, or for workers to start from."),
+        Literal["gold", "finished", "start", "detections"],
+        typer.Option(
+            "--as", help="To test workers, as the result, as tracks to check, or as boxes to link into those."
+        ),
     ],
     from_: Annotated[
         str | None, typer.Option("--from", metavar="FORMAT", help="By default it is told from the file.")
@@ -40,7 +42,7 @@ def import_(
     replace: Annotated[bool, typer.Option("--replace", help="Also where there is work already.")] = False,
     yes: Yes = False,
 ) -> None:
-    """Take in annotations as gold, finished work or a starting point."""
+    """Take in annotations as gold, finished work or proposals."""
     from keytrack.client.sources import file_source
     from keytrack_cli.commands.add import parse_ranges
 
@@ -78,7 +80,8 @@ def import_(
             raise
     for note in view.notes:
         print_note(note)
-    taken = f"{pluralize(view.tracks, 'track')} and {pluralize(view.keys, 'key frame')}"
+    taken = pluralize(view.tracks, "track")
+    taken += f" and {pluralize(view.keys, 'key frame')}" * (use in ("gold", "finished"))
     remote.print_result(view, f"Imported {pluralize(view.segments, 'segment')}, with {taken}.")
 
 

@@ -393,7 +393,7 @@ export interface paths {
          * Change Project
          * @description Change a project. Removing a label, attribute or choice that tracks use gets 409.
          *
-         *     A label that is removed takes its rate and its IoU with it.
+         *     A label that is removed takes its rate, its IoU and its classes with it.
          */
         patch: operations["change_project"];
         trace?: never;
@@ -876,6 +876,30 @@ export interface paths {
          * @description Deliver the event again, with a fresh set of attempts.
          */
         post: operations["retry_failure"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/proposals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Proposals
+         * @description How many segments have proposed tracks, what is running, and each detector's score.
+         */
+        get: operations["show_proposals"];
+        put?: never;
+        /**
+         * Change Proposals
+         * @description Propose or learn again, or withdraw. Jobs that have begun keep their tracks.
+         */
+        post: operations["change_proposals"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1807,6 +1831,16 @@ export interface components {
              */
             cause: "left" | "hidden";
         };
+        /** Activity */
+        Activity: {
+            /** Text */
+            text: string;
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number | null;
+        };
         /** Answer */
         Answer: {
             /** Label */
@@ -1893,6 +1927,19 @@ export interface components {
             worker: string;
             /** Assignment */
             assignment: string;
+        };
+        /** ComingProposal */
+        ComingProposal: {
+            /**
+             * Ready
+             * @description Open the segment again to begin with it, unless you have begun.
+             */
+            ready: boolean;
+            /**
+             * Activities
+             * @description What the project's detectors are doing.
+             */
+            activities: components["schemas"]["Activity"][];
         };
         /** Crowd */
         "Crowd-Input": {
@@ -2161,6 +2208,39 @@ export interface components {
                 number
             ][];
         };
+        /** DetectorView */
+        DetectorView: {
+            /** Id */
+            id: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "learned" | "pretrained";
+            /** Name */
+            name: string;
+            /**
+             * Finished
+             * @description How many segments were finished when it learned.
+             */
+            finished: number;
+            /**
+             * Score
+             * @description Mean IDF1, from 0 to 1, on segments that it did not learn from.
+             */
+            score: number | null;
+            /** Scored Segments */
+            scored_segments: number;
+            /** In Use */
+            in_use: boolean;
+            /** Error */
+            error: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /** DoubtView */
         DoubtView: {
             /** Id */
@@ -2408,6 +2488,7 @@ export interface components {
          *       "pictures": false,
          *       "progress": 1,
          *       "project_id": "5d2c81f0a97be364",
+         *       "proposals": false,
          *       "scale": 1,
          *       "size": 48210,
          *       "state": "ready",
@@ -2432,6 +2513,8 @@ export interface components {
             scale: number;
             /** Pictures */
             pictures: boolean;
+            /** Proposals */
+            proposals: boolean;
             /** Validation */
             validation: number;
             /**
@@ -2448,7 +2531,7 @@ export interface components {
             error: string | null;
             /**
              * File Name
-             * @description It says `unfinished` if frames, videos or submitted work are missing.
+             * @description It says `unfinished` if frames, videos or submitted work are missing, and `unchecked` if it was to hold proposals.
              */
             file_name: string | null;
             /**
@@ -3563,6 +3646,12 @@ export interface components {
              */
             pictures?: boolean;
             /**
+             * Proposals
+             * @description Add the proposed tracks of unfinished segments, under labels such as `car (unchecked)`.
+             * @default false
+             */
+            proposals?: boolean;
+            /**
              * Validation
              * @description The share kept back, in yolo and voc.
              * @default 0.2
@@ -3702,6 +3791,13 @@ export interface components {
              *     }
              */
             crowd?: components["schemas"]["Crowd-Input"];
+            /**
+             * @default {
+             *       "source": "auto",
+             *       "label_classes": {}
+             *     }
+             */
+            proposing?: components["schemas"]["Proposing-Input"];
         };
         /**
          * NewSplit
@@ -4028,6 +4124,8 @@ export interface components {
              * @description The video is still being cut, so more segments may follow.
              */
             cutting: boolean;
+            /** @description Set while this job is empty and untouched, and a detector may propose tracks for it. */
+            coming_proposal: components["schemas"]["ComingProposal"] | null;
             /** Previous Segment */
             previous_segment: string | null;
             /** Next Segment */
@@ -4102,6 +4200,7 @@ export interface components {
             /** Least Box */
             least_box?: number | null;
             crowd?: components["schemas"]["Crowd-Input"] | null;
+            proposing?: components["schemas"]["Proposing-Input"] | null;
         };
         /**
          * ProjectView
@@ -4138,6 +4237,10 @@ export interface components {
          *       ],
          *       "least_box": 0,
          *       "name": "Crossing",
+         *       "proposing": {
+         *         "label_classes": {},
+         *         "source": "auto"
+         *       },
          *       "rates": {
          *         "base_cents": 0,
          *         "check_cents": 0,
@@ -4169,11 +4272,128 @@ export interface components {
             /** Least Box */
             least_box: number;
             crowd: components["schemas"]["Crowd-Output"];
+            proposing: components["schemas"]["Proposing-Output"];
             /**
              * Created At
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * ProposalsRequest
+         * @example {
+         *       "action": "again"
+         *     }
+         */
+        ProposalsRequest: {
+            /**
+             * Action
+             * @description `again` proposes anew where nobody has begun, and retries a detector that failed. `learn` learns a new detector now. `withdraw` takes all proposals away until the next `again`.
+             * @enum {string}
+             */
+            action: "again" | "learn" | "withdraw";
+            /**
+             * Video Id
+             * @description By default, every video that the project has now.
+             */
+            video_id?: string | null;
+        };
+        /**
+         * ProposalsView
+         * @example {
+         *       "activities": [
+         *         {
+         *           "progress": 0.4,
+         *           "text": "Learning from 2 finished segments"
+         *         }
+         *       ],
+         *       "detectors": [],
+         *       "least_sure_segment": "e84b0d6a17c2f935",
+         *       "notes": [],
+         *       "proposed_segments": 9,
+         *       "unfinished_segments": 12,
+         *       "waiting_segments": 3
+         *     }
+         */
+        ProposalsView: {
+            /** Unfinished Segments */
+            unfinished_segments: number;
+            /**
+             * Proposed Segments
+             * @description Of the unfinished ones.
+             */
+            proposed_segments: number;
+            /**
+             * Waiting Segments
+             * @description Those that the detector in use has yet to propose for.
+             */
+            waiting_segments: number;
+            /**
+             * Least Sure Segment
+             * @description Finishing it would teach the detector most.
+             */
+            least_sure_segment: string | null;
+            /**
+             * Activities
+             * @description What is running now.
+             */
+            activities: components["schemas"]["Activity"][];
+            /**
+             * Detectors
+             * @description Oldest first.
+             */
+            detectors: components["schemas"]["DetectorView"][];
+            /**
+             * Notes
+             * @description What keeps people from getting proposals.
+             */
+            notes: string[];
+        };
+        /** Proposing */
+        "Proposing-Input": {
+            /**
+             * Source
+             * @description `auto` takes the detector that scores better. Imports are not affected.
+             * @default auto
+             * @enum {string}
+             */
+            source?: "auto" | "learned" | "pretrained" | "off";
+            /**
+             * Model
+             * @description The pretrained detector: a Hugging Face name, or a folder on the server.
+             */
+            model?: string | null;
+            /**
+             * Label Classes
+             * @description The pretrained detector's classes for a label id. By default, those of the same name.
+             * @default {}
+             */
+            label_classes?: {
+                [key: string]: string[];
+            };
+        };
+        /** Proposing */
+        "Proposing-Output": {
+            /**
+             * Source
+             * @description `auto` takes the detector that scores better. Imports are not affected.
+             * @default auto
+             * @enum {string}
+             */
+            source: "auto" | "learned" | "pretrained" | "off";
+            /**
+             * Model
+             * @description The pretrained detector: a Hugging Face name, or a folder on the server.
+             */
+            model: string | null;
+            /**
+             * Label Classes
+             * @description The pretrained detector's classes for a label id. By default, those of the same name.
+             * @default {}
+             */
+            label_classes: {
+                [key: string]: string[];
+            };
         };
         /**
          * Publication
@@ -4660,6 +4880,11 @@ export interface components {
             state: "open" | "working" | "partial" | "finished";
             /** @description Those frames, if it is partial. */
             known_frames: components["schemas"]["KnownFrames"] | null;
+            /**
+             * Proposed By
+             * @description The detector or file whose tracks a new job begins with.
+             */
+            proposed_by: string | null;
             /** Gold */
             gold: ("test" | "practice") | null;
             /**
@@ -7550,6 +7775,90 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_proposals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalsView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_proposals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ProposalsRequest"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProposalsView"];
+                };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {

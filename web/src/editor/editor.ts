@@ -12,7 +12,7 @@ import { PathPoller } from "./sync/pathPoller";
 import { JobLifecycle } from "./sync/lifecycle";
 import { persistPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
-import { followCutting } from "./sync/cutting";
+import { followPlace } from "./sync/place";
 import { jobServer } from "./sync/server";
 import { claimJob } from "./sync/tabs";
 import { persistHistory } from "./sync/historyStorage";
@@ -64,7 +64,7 @@ export class Editor {
 
     persistPreference("keytrack.speed", player.speed);
     if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
-    void followCutting(work, server);
+    void followPlace(work, server);
     claimJob(job.id, () => this.lifecycle.yieldToOtherTab());
     effect(() => {
       const { finish } = this.lifecycle.job.value;

@@ -46,12 +46,14 @@ class ExportView(View):
     labels: tuple[str, ...]
     scale: float
     pictures: bool
+    proposals: bool
     validation: float
     state: Literal["writing", "ready", "failed"]
     progress: float = Field(description="From 0 to 1.")
     error: str | None
     file_name: str | None = Field(
-        description="It says `unfinished` if frames, videos or submitted work are missing."
+        description="It says `unfinished` if frames, videos or submitted work are missing, "
+        "and `unchecked` if it was to hold proposals."
     )
     size: int = Field(description="Bytes.")
     gaps: tuple[ExportGap, ...]
@@ -94,4 +96,5 @@ async def file_name(session: AsyncSession, export: Export, result: ExportResult)
     else:
         stem = safe_stem((await get_or_404(session, Project, export.project_id)).name + ".zip")
     is_unfinished = bool(result.gaps or result.left_out or result.lacks)
-    return stem + ".unfinished" * is_unfinished + PurePosixPath(str(result.key)).suffix
+    marks = ".unchecked" * export.options.proposals + ".unfinished" * is_unfinished
+    return stem + marks + PurePosixPath(str(result.key)).suffix

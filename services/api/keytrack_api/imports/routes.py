@@ -21,6 +21,7 @@ from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.workflow.imports.withdrawing import withdraw_finished
 from keytrack.workflow.locks import lock_project
+from keytrack.workflow.proposals.waking import wake_detectors
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example
 from keytrack_api.failures import failure_of
@@ -150,11 +151,12 @@ async def delete_import(
     """
     async with context.db.write() as transaction:
         video_id = (await get_or_404(transaction, Import, import_id)).video_id
-        await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
+        project = await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
         transaction.expire_all()  # It may have come further while this waited for the lock.
         row = await get_or_404(transaction, Import, import_id, lock=True)
         if not row.options.is_work:
             await withdraw_proposals(transaction, col(ProposalRow.import_id) == row.id)
+            await wake_detectors(transaction, project.id)
         elif withdraw_work or (await _view(transaction, import_id)).state == "reading":
             await withdraw_finished(transaction, row)
         await transaction.delete(row)

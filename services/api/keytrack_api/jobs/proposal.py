@@ -8,7 +8,10 @@ from keytrack.infra.db.proposals import detections_of
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow, ProposedTrackRow
-from keytrack_api.jobs.schemas import DetectionsView, JobProposal
+from keytrack.workflow.proposals.beginning import proposal_of
+from keytrack.workflow.proposals.waking import can_run_detectors
+from keytrack_api.jobs.schemas import ComingProposal, DetectionsView, JobProposal
+from keytrack_api.proposals.views import activities
 
 
 async def job_proposal(session: AsyncSession, job: Job) -> JobProposal | None:
@@ -19,6 +22,14 @@ async def job_proposal(session: AsyncSession, job: Job) -> JobProposal | None:
     query = select(ProposedTrackRow.id).where(ProposedTrackRow.proposal_id == row.id)
     tracks = await session.exec(query.order_by(col(ProposedTrackRow.position)))
     return JobProposal(tracks=list(tracks), questions=list(row.questions))
+
+
+async def coming_proposal(session: AsyncSession, job: Job, project: Project) -> ComingProposal | None:
+    is_empty = not (job.revision or job.based_on or job.proposal_id) and job.state == "leased"
+    if not (is_empty and project.proposing.source != "off" and await can_run_detectors(session)):
+        return None
+    ready = await proposal_of(session, job.segment_id) is not None
+    return ComingProposal(ready=ready, activities=await activities(session, project.id))
 
 
 async def detections_view(session: AsyncSession, job: Job) -> DetectionsView:

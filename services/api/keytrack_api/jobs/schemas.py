@@ -18,6 +18,7 @@ from keytrack_api.body_limits import check_field_counts
 from keytrack_api.common import Name, Prose, View, example
 from keytrack_api.projects.examples import ExampleView
 from keytrack_api.projects.schemas import LABELS_EXAMPLE
+from keytrack_api.proposals.views import Activity
 
 Revision = Annotated[int, Field(ge=0, lt=2**31, description="The job's revision as you last saw it.")]
 PathBoxes = Annotated[
@@ -35,6 +36,11 @@ _TRACK_EXAMPLE: dict[str, Any] = {
 }
 
 
+class ComingProposal(View):
+    ready: bool = Field(description="Open the segment again to begin with it, unless you have begun.")
+    activities: list[Activity] = Field(description="What the project's detectors are doing.")
+
+
 class Place(View):
     """Where a segment lies. Only operators are told."""
 
@@ -45,6 +51,9 @@ class Place(View):
     number: int = Field(description="From 0.")
     count: int
     cutting: bool = Field(description="The video is still being cut, so more segments may follow.")
+    coming_proposal: ComingProposal | None = Field(
+        description="Set while this job is empty and untouched, and a detector may propose tracks for it."
+    )
     previous_segment: str | None
     next_segment: str | None
     finished: bool = Field(

@@ -23,7 +23,7 @@ from keytrack.workflow.editing.surroundings import Bordering, bordering, effecti
 from keytrack.workflow.editing.totals import job_totals
 from keytrack.workflow.people import Person
 from keytrack_api.jobs.paths import boxes_of
-from keytrack_api.jobs.proposal import job_proposal
+from keytrack_api.jobs.proposal import coming_proposal, job_proposal
 from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place, SharedFrames
 from keytrack_api.projects.examples import example_view, examples_of
 
@@ -62,7 +62,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
         shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
         conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],
-        place=None if is_worker else await _segment_place(session, video, ingest, segment, corrects),
+        place=None if is_worker else await _segment_place(session, job, video, ingest, segment, corrects),
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
@@ -115,7 +115,7 @@ async def _hand_in_form(session: AsyncSession, entry_id: str) -> Finish:
 
 
 async def _segment_place(
-    session: AsyncSession, video: Video, ingest: Ingest, segment: Segment, finished: bool
+    session: AsyncSession, job: Job, video: Video, ingest: Ingest, segment: Segment, finished: bool
 ) -> Place:
     in_video = col(Segment.video_id) == video.id
     near = col(Segment.number).in_((segment.number - 1, segment.number + 1))
@@ -131,4 +131,5 @@ async def _segment_place(
         next_segment=neighbours.get(segment.number + 1),
         finished=finished,
         cutting=ingest.state == "cutting",
+        coming_proposal=await coming_proposal(session, job, await session.get_one(Project, job.project_id)),
     )

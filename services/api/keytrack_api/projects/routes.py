@@ -9,6 +9,7 @@ from keytrack.domain.tracks import Id
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.locks import lock_project_exclusively
+from keytrack.workflow.proposals.requests import apply_source
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.body_limits import MAX_PROJECT_BYTES
 from keytrack_api.common import Ctx
@@ -56,7 +57,7 @@ def _view(project: Project, for_reviewer: bool) -> ProjectView:
 async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> ProjectView:
     """Change a project. Removing a label, attribute or choice that tracks use gets 409.
 
-    A label that is removed takes its rate and its IoU with it.
+    A label that is removed takes its rate, its IoU and its classes with it.
     """
     changes = {name: value for name, value in body if value is not None}
     async with context.db.write() as transaction:
@@ -67,11 +68,12 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
             changes["labels"] = labels_from(body.labels, project.labels)
             await check_labels_in_use(transaction, project, changes["labels"])
             drop_terms_of_removed(project, changes["labels"])
-        for name in changes.keys() & {"schedule", "rates", "crowd"}:
+        for name in changes.keys() & {"schedule", "rates", "crowd", "proposing"}:
             changes[name] = getattr(project, name).updated_with(changes[name])
         currency = project.rates.currency
         project.sqlmodel_update(changes)
         check_terms(context.settings, project)
         await check_committed_pay(transaction, project, currency)
+        await apply_source(transaction, project)
         await transaction.commit()
     return ProjectView.model_validate(project)

@@ -8,6 +8,7 @@ from pydantic import Field
 from keytrack.domain.crowd import Crowd
 from keytrack.domain.labels import Label
 from keytrack.domain.pay import Rates
+from keytrack.domain.proposing import Proposing
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.tracks import Id, Value
 from keytrack_api.common import Name, Prose, View, example
@@ -51,6 +52,7 @@ class NewProject(Value):
     rates: Rates = Rates()
     least_box: LeastBox = 0
     crowd: Crowd = Crowd()
+    proposing: Proposing = Proposing()
 
 
 class ProjectChange(Value):
@@ -65,6 +67,7 @@ class ProjectChange(Value):
     rates: Rates | None = None
     least_box: LeastBox | None = None
     crowd: Crowd | None = None
+    proposing: Proposing | None = None
 
 
 class ProjectView(View):
@@ -77,6 +80,7 @@ class ProjectView(View):
         rates=Rates().model_dump(),
         least_box=0,
         crowd=Crowd().model_dump(),
+        proposing=Proposing().model_dump(),
         created_at="2027-01-01T09:00:00Z",
     )
 
@@ -88,4 +92,5 @@ class ProjectView(View):
     rates: Rates
     least_box: float
     crowd: Crowd
+    proposing: Proposing
     created_at: datetime

@@ -15,10 +15,12 @@ from keytrack.workflow.budget import read_budget
 
 
 def drop_terms_of_removed(project: Project, labels: Sequence[Label]) -> None:
-    """Drops the rate and the IoU threshold of each label that is not among `labels`."""
+    """Drops the rate, IoU threshold and classes of each label that is not among `labels`."""
     kept, grading = {label.id for label in labels}, project.crowd.grading
     cents = {label: value for label, value in project.rates.label_cents.items() if label in kept}
     ious = {label: value for label, value in grading.label_iou.items() if label in kept}
+    classes = {label: value for label, value in project.proposing.label_classes.items() if label in kept}
+    project.proposing = project.proposing.model_copy(update={"label_classes": classes})
     project.rates = project.rates.model_copy(update={"label_cents": cents})
     project.crowd = project.crowd.model_copy(
         update={"grading": grading.model_copy(update={"label_iou": ious})}
@@ -27,7 +29,11 @@ def drop_terms_of_removed(project: Project, labels: Sequence[Label]) -> None:
 
 def check_terms(settings: Settings, project: Project) -> None:
     crowd, labels = project.crowd, {label.id for label in project.labels}
-    for what, keys in (("a rate", project.rates.label_cents), ("an IoU", crowd.grading.label_iou)):
+    for what, keys in (
+        ("a rate", project.rates.label_cents),
+        ("an IoU", crowd.grading.label_iou),
+        ("a list of classes", project.proposing.label_classes),
+    ):
         if unknown := keys.keys() - labels:
             raise BadInput(f"There is {what} for {min(unknown)!r}, which is not the id of a label.")
     if not crowd.live:

@@ -11,11 +11,13 @@ from sqlmodel import col, select
 from keytrack.domain.jobs import JobKind, JobState
 from keytrack.domain.tracks import Frame, Id
 from keytrack.infra.db.lookup import get_or_404
+from keytrack.infra.db.proposals import BY_RANK, IS_STANDING
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import SegmentMark, Video
+from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import Submission
 from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, JobKindField, View, example
@@ -51,6 +53,7 @@ class SegmentView(View):
         frames=250,
         state="open",
         known_frames=None,
+        proposed_by=None,
         gold=None,
         excluded=False,
         continues=False,
@@ -64,6 +67,7 @@ class SegmentView(View):
     frames: int
     state: SegmentProgress = Field(description="`partial`: an import covers only some of its frames.")
     known_frames: KnownFrames | None = Field(description="Those frames, if it is partial.")
+    proposed_by: str | None = Field(description="The detector or file whose tracks a new job begins with.")
     gold: Literal["test", "practice"] | None
     excluded: bool = Field(description="It is a gap in the result, whatever its state.")
     continues: bool = Field(description="The cut before it has been undone.")
@@ -99,6 +103,12 @@ async def list_segments(
         .join(Segment)
         .where((col(Job.kind) == JobKind.POOL) | worked)
     )
+    proposals = (
+        select(ProposalRow.segment_id, ProposalRow.model)
+        .join(Segment)
+        .where(*page, IS_STANDING)
+        .order_by(*BY_RANK)
+    )
     jobs: defaultdict[str, list[JobSummary]] = defaultdict(list)
     async with context.db.read() as session:
         await get_or_404(session, Video, video_id)
@@ -106,12 +116,14 @@ async def list_segments(
             jobs[job.segment_id].append(
                 JobSummary(**dict(job), holder=name, earned_cents=cents, currency=job.terms.rates.currency)
             )
+        proposed_by = dict((await session.exec(proposals)).all())
         return [
             SegmentView(
                 **dict(segment),
                 **dict(mark or SegmentMark(segment_id=segment.id)),
                 state=_state(current, jobs[segment.id]),
                 known_frames=_known(current),
+                proposed_by=proposed_by.get(segment.id),
                 gold=gold and ("practice" if gold.practice else "test"),
                 jobs=[] if for_reviewer else jobs[segment.id],
             )

@@ -9,6 +9,7 @@ from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.annotations import FileLabel, Gap, Header, VideoMetadata
+from keytrack.domain.export_options import UNCHECKED
 from keytrack.domain.labels import Label
 from keytrack.domain.stitching.authorship import Overlap
 from keytrack.domain.stitching.gaps import uncovered
@@ -17,6 +18,7 @@ from keytrack.infra.db.borders import stitched_overlaps
 from keytrack.infra.db.stitching import segment_states, track_numbers
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack_tracker.export.unchecked import UncheckedSegment, unchecked_segments
 
 SEGMENTS_AT_ONCE = 256
 
@@ -35,13 +37,16 @@ class VideoSnapshot:
     numbers: Mapping[int, Mapping[str, int]]
     overlaps: Mapping[int, Overlap]  # by the later segment's number
     source_key: str
+    unchecked: Mapping[int, UncheckedSegment]  # by segment number
 
     @property
     def finished(self) -> int:
-        return sum(bool(segment.exported) for segment in self.segments)
+        return sum(bool(segment.exported) for segment in self.segments) + len(self.unchecked)
 
 
-async def read_snapshot(session: AsyncSession, video: Video, with_times: bool) -> VideoSnapshot | None:
+async def read_snapshot(
+    session: AsyncSession, video: Video, with_times: bool, with_proposals: bool = False
+) -> VideoSnapshot | None:
     """None for a video without segments. Timestamps are optional, as they take the most memory."""
     project, ingest = await session.get_one(Project, video.project_id), await session.get(Ingest, video.id)
     segments = await segment_states(session, video.id)
@@ -57,15 +62,18 @@ async def read_snapshot(session: AsyncSession, video: Video, with_times: bool) -
         overlaps |= await stitched_overlaps(session, segments[max(first - 1, 0) : some.stop], numbers)
         if timestamps is not None:
             await _fill_timestamps(session, video.id, some, timestamps)
+    unchecked = await unchecked_segments(session, video.id, segments) if with_proposals else {}
     header = Header(
         tuple(
-            FileLabel(label.name, {a.name: a.choices for a in label.attributes}) for label in project.labels
+            FileLabel(label.name + mark, {a.name: a.choices for a in label.attributes})
+            for mark in (("", UNCHECKED) if with_proposals else ("",))
+            for label in project.labels
         ),
         VideoMetadata(video.name, ingest.width, ingest.height, frames, timestamps, ingest.rate),
-        _gaps(ingest, segments),
+        _gaps(ingest, segments, [each.frames for each in unchecked.values()]),
         scope_of(project, video),
     )
-    return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video.source_key)
+    return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video.source_key, unchecked)
 
 
 async def _fill_timestamps(
@@ -78,12 +86,12 @@ async def _fill_timestamps(
         timestamps[first : first + frames] = np.frombuffer(seconds, "<f8")
 
 
-def _gaps(ingest: Ingest, segments: Sequence[SegmentState]) -> tuple[Gap, ...]:
+def _gaps(ingest: Ingest, segments: Sequence[SegmentState], proposed: list[range]) -> tuple[Gap, ...]:
     """The ranges of frames that are not annotated, each with its reason."""
     cut = range(segments[0].frames.start, segments[-1].frames.stop)
     # Until a video is read to its end, it has to be taken to go on.
     end = max(ingest.frames, cut.stop + (ingest.state != "ready"))
-    finished = [segment.exported for segment in segments]
+    finished = [segment.exported for segment in segments] + proposed
     left_out = uncovered(cut, finished + [s.frames for s in segments if not s.excluded])
     holes = [
         (range(cut.start), _NO_SEGMENT["ready"]),

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from keytrack.domain.boxes import FileTrack, Window
+from keytrack.domain.export_options import UNCHECKED
 from keytrack.domain.labels import Label
 from keytrack.domain.stitching.blending import SegmentWork, blended, in_scope
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
 from keytrack.infra.db.borders import stitched_work
 from keytrack.infra.db.stitching import FRAMES_AT_ONCE
 from keytrack_tracker.export.snapshot import VideoSnapshot
+from keytrack_tracker.export.unchecked import UncheckedNumbering
 
 Fetch = Callable[[list[str]], Mapping[str, Sequence[FrozenTrack]]]
 
@@ -20,19 +22,28 @@ def windows(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[Window]:
 
 def _segments(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[SegmentWork]:
     labels = {label.id: label for label in snapshot.labels}
-    for batch in _batches(snapshot.segments):
+    last_id = max((max(ids.values(), default=0) for ids in snapshot.numbers.values()), default=0)
+    unchecked = UncheckedNumbering(last_id + 1)
+    for batch in _batches(snapshot):
         frozen = fetch(list(batch))
-        for submission, segment in batch.items():
+        for source, segment in batch.items():
+            if segment.number in snapshot.unchecked:
+                tracks = (track.in_video(segment.frames.start) for track in frozen[source])
+                marked = [_with_names(t, labels[t.label], UNCHECKED) for t in tracks if t.label in labels]
+                yield unchecked.numbered(snapshot.unchecked[segment.number].frames, marked)
+                continue
             numbers, overlap = snapshot.numbers[segment.number], snapshot.overlaps.get(segment.number)
-            work = stitched_work(segment, frozen[submission], numbers, overlap)
+            work = stitched_work(segment, frozen[source], numbers, overlap)
             yield work._replace(tracks=(_with_names(track, labels[track.label]) for track in work.tracks))
 
 
-def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentState]]:
+def _batches(snapshot: VideoSnapshot) -> Iterator[dict[str, SegmentState]]:
+    """Segments by the id of their submission or proposal."""
     batch, frames = {}, 0
-    for segment in segments:
-        if segment.stitched and segment.exported:
-            batch[segment.stitched] = segment
+    for segment in snapshot.segments:
+        proposed = snapshot.unchecked.get(segment.number)
+        if source := proposed.proposal_id if proposed else segment.exported and segment.stitched:
+            batch[str(source)] = segment
             frames += len(segment.frames)
         if frames >= FRAMES_AT_ONCE:
             yield batch
@@ -40,6 +51,6 @@ def _batches(segments: Sequence[SegmentState]) -> Iterator[dict[str, SegmentStat
     yield batch
 
 
-def _with_names(track: FileTrack, label: Label) -> FileTrack:
+def _with_names(track: FileTrack, label: Label, mark: str = "") -> FileTrack:
     attributes = {a.name: track.attributes[a.id] for a in label.attributes if a.id in track.attributes}
-    return replace(track, label=label.name, attributes=attributes)
+    return replace(track, label=label.name + mark, attributes=attributes)

@@ -18,6 +18,7 @@ from keytrack.formats.common.bundles import Clip, open_zip_bundle, unique_names
 from keytrack.formats.read_write import make_clip, write_bundle, write_clip
 from keytrack.formats.registry import MP4
 from keytrack.infra.db.database import Database
+from keytrack.infra.db.proposals import frozen_proposals
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.exports import ExportGap
 from keytrack.infra.db.tables.projects import Video
@@ -115,7 +116,9 @@ async def _read(db: Database, task: ExportTask) -> tuple[list[VideoSnapshot], li
     async with db.read() as session:
         for video_id in task.video_ids:
             if video := await session.get(Video, video_id):
-                snapshot = await read_snapshot(session, video, format_named(task.format).stores_timestamps)
+                snapshot = await read_snapshot(
+                    session, video, format_named(task.format).stores_timestamps, task.options.proposals
+                )
                 if snapshot and (snapshot.finished or not task.whole_project):
                     task.options.check_labels(label.name for label in snapshot.labels)
                     found.append(snapshot)
@@ -144,9 +147,10 @@ def _clip(
     name: str,
     snapshot: VideoSnapshot,
 ) -> Clip:
-    async def fetch(submissions: list[str]) -> Mapping[str, Sequence[FrozenTrack]]:
+    async def fetch(ids: list[str]) -> Mapping[str, Sequence[FrozenTrack]]:
         async with db.read() as session:
-            return await frozen_tracks(session, submissions)
+            proposed = await frozen_proposals(session, ids) if snapshot.unchecked else {}
+            return await frozen_tracks(session, ids) | proposed
 
     @contextmanager
     def source() -> Iterator[Path]:
@@ -163,6 +167,6 @@ def _clip(
 
         progress.total += frames * PICTURE_COST
         renderer = VideoRenderer(source, partial(progress.counted, each=PICTURE_COST), inspect=False)
-    stitched = windows(snapshot, lambda submissions: runner.run(fetch(submissions)))
+    stitched = windows(snapshot, lambda ids: runner.run(fetch(ids)))
     counted = progress.counted(stitched, frames / (snapshot.finished + 1))
     return make_clip(name, snapshot.header, counted, task.options, renderer)

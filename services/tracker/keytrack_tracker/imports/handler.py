@@ -6,7 +6,7 @@ from functools import partial
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.annotations import VideoMetadata
-from keytrack.domain.events import ImportRead, ImportRequested
+from keytrack.domain.events import ImportRequested
 from keytrack.domain.imports import ImportSummary
 from keytrack.errors import BadInput
 from keytrack.infra.context import Context
@@ -81,12 +81,12 @@ async def _store_parts(context: Context, request: Import, target: ImportTarget, 
 async def _record(context: Context, result: ImportResult) -> bool:
     """Whether this is the first result of an import that still exists."""
     async with context.db.write() as transaction:
-        if not await transaction.get(Import, result.import_id):
+        if not (request := await transaction.get(Import, result.import_id)):
             return False
         insert = transaction.upsert(ImportResult).values(dict(result)).on_conflict_do_nothing()
         is_first = (await transaction.exec(insert)).rowcount == 1
         if is_first and not result.error:
-            transaction.emit(ImportRead(import_id=result.import_id))
+            transaction.emit(request.read_event)
         transaction.notify(result.import_id)
         await transaction.commit()
     return is_first

@@ -18,6 +18,7 @@ from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
+from keytrack.workflow.proposals.waking import wake_detectors
 from keytrack_tracker.ingest.child import run_task
 from keytrack_tracker.ingest.messages import (
     Checkpoint,
@@ -149,6 +150,7 @@ class _TimeSlice:
                 if segment and isinstance(message, SegmentEncoded):
                     transaction.add(segment)
                     transaction.emit(SegmentsReady(video_id=row.video_id, segment_ids=(segment.id,)))
+                    await wake_detectors(transaction, self._video.project_id)
                     row.frames, row.progress = segment.first_frame + segment.frames, message.progress
                 if message.next is None:
                     row.state, row.place = "ready", None

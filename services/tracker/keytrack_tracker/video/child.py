@@ -64,7 +64,7 @@ async def _receive(process: asyncio.subprocess.Process, timeout: float | None) -
                 length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
                 kind, value = pickle.loads(await process.stdout.readexactly(length))
         except TimeoutError:
-            raise ChildStopped(f"the decoder gave nothing for {timeout} seconds") from None
+            raise ChildStopped(f"the child process gave nothing for {timeout} seconds") from None
         except asyncio.IncompleteReadError:
             raise _exit_error(await process.wait()) from None
         if kind == "end":
@@ -80,8 +80,8 @@ def _exit_error(status: int) -> Exception:
     if -status in _FAULTS:
         return DecoderCrashed(f"the decoder crashed on this video ({signal.Signals(-status).name})")
     if status == -signal.SIGKILL:
-        return ChildStopped("the decoder was killed, perhaps for lack of memory")
-    return ChildStopped(f"the decoder stopped with status {status}")
+        return ChildStopped("the child process was killed, perhaps for lack of memory")
+    return ChildStopped(f"the child process stopped with status {status}")
 
 
 def _send(pipe: BinaryIO, kind: str, value: object = None) -> None:

@@ -61,11 +61,11 @@ async def resume_work(transaction: Transaction) -> None:
         select(Export.id).outerjoin(ExportResult).where(col(ExportResult.export_id).is_(None))
     ):
         resume(events.ExportRequested(export_id=export_id))
-    imports = select(Import.id, ImportResult.import_id).outerjoin(ImportResult)
-    for import_id, is_read in await transaction.exec(
+    imports = select(Import, ImportResult.import_id).outerjoin(ImportResult)
+    for request, is_read in await transaction.exec(
         imports.where(~col(Import.done), col(ImportResult.error).is_(None))
     ):
-        resume((events.ImportRead if is_read else events.ImportRequested)(import_id=import_id))
+        resume(request.read_event if is_read else events.ImportRequested(import_id=request.id))
     for delivery_id in await transaction.exec(
         select(WebhookDelivery.id).where(WebhookDelivery.attempts == 0)
     ):

@@ -1,18 +1,20 @@
 """Storing, finding and withdrawing proposals."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists
+from sqlalchemy import ColumnElement, Text, exists, type_coerce
 from sqlmodel import col, delete, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import SelectOfScalar
 
 from keytrack.domain.detections import Detections
 from keytrack.domain.editable import TrackAndPath
-from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
+from keytrack.domain.path_codec import path_to_bytes
 from keytrack.domain.proposals import EditableProposal
+from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.jobs import Job
@@ -20,13 +22,14 @@ from keytrack.infra.db.tables.proposals import ProposalDetections, ProposalRow, 
 
 IS_STANDING = col(ProposalRow.withdrawn_at).is_(None)
 IS_IMPORTED = col(ProposalRow.import_id).is_not(None)
+BY_RANK = IS_IMPORTED, col(ProposalRow.created_at)  # Of a segment's standing proposals, the last counts.
 _KEPT_FOR_EXPORTS = timedelta(days=1)
 
 
 def current_proposal_id(segment_id: Any) -> SelectOfScalar[str]:
     """A query for the proposal that new jobs begin with: the newest imported one, or else the detector's."""
     standing = select(ProposalRow.id).where(ProposalRow.segment_id == segment_id, IS_STANDING)
-    return standing.order_by(IS_IMPORTED.desc(), col(ProposalRow.created_at).desc()).limit(1)
+    return standing.order_by(*(key.desc() for key in BY_RANK)).limit(1)
 
 
 async def store_proposal(transaction: Transaction, row: ProposalRow, proposal: EditableProposal) -> None:
@@ -49,9 +52,19 @@ async def load_proposal(session: AsyncSession, row: ProposalRow) -> EditableProp
 
 
 async def proposed_tracks(session: AsyncSession, proposal_id: str) -> Mapping[str, TrackAndPath]:
-    query = select(ProposedTrackRow).where(ProposedTrackRow.proposal_id == proposal_id)
-    rows = await session.exec(query.order_by(col(ProposedTrackRow.position)))
-    return {row.id: TrackAndPath(row.track, path_from_bytes(row.path)) for row in rows}
+    frozen = await frozen_proposals(session, [proposal_id])
+    return {track.id: track.parsed() for track in frozen.get(proposal_id, ())}
+
+
+async def frozen_proposals(session: AsyncSession, ids: Collection[str]) -> dict[str, list[FrozenTrack]]:
+    """The tracks of those proposals that have any, still in their stored form."""
+    row, found = ProposedTrackRow, defaultdict(list)
+    query = select(row.proposal_id, row.id, type_coerce(row.track, Text), row.path)
+    for proposal_id, id, track, path in await session.exec(
+        query.where(col(row.proposal_id).in_(ids)).order_by(col(row.position))
+    ):
+        found[proposal_id].append(FrozenTrack(id, str(track), path))
+    return dict(found)
 
 
 async def detections_of(session: AsyncSession, job: Job) -> Detections | None:

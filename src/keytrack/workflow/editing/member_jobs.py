@@ -25,7 +25,7 @@ from keytrack.workflow.editing.held_jobs import held_job, require_editable, trac
 from keytrack.workflow.editing.paths import current_paths, require_paths
 from keytrack.workflow.new_jobs import member_job, seed_job
 from keytrack.workflow.people import REMOVED, Person
-from keytrack.workflow.proposals.beginning import begin_with_proposal, proposal_of
+from keytrack.workflow.proposals.beginning import begin_with_proposal, original_proposal, proposal_of
 from keytrack.workflow.transitions import return_job
 
 
@@ -77,7 +77,7 @@ async def _bring_up_to_date(
     An untouched job that is out of date is ended instead, and the result is None.
     """
     if job.revision == 0:
-        begins_alike = (job.based_on, job.proposal_id) == (None, proposal)
+        begins_alike = not job.based_on and await original_proposal(transaction, job) == proposal
         if await is_based_on(transaction, job, exported) if exported else begins_alike:
             return job
         await return_job(transaction, job, "Newer work on the segment has arrived. Open it again.")

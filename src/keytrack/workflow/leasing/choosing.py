@@ -11,7 +11,9 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.proposals import DetectorRow, ProposalRow
 from keytrack.workflow.people import Person
+from keytrack.workflow.proposals.segments import LEARNED_PROPOSAL
 
 # A worker gets this many segments in a row. Where the worker changes, their work can be compared.
 RUN_LENGTH = 3
@@ -34,7 +36,10 @@ def open_to(worker: Person, expired_before: datetime) -> ColumnElement[bool]:
 async def choose_job(
     transaction: Transaction, project: Project, worker: Person, allowed: ColumnElement[bool]
 ) -> Job | None:
-    """The open job after the worker's last one, or else the earliest outside other workers' runs."""
+    """The open job after the worker's last one, or else the first outside other workers' runs.
+
+    First come the segments about which a learned detector is least sure, and then the earliest.
+    """
     positions = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
     # Gold counts as the last job. Resuming a run after it would reveal that it was gold.
     own = positions.where(Job.holder_id == worker.id, Job.kind != JobKind.PRACTICE)
@@ -58,7 +63,12 @@ async def choose_job(
 
     # Leave others the rest of their runs. Each rules out at most RUN - 1 segments.
     reserved = {(video_id, number + ahead) for video_id, number in in_hand for ahead in range(1, RUN_LENGTH)}
-    first = free.order_by(col(Video.created_at), col(Segment.number)).limit(len(reserved) + 2)
-    candidates = (await transaction.exec(first)).all()
+    orders = [free.order_by(col(Video.created_at), col(Segment.number))]
+    learned = select(DetectorRow.id).where(
+        DetectorRow.project_id == project.id, DetectorRow.kind == "learned"
+    )
+    if (await transaction.exec(learned.limit(1))).first():
+        orders.insert(0, free.where(LEARNED_PROPOSAL).order_by(col(ProposalRow.doubt).desc()))
+    candidates = [row for order in orders for row in await transaction.exec(order.limit(len(reserved) + 2))]
     best = min(candidates, key=lambda each: (each == following, tuple(each[1:]) in reserved), default=None)
     return best[0] if best else None

@@ -40,6 +40,12 @@ async def proposal_of(session: AsyncSession, segment_id: str) -> str | None:
     return (await session.exec(current_proposal_id(segment_id))).first()
 
 
+async def original_proposal(session: AsyncSession, job: Job) -> str | None:
+    """The id of the segment's proposal that the job began with, even if the job has a version of its own."""
+    row = await session.get(ProposalRow, job.proposal_id) if job.proposal_id else None
+    return (row and row.copy_of) or job.proposal_id
+
+
 async def gold_without_proposal(session: AsyncSession, project_id: str) -> int:
     """How many gold segments have none. While any has none, no worker gets a proposal."""
     has_one = exists().where(col(ProposalRow.segment_id) == Gold.segment_id, IS_STANDING)
@@ -68,9 +74,7 @@ async def begin_with_proposal(transaction: Transaction, job: Job, segment: Segme
     if job.kind in (JobKind.TEST, JobKind.RECHECK):
         proposal = await _with_faults(transaction, proposal, project, job, segment)
     if proposal is not stored:
-        own = ProposalRow(
-            segment_id=segment.id, model=row.model, detector_id=row.detector_id, withdrawn_at=now()
-        )
+        own = ProposalRow(segment_id=segment.id, model=row.model, copy_of=row.id, withdrawn_at=now())
         await store_proposal(transaction, own, proposal)
         job.proposal_id = own.id
     job.terms = job.terms.model_copy(update={"proposed": len(proposal.tracks)})

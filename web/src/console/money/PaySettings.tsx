@@ -14,6 +14,7 @@ export function PaySettings({ project, change }: ProjectProps) {
         currency: field("currency").toUpperCase(),
         base_cents: cents("base"),
         object_cents: cents("object"),
+        check_cents: cents("check"),
         completion_cents: cents("completion"),
         label_cents: Object.fromEntries(priced.map(({ id }) => [id, cents(`rate-${id}`)])),
         paid_objects: Number(field("paid_objects")),
@@ -40,6 +41,12 @@ export function PaySettings({ project, change }: ProjectProps) {
           label="Bonus per object"
           name="object"
           cents={rates.object_cents}
+        />
+        <MoneyField
+          currency={rates.currency}
+          label="Bonus per proposed track"
+          name="check"
+          cents={rates.check_cents}
         />
         <MoneyField
           currency={rates.currency}

@@ -8,6 +8,7 @@ import { DeleteButton } from "../DeleteButton";
 import { Loaded } from "../Loaded";
 import { Money } from "../money/Money";
 import { inProject } from "../params";
+import { Proposals } from "../proposals/Proposals";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Exports } from "../video/Exports";
@@ -22,6 +23,7 @@ import { Webhooks } from "./Webhooks";
 const TABS = {
   "": "Videos",
   labels: "Labels",
+  proposals: "Proposals",
   gold: "Gold",
   workers: "Workers",
   money: "Money",
@@ -59,6 +61,9 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
           <Switch location={`/${tab}`}>
             <Route path="/labels">
               <Labels key={JSON.stringify(project.labels)} project={project} change={change} />
+            </Route>
+            <Route path="/proposals">
+              <Proposals project={project} change={change} />
             </Route>
             <Route path="/gold">
               <Gold project={project} change={change} />

@@ -91,6 +91,7 @@ function ExportForm(props: {
       scale: Number(field("scale")),
       labels: labels.length < project.labels.length ? labels : [],
       pictures: !!field("pictures"),
+      proposals: !!field("proposals"),
       validation: format.pictures ? Number(field("validation")) / 100 : undefined,
     });
   }
@@ -122,6 +123,10 @@ function ExportForm(props: {
             <NumberField label="Scale" name="scale" value={1} min={0.01} step="any" />
             {format.pictures && <NumberField label="Kept for validation (%)" name="validation" value={20} />}
           </div>
+          <label class="line">
+            <input type="checkbox" name="proposals" /> With proposed tracks that nobody has checked, labelled
+            “(unchecked)”
+          </label>
           <div class="line ticks">
             {project.labels.map((label) => (
               <label class="line">
@@ -141,6 +146,7 @@ function Row({ view, title }: { view: Export; title: string }) {
     view.every > 1 && `one frame in ${view.every}`,
     view.scale !== 1 && `scale ${view.scale}`,
     view.pictures && "pictures",
+    view.proposals && "unchecked proposals",
     ...view.labels,
     view.state === "ready" && size(view.size),
   ];

@@ -14,7 +14,8 @@ type Import = Schemas["ImportView"];
 
 const IMPORTS = "/api/videos/{video_id}/imports";
 const USES: Record<Import["use"], string> = {
-  start: "a starting point for workers to correct",
+  start: "proposed tracks, for people to check",
+  detections: "a detector’s boxes, to be linked into proposed tracks",
   finished: "finished work",
   gold: "gold, to test workers",
 };

@@ -44,18 +44,25 @@ export function SegmentRow({ segment, onChange }: Props) {
       </td>
       <td class="actions">
         <a class="button" href={`/work#segment=${id}`} aria-label={`Open segment ${number + 1}`}>
-          {state === "finished" ? "Correct" : state === "partial" ? "Finish" : "Annotate"}
+          {state === "finished"
+            ? "Correct"
+            : state === "partial"
+              ? "Finish"
+              : segment.proposed_by
+                ? "Check"
+                : "Annotate"}
         </a>
       </td>
     </tr>
   );
 }
 
-function State({ segment: { state, excluded, known_frames } }: { segment: Segment }) {
+function State({ segment: { state, excluded, known_frames, proposed_by } }: { segment: Segment }) {
   if (excluded) return <div>Excluded: a gap in exports{state !== "open" && ". Its work is kept"}</div>;
   return (
     <div class={state}>
       {STATES[state]}
+      {state === "open" && proposed_by && <span class="muted">, with tracks from {proposed_by}</span>}
       {known_frames && `: only frames ${known_frames.first}–${known_frames.last}`}
     </div>
   );

@@ -28,6 +28,12 @@ export function Preview({ preview: { instructions, labels, rates } }: { preview:
               </>
             ),
         )}
+        {rates.check_cents > 0 && (
+          <>
+            <dt>For checking a track that is there already</dt>
+            <dd>{money(rates.check_cents)}</dd>
+          </>
+        )}
       </dl>
       {prices.some(({ cents }) => cents) && <p class="muted">{capRule(rates.paid_objects)}</p>}
       <p>

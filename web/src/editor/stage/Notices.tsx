@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { type Api, errorMessage } from "../../api/client";
+import { type Api, errorMessage, type Schemas } from "../../api/client";
 import type { Editor } from "../editor";
 
 const NOTICE_TIME = 5000; // ms
@@ -18,6 +18,16 @@ function SlowTrackerNotice({ api }: { api: Api }) {
   return <p>The tracker {cause}. You can go on: dashed boxes are provisional.</p>;
 }
 
+function ProposalNotice({ activity: { text, progress } }: { activity: Schemas["Activity"] }) {
+  return (
+    <p>
+      {text.replace(/\.$/, "")}
+      {progress !== null && ` (${Math.round(progress * 100)}%)`}. Wait for proposed tracks, or draw now
+      without them.
+    </p>
+  );
+}
+
 export function Notices({ editor: { api, work, saver } }: { editor: Editor }) {
   const notice = work.notice.value;
   useEffect(() => {
@@ -26,10 +36,12 @@ export function Notices({ editor: { api, work, saver } }: { editor: Editor }) {
   }, [notice]);
   const tool = work.tool.value;
   const silent = work.paths.stalled.value && !saver.offline.value && !work.readOnly.value;
+  const activity = !work.tracks.value.length && work.position.value.place?.coming_proposal?.activities[0];
   return (
     <div class="notices" role="status">
       {notice && <p>{notice.text}</p>}
       {tool && <p>{TOOL_HINTS[tool]}</p>}
+      {activity && <ProposalNotice activity={activity} />}
       {silent && <SlowTrackerNotice api={api} />}
     </div>
   );

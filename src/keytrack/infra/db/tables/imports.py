@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Field, SQLModel
 
+from keytrack.domain.events import DetectionsRead, ImportRead
 from keytrack.domain.imports import ImportOptions, ImportSummary
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 from keytrack.infra.media import video_key
@@ -32,6 +33,11 @@ class Import(SQLModel, table=True):
     @property
     def key(self) -> str:
         return self.prefix + "file"
+
+    @property
+    def read_event(self) -> ImportRead | DetectionsRead:
+        """What follows once the file has been read."""
+        return (DetectionsRead if self.options.use == "detections" else ImportRead)(import_id=self.id)
 
 
 class ImportResult(SQLModel, table=True):

@@ -1,7 +1,6 @@
 """Proposals and their detectors. Written by the tracker service, and by the gateway for imports and gold."""
 
 from datetime import datetime
-from typing import Literal
 
 from sqlalchemy import String
 from sqlmodel import Field, SQLModel
@@ -19,7 +18,7 @@ class DetectorRow(SQLModel, table=True):
     project_id: str = part_of("projects")
     kind: DetectorKind = Field(sa_type=String)
     name: str
-    settings: str  # A digest of the labels and options that it was made for.
+    settings: str = ""  # For a pretrained one, a digest of the labels and options that it was set up with.
     finished: int = 0  # How many segments it could have learned from.
     learned_from: tuple[str, ...] = json_column(tuple[str, ...], default=())  # Segment ids.
     error: str | None = None  # It is not used until the operator or a restart clears this.
@@ -58,6 +57,7 @@ class ProposalRow(SQLModel, table=True):
     # One of the two made it. They are not foreign keys, because a job's proposal outlives both.
     detector_id: str | None = None
     import_id: str | None = Field(default=None, index=True)
+    copy_of: str | None = None  # Set on a version that one job alone has, as with planted faults.
     doubt: float = 0
     questions: tuple[Question, ...] = json_column(tuple[Question, ...], default=())
     created_at: datetime = Field(default_factory=now)
@@ -90,9 +90,6 @@ class ModelRunner(SQLModel, table=True):
     seen_at: datetime = Field(default_factory=now)
 
 
-Activity = Literal["downloading", "proposing", "learning", "scoring"]
-
-
 class ModelClaim(SQLModel, table=True):
     """What a runner is working on, which other runners leave alone."""
 
@@ -101,6 +98,5 @@ class ModelClaim(SQLModel, table=True):
     subject: str = Field(primary_key=True)  # A segment to propose for, or a project to learn.
     runner_id: str = part_of("model_runners")
     project_id: str = part_of("projects")
-    activity: Activity = Field(sa_type=String)
-    progress: float = 0  # From 0 to 1.
-    note: str | None = None  # What is being downloaded.
+    activity: str  # For people, such as "Learning from 3 finished segments".
+    progress: float | None = None  # From 0 to 1.

@@ -56,8 +56,7 @@ def _add_proposal_tables() -> None:
         sa.Column("runner_id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("activity", sa.String(), nullable=False),
-        sa.Column("progress", sa.Float(), nullable=False),
-        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("progress", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_model_claims_project_id", ondelete="CASCADE"
         ),
@@ -99,6 +98,7 @@ def _add_proposal_tables() -> None:
         sa.Column("model", sa.String(), nullable=False),
         sa.Column("detector_id", sa.String(), nullable=True),
         sa.Column("import_id", sa.String(), nullable=True),
+        sa.Column("copy_of", sa.String(), nullable=True),
         sa.Column("doubt", sa.Float(), nullable=False),
         sa.Column("questions", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),

@@ -1,0 +1,1 @@
+"""Proposals in a project: the handlers that link imported detections, run detectors, and learn."""

@@ -15,17 +15,17 @@ from tests.support.gateway import ok
 from tests.support.rows import emitted
 
 
-async def send(campaign, content, use, ***options):
+async def send(campaign, content, use, **options):
     text = content if isinstance(content, str) else written(content, "json")
     url = f"/api/videos/{campaign.video.id}/imports"
     return await ok(
-        campaign.operator.post(url, params={"use": use, "name": "a.txt", ***options}, content=text)
+        campaign.operator.post(url, params={"use": use, "name": "a.txt", **options}, content=text)
     )
 
 
-async def imported(campaign, content, use, ***options):
+async def imported(campaign, content, use, **options):
     """Uploads and reads an import, and has two replicas store it at once. Returns its view."""
-    view, context = await send(campaign, content, use, ***options), campaign.context
+    view, context = await send(campaign, content, use, **options), campaign.context
     await read(context, ImportRequested(import_id=view["id"]))
     if (event := ImportRead(import_id=view["id"])) in await emitted(context, ImportRead):
         applying = asyncio.gather(apply_import(context, event), apply_import(context, event))
@@ -45,8 +45,8 @@ def shapes(content):
 
 
 class ImportFixture(ReviewFixture):
-    async def take(self, content, use="finished", ***options):
-        view = await imported(self, content, use, ***options)
+    async def take(self, content, use="finished", **options):
+        view = await imported(self, content, use, **options)
         await self.stitch()
         return view
 

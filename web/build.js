@@ -10,7 +10,7 @@ await build({
   bundle: true,
   minify: true,
   format: "esm",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome111", "firefox132", "safari16.4"],
   logLevel: "warning",
 });
 cpSync("public", outdir, { recursive: true });

@@ -135,3 +135,26 @@ async def test_submitted_boxes_stay_through_a_split_an_edit_elsewhere_and_a_join
     joined = await path_of(context, "a")
     assert_same_path(joined[:90], submitted[:90])
     assert_same_path(joined[90:], edited[90:])
+
+
+def anchored(boxes, *frames, **timelines):
+    """With boxes rounded, as the editor has them."""
+    geometry = keyed(np.round(boxes.astype(np.float64), 2), *frames, **timelines)
+    keys = tuple(key.model_copy(update={"anchor": True}) for key in geometry.keys)
+    return geometry.model_copy(update={"keys": keys})
+
+
+async def test_new_anchors_move_no_box_and_a_stretch_that_loses_one_is_tracked_again(sqlite_context, proxy):
+    context = sqlite_context
+    job, handle = await open_job(context, proxy), consumer(context).handle
+    await handle(await save(context, job, 1, anchored(TRUTH + 2, 0, 119)))
+    before = await path_of(context, "a")
+    await handle(await save(context, job, 2, anchored(before.boxes, 0, 44, 45, 80, 119)))
+    assert_same_path(await path_of(context, "a"), before)
+
+    cleared = anchored(before.boxes, 0, 44, 45, 119)
+    await handle(await save(context, job, 3, cleared))
+    after = await path_of(context, "a")
+    assert_same_path(after[:45], before[:45])
+    assert_same_path(after[46:119], follow(proxy, cleared).path[46:119])
+    assert not np.array_equal(after.boxes, before.boxes)

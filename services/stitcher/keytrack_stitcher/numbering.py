@@ -20,7 +20,7 @@ def number(
     run: range,
     redone: Collection[int],
     next_id: int,
-    before_links: Mapping[Piece, int],
+    preferred: Mapping[Piece, int],
     unused: Container[int | None],
 ) -> Numbering:
     """`former` has the id that each track had, or 0: in the run, and wherever a link may lead out of it.
@@ -29,26 +29,28 @@ def number(
     its members that no other has taken. Of the parts of a broken track the earliest keeps the id, unless it
     lies wholly in the `redone` segments.
 
-    `before_links` has the ids that tracks had before a link or a replacement that is now undone. Their chains
-    keep such an id if they still have it, and take it back if it is among the `unused`.
+    `preferred` has the ids under which a member saw tracks, and those that tracks had before a link or a
+    replacement that is now undone. Their chains keep such an id if they have it, and take it if it is among
+    the `unused`.
     """
     chains: dict[Piece, int] = {}
     for place, piece in enumerate(sorted(former, key=lambda piece: piece.segment)):
         chains[piece] = chains[continued[piece]] if piece in continued else place
-    wanted = {chains[piece]: old for piece, old in before_links.items() if piece in chains}
+    wanted = {chains[piece]: old for piece, old in preferred.items() if piece in chains}
     claims = [
         (old, wanted.get(chains[p]) != old, p.segment in redone, p.segment, chains[p])
         for p, old in former.items()
         if old
     ]
-    taken_back = [(old, chain) for chain, old in wanted.items() if old in unused]
+    free = [(old, chain) for chain, old in wanted.items() if old in unused]
 
     given: dict[int, int] = {}
     taken = set()
-    for old, *_, chain in [*sorted(claims), *taken_back]:
+    for old, *_, chain in [*sorted(claims), *free]:
         if chain not in given and old not in taken:
             given[chain] = old
             taken.add(old)
+    next_id = max(next_id, max(taken, default=0) + 1)
     for chain in sorted(set(chains.values()) - given.keys()):
         given[chain] = next_id
         next_id += 1

@@ -16,6 +16,7 @@ from keytrack_stitcher import doubts
 from keytrack_stitcher.numbering import Numbering, number
 
 Row = dict[str, Any]
+MAX_SKIPPED_IDS = 10_000  # for one submission, so that a made-up number cannot use up the ids
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,26 @@ def plan(snapshot: Snapshot) -> Plan:
     former |= {piece_of(end): old for end, old in snapshot.far_ends}
     numbers = range(snapshot.run[0].number, snapshot.run[-1].number + 1)
     redone = {segment.number for segment in snapshot.run if segment.current != segment.stitched}
-    before_links = {piece_of(end): end.former_track for end, _ in snapshot.undone if end.former_track}
+    preferred = {piece_of(end): end.former_track for end, _ in snapshot.undone if end.former_track}
     unused = {end.former_track for end, is_unused in snapshot.undone if is_unused}
-    before_links |= {piece: old for piece, old, _ in snapshot.returning}
+    shown = {piece: n for side in inside for piece, n in _shown_numbers(snapshot, side).items()}
+    preferred |= shown | {piece: old for piece, old, _ in snapshot.returning}
+    unused |= {n for n in shown.values() if 0 <= n - snapshot.next_track < MAX_SKIPPED_IDS}
     unused |= {old for _, old, is_unused in snapshot.returning if is_unused}
-    numbering = number(former, continued, numbers, redone, snapshot.next_track, before_links, unused)
+    numbering = number(former, continued, numbers, redone, snapshot.next_track, preferred, unused)
     return Plan(borders, ends, found, numbering)
 
 
 def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> SubmittedSegment | None:
     return SubmittedSegment.of(segment, submission, snapshot.tracks[submission]) if submission else None
+
+
+def _shown_numbers(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, int]:
+    """The numbers under which a member saw the tracks. They count only when the work is first stitched."""
+    if side.submission == side.segment.stitched:
+        return {}
+    numbers = snapshot.authorships[side.submission].numbers
+    return {piece: numbers[piece.track_id] for piece in side.pieces if piece.track_id in numbers}
 
 
 def _former_ids(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, int]:
@@ -97,6 +108,7 @@ def _former_ids(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, int]:
     ids = dict.fromkeys(side.pieces, 0)
     if old := _side(snapshot, side.segment, stitched):
         ids |= {successor: numbers[former.track_id] for successor, former in _predecessors(old, side).items()}
+        ids |= {p: n for p, n in _shown_numbers(snapshot, side).items() if numbers.get(p.track_id) == n}
     return ids
 
 

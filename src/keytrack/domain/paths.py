@@ -12,6 +12,8 @@ from pydantic import Field
 from keytrack.domain.extreme_boxes import clamp_extreme_boxes
 from keytrack.domain.tracks import Frame, Geometry, KeyFrame, Value
 
+SAME_SIDE = 0.05  # Pixels. The editor gets paths rounded, so a box that it sends back differs by less.
+
 
 class Origin(IntEnum):
     """Where a box came from. The values are stored."""

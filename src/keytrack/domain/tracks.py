@@ -106,6 +106,10 @@ class Geometry(Value):
     )
     occluded: Flips = ()
 
+    @property
+    def anchor_frames(self) -> tuple[int, ...]:
+        return tuple(key.frame for key in self.keys if key.anchor)
+
     def visible_spans(self, frames: int) -> list[range]:
         """The unbroken runs of frames, within the first `frames`, on which the object has a box."""
         flips = [(flip.frame, flip.value) for flip in self.outside]

@@ -63,6 +63,7 @@ export class Editor {
     this.crops = new CropCache(player.frameCache, job);
 
     persistPreference("keytrack.speed", player.speed);
+    persistPreference("keytrack.timelineHeight", work.timelineHeight);
     if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
     void followPlace(work, server);
     claimJob(job.id, () => this.lifecycle.yieldToOtherTab());

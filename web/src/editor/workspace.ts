@@ -3,6 +3,7 @@ import type { Step } from "./guide/step";
 import type { DisplayBox, DisplayPath } from "./model/displayPath";
 import { History } from "./model/history";
 import { Paths } from "./model/paths";
+import { TrackList } from "./model/trackList";
 import { TrackNumbers } from "./model/trackNumbers";
 import { sharedSpans } from "./model/sharedFrames";
 import type { Job, Label, Track } from "./model/types";
@@ -20,6 +21,9 @@ export interface State {
   locked: readonly string[];
   hidden: readonly string[];
 }
+
+/** "join" and "swap" wait for a second object, and "range" for a second frame. */
+export type Tool = "draw" | "join" | "swap" | "range";
 
 /** A dialog that must be answered before an edit is made. It can also be cancelled. */
 export interface Choice {
@@ -52,7 +56,11 @@ export class Workspace {
   readonly shared = computed(() =>
     sharedSpans({ ...this.job, ...this.position.value }, this.correcting.value),
   );
-  readonly tool = signal<"draw" | "join" | null>(null);
+  readonly tool = signal<Tool | null>(null);
+  /** The frame on which the tool "range" was begun. */
+  rangeStart = 0;
+  /** In CSS pixels, once the person has changed it. */
+  readonly timelineHeight = signal<number | null>(null);
   readonly dimOthers = signal(false);
   /** A message over the video, which goes away after a few seconds. */
   readonly notice = signal<{ text: string } | null>(null);
@@ -61,6 +69,7 @@ export class Workspace {
   readonly choice = signal<Choice | null>(null);
   readonly paths;
   readonly trackNumbers;
+  readonly list;
   readonly view;
   readonly lastFrame;
   private editing = false;
@@ -75,7 +84,13 @@ export class Workspace {
     this.position = signal({ place: job.place, shared: job.shared });
     this.correcting = signal(!!job.place?.finished);
     this.paths = new Paths(job.frames);
-    this.trackNumbers = new TrackNumbers([...job.tracks, ...job.carry_over].map((track) => track.id));
+    this.trackNumbers = new TrackNumbers(
+      [...job.tracks, ...job.carry_over].map((track) => track.id),
+      job.place,
+      (id) => this.tracks.peek().find((track) => track.id === id)?.continues,
+    );
+    const number = ({ id }: Track) => this.trackNumbers.number(id);
+    this.list = new TrackList(() => this.tracks.value.toSorted((a, b) => number(a) - number(b)), this.shown);
     this.view = new View(job);
     this.lastFrame = job.frames - 1;
   }
@@ -101,6 +116,11 @@ export class Workspace {
 
   name(track: Track): string {
     return `${this.label(track).name} ${this.trackNumbers.number(track.id)}`;
+  }
+
+  /** Whether a click on an object picks it for the tool, and does not select it. */
+  get picksObject(): boolean {
+    return this.tool.value === "join" || this.tool.value === "swap";
   }
 
   /** The track's boxes on every frame. */

@@ -135,7 +135,7 @@ async def submit(context: Ctx, account: SignedIn, job_id: Id, body: Submit) -> J
 
     If newer work on these frames has arrived, it is merged into a member's job, and the answer is 409.
     """
-    await submit_job(context, account, job_id, body.revision, body.paths, body.donation)
+    await submit_job(context, account, job_id, body.revision, body.paths, body.donation, body.numbers)
     return await show_job(context, account, job_id)
 
 

@@ -59,6 +59,10 @@ class Place(View):
     finished: bool = Field(
         description="Finished work stands for it, which this job replaces once it is submitted."
     )
+    numbers: dict[str, int] = Field(
+        description="By track id, the id that each object has in review and exports, if it has one yet."
+    )
+    next_number: int = Field(description="The lowest id that no object of the video has had.")
 
 
 class SharedFrames(View):
@@ -226,6 +230,12 @@ class Submit(Value):
     revision: Revision
     paths: dict[Id, Name] = Field(description="`current` from the paths that you saw. Empty for no tracks.")
     donation: Donation = "none"
+    numbers: dict[Id, Annotated[int, Field(ge=1, lt=2**31)]] = Field(
+        default={},
+        max_length=MAX_TRACKS,
+        description="By track id, the number under which you saw each object. If you are a team member, a "
+        "new object gets it as its id in the video, unless that is taken.",
+    )
 
 
 class Merge(Value):

@@ -22,6 +22,7 @@ from keytrack.workflow.editing.held_jobs import held_job, track_rows
 from keytrack.workflow.editing.surroundings import Bordering, bordering, effective_submission
 from keytrack.workflow.editing.totals import job_totals
 from keytrack.workflow.people import Person
+from keytrack_api.jobs.numbers import next_number, video_numbers
 from keytrack_api.jobs.paths import boxes_of
 from keytrack_api.jobs.proposal import coming_proposal, job_proposal
 from keytrack_api.jobs.schemas import Answer, Finish, JobView, Place, SharedFrames
@@ -41,6 +42,11 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
     states = await bordering(session, segment)
     corrects = job.kind == JobKind.OWN and await effective_submission(session, segment.id) is not None
     is_open = job.state == "leased"
+    offers = await carry_over(session, job, states, tracks) if is_open and not corrects else []
+    place = None
+    if not is_worker:
+        numbers = await video_numbers(session, job, video.id, states, tracks + offers)
+        place = await _segment_place(session, job, video, ingest, segment, corrects, numbers)
     url = f"/api/jobs/{job.id}"
     return JobView(
         **(await job_totals(session, job))[0]._asdict(),
@@ -59,10 +65,10 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         scope=job.scope,
         tracks=tracks,
         proposal=await job_proposal(session, job),
-        carry_over=await carry_over(session, job, states, tracks) if is_open and not corrects else [],
+        carry_over=offers,
         shared=_usual_overlap(video, ingest, segment) if is_worker else _shared_frames(states),
         conflicts=await _conflicts(session, job, segment) if is_open and corrects and job.revision else [],
-        place=None if is_worker else await _segment_place(session, job, video, ingest, segment, corrects),
+        place=place,
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
@@ -115,7 +121,13 @@ async def _hand_in_form(session: AsyncSession, entry_id: str) -> Finish:
 
 
 async def _segment_place(
-    session: AsyncSession, job: Job, video: Video, ingest: Ingest, segment: Segment, finished: bool
+    session: AsyncSession,
+    job: Job,
+    video: Video,
+    ingest: Ingest,
+    segment: Segment,
+    finished: bool,
+    numbers: dict[str, int],
 ) -> Place:
     in_video = col(Segment.video_id) == video.id
     near = col(Segment.number).in_((segment.number - 1, segment.number + 1))
@@ -130,6 +142,8 @@ async def _segment_place(
         previous_segment=neighbours.get(segment.number - 1),
         next_segment=neighbours.get(segment.number + 1),
         finished=finished,
+        numbers=numbers,
+        next_number=await next_number(session, video.id),
         cutting=ingest.state == "cutting",
         coming_proposal=await coming_proposal(session, job, await session.get_one(Project, job.project_id)),
     )

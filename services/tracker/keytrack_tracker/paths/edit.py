@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.domain.paths import BoxPath, Origin, Suggestion
+from keytrack.domain.paths import SAME_SIDE, BoxPath, Origin, Suggestion
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, CacheView
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
@@ -156,14 +156,20 @@ def _apply_cached(state: TrackState, chunks: list[Chunk], known: CacheView[Chunk
 
 
 def _keep_unchanged(state: TrackState, previous: Sequence[PreviousPath]) -> None:
-    """A stretch keeps the boxes of the first path that covers it and has the same key frames there."""
+    """A stretch keeps the boxes of the first path that covers it and has the same key frames there.
+
+    A new anchor on the path changes nothing. Where an anchor has gone, the stretch is tracked again.
+    """
     for frames, has_key in state.stretch_frames():
         new = state.path[frames.start : frames.stop]
-        for path, suggestions, is_own in previous:
+        keyed = new.origin != Origin.NONE  # Its key frames, with the anchors.
+        for path, suggestions, is_own, anchors in previous:
             old = path[frames.start : frames.stop]
-            keyed = new.origin != Origin.NONE  # Its key frames, with the anchors.
-            same_keys = np.array_equal(old.placed, new.placed) and np.array_equal(
-                old.boxes[keyed], new.boxes[keyed]
+            same_keys = (
+                np.array_equal(old.placed, new.placed)
+                and np.array_equal(old.boxes[new.placed], new.boxes[new.placed])
+                and (np.abs(old.boxes[keyed] - new.boxes[keyed]) < SAME_SIDE).all()
+                and all(keyed[frame - frames.start] for frame in anchors if frame in frames)
             )
             if (has_key or is_own) and same_keys and old.visible.all():
                 state.keep(frames, old, suggestions)

@@ -20,6 +20,7 @@ class PreviousPath(NamedTuple):
     path: BoxPath
     suggestions: Sequence[Suggestion]
     is_own: bool  # It was this track's, and not one that it may have been split from or joined with.
+    anchors: Sequence[int] = ()  # The frames of the anchors that it was made with.
 
 
 async def previous_paths(
@@ -37,19 +38,21 @@ async def previous_paths(
         in_job = select(TrackRow.id).where(TrackRow.job_id == job.id)
         return track_id.in_([row.id for row in edited]) | track_id.not_in(in_job)
 
-    latest = select(PathRow.track_id, PathRow.path, col(PathRow.suggestions)).where(
+    latest = select(PathRow.track_id, PathRow.path, col(PathRow.suggestions), col(PathRow.anchors)).where(
         PathRow.job_id == job.id, edited_or_deleted(col(PathRow.track_id))
     )
     stored = list(await session.exec(latest.order_by(col(PathRow.revision).desc())))
     if job.based_on:
-        base = select(SubmittedTrack.id, SubmittedTrack.path).where(
+        base = select(SubmittedTrack).where(
             SubmittedTrack.submission_id == job.based_on, edited_or_deleted(col(SubmittedTrack.id))
         )
-        stored += [(track_id, path, ()) for track_id, path in await session.exec(base)]
-    paths = [(track_id, path_from_bytes(path), suggestions) for track_id, path, suggestions in stored]
+        stored += [(row.id, row.path, (), row.track.anchor_frames) for row in await session.exec(base)]
+    paths = [(id, path_from_bytes(path), suggestions, anchors) for id, path, suggestions, anchors in stored]
 
     found = []
     for row, digest in zip(edited, digests, strict=True):
-        seen = (PreviousPath(path, suggestions, track_id == row.id) for track_id, path, suggestions in paths)
+        seen = (
+            PreviousPath(path, suggestions, id == row.id, anchors) for id, path, suggestions, anchors in paths
+        )
         found.append([exact[digest]] if digest in exact else sorted(seen, key=lambda each: not each.is_own))
     return found

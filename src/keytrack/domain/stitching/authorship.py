@@ -18,14 +18,18 @@ class Neighbour(Value):
     complete: bool = False  # No other two tracks are one object. An imported file knows that.
 
 
+_NOTHING_SAID = Neighbour(job="any")
+
+
 class Authorship(NamedTuple):
     job: str
     author: str | None
     submitted_at: datetime
     neighbours: tuple[Neighbour, ...]
+    numbers: Mapping[str, int] = {}  # by track id, as a member's editor showed them
 
     def about(self, other: "Authorship") -> Neighbour:
-        return next((each for each in self.neighbours if each.job == other.job), Neighbour(job=other.job))
+        return next((each for each in self.neighbours if each.job == other.job), _NOTHING_SAID)
 
     def same_person(self, other: "Authorship") -> bool:
         return self.author is not None and self.author == other.author
@@ -34,7 +38,7 @@ class Authorship(NamedTuple):
 def stated_pairs(earlier: Authorship, later: Authorship) -> list[tuple[str, str]]:
     """The tracks that either submission says are one object, the newer submission's first."""
     pairs = [earlier.about(later).pairs, later.about(earlier).pairs]
-    return [pair for said in (pairs[::-1] if _later_is_newer(earlier, later) else pairs) for pair in said]
+    return [pair for said in (pairs[::-1] if is_later_newer(earlier, later) else pairs) for pair in said]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,14 +61,14 @@ def overlap_between(
     """`matched` are pairs of track ids, and the mappings give each track's video-track id."""
     pairs = list(matched)
     ids = {later_ids[theirs]: earlier_ids[ours] for ours, theirs in pairs}
-    later_is_newer = _later_is_newer(earlier, later)
+    later_is_newer = is_later_newer(earlier, later)
     said = later.about(earlier) if later_is_newer else earlier.about(later)
     seen = set(said.pairs if said.saw == "pairs" else ())
     overruled = ids if earlier.same_person(later) else [later_ids[pair[1]] for pair in pairs if pair in seen]
     return Overlap(ids, overruled, said.saw == "everything", later_is_newer)
 
 
-def _later_is_newer(earlier: Authorship, later: Authorship) -> bool:
+def is_later_newer(earlier: Authorship, later: Authorship) -> bool:
     """A correction is newer than what it showed, even if two servers' clocks differ."""
     if earlier.about(later).saw == "everything":
         return False

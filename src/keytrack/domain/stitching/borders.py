@@ -1,10 +1,11 @@
 """The submitted tracks on either side of a border, and matching them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from keytrack.domain.boxes import FileTrack
+from keytrack.domain.editable import TrackAndPath, as_file_track
 from keytrack.domain.stitching.authorship import Authorship, stated_pairs
 from keytrack.domain.stitching.matches import LEAST_AGREEMENT, TrackMatch, match_tracks, overlap
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
@@ -30,6 +31,12 @@ class SubmittedSegment:
     def of(cls, segment: SegmentState, submission: str, frozen: Sequence[FrozenTrack]) -> Self:
         pieces = [Piece(segment.number, track.id) for track in frozen]
         return cls(segment, submission, pieces, [track.in_video(segment.frames.start) for track in frozen])
+
+    @classmethod
+    def of_job(cls, segment: SegmentState, tracks: Mapping[str, TrackAndPath]) -> Self:
+        """Of tracks that have yet to be submitted."""
+        in_video = [as_file_track(track, path, segment.frames.start) for track, path in tracks.values()]
+        return cls(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
 
     @property
     def known(self) -> range:

@@ -9,6 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
+from keytrack.domain.boxes import Boxes, FileTrack
+from keytrack.domain.paths import SAME_SIDE
 from keytrack.domain.stitching.borders import Piece, SubmittedSegment, match_ignoring_labels
 from keytrack.domain.stitching.segments import FrozenTrack
 
@@ -104,16 +108,28 @@ def successors(old: SubmittedSegment, new: SubmittedSegment, outgoing: bool) -> 
     """For a job's base and its submission, by track id. A track that kept its id stays itself, unless another
     now has its last boxes, or its first if not `outgoing`.
     """
-    now = {piece.track_id: track for piece, track in zip(new.pieces, new.tracks, strict=True)}
     became = {}
     for piece, track in zip(old.pieces, old.tracks, strict=True):
-        same_id, end = now.get(piece.track_id), -1 if outgoing else 0
-        has_end = same_id and (not len(track.path) or track.path.frames[end] in same_id.path.frames)
-        if not has_end and (place := successor(old, piece, new, outgoing)) is not None:
+        same_id = new.pieces.index(piece) if piece in new.pieces else None
+        end = track.path[-1:] if outgoing else track.path[:1]
+        holders = [place for place, other in enumerate(new.tracks) if _has_box(other, end)]
+        place = holders[0] if holders and same_id not in holders else same_id
+        if not holders and (
+            same_id is None or not np.isin(end.frames, new.tracks[same_id].path.frames).all()
+        ):
+            matched = successor(old, piece, new, outgoing)
+            place = same_id if matched is None else matched
+        if place is not None:
             became[piece.track_id] = new.pieces[place].track_id
-        elif same_id:
-            became[piece.track_id] = piece.track_id
     return became
+
+
+def _has_box(track: FileTrack, box: Boxes) -> bool:
+    """Whether the track has this very box. False if `box` is empty."""
+    if not len(box):
+        return False
+    own = track.path.within(range(box.frames[0], box.frames[0] + 1))
+    return bool(len(own) and np.abs(own.xyxy - box.xyxy).max() < SAME_SIDE)
 
 
 def piece_of(end: LinkEnd) -> Piece:

@@ -17,7 +17,7 @@ from keytrack.infra.db.tables.work import Submission
 async def authorships(session: AsyncSession, submissions: Collection[str]) -> dict[str, Authorship]:
     query = select(Submission, Job.holder_id).join(Job, col(Job.id) == Submission.job_id)
     return {
-        row.id: Authorship(row.job_id, author, row.created_at, row.neighbours)
+        row.id: Authorship(row.job_id, author, row.created_at, row.neighbours, row.numbers)
         for row, author in await session.exec(query.where(col(Submission.id).in_(submissions)))
     }
 

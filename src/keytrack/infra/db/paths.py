@@ -52,6 +52,7 @@ async def store_path(
         "complete": complete,
         "version": path_version(track.id, track.revision, complete, blob),
         "tracker_version": tracker_version,
+        "anchors": track.track.anchor_frames,
         "path": blob,
         "suggestions": tuple(advice),
     }

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from keytrack.domain.editable import as_file_track
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.merging import Tracks
 from keytrack.domain.stitching.authorship import Neighbour, stated_pairs
-from keytrack.domain.stitching.borders import Piece, SubmittedSegment
+from keytrack.domain.stitching.borders import SubmittedSegment
 from keytrack.domain.stitching.composing import Pairs
 from keytrack.domain.stitching.review_links import successors
 from keytrack.domain.stitching.segments import SegmentState
@@ -33,7 +32,7 @@ async def record_identities(
     if not (named or job.based_on):
         return
     states = await bordering(transaction, segment)
-    submitted = _side(states.own, tracks)
+    submitted = SubmittedSegment.of_job(states.own, tracks)
     neighbours = (
         _correction_neighbours(corrects, submitted)
         if corrects
@@ -78,15 +77,10 @@ def _no_such_track(track_id: str) -> BadInput:
     return BadInput(f"Track {track_id} continues a track that no earlier segment of this video has.")
 
 
-def _side(segment: SegmentState, tracks: Tracks) -> SubmittedSegment:
-    in_video = [as_file_track(track, path, segment.frames.start) for track, path in tracks.values()]
-    return SubmittedSegment(segment, "", [Piece(segment.number, id) for id in tracks], in_video)
-
-
 def _correction_neighbours(exported: Exported, submitted: SubmittedSegment) -> list[Neighbour]:
     """The links to both neighbours that a correction keeps, however far it has moved the boxes."""
     around, composed = exported
-    base = _side(submitted.segment, composed.tracks)
+    base = SubmittedSegment.of_job(submitted.segment, composed.tracks)
     return [
         Neighbour(
             job=work.authorship.job,

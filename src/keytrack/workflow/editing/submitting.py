@@ -33,8 +33,12 @@ async def submit_job(
     revision: int,
     paths: Mapping[str, str],
     donation: Donation,
+    numbers: Mapping[str, int],
 ) -> None:
-    """Submits the job at this revision. `paths` has the path version of each track. Safe to repeat."""
+    """Submits the job at this revision. Safe to repeat.
+
+    `paths` has the path version of each track, and `numbers` the number that the editor showed for it.
+    """
     async with context.db.write() as transaction:
         if account.role != "worker":  # Two members' submissions must not pass each other unseen.
             await _lock_project_of(transaction, job_id)
@@ -53,6 +57,8 @@ async def submit_job(
         corrects = await _require_up_to_date(transaction, job) if job.kind == JobKind.OWN else None
         record_activity(job)
         submission = Submission(job_id=job.id, revision=job.revision, donation=donation)
+        if job.kind == JobKind.OWN:
+            submission.numbers = {id: number for id, number in numbers.items() if id in complete}
         transaction.add(submission)
         rows = await track_rows(transaction, job)  # This query also flushes the submission.
         transaction.add_all(

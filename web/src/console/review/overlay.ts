@@ -1,7 +1,7 @@
 import { area, type Point } from "../../editor/model/boxes";
 import { colourOf } from "../../editor/model/trackNumbers";
 import type { Box } from "../../editor/model/types";
-import { MAX_TAGGED_BOXES, OverlayPainter } from "../../editor/stage/painter";
+import { type NameTag, OverlayPainter } from "../../editor/stage/painter";
 import type { ReviewStore } from "./store";
 import type { ShownTrack, Track } from "./types";
 
@@ -37,6 +37,7 @@ export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2
   const highlighted = ({ id }: Track) => id === selected || (doubt?.track === selected && id === doubt.other);
   const shown = store.tracks.value.filter((track) => track.boxes[frame]);
   const faded = shown.some(highlighted) && !store.joining.value ? FADED : 1;
+  const tags: NameTag[] = [];
   for (const track of shown.sort((a, b) => Number(highlighted(a)) - Number(highlighted(b)))) {
     const bold = highlighted(track);
     const boxStyle = {
@@ -47,8 +48,9 @@ export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2
     };
     const box = view.toStage(boxOn(track, frame)!);
     painter.box(box, boxStyle);
-    if (bold || shown.length <= MAX_TAGGED_BOXES) painter.tag(box, caption(store, track, frame), boxStyle);
+    tags.push({ box, name: caption(store, track, frame), number: track.id, boxStyle, highlighted: bold });
   }
+  painter.nameTags(tags);
 
   const compared = store.compared.value;
   for (const track of compared?.tracks ?? []) {

@@ -2,7 +2,7 @@ import type { Action, Editor } from "../editor";
 import { clipped } from "../model/boxes";
 import type { Track } from "../model/types";
 import { shiftSpeed, stepBy } from "../video/playhead";
-import type { Workspace } from "../workspace";
+import type { Tool, Workspace } from "../workspace";
 import { redo, seekKey, togglePlay, undo } from "./navigation";
 import * as tracks from "./tracks";
 
@@ -41,7 +41,7 @@ const speedCommand = (name: string, key: string, by: number): Command => ({
   run: ({ player }) => shiftSpeed(player.speed, by),
 });
 
-function toggleTool(work: Workspace, tool: "draw" | "join"): void {
+function toggleTool(work: Workspace, tool: Tool): void {
   if (!work.readOnly.value) work.tool.value = work.tool.value === tool ? null : tool;
 }
 
@@ -65,9 +65,26 @@ function chooseEarlier({ work, dialog }: Editor): void {
   }
 }
 
+/** Deletes the marked objects, or else the selected one. */
+function remove({ work }: Editor): void {
+  const [marked, selected] = [work.list.marked.value, work.selected.value];
+  if (marked.length) tracks.deleteTrack(work, ...marked);
+  else if (selected) tracks.deleteTrack(work, selected);
+  else work.showNotice("Select an object first.");
+}
+
+function markAll({ work: { list } }: Editor): void {
+  list.mark(list.marked.value.length === list.listed.value.length ? [] : list.listed.value);
+}
+
+function toggleTallTimeline({ work: { timelineHeight } }: Editor): void {
+  timelineHeight.value = timelineHeight.value ? null : innerHeight / 2;
+}
+
 function escape({ work, guide, pointer }: Editor): void {
   if (pointer.busy) pointer.cancel();
   else if (work.tool.value) work.tool.value = null;
+  else if (work.list.filter.value) work.list.toggleFilterBar();
   else guide.select(undefined);
 }
 
@@ -94,8 +111,12 @@ export const OBJECTS = {
   occluded: trackCommand("Occluded from here", ["Q"], tracks.toggleOccluded),
   split: trackCommand("Split here", ["Alt+M"], tracks.splitHere),
   join: trackCommand("Join with another object", ["M"], (work) => toggleTool(work, "join")),
+  swap: trackCommand("Swap with another object from here", ["Shift+S"], (work) => toggleTool(work, "swap")),
+  range: trackCommand("Clear a range and track it again", ["Shift+K"], tracks.trackRangeAgain),
   earlier: { name: "Seen in an earlier segment", keys: ["Shift+M"], waitsForSeek: true, run: chooseEarlier },
-  remove: trackCommand("Delete the object", ["Delete", "Backspace"], tracks.deleteTrack),
+  remove: { name: "Delete the object", keys: ["Delete", "Backspace"], waitsForSeek: true, run: remove },
+  filter: { name: "Filter the objects", keys: ["/"], run: ({ work }) => work.list.toggleFilterBar() },
+  markAll: { name: "Mark all listed objects, or none", keys: ["Ctrl+A"], run: markAll },
   undo: repeatingCommand("Undo", ["Ctrl+Z"], undo),
   redo: { name: "Redo", keys: ["Ctrl+Shift+Z", "Ctrl+Y"], run: ({ work, guide }) => redo(work, guide) },
   escape: { name: "Cancel, or select nothing", keys: ["Escape"], run: escape },
@@ -116,6 +137,7 @@ export const VIEW = {
     keys: ["W"],
     run: ({ work }) => void (work.dimOthers.value = !work.dimOthers.value),
   },
+  tall: { name: "Tall or usual timeline", keys: ["T"], run: toggleTallTimeline },
   instructions: {
     name: "Instructions",
     keys: ["I"],

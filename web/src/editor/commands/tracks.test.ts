@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { visibleSpans } from "../model/spans";
-import type { Box, Label } from "../model/types";
+import type { Box, Label, Path } from "../model/types";
 import { testEditor, BOX, trackWith } from "../testing";
 import { undo } from "./navigation";
-import { joinWith, relabel } from "./tracks";
+import { deleteTrack, joinWith, relabel, trackRangeAgain } from "./tracks";
 
 const FAR: Box = [600, 100, 700, 160];
 const near = trackWith("1", [0, 20, 40], { outside: [{ frame: 50, value: true }] });
@@ -81,4 +81,48 @@ test("a new label for an object that continues an earlier one says what becomes 
   expect(work.choice.value!.text).toContain("share an id only while their labels match");
   work.choice.value!.options[0]!.run();
   expect(work.tracks.value).toEqual([{ ...track, label: "bus" }]);
+});
+
+test("a cleared range keeps its two ends as key frames, loses all between, and has no gap", () => {
+  const keys = [0, 20, 30, 60, 90].map((frame) => ({ frame, box: BOX, anchor: frame !== 30 }));
+  const outside = [40, 50].map((frame) => ({ frame, value: frame === 40 }));
+  const track = trackWith("1", [], { keys, outside });
+  const { work, playhead } = testEditor({ tracks: [track] });
+  for (const frame of [60, 45, 10]) {
+    playhead.seek(frame);
+    trackRangeAgain(work, track);
+  }
+  const [cleared] = work.tracks.value;
+  expect(cleared!.keys.map((key) => `${key.anchor ? "a" : "k"}${key.frame}`).join()).toBe("a0,k10,k60,a90");
+  expect([visibleSpans(cleared!, 100), work.tool.value]).toEqual([[{ first: 0, last: 99 }], null]);
+  undo(work);
+  expect(work.tracks.value).toEqual([track]);
+});
+
+test("the filter narrows the list, and only marked tracks that it lists are changed, in one step", () => {
+  const tracks = [near, far, trackWith("3", [95]), trackWith("4", [97], { label: "bus" })];
+  const { work } = testEditor({ labels: [car, bus], tracks });
+  const { list } = work;
+  const boxes = Array.from({ length: 100 }, () => [...FAR, 0.3]);
+  work.paths.receive([{ track: "2", complete: true, boxes } as Path], tracks);
+  const listed = (filter: typeof list.filter.value) => {
+    list.filter.value = filter;
+    return list.listed.value.map(({ id }) => id).join("");
+  };
+  expect([{ confidenceUnder: 0.4 }, { confidenceUnder: 0.2 }, { shorterThan: 6 }, {}].map(listed)).toEqual([
+    "2",
+    "",
+    "34",
+    "1234",
+  ]);
+  list.toggle(far);
+  list.markThrough(tracks[3]!);
+  expect(listed({ label: "car" })).toBe("123");
+  relabel(work, list.marked.value, bus);
+  expect(work.tracks.value.map(({ label }) => label)).toEqual(["car", "bus", "bus", "bus"]);
+  undo(work);
+  deleteTrack(work, ...list.marked.value);
+  expect(work.tracks.value.map(({ id }) => id)).toEqual(["1", "4"]);
+  undo(work);
+  expect(work.tracks.value).toEqual(tracks);
 });

@@ -1,4 +1,4 @@
-import { formatList } from "../../ui/format";
+import { formatList, pluralize } from "../../ui/format";
 import { clipped, type Handle, moved, type Point, resized } from "../model/boxes";
 import {
   hasPlacedKey,
@@ -11,10 +11,11 @@ import {
   withOccluded,
   withOutside,
   withoutKey,
+  withRangeCleared,
 } from "../model/edits";
 import { sameLink } from "../model/equality";
 import { spansTogether } from "../model/spans";
-import { join, split } from "../model/splitJoin";
+import { join, split, swap } from "../model/splitJoin";
 import type { Label, Link, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
@@ -53,11 +54,38 @@ export function nudge(work: Workspace, track: Track, by: Point, resize: boolean)
     );
 }
 
-export function deleteTrack(work: Workspace, track: Track): void {
+/** An object's name, or how many there are. */
+function nameOf(work: Workspace, tracks: readonly Track[]): string {
+  return tracks.length === 1 ? work.name(tracks[0]!) : pluralize(tracks.length, "object");
+}
+
+export function deleteTrack(work: Workspace, ...tracks: Track[]): void {
   work.edit(() => {
     work.playhead.pause();
-    work.remove(track);
-    work.showNotice(`Deleted ${work.name(track)}. Ctrl+Z brings it back.`);
+    work.set({ tracks: work.tracks.value.filter((track) => !tracks.includes(track)) });
+    work.showNotice(`Deleted ${nameOf(work, tracks)}. Ctrl+Z brings ${tracks[1] ? "them" : "it"} back.`);
+  });
+}
+
+/** The first use marks one end of a range, and the second has the frames between tracked again. */
+export function trackRangeAgain(work: Workspace, track: Track): void {
+  const begun = work.tool.value === "range";
+  const ends = [begun ? work.rangeStart : work.frame, work.frame];
+  const [a, b] = ends.map(
+    (frame) => work.shown(track)[frame] && { frame, box: work.shown(track)[frame]!.box },
+  );
+  if (!a || !b) return work.showNotice(`${work.name(track)} must have a box at both ends of the range.`);
+  if (!begun) {
+    work.rangeStart = work.frame;
+    if (!work.readOnly.value) work.tool.value = "range";
+    return;
+  }
+  if (a.frame === b.frame) return;
+  work.tool.value = null;
+  work.edit(() => {
+    work.put(withRangeCleared(track, work.job.frames, [a, b]));
+    const range = `${Math.min(...ends)} to ${Math.max(...ends)}`;
+    work.showNotice(`${work.name(track)} is tracked again from frame ${range}.`);
   });
 }
 
@@ -70,6 +98,24 @@ export function splitHere(work: Workspace, track: Track): void {
     work.put(late);
     if (!work.steps.value.some((step) => "track" in step)) work.set({ selected: late.id });
     work.showNotice(`From this frame on it is ${work.name(late)}.`);
+  });
+}
+
+/** Gives the tool "join" or "swap" its second object. The first is the selected one. */
+export function pickSecond(work: Workspace, other: Track): void {
+  (work.tool.value === "swap" ? swapWith : joinWith)(work, other);
+}
+
+export function swapWith(work: Workspace, other: Track): void {
+  const track = work.selected.value;
+  if (!track || track === other) return;
+  if (track.label !== other.label) return work.showNotice("Only objects with the same label can be swapped.");
+  const swapped = swap(track, other, work.frame, work.shown);
+  if (!swapped) return work.showNotice("Go to the first frame on which each has the other's box.");
+  work.tool.value = null;
+  work.edit(() => {
+    for (const one of swapped) work.put(one);
+    work.showNotice(`${work.name(track)} and ${work.name(other)} change places from frame ${work.frame} on.`);
   });
 }
 
@@ -103,25 +149,26 @@ export function joinWith(work: Workspace, other: Track): void {
 }
 
 /**
- * Changes a track's label, asking first if attribute values or an id would be lost. `then` runs in the same
- * undo step.
+ * Changes the label of one track or several, asking first if attribute values or an id would be lost. `then`
+ * runs in the same undo step.
  */
-export function relabel(work: Workspace, track: Track, label: Label, then = () => {}): void {
+export function relabel(work: Workspace, tracks: Track | Track[], label: Label, then = () => {}): void {
+  const changing = [tracks].flat().filter((track) => track.label !== label.id);
   const run = () =>
     work.edit(() => {
-      if (label.id !== track.label) work.put(relabelled(track, work.label(track), label));
+      for (const track of changing) work.put(relabelled(track, work.label(track), label));
       then();
     });
-  const lost = lostByRelabelling(track, work.label(track), label);
+  const lost = [...new Set(changing.flatMap((track) => lostByRelabelling(track, work.label(track), label)))];
+  const [its, it] = changing[1] ? ["their", "At least one"] : ["its", "It"];
   const effects = [
-    lost.length && `${label.name} cannot hold its values for ${formatList(lost)}, so they are removed.`,
-    track.continues &&
-      label.id !== track.label &&
-      "It continues an object of an earlier segment, and the two share an id only while their labels match.",
+    lost.length && `${label.name} cannot hold ${its} values for ${formatList(lost)}, so they are removed.`,
+    changing.some((track) => track.continues) &&
+      `${it} continues an object of an earlier segment, and the two share an id only while their labels match.`,
   ].filter(Boolean);
   if (!effects.length) return run();
   work.choice.value = {
-    title: `Change ${work.name(track)} to ${label.name}?`,
+    title: `Change ${nameOf(work, changing)} to ${label.name}?`,
     text: `${effects.join(" ")} Ctrl+Z undoes the change.`,
     options: [{ label: "Change the label", run }],
   };

@@ -57,6 +57,7 @@ export function EarlierChooser({ editor, onClose }: { editor: Editor; onClose: (
         aria-pressed={holder === track}
         disabled={holder && holder !== track}
         onClick={() => {
+          work.trackNumbers.remember(object);
           linkTo(work, track, object.continues);
           onClose();
         }}

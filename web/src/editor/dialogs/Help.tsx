@@ -10,6 +10,7 @@ const GROUPS: Record<string, Line[]> = {
     { name: "Next object", keys: ["Tab"] },
     { name: "Nudge (with Shift, by ten)", keys: ["Arrows"] },
     { name: "Resize", keys: ["Ctrl+Arrows"] },
+    { name: "Mark rows", keys: ["Ctrl+Click", "Shift+Click"] },
     { name: "Draw over a box", keys: ["Shift+Drag"] },
   ],
   View: [

@@ -17,7 +17,7 @@ import { sameTrack } from "./equality";
 import { placedKeys, visibility } from "./spans";
 import { join, split } from "./splitJoin";
 import { changeAt, timelineOf } from "./timeline";
-import type { Track } from "./types";
+import type { EarlierObject, Track } from "./types";
 
 const FRAMES = 20;
 const ALL = [...Array(FRAMES).keys()];
@@ -156,4 +156,15 @@ test("a person's key frame removes the anchors within half a second, but not one
       .join(" ");
   expect(placed(6)).toBe("a0 k6 k10 a40 a99");
   expect(placed(99)).toBe("a0 k10 a20 a40 k99");
+});
+
+test("a member's objects have the video's ids, and new ones get ids that it has never used", () => {
+  const links: Record<string, Track["continues"]> = {};
+  const video = { numbers: { a: 4, "1-x": 2 }, next_number: 7 };
+  const trackNumbers = new TrackNumbers(["a", "b", "1-x", "3-y", "8-z"], video, (id) => links[id]);
+  expect(["a", "1-x", "8-z", "b", "3-y"].map((id) => trackNumbers.number(id))).toEqual([4, 2, 8, 9, 10]);
+  trackNumbers.remember({ continues: (links.b = link("old")), id: 5 } as EarlierObject);
+  expect(trackNumbers.number("b")).toBe(5);
+  delete links.b;
+  expect(trackNumbers.number("b")).toBe(9);
 });

@@ -1,6 +1,6 @@
 import { outsideChanges, outsideFor, spanAt, visibility } from "./spans";
 import { changeAt, timelineOf, withEntry, withoutFrame } from "./timeline";
-import type { Box, Change, Job, Label, Link, Track } from "./types";
+import type { Box, Change, Job, KeyFrame, Label, Link, Track } from "./types";
 
 const ANCHOR_CLEARANCE_SECONDS = 0.5;
 
@@ -30,6 +30,22 @@ export function withPlacedKey(
     frame,
     box,
   );
+}
+
+/**
+ * Has the tracker fill the frames between two boxes afresh. Both become a person's key frames, the key frames
+ * and anchors between them go, and the object is visible throughout.
+ */
+export function withRangeCleared(track: Track, frames: number, ends: [KeyFrame, KeyFrame]): Track {
+  const [a, b] = ends;
+  const keys = track.keys.filter(({ frame }) => (frame - a.frame) * (frame - b.frame) > 0);
+  const visible = visibility(track, frames).fill(
+    true,
+    Math.min(a.frame, b.frame),
+    Math.max(a.frame, b.frame),
+  );
+  const keyed = ends.reduce((one, { frame, box }) => withKey(one, frame, box), { ...track, keys });
+  return { ...keyed, outside: outsideFor(visible, keyed.keys) };
 }
 
 export function hasPlacedKey(track: Track, frame: number): boolean {

@@ -28,7 +28,7 @@ const tracks = (id: string) =>
 function showing(...tracked: Track[]): Shown {
   const paths = new Paths(FRAMES);
   const pathOf = (track: Track) => ({
-    ...{ track: track.id, version: "v", complete: true, suggestions: [] },
+    ...{ track: track.id, version: "v", complete: true, suggestions: [], absences: [] },
     boxes: paths.displayPath(track).map((one, frame) => (one ? [...at(track.id, frame), 0.9] : null)),
   });
   paths.receive(tracked.map(pathOf) as Path[], tracked);

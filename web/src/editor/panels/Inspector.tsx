@@ -1,5 +1,5 @@
 import { OBJECTS } from "../commands/shortcuts";
-import { relabel } from "../commands/tracks";
+import { deleteTrack, relabel } from "../commands/tracks";
 import type { Editor } from "../editor";
 import { hasPlacedKey } from "../model/edits";
 import { flagsOf } from "../model/flags";
@@ -67,24 +67,27 @@ export function Inspector({ editor }: { editor: Editor }) {
             <b>{work.trackNumbers.number(track.id)}</b>
           </div>
           <Readout editor={editor} track={track} />
-          <div class="tools">
-            <KeyButton editor={editor} track={track} />
-            <CommandButton {...tool} command={OBJECTS.split} icon="split" />
-            <CommandButton
-              {...tool}
-              command={OBJECTS.join}
-              icon="join"
-              pressed={work.tool.value === "join"}
-            />
-            <IconButton
-              icon="follow"
-              name="Follow it with the guide"
-              disabled={disabled || !!guide.subject.value}
-              onClick={() => guide.revisit(track)}
-            />
-            <CommandButton {...tool} command={OBJECTS.remove} icon="remove" />
-          </div>
         </div>
+      </div>
+      <div class="tools">
+        <KeyButton editor={editor} track={track} />
+        <CommandButton {...tool} command={OBJECTS.split} icon="split" />
+        <CommandButton {...tool} command={OBJECTS.join} icon="join" pressed={work.tool.value === "join"} />
+        <CommandButton {...tool} command={OBJECTS.swap} icon="swap" pressed={work.tool.value === "swap"} />
+        <CommandButton {...tool} command={OBJECTS.range} icon="range" pressed={work.tool.value === "range"} />
+        <IconButton
+          icon="follow"
+          name="Follow it with the guide"
+          disabled={disabled || !!guide.subject.value}
+          onClick={() => guide.revisit(track)}
+        />
+        <IconButton
+          icon="remove"
+          name={OBJECTS.remove.name}
+          shortcut={OBJECTS.remove.keys[0]}
+          disabled={disabled}
+          onClick={() => deleteTrack(work, track)}
+        />
       </div>
       <EarlierRow editor={editor} track={track} />
       {flagsOf(track, work.label(track)).map((flag) => (

@@ -15,7 +15,7 @@ function grabs({ work, drawsFor }: PointerContext, hit: Hit | undefined, pointer
 export function idle(context: PointerContext, at?: Pointer): PointerState {
   const { work } = context;
   const hit = at && hitAt(work, at);
-  const free = work.readOnly.value || work.tool.value === "join" ? "default" : "crosshair";
+  const free = work.readOnly.value || work.picksObject ? "default" : "crosshair";
   return {
     cursor: at && grabs(context, hit, at) ? cursorFor(hit.handle) : free,
     hovered: hit?.track,

@@ -1,7 +1,7 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Guide } from "../guide/guide";
 import { withPlacedKey } from "../model/edits";
-import { joinWith } from "../commands/tracks";
+import { pickSecond } from "../commands/tracks";
 import type { Workspace } from "../workspace";
 import { idle } from "./idle";
 import type { Pointer, PointerContext } from "./state";
@@ -18,8 +18,7 @@ export class PointerMachine {
     this.context = {
       work,
       preview: this.preview,
-      clicked: (track) =>
-        track && work.tool.value === "join" ? joinWith(work, track) : guide.clicked(track),
+      clicked: (track) => (track && work.picksObject ? pickSecond(work, track) : guide.clicked(track)),
       drawn: (box) => guide.drawn(box),
       drawsFor: () => guide.drawsFor(),
       idle: (pointer) => idle(this.context, pointer),

@@ -5,7 +5,7 @@ import { isOccluded } from "../model/edits";
 import { changeAt, timelineOf } from "../model/timeline";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
-import { type BoxStyle, MAX_TAGGED_BOXES, OverlayPainter } from "./painter";
+import { type BoxStyle, type NameTag, OverlayPainter } from "./painter";
 
 const FADED = 0.7;
 const DIMMED = 0.15;
@@ -40,6 +40,9 @@ export function drawOverlay(
     (track) => work.displayBox(track) && !work.hidden.value.includes(track.id),
   );
   const faded = !selected ? 1 : work.dimOthers.value ? DIMMED : guide.subject.value ? FADED : 1;
+  // With a filter or marks, the objects that they leave out are dimmed.
+  const chosen = new Set(work.list.marked.value.length ? work.list.marked.value : work.list.listed.value);
+  const tags: NameTag[] = [];
   for (const track of [
     ...shown.filter((other) => other !== selected),
     ...shown.filter((one) => one === selected),
@@ -47,16 +50,24 @@ export function drawOverlay(
     if (track.id === preview?.track?.id) continue;
     const { box, source } = work.displayBox(track)!;
     const highlighted = track === selected || track === hovered;
+    const alpha = chosen.has(track) ? faded : DIMMED;
     const boxStyle: BoxStyle = {
       colour: work.trackNumbers.colour(track.id),
-      alpha: highlighted ? 1 : faded,
+      alpha: highlighted ? 1 : alpha,
       dashed: source === "provisional",
       crossed: isOccluded(track, work.frame),
       bold: track === selected,
     };
     painter.box(view.toStage(box), boxStyle);
-    if (highlighted || (shown.length <= MAX_TAGGED_BOXES && faded === 1)) {
-      painter.tag(view.toStage(box), (source === "key" ? "◆ " : "") + caption(work, track), boxStyle);
+    if (highlighted || alpha === 1) {
+      const name = (source === "key" ? "◆ " : "") + caption(work, track);
+      tags.push({
+        box: view.toStage(box),
+        name,
+        number: work.trackNumbers.number(track.id),
+        boxStyle,
+        highlighted,
+      });
     }
     if (track === selected && work.editable(track) && !work.playhead.playing.value)
       painter.handles(view.toStage(box), boxStyle);
@@ -90,4 +101,5 @@ export function drawOverlay(
     painter.box(view.toStage(box), boxStyle);
     painter.tag(view.toStage(box), `${Math.round(width)} × ${Math.round(height)}${small}`, boxStyle);
   }
+  painter.nameTags(tags);
 }

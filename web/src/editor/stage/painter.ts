@@ -1,5 +1,6 @@
-import { clamp, type Point, type Size } from "../model/boxes";
+import type { Point, Size } from "../model/boxes";
 import type { Box } from "../model/types";
+import { placeTag, TAG_HEIGHT } from "./tags";
 
 export interface BoxStyle {
   colour: string;
@@ -11,16 +12,28 @@ export interface BoxStyle {
   bold?: boolean;
 }
 
-export const MAX_TAGGED_BOXES = 25; // with more boxes on a frame, names would hide the picture
+/** An object's name, to be drawn beside its box. */
+export interface NameTag {
+  box: Box;
+  name: string;
+  number: number;
+  boxStyle: BoxStyle;
+  highlighted: boolean;
+}
+
+// With more boxes on a frame, names would hide the picture, and then even numbers would.
+const MAX_NAMES = 10;
+const MAX_NUMBERS = 80;
 
 const DARK = "#0b0d12";
-const TAG_HEIGHT = 17;
 const HANDLE = 7;
 const SMALL_BOX = 26; // below this, handles move outwards so that they do not cover the object
 const HATCH = 12;
 
 /** Draws the overlay's shapes, in the stage's CSS pixels. The constructor clears the canvas. */
 export class OverlayPainter {
+  private tagged: Box[] = [];
+
   constructor(
     private context: CanvasRenderingContext2D,
     private stage: Size,
@@ -49,19 +62,31 @@ export class OverlayPainter {
     }
   }
 
-  tag([left, top, right, bottom]: Box, text: string, boxStyle: BoxStyle): void {
-    if (right < 0 || bottom < 0 || left > this.stage.width || top > this.stage.height) return;
+  /** Draws a tag where it covers no earlier one. Returns false if there is no such place. */
+  tag(box: Box, text: string, boxStyle: BoxStyle): boolean {
+    const [left, top, right, bottom] = box;
+    if (right < 0 || bottom < 0 || left > this.stage.width || top > this.stage.height) return false;
     const context = this.style(boxStyle.colour, 1, boxStyle.alpha);
     const width = context.measureText(text).width + 10;
-    const gap = boxStyle.bold ? HANDLE : 1;
-    const x = clamp(left - 1, 0, this.stage.width - width);
-    const y =
-      top >= TAG_HEIGHT + gap
-        ? top - TAG_HEIGHT - gap
-        : Math.min(bottom + gap, this.stage.height - TAG_HEIGHT);
-    context.fillRect(x, y, width, TAG_HEIGHT);
+    const place = placeTag(box, width, boxStyle.bold ? HANDLE : 1, this.stage, this.tagged);
+    if (!place) return false;
+    this.tagged.push(place);
+    context.fillRect(place[0], place[1], width, TAG_HEIGHT);
     context.fillStyle = DARK;
-    context.fillText(text, x + 5, y + TAG_HEIGHT / 2 + 0.5);
+    context.fillText(text, place[0] + 5, place[1] + TAG_HEIGHT / 2 + 0.5);
+    return true;
+  }
+
+  /**
+   * Call it after the boxes, so that none crosses a tag. Highlighted objects get their places first. In a
+   * crowd the others show only their numbers.
+   */
+  nameTags(tags: readonly NameTag[]): void {
+    const ordered = tags.toSorted((a, b) => Number(b.highlighted) - Number(a.highlighted));
+    for (const { box, name, number, boxStyle, highlighted } of ordered) {
+      const named = (highlighted || tags.length <= MAX_NAMES) && this.tag(box, name, boxStyle);
+      if (!named && (highlighted || tags.length <= MAX_NUMBERS)) this.tag(box, String(number), boxStyle);
+    }
   }
 
   handles([left, top, right, bottom]: Box, boxStyle: BoxStyle): void {

@@ -86,7 +86,12 @@ export class JobLifecycle {
   private async send(): Promise<void> {
     this.phase.value = "sending";
     const { revision } = this.saver.saved.peek();
-    const submission = { revision, paths: this.poller.versions(), donation: this.donation.peek() ?? "none" };
+    const submission = {
+      revision,
+      paths: this.poller.versions(),
+      donation: this.donation.peek() ?? "none",
+      numbers: this.work.trackNumbers.of(this.work.tracks.peek()),
+    };
     const reply = withRetry(
       () => this.server.submit(submission),
       () => (this.offline.value = true),

@@ -1,7 +1,6 @@
 import { useComputed } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { goTo } from "../commands/navigation";
-import { joinWith, toggleListed } from "../commands/tracks";
+import { pickSecond, toggleListed } from "../commands/tracks";
 import type { Editor } from "../editor";
 import { flagsOf } from "../model/flags";
 import { IconButton } from "../panels/buttons";
@@ -20,29 +19,39 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
   const locked = useComputed(() => work.locked.value.includes(id)).value;
   const hidden = useComputed(() => work.hidden.value.includes(id)).value;
   const uncounted = useComputed(() => saver.saved.value.uncounted.includes(id)).value;
-  const row = useRef<HTMLLIElement>(null);
-  useLayoutEffect(() => void (selected && row.current?.scrollIntoView({ block: "nearest" })), [selected]);
+  const markable = useComputed(() => !!work.list.filter.value).value;
+  const marked = useComputed(() => work.list.isMarked(id)).value;
 
   const track = own.value;
   if (!track || !displayPath) return null;
   const name = work.name(track);
   const { frames } = work.job;
   const flags = selected ? flagsOf(track, work.label(track)).slice(1) : [];
+  const pick = ({ ctrlKey, metaKey, shiftKey }: MouseEvent) => {
+    if (work.picksObject) pickSecond(work, track);
+    else if (shiftKey) work.list.markThrough(track);
+    else if (ctrlKey || metaKey) work.list.toggle(track);
+    else goTo(work, guide, track);
+  };
   return (
     <li
-      ref={row}
       class={selected ? "selected" : undefined}
       style={{ "--colour": work.trackNumbers.colour(id) }}
       data-track={id}
       data-path={path}
     >
       <div class="heading">
-        <button
-          class="quiet name"
-          aria-pressed={selected}
-          title={name}
-          onClick={() => (work.tool.value === "join" ? joinWith(work, track) : goTo(work, guide, track))}
-        >
+        {markable && (
+          <input
+            type="checkbox"
+            aria-label={`Mark ${name}`}
+            checked={marked}
+            onClick={(event) =>
+              event.shiftKey && !marked ? work.list.markThrough(track) : work.list.toggle(track)
+            }
+          />
+        )}
+        <button class="quiet name" aria-pressed={selected} title={name} onClick={pick}>
           <i class="swatch" />
           <span>{name}</span>
         </button>

@@ -1,9 +1,15 @@
 import { useComputed, useSignalEffect } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { pluralize } from "../../ui/format";
+import { OBJECTS } from "../commands/shortcuts";
 import type { Editor } from "../editor";
 import { clamp } from "../model/boxes";
+import { placedKeys } from "../model/spans";
+import { CommandButton } from "../panels/buttons";
 import { stepBy } from "../video/playhead";
+import { FilterBar } from "./FilterBar";
 import { percent } from "./lanes";
+import { Resizer } from "./Resizer";
 import { Row } from "./Row";
 import "./timeline.css";
 
@@ -20,22 +26,51 @@ function ticks(frames: number): number[] {
 
 function Rows({ editor }: { editor: Editor }) {
   const { work } = editor;
-  const order = useComputed(() =>
-    work.tracks.value
-      .map(({ id }) => id)
-      .sort((a, b) => work.trackNumbers.number(a) - work.trackNumbers.number(b))
-      .join(),
-  ).value;
+  const order = useComputed(() => work.list.listed.value.map(({ id }) => id).join()).value;
+  const selected = useComputed(() => work.selected.value?.id).value;
+  const list = useRef<HTMLUListElement>(null);
+  // The selected row is kept in view: when the rows change, and when it or the list changes its height.
+  useLayoutEffect(() => {
+    const row = selected && list.current!.querySelector(`[data-track="${CSS.escape(selected)}"]`);
+    if (!row) return;
+    const observer = new ResizeObserver(() => row.scrollIntoView({ block: "nearest" }));
+    for (const element of [row, list.current!]) observer.observe(element);
+    return () => observer.disconnect();
+  }, [selected, order]);
   return (
-    <ul aria-label="Objects">
+    <ul ref={list} aria-label="Objects">
       {order ? order.split(",").map((id) => <Row key={id} editor={editor} id={id} />) : null}
     </ul>
   );
 }
 
+function Count({ editor }: { editor: Editor }) {
+  const { work } = editor;
+  const text = useComputed(() => {
+    const [listed, all] = [work.list.listed.value.length, work.tracks.value.length];
+    return (listed < all ? `${listed} of ` : "") + pluralize(all, "object");
+  });
+  const open = useComputed(() => !!work.list.filter.value).value;
+  return (
+    <div class="heading count">
+      <span class="muted">{text}</span>
+      <CommandButton editor={editor} command={OBJECTS.filter} icon="filter" pressed={open} />
+    </div>
+  );
+}
+
+/** The frames that the tool "range" would clear. */
+function Range({ editor: { work } }: { editor: Editor }) {
+  if (work.tool.value !== "range") return null;
+  const [first, length] = [Math.min(work.rangeStart, work.frame), Math.abs(work.frame - work.rangeStart) + 1];
+  const { frames } = work.job;
+  return <div class="range" style={{ left: percent(first, frames), width: percent(length, frames) }} />;
+}
+
 export function Timeline({ editor }: { editor: Editor }) {
   const { work, guide } = editor;
   const { frames } = work.job;
+  const height = work.timelineHeight.value;
   const ruler = useRef<HTMLDivElement>(null);
   const playhead = useRef<HTMLDivElement>(null);
   useSignalEffect(() => {
@@ -57,7 +92,8 @@ export function Timeline({ editor }: { editor: Editor }) {
     if (event.button || !target.closest(".lane, .ruler")) return;
     const track = work.track(target.closest<HTMLElement>("[data-track]")?.dataset.track ?? null);
     if (track && !work.tool.value) guide.select(track);
-    const marks = track && [track.keys, track.occluded, ...Object.values(track.attributes)].flat();
+    const marks =
+      track && [placedKeys(track, frames), track.occluded, ...Object.values(track.attributes)].flat();
     event.currentTarget.setPointerCapture(event.pointerId);
     work.playhead.seek(frameAt(event, marks));
   }
@@ -66,11 +102,15 @@ export function Timeline({ editor }: { editor: Editor }) {
     <section
       class="timeline"
       aria-label="Timeline"
+      style={{ "--height": height ? `${height}px` : undefined }}
       onPointerDown={press}
       onPointerMove={(event) => {
         if (event.currentTarget.hasPointerCapture(event.pointerId)) work.playhead.seek(frameAt(event));
       }}
     >
+      <Resizer work={work} />
+      <FilterBar editor={editor} />
+      <Count editor={editor} />
       <div
         ref={ruler}
         class="ruler"
@@ -98,6 +138,7 @@ export function Timeline({ editor }: { editor: Editor }) {
             style={{ left: percent(first, frames), width: percent(last + 1 - first, frames) }}
           />
         ))}
+        <Range editor={editor} />
         <div ref={playhead} class="playhead" />
       </div>
     </section>

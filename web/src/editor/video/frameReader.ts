@@ -22,6 +22,8 @@ export class FrameReader {
 
   static async open(url: string, rate: number): Promise<FrameReader> {
     const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
+    if (!video.requestVideoFrameCallback)
+      throw new Error("This browser is too old. Use Chrome or Edge 111, Firefox 132, Safari 16.4, or newer.");
     const reader = new FrameReader(video, rate);
     Object.assign(video, { preload: "auto", src: url });
     await reader.next("loadeddata");

@@ -17,6 +17,7 @@ class PathRow(SQLModel, table=True):
     complete: bool
     version: str  # Names exactly this content.
     tracker_version: str
+    anchors: tuple[int, ...] = json_column(tuple[int, ...], default=())  # The frames of the track's anchors.
     path: bytes
     suggestions: tuple[Advice, ...] = json_column(tuple[Advice, ...])
 

@@ -89,8 +89,9 @@ class Doubt(SQLModel, table=True):
     cause: Cause = Field(sa_type=String)
     weight: float  # From 0 to 1.
     frame: int
+    other_frame: int | None = None  # The second of two frames to compare.
     segment_number: int
     track_id: str
-    other_track_id: str | None = None  # In the segment after.
+    other_track_id: str | None = None  # In the segment after, unless the fault lies inside this one.
     amount: float = 0  # An agreement, or a count of frames.
     attribute: str | None = None

@@ -52,6 +52,8 @@ class Submission(SQLModel, table=True):
     known_first: int | None = None
     known_last: int | None = None
     neighbours: tuple[Neighbour, ...] = json_column(tuple[Neighbour, ...], default=())
+    # By track id, the numbers under which a member saw the objects. The stitcher keeps them where it can.
+    numbers: dict[str, int] = json_column(dict[str, int], default_factory=dict)
     created_at: datetime = Field(default_factory=now)
 
     @property

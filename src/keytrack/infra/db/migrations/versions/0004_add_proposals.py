@@ -23,6 +23,7 @@ def upgrade() -> None:
     _move_starting_points()
     _give_jobs_their_paths()
     _delete_starting_points()
+    _add_columns_for_mending()
 
 
 def _add_proposal_tables() -> None:
@@ -201,3 +202,9 @@ def _delete_starting_points() -> None:
     op.execute("DELETE FROM imported_segments WHERE is_start")
     op.execute(f"DELETE FROM jobs WHERE id IN ({START_JOBS})")
     op.drop_column("imported_segments", "is_start")
+
+
+def _add_columns_for_mending() -> None:
+    op.add_column("paths", sa.Column("anchors", sa.Text(), nullable=False, server_default="[]"))
+    op.add_column("submissions", sa.Column("numbers", sa.Text(), nullable=False, server_default="{}"))
+    op.add_column("doubts", sa.Column("other_frame", sa.Integer()))

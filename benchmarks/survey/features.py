@@ -8,7 +8,7 @@ from benchmarks.survey.data_set import JOB_TRACKS, job_tracks
 from benchmarks.survey.interfaces import Session
 from keytrack.client import Client, pages
 from keytrack.client import models as m
-from keytrack.formats import FORMATS
+from keytrack.formats import WRITTEN
 from tests.support.server import annotate
 
 
@@ -168,7 +168,7 @@ PARTS = {
         Feature("export mot", EXPORT, _export("videos/{video}", format="mot"),
                 lambda c, d: _fetch(c, d, c.create_export(d.video, m.NewExport(format="mot"))),
                 f"export clip.mp4 --to mot {OWN}", f"{VIDEO} | save 'Download tracks'"),
-        *(_format(name) for name in FORMATS if name != "mot"),
+        *(_format(name) for name in WRITTEN if name != "mot"),
         Feature("export a project", EXPORT, _export("projects/clips", format="coco"),
                 lambda c, d: _fetch(c, d, c.create_project_export("clips", m.NewExport(format="coco"))),
                 "export --to coco -p clips",

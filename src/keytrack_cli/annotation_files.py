@@ -26,6 +26,16 @@ From = Annotated[
     str | None,
     typer.Option("--from", metavar="FORMAT", help="As for --to. By default it is told from the file."),
 ]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAMES", help="A table's columns in order, as in id,frame,left,top,right,bottom,-,label."
+    ),
+]
+FrameBase = Annotated[
+    int | None,
+    typer.Option(min=0, max=1, metavar="0|1", help="The number that the file gives the video's first frame."),
+]
 To = Annotated[
     str | None,
     typer.Option("--to", metavar="FORMAT", help=f"{FORMAT_NAMES} By default the input's format."),
@@ -33,15 +43,21 @@ To = Annotated[
 
 
 def read_file(
-    path: Path, format: str | None, video: "InputVideo | None" = None
+    path: Path,
+    format: str | None,
+    video: "InputVideo | None" = None,
+    columns: str | None = None,
+    frame_base: int | None = None,
 ) -> "tuple[Annotations, Format]":
-    """Read an annotation file, and print the reader's notes."""
+    """Read an annotation file, and print the reader's notes. Also returns the format to write by default."""
     from keytrack import formats
+    from keytrack.domain.read_options import ReadOptions
 
-    annotations, found = formats.read(path, format, video.metadata if video else None)
+    options = ReadOptions(columns=columns or None, frame_base=frame_base)
+    annotations, found = formats.read(path, format, video.metadata if video else None, options=options)
     for note in annotations.notes:
         print_note(f"{path}: {note}")
-    return annotations, found
+    return annotations, found.written_as
 
 
 def write_file(

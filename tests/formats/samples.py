@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
@@ -45,6 +46,13 @@ def written(content, format, **options):
     with TemporaryDirectory() as folder:
         formats.write(content, Path(folder, "file"), formats.FORMATS[format], ExportOptions(**options))
         return Path(folder, "file").read_text()
+
+
+def zipped(path, members):
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return path
 
 
 def boxes_of(content):

@@ -145,7 +145,8 @@ def test_what_cannot_be_written_is_refused_and_leaves_nothing(given, tmp_path, m
         (*given, "--label", "bus"): "no label 'bus'. Choose from person, car",
         (tmp_path / "late.txt", *given[1:]): "frame 20, but my clip.mp4 has frames 0 to 19",
         (*given, "--drawn-on", "16x9"): "lie outside the 160x96 picture",
-        (*given, "--from", "voc"): "voc is only written",
+        (*given, "--from", "mp4"): "mp4 is only written",
+        (*given, "--to", "virat"): "virat is only read",
     }.items():
         with pytest.raises(BadInput, match=cause):
             convert(*arguments, "-o", tmp_path / "out")

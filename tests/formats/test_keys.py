@@ -53,14 +53,14 @@ def test_keys_that_were_drawn_at_another_size_are_scaled_to_the_video(video, tmp
 
 
 def test_what_is_tracked_between_cocos_images_is_written(video, tmp_path):
-    images = [{"id": frame, "frame_id": frame} for frame in (1, 3, 6)]
+    images = [{"id": frame, "frame_id": frame + 1} for frame in (1, 3, 6)]
     content, _ = tracked(
         video, tmp_path, coco(*({"image_id": f, "track_id": 2} for f in (1, 3, 6)), images=images)
     )
     assert (
         content.tracks[0].path.frames.tolist()
         == content.header.annotated_frames().tolist()
-        == [1, 2, 3, 4, 5, 6]
+        == [2, 3, 4, 5, 6, 7]
     )
 
 

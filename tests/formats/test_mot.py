@@ -78,8 +78,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, written, way):
         ("1,1,?,?,?,?\n2,1,0,0,5,5", "line 1: left is '?'"),
         ("1,1,0,,5,5", "line 1: top is missing"),
         ("1,1,0,0,5", "line 1: 5 values"),
-        ("1,1,0,0,5,50,1,1,1\n2,1,0,0,5,5", "line 2: 6 values, but line 1 has 9"),
-        ("0,1,0,0,5,5", "line 1: frame is 0; MOT frames count from 1"),
+        ("1,1,0,0,5,50,1,1,1\n2,1,0,0,5,5", "line 2: 6 values, but the first row has 9"),
+        ("-1,1,0,0,5,5", "line 1: frame is -1"),
         ("1.5,1,0,0,5,5", "line 1: frame is 1.5; it must be a whole number"),
         ("1e12,1,0,0,5,5", "too large"),
         ("1,-2,0,0,5,5", "line 1: id is -2"),
@@ -89,14 +89,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, written, way):
         ("1,1,1e9,0,5,5", "line 1: left is 1000000000"),
         ("3,1,0,0,5,5\n1,1,0,0,5,5\n3,1,1,1,5,5", "line 3: track 1 already has a box on frame 3, in line 1"),
         ("1;1;1,250;0;5;5", "line 1: a comma may mark decimals or thousands"),
-        (
-            "id,frame,xmin,ymin,xmax,ymax\n1,1,0,0,5,5",
-            "line 1: the header row has no column for width, height",
-        ),
-        (
-            "frame,id,xmin,ymin,xmax,ymax\n1,1,0,0,5,5",
-            "line 1: the header row has no column for width, height",
-        ),
+        ("who,when,a,b,c,d\n1,1,0,0,5,5", "line 1: the header row has no column for frame, left"),
+        ("frame,id,xmin,ymin,xmax,h\n1,1,0,0,5,5", "line 1: the header row has no column for bottom"),
         ("Dear all,\nhere are the tracks.", "line 1: expected numbers"),
         ("<?xml version='1.0'?><html/>", "not in a format that keytrack reads"),
         (b"1,1,0,0,5,5\n\xff\xfe", "line 2: not UTF-8"),
@@ -126,6 +120,7 @@ def test_rows_that_scoring_leaves_out_stay_so(read, written):
 def test_boxes_without_a_track_get_one_each(read):
     content = read("1,-1,0,0,5,5\n1,-1,9,9,5,5\n1,4,0,0,5,5")
     assert [track.id for track in content.tracks] == [4, 5, 6]
+    assert "propose --detections" in read("1,-1,0,0,5,5").notes[1]
     assert content.notes == ("2 boxes belong to no track; each became a track of its own",)
 
 

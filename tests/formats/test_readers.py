@@ -1,7 +1,6 @@
 """Files as other tools write them, and as people then save them."""
 
 import json
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -9,7 +8,7 @@ from keytrack import formats
 from keytrack.domain.annotations import VideoMetadata
 from keytrack.errors import BadInput
 from keytrack.formats.common import input_files
-from tests.formats.samples import annotations, boxes_of, parsed, walker, written
+from tests.formats.samples import annotations, boxes_of, parsed, walker, written, zipped
 
 VIDEO = VideoMetadata("street.mp4", 200, 100, 10, rate=30.0)
 VATIC = (
@@ -192,7 +191,7 @@ def test_the_videos_name_picks_from_a_coco_file_of_several():
         (cvat('<track task_id="1"/><track task_id="2"/>'), "holds 2 tasks"),
         ("\n\n" + cvat(track(box(0, 0)))[:-9], "line 6: not XML"),
         ("<annotations>" + "<a>" * 999, "nested over 50 deep"),
-        ("<annotation><object><bndbox/></object></annotation>", "Pascal VOC"),
+        ("<annotation><object><bndbox/></object></annotation>", "Pascal VOC has a file for each frame"),
         ('{"3": {"label": "a", "boxes": {"7": {"xtl": 1}}}}', "3.boxes.7.ytl: Field required"),
         (coco({"image_id": 1}), "annotations[0]: no image has the id 1"),
         (coco({}, {"bbox": [1, 2, 0, 4]}), "annotations[1]: width is 0"),
@@ -204,7 +203,8 @@ def test_the_videos_name_picks_from_a_coco_file_of_several():
         (coco({}, images=[{"id": 9, "file_name": "cat.jpg"}]), "no frame number"),
         (json.dumps(studio((0, 0, True))), "regions[0].sequence[0]: frame is 0"),
         (json.dumps([studio(video="a.mp4"), studio(video="b.mp4")]), "holds 2 tasks"),
-        ('[{"image_id": 1, "bbox": [1, 2, 3, 4]}]', "not a task"),
+        ('[{"image_id": 1, "bbox": [1, 2, 3, 4]}]', "[0]: Object missing required field category_id"),
+        ('[{"name": 1}]', "not a task"),
         (b"PK\x03\x04 and no more", "the zip cannot be read"),
     ],
 )
@@ -219,13 +219,6 @@ def test_entities_are_never_followed(tmp_path):
     for entity in ('"car"', f'SYSTEM "{(tmp_path / "private").as_uri()}"'):
         with pytest.raises(BadInput, match="line 1: XML that declares entities"):
             parsed(f"<!DOCTYPE annotations [<!ENTITY e {entity}>]>" + cvat("<a>&e;</a>"))
-
-
-def zipped(path, members):
-    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
-        for name, text in members.items():
-            archive.writestr(name, text)
-    return path
 
 
 def test_a_zip_is_read_in_place_and_its_paths_lead_nowhere(tmp_path):

@@ -68,7 +68,7 @@ def set_attributes(track):
 
 
 def test_every_format_that_is_read_is_tested():
-    assert set(KEEPS) == {format.name for format in formats.FORMATS.values() if format.read}
+    assert set(KEEPS) == {format.name for format in formats.FORMATS.values() if format.read and format.write}
 
 
 @pytest.mark.parametrize("format", KEEPS)

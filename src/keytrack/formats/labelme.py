@@ -20,7 +20,7 @@ def read(file: InputFile) -> Annotations:
     objects = (node for node in iter_children(file.text, "annotation") if node.tag == "object")
     for index, node in enumerate(objects):
         if node.find_all("bndbox"):
-            raise BadInput(f"line {node.line}: this is Pascal VOC, which has no tracks and is only written")
+            raise BadInput(f"line {node.line}: this is Pascal VOC, not LabelMe video")
         number, label = node.number("id", str(index)), node.string("name")
         for polygon in () if node.flag("deleted") else node.find_all("polygon"):
             if not (points := polygon.find_all("pt")):

@@ -1,8 +1,6 @@
 """The entry points: reading and writing a file in any format."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -14,13 +12,15 @@ from typing_extensions import TypedDict
 from keytrack.domain.annotations import Annotations, Gap, Header, VideoMetadata
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.read_options import ReadOptions
 from keytrack.errors import BadInput
 from keytrack.files.atomic import atomic_write
 from keytrack.formats.common.bundles import Bundle, Clip, Footage, open_folder_bundle, open_zip_bundle
-from keytrack.formats.common.input_files import GAPS_FILE, VIDEO_OPTION_HINT, InputFile, open_input
+from keytrack.formats.common.input_files import GAPS_FILE, VIDEO_OPTION_HINT, InputFile
 from keytrack.formats.common.json_io import parse_json, validate
-from keytrack.formats.registry import MP4, Format, format_named
-from keytrack.formats.sniffing import detect_format
+from keytrack.formats.common.track_building import build_annotations
+from keytrack.formats.opening import DEFAULT_READ_OPTIONS, open_annotations
+from keytrack.formats.registry import MP4, Format
 
 MAX_FILES = 500_000  # A zip's index stays in memory until it is closed.
 DEFAULT_OPTIONS = ExportOptions()
@@ -36,6 +36,7 @@ def read(
     video: VideoMetadata | Callable[[], VideoMetadata] | None = None,
     *,
     name: str | None = None,
+    options: ReadOptions = DEFAULT_READ_OPTIONS,
 ) -> tuple[Annotations, Format]:
     """Read a file, folder or zip, and return its annotations and its format. A bad file is refused whole.
 
@@ -43,38 +44,24 @@ def read(
     percent, and picks from a file of several videos; if it is a function, it is called only in those cases.
     `name` replaces the path in error messages.
     """
-    named = format_named(format, to_read=True) if format else None
-    try:
-        with open_input(path, video if callable(video) else lambda: video) as file, _pause_gc():
-            found = named or format_named(detect_format(file))
-            assert found.read
-            content = _add_listed_gaps(found.read(file), file)
-    except BadInput as error:
-        raise BadInput(f"{name or path}: {error}") from None
+    getter = video if callable(video) else lambda: video
+    with open_annotations(path, format, getter, name, options) as (file, found):
+        assert found.read
+        content = found.read(file)
+        if not isinstance(content, Annotations):
+            content = build_annotations(content.rows, content.header, content.notes)
+        content = _add_listed_gaps(content, file)
     return replace(content, notes=content.notes + ("it has no boxes",) * (not content.tracks)), found
-
-
-@contextmanager
-def _pause_gc() -> Iterator[None]:
-    """A reader makes millions of small objects and no cycles. Garbage collection would double its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _add_listed_gaps(content: Annotations, file: InputFile) -> Annotations:
     """Add the gaps from a bundle's unannotated.json, for formats such as MOT that cannot store them."""
-    for folder in file.path.parents[:3]:
-        if not content.header.gaps and (text := file.read_other(folder / GAPS_FILE)):
-            listed = validate(_GapsFile, parse_json(text), GAPS_FILE)["frames"]
-            names = (*file.path.relative_to(folder).parts, file.path.stem)
-            gaps = next((listed[name] for name in names if name in listed), ())
-            return replace(content, header=replace(content.header, gaps=gaps))
-    return content
+    if content.header.gaps or not (found := file.find_above(GAPS_FILE)):
+        return content
+    listed = validate(_GapsFile, parse_json(found[1]), GAPS_FILE)["frames"]
+    names = (*file.path.relative_to(found[0].parent).parts, file.path.stem)
+    gaps = next((listed[name] for name in names if name in listed), ())
+    return replace(content, header=replace(content.header, gaps=gaps))
 
 
 def write(

@@ -9,14 +9,23 @@ from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.errors import BadInput
-from keytrack.formats import kitti, label_studio, labelme, mot, native, voc, yolo
+from keytrack.formats import detrac, kitti, label_studio, labelme, native, virat
 from keytrack.formats.coco import reading as coco_reading
 from keytrack.formats.coco import writing as coco_writing
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.input_files import VIDEO_OPTION_HINT, InputFile
+from keytrack.formats.common.rows import Parsed
 from keytrack.formats.cvat import reading as cvat_reading
 from keytrack.formats.cvat import writing as cvat_writing
+from keytrack.formats.mot import reading as mot_reading
+from keytrack.formats.mot import writing as mot_writing
 from keytrack.formats.vatic import json_dump, text_dump, xml_dump
+from keytrack.formats.voc import reading as voc_reading
+from keytrack.formats.voc import writing as voc_writing
+from keytrack.formats.yolo import reading as yolo_reading
+from keytrack.formats.yolo import writing as yolo_writing
+
+_FOR_TABLES, _FOR_NUMBERS = ("columns", "frame_base"), ("frame_base",)
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class Format:
     name: str
     title: str
     suffix: str
-    read: Callable[[InputFile], Annotations] | None = None
+    read: Callable[[InputFile], Annotations | Parsed] | None = None
     write: Callable[[Header, Iterable[Window], IO[bytes]], None] | None = None  # one video, as one file
     # Writes a zip or folder, for a layout that `file` and `picture` cannot describe.
     write_bundle: Callable[[Sequence[Clip], Bundle, ExportOptions], None] | None = None
@@ -36,6 +45,12 @@ class Format:
     stores_size: bool = False  # It has a field for the picture's size, which is 0 if unknown.
     stores_timestamps: bool = False
     extra_notes: Callable[[Header], list[str]] = lambda _: []  # for the user, after writing
+    read_options: tuple[str, ...] = ()  # those of `ReadOptions` that apply to it
+
+    @property
+    def written_as(self) -> "Format":
+        """The format to write a file of this one in, if the user names none."""
+        return self if self.name in WRITTEN else FORMATS["mot"]
 
     @property
     def is_data_set(self) -> bool:
@@ -66,7 +81,14 @@ FORMATS = {
     format.name: format
     for format in (
         Format(
-            "mot", "MOTChallenge", ".txt", mot.read, mot.write, mot.write_bundle, extra_notes=mot.class_notes
+            "mot",
+            "MOTChallenge",
+            ".txt",
+            mot_reading.read,
+            mot_writing.write,
+            mot_writing.write_bundle,
+            extra_notes=mot_writing.class_notes,
+            read_options=_FOR_TABLES,
         ),
         Format(
             "json", "keytrack JSON (lossless)", ".json", native.read, native.write, stores_timestamps=True
@@ -78,10 +100,27 @@ FORMATS = {
             coco_reading.read,
             coco_writing.write,
             coco_writing.write_bundle,
+            read_options=_FOR_NUMBERS,
             stores_size=True,
         ),
-        Format("yolo", "YOLO data set", ".zip", write_bundle=yolo.write_bundle, needs_size=True),
-        Format("voc", "Pascal VOC data set", ".zip", write_bundle=voc.write_bundle, needs_size=True),
+        Format(
+            "yolo",
+            "YOLO data set",
+            ".zip",
+            yolo_reading.read,
+            write_bundle=yolo_writing.write_bundle,
+            read_options=_FOR_NUMBERS,
+            needs_size=True,
+        ),
+        Format(
+            "voc",
+            "Pascal VOC data set",
+            ".zip",
+            voc_reading.read,
+            write_bundle=voc_writing.write_bundle,
+            read_options=_FOR_NUMBERS,
+            needs_size=True,
+        ),
         Format(
             "cvat",
             "CVAT for video",
@@ -100,23 +139,29 @@ FORMATS = {
             kitti.write,
             file="label_02/{name}.txt",
             picture="image_02/{name}/{:06d}.jpg",
+            read_options=_FOR_TABLES,
         ),
         Format(
             "label-studio", "Label Studio", ".json", label_studio.read, label_studio.write, needs_size=True
         ),
-        Format("vatic", "VATIC text", ".txt", text_dump.read, text_dump.write),
+        Format("vatic", "VATIC text", ".txt", text_dump.read, text_dump.write, read_options=_FOR_TABLES),
         Format("vatic-xml", "VATIC XML", ".xml", xml_dump.read, xml_dump.write),
         Format("vatic-json", "VATIC JSON", ".json", json_dump.read, json_dump.write),
         Format("labelme", "LabelMe video", ".xml", labelme.read, labelme.write),
+        Format("visdrone", "VisDrone video", ".txt", mot_reading.read, read_options=_FOR_TABLES),
+        Format("detrac", "UA-DETRAC", ".xml", detrac.read),
+        Format("virat", "VIRAT objects", ".txt", virat.read, read_options=_FOR_NUMBERS),
         MP4,
     )
 }
+WRITTEN = {name: each for name, each in FORMATS.items() if each.write or each.write_bundle or each is MP4}
 
 
 def format_named(name: str, *, to_read: bool = False) -> Format:
-    """Look up a format by name, in any case. With `to_read`, write-only formats are refused."""
-    offered = [format.name for format in FORMATS.values() if format.read or not to_read]
+    """Look up a format by name, in any case, among those that are written or, with `to_read`, read."""
+    offered = [name for name, each in FORMATS.items() if each.read] if to_read else list(WRITTEN)
     if name.lower() not in offered:
-        problem = f"{name} is only written" if name.lower() in FORMATS else f"unknown format {name!r}"
+        only = f"{name} is only {'written' if to_read else 'read'}"
+        problem = only if name.lower() in FORMATS else f"unknown format {name!r}"
         raise BadInput(f"{problem}; choose from {', '.join(offered)}")
     return FORMATS[name.lower()]

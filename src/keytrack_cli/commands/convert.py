@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from keytrack.errors import BadInput
-from keytrack_cli.annotation_files import From, To, read_file, write_file
+from keytrack_cli.annotation_files import Columns, FrameBase, From, To, read_file, write_file
 
 
 def convert(
@@ -19,6 +19,8 @@ def convert(
     ],
     to: To = None,
     from_: From = None,
+    columns: Columns = None,
+    frame_base: FrameBase = None,
     video: Annotated[
         Path | None, typer.Option(help="What the boxes belong to: it gives sizes, times and pictures.")
     ] = None,
@@ -53,7 +55,7 @@ def convert(
         given = InputVideo(video)
     elif pictures or drawn_on:
         raise BadInput("--pictures and --drawn-on need --video")
-    annotations, found = read_file(source, from_, given)
+    annotations, found = read_file(source, from_, given, columns, frame_base)
     format = wanted or found
     options = ExportOptions(
         every=every,

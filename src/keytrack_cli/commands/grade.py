@@ -68,7 +68,7 @@ def grade(
 
 def _with_label_names(file: "Annotations", other: "Annotations") -> "list[FileTrack]":
     """The file's tracks, with MOT class numbers replaced by the labels they stand for in `other`."""
-    from keytrack.formats.mot import class_numbers
+    from keytrack.formats.mot.writing import class_numbers
 
     names = {str(number): name for name, number in class_numbers(other.header).items()}
     known = set(names.values())

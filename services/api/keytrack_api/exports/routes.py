@@ -9,7 +9,7 @@ from sqlmodel import col, select
 from keytrack.domain.events import ExportRequested, MediaCleanupDue
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Id
-from keytrack.formats import FORMATS, format_named
+from keytrack.formats import WRITTEN, format_named
 from keytrack.infra.context import Context
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Export, Project, Video
@@ -35,7 +35,7 @@ class FormatView(View):
 class NewExport(ExportOptions):
     model_config = example(format="yolo", every=10, pictures=True)
 
-    format: Name = Field(description=f"One of: {', '.join(FORMATS)}.")
+    format: Name = Field(description=f"One of: {', '.join(WRITTEN)}.")
 
 
 async def _create(
@@ -67,7 +67,7 @@ async def list_formats() -> list[FormatView]:
             reads=bool(each.read),
             pictures=each.is_data_set,
         )
-        for each in FORMATS.values()
+        for each in WRITTEN.values()
     ]
 
 

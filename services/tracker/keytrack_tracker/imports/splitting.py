@@ -43,7 +43,7 @@ def split_into_segments(
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have {len(present[index])} tracks, "
                 f"and a segment can hold {MAX_TRACKS}. "
-                "If they are loose detections, run a tracker over them first."
+                "If they are a detector's boxes, import them --as detections, which links them into tracks."
             )
         pieces = []
         for track, name in present[index]:

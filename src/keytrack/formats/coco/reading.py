@@ -1,66 +1,55 @@
-"""Reading COCO. A frame that is not among its images is unannotated, not empty."""
+"""Reading COCO data sets and lists of results. A frame that is not among the images is unannotated."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 from math import nan
-from pathlib import PurePosixPath
-from typing import Annotated, Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw, Struct
 from numpy.typing import NDArray
 
-from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoMetadata, safe_stem
+from keytrack.domain.annotations import IGNORED, FileLabel
 from keytrack.domain.timelines import States
 from keytrack.errors import BadInput
-from keytrack.formats.common.input_files import InputFile, VideoGetter
-from keytrack.formats.common.json_io import decode_json
-from keytrack.formats.common.rows import NO_TRACK, Rows
-from keytrack.formats.common.track_building import build_annotations
+from keytrack.formats.coco.images import Image, Key, Video, frames_of_images, frames_of_results
+from keytrack.formats.common.coded import Coded, Coder
+from keytrack.formats.common.frame_numbers import OF_ANOTHER_VIDEO
+from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.json_io import decode_json, to_json
+from keytrack.formats.common.pixels import are_shares, scale_shares
+from keytrack.formats.common.rows import (
+    NO_TRACK,
+    RESERVED_ATTRIBUTES,
+    ROTATED_NOTE,
+    Parsed,
+    Rows,
+    bound_rotated_box,
+)
 
 _TRUE = (True, "true")
-_OF_ANOTHER_VIDEO = -1  # the frame number of a box that belongs to another video
-RESERVED_ATTRIBUTES = {
-    "occluded",
-    "track_id",
-    "keyframe",
-    "outside",
-    "rotation",
-}  # not users' own
-
-Key = int | str
-_Count = Annotated[int, Meta(ge=0, lt=2**31)]
+_BATCH = 50_000  # annotations that are Python objects at one time
 
 
-class _Video(Struct):
-    id: Key
-    name: str = ""
-    file_name: str = ""
+class _Placement(Struct, kw_only=True, gc=False):
+    """Numbers that some tools put into an annotation, and others into its attributes."""
+
+    track_id: float | None = None
+    rotation: float | None = None
+    score: float | None = None
 
 
-class _Image(Struct):
-    id: Key
-    file_name: str = ""
-    width: _Count = 0
-    height: _Count = 0
-    video_id: Key = ""
-    frame_id: _Count | None = None
-    frame_index: _Count | None = None
-
-
-class _WithTrackId(Struct, kw_only=True, gc=False):
-    track_id: float = nan
-
-
-class _Annotation(_WithTrackId):
+class _Annotation(_Placement):
     image_id: Key
     category_id: Key
     bbox: tuple[float, float, float, float]
-    instance_id: float = NO_TRACK
+    instance_id: float | None = None
+    conf: float = 1
     iscrowd: bool | float = False
-    score: float = 1
+    ignore: bool | float = False
+    occluded: bool | float = False
     attributes: Raw = Raw(b"{}")  # Left unparsed, since most boxes repeat another's.
 
 
@@ -70,72 +59,123 @@ class _Category(Struct):
 
 
 class _File(Struct):
-    images: list[_Image]
-    annotations: list[_Annotation]
+    images: list[Image]
+    annotations: list[Raw]
     categories: list[_Category]
-    videos: tuple[_Video, ...] = ()
+    videos: tuple[Video, ...] = ()
 
 
 class _Attributes(NamedTuple):
     """An annotation's attributes."""
 
-    track_id: float
+    placement: _Placement
     occluded: bool
-    keyframe: bool
+    keyframe: bool | None
     outside: bool  # Datumaro keeps the box with which CVAT ends a run, and marks it so.
     states: States
 
 
-def read(file: InputFile) -> Annotations:
-    content = decode_json(_File, file.text)
-    name, images = _pick_video(content, file.video)
-    frames, notes = _frame_numbers(images)
-    labels = {category.id: category.name.strip() for category in content.categories}
-    boxes = content.annotations
-    _check_ids("image", image_ids := [box.image_id for box in boxes], {image.id for image in content.images})
-    _check_ids("category", category_ids := [box.category_id for box in boxes], set(labels))
-    distinct, indices = _distinct_attributes(boxes)
-    corners = np.fromiter(chain.from_iterable([box.bbox for box in boxes]), float).reshape(-1, 4)
-    corners[:, 2:] += corners[:, :2]
-    ids = _fill_missing_ids(
-        np.array([each.track_id for each in distinct], float)[indices],
-        [box.track_id for box in boxes],
-        [box.instance_id for box in boxes],
+class _Columns(NamedTuple):
+    numbers: dict[str, NDArray[np.float64]]  # NaN where a field is absent
+    boxes: NDArray[np.float64]
+    images: Coded[Key]
+    categories: Coded[Key]
+    attributes: Coded[bytes]
+
+
+def read(file: InputFile) -> Parsed:
+    is_results = file.start.lstrip().startswith("[")
+    content = None if is_results else decode_json(_File, file.text)
+    place = "annotations" * (not is_results)
+    numbers, boxes, images, categories, texts = _read_columns(
+        content.annotations if content else decode_json(list[Raw], file.text), place
     )
+    firsts = np.unique(texts.codes, return_index=True)[1].tolist()
+    parsed = {
+        text: _parse_attributes(text, place, index, "attributes")
+        for text, index in zip(texts.values, firsts, strict=True)
+    }
+    if content:
+        is_ours = any(each.keyframe is not None for each in parsed.values()) or not parsed
+        frames = frames_of_images(file, content.images, content.videos, is_from_zero=is_ours)
+        labels = {category.id: category.name.strip() for category in content.categories}
+        _check_ids("image", images, frames.numbers)
+        _check_ids("category", categories, labels)
+    else:
+        frames = frames_of_results(file, images.values)
+        labels = {key: str(key) for key in sorted(categories.values, key=lambda key: str(key).zfill(20))}
+
+    def field(name: str, *others: NDArray[np.float64] | float) -> NDArray[np.float64]:
+        """From the attributes, else from the annotation, else from the first of `others` that has it."""
+        found = texts.column(lambda text: _or_nan(getattr(parsed[text].placement, name)), float)
+        for other in (numbers[name], *others):
+            found = np.where(np.isnan(found), other, found)
+        return found
+
+    header = replace(frames.header, labels=tuple(map(FileLabel, dict.fromkeys(labels.values()))))
+    notes = frames.notes
+    boxes[:, 2:] += boxes[:, :2]
+    if are_shares(boxes):
+        notes += scale_shares(boxes, header.video if header.size else file.video())
+    degrees = field("rotation", 0)
+    for row in np.flatnonzero(degrees).tolist():
+        boxes[row] = bound_rotated_box(boxes[row].tolist(), degrees[row])
+    is_marked = texts.mask(lambda text: parsed[text].states.get(IGNORED) is True)
+    has_states = any(each.states for each in parsed.values())
     rows = Rows(
-        "annotations[{}]".format,
-        ids,
-        np.array([frames.get(image, _OF_ANOTHER_VIDEO) for image in image_ids]),
-        corners,
-        [labels[category] for category in category_ids],
-        occluded=np.array([each.occluded for each in distinct])[indices],
-        is_key=np.array([each.keyframe for each in distinct])[indices],
-        confidence=np.array([box.score for box in boxes]),
-        attributes=np.array([each.states for each in distinct])[indices].tolist(),
+        f"{place}[{{}}]".format,
+        field("track_id", numbers["instance_id"], NO_TRACK),
+        images.column(frames.numbers.__getitem__, np.int64),
+        boxes,
+        categories.map(labels.__getitem__),
+        occluded=texts.mask(lambda text: parsed[text].occluded) | (numbers["occluded"] > 0),
+        is_key=texts.mask(lambda text: bool(parsed[text].keyframe)),
+        confidence=field("score", numbers["conf"]),
+        ignored=is_marked | (numbers["ignore"] > 0),
+        attributes=texts.column(lambda text: parsed[text].states, object) if has_states else None,
+        frame_base=frames.base,
     )
-    is_ours, is_crowd = np.not_equal(rows.frames, _OF_ANOTHER_VIDEO), rows.column([b.iscrowd for b in boxes])
-    if crowds := np.count_nonzero(is_ours & is_crowd):
-        notes.append(f"{crowds} crowd regions were left out")
-    is_outside = np.array([each.outside for each in distinct], bool)[indices]
-    header = _header(
-        tuple(map(FileLabel, dict.fromkeys(labels.values()))), name, images, list(frames.values())
-    )
-    return build_annotations(rows.select(is_ours & ~is_crowd & ~is_outside), header, notes)
+    is_wanted = np.not_equal(rows.frames, OF_ANOTHER_VIDEO) & ~texts.mask(lambda text: parsed[text].outside)
+    is_crowd = is_wanted & (numbers["iscrowd"] > 0) & ~is_marked
+    notes += [ROTATED_NOTE] * bool(degrees[is_wanted].any())
+    notes += [f"{is_crowd.sum()} crowd regions were left out"] * bool(is_crowd.any())
+    return Parsed(rows.select(is_wanted & ~is_crowd), header, notes)
 
 
-def _check_ids(kind: str, used: list[Key], known: set[Key]) -> None:
-    if not known.issuperset(used):
-        index = next(index for index, key in enumerate(used) if key not in known)
-        raise BadInput(f"annotations[{index}]: no {kind} has the id {used[index]!r}")
+def _or_nan(number: float | None) -> float:
+    return nan if number is None else number
 
 
-def _distinct_attributes(boxes: list[_Annotation]) -> tuple[list[_Attributes], NDArray[np.intp]]:
-    """The distinct attribute objects, each parsed once, and for each box its index among them."""
-    numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
-    indices = np.fromiter([numbers[bytes(box.attributes)] for box in boxes], np.intp)
-    firsts = np.unique(indices, return_index=True)[1].tolist()
-    distinct = zip(numbers, firsts, strict=True)
-    return [_parse_attributes(text, "annotations", index, "attributes") for text, index in distinct], indices
+def _read_columns(items: list[Raw], place: str) -> _Columns:
+    names = ("track_id", "instance_id", "rotation", "score", "conf", "iscrowd", "ignore", "occluded")
+    numbers, boxes = {name: np.empty(len(items)) for name in names}, np.empty((len(items), 4))
+    coders = {name: Coder[Any]() for name in ("image_id", "category_id", "attributes")}
+    for rows, batch in _batches(items, place):
+        for name, column in numbers.items():
+            values = list(map(attrgetter(name), batch))
+            column[rows] = _or_nan(values[0]) if values.count(values[0]) == len(values) else values
+        boxes[rows].flat = np.fromiter(chain.from_iterable([box.bbox for box in batch]), float)
+        coders["image_id"].add([box.image_id for box in batch])
+        coders["category_id"].add([box.category_id for box in batch])
+        coders["attributes"].add([bytes(box.attributes) for box in batch])
+    return _Columns(numbers, boxes, *(coder.finish() for coder in coders.values()))
+
+
+def _batches(items: list[Raw], place: str) -> Iterator[tuple[slice, list[_Annotation]]]:
+    for start in range(0, len(items), _BATCH):
+        rows = slice(start, start + _BATCH)
+        try:
+            yield rows, decode_json(list[_Annotation], b"[%b]" % b",".join(items[rows]))
+        except BadInput:
+            for index, item in enumerate(items[rows], start):  # to name it by its place in the file
+                decode_json(_Annotation, bytes(item), place, index)
+            raise
+
+
+def _check_ids(kind: str, used: Coded[Key], known: Mapping[Key, object]) -> None:
+    if (unknown := used.mask(lambda key: key not in known)).any():
+        index = int(unknown.argmax())
+        raise BadInput(f"annotations[{index}]: no {kind} has the id {used.values[used.codes[index]]!r}")
 
 
 def _parse_attributes(text: bytes, *path: str | int) -> _Attributes:
@@ -143,67 +183,10 @@ def _parse_attributes(text: bytes, *path: str | int) -> _Attributes:
     states = {
         name: state if state is None or isinstance(state, bool) else str(state)
         for name, state in given.items()
-        if name not in RESERVED_ATTRIBUTES
+        if name not in RESERVED_ATTRIBUTES and not (name == "score" and isinstance(state, int | float))
     }
-    occluded, keyframe, outside = (given.get(name) in _TRUE for name in ("occluded", "keyframe", "outside"))
-    return _Attributes(decode_json(_WithTrackId, text, *path).track_id, occluded, keyframe, outside, states)
-
-
-def _fill_missing_ids(ids: NDArray[np.float64], *others: list[float]) -> NDArray[np.float64]:
-    """Replace each NaN in `ids` by the first of `others` that has a number in that position."""
-    for other in others:
-        if np.isnan(ids).any():
-            ids = np.where(np.isnan(ids), other, ids)
-    return ids
-
-
-def _pick_video(content: _File, video: VideoGetter) -> tuple[str, list[_Image]]:
-    """The name and images of the file's only video or, of several, of the one that the user gave."""
-    names = {each.id: each.name or each.file_name for each in content.videos}
-    ids = list(dict.fromkeys(image.video_id for image in content.images))
-    if len(ids) > 1:
-        wanted = video()
-        matching = [key for key in ids if wanted and safe_stem(names.get(key, "")) == wanted.stem]
-        if len(matching) != 1:
-            some = ", ".join(names.get(key, str(key)) for key in ids[:3])
-            raise BadInput(f"it holds {len(ids)} videos ({some}), and the video's name does not pick one")
-        ids = matching
-    return names.get(ids[0], "") if ids else "", [image for image in content.images if image.video_id in ids]
-
-
-def _frame_numbers(images: Sequence[_Image]) -> tuple[dict[Key, int], list[str]]:
-    """Frame numbers by image id, and notes.
-
-    An image with no frame_id takes the last number in its file name.
-    """
-    frames: dict[int, Key] = {}
-    for image in images:
-        frame = image.frame_index if image.frame_id is None else image.frame_id
-        if frame is None:
-            numbers = re.findall(r"\d+", PurePosixPath(image.file_name).stem)
-            if not numbers or len(numbers[-1].lstrip("0")) > 9:
-                raise BadInput(f"image {image.id!r} has no frame_id, and no frame number in its file_name")
-            frame = int(numbers[-1].lstrip("0") or 0)
-        if frame in frames:
-            raise BadInput(f"images {frames[frame]!r} and {image.id!r} are both frame {frame}")
-        frames[frame] = image.id
-    notes = ["its first image is frame 1, and frames are taken to count from 0"] * (
-        min(frames, default=0) == 1
-    )
-    return {image: frame for frame, image in frames.items()}, notes
-
-
-def _header(labels: tuple[FileLabel, ...], name: str, images: Sequence[_Image], numbers: list[int]) -> Header:
-    """Infer the frame step and the gaps from the frames that have an image."""
-    if not images:
-        return Header(labels)
-    frames = np.sort(numbers)
-    every = int(np.gcd.reduce(np.diff(frames))) if len(frames) > 2 else 1
-    offset = int(frames[0]) % every
-    before = np.append(offset - every, frames[:-1])
-    gaps = tuple(
-        Gap(max(int(before[at]) + 1, 0), int(frames[at]) - 1, "the file has no image for them")
-        for at in np.flatnonzero(frames - before > every)
-    )
-    video = VideoMetadata(name, images[0].width, images[0].height, int(frames[-1]) + 1)
-    return Header(labels, video, gaps, every=every, offset=offset)
+    occluded, outside = (given.get(name) in _TRUE for name in ("occluded", "outside"))
+    keyframe = given["keyframe"] in _TRUE if "keyframe" in given else None
+    numbers = {name: value for name, value in given.items() if name not in states}
+    placement = decode_json(_Placement, to_json(numbers), *path)
+    return _Attributes(placement, occluded, keyframe, outside, states)

@@ -9,11 +9,11 @@ from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import FileTrack, Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.timelines import States
-from keytrack.formats.coco.reading import RESERVED_ATTRIBUTES
 from keytrack.formats.common.box_columns import window_batches
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.json_io import to_json, write_items
 from keytrack.formats.common.row_formatting import Column, format_rows
+from keytrack.formats.common.rows import RESERVED_ATTRIBUTES
 
 _IMAGE = ',\n{"id":{},"file_name":"{}{}.jpg","width":{},"height":{},"video_id":{},"frame_id":{}}'
 _ANNOTATION = (

@@ -1,9 +1,11 @@
 """Scaling a file's boxes to the video that they belong to, and checking that they fit it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack.domain.annotations import Annotations, Gap, VideoMetadata
 from keytrack.domain.boxes import FileTrack
@@ -21,11 +23,8 @@ Size = tuple[int, int]
 def find_drawn_size(requested: str | None, file: Annotations, format: str, video: VideoMetadata) -> Size:
     """The width and height that the boxes were drawn on: as requested, else the file's, else the video's."""
     size = video.width, video.height
-    if requested and not re.match(DRAWN_ON_PATTERN, requested):
-        raise BadInput(f"{requested!r} is no size. Write one like 720x405, or vatic.")
     if requested:
-        width, height = _vatic_size(size) if requested == "vatic" else map(int, re.split(r"\D", requested))
-        return width, height
+        return parse_drawn_size(requested, video)
     farthest = np.max([(0, 0), *(t.path.xyxy[:, 2:].max(axis=0, initial=0) for t in file.tracks)], axis=0)
     if (
         format.startswith("vatic")
@@ -38,6 +37,34 @@ def find_drawn_size(requested: str | None, file: Annotations, format: str, video
             "vatic, or {}x{}.".format(*_vatic_size(size), *size)
         )
     return file.header.size or size
+
+
+def parse_drawn_size(requested: str, video: VideoMetadata) -> Size:
+    if not re.match(DRAWN_ON_PATTERN, requested):
+        raise BadInput(f"{requested!r} is no size. Write one like 720x405, or vatic.")
+    if requested == "vatic":
+        return _vatic_size((video.width, video.height))
+    width, height = map(int, re.findall(r"\d+", requested))
+    return width, height
+
+
+def scale_factors(drawn_on: Size, video: VideoMetadata) -> tuple[tuple[float, float], list[str]]:
+    """The x and y scale from `drawn_on` to the video, and a note if they change anything."""
+    factors = video.width / drawn_on[0], video.height / drawn_on[1]
+    note = "boxes were scaled from {}x{} to {}x{}".format(*drawn_on, video.width, video.height)
+    return factors, [note] * (factors != (1, 1))
+
+
+def check_inside(parts: Sequence[NDArray[np.float32]], video: VideoMetadata) -> None:
+    """Refuse boxes, given as (n, 4) arrays, of which many lie outside the picture."""
+    outside = sum(
+        np.count_nonzero((xyxy[:, :2] >= (video.width, video.height)).any(axis=1)) for xyxy in parts
+    )
+    if outside > MAX_OUTSIDE_SHARE * (boxes := sum(map(len, parts))):
+        raise BadInput(
+            f"{outside} of {boxes} boxes lie outside the {video.width}x{video.height} picture. If they "
+            "were drawn on another size, say which."
+        )
 
 
 def _vatic_size(size: Size) -> Size:
@@ -55,28 +82,23 @@ def rescale_to_video(file: Annotations, video: VideoMetadata, drawn_on: Size) ->
 
     Raises `BadInput` if the boxes run past the video's end, or many lie outside its picture.
     """
-    x, y, notes = video.width / drawn_on[0], video.height / drawn_on[1], file.notes
-    if (x, y) != (1, 1):
-        notes += ("boxes were scaled from {}x{} to {}x{}".format(*drawn_on, video.width, video.height),)
-    tracks = [track.scaled(x, y) for track in file.tracks]
+    factors, scaled = scale_factors(drawn_on, video)
+    tracks = [track.scaled(*factors) for track in file.tracks]
     for track in tracks:
         if track.last_frame >= video.frames:
             raise BadInput(
                 f"Track {track.id} has a box on frame {track.last_frame}, but {video.name} has frames 0 to "
                 f"{video.frames - 1}. Is it the right video?"
             )
-    boxes = np.concatenate([np.empty((0, 4), np.float32), *(track.path.xyxy for track in tracks)])
-    outside = np.count_nonzero((boxes[:, :2] >= (video.width, video.height)).any(axis=1))
-    if outside > MAX_OUTSIDE_SHARE * len(boxes):
-        raise BadInput(
-            f"{outside} of {len(boxes)} boxes lie outside the {video.width}x{video.height} picture. If they "
-            "were drawn on another size, say which."
-        )
+    check_inside([track.path.xyxy for track in tracks], video)
     header = file.header
     known = header.video.frames + header.every - 1 if header.video else video.frames
     beyond = (Gap(known, video.frames - 1, "the file ends before them"),) * (known < video.frames)
     return replace(
-        file, header=replace(header, video=video, gaps=header.gaps + beyond), tracks=tracks, notes=notes
+        file,
+        header=replace(header, video=video, gaps=header.gaps + beyond),
+        tracks=tracks,
+        notes=(*file.notes, *scaled),
     )
 
 

@@ -1,14 +1,12 @@
 """Validating a reader's rows and grouping them into tracks."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from keytrack.domain.annotations import Annotations, FileLabel, Header
+from keytrack.domain.annotations import IGNORED, Annotations, FileLabel, Header
 from keytrack.domain.boxes import NO_KEYS, Boxes, FileTrack
 from keytrack.domain.timelines import (
     isin_sorted,
@@ -16,12 +14,15 @@ from keytrack.domain.timelines import (
     timeline_from_flags,
     timelines_from_states,
 )
-from keytrack.domain.tracks import MAX_COORDINATE
 from keytrack.errors import BadInput
 from keytrack.formats.common.rows import NO_TRACK, Rows
-from keytrack.formats.common.thinning import Mask, interpolate, interpolated_counts
+from keytrack.formats.common.scores import to_confidence
+from keytrack.formats.common.thinning import interpolate, interpolated_counts
 
 MAX_BOXES = 20_000_000  # in one file, after interpolation
+DETECTIONS_HINT = (
+    "keytrack propose --detections, or keytrack import --as detections, links a detector's boxes into tracks"
+)
 
 
 def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> Annotations:
@@ -29,12 +30,14 @@ def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> 
 
     Labels, attributes and choices that the header does not list are added to it.
     """
-    frames = rows.integers("frame", rows.frames, rows.frame_base) - rows.frame_base
-    ids, shown, notes = rows.integers("id", rows.ids, NO_TRACK), ~rows.column(rows.hidden), list(notes)
-    corners = _check_corners(rows, shown)
+    frames, ids, shown = rows.frames_from_zero(), rows.track_ids(), ~rows.column(rows.hidden)
+    corners, notes = rows.corners_in_range(), list(notes)
+    xyxy = corners.astype(np.float32, copy=False)
+    rows.require_area(xyxy)
     if untracked := np.count_nonzero(ids == NO_TRACK):
         ids[ids == NO_TRACK] = max(ids.max(), 0) + 1 + np.arange(untracked)
         notes.append(f"{untracked} boxes belong to no track; each became a track of its own")
+        notes += [DETECTIONS_HINT] * bool(untracked == len(ids))
     order = np.lexsort((frames, ids))
     track_ends = np.diff(ids[order], append=-1) != 0
     for at in np.flatnonzero((np.diff(frames[order], append=-1) == 0) & ~track_ends)[:1]:
@@ -43,20 +46,23 @@ def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> 
             f"{rows.location(second)}: track {ids[first]} already has a box on frame "
             f"{frames[first] + rows.frame_base}, in {rows.location(first)}"
         )
-    is_key, occluded, interpolated = (
-        rows.column(flags) for flags in (rows.is_key, rows.occluded, rows.interpolated)
+    is_key, occluded, ignored, interpolated = (
+        rows.column(flags) for flags in (rows.is_key, rows.occluded, rows.ignored, rows.interpolated)
     )
-    if interpolated_counts(frames[order], interpolated[order] & ~track_ends, header.every).sum() > MAX_BOXES:
+    boxes = len(frames)
+    if rows.interpolated is not None:
+        boxes = interpolated_counts(frames[order], interpolated[order] & ~track_ends, header.every).sum()
+    if boxes > MAX_BOXES:
         raise BadInput(f"it comes to over {MAX_BOXES:,} boxes, the most that is read; split it by frames")
-    xyxy = corners.astype(np.float32)
-    confidence = rows.column(rows.confidence, float).clip(0, 1).astype(np.float32)
-    (names, labels), tracks, mixed = _index_labels(rows), [], 0
-    attributes = np.fromiter(rows.attributes or (), object)
+    confidence, scaled = to_confidence(rows.column(rows.confidence, float))
+    labels, tracks, mixed = rows.label_names(), [], 0
+    attributes = None if rows.attributes is None else np.fromiter(rows.attributes, object)
 
     for track_rows in np.split(order, np.flatnonzero(track_ends)[:-1] + 1):
         if not len(visible := track_rows[shown[track_rows]]):
             continue
-        path, placed = Boxes(frames[visible], xyxy[visible], confidence[visible]), visible[is_key[visible]]
+        path_frames = frames[visible]
+        path, placed = Boxes(path_frames, xyxy[visible], confidence[visible]), visible[is_key[visible]]
         keys = Boxes.certain(frames[placed], corners[placed]) if len(placed) else NO_KEYS
         if rows.interpolated is not None:
             path = interpolate(
@@ -72,57 +78,33 @@ def build_annotations(rows: Rows, header: Header, notes: Sequence[str] = ()) -> 
                 (frame, not value)
                 for frame, value in timeline_from_flags(frames[track_rows], shown[track_rows])
             )
-        track_labels = labels[visible]
+        timelines = (
+            {} if attributes is None else timelines_from_states(path_frames, attributes[visible].tolist())
+        )
+        if ignored[visible].any():
+            timelines[IGNORED] = timeline_from_flags(path_frames, ignored[visible])
+        track_labels = labels.codes[visible]
         is_mixed = bool((track_labels != track_labels[0]).any())
         mixed += is_mixed
         tracks.append(
             FileTrack(
                 int(ids[track_rows[0]]),
-                names[Counter(track_labels.tolist()).most_common(1)[0][0] if is_mixed else track_labels[0]],
+                labels.values[
+                    Counter(track_labels.tolist()).most_common(1)[0][0] if is_mixed else track_labels[0]
+                ],
                 path,
                 keys,
                 outside,
-                timeline_from_flags(frames[visible], occluded[visible]),
-                timelines_from_states(frames[visible], attributes[visible].tolist())
-                if rows.attributes
-                else {},
+                timeline_from_flags(path_frames, occluded[visible]),
+                timelines,
             )
         )
     if mixed:
         notes.append(f"{mixed} tracks change their class; each took its most frequent one")
     frame_span = range(frames.min(), frames.max() + 1) if len(frames) else None
     return Annotations(
-        replace(header, labels=_collect_labels(header, tracks)), tracks, tuple(notes), frame_span
+        replace(header, labels=_collect_labels(header, tracks)), tracks, (*notes, *scaled), frame_span
     )
-
-
-def _index_labels(rows: Rows) -> tuple[list[str], NDArray[np.intp]]:
-    """The sorted label names, and for each row its label's index among them."""
-    names = sorted({name.strip() for name in set(rows.labels)})
-    indices = {name: bisect_left(names, name.strip()) for name in set(rows.labels)}
-    labels = np.fromiter(map(indices.__getitem__, rows.labels), np.intp)
-    if "" in names:
-        rows.require(labels != names.index(""), lambda _: "its label is empty")
-    return names, labels
-
-
-def _check_corners(rows: Rows, shown: Mask) -> NDArray[np.float64]:
-    """The (n, 4) boxes, once every shown one is within range and has an area.
-
-    Hidden boxes are not checked.
-    """
-    corners = np.asarray(rows.boxes, np.float64).reshape(-1, 4)
-    is_near = (abs(corners) <= MAX_COORDINATE).all(axis=1)
-    rows.require(is_near | ~shown, lambda _: f"a box must lie within {MAX_COORDINATE:,.0f} pixels")
-    corners = np.nan_to_num(corners).clip(-MAX_COORDINATE, MAX_COORDINATE)
-    sides = corners[:, 2:].astype(np.float32) - corners[:, :2].astype(np.float32)
-
-    def describe_empty(row: int) -> str:
-        side = int(sides[row, 0] > 0)
-        return f"{('width', 'height')[side]} is {sides[row, side]:g}; it must be more than 0"
-
-    rows.require((sides > 0).all(axis=1) | ~shown, describe_empty)
-    return corners
 
 
 def _collect_labels(header: Header, tracks: Sequence[FileTrack]) -> tuple[FileLabel, ...]:

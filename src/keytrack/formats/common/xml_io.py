@@ -34,6 +34,11 @@ class Node(Struct, gc=False):
     def find_all(self, tag: str) -> list["Node"]:
         return [child for child in self.children if child.tag == tag]
 
+    def child(self, tag: str) -> "Node":
+        if not (found := self.find_all(tag)):
+            raise BadInput(f"line {self.line}: <{self.tag}> has no {tag}")
+        return found[0]
+
     def descendants(self, tag: str) -> list["Node"]:
         """The elements with this tag at any depth, apart from those inside one of them."""
         return [

@@ -99,10 +99,7 @@ def _add_boxes(builder: RowsBuilder, boxes: list[Node], **columns: object) -> bo
     upright, is_rotated = read_corners(boxes), False
     for index, box in enumerate(boxes):
         if "rotation" in box.attributes and (degrees := box.number("rotation")):
-            left, top, right, bottom = upright[index]
-            upright[index] = bound_rotated_box(
-                upright[index], degrees, ((left + right) / 2, (top + bottom) / 2)
-            )
+            upright[index] = bound_rotated_box(upright[index], degrees)
             is_rotated = True
     builder.add_all(
         [box.line for box in boxes],

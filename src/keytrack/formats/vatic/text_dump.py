@@ -1,29 +1,40 @@
 """id xmin ymin xmax ymax frame lost occluded generated "label" ["attribute" ...]"""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
 
 from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.boxes import Window
+from keytrack.formats.common.coded import Coded
+from keytrack.formats.common.frame_numbers import choose_frame_base
 from keytrack.formats.common.input_files import InputFile
-from keytrack.formats.common.number_tables import CORNERS, header_aliases, read_table
 from keytrack.formats.common.row_formatting import format_rows
 from keytrack.formats.common.rows import Rows
 from keytrack.formats.common.spooling import whole_tracks
-from keytrack.formats.common.text_columns import split_off_text
+from keytrack.formats.common.tables.column_names import CORNERS, plain_word
+from keytrack.formats.common.tables.layout import ANY_WIDTH, Layout, named_layout, usual_layout
+from keytrack.formats.common.tables.reading import WORDS, read_table
 from keytrack.formats.common.track_building import build_annotations
 from keytrack.formats.vatic.records import iter_records, parse_attributes, widen_empty_boxes
 
 _FLAGS = ("lost", "occluded", "generated")
-_COLUMNS = ("id", *CORNERS, "frame", *_FLAGS)
+_COLUMNS = ("id", *CORNERS, "frame", *_FLAGS, "label")
 
 
 def read(file: InputFile) -> Annotations:
-    numbers, words = split_off_text(file.text, "label", len(_COLUMNS), to_the_end=True)
-    table = read_table(numbers, {len(_COLUMNS): _COLUMNS}, header_aliases(*_COLUMNS))
-    columns, named = table.columns, table.text_cells(words, "label")
+    layout = _layout(file)
+    table = read_table(file.lines(), layout)
+    columns = table.numbers
+    # With no space between them, a label and its attributes are one cell that has quotes in it.
+    labels, words = table.texts["label"], table.texts[WORDS]
+    pairs = Coded.of_numbers(labels.codes.astype(np.int64) << 32 | words.codes).map(int)
+    named = pairs.map(
+        lambda n: tuple('"'.join([labels.values[n >> 32], *words.values[n % 2**32]]).split('"'))
+    )
+    base, notes = choose_frame_base(file, columns["frame"], 0, is_defined=True)
     for name in _FLAGS:
         table.require(np.isin(columns[name], (0, 1)), name, "it must be 0 or 1")
     width = columns["right"] - columns["left"]
@@ -34,14 +45,33 @@ def read(file: InputFile) -> Annotations:
         table.location,
         columns["id"],
         columns["frame"],
-        widen_empty_boxes(table.corners()),
-        [each[0] for each in named],
+        widen_empty_boxes(table.stack(CORNERS)),
+        named.map(lambda each: each[0]),
         occluded=columns["occluded"],
         is_key=columns["generated"] == 0,
         hidden=columns["lost"],
-        attributes=[parse_attributes(each[1:]) for each in named],
+        attributes=named.column(lambda each: parse_attributes(each[1:]), object),
+        frame_base=base,
     )
-    return build_annotations(rows, Header())
+    return build_annotations(rows, Header(), layout.notes + notes)
+
+
+def _layout(file: InputFile) -> Layout:
+    """The cells after the last column that has a name of its own are attributes."""
+    head, given = file.head, file.source.options.columns
+    names = list(head.header)
+    while names and plain_word(names[-1]).startswith(("attr", "unnamed")):
+        names.pop()
+    if len(names) == len(_COLUMNS) - 1:  # A header row may name the numbers alone.
+        names.append("label")
+    layout = named_layout(replace(head, header=tuple(names)), given, _COLUMNS, _missing)
+    count = len(given.split(",") if given else names or _COLUMNS)
+    layout = layout or usual_layout(head, _COLUMNS, len(_COLUMNS))
+    return replace(layout, widths=range(ANY_WIDTH), words_from=head.indent + count)
+
+
+def _missing(found: Collection[str]) -> list[str]:
+    return [name for name in _COLUMNS if name not in found]
 
 
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:

@@ -1,4 +1,4 @@
-"""An Ultralytics data set: a line for each box, with its class, centre and size as shares of the picture."""
+"""Writing an Ultralytics data set."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""A Pascal VOC data set: an XML file for each picture, in whole pixels that count from 1."""
+"""Writing a Pascal VOC data set."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -51,7 +51,7 @@ def test_any_box_that_can_be_stored_is_written_and_read_back(name, scale, tmp_pa
     header = formats.write(
         annotations(*tracks, video=VIDEO, scope=scope), tmp_path / "a.zip", format, options
     )
-    if format.read:
+    if not format.is_data_set:  # Those clip boxes to the picture.
         found = formats.read(tmp_path / "a.zip", video=header.video)[0].tracks
         assert [len(each.path) for each in found] == [10] * len(BOXES)
         factors = (header.video.width / 640, header.video.height / 480) * 2
@@ -120,6 +120,6 @@ async def test_names_that_differ_only_past_the_limit_stay_apart_in_a_zip(sqlite_
     with ZipFile(file) as saved:
         assert len(set(saved.namelist())) == len(saved.namelist())
         saved.extractall(tmp_path / "unpacked")
-    for place, video_name in enumerate(names) if formats.FORMATS[name].read else ():
-        (found,) = formats.read(file, video=replace(VIDEO, name=video_name, frames=70))[0].tracks
-        assert found.path.xyxy[0, 0] == pytest.approx(100 * place, abs=0.1)
+    for place, video_name in enumerate(names):
+        tracks = formats.read(file, video=replace(VIDEO, name=video_name, frames=70))[0].tracks
+        assert {round(track.path.xyxy[0, 0]) for track in tracks} == {100 * place}

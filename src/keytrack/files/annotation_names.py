@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 from pathlib import PurePosixPath
-from unicodedata import normalize
 
+from keytrack.domain.annotations import safe_stem
 from keytrack.files.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 ANNOTATION_SUFFIXES = (".txt", ".csv", ".tsv", ".xml", ".json")
@@ -22,6 +22,9 @@ _ENDINGS = "|".join(suffix[1:] for suffix in sorted(PICTURE_SUFFIXES | VIDEO_SUF
 # Roboflow writes frame 7 of clip.mp4 as clip_mp4-7_jpg.rf.HASH.jpg; Label Studio puts a hash in front.
 _ADDED = re.compile(
     rf"^[0-9a-f]{{8}}-(?=.*\d)|(_({_ENDINGS}))?\.rf\.[0-9a-z]+$|\.({_ENDINGS})$", re.IGNORECASE
+)
+_SUFFIXES = re.compile(
+    rf"(\.({_ENDINGS}|viratdata\.objects))?(\.(txt|csv|tsv|xml|json|zip))?$", re.IGNORECASE
 )
 _LAST_NUMBER = re.compile(r"(.*\D|)0*(\d{1,9})\D*", re.ASCII | re.DOTALL)
 _BEFORE_NUMBER = re.compile(rf"([._]({_ENDINGS}))?[-_. ]?(frame|img|image)?[-_. ]?$", re.IGNORECASE)
@@ -54,16 +57,11 @@ def _video_words(folder: str, prefix: str) -> tuple[str, ...]:
 
 
 def names_video(words: Collection[str], stem: str) -> bool:
-    """Whether a word is the name of the video with this stem, with or without suffixes of its own."""
-    return any(_comparable(stem) in _readings(word) for word in words)
+    """Whether a word is the name of the video with this stem, as in `clip`, `clip.mp4` or `clip.mp4.txt`."""
+    return any(stem == video_stem(word) for word in words)
 
 
 @lru_cache(4096)
-def _readings(word: str) -> set[str]:
-    """`a.b.txt` may stand for the videos `a.b.txt`, `a.b` and `a`, with any suffix."""
-    parts = word[:255].split(".")
-    return {_comparable(".".join(parts[:count])) for count in range(1, len(parts) + 1)}
-
-
-def _comparable(name: str) -> str:
-    return re.sub(r"[\W_]+", "_", normalize("NFC", name)).strip("_")
+def video_stem(word: str) -> str:
+    """The stem of the video that a file, a folder or a field is named after."""
+    return safe_stem(_SUFFIXES.sub("", word[-1000:]) + ".mp4")

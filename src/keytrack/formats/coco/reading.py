@@ -154,7 +154,7 @@ def _read_columns(items: list[Raw], place: str) -> _Columns:
         for name, column in numbers.items():
             values = list(map(attrgetter(name), batch))
             column[rows] = _or_nan(values[0]) if values.count(values[0]) == len(values) else values
-        boxes[rows].flat = np.fromiter(chain.from_iterable([box.bbox for box in batch]), float)
+        boxes[rows] = np.fromiter(chain.from_iterable([box.bbox for box in batch]), float).reshape(-1, 4)
         coders["image_id"].add([box.image_id for box in batch])
         coders["category_id"].add([box.category_id for box in batch])
         coders["attributes"].add([bytes(box.attributes) for box in batch])

@@ -115,7 +115,7 @@ def open_source(path: Path, video: VideoGetter, options: ReadOptions) -> Iterato
 
 
 def _disk_member(path: Path) -> Member:
-    return path.stat().st_size, partial(path.open, "rb")
+    return path.stat().st_size, lambda: path.open("rb")
 
 
 def _pipe_member(path: Path) -> Member:

@@ -81,7 +81,7 @@ class Rows:
             return corners
         is_near = (abs(corners) <= MAX_COORDINATE).all(axis=1) | self.column(self.hidden)
         self.require(is_near, lambda _: f"a box must lie within {MAX_COORDINATE:,.0f} pixels")
-        return np.nan_to_num(corners).clip(-MAX_COORDINATE, MAX_COORDINATE)
+        return np.asarray(np.nan_to_num(corners).clip(-MAX_COORDINATE, MAX_COORDINATE))
 
     def require_area(self, xyxy: NDArray[np.float32]) -> None:
         """Refuse a box with no area, unless it is hidden."""

@@ -52,8 +52,8 @@ def cell_reader(lines: Iterable[str], separator: str, quotes: bool = True) -> "R
             else:
                 yield (line.replace("\t", " ") if separator == SPACES else line).rstrip()
 
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-    return csv.reader(tidied(), delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting)
+    quote = '"' if quotes else None
+    return csv.reader(tidied(), delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
 
 
 def trim_row(row: list[str]) -> list[str]:

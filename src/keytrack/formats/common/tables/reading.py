@@ -91,7 +91,7 @@ class _TableReader:
         for name, at in layout.positions.items():
             self.columns[name].frombytes((values[:, at] if at < width else np.full(rows, np.nan)).tobytes())
         self.lines.frombytes(np.arange(done + 1, done + 1 + rows, dtype=np.intc).tobytes())
-        return rows
+        return len(block)
 
     def add_cells(self, block: list[str], rest: Iterator[str], done: int) -> int:
         """Add any block. Returns the lines it took, which include those of `rest` that a cell runs into."""

@@ -18,7 +18,7 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.proposals import withdraw_proposals
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
 from keytrack.infra.db.tables.projects import Video
-from keytrack.infra.db.tables.proposals import ProposalRow
+from keytrack.infra.db.tables.proposals import ProposalRow, ProposedTrackRow
 from keytrack.workflow.imports.withdrawing import withdraw_finished
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.proposals.waking import wake_detectors
@@ -77,6 +77,10 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     segments, dead = (await session.exec(select(applied, failure))).one()
     error = None if request.done else (result and result.error) or dead
     summary, use = result.summary if result else ImportSummary(), request.options.use
+    if use == "detections":  # Its tracks are made after the file is read.
+        tracks = select(func.count()).select_from(ProposedTrackRow).join(ProposalRow)
+        linked = (await session.exec(tracks.where(ProposalRow.import_id == import_id))).one()
+        summary = summary.model_copy(update={"tracks": linked})
     notes = list(summary.notes)
     notes += await import_notes(session, request)
     return ImportView(

@@ -16,6 +16,7 @@ from keytrack.infra.db.tables.imports import Import, ImportResult
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.events.consumer import Consumer
+from keytrack_tracker.imports.detections import read_detections_import
 from keytrack_tracker.imports.reading import read_import
 from keytrack_tracker.imports.target import ImportTarget, SegmentRange
 from keytrack_tracker.video.child import in_child
@@ -68,7 +69,8 @@ async def _target(session: AsyncSession, ingest: Ingest) -> ImportTarget:
 async def _store_parts(context: Context, request: Import, target: ImportTarget, result: ImportResult) -> None:
     async with context.media.local(request.key) as file:
         with context.media.scratch() as folder:
-            work = partial(read_import, file, request.options, target, folder)
+            reader = read_detections_import if request.options.use == "detections" else read_import
+            work = partial(reader, file, request.options, target, folder)
             async with in_child(work, background=True) as items:
                 async for item in items:
                     if isinstance(item, ImportSummary):

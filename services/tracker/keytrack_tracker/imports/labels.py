@@ -58,6 +58,18 @@ def relabelled(
     return [track for track in kept if len(track.path)]
 
 
+def labels_for_classes(
+    classes: Sequence[str], labels: Sequence[Label], given: Mapping[str, str], notes: list[str]
+) -> dict[str, Label]:
+    """A detector knows more classes than a project wants, so unless none fits, the rest are left out."""
+    names = [*given, *(label.name for label in labels)]
+    fitting = {name for name in classes if _find(name, names)} or set(classes)
+    chosen = {name: label for name, label in _choose(fitting, labels, given).items() if label}
+    if others := set(classes) - fitting:
+        notes.append(f"classes that the project has no label for were left out: {_listed(others)}")
+    return chosen
+
+
 def _choose(used: set[str], labels: Sequence[Label], given: Mapping[str, str]) -> dict[str, Label | None]:
     by_name = {label.name: label for label in labels}
     if len(used) == len(labels) == 1 and not given and min(used).isdecimal():  # a class with no name

@@ -14,7 +14,7 @@ from keytrack.errors import BadInput
 from keytrack.formats.common.rescaling import find_drawn_size, interpolate_missing, rescale_to_video
 from keytrack_tracker.imports.labels import relabelled
 from keytrack_tracker.imports.splitting import split_into_segments
-from keytrack_tracker.imports.target import CoveredSegment, ImportTarget, covered
+from keytrack_tracker.imports.target import CoveredSegment, ImportTarget, covered, require_segments
 
 # A part is filed in one transaction, on the gateway's event loop.
 PIECES_A_PART, SEGMENTS_A_PART = 100, 10
@@ -36,11 +36,7 @@ def read_import(
     notes = list(file.notes)
     tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
     tracks = _interpolated(tracks, max(options.fill, file.header.every - 1), notes)
-    if not segments:
-        raise BadInput(
-            "The file speaks for none of the frames that the video was cut into, which are "
-            f"{target.segments[0].frames[0]} to {target.segments[-1].frames[-1]}."
-        )
+    require_segments(segments, target)
     boxes = _boxes_in(tracks, segments)
     if left := sum(len(track.path) for track in tracks) - boxes:
         notes.append(

@@ -9,6 +9,7 @@ from keytrack.domain.annotations import Annotations, VideoMetadata
 from keytrack.domain.imports import ImportOptions
 from keytrack.domain.labels import Label
 from keytrack.domain.stitching.gaps import uncovered
+from keytrack.errors import BadInput
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,7 @@ def covered(
     covers whole segments.
     """
     if not options.is_work:
-        first, last = options.first_frame or 0, options.last_frame
-        stop = segments[-1].frames.stop if last is None else last + 1
-        return [
-            CoveredSegment(s, s.frames) for s in segments if s.frames.start < stop and s.frames.stop > first
-        ]
+        return wholly_covered(options, segments)
     runs = _annotated_runs(file, options, segments)
     found = []
     for index, segment in enumerate(segments):
@@ -61,6 +58,22 @@ def covered(
         if runs[index]:
             runs[index] = [max(runs[index], key=len)]
             found.append(CoveredSegment(segment, runs[index][0]))
+    return found
+
+
+def wholly_covered(options: ImportOptions, segments: Sequence[SegmentRange]) -> list[CoveredSegment]:
+    """The segments that have any of the frames which the options name; by default, all."""
+    first, last = options.first_frame or 0, options.last_frame
+    stop = segments[-1].frames.stop if last is None else last + 1
+    return [CoveredSegment(s, s.frames) for s in segments if s.frames.start < stop and s.frames.stop > first]
+
+
+def require_segments(found: list[CoveredSegment], target: ImportTarget) -> list[CoveredSegment]:
+    if not found:
+        raise BadInput(
+            "The file speaks for none of the frames that the video was cut into, which are "
+            f"{target.segments[0].frames[0]} to {target.segments[-1].frames[-1]}."
+        )
     return found
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.report import Report
-from keytrack_tracker.ingest.shots import LOOK_BACK, mark_cuts, thumbnail
 from keytrack_tracker.video.reader import open_source
+from keytrack_tracker.video.shots import LOOK_BACK, mark_cuts, thumbnail
 
 
 def _cuts(thumbnails) -> list[int]:

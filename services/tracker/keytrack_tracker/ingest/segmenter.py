@@ -22,11 +22,11 @@ from keytrack_tracker.ingest.messages import (
 )
 from keytrack_tracker.ingest.plan import SegmentPlan
 from keytrack_tracker.ingest.previews import write_previews
-from keytrack_tracker.ingest.shots import LOOK_BACK, Thumbnail, mark_cuts, thumbnail
 from keytrack_tracker.video.encoder import EncodedFrame, Encoder, write_mp4
 from keytrack_tracker.video.images import ImageSequence
 from keytrack_tracker.video.picture import Bookmark, Picture, Planes
 from keytrack_tracker.video.reader import open_source
+from keytrack_tracker.video.shots import LOOK_BACK, Thumbnail, mark_cuts, thumbnail
 from keytrack_tracker.video.source import Source, VideoInfo
 
 PROXY_PIXELS = 1920 * 1080

@@ -1,65 +1,49 @@
 """The entry point for one segment."""
 
-from dataclasses import replace
+from collections import defaultdict
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.stats import rankdata
 
 from keytrack.domain.detections import Detections
-from keytrack.domain.matching import assign, iou
-from keytrack.domain.paths import Origin, empty_path
+from keytrack.domain.paths import BoxPath, empty_path
 from keytrack.domain.proposals import Proposal, ProposedTrack, Question
 from keytrack.domain.tracks import MAX_TRACKS
-from keytrack_tracker.tracking.arrays import Doubles, Floats
+from keytrack_tracker.proposals.linking.windows import Identity, link_windows
 from keytrack_tracker.video.source import Source
+
+MOST_TRACKS = MAX_TRACKS // 2  # The rest are left for the person.
 
 
 def link_segment(
     source: Source, detections: Detections, source_size: tuple[int, int] | None = None
 ) -> Proposal:
-    """`source_size` is the (width, height) that boxes refer to, if not the source's own."""
-    count = sum(1 for _ in source.frames())
-    found = detections.within(range(count))
-    if not len(found):
-        return Proposal([], [], found)
-    found = replace(found, scores=(rankdata(found.scores, "max") / len(found)).astype(np.float32))
-    keep = np.ones(len(found), bool)
-    for frame in np.unique(found.frames):
-        rows = np.flatnonzero(found.frames == frame)
-        rows = rows[np.argsort(-found.scores[rows], kind="stable")]
-        keep[rows] = ~(np.tril(_overlaps(found.xyxy[rows], found.xyxy[rows]), -1) > 0.5).any(1)
-    found = found[keep]
-    step = int(np.diff(np.unique(found.frames)).min(initial=count))
-    chains: list[list[int]] = []
-    for frame in np.unique(found.frames):
-        rows = np.flatnonzero(found.frames == frame)
-        alive = [chain for chain in chains if frame - found.frames[chain[-1]] <= 10 + step]
-        pairs = assign(_overlaps(found.xyxy[[chain[-1] for chain in alive]], found.xyxy[rows]), 0.25)
-        for i, j in pairs:
-            alive[i].append(rows[j])
-        chains += [[row] for row in np.delete(rows, [j for _, j in pairs])]
-    chains = [chain for chain in chains if len(chain) >= 3 and found.scores[chain].mean() > 0.4]
-    tracks, questions = [], []
-    for number, chain in enumerate(chains[: MAX_TRACKS // 2], 1):
-        path, frames = empty_path(count), found.frames[chain]
-        span = np.arange(frames[0], frames[-1] + 1)
-        boxes = np.column_stack([np.interp(span, frames, side) for side in found.xyxy[chain].T])
-        path.boxes[span] = gaussian_filter1d(boxes, 1, axis=0, mode="nearest")
-        path.confidence[span] = np.interp(span, frames, found.scores[chain]).clip(0.01, 0.99)
-        path.origin[span], path.origin[frames] = Origin.TRACKED, Origin.DETECTED
-        label = found.labels[np.bincount(found.classes[chain]).argmax()]
-        tracks.append(ProposedTrack(f"p{number}", label, path))
-        if (score := float(found.scores[chain].mean())) < 0.5:
-            middle = (int(frames[len(frames) // 2]),)
-            questions.append(
-                Question(
-                    kind="real", tracks=(f"p{number}",), frames=middle, chance=1 - score, boxes=len(span)
-                )
-            )
-    return Proposal(tracks, sorted(questions, key=lambda asked: -asked.chance * asked.boxes), found)
+    """`source_size` is the (width, height) that boxes refer to, if not the source's own.
+
+    Of too many tracks, those with the most boxes that are expected to be right are kept.
+    """
+    windows = list(link_windows(source, [detections], source_size))
+    paths: dict[Identity, BoxPath] = defaultdict(lambda: empty_path(windows[-1].frames.stop))
+    for window in windows:
+        for identity, path in window.paths.items():
+            paths[identity][window.frames.start : window.frames.stop] = path
+    best = sorted(sorted(paths, key=lambda each: -np.nansum(paths[each].confidence))[:MOST_TRACKS])
+    tracks = {each.number: ProposedTrack(f"p{each.number}", each.label, paths[each]) for each in best}
+    questions = [
+        Question(
+            kind=kind, tracks=tuple(tracks[n].id for n in numbers), frames=frames, chance=chance, boxes=boxes
+        )
+        for window in windows
+        for kind, numbers, frames, chance, boxes in window.doubts
+        if all(n in tracks and tracks[n].path.visible[frame] for n, frame in _shown(kind, numbers, frames))
+    ]
+    questions.sort(key=lambda question: -question.chance * question.boxes)
+    return Proposal(
+        list(tracks.values()), questions, Detections.joined([each.detections for each in windows])
+    )
 
 
-def _overlaps(ours: Floats, theirs: Floats) -> Doubles:
-    pairs = iou(ours.repeat(len(theirs), 0), np.tile(theirs, (len(ours), 1)))
-    return pairs.reshape(len(ours), len(theirs))
+def _shown(kind: str, tracks: tuple[int, ...], frames: tuple[int, ...]) -> list[tuple[int, int]]:
+    """The track and frame of each box that a question is about."""
+    if kind == "join":
+        return list(zip(tracks, frames, strict=True))
+    return [(track, frame) for track in tracks for frame in frames]

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from keytrack_tracker.ingest.shots import LOOK_AHEAD, mark_cuts, thumbnail
 from keytrack_tracker.video.picture import Planes
+from keytrack_tracker.video.shots import LOOK_AHEAD, mark_cuts, thumbnail
 
 WIDTH, HEIGHT = 320, 180
 

@@ -24,6 +24,7 @@ from keytrack_cli.commands.login import login, logout
 from keytrack_cli.commands.pay import pay
 from keytrack_cli.commands.projects import examples, projects
 from keytrack_cli.commands.proposals import proposals
+from keytrack_cli.commands.propose import propose
 from keytrack_cli.commands.publishing import pause, pilot, publish, resume, status, withdraw
 from keytrack_cli.commands.review import review
 from keytrack_cli.commands.segments import edit, gold, segments
@@ -61,7 +62,7 @@ app = build_app(
         "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
         "Workers": (workers, jobs, sample, message, block, pay),
         "Results": (review, export, exports, webhooks),
-        "On files, with no server": (track, suggest, stitch, grade, convert, evaluate, frames),
+        "On files, with no server": (propose, track, suggest, stitch, grade, convert, evaluate, frames),
         "Run the server": (run, migrate, backup, restore, link, team, tokens, failures, openapi),
     },
 )

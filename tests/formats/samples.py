@@ -11,6 +11,7 @@ from keytrack import formats
 from keytrack.domain.annotations import Annotations, FileLabel, Header
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.read_options import ReadOptions
 
 
 def walker(id, frames, x=100.0, y=50.0, speed=0.0, size=(40, 80), label="person", **fields):
@@ -35,11 +36,11 @@ def annotations(*tracks, **header):
     return Annotations(Header(**header), list(tracks))
 
 
-def parsed(content, format=None, video=None):
+def parsed(content, format=None, video=None, **options):
     with TemporaryDirectory() as folder:
         file = Path(folder, "file")
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return formats.read(file, format, video)[0]
+        return formats.read(file, format, video, options=ReadOptions(**options))[0]
 
 
 def written(content, format, **options):

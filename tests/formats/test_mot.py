@@ -91,6 +91,8 @@ def test_a_file_reads_the_same_however_it_was_saved(read, written, way):
         ("1;1;1,250;0;5;5", "line 1: a comma may mark decimals or thousands"),
         ("who,when,a,b,c,d\n1,1,0,0,5,5", "line 1: the header row has no column for frame, left"),
         ("frame,id,xmin,ymin,xmax,h\n1,1,0,0,5,5", "line 1: the header row has no column for bottom"),
+        ("1;1;9;0;5;5\n2;1;1.250;0;5;5", "line 2: left is 1.250; a point may mark decimals or thousands"),
+        ("1,1,0,0,5,5\n#REF!,1,0,0,5,5", "line 2: frame is '#REF!'"),
         ("Dear all,\nhere are the tracks.", "line 1: expected numbers"),
         ("<?xml version='1.0'?><html/>", "not in a format that keytrack reads"),
         (b"1,1,0,0,5,5\n\xff\xfe", "line 2: not UTF-8"),

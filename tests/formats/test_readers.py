@@ -1,7 +1,9 @@
 """Files as other tools write them, and as people then save them."""
 
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from keytrack import formats
@@ -26,6 +28,18 @@ KITTI = (
     "0 0 Van 0 0 -1.79 10.5 20 30 40 2 1.8 4.4 -4.5 1.8 13.4 -2.1\n"
     "1 0 Van 0 2 -1.79 12.5 20 32 40 2 1.8 4.4 -4.5 1.8 13.4 -2.1\n"
 )
+DETRAC = (
+    '<sequence name="a"><ignored_region><box left="1" top="1" width="2" height="2"/></ignored_region>'
+    '<frame num="3"><target_list><target id="5"><box left="1" top="2" width="3" height="4"/>'
+    '<attribute vehicle_type="van"/><occlusion><region_overlap/></occlusion></target></target_list></frame>'
+    "</sequence>"
+)
+
+
+def test_detrac_counts_from_one_and_has_occlusion():
+    content = parsed(DETRAC)
+    assert (boxes_of(content), content.tracks[0].label) == ({(5, 2): [1, 2, 4, 6]}, "van")
+    assert (content.tracks[0].occluded, len(content.notes)) == (((2, True),), 1)
 
 
 def test_vatic_text_has_key_frames_lost_frames_and_attributes():
@@ -99,6 +113,27 @@ def test_cvat_key_frames_are_joined_by_lines_and_the_last_is_held():
     assert content.tracks[0].keys.frames.tolist() == [0, 6, 8]
 
 
+def test_a_cvat_track_with_one_key_frame_lasts_to_the_end():
+    assert parsed(cvat(track(box(7, 0)))).tracks[0].path.frames.tolist() == [7, 8, 9]
+    assert parsed(cvat(track(box(6, 0), box(7, 0)))).tracks[0].path.frames.tolist() == [6, 7]
+
+
+def cvat_project(body):
+    tasks = "".join(
+        f"<task><id>{id}</id><size>4</size><subset>{subset}</subset><source>{name}.mp4</source></task>"
+        for id, subset, name in ((1, "test", "a"), (2, "train", "b"), (3, "train", "street"))
+    )
+    body = body.replace("<track", '<track task_id="3"') + body.replace("<track", '<track task_id="2"')
+    return f"<annotations><meta><project><tasks>{tasks}</tasks></project></meta>{body}</annotations>"
+
+
+def test_a_cvat_project_numbers_frames_after_those_of_the_earlier_tasks():
+    text = cvat_project(track(box(5, 0), box(6, 0)))
+    assert list(boxes_of(parsed(text, video=VIDEO))) == [(4, 1), (4, 2)]
+    with pytest.raises(BadInput, match="holds 3 tasks of a project"):
+        parsed(text)
+
+
 def test_a_cvat_task_with_a_start_and_a_step_annotates_only_its_frames():
     task = "<start_frame>10</start_frame><stop_frame>19</stop_frame><frame_filter>step=3</frame_filter>"
     polygon = '<track id="5" label="car"><polygon frame="10" points="1,1;2,2;3,1"/></track>'
@@ -109,7 +144,7 @@ def test_a_cvat_task_with_a_start_and_a_step_annotates_only_its_frames():
 
 
 def test_a_turned_box_becomes_the_upright_one_around_it():
-    content = parsed(cvat(track(box(0, 20, 'rotation="90"'))))
+    content = parsed(cvat(track(box(0, 20, 'rotation="90"')), "<stop_frame>0</stop_frame>"))
     assert (boxes_of(content), len(content.notes)) == ({(4, 0): [15, 5, 35, 15]}, 1)
 
 
@@ -138,6 +173,32 @@ def test_label_studio_counts_from_one_and_disables_the_last_visible_frame():
 def test_label_studio_at_another_frame_rate_is_placed_by_time():
     content = parsed(json.dumps(studio((2, 0, True), (4, 10, False), rate=15)), video=VIDEO)
     assert content.tracks[0].keys.frames.tolist() == [2, 6]
+
+
+def test_label_studio_on_a_video_whose_rate_varies_is_placed_by_timestamps():
+    video = replace(VIDEO, timestamps=5 + np.array([0, 1, 2, 6, 10, 11, 12, 13, 14, 15]) / 30)
+    content = parsed(json.dumps(studio((2, 0, True), (9, 0, True), (12, 10, False))), video=video)
+    assert content.tracks[0].keys.frames.tolist() == [1, 3, 5]
+
+
+@pytest.mark.parametrize(
+    "url", ["/data/local-files/?d=a%20b/my%20street.mp4", "https://example.org/my%20street.mp4?key=a/b.c"]
+)
+def test_label_studio_names_a_video_by_its_address(url):
+    tasks = [studio((1, 5, False), video="/data/local-files/?d=b.mp4"), studio((2, 0, False), video=url)]
+    assert list(boxes_of(parsed(json.dumps(tasks), video=replace(VIDEO, name="my street.mp4")))) == [(1, 1)]
+
+
+def test_label_studio_repeats_a_region_for_each_control():
+    task = studio((1, 0, False))
+    (region,) = results = task["annotations"][0]["result"]
+    region["id"] = "x"
+    copy = {"sequence": region["value"]["sequence"], "choices": ["red"]}
+    results.insert(0, {"id": "x", "from_name": "colour", "value": copy})
+    results.append({"id": "x", "from_name": "state", "value": {"choices": ["wet", "asleep"]}})
+    (track,) = parsed(json.dumps(task), video=VIDEO).tracks
+    assert track.label == "cat"
+    assert track.attributes == {"colour": ((0, "red"),), "wet": ((0, True),), "asleep": ((0, True),)}
 
 
 def coco(*boxes, images=({"id": 9, "file_name": "a/frame_000004.PNG"},), **more):

@@ -56,6 +56,8 @@ def _missing(found: Collection[str]) -> list[str]:
 def write(header: Header, windows: Iterable[Window], out: IO[bytes]) -> None:
     for batch in window_batches(windows):
         types = batch.per_track(lambda track: ("_".join(track.label.split()) or "_").encode())
-        columns = [batch.frames, batch.ids, types, batch.occluded, *batch.top_left, *batch.bottom_right]
+        ignored = batch.is_ignored()
+        ids, types = np.where(ignored, NO_TRACK, batch.ids), np.where(ignored, IGNORE_REGION.encode(), types)
+        columns = [batch.frames, ids, types, batch.occluded, *batch.top_left, *batch.bottom_right]
         template = "{} {} {} 0 {} -10 {} {} {} {} -1 -1 -1 -1000 -1000 -1000 -10\n"
         out.writelines(format_rows(template, columns, batch.frame_order()))

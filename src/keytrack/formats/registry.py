@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
-from keytrack.domain.annotations import Annotations, Header
+from keytrack.domain.annotations import IGNORED, Annotations, Header
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.errors import BadInput
-from keytrack.formats import detrac, kitti, label_studio, labelme, native, virat
+from keytrack.formats import detrac, kitti, labelme, native, virat
 from keytrack.formats.coco import reading as coco_reading
 from keytrack.formats.coco import writing as coco_writing
 from keytrack.formats.common.bundles import Bundle, Clip
@@ -17,6 +17,8 @@ from keytrack.formats.common.input_files import VIDEO_OPTION_HINT, InputFile
 from keytrack.formats.common.rows import Parsed
 from keytrack.formats.cvat import reading as cvat_reading
 from keytrack.formats.cvat import writing as cvat_writing
+from keytrack.formats.label_studio import reading as label_studio_reading
+from keytrack.formats.label_studio import writing as label_studio_writing
 from keytrack.formats.mot import reading as mot_reading
 from keytrack.formats.mot import writing as mot_writing
 from keytrack.formats.vatic import json_dump, text_dump, xml_dump
@@ -26,6 +28,7 @@ from keytrack.formats.yolo import reading as yolo_reading
 from keytrack.formats.yolo import writing as yolo_writing
 
 _FOR_TABLES, _FOR_NUMBERS = ("columns", "frame_base"), ("frame_base",)
+_LEFT_OUT, _UNMARKED = "left out", "written like any others"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Format:
     stores_size: bool = False  # It has a field for the picture's size, which is 0 if unknown.
     stores_timestamps: bool = False
     extra_notes: Callable[[Header], list[str]] = lambda _: []  # for the user, after writing
+    ignored_boxes: str = ""  # what becomes of boxes that are marked as ignored, if it has no such mark
     read_options: tuple[str, ...] = ()  # those of `ReadOptions` that apply to it
 
     @property
@@ -71,7 +75,9 @@ class Format:
         no_size = f"the picture's size is not known, and is written as 0; {VIDEO_OPTION_HINT}"
         is_unsized = self.stores_size and not header.size
         is_sampled = header.every > 1 and not self.is_data_set  # It has no files for other frames.
-        return [sampled] * is_sampled + [no_size] * is_unsized + self.extra_notes(header)
+        has_ignored = bool(self.ignored_boxes) and any(IGNORED in label.attributes for label in header.labels)
+        ignored = [f"boxes that are marked as ignored are {self.ignored_boxes}"] * has_ignored
+        return [sampled] * is_sampled + [no_size] * is_unsized + ignored + self.extra_notes(header)
 
 
 # The only one that is not written from tracks alone: see `Footage.write_mp4`.
@@ -100,6 +106,7 @@ FORMATS = {
             coco_reading.read,
             coco_writing.write,
             coco_writing.write_bundle,
+            ignored_boxes="crowd regions",
             read_options=_FOR_NUMBERS,
             stores_size=True,
         ),
@@ -109,6 +116,7 @@ FORMATS = {
             ".zip",
             yolo_reading.read,
             write_bundle=yolo_writing.write_bundle,
+            ignored_boxes=_LEFT_OUT,
             read_options=_FOR_NUMBERS,
             needs_size=True,
         ),
@@ -118,6 +126,7 @@ FORMATS = {
             ".zip",
             voc_reading.read,
             write_bundle=voc_writing.write_bundle,
+            ignored_boxes=_LEFT_OUT,
             read_options=_FOR_NUMBERS,
             needs_size=True,
         ),
@@ -137,17 +146,24 @@ FORMATS = {
             ".txt",
             kitti.read,
             kitti.write,
+            ignored_boxes=f"{kitti.IGNORE_REGION} regions",
             file="label_02/{name}.txt",
             picture="image_02/{name}/{:06d}.jpg",
             read_options=_FOR_TABLES,
         ),
         Format(
-            "label-studio", "Label Studio", ".json", label_studio.read, label_studio.write, needs_size=True
+            "label-studio",
+            "Label Studio",
+            ".json",
+            label_studio_reading.read,
+            label_studio_writing.write,
+            ignored_boxes=_UNMARKED,
+            needs_size=True,
         ),
         Format("vatic", "VATIC text", ".txt", text_dump.read, text_dump.write, read_options=_FOR_TABLES),
         Format("vatic-xml", "VATIC XML", ".xml", xml_dump.read, xml_dump.write),
         Format("vatic-json", "VATIC JSON", ".json", json_dump.read, json_dump.write),
-        Format("labelme", "LabelMe video", ".xml", labelme.read, labelme.write),
+        Format("labelme", "LabelMe video", ".xml", labelme.read, labelme.write, ignored_boxes=_UNMARKED),
         Format("visdrone", "VisDrone video", ".txt", mot_reading.read, read_options=_FOR_TABLES),
         Format("detrac", "UA-DETRAC", ".xml", detrac.read),
         Format("virat", "VIRAT objects", ".txt", virat.read, read_options=_FOR_NUMBERS),

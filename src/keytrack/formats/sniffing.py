@@ -42,7 +42,10 @@ def detect_format(file: InputFile) -> str:
 def _detect_json_format(file: InputFile) -> str | None:
     if file.start.lstrip().startswith("["):
         keys = set(re.findall(r'"(\w+)"\s*:', file.start))
-        return "coco" if {"image_id", "bbox"} <= keys else "label-studio" if "sequence" in keys else None
+        if "sequence" in keys or _LABEL_STUDIO_KEYS & keys:
+            return "label-studio"
+        is_table = {"frame", "left", "top"} <= find_columns(list(keys)).keys() or "x_min" in keys
+        return "coco" if {"image_id", "bbox"} <= keys else "mot" if is_table and "box2d" not in keys else None
     content = decode_json(dict[str, Raw], file.text)
     if "format" in content:
         return "json"

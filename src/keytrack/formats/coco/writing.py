@@ -18,7 +18,7 @@ from keytrack.formats.common.rows import RESERVED_ATTRIBUTES
 _IMAGE = ',\n{"id":{},"file_name":"{}{}.jpg","width":{},"height":{},"video_id":{},"frame_id":{}}'
 _ANNOTATION = (
     ',\n{"id":{},"image_id":{},"video_id":{},"instance_id":{},"category_id":{},"bbox":[{},{},{},{}],'
-    '"area":{},"iscrowd":0,"segmentation":[],"attributes":{"track_id":{},"occluded":{},"keyframe":{}{}}}'
+    '"area":{},"iscrowd":{},"segmentation":[],"attributes":{"track_id":{},"occluded":{},"keyframe":{}{}}}'
 )
 _BOOLEANS = np.array([b"false", b"true"])
 
@@ -88,6 +88,7 @@ def _annotations(
                 *batch.top_left,
                 *batch.sizes,
                 batch.sizes[0] * batch.sizes[1],
+                batch.is_ignored(),
                 batch.ids,
                 _BOOLEANS.take(batch.occluded),
                 _BOOLEANS.take(batch.is_key_frame()),

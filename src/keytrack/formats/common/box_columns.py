@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from keytrack.domain.annotations import IGNORED
 from keytrack.domain.boxes import Boxes, FileTrack, Window
 from keytrack.domain.extreme_boxes import MIN_SIDE
 from keytrack.domain.timelines import States, is_set, isin_sorted, state_at
@@ -40,6 +41,9 @@ class BoxColumns:
     def per_box(self, column: Callable[[FileTrack], NDArray[Any]]) -> NDArray[Any]:
         """An (n,) column from a function that gives a value for each box of a track."""
         return np.concatenate([column(track) for track in self.tracks])
+
+    def is_ignored(self) -> NDArray[np.bool_]:
+        return self.per_box(lambda track: is_set(track.attributes.get(IGNORED, ()), track.path.frames))
 
     def is_key_frame(self) -> NDArray[np.bool_]:
         return self.per_box(lambda track: isin_sorted(track.path.frames, track.keys.frames))

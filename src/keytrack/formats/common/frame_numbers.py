@@ -1,6 +1,6 @@
 """Which video and which frame a file's numbers and picture names stand for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -40,7 +40,7 @@ def choose_frame_base(
     ]
 
 
-def pick_video(file: InputFile, words: dict[_Key, Collection[str]], kind: str = "videos") -> _Key:
+def pick_video(file: InputFile, words: Mapping[_Key, Collection[str]], kind: str = "videos") -> _Key:
     """The only key or, of several, the one whose words name the user's video."""
     if len(words) == 1:
         return next(iter(words))

@@ -85,6 +85,10 @@ class InputFile:
         with _open_text(self.member) as file:
             yield from file
 
+    def with_text(self, text: str) -> "InputFile":
+        content = text.encode()
+        return InputFile(self.path, (len(content), partial(BytesIO, content)), self.source)
+
     def find_above(self, *names: str) -> tuple[PurePosixPath, str] | None:
         """The path and text of the nearest file with one of these names, beside this one or above it."""
         paths = (folder / name for folder in self.path.parents[:_FOLDERS_ABOVE] for name in names)

@@ -1,19 +1,19 @@
 """Reading CVAT's XML. Files "for images" are read too."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import pairwise
 
-from keytrack.domain.annotations import Annotations, FileLabel, Gap, Header, VideoMetadata
+from keytrack.domain.annotations import Annotations, Header
 from keytrack.domain.timelines import State, States
 from keytrack.errors import BadInput
 from keytrack.formats.common.input_files import InputFile
 from keytrack.formats.common.rows import NO_TRACK, ROTATED_NOTE, RowsBuilder, bound_rotated_box
 from keytrack.formats.common.track_building import build_annotations
 from keytrack.formats.common.xml_io import Node, iter_children, read_corners, read_flags, read_numbers
+from keytrack.formats.cvat.meta import UNTOUCHED, Task, read_task
 
-UNTOUCHED = "__undefined__"
 _STATES: dict[str, State] = {"true": True, "false": False, "": None, UNTOUCHED: None}
 
 _AttributeTexts = tuple[tuple[str, str], ...]  # the name and text of each attribute of a box
@@ -21,15 +21,17 @@ _StatesReader = Callable[[str, _AttributeTexts], States]  # takes the box's labe
 
 
 def read(file: InputFile) -> Annotations:
-    header, builder, others, tasks = Header(), RowsBuilder(), Counter[str](), set()
-    states, is_rotated = _states_reader(header), False
+    task, builder, others, task_ids = Task(Header()), RowsBuilder(), Counter[str](), set()
+    states, is_rotated = _states_reader(task.header), False
     last_rows: list[int] = []
     for node in iter_children(file.text, "annotations"):
-        tasks.add(node.attributes.get("task_id"))
+        if task.id and node.attributes.get("task_id", task.id) != task.id:
+            continue
+        task_ids.add(node.attributes.get("task_id"))
         boxes = node.find_all("box")
         if node.tag == "meta":
-            header = _header(node)
-            states = _states_reader(header)
+            task = read_task(file, node)
+            states = _states_reader(task.header)
         elif node.tag == "image":
             others.update(f"{shape.tag} shapes" for shape in node.children if shape.tag != "box")
             is_rotated |= _add_image(builder, node, boxes, states)
@@ -38,14 +40,17 @@ def read(file: InputFile) -> Annotations:
             last_rows.append(len(builder["ids"]) - 1)
         elif node.tag == "track" and node.children:
             others[f"{node.children[0].tag} tracks"] += 1
-    if len(tasks - {None}) > 1:
-        raise BadInput(f"it holds {len(tasks - {None})} tasks; export one task from CVAT, not the project")
+    if len(task_ids - {None}) > 1:
+        raise BadInput(f"it holds {len(task_ids - {None})} tasks, and no project that lists them")
+    if task.offset:
+        builder["frames"] = [frame - task.offset for frame in builder["frames"]]
+    header = task.header
     left_out = ", ".join(f"{count} {kind}" for kind, count in others.items())
     notes = [ROTATED_NOTE] * is_rotated + [f"only boxes are read; left out: {left_out}"] * bool(others)
     if not last_rows:
         return build_annotations(builder.build("line {}".format, is_key=False, hidden=None), header, notes)
-    if header.video and all(builder["is_key"]):
-        _extend_to_last_frame(builder, last_rows, header.video.frames - 1, header.every)
+    if header.video and (held := _hold_last_boxes(builder, last_rows, header.video.frames - 1, header.every)):
+        notes.append(f"{held} tracks are never marked as outside, so they last to the end, as in CVAT")
     rows = builder.build("line {}".format, interpolated=[not hidden for hidden in builder["hidden"]])
     return build_annotations(rows, header, notes)
 
@@ -112,58 +117,23 @@ def _add_boxes(builder: RowsBuilder, boxes: list[Node], **columns: object) -> bo
     return is_rotated
 
 
-def _extend_to_last_frame(builder: RowsBuilder, last_rows: list[int], last_frame: int, step: int) -> None:
-    """In a file of key frames alone, hold each track's last box to the end, as CVAT does.
+def _hold_last_boxes(builder: RowsBuilder, last_rows: list[int], last_frame: int, step: int) -> int:
+    """Hold to the end the last box of each track that has one key frame, or of all in a file of key frames.
 
-    A file that lists every frame is left as it is. `last_rows` has the index of each track's last row.
+    Tracks that list every frame end with their last. `last_rows` has the index of each track's last row.
+    Returns how many were held.
     """
-    ids, frames, hidden = builder["ids"], builder["frames"], builder["hidden"]
-    if any(
+    ids, frames, hidden, is_key = (builder[name] for name in ("ids", "frames", "hidden", "is_key"))
+    has_only_keys = all(is_key) and any(
         ids[row] == ids[row + 1] and frames[row + 1] - frames[row] > step and not hidden[row]
         for row in range(len(ids) - 1)
-    ):
-        for row in last_rows:
-            if not hidden[row] and (ahead := (last_frame - frames[row]) // step * step) > 0:
-                builder.repeat(row, frames=frames[row] + ahead, is_key=False)
-
-
-def _header(meta: Node) -> Header:
-    labels = {
-        label.string("name"): _label(label)
-        for label in meta.descendants("label")
-        if label.string("type", "any") in ("any", "rectangle", "bbox")
-    }
-    task = next(iter(meta.descendants("task") + meta.descendants("job")), meta)
-    step = re.search(r"step\s*=\s*([1-9]\d{0,8})", task.string("frame_filter", ""))
-    every, start = int(step[1]) if step else 1, task.integer("start_frame", "0")
-    frames = (
-        task.integer("stop_frame") + 1
-        if task.string("stop_frame", "")
-        else start + task.integer("size", "0") * every
     )
-    size = next(iter(meta.descendants("original_size")), None)
-    width, height = (size.integer("width"), size.integer("height")) if size else (0, 0)
-    gaps = [Gap(0, start - 1, "before the task's first frame")] if start else []
-    gaps += [
-        Gap(gap.integer("first"), gap.integer("last"), gap.text) for gap in meta.descendants("unannotated")
+    held = [
+        row
+        for before, row in pairwise([-1, *last_rows])
+        if (has_only_keys or row == before + 1) and is_key[row] and not hidden[row]
+        if last_frame - frames[row] >= step
     ]
-    video = (
-        VideoMetadata(meta.string("source", task.string("name", "")), width, height, frames)
-        if frames
-        else None
-    )
-    return Header(tuple(labels.values()), video, tuple(gaps), every=every, offset=start % every)
-
-
-def _label(label: Node) -> FileLabel:
-    """A label with its checkboxes and choices.
-
-    The values of text and number attributes come from the boxes.
-    """
-    attributes: dict[str, tuple[str, ...]] = {}
-    for attribute in label.descendants("attribute"):
-        kind, values = attribute.string("input_type", "text"), attribute.string("values", "").split("\n")
-        choices = tuple(value for value in map(str.strip, values) if value not in ("", UNTOUCHED))
-        if kind == "checkbox" or (kind in ("select", "radio") and choices):
-            attributes[attribute.string("name")] = () if kind == "checkbox" else choices
-    return FileLabel(label.string("name"), attributes)
+    for row in held:
+        builder.repeat(row, frames=frames[row] + (last_frame - frames[row]) // step * step, is_key=False)
+    return len(held)

@@ -13,7 +13,7 @@ from keytrack.formats.common.row_formatting import format_rows
 from keytrack.formats.common.spooling import whole_tracks
 from keytrack.formats.common.thinning import EXPORT_TOLERANCE, run_ends, select_key_frames
 from keytrack.formats.common.xml_io import DECLARATION, escape_xml, format_element
-from keytrack.formats.cvat.reading import UNTOUCHED
+from keytrack.formats.cvat.meta import UNTOUCHED
 
 _BOX = (
     '    <box frame="{}" keyframe="{}" outside="{}" occluded="{}" xtl="{}" ytl="{}" xbr="{}" ybr="{}" '

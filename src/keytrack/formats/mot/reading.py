@@ -1,8 +1,12 @@
 """Reading MOT text, its dialects, and any other table of boxes that has a header row."""
 
+import csv
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from io import StringIO
+from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +22,7 @@ from keytrack.formats.common.frame_numbers import (
     pick_video,
 )
 from keytrack.formats.common.input_files import InputFile
+from keytrack.formats.common.json_io import decode_json
 from keytrack.formats.common.pixels import are_shares, corners_note, scale_shares
 from keytrack.formats.common.rows import NO_TRACK, Parsed, Rows
 from keytrack.formats.common.tables.column_names import COLUMNS, CORNERS, plain_word
@@ -35,6 +40,7 @@ _BOX_FORMS = (CORNERS, BOX[2:], ("cx", "cy", "width", "height"))
 
 
 def read(file: InputFile) -> Parsed:
+    file = _as_csv(file) if re.match(r"\s*\[\s*{", file.start) else file
     named = _named_layout(file)
     layout = named or _usual_layout(file)
     table = read_table(file.lines(), layout)
@@ -71,6 +77,15 @@ def read(file: InputFile) -> Parsed:
     rows = rows.select(is_ours & ~is_region & ~rows.column(columns.pop("lost", 0) > 0))
     header = Header(tuple(map(FileLabel, listed)), _video(file))
     return Parsed(rows, header, notes + guessed, has_classes=labels is not None)
+
+
+def _as_csv(file: InputFile) -> InputFile:
+    """A JSON list of flat records, as supervision and pandas write it. Record n becomes line n + 1."""
+    records, text = decode_json(list[dict[str, Any]], file.text), StringIO()
+    writer = csv.DictWriter(text, dict.fromkeys(chain.from_iterable(records)))
+    writer.writeheader()
+    writer.writerows(records)
+    return file.with_text(text.getvalue())
 
 
 def _named_layout(file: InputFile) -> Layout | None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import IO
 
-from keytrack.domain.annotations import IGNORED, Header
+from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
-from keytrack.domain.timelines import is_set
 from keytrack.formats.common.box_columns import window_batches
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.row_formatting import format_rows
@@ -39,7 +38,7 @@ def write(
             batch.ids,
             *batch.top_left,
             *batch.sizes,
-            ~batch.per_box(lambda track: is_set(track.attributes.get(IGNORED, ()), track.path.frames)),
+            ~batch.is_ignored(),
             batch.per_track(lambda track: numbers[track.label]),
             ~batch.occluded,
         ]

@@ -40,7 +40,7 @@ def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) 
 
 
 def _objects(video: VideoMetadata, batch: BoxColumns) -> list[bytes]:
-    """An <object> element for each box, clipped to the picture. It is empty for a box outside the picture."""
+    """An <object> for each box, clipped to the picture. It is empty for one that is outside or ignored."""
     size = np.array([[video.width], [video.height]])
     truncated = np.logical_or(*(batch.top_left < 0) | (batch.bottom_right > size))
     near = (np.rint(batch.top_left) + 1).clip(1, size).astype(np.int64)
@@ -48,8 +48,8 @@ def _objects(video: VideoMetadata, batch: BoxColumns) -> list[bytes]:
     names = batch.per_track(lambda track: escape_xml(track.label).encode())
     columns = [names, truncated, batch.occluded, *near, *far, batch.attribute_texts(_attributes)]
     objects = b"".join(format_rows(_OBJECT, columns)).splitlines(keepends=True)
-    inside = np.logical_and(*(batch.top_left < size) & (batch.bottom_right > 0)).tolist()
-    return [text * is_inside for text, is_inside in zip(objects, inside, strict=True)]
+    wanted = np.logical_and(*(batch.top_left < size) & (batch.bottom_right > 0)) & ~batch.is_ignored()
+    return [text * is_wanted for text, is_wanted in zip(objects, wanted.tolist(), strict=True)]
 
 
 def _attributes(track: FileTrack, states: States) -> str:

@@ -30,12 +30,11 @@ def _name(pattern: str, clip: Clip, part: dict[int, str], frame: int) -> str:
 
 
 def _lines(header: Header, batch: BoxColumns) -> list[bytes]:
-    """A line for each box, clipped to the picture. It is empty for a box outside the picture."""
+    """A line for each box, clipped to the picture. It is empty for one that is outside or ignored."""
     classes = {label.name: number for number, label in enumerate(header.labels)}
     size = np.array([[header.known_video.width], [header.known_video.height]])
     near, far = (batch.top_left / size).clip(0, 1), (batch.bottom_right / size).clip(0, 1)
     columns = [batch.per_track(lambda track: classes[track.label]), *(near + far) / 2, *(far - near)]
     lines = b"".join(format_rows("{} {} {} {} {}\n", columns, decimals=6)).splitlines(keepends=True)
-    return [
-        line * inside for line, inside in zip(lines, (far - near > 1e-6).all(axis=0).tolist(), strict=True)
-    ]
+    wanted = (far - near > 1e-6).all(axis=0) & ~batch.is_ignored()
+    return [line * is_wanted for line, is_wanted in zip(lines, wanted.tolist(), strict=True)]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SPACES = " "  # as a separator: any run of spaces and tabs
 _SEPARATORS = (";", "\t", "|", ",", SPACES)  # the comma late: beside another it is a decimal mark
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+_COMMENT = re.compile(r'[ \t"]*#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]\S)')  # but no spreadsheet's error, as #REF! is
 _MAX_LINES_ABOVE = 1000
 
 
@@ -47,10 +48,10 @@ def cell_reader(lines: Iterable[str], separator: str, quotes: bool = True) -> "R
 
     def tidied() -> Iterator[str]:
         for line in lines:
-            if "#" in line and line.lstrip(' \t"').startswith("#"):
+            if "#" in line and _COMMENT.match(line):
                 yield ""
             else:
-                yield (line.replace("\t", " ") if separator == SPACES else line).rstrip()
+                yield (line.replace("\t", " ") if separator == SPACES else line).rstrip() + "\n"
 
     quote = '"' if quotes else None
     return csv.reader(tidied(), delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)

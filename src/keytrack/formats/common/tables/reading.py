@@ -21,6 +21,7 @@ from keytrack.formats.common.tables.layout import Layout
 WORDS = "words"
 _BLOCK_LINES = 20_000
 _CLEAR_DECIMAL_COMMA = re.compile(r",(?!\d{3}(?!\d))|\d{4},|(?<!\d)0,")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _SPELLED = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 _EMPTY = ("", "none", "null", "na", "n/a", "nan")
 
@@ -76,7 +77,7 @@ class _TableReader:
     def add_plain_numbers(self, block: list[str], done: int) -> int:
         """Add a block that is nothing but rows of numbers, three times as fast. Returns the lines it took."""
         layout = self.layout
-        if block[0].isspace() or not block[0] or self._text_names():
+        if block[0].isspace() or not block[0] or self._text_names() or layout.separator == ";":
             return 0
         try:
             delimiter = None if layout.separator == SPACES else layout.separator
@@ -148,6 +149,11 @@ class _TableReader:
                 raise BadInput(f"{self.locate(line)}: {len(row)} values, but {expected}")
 
     def _numbers(self, name: str, cells: list[str], lines: list[int]) -> NDArray[np.float64]:
+        if self.layout.separator == ";":  # as spreadsheets have it where a point marks thousands
+            pointed = [cell for cell in cells if "." in cell]
+            if 0 < len(pointed) < len(cells) and all(map(_THOUSANDS.fullmatch, pointed)):
+                place = self.locate(lines[cells.index(pointed[0])])
+                raise BadInput(f"{place}: {name} is {pointed[0]}; a point may mark decimals or thousands")
         with suppress(ValueError):
             return np.array(cells, np.float64)
         self.has_decimal_commas |= bool(_CLEAR_DECIMAL_COMMA.search(" ".join(cells)))

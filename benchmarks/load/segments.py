@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.tracker.clips import load_clips
+from keytrack.domain.proposing import Proposing
+from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from keytrack_tracker.video.encoder import Encoder, write_mp4
 from keytrack_tracker.video.reader import open_source
-from tests.support.rows import add_segments, add_video
+from tests.support.rows import LABELS, add, add_segments, add_video
 
 FRAMES, GAP = 300, 40
 
@@ -39,9 +41,10 @@ async def add_copies(settings: Settings, samples: list[SampleSegment]) -> list[s
     """Segment ids. The tracker cannot tell that two segments have the same pixels."""
     ids = []
     async with open_context(settings) as context:
+        project = await add(context, Project(name="Load", labels=LABELS, proposing=Proposing(source="off")))
         for each in samples:
             info = open_source(each.proxy).info
-            spans, video = [(0, info.frames_hint, 0)], await add_video(context)
+            spans, video = [(0, info.frames_hint, 0)], await add_video(context, project_id=project.id)
             [segment] = await add_segments(
                 context, video, spans, info.width, info.height, proxy=each.proxy.read_bytes()
             )

@@ -19,11 +19,14 @@ from benchmarks.load.segments import SampleSegment, add_copies, encode_samples
 from benchmarks.report import Report
 from benchmarks.resources import measuring
 from keytrack.infra.settings import Settings
+from keytrack_tracker.demo.sample import write_sample
+from keytrack_tracker.demo.scene import Scene
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
-from tests.support.server import KEYTRACK, Process, Server
+from tests.support.server import KEYTRACK, Process, Server, eventually, upload
 
 ANNOTATORS, EVERY, SECONDS, TARGET_MS = 10, 2, 30, 300
 SEGMENTS = 120  # more than they get through
+LOADING_SECONDS = 15  # by when a detector has been loaded, and is at work
 TRACKS = 3  # in a job that is redrawn
 # Prints how many rounds of vector arithmetic on 4 MB it does in three seconds.
 BARE_WORK = """
@@ -82,6 +85,13 @@ def measure_tracker(report: Report, folder: Path) -> None:
             report.note("the tracker's peak memory", cost.megabytes, "MB")
             with _ingesting(operator, samples[1]):
                 await _measure_latency(report, "the same beside an ingest", people, 2 * alone)
+            await asyncio.to_thread(start, "turk", last_core)
+            for source, what in (
+                ("pretrained", "a detector that proposes"),
+                ("learned", "a detector that learns"),
+            ):
+                with _running_detector(operator, source, folder):
+                    await _measure_latency(report, f"the same beside {what}", people, 2 * alone)
 
             one = await _tracks_a_second(busy)
             await asyncio.to_thread(start, "tracker", last_core)
@@ -120,12 +130,34 @@ async def _measure_latency(report: Report, what: str, people: list, target: floa
 @contextmanager
 def _ingesting(operator: httpx.Client, sample: SampleSegment) -> Iterator[None]:
     """Keeps the tracker ingesting for as long as the block lasts."""
-    project = operator.post("/api/projects", json={"name": "More", "labels": [{"name": "Car"}]}).json()
+    wanted = {"name": "More", "labels": [{"name": "Car"}], "proposing": {"source": "off"}}
+    project = operator.post("/api/projects", json=wanted).json()
     send = partial(operator.post, f"/api/projects/{project['id']}/videos", content=sample.clip.read_bytes())
     queued = [send(params={"name": "more.mp4", "last_frame": 1000 + n}).json()["id"] for n in range(8)]
     yield
     assert operator.get(f"/api/videos/{queued[-1]}").json()["state"] != "ready", "the ingest ended too soon"
     operator.delete(f"/api/projects/{project['id']}").raise_for_status()
+
+
+@contextmanager
+def _running_detector(operator: httpx.Client, source: str, folder: Path) -> Iterator[None]:
+    """Keeps the tracker proposing for the demo video, or learning from its start, while the block lasts."""
+    file, labels = write_sample(Scene(), folder / "demo"), [{"name": name} for name in Scene.labels]
+    video, _ = upload(operator, file, {"labels": labels, "proposing": {"source": source}}, publish=False)
+    project = f"/api/projects/{video['project_id']}"
+    if source == "learned":
+        truth, options = file.with_name("truth.json").read_bytes(), {"use": "finished", "last_frame": 299}
+        operator.post(f"/api/videos/{video['id']}/imports", params=options, content=truth).raise_for_status()
+
+    def is_busy() -> bool:
+        activities = operator.get(f"{project}/proposals").json()["activities"]
+        return any(source == "pretrained" or each["progress"] for each in activities)
+
+    eventually(is_busy)
+    time.sleep(LOADING_SECONDS * (source == "pretrained"))
+    yield
+    assert is_busy(), "the detector ended too soon"
+    operator.delete(project, params={"discard_work": True}).raise_for_status()
 
 
 async def _tracks_a_second(annotators: list[Annotator]) -> float:

@@ -11,9 +11,10 @@ from keytrack.domain.events import LearningDue, ProposalsDue
 from keytrack.domain.proposals import Proposal, ProposedTrack
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.proposals import DetectorWeights, ModelRunner
+from keytrack.workflow.proposals.waking import SILENCE
 from keytrack_tracker.proposing.learner import learn
 from keytrack_tracker.proposing.proposer import propose
-from keytrack_tracker.proposing.runner import SILENCE, DetectorFailed, Runner
+from keytrack_tracker.proposing.runner import DetectorFailed, Runner
 from keytrack_tracker.proposing.tasks import Proposed, learn_detector
 from tests.formats.samples import walker
 from tests.review.fixture import ReviewFixture

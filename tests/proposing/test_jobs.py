@@ -1,12 +1,18 @@
 """Jobs that begin with a proposal: pay, borders, corrections and exports."""
 
+from pathlib import Path
+
 import pytest
 
 from keytrack.formats import FORMATS
+from keytrack.infra.backup.restoring import restore
+from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Payment
+from keytrack.infra.db.tables.projects import Video
 from tests.formats.samples import annotations, boxes_of, parsed, walker
 from tests.imports.fixture import ImportFixture
-from tests.support.gateway import ok, save, track
+from tests.support.gateway import Gateway, ok, save, track
 from tests.support.rows import all_rows
 
 MODEL = annotations(walker(1, range(280), speed=1), walker(2, range(280), x=500, label="car"))
@@ -95,3 +101,29 @@ async def test_unchecked_proposals_are_exported_only_if_asked_for_and_then_marke
         (4, "Car (unchecked)", 100, 180),
     ]
     assert not result.header.gaps
+
+
+async def test_a_stored_starting_point_becomes_a_proposal_and_its_jobs_keep_their_boxes(context):
+    """In the backup, a worker accepted the first segment as it was, and the operator has begun the second."""
+    await restore(context, Path(__file__).with_name("started_at_0003.zip"))
+    gateway, (video,) = Gateway(context), await all_rows(context, Video)
+    segments = sorted(await all_rows(context, Segment), key=lambda segment: segment.number)
+    project = ImportFixture(gateway, await gateway.operator(), video, segments, {})
+    (imported,) = await ok(project.operator.get(project.of_video("imports")))
+    assert (
+        imported["segments"],
+        {job.holder_id is None for job in await all_rows(context, Job) if job.kind == "own"},
+    ) == (3, {False})
+    assert (await ok(project.operator.get(project.url)))["proposing"]["source"] == "off"
+
+    begun, fresh = await project.open_segment(1), await project.open_segment(2)
+    assert (len(begun["tracks"]), begun["proposal"]) == (2, None)
+    assert [[key["frame"] for key in each["keys"] if key["anchor"]] for each in fresh["tracks"]] == [
+        [0, 30, 60, 90, 99],
+        [20, 30, 60, 90, 99],
+    ]
+    for job in (begun, fresh):
+        await project.finish(project.operator, job)
+    await project.stitch()
+    walking = (await project.result()).tracks[0]
+    assert walking.path.xyxy[:, 0].tolist() == pytest.approx([100 + frame for frame in range(280)])

@@ -31,7 +31,9 @@ def test_it_does_not_ask_while_the_object_is_hidden(tmp_path, keys, marked):
     hidden = np.flatnonzero((truth[:, 0] >= wall[0, 0]) & (truth[:, 2] <= wall[0, 2]))
     video = film(tmp_path / "v.mp4", (1, truth), (2, wall))
 
-    path, [best], _ = follow(video, keyed(truth, *keys, occluded=[hidden[0], hidden[-1] + 1] if marked else []))
+    path, [best], _ = follow(
+        video, keyed(truth, *keys, occluded=[hidden[0], hidden[-1] + 1] if marked else [])
+    )
     assert best.frame not in hidden
     assert overlaps(path[75:], truth[75:]).min() > 0.5
     assert path.confidence[hidden].mean() < path.confidence[1:15].min()

@@ -11,7 +11,7 @@ from keytrack.domain.proposing import DetectorKind
 from keytrack.errors import NO_MODELS
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Project, Video
-from keytrack.infra.db.tables.proposals import ModelClaim, ProposalRow
+from keytrack.infra.db.tables.proposals import ModelClaim, ModelRunner, ProposalRow
 from keytrack.workflow.proposals.beginning import gold_without_proposal
 from keytrack.workflow.proposals.detectors import mean, read_detectors
 from keytrack.workflow.proposals.segments import (
@@ -21,7 +21,7 @@ from keytrack.workflow.proposals.segments import (
     LEARNED_PROPOSAL,
     awaits_proposal,
 )
-from keytrack.workflow.proposals.waking import can_run_detectors
+from keytrack.workflow.proposals.waking import can_run_detectors, is_alive
 from keytrack_api.common import View, example
 
 
@@ -63,7 +63,11 @@ class ProposalsView(View):
 
 
 async def activities(session: AsyncSession, project_id: str) -> list[Activity]:
-    query = select(ModelClaim.activity, ModelClaim.progress).where(ModelClaim.project_id == project_id)
+    query = (
+        select(ModelClaim.activity, ModelClaim.progress)
+        .join(ModelRunner)
+        .where(ModelClaim.project_id == project_id, is_alive())
+    )
     rows = await session.exec(query.distinct().order_by(ModelClaim.activity))
     return [Activity(text=text, progress=progress) for text, progress in rows]
 

@@ -38,7 +38,7 @@ async def learn(runner: Runner, event: LearningDue) -> None:
     runner.learning_waits = True
     async with runner.turn:
         runner.learning_waits = False
-        async with runner.claim(event.project_id, [event.project_id], "Getting ready to learn") as claimed:
+        async with runner.claim(event.project_id, [event.project_id], "Looking at finished work") as claimed:
             if not claimed:
                 return  # Another runner has it, and will look again when it ends.
             if step := await _due_step(runner, event.project_id):
@@ -78,6 +78,7 @@ async def _learn(runner: Runner, project: Project, finished: int) -> None:
         project_id=project.id, kind="learned", name=name, finished=finished, learned_from=chosen
     )
     activity, weights = f"Learning from {count}", None
+    await runner.report(activity)
     async with segment_files(context, chosen) as files:
         async with context.db.read() as session:
             work = partial(learn_detector, await _examples(session, files), context.settings.learning_effort)
@@ -86,8 +87,8 @@ async def _learn(runner: Runner, project: Project, finished: int) -> None:
                 async for item in items:
                     if isinstance(item, bytes):
                         weights = item
-                    else:
-                        await runner.report(activity, item)
+                    elif not await runner.report(activity, item):
+                        return
         except DetectorFailed as failure:
             row.error = str(failure)
     async with context.db.write() as transaction:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
-from datetime import timedelta
 from typing import TypeVar
 
 from sqlmodel import col, delete, select, update
@@ -16,11 +15,10 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.proposals import ModelClaim, ModelRunner
 from keytrack.infra.events.consumer import PeriodicTask
 from keytrack.workflow.proposals.detectors import forget_failures
-from keytrack.workflow.proposals.waking import wake_detectors
+from keytrack.workflow.proposals.waking import is_alive, wake_detectors
 from keytrack_tracker.video.child import in_child
 
 HEARTBEAT_SECONDS = 10
-SILENCE = timedelta(seconds=45)  # After it, a runner is taken to be dead, and its work is free.
 # Under the broker's 30 minutes for a delivery, and long enough for a first download.
 CHILD_TIMEOUT_SECONDS = 20 * 60
 
@@ -46,13 +44,17 @@ class Runner:
 
     async def beat(self) -> None:
         """Frees the work of dead runners. The first call also retries failures, and looks for work."""
-        is_alone = self.context.settings.broker_url is None
-        dead = col(ModelRunner.id) != self.id, col(ModelRunner.seen_at) < now() - SILENCE * (not is_alone)
+        dead = delete(ModelRunner).where(col(ModelRunner.id) != self.id)
+        if self.context.settings.broker_url:  # Without a broker, no other process is running.
+            dead = dead.where(~is_alive())
         async with self.context.db.write() as transaction:
+            was_alive = (
+                await transaction.exec(select(ModelRunner.id).where(ModelRunner.id == self.id, is_alive()))
+            ).first()
             await self._show_life(transaction)
             if not self._has_started:
                 await forget_failures(transaction)
-            if (await transaction.exec(delete(ModelRunner).where(*dead))).rowcount or not self._has_started:
+            if (await transaction.exec(dead)).rowcount or not (was_alive and self._has_started):
                 await wake_detectors(transaction)
             await transaction.commit()
         self._has_started = True
@@ -90,11 +92,13 @@ class Runner:
                 await transaction.exec(delete(ModelClaim).where(own))
                 await transaction.commit()
 
-    async def report(self, activity: str, progress: float | None = None) -> None:
+    async def report(self, activity: str, progress: float | None = None) -> bool:
+        """False if the claim has gone, as it does with its project."""
         async with self.context.db.write() as transaction:
             own = update(ModelClaim).where(col(ModelClaim.runner_id) == self.id)
-            await transaction.exec(own.values(activity=activity, progress=progress))
+            changed = await transaction.exec(own.values(activity=activity, progress=progress))
             await transaction.commit()
+        return changed.rowcount > 0
 
     async def run(self, work: Callable[[], Iterable[str | _Item]], activity: str) -> AsyncGenerator[_Item]:
         """The items of a task from `tasks`. Its notices are logged and shown. Raises `DetectorFailed`."""

@@ -29,7 +29,7 @@ export function Proposals({ project, change }: ProjectProps) {
             <Section
               title="Proposed tracks"
               actions={
-                <>
+                <div class="line">
                   {view.proposed_segments > 0 && <WithdrawButton withdraw={() => ask("withdraw")} />}
                   {source !== "off" && <AsyncButton onClick={() => ask("again")}>Propose again</AsyncButton>}
                   {view.least_sure_segment && (
@@ -37,7 +37,7 @@ export function Proposals({ project, change }: ProjectProps) {
                       Check the least sure segment
                     </a>
                   )}
-                </>
+                </div>
               }
             >
               <Status view={view} />

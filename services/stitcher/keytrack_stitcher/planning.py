@@ -1,13 +1,14 @@
 """Working out the matches, ids and doubts for a run of changed segments, with no I/O."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
+from keytrack.domain.faults import Footage
 from keytrack.domain.scope import Scope
-from keytrack.domain.stitching.authorship import Authorship
+from keytrack.domain.stitching.authorship import Authorship, is_later_newer
 from keytrack.domain.stitching.borders import Piece, SegmentBorder, SubmittedSegment, match_ignoring_labels
 from keytrack.domain.stitching.matches import TrackMatch
 from keytrack.domain.stitching.review_links import LinkEnd, ReviewDecisions, StoredLink, ends_in, piece_of
@@ -30,6 +31,7 @@ class Snapshot:
     authorships: Mapping[str, Authorship]  # by submission
     numbers: Mapping[int, Mapping[str, int]]
     scope: Scope
+    footage: Footage
     links: Sequence[StoredLink]  # those that end in the run, oldest first
     # The ends outside the run of links into it or over it, each with its track's video-track id.
     far_ends: Sequence[tuple[LinkEnd, int]]
@@ -56,6 +58,7 @@ def plan(snapshot: Snapshot) -> Plan:
 
     continued, borders = dict(decisions.joins), []
     found = [_doubt(each, side, 0) for side in inside for each in doubts.inside(side, snapshot.scope)]
+    found += _faults(snapshot, sides)
     for earlier, later in pairwise(sides):
         if not earlier or not later:
             continue
@@ -63,7 +66,8 @@ def plan(snapshot: Snapshot) -> Plan:
         if border is None:
             borders.append(_border(earlier, later, []))
             continue
-        own = border.match(snapshot.authorships[earlier.submission], snapshot.authorships[later.submission])
+        made = snapshot.authorships[earlier.submission], snapshot.authorships[later.submission]
+        own = border.match(*made)
         kept = [
             pair
             for pair in own
@@ -72,7 +76,9 @@ def plan(snapshot: Snapshot) -> Plan:
         ]
         continued |= {later.pieces[pair.later]: earlier.pieces[pair.earlier] for pair in kept}
         borders.append(_border(earlier, later, own))
-        at_border = doubts.at_border(border, kept, continued, decisions, snapshot.scope)
+        at_border = doubts.at_border(
+            border, kept, continued, decisions, snapshot.scope, is_later_newer(*made)
+        )
         found += [_doubt(each, earlier, 0.5) for each in at_border]
 
     former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}
@@ -87,6 +93,36 @@ def plan(snapshot: Snapshot) -> Plan:
     unused |= {old for _, old, is_unused in snapshot.returning if is_unused}
     numbering = number(former, continued, numbers, redone, snapshot.next_track, preferred, unused)
     return Plan(borders, ends, found, numbering)
+
+
+def _faults(snapshot: Snapshot, sides: Sequence[SubmittedSegment | None]) -> Iterator[Row]:
+    """The faults inside the run's segments. On shared frames, only those of the newer work count.
+
+    Those are filed under the border, so that they are worked out again when either of its segments changes.
+    """
+    first, last = snapshot.run[0].number, snapshot.run[-1].number
+    frames = {
+        state.number: state.frames for state in (snapshot.before, *snapshot.run, snapshot.after) if state
+    }
+    by_number = {side.segment.number: side for side in sides if side}
+    for n, side in by_number.items():
+        for finding, span in doubts.faults_in(side, snapshot.footage, snapshot.scope):
+            step = next((s for s in (-1, 1) if _holds(frames.get(n + s, range(0)), span)), 0)
+            other = by_number.get(n + step) if step else None
+            is_overruled = other and _holds(other.known, span) and not _is_newer(snapshot, side, other)
+            if first - 0.5 <= n + step / 2 <= last + 0.5 and not is_overruled:
+                yield _doubt(finding, side, step / 2)
+
+
+def _holds(frames: range, span: range) -> bool:
+    return span[0] in frames and span[-1] in frames
+
+
+def _is_newer(snapshot: Snapshot, side: SubmittedSegment, neighbour: SubmittedSegment) -> bool:
+    ours, theirs = snapshot.authorships[side.submission], snapshot.authorships[neighbour.submission]
+    if side.segment.number > neighbour.segment.number:
+        return is_later_newer(theirs, ours)
+    return not is_later_newer(ours, theirs)
 
 
 def _side(snapshot: Snapshot, segment: SegmentState, submission: str | None) -> SubmittedSegment | None:
@@ -133,7 +169,7 @@ def _border(earlier: SubmittedSegment, later: SubmittedSegment, links: Sequence[
 
 
 def _doubt(found: doubts.Finding, side: SubmittedSegment, offset: float) -> Row:
-    """A row of `doubts`. `offset` is 0 for a doubt inside the segment, and 0.5 for one at its later border.
+    """A row of `doubts`. `offset` is 0 for a doubt inside the segment, and 0.5 or -0.5 for one at a border.
 
     Its id holds for as long as the track is as it was there, whatever else in the segment is corrected.
     """
@@ -160,4 +196,5 @@ def _doubt(found: doubts.Finding, side: SubmittedSegment, offset: float) -> Row:
         "other_track_id": found.other.track_id if found.other else None,
         "amount": found.amount,
         "attribute": found.attribute,
+        "sightings": found.sightings,
     }

@@ -6,6 +6,7 @@ from sqlalchemy import ColumnElement, case, delete, exists, insert, update
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.faults import Footage
 from keytrack.domain.stitching.borders import Piece
 from keytrack.domain.stitching.review_links import LinkEnd
 from keytrack.domain.stitching.segments import SegmentState
@@ -19,7 +20,7 @@ from keytrack.infra.db.stitching import (
     segment_states,
     track_numbers,
 )
-from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.review import ReviewLink
 from keytrack.infra.db.tables.stitcher import (
@@ -51,10 +52,9 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
         before, after = segments.get(first - 1), segments.get(last + 1)
         links = await links_ending_in(session, video_id, first, last)
         submissions = [s.current for s in run] + [s.stitched for s in (before, *run, after) if s]
-        around = (
-            select(Project, Video, StitchedVideo).select_from(Video).join(Project).outerjoin(StitchedVideo)
-        )
-        project, video, stitched = (await session.exec(around.where(Video.id == video_id))).one()
+        around = select(Project, Video, Ingest, StitchedVideo).select_from(Video).join(Project).join(Ingest)
+        around = around.outerjoin(StitchedVideo, col(StitchedVideo.video_id) == Video.id)
+        project, video, ingest, stitched = (await session.exec(around.where(Video.id == video_id))).one()
         needed = set(filter(None, submissions))
         return Snapshot(
             stitched.revision if stitched else 0,
@@ -66,6 +66,7 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
             await authorships(session, needed),
             await track_numbers(session, video_id, range(first - 1, last + 2)),
             scope_of(project, video),
+            Footage(ingest.width, ingest.height, ingest.rate),
             links,
             await _far_ends(session, video_id, first, last),
             await _undone_ends(session, video_id, first, last) if any(s.revision for s in run) else (),
@@ -164,8 +165,8 @@ async def _replace_run(transaction: Transaction, video_id: str, snapshot: Snapsh
         await connection.execute(delete(TrackNumber).where(of_video, number.between(first, last)))
         ends = col(LinkEndRow.video_id) == video_id, col(LinkEndRow.segment_number).between(first, last)
         await connection.execute(delete(LinkEndRow).where(*ends))
-        doubts = col(Doubt.video_id) == video_id, col(Doubt.filed_under).between(first - 0.5, last + 0.5)
-        await connection.execute(delete(Doubt).where(*doubts))
+    doubts = col(Doubt.video_id) == video_id, col(Doubt.filed_under).between(first - 0.5, last + 0.5)
+    await connection.execute(delete(Doubt).where(*doubts))
     for segment in snapshot.run:
         if segment.stitched and segment.current not in (None, segment.stitched):
             had = dict(snapshot.numbers[segment.number])

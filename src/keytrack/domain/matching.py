@@ -52,7 +52,7 @@ def compare(
         a, b = Boxes.joined(ours), Boxes.joined(theirs)
         row = np.repeat(np.arange(len(ours)), our_lengths)
         column = np.repeat(np.arange(len(theirs)), their_lengths)
-        for i, j in _same_frame_pairs(a.frames, b.frames):
+        for i, j in same_frame_pairs(a.frames, b.frames):
             cells = row[i] * len(theirs) + column[j]
             np.add.at(shared, cells, 1.0)
             worth = credit(a.xyxy[i], b.xyxy[j])
@@ -64,7 +64,7 @@ def compare(
     return Comparison(shared.reshape(shape), lone, total.reshape(shape))
 
 
-def _same_frame_pairs(
+def same_frame_pairs(
     ours: NDArray[np.int64], theirs: NDArray[np.int64]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
     """Index arrays (i, j) of all pairs with `ours[i] == theirs[j]`, in batches of bounded size."""

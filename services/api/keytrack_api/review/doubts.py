@@ -1,12 +1,14 @@
 """The review queue: what the stitcher found doubtful, worst first."""
 
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from fastapi import APIRouter, Query
 from pydantic import Field
-from sqlalchemy import ColumnElement, ScalarSelect, exists, func
+from sqlalchemy import ColumnElement, ScalarSelect, case, exists, func
 from sqlmodel import col, delete, select
 
+from keytrack.domain.faults import FaultKind
 from keytrack.domain.tracks import Frame, Id
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Segment
@@ -18,13 +20,24 @@ from keytrack_api.common import Ctx, View, example
 
 router = APIRouter(tags=["review"], dependencies=TEAM_ONLY)
 
-Kind = Literal["weak_join", "loose_end", "low_confidence", "disagreement"]
+Kind = Literal[
+    "weak_join",
+    "loose_end",
+    "low_confidence",
+    "disagreement",
+    "jump",
+    "swap",
+    "duplicate",
+    "broken_track",
+    "false_track",
+]
 Action = Literal["join", "split"]
+QuestionKind = Literal["join", "split", "swap", "real"]
 
 
 class _Wording(NamedTuple):
     kind: Kind
-    action: Action | None
+    question: QuestionKind | None
     text: str
 
 
@@ -33,6 +46,7 @@ _WORDINGS: dict[Cause, _Wording] = {
         "weak_join", "split", "Track {track} is joined where its boxes agree by only {amount:.0%}."
     ),
     "rival": _Wording("weak_join", "split", "Track {track} is joined, but another fits almost as well."),
+    "moved": _Wording("jump", "split", "Track {track} jumps where one segment takes over from the other."),
     "unjoined": _Wording("loose_end", "join", "Track {track} ends near where track {other} begins."),
     "ends": _Wording("loose_end", None, "Track {track} ends at a border: the next segment lacks it."),
     "begins": _Wording("loose_end", None, "Track {track} begins at a border: the segment before lacks it."),
@@ -41,10 +55,34 @@ _WORDINGS: dict[Cause, _Wording] = {
     "one_sided": _Wording(
         "disagreement", None, "Only one of two segments has track {track} in their overlap."
     ),
-    "unsure": _Wording(
-        "low_confidence", None, "The tracker is unsure of track {track} for {amount:.0f} frames."
+    "unsure": _Wording("low_confidence", None, "The tracker is unsure of track {track} for {frames}."),
+    "jump": _Wording("jump", "split", "The box of track {track} jumps."),
+    "swap": _Wording("swap", "swap", "Tracks {track} and {other} seem to change places."),
+    "duplicate": _Wording(
+        "duplicate", "join", "Tracks {track} and {other} have much the same box for {frames}."
     ),
+    "break": _Wording("broken_track", "join", "Track {other} begins where track {track} was heading."),
+    "stray": _Wording("false_track", "real", "Track {track} is there for only {frames}, in mid-picture."),
 }
+_FAULTS = get_args(FaultKind)  # They lie inside one segment.
+
+
+class Sighting(View):
+    track: int
+    frame: int = Field(description="Counted in the whole video.")
+    box: tuple[float, ...] = Field(description="Left, top, right and bottom.")
+
+
+class DoubtQuestion(View):
+    kind: QuestionKind = Field(
+        description="`join`: are two tracks one object? `split`: is one track the same object before `frame` "
+        "and from there on? `swap`: do two change places on `frame`? `real`: is there an object in the box?"
+    )
+    sightings: list[Sighting] = Field(description="The boxes to look at.")
+    tracks: list[str] = Field(
+        description="The ids that `track` and `other` have in a correction of the segment, which is what "
+        "mends them. Empty at a border, where `action` does."
+    )
 
 
 class DoubtView(View):
@@ -56,8 +94,9 @@ class DoubtView(View):
     segment: int = Field(description="The number of the segment that has `track` on this frame.")
     segment_id: str
     track: int
-    other: int | None = Field(description="The track that it may go on as, in the next segment.")
+    other: int | None = Field(description="A second track: in the next segment if the doubt is at a border.")
     action: Action | None = Field(description="What would put it right, at the start of the next segment.")
+    question: DoubtQuestion | None
 
 
 class Doubts(View):
@@ -75,6 +114,14 @@ class Doubts(View):
                 "track": 3,
                 "other": 8,
                 "action": "join",
+                "question": {
+                    "kind": "join",
+                    "sightings": [
+                        {"track": 3, "frame": 237, "box": [499, 158, 530, 233]},
+                        {"track": 8, "frame": 237, "box": [520, 160, 551, 236]},
+                    ],
+                    "tracks": [],
+                },
             }
         ],
     )
@@ -91,7 +138,7 @@ async def list_doubts(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
     dismissed: Annotated[bool, Query(description="List the dismissed ones instead.")] = False,
 ) -> Doubts:
-    """Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree."""
+    """Likely faults inside segments and at their borders, the worst first."""
     looked_at = exists().where(col(Dismissal.doubt_id) == Doubt.id)
     excluded = (
         select(Segment.number).join(SegmentMark).where(Segment.video_id == video_id, SegmentMark.excluded)
@@ -101,11 +148,12 @@ async def list_doubts(
     which = col(Doubt.video_id) == video_id, looked_at if dismissed else ~looked_at, *in_result
     order = col(Doubt.weight).desc(), col(Doubt.frame), col(Doubt.id)
     page = select(Doubt.id).where(*which).order_by(*order).offset(first).limit(limit)
+    other_segment = Doubt.segment_number + case((col(Doubt.cause).in_(_FAULTS), 0), else_=1)
     query = select(
         Doubt,
         Segment.id,
         _video_track(col(TrackNumber.segment_number) == Doubt.segment_number, Doubt.track_id),
-        _video_track(col(TrackNumber.segment_number) == Doubt.segment_number + 1, Doubt.other_track_id),
+        _video_track(col(TrackNumber.segment_number) == other_segment, Doubt.other_track_id),
     ).where(
         col(Doubt.id).in_(page), Segment.video_id == Doubt.video_id, Segment.number == Doubt.segment_number
     )
@@ -114,23 +162,33 @@ async def list_doubts(
         total = (await session.exec(select(func.count()).where(*which))).one()
         rows = (await session.exec(query.order_by(*order))).all()
     names = {attribute.id: attribute.name for label in project.labels for attribute in label.attributes}
-    views = []
-    for doubt, segment_id, track, other in rows:
-        kind, action, text = _WORDINGS[doubt.cause]
-        attribute = names.get(doubt.attribute or "")
-        views.append(
-            DoubtView(
-                **dict(doubt),
-                kind=kind,
-                action=action,
-                text=text.format(track=track, other=other, amount=doubt.amount, attribute=attribute),
-                segment=doubt.segment_number,
-                segment_id=segment_id,
-                track=track,
-                other=other,
-            )
-        )
-    return Doubts(total=total, doubts=views)
+    return Doubts(total=total, doubts=[_view(*row, names) for row in rows])
+
+
+def _view(
+    doubt: Doubt, segment_id: str, track: int, other: int | None, names: Mapping[str, str]
+) -> DoubtView:
+    """`names` are the attributes'."""
+    kind, asks, text = _WORDINGS[doubt.cause]
+    is_inside = doubt.cause in _FAULTS
+    sightings = [
+        Sighting(track=other if is_other else track, frame=frame, box=box)
+        for frame, is_other, box in doubt.sightings
+    ]
+    tracks = [id for id in (doubt.track_id, doubt.other_track_id) if id and is_inside]
+    frames = f"{doubt.amount:.0f} frame{'' if doubt.amount == 1 else 's'}"
+    attribute = names.get(doubt.attribute or "")
+    return DoubtView(
+        **dict(doubt),
+        kind=kind,
+        action=None if is_inside else asks,
+        question=asks and DoubtQuestion(kind=asks, sightings=sightings, tracks=tracks),
+        text=text.format(track=track, other=other, amount=doubt.amount, frames=frames, attribute=attribute),
+        segment=doubt.segment_number,
+        segment_id=segment_id,
+        track=track,
+        other=other,
+    )
 
 
 def _video_track(in_segment: ColumnElement[bool], track_id: str | None) -> ScalarSelect[int]:

@@ -16,8 +16,9 @@ from keytrack.infra.db.tables.access import Account, Role
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import Submission
+from keytrack.workflow.editing.taking_back import take_back_correction
 from keytrack.workflow.sending_back import note_in
-from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
+from keytrack_api.access.callers import TEAM_ONLY, ForReviewer, Member
 from keytrack_api.common import Ctx, View, example
 from keytrack_api.review.shown import SHOWN_EXAMPLE, ShownTrack, shown
 
@@ -87,3 +88,9 @@ async def show_version(context: Ctx, version_id: Id) -> VersionTracks:
         frozen = (await frozen_tracks(session, [version_id]))[version_id]
     tracks = (ShownTrack(**shown(track.in_video(0, n), range(frames))) for n, track in enumerate(frozen, 1))
     return VersionTracks(tracks=await asyncio.to_thread(lambda: list(tracks)))
+
+
+@router.post("/versions/{version_id}/take-back", status_code=204)
+async def take_back_version(context: Ctx, member: Member, version_id: Id) -> None:
+    """Undo a correction of yours that is current. The version before it counts again, with its ids."""
+    await take_back_correction(context, member, version_id)

@@ -5,10 +5,17 @@ from typing import Literal
 from sqlalchemy import Index, String
 from sqlmodel import Field, SQLModel
 
+from keytrack.domain.faults import FaultKind
 from keytrack.infra.db.columns import json_column, part_of
 
 Links = tuple[tuple[str, str, float], ...]  # the earlier track's id, the later track's, and their agreement
-Cause = Literal["weak", "rival", "unjoined", "ends", "begins", "labels", "attribute", "one_sided", "unsure"]
+# A box to show for a question: its frame, whether it is the other track's, and its sides.
+Sighting = tuple[int, bool, tuple[float, ...]]
+Sightings = tuple[Sighting, ...]
+_BorderCause = Literal[
+    "weak", "rival", "moved", "unjoined", "ends", "begins", "labels", "attribute", "one_sided"
+]
+Cause = Literal[_BorderCause, FaultKind, "unsure"]
 
 
 class StitchedVideo(SQLModel, table=True):
@@ -89,9 +96,9 @@ class Doubt(SQLModel, table=True):
     cause: Cause = Field(sa_type=String)
     weight: float  # From 0 to 1.
     frame: int
-    other_frame: int | None = None  # The second of two frames to compare.
     segment_number: int
     track_id: str
     other_track_id: str | None = None  # In the segment after, unless the fault lies inside this one.
     amount: float = 0  # An agreement, or a count of frames.
     attribute: str | None = None
+    sightings: Sightings = json_column(Sightings, default=())

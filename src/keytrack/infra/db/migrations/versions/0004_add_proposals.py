@@ -207,4 +207,4 @@ def _delete_starting_points() -> None:
 def _add_columns_for_mending() -> None:
     op.add_column("paths", sa.Column("anchors", sa.Text(), nullable=False, server_default="[]"))
     op.add_column("submissions", sa.Column("numbers", sa.Text(), nullable=False, server_default="{}"))
-    op.add_column("doubts", sa.Column("other_frame", sa.Integer()))
+    op.add_column("doubts", sa.Column("sightings", sa.Text(), nullable=False, server_default="[]"))

@@ -14,7 +14,9 @@ def walker(x, y=200, rows=ALL, label="person"):
     """`x` is the left edge on each of the segment's frames, or on all."""
     corners = np.column_stack(np.broadcast_arrays(x, y, ALL)[:2])[rows]
     return FileTrack(
-        0, label, Boxes.certain(FRAMES.start + ALL[rows], np.c_[corners, np.add(corners, (30, 80))].astype("f4"))
+        0,
+        label,
+        Boxes.certain(FRAMES.start + ALL[rows], np.c_[corners, np.add(corners, (30, 80))].astype("f4")),
     )
 
 

@@ -136,10 +136,10 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
 
     queue = review.items("Queue")
     expect(queue).to_contain_text(["ends near where track", "begins at a border", "ends at a border"])
-    review.wait_until_still().press("n")
+    review.wait_until_still().press("ArrowDown")
     review.expect_frame(52)
     page.screenshot(path=tmp_path / "3-queue.png")
-    page.keyboard.press("a")
+    page.keyboard.press("y")
     expect(queue).to_have_count(2)
     review.expect_frame(45)
     page.keyboard.press("x")
@@ -204,3 +204,53 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
     expect(operator.page.get_by_text("Reviewer 1")).to_have_count(0)
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.get_by_role("heading", name="Sign in to keytrack")).to_be_visible()
+
+
+def test_imported_faults_are_mended_by_one_key_each_and_no_box_moves(server, tab, tmp_path):
+    def left(name, frame):
+        return round({"a": 10 + frame / 2, "b": 250 - frame / 3, "c": 150}[name] + 0.123, 3)
+
+    # Two tracks swap on frame 25, a third breaks on frame 70, and a false one shows on five frames.
+    rows = [(f, n + 1, left("ab"[n ^ (f >= 25)], f), 140) for f in range(FRAMES) for n in (0, 1)]
+    rows += [(f, 3 + (f >= 70), left("c", f), 100) for f in range(FRAMES) if not 70 <= f < 75]
+    rows += [(f, 5, 60, 70) for f in range(120, 125)]
+    text = "".join(f"{f + 1},{id},{x},{y},20,30,1,-1,-1,-1\n" for f, id, x, y in sorted(rows))
+    operator, file = server.operator(), videos.coded_video(tmp_path / "street.mp4", FRAMES, *SIZE)
+    video, segments = support.upload(operator, file, publish=False, segment_seconds=2, overlap_seconds=0.5)
+    url = f"/api/videos/{video['id']}"
+    operator.post(f"{url}/imports?use=finished&name=gt.txt", content=text).raise_for_status()
+    support.eventually(lambda: all(operator.get(f"{url}/outline").json()["finished"]))
+
+    def tracks():
+        """By id, the left edge on each frame that has a box."""
+        found = {}
+        for segment in segments:
+            for each in operator.get(f"/api/segments/{segment['id']}/tracks?wait=20").json()["tracks"]:
+                boxes = enumerate(each["boxes"], segment["first_frame"])
+                found.setdefault(each["id"], {}).update({f: box[0] for f, box in boxes if box})
+        return found
+
+    imported, review = tracks(), tab()
+    review.page.goto(f"{server.url}/#/videos/{video['id']}/review")
+    review.sign_in(support.NAME, support.PASSWORD)
+    expect(review.items("Queue")).to_contain_text(["Swap", "Broken track", "False track"])
+    review.wait_until_still().press("ArrowDown")
+
+    def answer(key, items_left, pictures):
+        expect(review.region("Question").locator(".crop-view[aria-busy=false]")).to_have_count(pictures)
+        review.page.keyboard.press(key)
+        expect(review.page.get_by_role("button", name="Queue")).to_have_text(f"Queue {items_left}")
+        expect(review.page.locator("button[aria-busy=true]")).to_have_count(0)
+
+    answer("y", items_left=2, pictures=2)
+    answer("Control+z", items_left=3, pictures=2)
+    assert tracks() == imported
+    answer("y", items_left=2, pictures=2)
+    answer("y", items_left=1, pictures=2)
+    answer("n", items_left=0, pictures=1)
+    assert tracks() == {
+        id: pytest.approx(
+            {f: left(name, f) for f in range(FRAMES) if name != "c" or not 70 <= f < 75}, abs=0.011
+        )
+        for id, name in enumerate("abc", 1)
+    }

@@ -8,7 +8,7 @@ from typing import Any
 
 from keytrack.domain.faults import Footage
 from keytrack.domain.scope import Scope
-from keytrack.domain.stitching.authorship import Authorship, is_later_newer
+from keytrack.domain.stitching.authorship import Authorship, is_later_newer, overlap_between
 from keytrack.domain.stitching.borders import Piece, SegmentBorder, SubmittedSegment, match_ignoring_labels
 from keytrack.domain.stitching.matches import TrackMatch
 from keytrack.domain.stitching.review_links import LinkEnd, ReviewDecisions, StoredLink, ends_in, piece_of
@@ -76,9 +76,8 @@ def plan(snapshot: Snapshot) -> Plan:
         ]
         continued |= {later.pieces[pair.later]: earlier.pieces[pair.earlier] for pair in kept}
         borders.append(_border(earlier, later, own))
-        at_border = doubts.at_border(
-            border, kept, continued, decisions, snapshot.scope, is_later_newer(*made)
-        )
+        shared = overlap_between(*made, (), {}, {})
+        at_border = doubts.at_border(border, kept, continued, decisions, snapshot.scope, shared)
         found += [_doubt(each, earlier, 0.5) for each in at_border]
 
     former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}

@@ -113,28 +113,6 @@ class DetectorView(Model):
     created_at: AwareDatetime
 
 
-class DoubtView(Model):
-    id: str
-    kind: Literal["weak_join", "loose_end", "low_confidence", "disagreement"]
-    weight: float
-    """From 0 to 1. It ranks doubts, and is not a probability."""
-    text: str
-    frame: int
-    segment: int
-    """The number of the segment that has `track` on this frame."""
-    segment_id: str
-    track: int
-    other: int | None
-    """The track that it may go on as, in the next segment."""
-    action: Literal["join", "split"] | None
-    """What would put it right, at the start of the next segment."""
-
-
-class Doubts(Model):
-    total: int
-    doubts: list[DoubtView]
-
-
 class DownloadLink(Model):
     url: str
     """Needs no token, and lasts five minutes."""
@@ -636,6 +614,10 @@ class Place(Model):
     next_segment: str | None
     finished: bool
     """Finished work stands for it, which this job replaces once it is submitted."""
+    numbers: dict[str, int]
+    """By track id, the id that each object has in review and exports, if it has one yet."""
+    next_number: int
+    """The lowest id that no object of the video has had."""
 
 
 class Problem(Model):
@@ -847,6 +829,14 @@ class ShownTrack(Model):
     attributes: dict[str, list[Attribute1]]
 
 
+class Sighting(Model):
+    track: int
+    frame: int
+    """Counted in the whole video."""
+    box: list[float]
+    """Left, top, right and bottom."""
+
+
 class SignIn(Model):
     name: str
     password: str
@@ -873,6 +863,8 @@ class Submit(Model):
     paths: dict[str, str]
     """`current` from the paths that you saw. Empty for no tracks."""
     donation: Literal["none", "half", "all"] = "none"
+    numbers: dict[str, int] = {}
+    """By track id, the number under which you saw each object. If you are a team member, a new object gets it as its id in the video, unless that is taken."""
 
 
 class Suggestion(Model):
@@ -1055,6 +1047,48 @@ class CrowdStatus(Model):
     obstacles: list[str]
     """Why workers are not getting the segments that are on offer."""
     forecast: Forecast | None
+
+
+class DoubtQuestion(Model):
+    kind: Literal["join", "split", "swap", "real"]
+    """`join`: are two tracks one object? `split`: is one track the same object before `frame` and from there on? `swap`: do two change places on `frame`? `real`: is there an object in the box?"""
+    sightings: list[Sighting]
+    """The boxes to look at."""
+    tracks: list[str]
+    """The ids that `track` and `other` have in a correction of the segment, which is what mends them. Empty at a border, where `action` does."""
+
+
+class DoubtView(Model):
+    id: str
+    kind: Literal[
+        "weak_join",
+        "loose_end",
+        "low_confidence",
+        "disagreement",
+        "jump",
+        "swap",
+        "duplicate",
+        "broken_track",
+        "false_track",
+    ]
+    weight: float
+    """From 0 to 1. It ranks doubts, and is not a probability."""
+    text: str
+    frame: int
+    segment: int
+    """The number of the segment that has `track` on this frame."""
+    segment_id: str
+    track: int
+    other: int | None
+    """A second track: in the next segment if the doubt is at a border."""
+    action: Literal["join", "split"] | None
+    """What would put it right, at the start of the next segment."""
+    question: DoubtQuestion | None
+
+
+class Doubts(Model):
+    total: int
+    doubts: list[DoubtView]
 
 
 class EarlierObject(Model):

@@ -407,7 +407,7 @@ class Operations(Connection):
     def list_doubts(
         self, video_id: str, *, first: int = 0, limit: int = 50, dismissed: bool = False
     ) -> models.Doubts:
-        """Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree."""
+        """Likely faults inside segments and at their borders, the worst first."""
         return self._call(
             models.Doubts,
             "GET",
@@ -463,6 +463,10 @@ class Operations(Connection):
     def show_version(self, version_id: str) -> models.VersionTracks:
         """The tracks just as they were submitted."""
         return self._call(models.VersionTracks, "GET", f"/api/versions/{quote_path(version_id)}")
+
+    def take_back_version(self, version_id: str) -> None:
+        """Undo a correction of yours that is current. The version before it counts again, with its ids."""
+        self._send("POST", f"/api/versions/{quote_path(version_id)}/take-back")
 
     def send_back(self, segment_id: str, body: models.SendBack) -> models.SentBack:
         """Take the segment's work out of the result, and have it done again. Its versions and its pay stay.

@@ -1289,7 +1289,7 @@ export interface paths {
         };
         /**
          * List Doubts
-         * @description Uncertain joins, tracks that end at a border, low confidence, and neighbours who disagree.
+         * @description Likely faults inside segments and at their borders, the worst first.
          */
         get: operations["list_doubts"];
         put?: never;
@@ -1438,6 +1438,26 @@ export interface paths {
         get: operations["show_version"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/versions/{version_id}/take-back": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take Back Version
+         * @description Undo a correction of yours that is current. The version before it counts again, with its ids.
+         */
+        post: operations["take_back_version"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2241,6 +2261,25 @@ export interface components {
              */
             created_at: string;
         };
+        /** DoubtQuestion */
+        DoubtQuestion: {
+            /**
+             * Kind
+             * @description `join`: are two tracks one object? `split`: is one track the same object before `frame` and from there on? `swap`: do two change places on `frame`? `real`: is there an object in the box?
+             * @enum {string}
+             */
+            kind: "join" | "split" | "swap" | "real";
+            /**
+             * Sightings
+             * @description The boxes to look at.
+             */
+            sightings: components["schemas"]["Sighting"][];
+            /**
+             * Tracks
+             * @description The ids that `track` and `other` have in a correction of the segment, which is what mends them. Empty at a border, where `action` does.
+             */
+            tracks: string[];
+        };
         /** DoubtView */
         DoubtView: {
             /** Id */
@@ -2249,7 +2288,7 @@ export interface components {
              * Kind
              * @enum {string}
              */
-            kind: "weak_join" | "loose_end" | "low_confidence" | "disagreement";
+            kind: "weak_join" | "loose_end" | "low_confidence" | "disagreement" | "jump" | "swap" | "duplicate" | "broken_track" | "false_track";
             /**
              * Weight
              * @description From 0 to 1. It ranks doubts, and is not a probability.
@@ -2270,7 +2309,7 @@ export interface components {
             track: number;
             /**
              * Other
-             * @description The track that it may go on as, in the next segment.
+             * @description A second track: in the next segment if the doubt is at a border.
              */
             other: number | null;
             /**
@@ -2278,6 +2317,7 @@ export interface components {
              * @description What would put it right, at the start of the next segment.
              */
             action: ("join" | "split") | null;
+            question: components["schemas"]["DoubtQuestion"] | null;
         };
         /**
          * Doubts
@@ -2289,6 +2329,32 @@ export interface components {
          *           "id": "7be1a40c96d35f28c0a1d4e7",
          *           "kind": "loose_end",
          *           "other": 8,
+         *           "question": {
+         *             "kind": "join",
+         *             "sightings": [
+         *               {
+         *                 "box": [
+         *                   499,
+         *                   158,
+         *                   530,
+         *                   233
+         *                 ],
+         *                 "frame": 237,
+         *                 "track": 3
+         *               },
+         *               {
+         *                 "box": [
+         *                   520,
+         *                   160,
+         *                   551,
+         *                   236
+         *                 ],
+         *                 "frame": 237,
+         *                 "track": 8
+         *               }
+         *             ],
+         *             "tracks": []
+         *           },
          *           "segment": 0,
          *           "segment_id": "e84b0d6a17c2f935",
          *           "text": "Track 3 ends near where track 8 begins.",
@@ -4135,6 +4201,18 @@ export interface components {
              * @description Finished work stands for it, which this job replaces once it is submitted.
              */
             finished: boolean;
+            /**
+             * Numbers
+             * @description By track id, the id that each object has in review and exports, if it has one yet.
+             */
+            numbers: {
+                [key: string]: number;
+            };
+            /**
+             * Next Number
+             * @description The lowest id that no object of the video has had.
+             */
+            next_number: number;
         };
         /**
          * Preview
@@ -5025,6 +5103,21 @@ export interface components {
                 ][];
             };
         };
+        /** Sighting */
+        Sighting: {
+            /** Track */
+            track: number;
+            /**
+             * Frame
+             * @description Counted in the whole video.
+             */
+            frame: number;
+            /**
+             * Box
+             * @description Left, top, right and bottom.
+             */
+            box: number[];
+        };
         /**
          * SignIn
          * @example {
@@ -5111,6 +5204,14 @@ export interface components {
              * @enum {string}
              */
             donation?: "none" | "half" | "all";
+            /**
+             * Numbers
+             * @description By track id, the number under which you saw each object. If you are a team member, a new object gets it as its id in the video, unless that is taken.
+             * @default {}
+             */
+            numbers?: {
+                [key: string]: number;
+            };
         };
         /**
          * Suggestion
@@ -9107,6 +9208,44 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["VersionTracks"];
                 };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    take_back_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                version_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {

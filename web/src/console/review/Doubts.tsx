@@ -1,5 +1,5 @@
 import { useEffect, useRef } from "preact/hooks";
-import type { ReviewStore } from "./store";
+import { QUESTIONS, type ReviewStore } from "./store";
 import { PAGE } from "./queue";
 import type { Doubt } from "./types";
 
@@ -8,6 +8,11 @@ const KINDS: Record<Doubt["kind"], string> = {
   loose_end: "Loose end",
   low_confidence: "Low confidence",
   disagreement: "Neighbours disagree",
+  jump: "Jump",
+  swap: "Swap",
+  duplicate: "Duplicate",
+  broken_track: "Broken track",
+  false_track: "False track",
 };
 
 export function Doubts({ store }: { store: ReviewStore }) {
@@ -36,6 +41,11 @@ export function Doubts({ store }: { store: ReviewStore }) {
           />
           Dismissed
         </label>
+        {store.answered.value.length > 0 && (
+          <button class="quiet" title="Ctrl+Z" aria-busy={store.busy} onClick={() => store.undoAnswer()}>
+            Undo answer
+          </button>
+        )}
         {total !== null && total > PAGE && (
           <>
             <button class="quiet" disabled={!first} onClick={() => loadPage({ first: first - PAGE })}>
@@ -56,6 +66,7 @@ export function Doubts({ store }: { store: ReviewStore }) {
 }
 
 function Item({ store, doubt, chosen }: { store: ReviewStore; doubt: Doubt; chosen: boolean }) {
+  const asks = doubt.question && QUESTIONS[doubt.question.kind];
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => void (chosen && item.current!.scrollIntoView({ block: "nearest" })), [chosen]);
   return (
@@ -68,12 +79,15 @@ function Item({ store, doubt, chosen }: { store: ReviewStore; doubt: Doubt; chos
       </button>
       {chosen && (
         <div class="choices">
-          {doubt.action && (
-            <button aria-busy={store.busy} onClick={() => store.resolveDoubt(doubt, doubt.action)}>
-              {doubt.action === "join" ? "Join" : "Split"} <kbd>A</kbd>
-            </button>
-          )}
-          <button aria-busy={store.busy} onClick={() => store.resolveDoubt(doubt, null)}>
+          {asks && <b>{asks.title}</b>}
+          {asks &&
+            [true, false].map((yes) => (
+              <button aria-busy={store.busy} onClick={() => store.answer(doubt, yes)}>
+                {(yes ? "Yes" : "No") + (yes === asks.mendsOn ? `, ${asks.mend}` : "")}{" "}
+                <kbd>{yes ? "Y" : "N"}</kbd>
+              </button>
+            ))}
+          <button aria-busy={store.busy} onClick={() => store.answer(doubt)}>
             {store.queue.dismissed.value ? "Restore" : "Dismiss"} <kbd>X</kbd>
           </button>
           <button class="quiet" onClick={() => store.replay(doubt)}>

@@ -6,6 +6,7 @@ import "../../editor/stage/stage.css";
 import type { ReviewStore } from "./store";
 import { segmentAt } from "./outline";
 import { boxOn, drawOverlay, trackAt } from "./overlay";
+import { Question } from "./Question";
 
 const DRAG_THRESHOLD = 4; // CSS pixels
 
@@ -71,6 +72,7 @@ export function Stage({ store }: { store: ReviewStore }) {
       >
         <canvas ref={overlay} class="overlay" />
       </div>
+      <Question store={store} />
       <Notices store={store} />
     </div>
   );

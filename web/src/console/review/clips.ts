@@ -49,6 +49,11 @@ export class ClipCache {
     await Promise.all([...this.open.values()].map(update));
   }
 
+  /** Resolves once the segment's newest work is stitched, or after some seconds. */
+  async waitForStitcher(segment: number): Promise<void> {
+    await this.tracks(segment, STITCHER_WAIT_SECONDS);
+  }
+
   private async load(segment: number): Promise<Clip> {
     const { ids, first_frames, frames } = this.outline.peek();
     const [video, stitched] = await Promise.all([

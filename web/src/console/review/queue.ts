@@ -42,10 +42,10 @@ export class Queue {
     return this.doubts.peek().at(step > 0 ? 0 : -1);
   }
 
-  async toggle({ id }: Doubt): Promise<void> {
+  async setDismissed({ id }: Doubt, dismissed: boolean): Promise<void> {
     const request = { params: { path: { doubt_id: id } } };
     const url = "/api/doubts/{doubt_id}/dismissal";
-    await (this.dismissed.peek() ? api.DELETE(url, request) : api.PUT(url, request));
+    await (dismissed ? api.PUT(url, request) : api.DELETE(url, request));
     await this.load();
   }
 }

@@ -86,15 +86,13 @@ export const COMMANDS = {
     },
   },
   fit: { name: "Show the whole picture", keys: ["0"], run: ({ view }) => (view.zoom.value = 1) },
-  nextDoubt: queueCommand("Next in the queue", "N", 1),
-  previousDoubt: queueCommand("Previous in the queue", "Shift+N", -1),
+  nextDoubt: queueCommand("Next in the queue", "ArrowDown", 1),
+  previousDoubt: queueCommand("Previous in the queue", "ArrowUp", -1),
   replay: doubtCommand("Play the seconds around it", "P", (store, doubt) => store.replay(doubt)),
-  apply: doubtCommand(
-    "Do what it proposes",
-    "A",
-    (store, doubt) => doubt.action && store.resolveDoubt(doubt, doubt.action),
-  ),
-  dismiss: doubtCommand("Dismiss it", "X", (store, doubt) => store.resolveDoubt(doubt, null)),
+  yes: doubtCommand("Answer yes", "Y", (store, doubt) => doubt.question && store.answer(doubt, true)),
+  no: doubtCommand("Answer no", "N", (store, doubt) => doubt.question && store.answer(doubt, false)),
+  dismiss: doubtCommand("Dismiss it", "X", (store, doubt) => store.answer(doubt)),
+  undo: { name: "Undo the last answer", keys: ["Ctrl+Z"], run: (store) => store.undoAnswer() },
   join: {
     name: "Join with another track",
     keys: ["M"],
@@ -114,6 +112,8 @@ export const COMMANDS = {
     run(store) {
       store.problem.value = "";
       if (store.joining.value) store.joining.value = null;
+      else if (store.queue.current.value?.question && store.showsPictures.value)
+        store.showsPictures.value = false;
       else store.selected.value = null;
     },
   },

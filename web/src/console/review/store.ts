@@ -1,16 +1,28 @@
 import { batch, computed, type Signal, signal } from "@preact/signals";
 import { body, errorMessage } from "../../api/client";
 import { View } from "../../editor/stage/view";
+import type { Picture } from "../../ui/CropView";
 import { inVideo } from "../params";
 import { refetch } from "../queries";
 import { api } from "../session";
 import { ClipCache } from "./clips";
-import { shareNoSegment } from "./outline";
+import { CHANGED, mend } from "./mending";
+import { segmentAt, shareNoSegment } from "./outline";
 import { VideoPlayer } from "./videoPlayer";
 import { Queue } from "./queue";
 import type { Doubt, Link, Outline, Project, ShownTrack, Track, Video } from "./types";
 
 const REPLAY_SECONDS = 1.5; // before and after a doubt's frame
+
+/** Each question in words, the answer that says that the tracks are wrong, and what is then done. */
+export const QUESTIONS = {
+  join: { title: "Is this the same object?", mendsOn: true, mend: "join them" },
+  split: { title: "Is this the same object?", mendsOn: false, mend: "split it" },
+  swap: { title: "Have the two boxes swapped objects?", mendsOn: true, mend: "swap back" },
+  real: { title: "Is there an object in this box?", mendsOn: false, mend: "delete it" },
+};
+
+type Undo = () => Promise<unknown>;
 
 /** The review page's state, and the actions that change it. */
 export class ReviewStore {
@@ -28,6 +40,9 @@ export class ReviewStore {
   readonly compared = signal<{ id: string; first: number; tracks: ShownTrack[] } | null>(null);
   /** By segment number, who got each segment that was sent back from this page. */
   readonly sentTo = new Map<number, "worker" | "pool">();
+  readonly showsPictures = signal(true);
+  /** The answers that were given on this page, each with what takes it back. */
+  readonly answered = signal<{ doubt: Doubt; undo: Undo }[]>([]);
   readonly problem = signal("");
   readonly busy = signal(false);
   readonly tracks = computed(() => this.videoPlayer.clip.value?.stitched.value.tracks ?? []);
@@ -92,14 +107,14 @@ export class ReviewStore {
     }
   }
 
-  async join(track: number, other: number, segment?: number): Promise<void> {
+  join(track: number, other: number, segment?: number): Promise<Link> {
     const request = { ...inVideo(this.video.id), body: { track, other, segment } };
-    await this.link(body(api.POST("/api/videos/{video_id}/joins", request)));
+    return this.link(body(api.POST("/api/videos/{video_id}/joins", request)));
   }
 
-  async split(track: number, segment: number): Promise<void> {
+  split(track: number, segment: number): Promise<Link> {
     const request = { ...inVideo(this.video.id), body: { track, segment } };
-    await this.link(body(api.POST("/api/videos/{video_id}/splits", request)));
+    return this.link(body(api.POST("/api/videos/{video_id}/splits", request)));
   }
 
   async undo(link_id: string): Promise<void> {
@@ -111,6 +126,7 @@ export class ReviewStore {
     batch(() => {
       this.queue.chosen.value = doubt?.id ?? null;
       this.joining.value = null;
+      this.showsPictures.value = true;
       if (doubt) this.selected.value = doubt.track;
     });
     if (doubt) this.videoPlayer.seek(doubt.frame);
@@ -121,25 +137,73 @@ export class ReviewStore {
     this.videoPlayer.play(frame + reach, frame - reach);
   }
 
+  /** A whole frame, which must lie in the segment that is shown or in a neighbour. */
+  async picture(frame: number): Promise<Picture> {
+    const { player, first } = await this.clips.get(segmentAt(this.outline.peek(), frame));
+    const image = await new Promise<ImageBitmap>((resolve) =>
+      player.frameCache.withFrame(frame - first, (pixels) => resolve(createImageBitmap(pixels))),
+    );
+    return { image, area: [0, 0, this.video.width, this.video.height] };
+  }
+
   /**
-   * Joins or splits as `action` says, or for null dismisses or restores the doubt. Then shows the next one.
+   * Answers the doubt's question, and shows the next doubt. An answer that finds nothing wrong dismisses it.
+   * No answer does too, or in the list of dismissed ones restores it.
    */
-  resolveDoubt(doubt: Doubt, action: Doubt["action"]): Promise<void> {
+  answer(doubt: Doubt, yes?: boolean): Promise<void> {
     return this.runExclusive(async () => {
-      const index = this.queue.doubts.peek().findIndex(({ id }) => id === doubt.id);
-      if (action === "join") await this.join(doubt.track, doubt.other!, doubt.segment + 1);
-      else if (action === "split") await this.split(doubt.track, doubt.segment + 1);
-      else await this.queue.toggle(doubt);
-      const left = this.queue.doubts.peek();
+      const { queue } = this;
+      const index = queue.doubts.peek().findIndex(({ id }) => id === doubt.id);
+      const mends = doubt.question && QUESTIONS[doubt.question.kind].mendsOn === yes;
+      const wasDismissed = queue.dismissed.peek();
+      if (!mends) await queue.setDismissed(doubt, yes !== undefined || !wasDismissed);
+      const undo = mends ? await this.mend(doubt) : () => queue.setDismissed(doubt, wasDismissed);
+      this.answered.value = undo ? [...this.answered.peek(), { doubt, undo }] : [];
+      const left = queue.doubts.peek();
       this.show(left[index] ?? left.at(-1));
     });
   }
 
+  undoAnswer(): Promise<void> {
+    return this.runExclusive(async () => {
+      const last = this.answered.peek().at(-1);
+      if (!last) return;
+      await last.undo();
+      this.answered.value = this.answered.peek().slice(0, -1);
+      this.show(this.queue.doubts.peek().find(({ id }) => id === last.doubt.id));
+    });
+  }
+
+  /** At a border with a link, and inside a segment with a correction. */
+  private async mend(doubt: Doubt): Promise<Undo | undefined> {
+    const { action, track, other, segment } = doubt;
+    if (action) {
+      const link = await (action === "join"
+        ? this.join(track, other!, segment + 1)
+        : this.split(track, segment + 1));
+      return () => this.undo(link.id);
+    }
+    const refresh = async () => {
+      await this.clips.waitForStitcher(segment);
+      await this.refresh(true);
+    };
+    // Someone else may have mended it, and a second swap would undo theirs.
+    await this.clips.waitForStitcher(segment);
+    await this.queue.load();
+    if (!this.queue.doubts.peek().some(({ id }) => id === doubt.id)) throw new Error(CHANGED);
+    const version_id = await mend(doubt);
+    await refresh();
+    if (!version_id) return undefined;
+    return () =>
+      api.POST("/api/versions/{version_id}/take-back", { params: { path: { version_id } } }).then(refresh);
+  }
+
   /** Awaits a join or split, refreshes, and selects the later track unless another was picked meanwhile. */
-  private async link(made: Promise<Link>): Promise<void> {
+  private async link(made: Promise<Link>): Promise<Link> {
     const picked = this.selected.peek();
-    const { later_track } = await made;
+    const link = await made;
     await this.refresh();
-    if (this.selected.peek() === picked) this.selected.value = later_track;
+    if (this.selected.peek() === picked) this.selected.value = link.later_track;
+    return link;
   }
 }

@@ -10,6 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
+from benchmarks.environments import peer_python
 from benchmarks.report import Report
 from keytrack import formats
 from keytrack.domain.annotations import Annotations, FileLabel, Header, VideoMetadata
@@ -20,8 +21,6 @@ from keytrack.formats.read_write import write_bundle
 from tests.support.server import KEYTRACK
 from tests.videos import coded_video
 
-# They bring another build of OpenCV, so they cannot live beside keytrack.
-ENVIRONMENT = Path(__file__).parents[2] / "build" / "readers"
 PACKAGES = ("datumaro==1.13.12", "trackeval==1.3.0", "pycocotools==2.0.11", "supervision==0.34.4")
 LABELS = (FileLabel("Pedestrian", {"walking": ()}), FileLabel("Car"))
 WIDTH, HEIGHT = 640, 360
@@ -30,11 +29,7 @@ SPEED_UP = 5
 
 
 def peer(*arguments: object) -> object:
-    python = ENVIRONMENT / "bin" / "python"
-    if not (ENVIRONMENT / "installed").exists():
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
-        (ENVIRONMENT / "installed").touch()
+    python = peer_python("readers", *PACKAGES)
     command = [python, "-P", Path(__file__).with_name("readers.py"), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:

@@ -56,7 +56,7 @@ def measure_hour(report: Report) -> None:
             ("an hour", 108_000, 40),
             ("a 3,000-frame gap", 3000, 3000),
         ):
-            video = _repeated(loop, frames // LOOP)
+            video = repeated(loop, frames // LOOP)
             megabytes, seconds, error = _command(
                 video, [Run(0, np.tile(run.boxes, (frames // LOOP, 1)))], interval
             )
@@ -89,7 +89,7 @@ def _film(file: Path, width: int, objects: int) -> tuple[Path, list[Run]]:
     return file, runs
 
 
-def _repeated(loop: Path, times: int) -> Path:
+def repeated(loop: Path, times: int) -> Path:
     file = loop.with_name("repeated.mp4")
     with av.open(loop) as source, av.open(file, "w") as target:
         stream = target.add_stream_from_template(source.streams.video[0])

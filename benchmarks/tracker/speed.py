@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-import sys
 import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.environments import peer_python
 from benchmarks.report import Report
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack_tracker.tracking.engine.videos import track_video
@@ -16,7 +16,7 @@ INTERVAL = 40
 
 
 def measure(report: Report) -> None:
-    python = _peers_python()
+    python = peer_python("tracker-peers", "opencv-contrib-python-headless")
     seconds: Counter[str] = Counter()
     frames = 0
     for video, runs in load_clips().items():
@@ -43,16 +43,3 @@ def _middle_gap(run: Run) -> tuple[int, int, list[float]]:
     keys = run.every(INTERVAL)
     start, end = keys[len(keys) // 2 - 1 :][:2]
     return run.first + start, end - start, run.boxes[start].tolist()
-
-
-def _peers_python() -> Path:
-    """opencv-contrib and the headless OpenCV are both `cv2`, so they cannot share an environment."""
-    folder = Path(__file__).parents[2] / "build" / "tracker-peers"
-    python, done = folder / "bin" / "python", folder / "installed"
-    if not done.exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run(
-            [python, "-m", "pip", "install", "--quiet", "opencv-contrib-python-headless"], check=True
-        )
-        done.touch()
-    return python

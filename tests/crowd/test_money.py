@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from keytrack.domain.events import PaymentDecided
-from keytrack_api.money.payouts import escape_formula
+from keytrack_api.csv_files import escape_formula
 from keytrack_turk.money import holds
 from keytrack_turk.money.ledger import NOT_COVERED
 from keytrack_turk.money.payouts import book_payouts

@@ -34,9 +34,11 @@ def offered(project_id: str) -> ColumnElement[bool]:
     )
 
 
-async def count_free_jobs(session: AsyncSession, project_id: str) -> int:
+async def count_free_jobs(session: AsyncSession, project_id: str, *, assigned_too: bool = False) -> int:
     """The open pool jobs on offer. The join starts at the videos, so that no segment's row is read."""
     query = select(func.count()).select_from(Video).join(Segment).join(Job)
+    if not assigned_too:
+        query = query.where(col(Job.assignee_id).is_(None))
     query = query.where(
         Video.project_id == project_id, Job.kind == JobKind.POOL, Job.state == "open", IS_AVAILABLE
     )

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account, Invitation, Role
 
-SHUT_OUT = "You can no longer work on this project. What you have earned stays owed to you."
+SHUT_OUT = "You can no longer work on this project."
 REMOVED = "You have been removed from the team."
 ON_THE_TEAM = col(Account.role).in_(("operator", "reviewer")) & ~col(Account.blocked)
 # For a query on Account with an outer join to Invitation.

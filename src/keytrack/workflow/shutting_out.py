@@ -1,7 +1,7 @@
 """Ending someone's access, and taking back the jobs that they hold."""
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, select, update
 
 from keytrack.domain.events import WorkerBlocked
 from keytrack.errors import Conflict, NotFound, NotSignedIn
@@ -63,7 +63,9 @@ async def remove_member(context: Context, operator: Person, member_id: str) -> N
 
 
 async def _return_jobs_of(transaction: Transaction, holders: ColumnElement[bool], reason: str) -> None:
-    """Ends every lease that one of these accounts holds."""
+    """Ends every lease that one of these accounts holds, and frees the segments assigned to them."""
+    assigned = col(Job.assignee_id).in_(select(Account.id).where(holders)), col(Job.state) == "open"
+    await transaction.exec(update(Job).where(*assigned).values(assignee_id=None))
     in_hand = select(Job).join(Account).where(holders, Job.state == "leased")
     for job in (await transaction.exec(in_hand)).all():
         await return_job(transaction, job, reason)

@@ -53,6 +53,12 @@ async def return_job(
         await reopen(transaction, job)
 
 
+async def renew_lease(transaction: Transaction, job_id: str) -> None:
+    """For a job that its holder opens again. The time away does not count as work."""
+    in_hand = update(Job).where(col(Job.id) == job_id, col(Job.state) == "leased")
+    await transaction.exec(in_hand.values(active_at=now()))
+
+
 async def return_expired_lease(
     transaction: Transaction, expired_before: datetime, which: ColumnElement[bool]
 ) -> bool:

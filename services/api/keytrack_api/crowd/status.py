@@ -95,7 +95,7 @@ async def crowd_status(session: AsyncSession, project: Project, budget: Budget) 
         await session.exec(select(func.count()).where(Gold.project_id == project.id, ~col(Gold.practice)))
     ).one()
     paused = select(Video.id).where(Video.project_id == project.id, col(Video.paused))
-    on_offer = await count_free_jobs(session, project.id)
+    on_offer = await count_free_jobs(session, project.id, assigned_too=True)
     totals = await totals_of(session, col(Payment.project_id) == project.id)
     costs = await session.exec(
         select(func.sum(Payment.cents + Payment.fee_cents))

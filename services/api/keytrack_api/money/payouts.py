@@ -1,10 +1,6 @@
 """Paying invited workers and charities by hand. A payout is a fixed list: marking it pays what it showed."""
 
-import csv
-import io
-import re
 from datetime import datetime
-from unicodedata import normalize
 
 from fastapi import APIRouter, Response
 from sqlalchemy import ColumnElement, exists, func, insert, literal
@@ -22,11 +18,10 @@ from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
+from keytrack_api.csv_files import csv_reply
 from keytrack_api.files import binary
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
-
-_FORMULA = re.compile(r'[\s"]*[-=+@]')
 
 
 class PayoutView(View):
@@ -100,20 +95,11 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
         for account_id, name, charity, cents in await session.exec(query.group_by(*payees)):
             payee = ("charity", charity, "") if charity else ("worker", name, f"w{account_id}")
             amounts[payee] = amounts.get(payee, 0) + int(cents)
-    text = io.StringIO()
-    table = csv.writer(text, quoting=csv.QUOTE_ALL)
-    table.writerow(("payee", "name", "id", "amount", "currency"))
-    for (kind, name, reference), cents in sorted(amounts.items()):
-        table.writerow((kind, escape_formula(name), reference, format_amount(cents), project.rates.currency))
-    headers = {"Content-Disposition": f'attachment; filename="payout-{payout_id}.csv"'}
-    return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv", headers=headers)
-
-
-def escape_formula(text: str) -> str:
-    """Prefixes a quote where a spreadsheet would run a formula: at the start, or after a semicolon."""
-    return ";".join(
-        f"'{part}" if _FORMULA.match(normalize("NFKC", part)) else part for part in text.split(";")
+    rows = (
+        (kind, name, reference, format_amount(cents), project.rates.currency)
+        for (kind, name, reference), cents in sorted(amounts.items())
     )
+    return csv_reply(f"payout-{payout_id}.csv", ("payee", "name", "id", "amount", "currency"), rows)
 
 
 @router.post("/payouts/{payout_id}/paid")

@@ -21,7 +21,8 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.proposals import ProposalDetections, ProposalRow, ProposedTrackRow
 
 IS_STANDING = col(ProposalRow.withdrawn_at).is_(None)
-IS_IMPORTED = col(ProposalRow.import_id).is_not(None)
+# From a file or from a moved job, so that no detector could make it again.
+IS_IMPORTED = col(ProposalRow.import_id).is_not(None) | col(ProposalRow.moved_job_id).is_not(None)
 BY_RANK = IS_IMPORTED, col(ProposalRow.created_at)  # Of a segment's standing proposals, the last counts.
 _KEPT_FOR_EXPORTS = timedelta(days=1)
 

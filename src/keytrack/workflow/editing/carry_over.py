@@ -8,15 +8,13 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath, as_file_track
 from keytrack.domain.jobs import JobKind
-from keytrack.domain.path_codec import path_from_bytes
-from keytrack.domain.paths import BoxPath, straight_path
+from keytrack.domain.paths import BoxPath
 from keytrack.domain.stitching.borders import match_ignoring_labels
 from keytrack.domain.stitching.segments import SegmentState
 from keytrack.domain.tracks import Change, EarlierTrack, Flip, KeyFrame, Track
 from keytrack.infra.db.proposals import proposed_tracks
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.workflow.editing.held_jobs import track_rows
-from keytrack.workflow.editing.paths import current_paths
+from keytrack.workflow.editing.paths import tracks_and_paths
 from keytrack.workflow.editing.surroundings import Bordering, effective_submission, submitted_tracks
 
 _Step = TypeVar("_Step", Flip, Change)
@@ -71,17 +69,7 @@ async def _earlier_tracks(
         and (effective := await effective_submission(session, earlier.id))
     ):
         return effective.job_id, list((await submitted_tracks(session, effective.id)).values())
-    paths, tracks = await current_paths(session, before), []
-    for row in await track_rows(session, before):
-        tracked = paths[row.id]
-        is_tracked = tracked and tracked.complete
-        path = (
-            path_from_bytes(tracked.path)
-            if tracked and is_tracked
-            else straight_path(row.track, len(earlier.frames))
-        )
-        tracks.append(TrackAndPath(row.track, path))
-    return before.id, tracks
+    return before.id, await tracks_and_paths(session, before, len(earlier.frames))
 
 
 def carried(track: Track, path: BoxPath, start: int) -> Track | None:

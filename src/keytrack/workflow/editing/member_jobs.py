@@ -26,7 +26,7 @@ from keytrack.workflow.editing.paths import current_paths, require_paths
 from keytrack.workflow.new_jobs import member_job, seed_job
 from keytrack.workflow.people import REMOVED, Person
 from keytrack.workflow.proposals.beginning import begin_with_proposal, original_proposal, proposal_of
-from keytrack.workflow.transitions import return_job
+from keytrack.workflow.transitions import renew_lease, return_job
 
 
 async def open_segment(context: Context, member: Person, segment_id: str) -> str:
@@ -52,6 +52,7 @@ async def open_segment(context: Context, member: Person, segment_id: str) -> str
                 job = member_job(project.id, segment_id, member.id, scope_of(project, video))
                 await _begin(transaction, job, segment, exported, proposal)
         await _set_scope(transaction, job, segment, scope_of(project, video))
+        await renew_lease(transaction, job.id)
         await transaction.commit()
     return job.id
 

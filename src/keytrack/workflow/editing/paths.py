@@ -7,11 +7,15 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import Select
 
+from keytrack.domain.editable import TrackAndPath
+from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.paths import straight_path
 from keytrack.errors import Conflict
 from keytrack.infra.db.paths import PATH_MATCHES_TRACK, path_version
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
 from keytrack.infra.db.tables.work import UNEDITED, SubmittedTrack, TrackRow
+from keytrack.workflow.editing.held_jobs import track_rows
 
 JobPaths = dict[str, PathRow | None]
 _Columns = TypeVarTuple("_Columns")
@@ -37,6 +41,20 @@ async def current_paths(session: AsyncSession, job: Job, only: Collection[str] |
                 suggestions=(),
             )
     return paths
+
+
+async def tracks_and_paths(session: AsyncSession, job: Job, frames: int) -> list[TrackAndPath]:
+    """The job's tracks. One that the tracker has not finished gets a straight path over `frames` frames."""
+    paths, tracks = await current_paths(session, job), []
+    for row in await track_rows(session, job):
+        tracked = paths[row.id]
+        path = (
+            path_from_bytes(tracked.path)
+            if tracked and tracked.complete
+            else straight_path(row.track, frames)
+        )
+        tracks.append(TrackAndPath(row.track, path))
+    return tracks
 
 
 async def path_versions(session: AsyncSession, job: Job) -> tuple[dict[str, str], list[str]]:

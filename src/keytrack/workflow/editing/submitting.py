@@ -73,6 +73,7 @@ async def submit_job(
             for row in rows
         )
         tracks = {row.id: TrackAndPath(row.track, path_from_bytes(complete[row.id].path)) for row in rows}
+        submission.boxes = sum(int(each.path.visible.sum()) for each in tracks.values())
         await record_identities(transaction, job, submission, tracks, corrects)
         await forget_earlier_paths(transaction, job.id)
         await move_job(transaction, job.id, "leased", "checking", submission_id=submission.id)

@@ -20,7 +20,10 @@ RUN_LENGTH = 3
 
 
 def open_to(worker: Person, expired_before: datetime) -> ColumnElement[bool]:
-    """A condition for jobs on segments that this worker has not had, and that no member is drawing on."""
+    """A condition for jobs that this worker may have, on segments that no member is drawing on.
+
+    Those are the ones assigned to them, and unassigned ones on segments that they have not had.
+    """
     other = aliased(Job)
     busy = and_(
         col(other.kind) == JobKind.OWN,
@@ -28,9 +31,21 @@ def open_to(worker: Person, expired_before: datetime) -> ColumnElement[bool]:
         col(other.revision) > 0,
         col(other.active_at) > expired_before,
     )
-    return ~exists().where(
-        col(other.segment_id) == Job.segment_id, (col(other.holder_id) == worker.id) | busy
-    )
+    on_segment = exists().where(col(other.segment_id) == Job.segment_id)
+    is_new = col(Job.assignee_id).is_(None) & ~on_segment.where(col(other.holder_id) == worker.id)
+    return (is_new | (col(Job.assignee_id) == worker.id)) & ~on_segment.where(busy)
+
+
+async def _assigned_first(
+    transaction: Transaction, worker: Person, allowed: ColumnElement[bool]
+) -> ColumnElement[bool]:
+    """`allowed`, narrowed to the worker's assigned jobs while any is open.
+
+    They come in the same runs as others, since an unbroken order would show where gold is put in.
+    """
+    assigned = allowed & (col(Job.assignee_id) == worker.id)
+    is_open = select(Job.id).where(assigned, Job.state == "open")
+    return assigned if (await transaction.exec(is_open.limit(1))).first() else allowed
 
 
 async def choose_job(
@@ -40,6 +55,7 @@ async def choose_job(
 
     First come the segments about which a learned detector is least sure, and then the earliest.
     """
+    allowed = await _assigned_first(transaction, worker, allowed)
     positions = select(Segment.video_id, Segment.number).join(Job).where(Job.project_id == project.id)
     # Gold counts as the last job. Resuming a run after it would reveal that it was gold.
     own = positions.where(Job.holder_id == worker.id, Job.kind != JobKind.PRACTICE)

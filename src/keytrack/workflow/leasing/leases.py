@@ -26,7 +26,7 @@ from keytrack.workflow.new_jobs import quality_job
 from keytrack.workflow.offers import offered
 from keytrack.workflow.people import SHUT_OUT, Person, is_shut_out
 from keytrack.workflow.proposals.beginning import advice_for, begin_with_proposal, proposal_for_worker
-from keytrack.workflow.transitions import move_job, return_expired_lease, return_job
+from keytrack.workflow.transitions import move_job, renew_lease, return_expired_lease, return_job
 
 # Where a market does not name an assignment's holder, a slot can have this many claims beside the first. More
 # would let false claims tie up every segment.
@@ -50,6 +50,8 @@ async def take_job(context: Context, worker: Person) -> str | None:
         )
         # Work that was sent back comes after the job that they are in the middle of.
         if job_id := (await transaction.exec(in_hand.order_by(col(Job.leased_at)))).first():
+            await renew_lease(transaction, job_id)
+            await transaction.commit()
             return job_id
         terms = await _affordable_terms(transaction, project, worker, expired_before)
         job = terms and await _next_job(transaction, project, worker, expired_before)

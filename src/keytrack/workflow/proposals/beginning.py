@@ -24,6 +24,7 @@ from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import UNEDITED, TrackRow
+from keytrack.workflow.proposals.moved_work import truth_as_moved_work
 
 PROPOSED = "proposed"  # In place of a tracker's version.
 
@@ -53,11 +54,12 @@ async def gold_without_proposal(session: AsyncSession, project_id: str) -> int:
     return (await session.exec(query)).one()
 
 
-async def proposal_for_worker(session: AsyncSession, job: Job, real: Job) -> str | None:
+async def proposal_for_worker(session: Transaction, job: Job, real: Job) -> str | None:
     """`job` is `real`, or gold in its place. Gold begins with a proposal only if `real` would have."""
-    if not await proposal_of(session, real.segment_id) or await gold_without_proposal(
-        session, real.project_id
-    ):
+    proposal_id = await proposal_of(session, real.segment_id)
+    if proposal_id and (await session.get_one(ProposalRow, proposal_id)).moved_job_id:
+        return proposal_id if job is real else await truth_as_moved_work(session, job.segment_id)
+    if not proposal_id or await gold_without_proposal(session, real.project_id):
         return None
     return await proposal_of(session, job.segment_id)
 

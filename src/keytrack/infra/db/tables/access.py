@@ -10,7 +10,7 @@ from keytrack.domain.markets import MarketName
 from keytrack.infra.db.columns import id_column, now, part_of
 
 Role = Literal["operator", "reviewer", "worker"]
-TokenKind = Literal["session", "api", "setup", "link", "download", "team"]
+TokenKind = Literal["session", "api", "setup", "link", "download", "team", "personal"]
 LOCAL_TOKEN = "Commands on the server's own machine"  # The name of the API token in serving.json.
 
 
@@ -22,6 +22,7 @@ class Invitation(SQLModel, table=True):
     digest: str = Field(unique=True)
     note: str
     revoked: bool = False
+    seats: int | None = None  # How many workers it admits in all.
     created_at: datetime = Field(default_factory=now)
 
 

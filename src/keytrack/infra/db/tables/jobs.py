@@ -21,6 +21,8 @@ class Job(SQLModel, table=True):
     kind: JobKind = Field(default=JobKind.POOL, sa_type=EnumText(JobKind))
     state: JobState = Field(default="open", sa_type=String)
     holder_id: str | None = Field(default=None, foreign_key="accounts.id")
+    # The only person who gets this pool job. Not a foreign key, so that a join to Account finds the holder.
+    assignee_id: str | None = Field(default=None, index=True)
     opened_at: datetime = Field(default_factory=now)
     leased_at: datetime | None = None
     active_at: datetime = Field(default_factory=now)

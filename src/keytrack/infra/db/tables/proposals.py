@@ -54,9 +54,10 @@ class ProposalRow(SQLModel, table=True):
     id: str = id_column()
     segment_id: str = part_of("segments")
     model: str  # The detector's name, or the imported file's.
-    # One of the two made it. They are not foreign keys, because a job's proposal outlives both.
+    # One of the three made it. They are not foreign keys, because a job's proposal outlives them.
     detector_id: str | None = None
     import_id: str | None = Field(default=None, index=True)
+    moved_job_id: str | None = None
     copy_of: str | None = None  # Set on a version that one job alone has, as with planted faults.
     doubt: float = 0
     questions: tuple[Question, ...] = json_column(tuple[Question, ...], default=())

@@ -1,6 +1,7 @@
 """Add proposals, and turn imported starting points into them"""
 
 import json
+from itertools import count
 
 import numpy as np
 import sqlalchemy as sa
@@ -24,6 +25,7 @@ def upgrade() -> None:
     _give_jobs_their_paths()
     _delete_starting_points()
     _add_columns_for_mending()
+    _add_teamwork()
 
 
 def _add_proposal_tables() -> None:
@@ -208,3 +210,84 @@ def _add_columns_for_mending() -> None:
     op.add_column("paths", sa.Column("anchors", sa.Text(), nullable=False, server_default="[]"))
     op.add_column("submissions", sa.Column("numbers", sa.Text(), nullable=False, server_default="{}"))
     op.add_column("doubts", sa.Column("sightings", sa.Text(), nullable=False, server_default="[]"))
+
+
+def _add_teamwork() -> None:
+    op.add_column("invitations", sa.Column("seats", sa.Integer()))
+    op.add_column("jobs", sa.Column("assignee_id", sa.String()))
+    op.create_index("ix_jobs_assignee_id", "jobs", ["assignee_id"])
+    op.add_column("proposals", sa.Column("moved_job_id", sa.String()))
+    op.add_column("submissions", sa.Column("boxes", sa.Integer(), nullable=False, server_default="0"))
+    _add_comment_tables()
+    _count_submitted_boxes()
+    _number_namesakes()
+
+
+def _add_comment_tables() -> None:
+    op.create_table(
+        "comments",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("segment_id", sa.String(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("box", sa.Text(), nullable=True),
+        sa.Column("recipient_id", sa.String(), nullable=True),
+        sa.Column("resolved", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["segment_id"], ["segments.id"], name="fk_comments_segment_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["recipient_id"], ["accounts.id"], name="fk_comments_recipient_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_comments"),
+    )
+    op.create_index("ix_comments_segment_id", "comments", ["segment_id"])
+    op.create_index("ix_comments_recipient_id", "comments", ["recipient_id"])
+    op.create_table(
+        "comment_messages",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("comment_id", sa.String(), nullable=False),
+        sa.Column("author_id", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["comment_id"], ["comments.id"], name="fk_comment_messages_comment_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["author_id"], ["accounts.id"], name="fk_comment_messages_author_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_comment_messages"),
+    )
+    op.create_index("ix_comment_messages_comment_id", "comment_messages", ["comment_id"])
+    op.create_index("ix_comment_messages_author_id", "comment_messages", ["author_id"])
+
+
+def _count_submitted_boxes() -> None:
+    """After its header, a path has five floats a frame. The last is NaN where there is no box."""
+    connection = op.get_bind()
+    submitted = sa.text(
+        """SELECT submissions.id, frames FROM jobs JOIN submissions ON submissions.id = submission_id
+        JOIN segments ON segments.id = segment_id WHERE import_id IS NULL"""
+    )
+    paths = sa.text("SELECT path FROM submitted_tracks WHERE submission_id = :id")
+    store = sa.text("UPDATE submissions SET boxes = :boxes WHERE id = :id")
+    for id, frames in connection.execute(submitted).all():
+        blobs = connection.execute(paths, {"id": id}).scalars().all()
+        boxes = sum(int(np.isfinite(np.frombuffer(blob, "<f4", 5 * frames, 4)[4::5]).sum()) for blob in blobs)
+        connection.execute(store, {"id": id, "boxes": boxes})
+
+
+def _number_namesakes() -> None:
+    """A project's second invited worker called Ann becomes "Ann (2)"."""
+    connection = op.get_bind()
+    invited = "SELECT id, project_id, name FROM accounts WHERE invitation_id IS NOT NULL ORDER BY created_at"
+    rename = sa.text("UPDATE accounts SET name = :name WHERE id = :id")
+    workers = connection.execute(sa.text(invited)).all()
+    taken, seen = {(project, name.casefold()) for _, project, name in workers}, set()
+    for id, project, name in workers:
+        if (project, name.casefold()) in seen:
+            numbered = (f"{name} ({number})" for number in count(2))
+            free = next(each for each in numbered if (project, each.casefold()) not in taken)
+            taken.add((project, free.casefold()))
+            connection.execute(rename, {"id": id, "name": free})
+        seen.add((project, name.casefold()))

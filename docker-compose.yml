@@ -3,7 +3,7 @@ name: keytrack
 
 x-keytrack: &keytrack
   image: keytrack
-  build: .
+  pull_policy: never # `migrate` builds it. Several builds of one name would collide.
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -32,6 +32,7 @@ x-keytrack: &keytrack
 services:
   migrate:
     <<: *keytrack
+    build: .
     command: [migrate]
     restart: "no"
     healthcheck: { disable: true }
@@ -93,8 +94,6 @@ services:
     environment:
       RABBITMQ_DEFAULT_USER: keytrack
       RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD:?run deploy/secrets}
-      # An export with pictures can take longer than the default of 30 minutes.
-      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: -rabbit consumer_timeout 86400000
     volumes: ["rabbitmq:/var/lib/rabbitmq"]
     healthcheck:
       test: [CMD, bash, -c, "exec 3<>/dev/tcp/127.0.0.1/5672"]
@@ -127,6 +126,8 @@ services:
     image: caddy:2
     restart: unless-stopped
     ports: ["80:80", "443:443"]
+    # With a slash at its end, Caddy would serve that one path and nothing else.
+    command: [sh, -c, 'SITE="$${KEYTRACK_PUBLIC_URL%/}" exec caddy run --config /etc/caddy/Caddyfile']
     environment:
       KEYTRACK_PUBLIC_URL: ${KEYTRACK_PUBLIC_URL:-https://localhost}
     volumes: ["./deploy/Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]

@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 from collections.abc import Callable, Collection, Coroutine, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager
 from functools import partial
@@ -76,7 +77,7 @@ def run_services(settings: Settings, on_start: StartHook = print_link, service: 
 
 def _new_loop(service: str | None) -> asyncio.AbstractEventLoop:
     """uvloop makes the gateway quicker, but cannot give the tracker's children a process group."""
-    if service != "api":
+    if service != "api" or sys.platform == "win32":
         return asyncio.new_event_loop()
     import uvloop
 

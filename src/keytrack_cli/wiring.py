@@ -57,7 +57,9 @@ def pick_media(settings: Settings) -> MediaStore:
         return FolderStore(settings.data / "media")
     from keytrack.infra.media.s3 import S3Store
 
-    return S3Store(settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch")
+    return S3Store(
+        settings.s3_bucket, settings.s3_endpoint, settings.data / "scratch", settings.largest_upload
+    )
 
 
 def pick_transport(context: Context) -> Transport:

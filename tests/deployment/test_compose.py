@@ -57,6 +57,10 @@ def test_secrets_are_generated_and_required_and_only_the_gateway_is_published(en
     assert subprocess.run([ROOT / "deploy/secrets", env_file], capture_output=True).returncode
     assert (env_file.read_text(), env_file.stat().st_mode & 0o077) == (written, 0)
 
+    everything = json.loads(compose(env_file, "--profile", "*").stdout)["services"].values()
+    built = [service["image"] for service in everything if "build" in service]
+    assert sorted(built) == ["keytrack", "keytrack-models"]
+
     for options, expected in (((), {"api"}), (("--profile", "https"), {"api", "https"})):
         services = json.loads(compose(env_file, *options).stdout)["services"]
         assert {name for name, service in services.items() if "ports" in service} == expected

@@ -4,13 +4,14 @@ import asyncio
 import time
 from contextlib import ExitStack, aclosing
 
+import aio_pika
 import pytest
 
 from keytrack.domain.events import Event, ExportRequested, VideoSubmitted
 from keytrack.errors import BadInput
 from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
 from keytrack.infra.events import consumer as consumer_module
-from keytrack.infra.events import local, rabbit
+from keytrack.infra.events import holding, local, rabbit
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.events.transport import CRASHED
 from keytrack.infra.settings import Settings
@@ -219,3 +220,52 @@ async def test_a_service_that_is_stopped_while_it_connects_does_stop(context):
             for task in asyncio.all_tasks() - {asyncio.current_task()}:
                 task.cancel()
         assert not hung
+
+
+@rabbit_only
+async def test_a_consumer_whose_queue_is_deleted_is_not_ready_and_then_resumes(context, monkeypatch):
+    got, may_declare, declare = asyncio.Queue(), asyncio.Event(), rabbit.RabbitTransport._declare
+
+    async def declare_when_allowed(*arguments):
+        await may_declare.wait()
+        return await declare(*arguments)
+
+    async with run_consumers(context, [Consumer(VideoSubmitted, got.put)]) as health:
+        await emit(context, video("before"))
+        await soon(got.get())
+        assert await health.problems() == []
+        monkeypatch.setattr(rabbit.RabbitTransport, "_declare", declare_when_allowed)
+        async with await aio_pika.connect(RABBITMQ) as connection:
+            await (await connection.channel()).queue_delete(f"{context.settings.queue_prefix}.ingest")
+        async with asyncio.timeout(60):
+            while not await health.problems():
+                await asyncio.sleep(0.02)
+        may_declare.set()
+        await emit(context, video("after"))
+        assert await soon(got.get()) == video("after")
+        assert await health.problems() == []
+
+
+@rabbit_only
+async def test_a_slow_event_leaves_the_broker_and_is_still_done_once_or_taken_over(context, monkeypatch):
+    monkeypatch.setattr(holding, "RENEW_SECONDS", 0.5)
+    started, may_end = asyncio.Queue(), asyncio.Event()
+
+    async def slow(event):
+        await started.put(event)
+        await may_end.wait()
+
+    async with run_consumers(context, [Consumer(VideoSubmitted, slow)]) as health:
+        await emit(context, video(1), video(2))
+        first = await soon(started.get())
+        await asyncio.sleep(3)
+        (kept,) = await rows_once(context, OutboxRow, 1)
+        assert (kept.subject, started.empty()) == (first.video_id, True)
+        assert await health.transport.depths(["ingest"]) == {"ingest": 1}
+    async with run_consumers(context, [Consumer(VideoSubmitted, slow)]):
+        again = {await soon(started.get())}
+        await asyncio.sleep(1)
+        may_end.set()
+        assert again | {await soon(started.get())} == {video(1), video(2)}
+        await rows_once(context, OutboxRow, 0)
+    assert started.empty()

@@ -31,6 +31,13 @@ async def test_a_false_claim_leaves_nothing_behind_and_shuts_nobody_out(market):
     assert [worker["name"] for worker in await market.get("workers")] == [slot.worker]
 
 
+async def test_prolific_being_busy_turns_nobody_away(market):
+    await market.run_periodic_tasks()
+    slot, site = market.accept(), market.site
+    site.failure_status, site.fails = 429, lambda operation: site.calls["get_submission"] == 1
+    assert (await market.enter(slot)).job and site.calls["get_submission"] == 2
+
+
 async def test_prolific_admits_nobody_under_anothers_id(market):
     await market.run_periodic_tasks()
     await refused(market.claim(market.accept(), worker=market.site.worker_id(2)), 403)

@@ -88,6 +88,19 @@ async def test_prolific_is_not_asked_again_for_a_bonus_that_it_lists_late(market
     assert (await market.paid_cents(), market.site.calls["pay_bonus"]) == ([150, 40], 1)
 
 
+async def test_prolific_has_paid_a_bonus_only_once_it_lists_it(market, monkeypatch):
+    market.site.lag = 600
+    await market.work()
+    market.expire_calls(monkeypatch)
+    await market.run_periodic_tasks(3)
+    assert sorted(payment["state"] for payment in await market.get("payments")) == ["paid", "queued"]
+    assert await market.get("payments?troubled=true") == []
+    market.site.skip(600)
+    await market.run_periodic_tasks()
+    assert [payment["state"] for payment in await market.get("payments")] == ["paid", "paid"]
+    assert market.site.calls["pay_bonus"] == 1
+
+
 async def test_prolific_leaves_a_bonus_of_unknown_outcome_to_the_operator(market, decide, monkeypatch):
     market.site.fails = lambda operation: operation == "pay_bonus"
     await market.work()

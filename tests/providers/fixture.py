@@ -14,6 +14,7 @@ OFFER = Offer(
     "https://keytrack.example/work?listing=1&a=b",
     1,
     REWARD,
+    64,
     "USD",
     10,
 )

@@ -1,5 +1,6 @@
 """Where the markets differ, and their settings."""
 
+import asyncio
 import traceback
 from dataclasses import replace
 
@@ -71,6 +72,29 @@ async def test_a_prolific_bonus_that_was_only_set_up_is_known_to_be_unpaid(open_
         with pytest.raises(Refused):
             await setup.provider.pay(transfer)
         assert setup.paid() == []
+
+
+async def test_prolific_gets_one_request_at_a_time(open_setup):
+    async with open_setup("prolific") as setup:
+        transfer = bonus(await setup.finished())
+        assert await asyncio.gather(*(setup.provider.pay(transfer) for _ in range(4))) == [False] * 4
+        assert not setup.site.calls["turned away"]
+
+
+@pytest.mark.parametrize("fee_cents", [64, 0], ids=["by its own check", "at publishing"])
+async def test_a_prolific_study_whose_fee_is_not_covered_leaves_no_draft(open_setup, fee_cents):
+    async with open_setup("prolific") as setup:
+        setup.site.balance = REWARD + 1
+        with pytest.raises(Refused, match="insufficient funds"):
+            await setup.post(fee_cents=fee_cents)
+        assert (setup.site.offers, setup.site.calls["create_study"]) == ({}, int(not fee_cents))
+
+
+async def test_a_prolific_submission_of_unknown_status_is_not_given_up(open_setup):
+    async with open_setup("prolific") as setup:
+        remote = await setup.accept()
+        setup.site.submissions[remote.id]["status"] = "UNKNOWN"
+        assert await setup.provider.status(remote) == "working"
 
 
 async def test_prolific_says_when_the_reward_is_too_low(open_setup):

@@ -11,8 +11,9 @@ import pytest
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import pick_media
 from tests.support.ports import free_port
+from tests.support.seaweed import KEYS, minio
 
-LARGE = bytes(range(256)) * 40_000  # More than one part of an S3 upload.
+LARGE = bytes(range(256)) * 50_000  # More than one part of an S3 upload.
 
 
 async def open_media(settings):
@@ -64,7 +65,7 @@ async def test_an_interrupted_put_leaves_nothing(store, half):
 
 @pytest.mark.parametrize("rest", [b"", b"x", LARGE], ids=["on a part's end", "a byte more", "much more"])
 async def test_parts_add_up_to_the_object(store, rest):
-    pieces = [bytes([n]) * 2**20 for n in range(8)] + [b"", rest]
+    pieces = [bytes([n]) * 10**6 for n in range(10)] + [b"", rest]
     await store.put("a/one", chunks(*pieces))
     await store.copy("a/one", "b/two")
     for key in ("a/one", "b/two"):
@@ -119,3 +120,18 @@ async def test_s3_that_is_away_or_refuses_the_key_says_so(s3, tmp_path, monkeypa
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     with pytest.raises(OSError, match="403"):
         await open_media(Settings(data=tmp_path, **s3))
+
+
+async def test_an_old_minio_gets_equal_parts_deletes_and_drops_a_killed_upload(tmp_path, monkeypatch):
+    for name, value in KEYS.items():
+        monkeypatch.setenv(name, value)
+    with minio(tmp_path) as endpoint:
+        store = await open_media(Settings(data=tmp_path, s3_bucket="test", s3_endpoint=endpoint))
+        client, where = boto3.client("s3", endpoint_url=endpoint), {"Bucket": "test", "Key": "v/source"}
+        await store.put("v/source", chunks(LARGE[:7], LARGE, LARGE[:12_345], LARGE))
+        sizes = [client.head_object(**where, PartNumber=number)["ContentLength"] for number in (1, 2, 3)]
+        assert sizes[0] == sizes[1] > sizes[2]
+        client.create_multipart_upload(**where)
+        await store.purge("v/", "v/source")
+        assert await store.keys() == []
+        assert "Uploads" not in client.list_multipart_uploads(Bucket="test", Prefix="v/source")

@@ -1,4 +1,4 @@
-"""A SeaweedFS of the test's own, on loopback."""
+"""A SeaweedFS or a MinIO of the test's own, on loopback."""
 
 import os
 import shutil
@@ -21,9 +21,7 @@ KEYS = {
 
 def program(name):
     needs_another_process()
-    return shutil.which(name) or pytest.skip(
-        f"{name} is not on PATH; conda-forge has seaweedfs and docker-compose"
-    )
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH; see docs/development.md")
 
 
 @contextmanager
@@ -42,18 +40,37 @@ def seaweedfs(folder, arguments=("server", "-s3", "-s3.port.iceberg=0"), keys=KE
     command = [program("weed"), *arguments, *local, *(f"-{name}={port}" for name, port in ports.items())]
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
 
+    with serving(command, folder, keys, f"{endpoint}/healthz"):
+        yield endpoint
+
+
+@contextmanager
+def minio(folder):
+    address = f"127.0.0.1:{free_port()}"
+    keys = {
+        "MINIO_ROOT_USER": KEYS["AWS_ACCESS_KEY_ID"],
+        "MINIO_ROOT_PASSWORD": KEYS["AWS_SECRET_ACCESS_KEY"],
+    }
+    command = [program("minio"), "server", folder / "data", "--address", address, "--certs-dir", folder]
+    settings = keys | {"MINIO_BROWSER": "off", "MINIO_UPDATE": "off"}
+    with serving(command, folder, settings, f"http://{address}/minio/health/cluster"):
+        yield f"http://{address}"
+
+
+@contextmanager
+def serving(command, folder, env, health_url):
     def answers():
         assert server.poll() is None, (folder / "log").read_text()
         try:
-            return httpx.get(f"{endpoint}/healthz", **PLAIN_HTTP).is_success
+            return httpx.get(health_url, **PLAIN_HTTP).is_success
         except httpx.TransportError:
             return False
 
     with (folder / "log").open("w") as log:
-        server = subprocess.Popen(command, env=os.environ | keys, stdout=log, stderr=log)
+        server = subprocess.Popen(command, env=os.environ | env, stdout=log, stderr=log)
     try:
         eventually(answers)
-        yield endpoint
+        yield
     finally:
         server.kill()
         server.wait()

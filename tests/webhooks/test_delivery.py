@@ -11,6 +11,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from keytrack.domain.events import VideoChanged, WebhookDue
 from keytrack.errors import BadInput
+from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.events import Message, OutboxRow
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.events.transport import dead_letter
@@ -198,3 +199,30 @@ async def test_a_name_that_cannot_be_looked_up_is_given_up_on_at_once(webhooks):
     with pytest.raises(BadInput):
         await send(webhooks.campaign.context, due, refusing)
     assert "host name" in (await webhooks.deliveries())[0]["error"]
+
+
+async def test_after_410_nothing_is_sent_until_a_test_succeeds(webhooks):
+    webhooks.server.answer = lambda _: (410, {}, b"")
+    await webhooks.finish(0, 1)
+    assert len(await webhooks.received_notices()) == 1
+    webhooks.server.answer = lambda _: (204, {}, b"")
+    await webhooks.finish(0)
+    assert len(await webhooks.received_notices()) == 1
+    assert "410" in (await webhooks.deliveries())[0]["error"]
+    assert await ok(webhooks.campaign.operator.get("/api/failures")) == []
+    async with webhooks.running():
+        await ok(webhooks.campaign.operator.post(f"/api/webhooks/{webhooks.webhook['id']}/test"))
+    await webhooks.finish(0)
+    assert [each["type"] for each in await webhooks.received_notices()][1:] == ["test", "video.finished"]
+
+
+@pytest.mark.parametrize(("header", "seconds"), [("120", 120), ("Fri, 01 Jan 2100 00:00:00 GMT", 86_400)])
+async def test_a_retry_waits_as_long_as_the_receiver_asks(webhooks, header, seconds):
+    webhooks.server.answer = lambda _: (429, {"Retry-After": header}, b"")
+    await webhooks.finish(0, 1)
+    async with asyncio.timeout(60), webhooks.running():
+        while not (
+            retries := [row for row in await all_rows(webhooks.campaign.context, OutboxRow) if row.failures]
+        ):
+            await asyncio.sleep(0.02)
+    assert (retries[0].due_at - now()).total_seconds() == pytest.approx(seconds, abs=60)

@@ -17,13 +17,13 @@ PAUSE_SECONDS = 3600
 STALE = timedelta(days=1)  # No upload or piece of work is silent for so long.
 
 
-async def schedule_cleanup(context: Context, owner_id: str, prefix: str) -> None:
+async def schedule_cleanup(context: Context, owner_id: str, prefix: str, key: str) -> None:
     """Call before storing media whose row is written afterwards.
 
     If it never is, they are deleted in a day.
     """
     async with context.db.write() as transaction:
-        transaction.emit(MediaCleanupDue(owner_id=owner_id, prefix=prefix), after=STALE)
+        transaction.emit(MediaCleanupDue(owner_id=owner_id, prefix=prefix, upload_key=key), after=STALE)
         await transaction.commit()
 
 
@@ -35,7 +35,7 @@ async def delete_unowned_media(context: Context, event: MediaCleanupDue) -> None
     async with context.db.read() as session:
         owners = [await session.get(table, event.owner_id) for table in (Video, Example, Import)]
     if not any(owners):
-        await context.media.purge(event.prefix)
+        await context.media.purge(event.prefix, event.upload_key)
 
 
 async def clean_up(context: Context) -> None:

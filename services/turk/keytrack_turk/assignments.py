@@ -16,7 +16,7 @@ from keytrack.workflow.current import discard
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.transitions import return_job
 from keytrack_turk.market_calls import CALLS_AT_ONCE, CallScheduler, Markets
-from keytrack_turk.providers.interface import Refused
+from keytrack_turk.providers.interface import Busy, Refused
 from keytrack_turk.remote_assignments import load_remote_assignment
 from keytrack_turk.settling import settle
 
@@ -38,6 +38,8 @@ async def admit(context: Context, markets: Markets, event: AssignmentClaimed) ->
     refusal = None
     try:
         await (await markets.get(listing.terms.market)).admit(assignment)
+    except Busy:
+        raise  # The event is tried again, and the worker's page waits.
     except Refused as error:
         refusal = str(error)
         log.info("A claim on listing %s was refused: %s", listing.id, refusal)

@@ -114,6 +114,7 @@ async def _post(context: Context, listing: Listing, project: Project, markets: M
         url=context.settings.link(f"/work?listing={listing.id}"),
         slots=listing.slots,
         reward_cents=listing.terms.rates.base_cents,
+        fee_cents=listing.terms.fee("reward", listing.terms.rates.base_cents),
         currency=listing.terms.rates.currency,
         expected_minutes=project.crowd.expected_minutes,
     )

@@ -584,7 +584,7 @@ class PaymentView(Model):
     charity: str | None
     cents: int
     fee_cents: int
-    state: Literal["held", "due", "sending", "unknown", "paid", "declined"]
+    state: Literal["held", "due", "sending", "queued", "unknown", "paid", "declined"]
     error: str | None
     created_at: AwareDatetime
 

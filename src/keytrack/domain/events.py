@@ -186,3 +186,4 @@ class MediaCleanupDue(Event):
 
     owner_id: str
     prefix: str
+    upload_key: str | None = None  # Of the upload that was about to begin.

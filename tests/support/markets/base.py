@@ -62,7 +62,8 @@ class StandIn:
         self.calls = Counter()
         self.lost = Counter()
         self.loses = lambda operation: False  # whether to hang up once the operation has taken effect
-        self.fails = lambda operation: False  # whether to answer 503 and do nothing
+        self.fails = lambda operation: False  # whether to answer with a failure and do nothing
+        self.failure_status = 503
         self.lock = threading.RLock()
         self._skipped = 0.0
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -112,7 +113,7 @@ class StandIn:
                 operation, action = self.route(request)
                 self.calls[operation] += 1
                 if self.fails(operation):
-                    return 503, {}
+                    return self.failure_status, {}
                 reply = action()
             except Rejection as rejection:
                 return rejection.status, rejection.body
@@ -143,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    do_GET = do_POST
+    do_GET = do_DELETE = do_POST
 
     def handle(self):
         try:

@@ -4,6 +4,8 @@ import json
 import math
 import re
 import secrets
+import threading
+import time
 from collections import Counter
 from decimal import Decimal
 from urllib.parse import urlencode
@@ -18,6 +20,7 @@ ROUTES = {
     f"GET projects/{PROJECT}/studies/": "list_studies",
     "POST studies/": "create_study",
     r"GET studies/(\w+)/": "get_study",
+    r"DELETE studies/(\w+)/": "delete_study",
     r"POST studies/(\w+)/transition/": "transition_study",
     r"GET studies/(\w+)/submissions/counts/": "count_submissions",
     "POST submissions/bonus-payments/": "set_up_bonus",
@@ -53,7 +56,7 @@ class ProlificStandIn(StandIn):
 
     def __init__(self, fee_rate="0.428", **options):
         super().__init__(**options)
-        self.fee_rate = Decimal(fee_rate)
+        self.fee_rate, self._wallet = Decimal(fee_rate), threading.Lock()
         self.offers, self.submissions, self.groups, self._bonuses = {}, {}, {}, {}
 
     @property
@@ -127,6 +130,19 @@ class ProlificStandIn(StandIn):
 
     # The researcher's side
 
+    def answer(self, request):
+        """Two payments that meet at the wallet: the second is turned away."""
+        if request.method != "POST" or not re.search("submissions/.*transition|bonus", request.path):
+            return super().answer(request)
+        if not self._wallet.acquire(blocking=False):
+            self.calls["turned away"] += 1
+            return 429, {}
+        try:
+            time.sleep(0.005)
+            return super().answer(request)
+        finally:
+            self._wallet.release()
+
     def route(self, request):
         if request.path == "/submissions/complete":
             return "hand in", lambda: self._complete(request)
@@ -158,6 +174,11 @@ class ProlificStandIn(StandIn):
     def get_study(self, id):
         return 200, _find(self.offers, id)
 
+    def delete_study(self, id):
+        _require(_find(self.offers, id)["status"] == "UNPUBLISHED", "Only a draft can be deleted.")
+        del self.offers[id]
+        return 204, ""
+
     def transition_study(self, id, action):
         study = _find(self.offers, id)
         before, after = {"PUBLISH": ("UNPUBLISHED", "ACTIVE"), "STOP": ("ACTIVE", "AWAITING REVIEW")}[action]
@@ -174,7 +195,7 @@ class ProlificStandIn(StandIn):
     def get_submission(self, id):
         submission = dict(_find(self.submissions, id))
         listed = [cents for when, cents in submission.pop("paid") if when + self.lag <= self.now()]
-        return 200, {**submission, "bonus_payments": listed}
+        return 200, submission | ({"bonus_payments": listed} if listed else {})
 
     def approve(self, id, action):
         submission = _find(self.submissions, id)

@@ -4135,7 +4135,7 @@ export interface components {
              * State
              * @enum {string}
              */
-            state: "held" | "due" | "sending" | "unknown" | "paid" | "declined";
+            state: "held" | "due" | "sending" | "queued" | "unknown" | "paid" | "declined";
             /** Error */
             error: string | null;
             /**

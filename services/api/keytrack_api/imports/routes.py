@@ -114,7 +114,7 @@ async def create_import(
     async with context.db.read() as session:
         await get_or_404(session, Video, video_id)
     row = Import(video_id=video_id, account_id=operator.id, options=wanted)
-    await schedule_cleanup(context, row.id, row.prefix)
+    await schedule_cleanup(context, row.id, row.prefix, row.key)
     await context.media.put(row.key, chunks_of(request))
     async with context.db.write() as transaction:
         await get_or_404(transaction, Video, video_id)

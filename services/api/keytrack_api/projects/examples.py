@@ -53,7 +53,7 @@ async def add_example(context: Ctx, request: Request, project_id: Id, caption: P
         raise BadInput(f"An example picture must be one of {', '.join(PICTURE_TYPES)}.")
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)
-    await schedule_cleanup(context, row.id, row.prefix)
+    await schedule_cleanup(context, row.id, row.prefix, row.key)
     await context.media.put(row.key, request.stream())
     async with context.db.write() as transaction:
         await get_or_404(transaction, Project, project_id)

@@ -65,7 +65,7 @@ async def add_video(
             digest.update(chunk)
             yield chunk
 
-    await schedule_cleanup(context, video_id, video_key(video_id))
+    await schedule_cleanup(context, video_id, video_key(video_id), key)
     await context.media.put(key, hashed())
     size = await context.media.size(key)
     if size == 0:
@@ -141,7 +141,7 @@ async def add_known_video(context: Ctx, project_id: Id, body: KnownVideo) -> Vid
     if source is None:
         return Response(status_code=204)
     video.source_key, video.size = video_key(video.id, "source"), source.size
-    await schedule_cleanup(context, video.id, video_key(video.id))
+    await schedule_cleanup(context, video.id, video_key(video.id), video.source_key)
     try:
         await context.media.copy(source.source_key, video.source_key)
     except FileNotFoundError:  # That video has just been deleted.

@@ -4,6 +4,7 @@ import asyncio
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 import traceback
@@ -17,7 +18,8 @@ Item = TypeVar("Item")
 
 _LENGTH_BYTES = 8
 _NICEST = 19
-_FAULTS = {signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL}
+_FAULTS = ("SIGSEGV", "SIGABRT", "SIGBUS", "SIGFPE", "SIGILL")
+_WINDOWS_FAULT = 0xC0000000  # Exit codes from here on are crashes.
 
 
 class DecoderCrashed(BadInput):
@@ -43,7 +45,7 @@ async def in_child(
         *(sys.executable, "-P", "-m", __name__),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
-        process_group=0,  # Ctrl+C is for the parent to handle.
+        **_start_options(background),
     )
     assert process.stdin
     try:
@@ -54,6 +56,15 @@ async def in_child(
         with suppress(ProcessLookupError):
             process.kill()
         await process.communicate()
+
+
+def _start_options(background: bool) -> dict[str, Any]:
+    """A process group of its own, since Ctrl+C is for the parent to handle."""
+    if sys.platform == "win32":
+        return {
+            "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS * background
+        }
+    return {"process_group": 0}
 
 
 async def _receive(process: asyncio.subprocess.Process, timeout: float | None) -> AsyncIterator[Any]:
@@ -77,9 +88,10 @@ async def _receive(process: asyncio.subprocess.Process, timeout: float | None) -
 
 
 def _exit_error(status: int) -> Exception:
-    if -status in _FAULTS:
-        return DecoderCrashed(f"the decoder crashed on this video ({signal.Signals(-status).name})")
-    if status == -signal.SIGKILL:
+    name = {-each: each.name for each in signal.Signals}.get(status)
+    if name in _FAULTS or status >= _WINDOWS_FAULT:
+        return DecoderCrashed(f"the decoder crashed on this video ({name or hex(status)})")
+    if name == "SIGKILL":
         return ChildStopped("the child process was killed, perhaps for lack of memory")
     return ChildStopped(f"the child process stopped with status {status}")
 
@@ -91,21 +103,24 @@ def _send(pipe: BinaryIO, kind: str, value: object = None) -> None:
     pipe.flush()
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(pipe: int) -> None:
     """The kernel closes the parent's end of the pipe even when the parent is killed."""
-    os.read(0, 1)
+    os.read(pipe, 1)
     os._exit(1)
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must not land among the results.
     try:
         sys.path[:], nice = pickle.load(sys.stdin.buffer)
-        os.nice(nice)
+        if sys.platform != "win32":
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            os.nice(nice)
         work = pickle.load(sys.stdin.buffer)
-        threading.Thread(target=_exit_with_parent, daemon=True).start()
+        threading.Thread(target=_exit_with_parent, args=[os.dup(0)], daemon=True).start()
+        # On Windows, loading a library waits for a read of standard input to end.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         for item in work():
             _send(pipe, "item", item)
         _send(pipe, "end")

@@ -21,13 +21,17 @@ from keytrack_turk.remote_assignments import load_remote_assignment
 UNKNOWN = (
     "The call to pay this got no answer, and the provider does not show it as paid. Look there, then decide."
 )
+NEVER_LISTED = (
+    "The provider took this a day ago, and still does not show it as paid. Look there, then decide."
+)
+QUEUED_AT_MOST = timedelta(days=1)
 
 
 async def send_payments(context: Context, scheduler: CallScheduler) -> None:
     # An attempt that is younger may still be under way in another replica.
     stalled = col(Payment.changed_at) < now() - timedelta(seconds=context.settings.market_patience_seconds)
     query = select(Payment).where(
-        col(Payment.state).in_(("due", "unknown")) | ((col(Payment.state) == "sending") & stalled),
+        col(Payment.state).in_(("due", "queued", "unknown")) | ((col(Payment.state) == "sending") & stalled),
         Payment.provider != "direct",
     )
     by_job = defaultdict(list)
@@ -61,16 +65,21 @@ async def _send(context: Context, payment: Payment, markets: Markets) -> None:
     # Before the first attempt too: a database restored from a backup does not know of later ones.
     if await provider.was_paid(transfer):
         await _move(context, payment, "paid", others_seen=others)
+    elif payment.state == "queued":
+        if now() - payment.changed_at > QUEUED_AT_MOST:
+            await _move(context, payment, "unknown", NEVER_LISTED)
     elif payment.state != "due" and not provider.may_repeat(transfer):
         if payment.state != "unknown":
             await _move(context, payment, "unknown", UNKNOWN)
     elif await _move(context, payment, "sending", others_seen=others):
         try:
-            await provider.pay(transfer)
+            is_paid = await provider.pay(transfer)
         except Refused as refusal:
             await _move(context, payment, "due", str(refusal))
         else:
-            await _move(context, payment, "paid")
+            await _move(context, payment, "paid" if is_paid else "queued")
+            if not is_paid and await provider.was_paid(transfer):
+                await _move(context, payment, "paid")
 
 
 async def _others(session: AsyncSession, payment: Payment) -> list[Payment]:
@@ -83,7 +92,9 @@ async def _others(session: AsyncSession, payment: Payment) -> list[Payment]:
 
 def _blocks_bonus(other: Payment) -> bool:
     """Bonuses follow the reward, and go one at a time: Prolific tells them apart only by their amounts."""
-    return other.state != "paid" if other.share == "reward" else other.state in ("sending", "unknown")
+    return (
+        other.state != "paid" if other.share == "reward" else other.state in ("sending", "queued", "unknown")
+    )
 
 
 async def _move(

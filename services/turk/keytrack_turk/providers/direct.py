@@ -23,10 +23,11 @@ class Direct:
     def may_repeat(self, transfer: Transfer) -> bool:
         return True
 
-    async def pay(self, transfer: Transfer) -> None:
+    async def pay(self, transfer: Transfer) -> bool:
         """Sends nothing. Raises `Refused` unless the operator has marked its payout as paid."""
         if not await self.was_paid(transfer):
             raise Refused("It is in no payout that has been marked as paid.")
+        return True
 
     async def was_paid(self, transfer: Transfer) -> bool:
         async with self._db.read() as session:

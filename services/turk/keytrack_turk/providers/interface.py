@@ -13,6 +13,10 @@ class Refused(Exception):
     """The provider said no, so nothing took effect. After any other exception the outcome is unknown."""
 
 
+class Busy(Refused):
+    """The provider could not be asked, or asked for patience. That says nothing about the request."""
+
+
 class UnknownId(Refused):
     """The provider does not know the id that was asked about."""
 
@@ -28,6 +32,7 @@ class Offer:
     url: str  # Has a query already. The market adds workerId, hitId and assignmentId to it.
     slots: int
     reward_cents: int
+    fee_cents: int  # On one reward.
     currency: str
     expected_minutes: int
 
@@ -70,8 +75,8 @@ class Provider(Protocol):
     def may_repeat(self, transfer: Transfer) -> bool:
         """Whether a second `pay` is sure not to pay twice."""
 
-    async def pay(self, transfer: Transfer) -> None:
-        """One attempt, with no retry inside it."""
+    async def pay(self, transfer: Transfer) -> bool:
+        """One attempt, with no retry inside it. False if it was only queued; `was_paid` then tells."""
 
     async def was_paid(self, transfer: Transfer) -> bool: ...
 

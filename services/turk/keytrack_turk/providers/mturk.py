@@ -105,7 +105,7 @@ class MTurk:
     def may_repeat(self, transfer: Transfer) -> bool:
         return True  # A second approval is an error, and so is a second bonus with the same token.
 
-    async def pay(self, transfer: Transfer) -> None:
+    async def pay(self, transfer: Transfer) -> bool:
         assignment = transfer.assignment
         try:
             if transfer.is_reward:
@@ -124,8 +124,9 @@ class MTurk:
         except Refused:
             with suppress(Refused):  # The first refusal says more.
                 if await self.was_paid(transfer):
-                    return
+                    return True
             raise
+        return True
 
     async def was_paid(self, transfer: Transfer) -> bool:
         if transfer.is_reward:

@@ -10,7 +10,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import ClientError, EndpointConnectionError
 
-from keytrack_turk.providers.interface import Refused, UnknownId
+from keytrack_turk.providers.interface import Busy, Refused, UnknownId
 
 _ABSENT = ("hitdoesnotexist", "assignmentdoesnotexist", "invalidassignmentstate")
 
@@ -50,10 +50,12 @@ async def _attempt(call: Callable[[], Any]) -> Any:
     try:
         return await asyncio.to_thread(call)
     except EndpointConnectionError as error:
-        raise Refused("Mechanical Turk cannot be reached.") from error
+        raise Busy("Mechanical Turk cannot be reached.") from error
     except ClientError as error:
         reply: Any = error.response
         if reply["ResponseMetadata"]["HTTPStatusCode"] >= 500:
             raise
+        if reply["Error"].get("Code") == "ThrottlingException":
+            raise Busy("Mechanical Turk is busy.") from error
         kind = UnknownId if reply.get("TurkErrorCode", "").rpartition(".")[2].lower() in _ABSENT else Refused
         raise kind(f"Mechanical Turk refused: {reply['Error'].get('Message')}") from error

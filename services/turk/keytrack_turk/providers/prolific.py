@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import html
 import re
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -29,6 +30,7 @@ RECRUITING = ("SCHEDULED", "PUBLISHING", "ACTIVE", "PAUSED")
 STATUSES: dict[str, AssignmentStatus] = {
     "RESERVED": "working",
     "ACTIVE": "working",
+    "UNKNOWN": "working",  # It is asked about again, until its time is up.
     "AWAITING REVIEW": "handed_in",
     "APPROVED": "handed_in",
     "PARTIALLY APPROVED": "gone",
@@ -49,7 +51,12 @@ class Prolific:
 
     async def post(self, offer: Offer) -> Posted:
         study = await self._draft(offer)
-        await self._api.post(f"studies/{study['id']}/transition/", action="PUBLISH")
+        try:
+            await self._api.post(f"studies/{study['id']}/transition/", action="PUBLISH")
+        except Refused:
+            with suppress(Refused, httpx.HTTPError):  # Or every try would leave a draft behind.
+                await self._api.delete(f"studies/{study['id']}/")
+            raise
         return self._posted(study)
 
     async def find(self, offer_id: str) -> Posted | None:
@@ -66,8 +73,7 @@ class Prolific:
         wallet = await self._api.get(f"workspaces/{self._settings.workspace}/balance/")
         if (currency := wallet["currency_code"]) != offer.currency:
             raise Refused(f"The Prolific workspace pays in {currency}, and the project in {offer.currency}.")
-        # Prolific would refuse only at publishing, and every try would leave a draft behind.
-        if wallet["available_balance"] < offer.slots * offer.reward_cents:
+        if wallet["available_balance"] < offer.slots * (offer.reward_cents + offer.fee_cents):
             raise Refused("The Prolific workspace has insufficient funds.")
         blocked = await self._group(offer.project_id, "blocked")
         reply = await self._api.post(
@@ -116,11 +122,11 @@ class Prolific:
     def may_repeat(self, transfer: Transfer) -> bool:
         return transfer.is_reward
 
-    async def pay(self, transfer: Transfer) -> None:
+    async def pay(self, transfer: Transfer) -> bool:
         assignment = transfer.assignment
         if transfer.is_reward:
             await self._api.post(f"submissions/{assignment.id}/transition/", action="APPROVE")
-            return
+            return True
         row = f"{assignment.id},{format_amount(transfer.cents)}"  # Everywhere else Prolific counts cents.
         try:
             reply = await self._api.post(
@@ -132,6 +138,7 @@ class Prolific:
         if bonus["amount"] != transfer.cents:
             raise Refused(f"Prolific would pay {bonus['amount']} cents in place of {transfer.cents}.")
         await self._api.post(f"bulk-bonus-payments/{bonus['id']}/pay/")
+        return False
 
     async def was_paid(self, transfer: Transfer) -> bool:
         """Bonuses have no ids there, and are listed minutes late: False is no proof that none was paid."""
@@ -140,7 +147,7 @@ class Prolific:
             return False
         if transfer.is_reward:
             return bool(submission["status"] == "APPROVED")
-        listed: list[int] = submission["bonus_payments"]
+        listed: list[int] = submission.get("bonus_payments") or []
         return listed.count(transfer.cents) > transfer.earlier_bonuses.count(transfer.cents)
 
     async def grant(self, project_id: str, worker: str, group: Group) -> None:

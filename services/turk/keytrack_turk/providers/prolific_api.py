@@ -8,6 +8,7 @@ from typing import Any
 import httpx
 
 from keytrack_turk.providers.interface import (
+    Busy,
     Refused,
     UnknownId,
 )
@@ -17,6 +18,7 @@ from keytrack_turk.providers.settings import ProlificSettings
 class ProlificApi:
     def __init__(self, client: httpx.AsyncClient) -> None:
         self._client = client
+        self._one_at_a_time = asyncio.Lock()  # Requests that meet at the workspace's wallet get 429.
 
     async def all(self, path: str, **query: str) -> list[Any]:
         found = []
@@ -33,11 +35,17 @@ class ProlificApi:
     async def post(self, path: str, **body: Any) -> httpx.Response:
         return await self._send(self._client.build_request("POST", path, json=body or None))
 
+    async def delete(self, path: str) -> None:
+        await self._send(self._client.build_request("DELETE", path))
+
     async def _send(self, request: httpx.Request) -> httpx.Response:
         try:
-            reply = await self._client.send(request)
+            async with self._one_at_a_time:
+                reply = await self._client.send(request)
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-            raise Refused("Prolific cannot be reached.") from error
+            raise Busy("Prolific cannot be reached.") from error
+        if reply.status_code == httpx.codes.TOO_MANY_REQUESTS:
+            raise Busy("Prolific is busy.")
         if reply.is_client_error and reply.status_code != httpx.codes.REQUEST_TIMEOUT:
             kind = UnknownId if reply.status_code == httpx.codes.NOT_FOUND else Refused
             raise kind(f"Prolific refused ({reply.status_code}): {reply.text[:500]}")

@@ -2,17 +2,17 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, event, make_url, text
+from sqlalchemy import text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine
 from sqlmodel import SQLModel
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.events import Event
 from keytrack.errors import BadInput
-from keytrack.infra.db.columns import new_id, now
+from keytrack.infra.db.columns import now
+from keytrack.infra.db.engines import is_pooled, postgresql_engine, sqlite_engine
 from keytrack.infra.db.signals import Signals
 from keytrack.infra.db.tables.events import OutboxRow
 from keytrack.infra.settings import Settings
@@ -20,7 +20,7 @@ from keytrack.infra.settings import Settings
 DEADLOCK = "40P01"
 _OTHER_PROCESSES = text(
     "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-    "AND application_name LIKE 'keytrack %' AND application_name <> current_setting('application_name')"
+    "AND application_name LIKE '%keytrack %' AND application_name <> current_setting('application_name')"
 )
 
 
@@ -76,19 +76,16 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.signals = Signals()
         if settings.database_url is None:
-            url = URL.create("sqlite+aiosqlite", database=str(sqlite_file(settings)))
             # Writers queue for the one connection instead of spinning on SQLite's lock.
-            self.writer = _sqlite_engine(url, "BEGIN IMMEDIATE", connections=1)
-            self._reader = _sqlite_engine(url, "BEGIN", connections=8)
+            self.writer = sqlite_engine(sqlite_file(settings), "BEGIN IMMEDIATE", connections=1)
+            self._reader = sqlite_engine(sqlite_file(settings), "BEGIN", connections=8)
             self._single_query_reader = self._reader
         elif settings.database_url.startswith(("postgresql://", "postgres://")):
-            url = make_url(settings.database_url).set(drivername="postgresql+asyncpg")
-            named = {"server_settings": {"application_name": f"keytrack {new_id()}"}}
-            self.writer = create_async_engine(
-                url, pool_size=10, max_overflow=0, hide_parameters=True, connect_args=named
-            )
+            self.writer = postgresql_engine(settings.database_url)
             self._reader = self.writer.execution_options(isolation_level="REPEATABLE READ")
-            self._single_query_reader = self.writer.execution_options(isolation_level="AUTOCOMMIT")
+            # Outside a transaction, a pooler may prepare a statement on one connection and run it on another.
+            level = "READ COMMITTED" if is_pooled(settings.database_url) else "AUTOCOMMIT"
+            self._single_query_reader = self.writer.execution_options(isolation_level=level)
         else:
             raise BadInput("KEYTRACK_DATABASE_URL must start with postgresql://. Leave it unset for SQLite.")
 
@@ -112,26 +109,3 @@ class Database:
     async def close(self) -> None:
         await self._reader.dispose()
         await self.writer.dispose()
-
-
-def _sqlite_engine(url: URL, begin: str, connections: int) -> AsyncEngine:
-    engine = create_async_engine(
-        url,
-        pool_size=connections,
-        max_overflow=0,
-        pool_use_lifo=True,  # Each connection has a cache of its own, so few should do the work.
-        hide_parameters=True,
-        connect_args={"timeout": 30},
-    )
-
-    @event.listens_for(engine.sync_engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        connection.isolation_level = None  # The driver's own BEGIN comes too late for a snapshot.
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    @event.listens_for(engine.sync_engine, "begin")
-    def start(connection: Connection) -> None:
-        connection.exec_driver_sql(begin)
-
-    return engine

@@ -15,7 +15,14 @@ from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.events import Message, OutboxRow
-from keytrack.infra.events.transport import Delivery, Transport, dead_letter, retry_forever
+from keytrack.infra.events.transport import (
+    CRASHED,
+    DELIVERY_LIMIT,
+    Delivery,
+    Transport,
+    dead_letter,
+    retry_forever,
+)
 from keytrack.infra.metrics import EVENT_SECONDS, QUEUE_AGE_SECONDS
 from keytrack.infra.tracing import trace
 
@@ -23,6 +30,14 @@ ATTEMPTS = 8  # With pauses of 1, 2, 4, ... seconds, about two minutes in all.
 
 log = logging.getLogger(__name__)
 _Event = TypeVar("_Event", bound=Event)
+
+
+class TryAgain(Exception):
+    """A handler's failure that says how long the next attempt must wait at least."""
+
+    def __init__(self, cause: str, seconds: float = 0) -> None:
+        super().__init__(cause)
+        self.seconds = seconds
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,8 @@ async def consume(context: Context, transport: Transport, consumer: Consumer[Any
         trace.set(message.trace)
         QUEUE_AGE_SECONDS.labels(queue).observe((now() - message.due_at).total_seconds())
         try:
+            if message.failures > DELIVERY_LIMIT:
+                raise BadInput(CRASHED)
             await consumer.handle(consumer.event.model_validate_json(message.body))
         except Exception as error:
             outcome = "failed"
@@ -92,7 +109,8 @@ async def _retry_or_dead_letter(context: Context, message: Message, error: Excep
     if isinstance(error, BadInput) or failed.failures >= attempts:
         await dead_letter(context.db, failed, f"{type(error).__name__}: {error}".replace("\0", ""))
         return
-    pause = timedelta(seconds=context.settings.retry_seconds * 2**message.failures)
+    asked = error.seconds if isinstance(error, TryAgain) else 0
+    pause = timedelta(seconds=max(context.settings.retry_seconds * 2**message.failures, asked))
     async with context.db.write() as transaction:
         transaction.post(OutboxRow(**failed.model_dump(exclude={"due_at"}), due_at=now() + pause))
         await transaction.commit()

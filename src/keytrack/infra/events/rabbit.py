@@ -14,6 +14,8 @@ from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Database, Transaction
 from keytrack.infra.db.signals import ANY_QUEUE
 from keytrack.infra.db.tables.events import RELAYED, Message, OutboxRow
+from keytrack.infra.events.holding import HeldMessage
+from keytrack.infra.events.subscription import Subscription
 from keytrack.infra.events.transport import (
     BATCH,
     CRASHED,
@@ -39,10 +41,11 @@ class RabbitTransport:
         self._prefix = prefix
         self._notifications: asyncio.Queue[str] = asyncio.Queue(maxsize=1000)
         self._relay_channel: AbstractChannel | None = None
+        self._interrupted: set[str] = set()  # The queues whose consumers have yet to start again.
 
     @property
     def connected(self) -> bool:
-        return self._relay_channel is not None and not self._relay_channel.is_closed
+        return self._relay_channel is not None and not (self._relay_channel.is_closed or self._interrupted)
 
     async def start(self) -> None:
         self._db.signals.broadcast = self._broadcast
@@ -58,13 +61,36 @@ class RabbitTransport:
                 tasks.create_task(retry_forever(loop.__name__, loop), name=loop.__name__)
 
     async def deliveries(self, queue: str, at_once: int) -> AsyncGenerator[Delivery]:
-        async with self._channel() as channel:
-            await channel.set_qos(prefetch_count=at_once)
-            async with asyncio.timeout(TIMEOUT_SECONDS), self._db.write() as transaction:
-                declared = await self._declare(transaction, channel, queue)
-            async for incoming in _messages(declared):
-                message = Message.model_validate_json(incoming.body)
-                yield Delivery(message, partial(self._acknowledge, message, incoming))
+        held: dict[AbstractIncomingMessage, HeldMessage] = {}
+        capacity, in_outbox = asyncio.Semaphore(at_once), 0
+
+        def hold(incoming: AbstractIncomingMessage) -> None:
+            held[incoming] = HeldMessage(self._db, incoming, self._acknowledge, count_moved)
+
+        async def count_moved(change: int) -> None:
+            """The broker no longer counts those that were moved, and would send others in their place."""
+            nonlocal in_outbox
+            in_outbox += change
+            await subscription.set_prefetch(at_once - in_outbox)
+
+        async def finish(incoming: AbstractIncomingMessage) -> None:
+            await held[incoming].finish()
+            del held[incoming]
+            capacity.release()
+
+        try:
+            async with self._channel() as channel:
+                async with asyncio.timeout(TIMEOUT_SECONDS), self._db.write() as transaction:
+                    subscription = Subscription(await self._declare(transaction, channel, queue), hold)
+                await subscription.start(at_once)
+                self._interrupted.discard(queue)
+                async for incoming in subscription:
+                    await capacity.acquire()
+                    yield Delivery(held[incoming].message, partial(finish, incoming))
+        finally:
+            self._interrupted.add(queue)
+            for each in held.values():
+                each.keeper.cancel()
 
     async def _acknowledge(self, message: Message, incoming: AbstractIncomingMessage) -> None:
         if message.queue in _KEPT:
@@ -160,8 +186,9 @@ class RabbitTransport:
 
     async def _store_dead_letters(self) -> None:
         async with self._channel() as channel:
-            await channel.set_qos(prefetch_count=1)
-            async for incoming in _messages(await self._declare_dead(channel)):
+            subscription = Subscription(await self._declare_dead(channel))
+            await subscription.start(prefetch=1)
+            async for incoming in subscription:
                 message = Message.model_validate_json(incoming.body)
                 await dead_letter(self._db, message, CRASHED)
                 await self._acknowledge(message, incoming)
@@ -181,15 +208,7 @@ class RabbitTransport:
         async with self._channel() as channel:
             queue = await channel.declare_queue(exclusive=True, arguments={"x-max-length": 1000})
             await queue.bind("amq.direct", f"{self._prefix}.hints")
-            async for incoming in _messages(queue, no_ack=True):
+            subscription = Subscription(queue, no_ack=True)
+            await subscription.start(prefetch=BATCH)
+            async for incoming in subscription:
                 self._db.signals.notifications.wake(incoming.body.decode())
-
-
-async def _messages(queue: AbstractQueue, no_ack: bool = False) -> AsyncIterator[AbstractIncomingMessage]:
-    """Raises once the channel has closed, where aio-pika's own iterator would end as if all were done."""
-    arrived: asyncio.Queue[AbstractIncomingMessage | None] = asyncio.Queue()
-    queue.channel.close_callbacks.add(lambda *_: arrived.put_nowait(None))
-    await queue.consume(arrived.put, no_ack=no_ack)
-    while (incoming := await arrived.get()) is not None:
-        yield incoming
-    raise ConnectionError("the broker closed the channel")

@@ -5,7 +5,6 @@ import shutil
 from asyncio import to_thread
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,7 +39,7 @@ class FolderStore(MediaStore):
         with self.scratch() as folder:
             with (folder / "part").open("wb") as file:
                 # Handing each small chunk to a thread costs more than writing it.
-                async for piece in rechunked(chunks, repeat(CHUNK)):
+                async for piece in rechunked(chunks, CHUNK):
                     await to_thread(_append, file, piece)
             await self.put_file(key, folder / "part")
 

@@ -1,15 +1,17 @@
 """Media in an S3 bucket. Credentials and region come from wherever boto3 looks for them."""
 
 from asyncio import to_thread
+from base64 import b64encode
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
-from itertools import count
+from hashlib import md5
 from pathlib import Path
 from typing import Any
 
 import boto3
 from boto3.exceptions import Boto3Error
+from botocore.awsrequest import AWSRequest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -19,13 +21,13 @@ from keytrack.infra.media.store import CHUNK, MediaStore, rechunked
 
 _DELETED_AT_ONCE = 1000  # S3's limit.
 _COPIED_AT_ONCE = 256 * CHUNK
-_FIRST_PART, _GROWTH = 8 * CHUNK, CHUNK // 64  # An object has at most 10,000 parts, which so hold 900 GB.
+_LEAST_PART, _MAX_PARTS = 8 * CHUNK, 10_000
 
 
 class S3Store(MediaStore):
-    def __init__(self, bucket: str, endpoint: str | None, scratch: Path) -> None:
+    def __init__(self, bucket: str, endpoint: str | None, scratch: Path, largest_object: int) -> None:
         super().__init__(scratch)
-        self._bucket, self._endpoint = bucket, endpoint
+        self._bucket, self._endpoint, self._largest_object = bucket, endpoint, largest_object
         # Few retries: a failed event is tried again anyway, and a request should hear soon.
         # A checksum on parts would have to be declared and listed too. TLS or the signature covers the bytes.
         config = Config(
@@ -35,18 +37,21 @@ class S3Store(MediaStore):
             request_checksum_calculation="when_required",
         )
         self._s3 = boto3.Session().client("s3", endpoint_url=endpoint, config=config)
+        self._s3.meta.events.register("before-sign.s3.DeleteObjects", _add_md5)
 
     def __str__(self) -> str:
         return f"the bucket {self._bucket}"
 
-    def __reduce__(self) -> tuple[type["S3Store"], tuple[str, str | None, Path]]:
+    def __reduce__(self) -> tuple[type["S3Store"], tuple[str, str | None, Path, int]]:
         """A child process makes a client of its own."""
-        return S3Store, (self._bucket, self._endpoint, self._scratch)
+        return S3Store, (self._bucket, self._endpoint, self._scratch, self._largest_object)
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
-        pieces = rechunked(chunks, count(_FIRST_PART, _GROWTH))
+        """Parts are all of one size, as Cloudflare R2 demands."""
+        part = max(_LEAST_PART, -(-self._largest_object // _MAX_PARTS))
+        pieces = rechunked(chunks, part)
         piece = await anext(pieces)
-        if len(piece) < _FIRST_PART:
+        if len(piece) < part:
             await _call(self._s3.put_object, Bucket=self._bucket, Key=key, Body=piece)
             return
         async with self._multipart_upload(key) as add:
@@ -121,12 +126,14 @@ class S3Store(MediaStore):
         names = (entry["Key"] for page in pages for entry in page.get("Contents", ()))
         return [name for name in await _call(sorted, names) if not name.endswith("/")]
 
-    async def purge(self, prefix: str) -> None:
-        unfinished = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=prefix)
-        for upload in unfinished.get("Uploads", ()):  # What a killed process left.
-            names = {name: upload[name] for name in ("Key", "UploadId")}
-            with suppress(FileNotFoundError):
-                await _call(self._s3.abort_multipart_upload, Bucket=self._bucket, **names)
+    async def purge(self, prefix: str, upload_key: str | None = None) -> None:
+        # MinIO lists unfinished uploads only by their whole key.
+        for asked in filter(None, (prefix, upload_key)):
+            unfinished = await _call(self._s3.list_multipart_uploads, Bucket=self._bucket, Prefix=asked)
+            for upload in unfinished.get("Uploads", ()):
+                names = {name: upload[name] for name in ("Key", "UploadId")}
+                with suppress(FileNotFoundError):
+                    await _call(self._s3.abort_multipart_upload, Bucket=self._bucket, **names)
         await self.delete(prefix)
 
     async def delete(self, prefix: str) -> None:
@@ -155,6 +162,12 @@ class S3Store(MediaStore):
         except FileNotFoundError:
             return False
         return True
+
+
+def _add_md5(request: AWSRequest, **_: object) -> None:
+    """boto3 has moved on to CRC32, which older stores do not take for a deletion."""
+    if "Content-MD5" not in request.headers:
+        request.headers["Content-MD5"] = b64encode(md5(request.body, usedforsecurity=False).digest()).decode()
 
 
 def _byte_range(start: int, stop: int) -> str:

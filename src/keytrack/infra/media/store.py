@@ -4,7 +4,7 @@ import shutil
 import time
 from abc import ABC, abstractmethod
 from asyncio import to_thread
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,16 +37,17 @@ async def prefetched(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     return whole()
 
 
-async def rechunked(chunks: AsyncIterable[bytes], sizes: Iterable[int]) -> AsyncIterator[bytearray]:
-    """The same bytes in pieces of at least these sizes. The last piece is shorter, and may be empty."""
-    source = aiter(chunks)
-    for size in sizes:
-        piece = bytearray()
-        while len(piece) < size and (chunk := await anext(source, None)) is not None:
-            piece += chunk
-        yield piece
-        if len(piece) < size:
-            return
+async def rechunked(chunks: AsyncIterable[bytes], size: int) -> AsyncIterator[bytearray]:
+    """The same bytes in pieces of this size. The last piece is shorter, and may be empty."""
+    piece = bytearray()
+    async for chunk in chunks:
+        rest = memoryview(chunk)
+        while len(rest) >= (room := size - len(piece)):
+            piece += rest[:room]
+            yield piece
+            piece, rest = bytearray(), rest[room:]
+        piece += rest
+    yield piece
 
 
 class MediaStore(ABC):
@@ -106,8 +107,11 @@ class MediaStore(ABC):
     async def delete(self, prefix: str) -> None:
         """Deletes every object under the prefix."""
 
-    async def purge(self, prefix: str) -> None:
-        """Like `delete`, but also drops the unfinished uploads that a killed process left there."""
+    async def purge(self, prefix: str, upload_key: str | None = None) -> None:
+        """Like `delete`, but also drops the unfinished uploads that a killed process left there.
+
+        Give the key of such an upload if it is known.
+        """
         await self.delete(prefix)
 
     @abstractmethod

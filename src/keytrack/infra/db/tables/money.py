@@ -10,8 +10,9 @@ from keytrack.domain.events import Decision
 from keytrack.domain.pay import Share, Terms
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 
-# `sending` is written before the provider is called. `unknown`: that call's outcome cannot be found out.
-PaymentState = Literal["held", "due", "sending", "unknown", "paid", "declined"]
+# `sending` is written before the provider is called. `queued`: the provider has taken it, and will pay later.
+# `unknown`: the call's outcome cannot be found out.
+PaymentState = Literal["held", "due", "sending", "queued", "unknown", "paid", "declined"]
 LedgerEvent = Literal["owed", "held", "released", "declined", "paid"]
 
 # What the operator may decide: from which state, to which.

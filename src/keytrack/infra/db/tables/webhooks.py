@@ -35,5 +35,6 @@ class WebhookDelivery(SQLModel, table=True):
     body: str  # The same on every attempt.
     attempts: int = 0
     error: str | None = None  # Of the latest attempt.
+    gone: bool = False  # The receiver has answered 410, and no test has succeeded since.
     created_at: datetime = Field(default_factory=now)
     delivered_at: datetime | None = None

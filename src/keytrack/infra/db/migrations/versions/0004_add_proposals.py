@@ -24,6 +24,9 @@ def upgrade() -> None:
     _move_starting_points()
     _give_jobs_their_paths()
     _delete_starting_points()
+    op.add_column(
+        "webhook_deliveries", sa.Column("gone", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     _add_columns_for_mending()
     _add_teamwork()
 

@@ -13,6 +13,7 @@ LARGER = {
     "change_project": 1_000_000,
     "save": 4_000_000,
     "add_example": 8_000_000,
+    "match_files": 30_000_000,
     "create_import": 500_000_000,
     "upload_video": 100_000_000_000,
 }

@@ -135,3 +135,21 @@ def test_interrupting_an_import_cancels_it(keytrack, client, project, clip, tmp_
     assert [(one["state"], one["gold"]) for one in keytrack("segments a.mp4 --json").json] == [("open", None)]
     with pytest.raises(NotFound, match="was cancelled"):
         wait(client, begun[0])
+
+
+def test_a_folder_is_imported_into_one_video_or_into_many(keytrack, project, clip, tmp_path):
+    clip("footage/a.mp4", 20), clip("footage/b.mp4", 21), clip("footage/c.mp4", 22)
+    keytrack("add footage")
+    files = {f"runs/labels/a_{n}.txt": f"0 0.5 0.5 0.2 0.4 0.9 {n // 11 + 3}" for n in range(1, 21)}
+    files |= {"runs/classes.txt": "person", "runs/b.csv": "b,a,c,d,e,f\n7,1,5,5,9,9", "runs/z.txt": ""}
+    for name, text in (
+        files | {"runs/c/gt/gt.txt": rows(range(22)), "runs/c/gt/labels.txt": "Person"}
+    ).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    done = keytrack("import runs --as finished", code=1)
+    assert re.findall(r"(\w).mp4: Imported 1 segment, with (\d) track", done.out) == [("a", "2"), ("c", "1")]
+    assert "b.mp4: runs: line 1: the header row" in done.err and "of several: z.txt" in done.err
+    assert keytrack("import b.mp4 runs --as start --columns id,frame,x,y,w,h --json").json["boxes"] == 1
+    assert keytrack("import a.mp4 runs/labels --as gold --replace -y --json").json["boxes"] == 20
+    assert "Name a video" in keytrack("import runs/b.csv --as start", code=2).err

@@ -95,3 +95,26 @@ def test_an_import_is_cancelled_or_withdrawn_and_gaps_are_named(console, tmp_pat
         click("Withdraw")
         expect(page.get_by_text("some.txt")).to_have_count(0)
         expect(page.get_by_text("partly known")).to_have_count(0)
+
+
+def test_a_folder_of_detections_goes_to_the_videos_that_it_names(console, tmp_path):
+    coded_video(tmp_path / "clip.mp4", 20)
+    (labels := tmp_path / "found" / "labels").mkdir(parents=True)
+    for frame in range(1, 21):
+        (labels / f"clip_{frame}.txt").write_text("0 0.5 0.5 0.2 0.4 0.9")
+    (tmp_path / "found" / "other.txt").write_text("1,-1,5,5,9,9")
+    with running(tmp_path) as server:
+        video, _ = upload(operator := server.operator(), tmp_path / "clip.mp4", publish=False)
+        label = operator.get(f"/api/projects/{video['project_id']}").json()["labels"][0]["name"]
+        console.sign_in(f"{server.url}/#/projects/{video['project_id']}")
+        console.click("Import a folder")
+        console.page.locator("input[webkitdirectory]").set_input_files(tmp_path / "found")
+        console.page.get_by_label("Use it as").select_option("detections")
+        console.page.locator("[name=labels]").fill(f"0={label}")
+        console.page.get_by_text("Columns, frames and key frames").click()
+        console.screenshot("1-form")
+        console.click("Import")
+        expect(console.page.get_by_text("No video has the name of other.txt")).to_be_visible()
+        expect(console.page.get_by_text("Imported into 1 segment")).to_be_visible()
+        console.screenshot("2-imported")
+        assert operator.get(f"/api/videos/{video['id']}/imports").json()[0]["boxes"] == 20

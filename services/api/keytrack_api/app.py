@@ -20,6 +20,7 @@ from keytrack_api.error_handlers import RESPONSES, add_error_handlers
 from keytrack_api.exports import downloads
 from keytrack_api.exports import routes as exports
 from keytrack_api.headers import SecurityHeadersMiddleware
+from keytrack_api.imports import matching
 from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.jobs.saving import saver
@@ -70,6 +71,7 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
             app.include_router(feature.router, prefix="/api", max_body_size=MAX_BODY_BYTES)
     app.include_router(upload.known_router, prefix="/api", max_body_size=MAX_BODY_BYTES)
     app.include_router(imports.router, prefix="/api", max_body_size=MAX_FILE_BYTES)
+    app.include_router(matching.router, prefix="/api", max_body_size=matching.MAX_LISTING_BYTES)
     largest_upload = context.settings.largest_upload if context else None
     app.include_router(upload.router, prefix="/api", max_body_size=largest_upload)
 

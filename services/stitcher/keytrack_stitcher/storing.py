@@ -1,6 +1,6 @@
 """Reading all that a plan needs in one snapshot, and writing the plan in one transaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from sqlalchemy import ColumnElement, case, delete, exists, insert, update
 from sqlmodel import col, select
@@ -32,6 +32,7 @@ from keytrack.infra.db.tables.stitcher import (
     StitchedVideo,
     TrackNumber,
 )
+from keytrack.infra.db.tables.work import Submission
 from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack_stitcher.planning import Plan, Snapshot
 
@@ -56,6 +57,8 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
         around = around.outerjoin(StitchedVideo, col(StitchedVideo.video_id) == Video.id)
         project, video, ingest, stitched = (await session.exec(around.where(Video.id == video_id))).one()
         needed = set(filter(None, submissions))
+        authored = await authorships(session, needed)
+        numbered = {submission for submission, each in authored.items() if each.numbers}
         return Snapshot(
             stitched.revision if stitched else 0,
             stitched.next_track if stitched else 1,
@@ -63,28 +66,38 @@ async def read_snapshot(db: Database, video_id: str, segment_id: str) -> Snapsho
             run,
             after,
             await frozen_tracks(session, needed | linked_submissions(links, first, last)),
-            await authorships(session, needed),
+            authored,
             await track_numbers(session, video_id, range(first - 1, last + 2)),
             scope_of(project, video),
             Footage(ingest.width, ingest.height, ingest.rate),
             links,
             await _far_ends(session, video_id, first, last),
             await _undone_ends(session, video_id, first, last) if any(s.revision for s in run) else (),
-            await _returning(session, video_id, run),
+            await _returning(session, video_id, run, numbered),
         )
 
 
 async def _returning(
-    session: AsyncSession, video_id: str, run: Sequence[SegmentState]
+    session: AsyncSession, video_id: str, run: Sequence[SegmentState], numbered: Container[str]
 ) -> list[tuple[Piece, int, bool]]:
-    segments = {s.current: s.number for s in run if s.current and s.stitched and s.current != s.stitched}
+    """The ids that tracks had in an imported file or before they were replaced, and whether each is free."""
+    segments = {
+        s.current: s.number
+        for s in run
+        if s.current and s.current != s.stitched and (s.stitched or s.current in numbered)
+    }
     if not segments:
         return []
-    replaced = select(ReplacedNumbers).where(col(ReplacedNumbers.submission_id).in_(segments))
+    imported = select(Submission.id, Submission.numbers).where(
+        col(Submission.id).in_(segments), col(Submission.import_id).is_not(None)
+    )
+    replaced = select(ReplacedNumbers.submission_id, ReplacedNumbers.numbers).where(
+        col(ReplacedNumbers.submission_id).in_(segments)
+    )
     had = {
-        Piece(segments[row.submission_id], track_id): old
-        for row in await session.exec(replaced)
-        for track_id, old in row.numbers.items()
+        Piece(segments[submission], track_id): old
+        for submission, numbers in [*await session.exec(imported), *await session.exec(replaced)]
+        for track_id, old in numbers.items()
     }
     ids = select(TrackNumber.video_track).where(TrackNumber.video_id == video_id).distinct()
     in_use = set(await session.exec(ids.where(col(TrackNumber.video_track).in_(set(had.values())))))

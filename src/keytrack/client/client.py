@@ -1,5 +1,6 @@
 """The client, with the operations that take more than one request."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Protocol, Self, TypeVar
 
 from keytrack.client import models
+from keytrack.client.annotation_sources import files_source, list_project_folder
 from keytrack.client.discovery import find_sources
 from keytrack.client.logins import find_login
 from keytrack.client.operations import Operations
@@ -153,6 +155,16 @@ class Client(Operations):
         if export.state == "failed":
             raise BadInput(export.error)
         return export
+
+    def match_folder(self, project_id: str, folder: Path) -> tuple[dict[str, Source], list[Path]]:
+        """By video id, what to import from a folder for many videos; and its files that name no video."""
+        files = list_project_folder(folder)
+        names = [os.fsencode(file.as_posix()).decode(errors="replace") for file in files]
+        match = self.match_files(project_id, models.FolderListing(paths=names))
+        sources = {
+            each.video_id: files_source(folder, [files[n] for n in each.files]) for each in match.videos
+        }
+        return sources, [files[index] for index in match.unmatched]
 
     def wait_for_import(self, begun: models.ImportView) -> models.ImportView:
         """Wait until an import is ready. To cancel it, call `delete_import` with `withdraw_work`."""

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO, UnsupportedOperation
@@ -24,7 +24,7 @@ class Unreadable(BadInput):
 
 @dataclass
 class Source:
-    """A video to upload."""
+    """A video or annotations to upload."""
 
     name: str
     size: int  # Bytes; for pictures, without the zip around them.
@@ -59,7 +59,11 @@ def pictures_source(folder: Path) -> Source:
             f"{folder} has no videos or pictures in it. Name a zip, or a file of another kind, itself."
         )
     size = sum((folder / picture).stat().st_size for picture in pictures)
-    return Source(sanitize_name(folder.resolve().name), size, partial(_stream_zip, folder, pictures))
+    return Source(
+        sanitize_name(folder.resolve().name),
+        size,
+        partial(stream_zip, {picture: folder / picture for picture in pictures}),
+    )
 
 
 def sanitize_name(text: str) -> str:
@@ -116,15 +120,15 @@ class _Pipe(BytesIO):
         return written
 
 
-def _stream_zip(folder: Path, pictures: Iterable[Path]) -> Iterator[bytes]:
-    """A zip of the pictures, in chunks.
+def stream_zip(members: Mapping[Path, Path | None]) -> Iterator[bytes]:
+    """A zip of these files by their names in it, in chunks. None stands for an empty file.
 
     It is deterministic, so a second upload is recognised by its digest.
     """
     pipe = _Pipe()
     with ZipFile(pipe, "w") as archive:
-        for picture in pictures:
-            entry = ZipInfo(os.fsencode(picture.as_posix()).decode(errors="backslashreplace"))
-            archive.writestr(entry, (folder / picture).read_bytes())
+        for name, file in members.items():
+            entry = ZipInfo(os.fsencode(name.as_posix()).decode(errors="backslashreplace"))
+            archive.writestr(entry, file.read_bytes() if file else b"")
             yield pipe.take()
     yield pipe.take()

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from keytrack.domain.read_options import ReadOptions
 from keytrack.domain.tracks import Frame, Track, Value
 
 DRAWN_ON_PATTERN = r"^(vatic|[1-9][0-9]{0,4}[x×][1-9][0-9]{0,4})$"  # noqa: RUF001
@@ -12,7 +13,7 @@ TOLERANCE_SHARE, MIN_TOLERANCE = 0.05, 1.0  # of a box's side; in pixels
 ImportUse = Literal["gold", "finished", "start", "detections"]
 
 
-class ImportOptions(Value):
+class ImportOptions(ReadOptions):
     name: str = Field(default="the file", min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]*$")
     use: ImportUse = Field(
         description="`gold` is finished work that tests workers. `start` is tracks for them to check. "
@@ -67,6 +68,7 @@ class TrackImport(Value):
     path: bytes
     # The number of the last segment that had this track, if the two share no box for the stitcher to match.
     follows: int | None
+    number: int | None = None  # Its id in the file, which it keeps in the video where it can.
 
 
 class SegmentImport(Value):

@@ -5,11 +5,16 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from keytrack.domain.annotations import safe_stem
+from keytrack.domain.annotations import GAPS_STEM, safe_stem
 from keytrack.files.suffixes import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 
 ANNOTATION_SUFFIXES = (".txt", ".csv", ".tsv", ".xml", ".json")
 CLASS_LISTS = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names", "labels.txt")
+SIDE_FILES = (
+    *CLASS_LISTS,
+    "seqinfo.ini",
+    f"{GAPS_STEM}.json",
+)  # They apply to the files beside and below them.
 
 # Lists of classes, pictures or gaps, and VIRAT's events.
 _NOT_ANNOTATIONS = re.compile(

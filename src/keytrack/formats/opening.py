@@ -30,10 +30,11 @@ def open_annotations(
     """
     named = format_named(format, to_read=True) if format else None
     try:
-        with open_source(path, video, options) as source, _pause_gc():
+        with open_source(path, name, video, options) as source, _pause_gc():
             file, found = _find_file(source, named, usual_names)
-            for option in options.model_dump(exclude_none=True).keys() - found.read_options:
-                raise BadInput(f"--{option.replace('_', '-')} does not apply to {found.title}")
+            for option in ReadOptions.model_fields.keys() - found.read_options:
+                if getattr(options, option) is not None:
+                    raise BadInput(f"--{option.replace('_', '-')} does not apply to {found.title}")
             yield file, found
     except BadInput as error:
         raise BadInput(f"{name or path}: {error}") from None

@@ -157,10 +157,10 @@ def list_exports(remote: Remote) -> None:
 @exports.command()
 @on_server
 def formats(remote: Remote) -> None:
-    """What can be exported, and what can be imported too."""
+    """What can be exported, and what can be imported."""
     remote.print_table(
         remote.client.list_formats(),
-        {"name": "name", "format": "title", "import": "reads"},
+        {"name": "name", "format": "title", "export": "writes", "import": "reads"},
         "There are none.",
     )
 

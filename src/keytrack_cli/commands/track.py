@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack_cli.annotation_files import From, Output, To, read_file, write_file
+from keytrack_cli.annotation_files import Columns, FrameBase, From, Output, To, read_file, write_file
 
 if TYPE_CHECKING:
     from keytrack.domain.annotations import Annotations, Gap
@@ -29,13 +29,15 @@ def track(
     ] = "auto",
     to: To = None,
     from_: From = None,
+    columns: Columns = None,
+    frame_base: FrameBase = None,
 ) -> None:
     """Write a box for every frame between each track's key frames."""
     from keytrack.formats import format_named
     from keytrack_cli.input_video import InputVideo
 
     wanted, given = format_named(to) if to else None, InputVideo(video)
-    annotations, format = read_keys(keys, from_, given, wanted)
+    annotations, format = read_keys(keys, from_, given, wanted, columns, frame_base)
     results = zip(annotations.tracks, track_file(given, annotations, method), strict=True)
     tracks = [each.with_path(tracked.path, each.first_frame) for each, tracked in results]
     header = replace(annotations.header, gaps=_remaining_gaps(annotations.header.gaps, tracks))
@@ -57,13 +59,18 @@ def _remaining_gaps(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tu
 
 
 def read_keys(
-    keys: Path, from_: str | None, video: "InputVideo", to: "Format | None" = None
+    keys: Path,
+    from_: str | None,
+    video: "InputVideo",
+    to: "Format | None" = None,
+    columns: str | None = None,
+    frame_base: int | None = None,
 ) -> "tuple[Annotations, Format]":
     """Read key frames in the video's pixels, and return them with the format to write.
 
     The video is decoded only if the boxes must be scaled, or the format needs its size.
     """
-    annotations, found = read_file(keys, from_, video)
+    annotations, found = read_file(keys, from_, video, columns, frame_base)
     format = to or found
     if annotations.header.size not in (None, video.size) or format.stores_size or format.needs_size:
         annotations = video.rescale(keys, annotations, annotations.header.size or video.size)

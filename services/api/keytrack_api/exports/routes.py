@@ -9,7 +9,7 @@ from sqlmodel import col, select
 from keytrack.domain.events import ExportRequested, MediaCleanupDue
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Id
-from keytrack.formats import WRITTEN, format_named
+from keytrack.formats import FORMATS, WRITTEN, format_named
 from keytrack.infra.context import Context
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Export, Project, Video
@@ -24,11 +24,12 @@ MAX_LISTED = 100
 
 
 class FormatView(View):
-    model_config = example(name="yolo", title="YOLO data set", reads=False, pictures=True)
+    model_config = example(name="yolo", title="YOLO data set", reads=True, writes=True, pictures=True)
 
     name: str
     title: str
-    reads: bool = Field(description="Whether it can be imported too.")
+    reads: bool = Field(description="Whether it can be imported.")
+    writes: bool = Field(description="Whether it can be exported.")
     pictures: bool = Field(description="Whether it is a data set, which is of little use without them.")
 
 
@@ -65,9 +66,10 @@ async def list_formats() -> list[FormatView]:
             name=each.name,
             title=each.title,
             reads=bool(each.read),
+            writes=each.name in WRITTEN,
             pictures=each.is_data_set,
         )
-        for each in WRITTEN.values()
+        for each in FORMATS.values()
     ]
 
 

@@ -3,9 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.annotations import FileLabel, Gap, Header, VideoMetadata
@@ -16,8 +13,9 @@ from keytrack.domain.stitching.gaps import uncovered
 from keytrack.domain.stitching.segments import SegmentState
 from keytrack.infra.db.borders import stitched_overlaps
 from keytrack.infra.db.stitching import segment_states, track_numbers
-from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.timestamps import video_timestamps
 from keytrack_tracker.export.unchecked import UncheckedSegment, unchecked_segments
 
 SEGMENTS_AT_ONCE = 256
@@ -53,15 +51,13 @@ async def read_snapshot(
     if not ingest or not segments:
         return None
     frames = max(ingest.frames, segments[-1].frames.stop)
-    timestamps = np.full(frames, np.nan) if with_times else None
+    timestamps = await video_timestamps(session, video.id, frames) if with_times else None
     numbers: dict[int, dict[str, int]] = {}
     overlaps: dict[int, Overlap] = {}
     for first in range(0, segments[-1].number + 1, SEGMENTS_AT_ONCE):
         some = range(first, first + SEGMENTS_AT_ONCE)
         numbers |= await track_numbers(session, video.id, some)
         overlaps |= await stitched_overlaps(session, segments[max(first - 1, 0) : some.stop], numbers)
-        if timestamps is not None:
-            await _fill_timestamps(session, video.id, some, timestamps)
     unchecked = await unchecked_segments(session, video.id, segments) if with_proposals else {}
     header = Header(
         tuple(
@@ -74,16 +70,6 @@ async def read_snapshot(
         scope_of(project, video),
     )
     return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video.source_key, unchecked)
-
-
-async def _fill_timestamps(
-    session: AsyncSession, video_id: str, segments: range, timestamps: NDArray[np.float64]
-) -> None:
-    stored = select(Segment.first_frame, Segment.frames, Segment.timestamps).where(
-        Segment.video_id == video_id, Segment.number >= segments.start, Segment.number < segments.stop
-    )
-    for first, frames, seconds in await session.exec(stored):
-        timestamps[first : first + frames] = np.frombuffer(seconds, "<f8")
 
 
 def _gaps(ingest: Ingest, segments: Sequence[SegmentState], proposed: list[range]) -> tuple[Gap, ...]:

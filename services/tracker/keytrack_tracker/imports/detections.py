@@ -24,7 +24,7 @@ def read_detections_import(
     may_go_on = options.last_frame is not None or target.has_more_frames
     video = replace(target.video, frames=0) if may_go_on else target.video
     found, notes, format = read_detections(
-        path, video, options.format, name=options.name, drawn_on=options.drawn_on
+        path, video, options.format, name=options.name, options=options, drawn_on=options.drawn_on
     )
     if not len(found):
         raise BadInput(f"{options.name} has no boxes.")

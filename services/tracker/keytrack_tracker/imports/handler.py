@@ -15,6 +15,7 @@ from keytrack.infra.db.stitching import segment_states
 from keytrack.infra.db.tables.imports import Import, ImportResult
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.timestamps import video_timestamps
 from keytrack.infra.events.consumer import Consumer
 from keytrack_tracker.imports.detections import read_detections_import
 from keytrack_tracker.imports.reading import read_import
@@ -58,8 +59,9 @@ async def read(context: Context, event: ImportRequested) -> None:
 
 async def _target(session: AsyncSession, ingest: Ingest) -> ImportTarget:
     video = await session.get_one(Video, ingest.video_id)
+    timestamps = await video_timestamps(session, video.id, ingest.frames)
     return ImportTarget(
-        VideoMetadata(video.name, ingest.width, ingest.height, ingest.frames, rate=ingest.rate),
+        VideoMetadata(video.name, ingest.width, ingest.height, ingest.frames, timestamps, ingest.rate),
         video.last_frame is not None,
         (await session.get_one(Project, video.project_id)).labels,
         [SegmentRange(s.id, s.number, s.frames) for s in await segment_states(session, video.id)],

@@ -34,8 +34,14 @@ def relabelled(
     tracks: Sequence[FileTrack], labels: Sequence[Label], given: Mapping[str, str], notes: list[str]
 ) -> list[FileTrack]:
     """Replaces names by the project's ids, with `given` mapping label names first. Appends to `notes`."""
-    chosen = _choose({track.label for track in tracks}, labels, given)
-    kept, unknown, ignored = [], set[str](), 0
+    # A label of ignored boxes alone needs no mapping.
+    counted = {t.label for t in tracks if not is_set(t.attributes.get(IGNORED, ()), t.path.frames).all()}
+    names = [*given, *(label.name for label in labels)]
+    used = {name for name in {track.label for track in tracks} if name in counted or _find(name, names)}
+    chosen = _choose(used, labels, given)
+    kept, unknown = [], set[str]()
+    ignored = sum(len(track.path) for track in tracks if track.label not in used)
+    tracks = [track for track in tracks if track.label in used]
     for track in tracks:
         if label := chosen[track.label]:
             path, attributes = track.path, {}

@@ -24,7 +24,7 @@ def read_import(
     path: Path, options: ImportOptions, target: ImportTarget, folder: Path
 ) -> Iterator[Path | ImportSummary]:
     """Writes the segments' tracks into `folder` in parts. Yields each part's path, and then the summary."""
-    file, format = formats.read(path, options.format, target.video, name=options.name)
+    file, format = formats.read(path, options.format, target.video, name=options.name, options=options)
     if not file.tracks and not file.header.video:  # as a failed export leaves it
         raise BadInput(f"{options.name} has no boxes.")
     if options.last_frame is not None or target.has_more_frames:
@@ -35,6 +35,8 @@ def read_import(
     )
     notes = list(file.notes)
     tracks = relabelled(file.tracks, target.labels, options.label_map, notes)
+    if file.tracks and not tracks and all(options.label_map.values()):
+        raise BadInput(f"{options.name}: every box is marked as ignored, so the video would be left empty.")
     tracks = _interpolated(tracks, max(options.fill, file.header.every - 1), notes)
     require_segments(segments, target)
     boxes = _boxes_in(tracks, segments)

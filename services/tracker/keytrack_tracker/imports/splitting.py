@@ -20,6 +20,7 @@ from keytrack_tracker.imports.target import CoveredSegment
 
 # With key frames on more of its boxes than this, a track is a model's, and they are thinned like the rest.
 MAX_MANUAL_KEY_SHARE = 0.34
+MAX_KEPT_ID = 10**9  # Later tracks are numbered on from the highest, in 31 bits.
 
 
 def split_into_segments(
@@ -31,7 +32,7 @@ def split_into_segments(
     """
     segments, known = [each.segment for each in covered], [each.known for each in covered]
     starts, stops = np.array([(s.frames.start, s.frames.stop) for s in segments]).T
-    present = defaultdict(list)
+    present, last_id = defaultdict(list), max((track.id for track in tracks), default=0)
     for track in tracks:
         frames, name = track.path.frames, new_id()
         for index in range(stops.searchsorted(frames[0], "right"), starts.searchsorted(frames[-1], "right")):
@@ -56,7 +57,10 @@ def split_into_segments(
                 if options.is_work
                 else _proposed(track, name, path, segment.frames, rate)
             )
-            pieces.append(TrackImport(track=edited, path=path_to_bytes(dense), follows=follows))
+            kept_id = (track.id or last_id + 1) if last_id < MAX_KEPT_ID else None  # Ids count from 1.
+            pieces.append(
+                TrackImport(track=edited, path=path_to_bytes(dense), follows=follows, number=kept_id)
+            )
         if sum(len(piece.track.model_dump_json()) for piece in pieces) > MAX_JOB_BYTES:
             raise BadInput(
                 f"Frames {segment.frames.start} to {segment.frames[-1]} have more key frames than the "

@@ -96,7 +96,8 @@ class InputFile:
 
 
 @contextmanager
-def open_source(path: Path, video: VideoGetter, options: ReadOptions) -> Iterator[Source]:
+def open_source(path: Path, name: str | None, video: VideoGetter, options: ReadOptions) -> Iterator[Source]:
+    """`name` is the one that the user knows a single file by."""
     root = PurePosixPath(path.absolute())
     if path.is_dir():
         files = (file for file in path.rglob("*") if file.is_file())
@@ -115,7 +116,14 @@ def open_source(path: Path, video: VideoGetter, options: ReadOptions) -> Iterato
             raise BadInput(f"the zip cannot be read: {error}") from None
     else:
         member = _disk_member(path) if path.is_file() else _pipe_member(path)
-        yield Source(root.parent, {PurePosixPath(root.name): member}, False, True, video, options)
+        yield Source(
+            root.parent,
+            {PurePosixPath(PurePosixPath(name or root).name): member},
+            False,
+            True,
+            video,
+            options,
+        )
 
 
 def _disk_member(path: Path) -> Member:

@@ -149,6 +149,7 @@ async def _submit(
     submission = Submission(job_id=job.id, revision=0, import_id=request.id)
     submission.neighbours = await _neighbours(transaction, request, segment, work)
     submission.known_first, submission.known_last = work.known or (None, None)
+    submission.numbers = {piece.track.id: piece.number for piece in work.pieces if piece.number}
     job.submission_id = job.based_on = submission.id
     transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
     for row in (job, submission):

@@ -13,6 +13,7 @@ import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Exports } from "../video/Exports";
 import { Examples } from "./Examples";
+import { FolderImport } from "./FolderImport";
 import { Invitations } from "./Invitations";
 import { Labels } from "./Labels";
 import { rebased } from "./rebase";
@@ -89,6 +90,7 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
             <Route>
               <Overview projectId={id} />
               <Videos projectId={id} />
+              <FolderImport projectId={id} />
             </Route>
           </Switch>
         </>

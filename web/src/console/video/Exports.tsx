@@ -57,7 +57,9 @@ export function Exports({ project, video }: { project: Project; video?: Video })
   return (
     <Section title={video ? "Export" : "Export all videos"}>
       <Loaded from={formats}>
-        {(all) => <ExportForm formats={all} project={project} onStart={start} />}
+        {(all) => (
+          <ExportForm formats={all.filter((format) => format.writes)} project={project} onStart={start} />
+        )}
       </Loaded>
       <Loaded from={exports}>
         {(views) =>

@@ -1,5 +1,5 @@
 import { useRef } from "preact/hooks";
-import { body, type Schemas } from "../../api/client";
+import { body } from "../../api/client";
 import { pluralize } from "../../ui/format";
 import { AsyncButton, DialogButton, NumberField } from "../forms";
 import { Section } from "../layout";
@@ -8,22 +8,8 @@ import { inVideo } from "../params";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Notes } from "./Exports";
+import { ImportFields, IMPORTS, sendImport, USES, withdraw, type Field, type Import } from "./importing";
 import type { Video } from "./types";
-
-type Import = Schemas["ImportView"];
-
-const IMPORTS = "/api/videos/{video_id}/imports";
-const USES: Record<Import["use"], string> = {
-  start: "proposed tracks, for people to check",
-  detections: "a detector’s boxes, to be linked into proposed tracks",
-  finished: "finished work",
-  gold: "gold, to test workers",
-};
-
-const withdraw = ({ id }: Import) =>
-  api.DELETE("/api/imports/{import_id}", {
-    params: { path: { import_id: id }, query: { withdraw_work: true } },
-  });
 
 export function Imports({ video }: { video: Video }) {
   const fileInput = useRef<HTMLInputElement>(null);
@@ -33,30 +19,8 @@ export function Imports({ video }: { video: Video }) {
   });
 
   /** The dialog stays open if the file is refused, so that one field can be changed and tried again. */
-  async function send(field: (name: string) => string, cancelled: AbortSignal) {
-    const file = fileInput.current!.files![0]!;
-    const number = (name: string) => (field(name) ? Number(field(name)) : undefined);
-    const query = {
-      name: file.name,
-      use: field("use") as Import["use"],
-      label: field("labels")
-        .split("\n")
-        .filter((line) => line.trim()),
-      drawn_on: field("drawn_on").replace(/\s/g, "").toLowerCase() || undefined,
-      tolerance: number("tolerance"),
-      fill: number("fill"),
-      first_frame: number("first_frame"),
-      last_frame: number("last_frame"),
-      replace: !!field("replace"),
-    };
-    const sent = await body(
-      api.POST(IMPORTS, {
-        params: { path: { video_id: video.id }, query },
-        headers: { "Content-Type": "application/octet-stream" },
-        body: "",
-        bodySerializer: () => file,
-      }),
-    );
+  async function send(field: Field, cancelled: AbortSignal) {
+    const sent = await sendImport(video.id, [...fileInput.current!.files!], field);
     // Sending is not aborted, since the server may have the whole file and would then import it unseen.
     const params = { path: { import_id: sent.id }, query: { wait: 30 } };
     try {
@@ -73,42 +37,14 @@ export function Imports({ video }: { video: Video }) {
   const importButton = (
     <DialogButton button="Import a file" title="Import annotations" action="Import" wide onSubmit={send}>
       <label>
-        MOT, CVAT, COCO, KITTI, Label Studio, LabelMe, VATIC or keytrack's JSON; also in a zip
-        <input ref={fileInput} type="file" required />
+        MOT, CSV, CVAT, COCO, YOLO, VOC, KITTI, Label Studio and others: a file, a zip, or a file for each
+        frame
+        <input ref={fileInput} type="file" multiple required />
       </label>
-      <label>
-        Use it as
-        <select name="use">
-          {Object.entries(USES).map(([value, text]) => (
-            <option value={value}>{text}</option>
-          ))}
-        </select>
-      </label>
-      <label>
-        Labels that differ from the project's, one a line
-        <textarea name="labels" rows={2} placeholder={"Pedestrian=person\ncow= (leaves it out)"} />
-      </label>
-      <label>
-        Frame size that the boxes were drawn on, if not the video's
-        <input name="drawn_on" placeholder="720x405, or vatic" />
-      </label>
-      <details>
-        <summary>Frames and key frames</summary>
-        <div class="fields">
-          <NumberField label="First frame that it covers" name="first_frame" placeholder="as in the file" />
-          <NumberField label="Last frame that it covers" name="last_frame" placeholder="as in the file" />
-          <NumberField
-            label="Key frame tolerance (px)"
-            name="tolerance"
-            step="any"
-            placeholder="5% of a box"
-          />
-          <NumberField label="Fill gaps of up to (frames)" name="fill" placeholder="0" />
-        </div>
-      </details>
-      <label class="line">
-        <input type="checkbox" name="replace" /> Also into segments that hold work, which is kept as a version
-      </label>
+      <ImportFields>
+        <NumberField label="First frame that it covers" name="first_frame" placeholder="as in the file" />
+        <NumberField label="Last frame that it covers" name="last_frame" placeholder="as in the file" />
+      </ImportFields>
     </DialogButton>
   );
   return (

@@ -52,7 +52,7 @@ class Submission(SQLModel, table=True):
     known_first: int | None = None
     known_last: int | None = None
     neighbours: tuple[Neighbour, ...] = json_column(tuple[Neighbour, ...], default=())
-    # By track id, the numbers under which a member saw the objects. The stitcher keeps them where it can.
+    # By track id, the numbers that a member saw or a file gave. The stitcher keeps them where it can.
     numbers: dict[str, int] = json_column(dict[str, int], default_factory=dict)
     boxes: int = 0  # On all frames, if a person submitted it.
     created_at: datetime = Field(default_factory=now)

@@ -155,12 +155,13 @@ async def delete_import(
     """
     async with context.db.write() as transaction:
         video_id = (await get_or_404(transaction, Import, import_id)).video_id
-        project = await lock_project(transaction, (await get_or_404(transaction, Video, video_id)).project_id)
+        project_id = (await get_or_404(transaction, Video, video_id)).project_id
+        await lock_project(transaction, project_id)
         transaction.expire_all()  # It may have come further while this waited for the lock.
         row = await get_or_404(transaction, Import, import_id, lock=True)
         if not row.options.is_work:
             await withdraw_proposals(transaction, col(ProposalRow.import_id) == row.id)
-            await wake_detectors(transaction, project.id)
+            await wake_detectors(transaction, project_id)
         elif withdraw_work or (await _view(transaction, import_id)).state == "reading":
             await withdraw_finished(transaction, row)
         await transaction.delete(row)

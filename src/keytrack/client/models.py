@@ -225,6 +225,11 @@ class Flip(Model):
     value: bool
 
 
+class FolderListing(Model):
+    paths: list[str]
+    """Of its files, relative to it, with `/` between parts."""
+
+
 RangeCents = TypeAliasType("RangeCents", Annotated[tuple[int, int], Field(max_length=2, min_length=2)])
 """A 90% interval for the total."""
 
@@ -250,7 +255,9 @@ class FormatView(Model):
     name: str
     title: str
     reads: bool
-    """Whether it can be imported too."""
+    """Whether it can be imported."""
+    writes: bool
+    """Whether it can be exported."""
     pictures: bool
     """Whether it is a data set, which is of little use without them."""
 
@@ -943,6 +950,13 @@ class VideoChange(Model):
     ignore_regions: list[IgnoreRegion] | None = None
 
 
+class VideoFiles(Model):
+    video_id: str
+    video_name: str
+    files: list[int]
+    """Indices into `paths`. Import one as it is, and several as a zip."""
+
+
 class VideoView(Model):
     id: str
     project_id: str
@@ -1106,6 +1120,12 @@ class EarlierObject(Model):
     video_frame: int
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, in pixels of the upright source frame."""
+
+
+class FolderMatch(Model):
+    videos: list[VideoFiles]
+    unmatched: list[int]
+    """Annotation files that have the name of no video, or of several."""
 
 
 class JobProposal(Model):

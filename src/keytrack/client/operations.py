@@ -595,6 +595,8 @@ class Operations(Connection):
         video_id: str,
         content: Content,
         *,
+        columns: str | None = None,
+        frame_base: int | None = None,
         name: str = "the file",
         use: Literal["gold", "finished", "start", "detections"],
         format: str | None = None,
@@ -615,6 +617,8 @@ class Operations(Connection):
             f"/api/videos/{quote_path(video_id)}/imports",
             content=content,
             query={
+                "columns": columns,
+                "frame_base": frame_base,
                 "name": name,
                 "use": use,
                 "format": format,
@@ -644,3 +648,9 @@ class Operations(Connection):
         The finished work and gold of an import that has ended stay, unless `withdraw_work` is set. After that, or
         after cancelling, the video is as it was before, except that people's later corrections stay."""
         self._send("DELETE", f"/api/imports/{quote_path(import_id)}", query={"withdraw_work": withdraw_work})
+
+    def match_files(self, project_id: str, body: models.FolderListing) -> models.FolderMatch:
+        """Sort a folder's files by the videos whose names they have. It changes nothing."""
+        return self._call(
+            models.FolderMatch, "POST", f"/api/projects/{quote_path(project_id)}/import-matches", body=body
+        )

@@ -1828,6 +1828,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/projects/{project_id}/import-matches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Match Files
+         * @description Sort a folder's files by the videos whose names they have. It changes nothing.
+         */
+        post: operations["match_files"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -2703,6 +2723,50 @@ export interface components {
             value: boolean;
         };
         /**
+         * FolderListing
+         * @example {
+         *       "paths": [
+         *         "crossing/gt/gt.txt",
+         *         "crossing/seqinfo.ini",
+         *         "yard.txt"
+         *       ]
+         *     }
+         */
+        FolderListing: {
+            /**
+             * Paths
+             * @description Of its files, relative to it, with `/` between parts.
+             */
+            paths: string[];
+        };
+        /**
+         * FolderMatch
+         * @example {
+         *       "unmatched": [
+         *         2
+         *       ],
+         *       "videos": [
+         *         {
+         *           "files": [
+         *             0,
+         *             1
+         *           ],
+         *           "video_id": "71e0c9d24ab8f356",
+         *           "video_name": "crossing.mp4"
+         *         }
+         *       ]
+         *     }
+         */
+        FolderMatch: {
+            /** Videos */
+            videos: components["schemas"]["VideoFiles"][];
+            /**
+             * Unmatched
+             * @description Annotation files that have the name of no video, or of several.
+             */
+            unmatched: number[];
+        };
+        /**
          * Forecast
          * @description Sound if the finished segments are a random sample, as a pilot's are.
          */
@@ -2746,8 +2810,9 @@ export interface components {
          * @example {
          *       "name": "yolo",
          *       "pictures": true,
-         *       "reads": false,
-         *       "title": "YOLO data set"
+         *       "reads": true,
+         *       "title": "YOLO data set",
+         *       "writes": true
          *     }
          */
         FormatView: {
@@ -2757,9 +2822,14 @@ export interface components {
             title: string;
             /**
              * Reads
-             * @description Whether it can be imported too.
+             * @description Whether it can be imported.
              */
             reads: boolean;
+            /**
+             * Writes
+             * @description Whether it can be exported.
+             */
+            writes: boolean;
             /**
              * Pictures
              * @description Whether it is a data set, which is of little use without them.
@@ -5485,6 +5555,18 @@ export interface components {
                 number,
                 number
             ][] | null;
+        };
+        /** VideoFiles */
+        VideoFiles: {
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /**
+             * Files
+             * @description Indices into `paths`. Import one as it is, and several as a zip.
+             */
+            files: number[];
         };
         /**
          * VideoView
@@ -10035,6 +10117,10 @@ export interface operations {
     create_import: {
         parameters: {
             query: {
+                /** @description A table's columns in order, such as `id,frame,left,top,right,bottom,-,label`. `-` leaves one out. */
+                columns?: string | null;
+                /** @description The number that the file gives the video's first frame. */
+                frame_base?: number | null;
                 name?: string;
                 /** @description `gold` is finished work that tests workers. `start` is tracks for them to check. `detections` is a detector's boxes, which are linked into such tracks. */
                 use: "gold" | "finished" | "start" | "detections";
@@ -10159,6 +10245,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    match_files: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FolderListing"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FolderMatch"];
+                };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {

@@ -146,6 +146,8 @@ async def test_work_in_hand_comes_again_after_a_stop_but_not_for_ever(context, m
         async with run_consumers(context, [Consumer(VideoSubmitted, hang)]), asyncio.timeout(60):
             while started.empty() and not await all_rows(context, DeadLetter):
                 await asyncio.sleep(0.02)
+            if context.settings.broker_url:  # A relay that is stopped before it commits sends a second copy.
+                await rows_once(context, OutboxRow, 0)
         while not started.empty():
             deliveries += started.get_nowait() == video("poison")
     assert 2 <= deliveries <= 4

@@ -49,7 +49,8 @@ class HeldMessage:
             await self._acknowledge()
             return
         # If this process dies, the row falls due. That counts as a failure, so that it cannot go on for ever.
-        row = OutboxRow(**self.message.model_dump() | {"failures": self.message.failures + 1})
+        row = OutboxRow(**self.message.model_dump())
+        row.failures += 1
         await retry_forever("Keeping a slow event", partial(self._put_off, row))
         await self._on_moved(1)
         await self._acknowledge()

@@ -79,10 +79,13 @@ class EditorHarness:
         return self.operator.post("/api/team", json=person).raise_for_status().json()["token"]
 
     def as_operator(self, tracks=(), segment=0, more="", token=None):
-        """Opens a segment's editor, after saving `tracks` in its job. `more` is added to the URL.
+        """Opens a segment's editor, after saving `tracks` in its job. `more` is added to the URL."""
+        link, computer = self.operator_link(tracks, segment, token), self.computer()
+        computer.add_init_script(f"localStorage['keytrack.operator'] ??= {token or self.server.token!r}")
+        return self.tab(computer).open(link + more)
 
-        A track that names no label gets the first.
-        """
+    def operator_link(self, tracks=(), segment=0, token=None):
+        """Saves `tracks` in an operator's job on a segment. A track that names no label gets the first."""
         segment, token = self.segments[segment]["id"], token or self.server.token
         self._holder = self._stack.enter_context(self.server.client(token))
         job = self._holder.post(f"/api/segments/{segment}/job").raise_for_status().json()
@@ -91,9 +94,7 @@ class EditorHarness:
             put = [{"label": job["labels"][0]["id"], **track} for track in tracks]
             edit = {"revision": job["revision"], "put": put}
             self._holder.patch(f"{self.job_url}/tracks", json=edit).raise_for_status()
-        computer = self.computer()
-        computer.add_init_script(f"localStorage['keytrack.operator'] ??= {token!r}")
-        return self.tab(computer).open(self.link(f"segment={segment}{more}"))
+        return self.link(f"segment={segment}")
 
     def job(self):
         return self._holder.get(self.job_url).raise_for_status().json()

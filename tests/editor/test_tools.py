@@ -278,3 +278,62 @@ def test_a_whole_job_by_keyboard_with_every_control_named(harness):
     while (step := editor.wait_for_question()) != "accepted":
         editor.press({"find": "Control+Enter", "submit": "Control+Enter", "describe": "x"}.get(step, "Enter"))
     assert harness.job()["tracks"][0]["keys"][0]["box"] == near([134, 80, 166, 112])
+
+
+def test_an_expert_swaps_tracks_again_and_deletes_many_without_a_network(harness):
+    def anchors(number, *boxes):
+        keys = [{"frame": frame, "box": box, "anchor": True} for frame, box in boxes]
+        return {"id": str(number), "keys": keys}
+
+    still, wrong = [250, 140, 290, 180], [200, 60, 230, 90]
+    ends = [{"frame": 3, "value": True}]
+    editor = harness.project().as_operator(
+        [
+            anchors(1, (0, square(0)), (29, square(29)), (30, still), (59, still)),
+            anchors(2, (0, still), (29, still), (30, square(30)), (45, wrong), (59, square(59))),
+            *(stationary_track(n, [9 * n, 150, 9 * n + 8, 170], outside=ends) for n in range(3, 20)),
+        ]
+    )
+    editor.select("Person 1")
+    editor.expect_paths()
+    before = editor.boxes([10, 40])
+
+    editor.page.route("**/api/**", lambda route: route.abort())
+    editor.seek(30)
+    editor.press("Shift+S")
+    editor.click("Person 2")
+    editor.seek(30)
+    editor.press("Shift+K")
+    editor.seek(59)
+    editor.press("Shift+K", "/")
+    editor.page.get_by_label("Shorter than").fill("5")
+    expect(editor.objects).to_have_count(17)
+    editor.press("Enter", "Control+a", "Delete", "Control+z", "Delete", "Escape")
+    expect(editor.objects).to_have_count(2)
+    editor.page.unroute("**/api/**")
+
+    assert [track["id"] for track in harness.saved(editor)] == ["1", "2"]
+    editor.expect_paths()
+    assert editor.boxes([10, 45]) == [before[0], pytest.approx(square(45), abs=3)]
+    editor.select("Person 2")
+    assert editor.boxes([40]) == before[1:]
+
+
+def test_the_timeline_grows_and_keeps_the_selected_row_in_view(harness):
+    editor = harness.project().as_operator(
+        [
+            stationary_track(n, [10 * n, 150, 10 * n + 8, 170], outside=[{"frame": 1, "value": True}])
+            for n in range(1, 31)
+        ]
+    )
+    timeline, row = editor.page.get_by_role("region", name="Timeline"), editor.page.locator("li.selected")
+    usual = timeline.bounding_box()
+    editor.press("t", *["Tab"] * 25)
+    assert timeline.bounding_box()["height"] > 2 * usual["height"]
+    expect(row).to_be_in_viewport(ratio=0.9)
+    editor.page.get_by_role("separator", name="Height of the timeline").hover()
+    editor.page.mouse.down()
+    editor.page.mouse.move(400, usual["y"] - 30)
+    editor.page.mouse.up()
+    assert timeline.bounding_box()["height"] == pytest.approx(usual["height"] + 30, abs=1)
+    expect(row).to_be_in_viewport(ratio=0.9)

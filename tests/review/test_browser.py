@@ -177,7 +177,7 @@ def test_a_reviewer_joins_and_puts_a_video_right(server, tab, tmp_path):
         review.region("Segment 2").get_by_role("link", name="Correct").click()
     editor = EditorPage(opened.value, *SIZE).wait_until_still()
     editor.set_guided(False)
-    editor.select("Person 2")
+    editor.select("Person 4")  # Its id in the video, though it is the segment's second track.
     editor.press("Delete")
     editor.submit()
     editor.page.close()

@@ -80,14 +80,15 @@ def plan(snapshot: Snapshot) -> Plan:
         at_border = doubts.at_border(border, kept, continued, decisions, snapshot.scope, shared)
         found += [_doubt(each, earlier, 0.5) for each in at_border]
 
-    former = {piece: old for side in sides if side for piece, old in _former_ids(snapshot, side).items()}
+    shown = {piece: n for side in inside for piece, n in _shown_numbers(snapshot, side).items()}
+    stated = shown | {piece: old for piece, old, _ in snapshot.returning}
+    former = {p: old for side in sides if side for p, old in _former_ids(snapshot, side, stated).items()}
     former |= {piece_of(end): old for end, old in snapshot.far_ends}
     numbers = range(snapshot.run[0].number, snapshot.run[-1].number + 1)
     redone = {segment.number for segment in snapshot.run if segment.current != segment.stitched}
     preferred = {piece_of(end): end.former_track for end, _ in snapshot.undone if end.former_track}
     unused = {end.former_track for end, is_unused in snapshot.undone if is_unused}
-    shown = {piece: n for side in inside for piece, n in _shown_numbers(snapshot, side).items()}
-    preferred |= shown | {piece: old for piece, old, _ in snapshot.returning}
+    preferred |= stated
     unused |= {n for n in shown.values() if 0 <= n - snapshot.next_track < MAX_SKIPPED_IDS}
     unused |= {old for _, old, is_unused in snapshot.returning if is_unused}
     numbering = number(former, continued, numbers, redone, snapshot.next_track, preferred, unused)
@@ -136,14 +137,15 @@ def _shown_numbers(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, in
     return {piece: numbers[piece.track_id] for piece in side.pieces if piece.track_id in numbers}
 
 
-def _former_ids(snapshot: Snapshot, side: SubmittedSegment) -> dict[Piece, int]:
+def _former_ids(snapshot: Snapshot, side: SubmittedSegment, stated: Mapping[Piece, int]) -> dict[Piece, int]:
+    """A track of new work has its predecessor's id, unless it is `stated` to have the one that it had."""
     numbers, stitched = snapshot.numbers[side.segment.number], side.segment.stitched
     if side.submission == stitched:
         return {piece: numbers[piece.track_id] for piece in side.pieces}
     ids = dict.fromkeys(side.pieces, 0)
     if old := _side(snapshot, side.segment, stitched):
         ids |= {successor: numbers[former.track_id] for successor, former in _predecessors(old, side).items()}
-        ids |= {p: n for p, n in _shown_numbers(snapshot, side).items() if numbers.get(p.track_id) == n}
+        ids |= {p: stated[p] for p in side.pieces if p in stated and numbers.get(p.track_id) == stated[p]}
     return ids
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.report import shared_folder
 from keytrack import formats
 from keytrack.domain.boxes import Boxes, FileTrack
-from keytrack.domain.matching import assign, compare, iou
+from keytrack.domain.metrics import identity_matches
 from keytrack.domain.timelines import is_set, timeline_from_flags
 from keytrack_tracker.demo.scene import Scene
 from keytrack_tracker.video.encoder import write_video
@@ -74,7 +74,6 @@ def idf1(pairs: list[tuple[LabelledVideo, list[FileTrack]]], by_run: bool = Fals
         ours, theirs = [track.path for track in video.truth], [track.path for track in result]
         if by_run:
             ours, theirs = _runs(ours), _runs(theirs)
-        hits = compare(ours, theirs, lambda a, b: iou(a, b) >= 0.5).credit
-        right += sum(hits[pair] for pair in assign(hits, 0))
+        right += identity_matches(ours, theirs)
         boxes += sum(map(len, ours + theirs))
     return 2 * right / boxes

@@ -22,6 +22,7 @@ from keytrack_cli.commands.imports import import_, imports
 from keytrack_cli.commands.installation import backup, link, migrate, restore
 from keytrack_cli.commands.login import login, logout
 from keytrack_cli.commands.pay import pay
+from keytrack_cli.commands.people import assign, assigned, comments, figures, unassign
 from keytrack_cli.commands.projects import examples, projects
 from keytrack_cli.commands.proposals import proposals
 from keytrack_cli.commands.propose import propose
@@ -61,6 +62,7 @@ app = build_app(
         ),
         "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
         "Workers": (workers, jobs, sample, message, block, pay),
+        "A team": (assign, unassign, assigned, comments, figures),
         "Results": (review, export, exports, webhooks),
         "On files, with no server": (propose, track, suggest, stitch, grade, convert, evaluate, frames),
         "Run the server": (run, migrate, backup, restore, link, team, tokens, failures, openapi),

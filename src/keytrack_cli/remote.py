@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import typer
@@ -40,6 +40,10 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="As listed.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="List no more than this many.")]
 
 _Row = TypeVar("_Row")
+
+
+class HasLink(Protocol):
+    url: str
 
 
 class Remote:
@@ -110,7 +114,7 @@ class Remote:
         elif lines:
             print("\n".join(map(escape_controls, lines)))
 
-    def print_invitation(self, invitation: "models.IssuedInvitation | models.IssuedTeamInvitation") -> None:
+    def print_invitation(self, invitation: HasLink) -> None:
         from keytrack.client.connection import LOOPBACK
 
         self.print_result(invitation, invitation.url)

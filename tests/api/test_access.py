@@ -19,12 +19,15 @@ OPEN_TO_ALL = {
     "sign_in",
     "sign_in_by_link",
     "join",
+    "sign_in_worker",
     "join_team",
     "download_by_link",
     "preview_listing",
     "enter",
 }
 OPEN_TO_WORKERS = {"take_work", "practise", "show_earnings", "show_caller", "sign_out"}
+OPEN_TO_WORKERS |= {"replace_own_link", "list_own_comments"}
+FOR_THE_RECIPIENT = {"answer_comment", "resolve_comment", "reopen_comment"}
 FOR_THE_HOLDER = {
     "show_job",
     "show_job_media",
@@ -38,6 +41,7 @@ FOR_THE_HOLDER = {
 OPEN_TO_REVIEWERS = {
     "merge_newer_work",
     "list_earlier_objects",
+    *("list_own_assigned", "add_comment", "list_comments", *FOR_THE_RECIPIENT),
     *("show_caller", "sign_out", "list_projects", "show_project", "list_videos", "show_video"),
     *("list_segments", "show_segment_media", "show_thumbnail", "open_segment_job", "send_back"),
     *("show_outline", "show_stitched_tracks", "list_versions", "show_version"),
@@ -135,6 +139,7 @@ async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for
         "segment_id": campaign.segments[0].id,
     }
     bodies = {"save": {"revision": 0}, "submit": {"revision": 0, "paths": {}}, "hand_back": {"reason": "no"}}
+    bodies["answer_comment"] = {"text": "Done."}
     walked = set()
     for path, methods in campaign.gateway.app.openapi()["paths"].items():
         url = re.sub(r"\{(\w+)\}", lambda name: ids.get(name[1], "x"), path)
@@ -143,13 +148,13 @@ async def test_every_operation_is_shut_to_strangers_and_to_others_than_it_is_for
             walked.add(name)
             if name not in OPEN_TO_ALL:
                 await refused(campaign.gateway.client().request(method, url, json=bodies.get(name, {})), 401)
-            shut = 404 if name in FOR_THE_HOLDER else 403
+            shut = 404 if name in FOR_THE_HOLDER | FOR_THE_RECIPIENT else 403
             if name not in OPEN_TO_ALL | OPEN_TO_WORKERS:
                 await refused(other.request(method, url, json=bodies.get(name, {})), shut)
-            if name not in OPEN_TO_ALL | {"show_earnings"}:
+            if name not in OPEN_TO_ALL | {"show_earnings", "show_caller", "sign_out"}:
                 reply = await blocked.request(method, url, json=bodies.get(name, {}))
                 assert reply.status_code in (403, shut), name
-            if name not in OPEN_TO_ALL | FOR_THE_HOLDER | OPEN_TO_WORKERS:
+            if name not in OPEN_TO_ALL | FOR_THE_HOLDER | FOR_THE_RECIPIENT | OPEN_TO_WORKERS:
                 await refused(holder.request(method, url, json=bodies.get(name, {})), 403)
             if name not in OPEN_TO_ALL | {"sign_out"}:
                 status = (await reviewer.request(method, url, json=bodies.get(name, {}))).status_code

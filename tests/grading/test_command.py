@@ -37,6 +37,7 @@ def run(tmp_path, monkeypatch, capsys):
         ("all.txt truth.json", 0, "PASS"),
         ("truth.json one.txt", 1, "Track 2 (car, frames 0 to 39) is missing."),
         ("truth.json one.txt --wrong-tracks 0.5", 0, "is missing"),
+        ("truth.json one.txt", 1, "precision 1.00000, recall 0.50000, IDF1 0.66667, HOTA 0.70711"),
         ("truth.json none.txt", 1, "FAIL"),
         ("none.txt all.txt", 2, "no track"),
         ("truth.json absent.txt", 2, "absent.txt"),

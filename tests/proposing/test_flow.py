@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from keytrack import formats
-from keytrack.domain.proposing import idf1
+from keytrack.domain.metrics import idf1
 from keytrack_tracker.demo.sample import write_sample
 from keytrack_tracker.demo.scene import Scene
 from tests.console.conftest import console  # noqa: F401

@@ -11,10 +11,11 @@ from keytrack.domain.detections import Detections
 from keytrack.domain.editable import as_file_track
 from keytrack.domain.grading import GradeRules, grade
 from keytrack.domain.matching import iou
+from keytrack.domain.metrics import idf1
 from keytrack.domain.paths import Origin, empty_path, straight_path
 from keytrack.domain.planting import with_planted_faults
 from keytrack.domain.proposals import Proposal, ProposedTrack, Question
-from keytrack.domain.proposing import Candidate, best, idf1, is_time_to_learn
+from keytrack.domain.proposing import Candidate, best, is_time_to_learn
 from keytrack.domain.scope import Scope
 from tests.formats.samples import walker
 

@@ -12,7 +12,7 @@ from keytrack.formats.common.input_files import MAX_FILE_BYTES
 from keytrack.infra.context import Context
 from keytrack.infra.probes import ProcessHealth
 from keytrack_api import deleting, failures, health, webhooks
-from keytrack_api.access import api_tokens, invitations, sessions, team
+from keytrack_api.access import api_tokens, invitations, personal_links, sessions, team
 from keytrack_api.access.token_lookup import token_lookup
 from keytrack_api.body_limits import MAX_BODY_BYTES, BodyLimitMiddleware
 from keytrack_api.crowd import assignments, gold, job_search, messages, publishing, samples, status, workers
@@ -25,6 +25,7 @@ from keytrack_api.imports import routes as imports
 from keytrack_api.jobs import routes as jobs
 from keytrack_api.jobs.saving import saver
 from keytrack_api.money import earnings, extras, payments, payouts
+from keytrack_api.people import assignees, comments, figures
 from keytrack_api.projects import examples
 from keytrack_api.projects import routes as projects
 from keytrack_api.proposals import routes as proposals
@@ -59,7 +60,8 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
     app.add_middleware(RequestLoggingMiddleware)
     app.include_router(health.router)
     for features in (
-        (sessions, api_tokens, team, invitations),
+        (sessions, api_tokens, team, invitations, personal_links),
+        (assignees, comments, figures),
         (projects, examples, videos, segments, marks, deleting, jobs, failures),
         (proposals, exports, downloads),
         (publishing, status, gold, workers, samples, assignments),

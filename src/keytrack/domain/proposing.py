@@ -5,14 +5,11 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from keytrack.domain.boxes import FileTrack
-from keytrack.domain.matching import assign, compare, iou
 from keytrack.domain.tracks import Id, Value
 
 DetectorKind = Literal["learned", "pretrained"]
 _Name = Annotated[str, Field(min_length=1, max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
 
-RIGHT_IOU = 0.5
 HELPFUL_SCORE = 0.2  # Below it, mending a proposal is more work than drawing.
 ASSUMED_SCORE = 0.5  # of a kind of detector that has not been scored
 SCORED_SEGMENTS = 3
@@ -53,16 +50,3 @@ def best(candidates: Sequence[Candidate]) -> Candidate | None:
 def is_time_to_learn(finished: int, learned_at: int) -> bool:
     """After the first finished segment, and then whenever there are half as many again."""
     return finished > learned_at and 2 * finished >= 3 * learned_at
-
-
-def idf1(truth: Sequence[FileTrack], proposed: Sequence[FileTrack]) -> float:
-    """The share of all boxes of both that have a match in the track that theirs is paired with.
-
-    Tightness beyond `RIGHT_IOU` earns nothing, or the detector whose boxes people accepted would always win.
-    """
-    ours, theirs = [track.path for track in truth], [track.path for track in proposed]
-    right = compare(ours, theirs, iou, [RIGHT_IOU] * len(ours)).credit
-    for row, track in zip(right, truth, strict=True):
-        row[[other.label != track.label for other in proposed]] = 0
-    boxes = sum(map(len, ours + theirs))
-    return 2 * float(sum(right[pair] for pair in assign(right, 0))) / boxes if boxes else 1.0

@@ -33,10 +33,13 @@ def grade(
     ] = None,
     from_: From = None,
 ) -> None:
-    """Take the gold-standard test. Exits with 0 for a pass, 1 for a fail and 2 for bad input."""
+    """Take the gold-standard test, and print precision, recall, IDF1 and HOTA.
+
+    Exits with 0 for a pass, 1 for a fail and 2 for bad input.
+    """
     from pydantic import ValidationError
 
-    from keytrack.domain import grading
+    from keytrack.domain import grading, metrics
 
     options = {
         "least_iou": least_iou,
@@ -51,14 +54,18 @@ def grade(
         raise BadInput(f"--{str(first['loc'][0]).replace('_', '-')}: {first['msg']}") from None
 
     (right, _), (drawn, _) = read_file(truth, from_), read_file(candidate, from_)
-    result = grading.grade(
-        _with_label_names(right, drawn), _with_label_names(drawn, right), rules, right.header.scope
-    )
+    tracks = _with_label_names(right, drawn), _with_label_names(drawn, right)
+    result = grading.grade(*tracks, rules, right.header.scope)
     if not result.tracks:
         raise BadInput(f"{truth}: there is no track to grade against")
     print(
         f"{'PASS' if result.passed else 'FAIL'}: score {result.score:.3f}; tracks: {result.tracks}, "
         f"faults: {len(result.reasons)}, allowed: {result.allowed}"
+    )
+    scores = metrics.measure(*metrics.scored_boxes(*tracks, right.header.scope))
+    print(
+        f"precision {scores.precision:.5f}, recall {scores.recall:.5f}, "
+        f"IDF1 {scores.idf1:.5f}, HOTA {scores.hota:.5f}"
     )
     for reason in result.reasons:
         print(reason)

@@ -70,7 +70,11 @@ def _show(remote: Remote, crowd: "CrowdStatus") -> None:
             f"{format_money(some, crowd.currency)} {what}" for what, some in cents.items() if some
         )
 
-    states, totals, forecast = Counter(video.state for video in remote.videos), crowd.totals, crowd.forecast
+    states, totals, forecast = (
+        Counter(video.state for video in remote.videos),
+        crowd.totals,
+        crowd.forecast if remote.project.paid else None,
+    )
     spent = amounts(
         owed=totals.owed_cents,
         paid=totals.paid_cents,

@@ -1,35 +1,54 @@
 """Workers, their invitations and their jobs."""
 
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack.errors import NotFound
+from keytrack.errors import BadInput, NotFound
 from keytrack_cli.command_groups import group
 from keytrack_cli.output import confirm, format_money, pluralize
 from keytrack_cli.remote import Id, Limit, Remote, WorkerName, Yes, in_project, on_server
 
-invitations = group("invitations", "List and revoke workers' links.")
+if TYPE_CHECKING:
+    from keytrack.client.models import WorkerView
+
+invitations = group("invitations", "List, limit, reissue and end workers' links.")
 
 
 @in_project
 def invite(
-    remote: Remote, note: Annotated[str, typer.Argument(metavar="NOTE", help="Who it is for.")] = "Workers"
+    remote: Remote,
+    note: Annotated[str | None, typer.Argument(metavar="[NOTE]", help="Who it is for.")] = None,
+    seats: Annotated[int | None, typer.Option(min=0, help="Admit no more than this many.")] = None,
+    name: Annotated[str | None, typer.Option(help="Invite this one person, by their personal link.")] = None,
 ) -> None:
-    """Print a link that makes a worker of everyone who opens it."""
-    from keytrack.client.models import NewInvitation
+    """Print a link that makes a worker of everyone who opens it, or of one named person."""
+    from keytrack.client.models import NewInvitation, NewWorker
 
-    invitation = remote.client.create_invitation(remote.project.id, NewInvitation(note=note))
-    remote.print_invitation(invitation)
+    if name is None:
+        wanted = NewInvitation(note=note or "Workers", seats=seats)
+        remote.print_invitation(remote.client.create_invitation(remote.project.id, wanted))
+    elif note is None and seats is None:
+        remote.print_invitation(remote.client.invite_worker(remote.project.id, NewWorker(name=name)))
+    else:
+        raise BadInput("--name invites one person, so it takes neither a note nor --seats.")
 
 
 @invitations.command("list")
 @in_project
 def list_invitations(remote: Remote) -> None:
     """The project's invitations."""
-    columns = {"id": "id", "note": "note", "created": "created_at", "revoked": "revoked"}
+    columns = {
+        "id": "id",
+        "note": "note",
+        "joined": "joined",
+        "seats": "seats",
+        "created": "created_at",
+        "revoked": "revoked",
+    }
     remote.print_table(
         remote.client.list_invitations(remote.project.id),
         columns,
@@ -46,10 +65,47 @@ def revoke(remote: Remote, invitation: Id, yes: Yes = False) -> None:
     remote.print_done("Revoked.")
 
 
+@invitations.command()
+@on_server
+def seats(
+    remote: Remote,
+    invitation: Id,
+    number: Annotated[int | None, typer.Argument(metavar="[NUMBER]", min=0, help="Any, if left out.")] = None,
+) -> None:
+    """Change how many a link admits in all. Those who have joined stay."""
+    from keytrack.client.models import InvitationChange
+
+    changed = remote.client.change_invitation(invitation, InvitationChange(seats=number))
+    remote.print_result(
+        changed, f"{changed.joined:,} of {'any number' if number is None else number} have joined."
+    )
+
+
+@invitations.command()
+@in_project
+def reissue(remote: Remote, name: WorkerName) -> None:
+    """Print a new personal link for a worker. The old one ends, and they are signed out everywhere."""
+    remote.print_invitation(remote.client.reissue_link(remote.worker(name).id))
+
+
+@invitations.command()
+@in_project
+def end(remote: Remote, name: WorkerName) -> None:
+    """End a worker's personal link, and sign them out everywhere. Their work stays."""
+    worker = remote.worker(name)
+    remote.client.end_link(worker.id)
+    remote.print_done(f"{worker.name} is signed out. `keytrack invitations reissue` lets them in again.")
+
+
 @in_project
 def workers(remote: Remote) -> None:
     """List workers with their quality and pay, the doubtful first."""
     currency = remote.project.rates.currency
+    money: dict[str, Callable[[WorkerView], object]] = {
+        "owed": lambda one: format_money(one.totals.owed_cents, currency),
+        "paid": lambda one: format_money(one.totals.paid_cents, currency),
+        "hourly": lambda one: format_money(one.hourly_cents, currency) if one.hourly_cents else None,
+    }
     remote.print_table(
         remote.client.list_workers(remote.project.id),
         {
@@ -60,9 +116,7 @@ def workers(remote: Remote) -> None:
             "score": lambda one: None if one.score is None else f"{one.score:.0%}",
             "jobs": "jobs",
             "objects": "objects",
-            "owed": lambda one: format_money(one.totals.owed_cents, currency),
-            "paid": lambda one: format_money(one.totals.paid_cents, currency),
-            "hourly": lambda one: format_money(one.hourly_cents, currency) if one.hourly_cents else None,
+            **(money if remote.project.paid else {}),
             "flags": lambda one: " ".join(one.flags),
         },
         "Nobody has joined yet. Invite some: keytrack invite",
@@ -131,9 +185,11 @@ def block(remote: Remote, name: WorkerName, yes: Yes = False) -> None:
     """Shut a worker out for good, and have their segments redone."""
     worker = remote.worker(name)
     done = pluralize(worker.jobs, "job")
-    confirm(f"{worker.name} is shut out for good, and their work ({done}) is redone and paid for again.", yes)
+    paid = remote.project.paid
+    again = " and paid for again" * paid
+    confirm(f"{worker.name} is shut out for good, and their work ({done}) is redone{again}.", yes)
     remote.client.block_worker(worker.id)
-    remote.print_done(f"Blocked {worker.name}. What they have earned stays owed.")
+    remote.print_done(f"Blocked {worker.name}." + " What they have earned stays owed." * paid)
 
 
 @in_project

@@ -9,7 +9,7 @@ from keytrack.errors import NotSignedIn
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account, Role, Token
-from keytrack_api.access.callers import Bearer, SignedIn
+from keytrack_api.access.callers import Authenticated, Bearer
 from keytrack_api.access.links import end_token
 from keytrack_api.access.passwords import hash_password, password_matches
 from keytrack_api.access.throttling import SIGN_INS
@@ -101,13 +101,13 @@ async def sign_in_by_link(context: Ctx, body: Link) -> Session:
 
 
 @router.get("/sessions/current")
-async def show_caller(account: SignedIn) -> Caller:
+async def show_caller(account: Authenticated) -> Caller:
     """Whose token this is."""
     return Caller.model_validate(account)
 
 
 @router.delete("/sessions/current", status_code=204)
-async def sign_out(context: Ctx, _: SignedIn, bearer: Bearer) -> None:
+async def sign_out(context: Ctx, _: Authenticated, bearer: Bearer) -> None:
     """End the token that makes this call."""
     assert bearer is not None
     await end_token(context, bearer.credentials)

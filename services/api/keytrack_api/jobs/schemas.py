@@ -9,7 +9,7 @@ from keytrack.domain.jobs import JobState
 from keytrack.domain.labels import Label
 from keytrack.domain.merging import Keep
 from keytrack.domain.paths import Absence, Suggestion
-from keytrack.domain.pay import Donation, Pay
+from keytrack.domain.pay import Donation, Pay, Rates
 from keytrack.domain.proposals import Question
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
@@ -136,6 +136,7 @@ class JobView(Saved):
         advice=None,
         thanks=None,
         charity=None,
+        rates=None,
         has_practice=False,
         answer=None,
         finish=None,
@@ -168,6 +169,7 @@ class JobView(Saved):
     advice: str | None = Field(description="Why the last submission came back. The work is kept.")
     thanks: str | None
     charity: str | None = Field(description="If there is one, a submission may donate to it.")
+    rates: Rates | None = Field(description="What this job pays. Null for unpaid work.")
     has_practice: bool
     answer: list[Answer] | None = Field(description="Only for the practice clip.")
     finish: Finish | None

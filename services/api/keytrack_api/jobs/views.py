@@ -72,6 +72,7 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         advice=job.reason if job.state == "leased" else None,
         thanks=thanks_for(job.id) if is_done else None,
         charity=job.terms.charity,
+        rates=job.terms.rates if job.terms.rates.pays else None,
         has_practice=is_worker and (await session.exec(practice)).first() is not None,
         answer=await _practice_answer(session, job) if job.kind == JobKind.PRACTICE else None,
         finish=await _hand_in_form(session, job.entry_id) if is_done and job.entry_id else None,

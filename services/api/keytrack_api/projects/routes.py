@@ -2,11 +2,13 @@
 
 from fastapi import APIRouter
 from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.crowd import Crowd
 from keytrack.domain.pay import Rates
 from keytrack.domain.tracks import Id
 from keytrack.infra.db.lookup import get_or_404
+from keytrack.infra.db.tables.money import Payment
 from keytrack.infra.db.tables.projects import Project
 from keytrack.workflow.locks import lock_project_exclusively
 from keytrack.workflow.proposals.requests import apply_source
@@ -29,8 +31,9 @@ async def create_project(context: Ctx, body: NewProject) -> ProjectView:
     check_terms(context.settings, project)
     async with context.db.write() as transaction:
         transaction.add(project)
+        view = await _view(transaction, project)
         await transaction.commit()
-    return ProjectView.model_validate(project)
+    return view
 
 
 @router.get("")
@@ -38,19 +41,22 @@ async def list_projects(context: Ctx, for_reviewer: ForReviewer = False) -> list
     """Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set."""
     async with context.db.read() as session:
         projects = await session.exec(select(Project).order_by(col(Project.created_at)))
-        return [_view(project, for_reviewer) for project in projects]
+        return [await _view(session, project, for_reviewer) for project in projects.all()]
 
 
 @router.get("/{project_id}")
 async def show_project(context: Ctx, project_id: Id, for_reviewer: ForReviewer = False) -> ProjectView:
     """One project."""
     async with context.db.read() as session:
-        return _view(await get_or_404(session, Project, project_id), for_reviewer)
+        return await _view(session, await get_or_404(session, Project, project_id), for_reviewer)
 
 
-def _view(project: Project, for_reviewer: bool) -> ProjectView:
-    hidden = {"rates": Rates(), "crowd": Crowd()} if for_reviewer else {}
-    return ProjectView.model_validate(project).model_copy(update=hidden)
+async def _view(session: AsyncSession, project: Project, for_reviewer: bool = False) -> ProjectView:
+    if for_reviewer:
+        return ProjectView(**dict(project) | {"rates": Rates(), "crowd": Crowd()}, paid=False)
+    payment = select(Payment.id).where(Payment.project_id == project.id).limit(1)
+    is_set_up = project.rates.pays or project.crowd.budget_cents is not None
+    return ProjectView(**dict(project), paid=is_set_up or (await session.exec(payment)).first() is not None)
 
 
 @router.patch("/{project_id}", dependencies=OPERATORS_ONLY)
@@ -75,5 +81,6 @@ async def change_project(context: Ctx, project_id: Id, body: ProjectChange) -> P
         check_terms(context.settings, project)
         await check_committed_pay(transaction, project, currency)
         await apply_source(transaction, project)
+        view = await _view(transaction, project)
         await transaction.commit()
-    return ProjectView.model_validate(project)
+    return view

@@ -81,6 +81,7 @@ class ProjectView(View):
         least_box=0,
         crowd=Crowd().model_dump(),
         proposing=Proposing().model_dump(),
+        paid=False,
         created_at="2027-01-01T09:00:00Z",
     )
 
@@ -93,4 +94,5 @@ class ProjectView(View):
     least_box: float
     crowd: Crowd
     proposing: Proposing
+    paid: bool = Field(description="It has rates, a budget or a ledger. If not, money need not be shown.")
     created_at: datetime

@@ -19,7 +19,8 @@ from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import Submission
-from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
+from keytrack.workflow.assigning import IS_TO_DO
+from keytrack_api.access.callers import TEAM_ONLY, ForReviewer, Member
 from keytrack_api.common import Ctx, JobKindField, View, example
 from keytrack_api.files import file_reply, send_file
 from keytrack_api.money.totals import EARNED_BY_JOB
@@ -37,6 +38,12 @@ class JobSummary(View):
     earned_cents: int
     currency: str
     reason: str | None = Field(description="Why it was returned or discarded.")
+
+
+class Assignee(View):
+    id: str
+    name: str
+    you: bool
 
 
 class KnownFrames(View):
@@ -57,6 +64,7 @@ class SegmentView(View):
         gold=None,
         excluded=False,
         continues=False,
+        assignee=None,
         jobs=[],
     )
 
@@ -71,6 +79,7 @@ class SegmentView(View):
     gold: Literal["test", "practice"] | None
     excluded: bool = Field(description="It is a gap in the result, whatever its state.")
     continues: bool = Field(description="The cut before it has been undone.")
+    assignee: Assignee | None = Field(description="Who is to do it. Null for a reviewer.")
     jobs: list[JobSummary] = Field(
         description="Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."
     )
@@ -79,6 +88,7 @@ class SegmentView(View):
 @router.get("/videos/{video_id}/segments")
 async def list_segments(
     context: Ctx,
+    member: Member,
     video_id: Id,
     first: Annotated[Frame, Query(description="The number of the first segment to list.")] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 1000,
@@ -109,6 +119,12 @@ async def list_segments(
         .where(*page, IS_STANDING)
         .order_by(*BY_RANK)
     )
+    assigned = (
+        select(Segment.id, Account.id, Account.name)
+        .join_from(Segment, Job)
+        .join(Account, col(Account.id) == Job.assignee_id)
+        .where(*page, IS_TO_DO)
+    )
     jobs: defaultdict[str, list[JobSummary]] = defaultdict(list)
     async with context.db.read() as session:
         await get_or_404(session, Video, video_id)
@@ -117,6 +133,10 @@ async def list_segments(
                 JobSummary(**dict(job), holder=name, earned_cents=cents, currency=job.terms.rates.currency)
             )
         proposed_by = dict((await session.exec(proposals)).all())
+        assignees = {
+            segment_id: Assignee(id=id, name=name, you=id == member.id)
+            for segment_id, id, name in await session.exec(assigned)
+        }
         return [
             SegmentView(
                 **dict(segment),
@@ -125,6 +145,7 @@ async def list_segments(
                 known_frames=_known(current),
                 proposed_by=proposed_by.get(segment.id),
                 gold=gold and ("practice" if gold.practice else "test"),
+                assignee=None if for_reviewer else assignees.get(segment.id),
                 jobs=[] if for_reviewer else jobs[segment.id],
             )
             for segment, current, gold, mark in await session.exec(

@@ -8,7 +8,8 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.editable import TrackAndPath, as_file_track
-from keytrack.domain.proposing import SCORED_SEGMENTS, idf1
+from keytrack.domain.metrics import idf1
+from keytrack.domain.proposing import SCORED_SEGMENTS
 from keytrack.domain.stitching.blending import in_scope
 from keytrack.infra.context import Context
 from keytrack.infra.db.proposals import proposed_tracks

@@ -1,0 +1,1 @@
+"""Running a team: who does what, comments on their work, and their figures."""

@@ -41,6 +41,7 @@ FOR_THE_HOLDER = {
 OPEN_TO_REVIEWERS = {
     "merge_newer_work",
     "list_earlier_objects",
+    "take_back_version",
     *("list_own_assigned", "add_comment", "list_comments", *FOR_THE_RECIPIENT),
     *("show_caller", "sign_out", "list_projects", "show_project", "list_videos", "show_video"),
     *("list_segments", "show_segment_media", "show_thumbnail", "open_segment_job", "send_back"),

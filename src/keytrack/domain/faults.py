@@ -26,6 +26,7 @@ COURSE_SECONDS = 0.5  # over which the speed at an end is taken
 STRAY_SECONDS = 1.0
 EDGE = 0.25  # of its own side: a box this near the picture's edge may be coming in or going out
 MOST_JUMPS = 3  # for one track. The next is listed when one of them has been mended.
+MOST_SWAP_STEPS = 4000  # Only the largest are compared, which bounds the time for very unsteady boxes.
 _PROBES = np.array([0.1, 0.5, 0.9])  # the points in a track's life at which a duplicate is looked for
 
 FaultKind = Literal["jump", "swap", "duplicate", "break", "stray"]
@@ -207,17 +208,24 @@ def _swaps(table: _Table) -> Iterator[Fault]:
     (rows,) = (off > SWAP).nonzero()
     if len(rows) < 2:
         return
+    rows = rows[off[rows].argsort()[-MOST_SWAP_STEPS:]]
     expected, frames = xyxy[rows] + table.course[rows], table.boxes.frames[rows]
-    best: dict[tuple[int, int], tuple[float, int]] = {}
+    found: list[tuple[float, int, int]] = []
     for i, j in same_frame_pairs(frames, frames):
         a, b = rows[i], rows[j]
         left = distance(expected[i], xyxy[b + 1]) + distance(expected[j], xyxy[a + 1])
         alike = table.labels[owner[a]] == table.labels[owner[b]]
-        for k in np.flatnonzero((a < b) & alike & (left < SWAP_GAIN * (off[a] + off[b]))).tolist():
-            pair, gain = (owner[a[k]], owner[b[k]]), off[a[k]] + off[b[k]] - left[k]
-            best[pair] = max(best.get(pair, (0, 0)), (gain, a[k]))
-    for pair, (gain, row) in best.items():
-        yield table.between("swap", pair, (row, row + 1), 0.6 + 0.35 * min(gain, 1))
+        gains = off[a] + off[b] - left
+        swapped = (a < b) & alike & (left < SWAP_GAIN * (off[a] + off[b]))
+        found += zip(*(each[swapped].tolist() for each in (gains, a, b)), strict=True)
+    explained: set[int] = set()
+    pairs = set()
+    for gain, row, other in sorted(found, reverse=True):
+        pair = owner[row], owner[other]
+        if pair not in pairs and explained.isdisjoint((row, other)):
+            pairs.add(pair)
+            explained |= {row, other}
+            yield table.between("swap", pair, (row, row + 1), 0.6 + 0.35 * min(gain, 1))
 
 
 def _jumps(table: _Table) -> Iterator[Fault]:
@@ -239,11 +247,11 @@ def _jumps(table: _Table) -> Iterator[Fault]:
 
 def _off_steady_course(table: _Table, rows: NDArray[np.int64]) -> NDArray[np.float32]:
     """`off_course` for these rows, without the move that most boxes of their frame have in common."""
-    xyxy, frames = table.boxes.xyxy, table.boxes.frames[:-1]
-    expected, stepping = xyxy[:-1] + table.course, table.same_track & (table.gaps == 1)
-    shaken = expected[rows]
-    for frame in np.unique(frames[rows]):
-        (others,) = (stepping & (frames == frame)).nonzero()
-        if len(others) > 2:
-            shaken[frames[rows] == frame] += np.median(xyxy[others + 1] - expected[others], axis=0)
-    return distance(shaken, xyxy[rows + 1])
+    xyxy, frames = table.boxes.xyxy, table.boxes.frames
+    (steps,) = (table.same_track & (table.gaps == 1)).nonzero()
+    steps = steps[frames[steps].argsort()]
+    expected = xyxy[:-1] + table.course
+    for same_frame in np.split(steps, np.flatnonzero(np.diff(frames[steps])) + 1):
+        if len(same_frame) > 2 and table.off_course[same_frame].max() > JUMP:
+            expected[same_frame] += np.median(xyxy[same_frame + 1] - expected[same_frame], axis=0)
+    return distance(expected[rows], xyxy[rows + 1])

@@ -79,7 +79,7 @@ function Item({ store, doubt, chosen }: { store: ReviewStore; doubt: Doubt; chos
       </button>
       {chosen && (
         <div class="choices">
-          {asks && <b>{asks.title}</b>}
+          {asks && <b>{store.title(doubt)}</b>}
           {asks &&
             [true, false].map((yes) => (
               <button aria-busy={store.busy} onClick={() => store.answer(doubt, yes)}>

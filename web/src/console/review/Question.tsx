@@ -4,7 +4,7 @@ import { colourOf } from "../../editor/model/trackNumbers";
 import type { Box } from "../../editor/model/types";
 import { type Picture, regionAround } from "../../ui/CropView";
 import { QuestionPictures } from "../../ui/QuestionPictures";
-import { QUESTIONS, type ReviewStore } from "./store";
+import type { ReviewStore } from "./store";
 import type { Doubt } from "./types";
 
 /** The chosen doubt's question. It lies over the video while that rests on the doubt's frame. */
@@ -53,7 +53,7 @@ function Pictures({ store, doubt }: { store: ReviewStore; doubt: Doubt }) {
   });
   return (
     <section class="doubt-question" aria-label="Question">
-      <h2>{QUESTIONS[kind].title}</h2>
+      <h2>{store.title(doubt)}</h2>
       <QuestionPictures crops={crops} />
       <button class="quiet" onClick={() => (store.showsPictures.value = false)}>
         Show the whole picture <kbd>Esc</kbd>

@@ -47,6 +47,12 @@ const doubtCommand = (
   run: (store) => store.queue.current.value && run(store, store.queue.current.value),
 });
 
+/** A key must not answer a question that is out of sight, so then it only goes back there. */
+const answerCommand = (name: string, key: string, yes: boolean): Command =>
+  doubtCommand(name, key, (store, doubt) =>
+    doubt.question && store.isNear(doubt) ? store.answer(doubt, yes) : store.show(doubt),
+  );
+
 const queueCommand = (name: string, key: string, step: 1 | -1): Command => ({
   name,
   keys: [key],
@@ -89,8 +95,8 @@ export const COMMANDS = {
   nextDoubt: queueCommand("Next in the queue", "ArrowDown", 1),
   previousDoubt: queueCommand("Previous in the queue", "ArrowUp", -1),
   replay: doubtCommand("Play the seconds around it", "P", (store, doubt) => store.replay(doubt)),
-  yes: doubtCommand("Answer yes", "Y", (store, doubt) => doubt.question && store.answer(doubt, true)),
-  no: doubtCommand("Answer no", "N", (store, doubt) => doubt.question && store.answer(doubt, false)),
+  yes: answerCommand("Answer yes", "Y", true),
+  no: answerCommand("Answer no", "N", false),
   dismiss: doubtCommand("Dismiss it", "X", (store, doubt) => store.answer(doubt)),
   undo: { name: "Undo the last answer", keys: ["Ctrl+Z"], run: (store) => store.undoAnswer() },
   join: {

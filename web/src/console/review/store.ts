@@ -16,10 +16,10 @@ const REPLAY_SECONDS = 1.5; // before and after a doubt's frame
 
 /** Each question in words, the answer that says that the tracks are wrong, and what is then done. */
 export const QUESTIONS = {
-  join: { title: "Is this the same object?", mendsOn: true, mend: "join them" },
-  split: { title: "Is this the same object?", mendsOn: false, mend: "split it" },
-  swap: { title: "Have the two boxes swapped objects?", mendsOn: true, mend: "swap back" },
-  real: { title: "Is there an object in this box?", mendsOn: false, mend: "delete it" },
+  join: { title: () => "Is this the same object?", mendsOn: true, mend: "join them" },
+  split: { title: () => "Is this the same object?", mendsOn: false, mend: "split it" },
+  swap: { title: () => "Have the two boxes swapped objects?", mendsOn: true, mend: "swap back" },
+  real: { title: (label: string) => `Is there a ${label} in this box?`, mendsOn: false, mend: "delete it" },
 };
 
 type Undo = () => Promise<unknown>;
@@ -135,6 +135,18 @@ export class ReviewStore {
   replay({ frame }: Doubt): void {
     const reach = Math.round(REPLAY_SECONDS * this.video.rate);
     this.videoPlayer.play(frame + reach, frame - reach);
+  }
+
+  /** The doubt's question in words. */
+  title({ question, track }: Doubt): string {
+    const label = this.tracks.value.find(({ id }) => id === track)?.label;
+    const name = this.project.labels.find(({ id }) => id === label)?.name ?? "real object";
+    return QUESTIONS[question!.kind].title(name);
+  }
+
+  /** Whether the playhead is within the seconds that `replay` shows. */
+  isNear({ frame }: Doubt): boolean {
+    return Math.abs(this.videoPlayer.frame.peek() - frame) <= Math.round(REPLAY_SECONDS * this.video.rate);
   }
 
   /** A whole frame, which must lie in the segment that is shown or in a neighbour. */

@@ -7,7 +7,7 @@ const TOOL_HINTS = {
   draw: "Drag a box, or click two corners. Esc cancels.",
   join: "Pick the object to join with, here or in the list. Esc cancels.",
   swap: "Pick the object to swap with from this frame on, here or in the list. Esc cancels.",
-  range: "This box is kept. Go to the right box at the other end, and press Shift+K again. Esc cancels.",
+  range: "This box is kept. Go to the next box that is good, and press Shift+K again. Esc cancels.",
 };
 
 function SlowTrackerNotice({ api }: { api: Api }) {

@@ -40,7 +40,7 @@ def decoded(monkeypatch):
 
 
 def edit(caches, video, geometry, old=None, cancelled=lambda: False):
-    edited = EditedTrack(geometry, True, [PreviousPath(old.path, old.suggestions, True)] if old else [])
+    edited = EditedTrack(geometry, True, [PreviousPath(old.path, old.advice, True)] if old else [])
     proxy = Proxy(video)
     work = EditTracker(
         caches,
@@ -72,7 +72,7 @@ def test_moving_a_key_frame_tracks_its_two_gaps_and_moves_no_other_box(video, tr
     assert_same_path(after.path[41:87], follow(video, keyed(moved, *keys)).path[41:87])
     assert_same_path(after.path[:42], before.path[:42])
     assert_same_path(after.path[86:], before.path[86:])
-    assert len(after.suggestions) == 7
+    assert len(after.advice) == 7
 
 
 def test_occlusion_and_an_earlier_end_move_no_box(video, tracked):
@@ -101,7 +101,7 @@ def test_what_is_cached_changes_no_path(video):
         answer, scratch = edit(caches, video, geometry)[-1], follow(video, geometry)
         assert answer.complete
         assert_same_path(answer.path, scratch.path)
-        assert answer.suggestions == scratch.suggestions
+        assert answer.advice == [*scratch.suggestions, *scratch.absences]
 
 
 @pytest.mark.parametrize("side", [20, 90, 170])

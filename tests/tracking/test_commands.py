@@ -57,3 +57,20 @@ def test_an_unknown_method_is_one_line_and_writes_nothing(files, tmp_path):
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "unknown method 'magic'" in done.stderr
     assert not (tmp_path / "out.txt").exists()
+
+
+@pytest.mark.parametrize("name", ["out.txt", "out.json"])
+def test_extend_follows_until_n_frames_the_edge_or_the_end_of_the_video(tmp_path, name):
+    t = np.arange(60)
+    leaving, staying = boxes_at(250 + 4 * t, 60), boxes_at(60 + 2 * t, 180)  # The first is half out on 18.
+    video = film(tmp_path / "v.mp4", (1, leaving), (2, staying))
+    (tmp_path / "keys.txt").write_text("1,1,234,44,32,32\n1,2,44,164,32,32\n41,3,124,164,32,32\n")
+    out, text = str(tmp_path / name), str(tmp_path / "read.txt")
+    to = ["--to", "json"] if name == "out.json" else []
+    run("track", str(video), str(tmp_path / "keys.txt"), "--extend", "30", "-o", out, *to)
+    run("convert", out, "-o", text, "--to", "mot")
+
+    rows = np.loadtxt(text, delimiter=",")
+    left, whole, ended = (rows[rows[:, 1] == track, 0].tolist() for track in (1, 2, 3))
+    assert left == list(range(1, len(left) + 1)) and 17 <= len(left) <= 22
+    assert (whole, ended) == (list(range(1, 32)), list(range(41, 61)))

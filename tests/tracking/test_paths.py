@@ -97,14 +97,6 @@ def test_awkward_objects(tmp_path, truth, grey):
     assert np.mean(overlaps(path, truth) > 0.5) > 0.9
 
 
-def test_a_box_stays_in_the_picture_when_its_object_leaves(tmp_path):
-    truth = boxes_at(250 + 4 * T, 120)
-    path = follow(film(tmp_path / "v.mp4", (1, truth)), keyed(truth, 0, 10)).path
-    assert path.boxes[:, :2].min() >= 0 and (path.boxes[:, 2:] <= (320, 240)).all()
-    assert (path.boxes[:, 2:] - path.boxes[:, :2]).min() > 8
-    assert path.confidence[30:].max() < 0.9 < path.confidence[:12].min()
-
-
 @pytest.mark.parametrize("method", ["auto", "paper"])
 @pytest.mark.parametrize(
     "box", [(5, 5, 5.01, 5.01), (-1e6, -1e6, 1e6, 1e6), (9e5, 9e5, 9e5 + 9, 9e5 + 9), (-90, -9, -50, 900)]

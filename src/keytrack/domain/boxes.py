@@ -119,13 +119,13 @@ class FileTrack:
     def last_frame(self) -> int:
         return int(max(self.keys.frames[-1:].tolist() + self.path.frames[-1:].tolist()))
 
-    def geometry(self, first: int = 0) -> Geometry:
-        """What to track, with frames counted from `first`. It turns outside after the track's last box.
+    def geometry(self, first: int = 0, extend: int = 0) -> Geometry:
+        """What to track, with frames counted from `first`. It goes on `extend` frames past the last box.
 
         Where the file names no key frames, every box is one, and the frames between are to be filled.
         """
         stop = self.last_frame + 1
-        outside = (*(change for change in self.outside if change[0] < stop), (stop, True))
+        outside = (*(change for change in self.outside if change[0] < stop), (stop + extend, True))
         return Geometry(
             keys=self._keys_or_boxes().key_frames(first),
             outside=_flips(outside, first),

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from keytrack_cli.annotation_files import Columns, FrameBase, From, Output, To, read_file, write_file
+from keytrack_cli.output import print_note
 
 if TYPE_CHECKING:
     from keytrack.domain.annotations import Annotations, Gap
@@ -27,6 +29,14 @@ def track(
     method: Annotated[
         str, typer.Option(help="auto, linear, or paper (also paper-hog4, paper-hog8 and paper-colour).")
     ] = "auto",
+    extend: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Also follow each track up to N frames past its last key frame, while it is in the picture.",
+        ),
+    ] = 0,
     to: To = None,
     from_: From = None,
     columns: Columns = None,
@@ -38,10 +48,29 @@ def track(
 
     wanted, given = format_named(to) if to else None, InputVideo(video)
     annotations, format = read_keys(keys, from_, given, wanted, columns, frame_base)
-    results = zip(annotations.tracks, track_file(given, annotations, method), strict=True)
-    tracks = [each.with_path(tracked.path, each.first_frame) for each, tracked in results]
+    results = zip(annotations.tracks, track_file(given, annotations, method, extend), strict=True)
+    tracks = [_filled(each, tracked) for each, tracked in results]
     header = replace(annotations.header, gaps=_remaining_gaps(annotations.header.gaps, tracks))
     write_file(replace(annotations, header=header, tracks=tracks), output, format, video=given)
+
+
+def _filled(given: "FileTrack", tracked: "TrackResult") -> "FileTrack":
+    """The track with its path. Past its last given box, it has none where the object has left the picture."""
+    from keytrack.domain.paths import empty_path
+
+    first, stop, path = given.first_frame, given.last_frame + 1, tracked.path
+    if first + len(path) == stop:
+        return given.with_path(path, first)
+    for absence in (each for each in tracked.absences if first + each.first >= stop):
+        frames = range(absence.first, len(path) if absence.last is None else absence.last + 1)
+        what = "has left the picture" if absence.cause == "left" else "seems hidden"
+        print_note(f"track {given.id} {what} on frames {first + frames[0]} to {first + frames[-1]}")
+        if absence.cause == "left":
+            path[frames.start : frames.stop] = empty_path(len(frames))
+    shown = [True, *path.visible[stop - first :].tolist(), False]
+    flips = [(frame, not now) for frame, (was, now) in enumerate(pairwise(shown), stop) if was != now]
+    outside = (*(change for change in given.outside if change[0] < stop), *flips)
+    return replace(given.with_path(path, first), outside=outside)
 
 
 def _remaining_gaps(gaps: "Sequence[Gap]", tracks: "Sequence[FileTrack]") -> "tuple[Gap, ...]":
@@ -77,14 +106,19 @@ def read_keys(
     return annotations, format
 
 
-def track_file(video: "InputVideo", annotations: "Annotations", method: str) -> "list[TrackResult]":
+def track_file(
+    video: "InputVideo", annotations: "Annotations", method: str, extend: int = 0
+) -> "list[TrackResult]":
     """Track every track of a file. Each result counts frames from its track's first frame."""
     from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 
-    wanted = [
-        TrackRequest(
-            given.geometry(given.first_frame), given.first_frame, given.last_frame - given.first_frame + 1
+    stop = max((given.last_frame + 1 + extend for given in annotations.tracks), default=0)
+    if extend:  # Only decoding tells where a video ends.
+        stop = sum(1 for _ in video.source.frames(0, stop))
+    wanted = []
+    for given in annotations.tracks:
+        first, further = given.first_frame, max(min(extend, stop - given.last_frame - 1), 0)
+        wanted.append(
+            TrackRequest(given.geometry(first, further), first, given.last_frame + further + 1 - first)
         )
-        for given in annotations.tracks
-    ]
     return track_video(video.source, wanted, method).tracks

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keytrack.domain.paths import SAME_SIDE, BoxPath, Origin, Suggestion
+from keytrack.domain.paths import SAME_SIDE, Advice, BoxPath, Origin
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, CacheView
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
@@ -37,7 +37,7 @@ class PathUpdate(NamedTuple):
 
     track: int  # an index into the list of edited tracks
     path: BoxPath
-    suggestions: list[Suggestion]
+    advice: list[Advice]
     complete: bool
 
 
@@ -105,7 +105,7 @@ class EditTracker:
             [(state, chunks) for state in self._states.values() for chunks in state.stretches], cancelled
         )
         done = {index: state for index, state in self._states.items() if state.complete}
-        return [PathUpdate(index, state.path, state.suggestions(), True) for index, state in done.items()]
+        return [PathUpdate(index, state.path, state.advice(), True) for index, state in done.items()]
 
     def _advance(
         self, indices: list[int], open_chunks: int, cancelled: Callable[[], bool]
@@ -126,8 +126,7 @@ class EditTracker:
                 del self._states[index]
         states = ((index, self._urgent[index]) for index in indices)
         return [
-            PathUpdate(index, state.partial_path(), state.suggestions(), state.complete)
-            for index, state in states
+            PathUpdate(index, state.partial_path(), state.advice(), state.complete) for index, state in states
         ]
 
     def _track(self, stretches: list[tuple[TrackState, list[Chunk]]], cancelled: Callable[[], bool]) -> None:
@@ -163,7 +162,7 @@ def _keep_unchanged(state: TrackState, previous: Sequence[PreviousPath]) -> None
     for frames, has_key in state.stretch_frames():
         new = state.path[frames.start : frames.stop]
         keyed = new.origin != Origin.NONE  # Its key frames, with the anchors.
-        for path, suggestions, is_own, anchors in previous:
+        for path, advice, is_own, anchors in previous:
             old = path[frames.start : frames.stop]
             same_keys = (
                 np.array_equal(old.placed, new.placed)
@@ -172,5 +171,5 @@ def _keep_unchanged(state: TrackState, previous: Sequence[PreviousPath]) -> None
                 and all(keyed[frame - frames.start] for frame in anchors if frame in frames)
             )
             if (has_key or is_own) and same_keys and old.visible.all():
-                state.keep(frames, old, suggestions)
+                state.keep(frames, old, advice)
                 break

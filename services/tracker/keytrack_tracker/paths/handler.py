@@ -98,12 +98,12 @@ class _Handler:
         async with self._context.db.write() as transaction:
             if not await transaction.get(Job, rows[0].job_id):
                 return
-            for track, path, suggestions, complete in updates:
+            for track, path, advice, complete in updates:
                 await store_path(
                     transaction,
                     rows[track],
                     path,
-                    suggestions,
+                    advice,
                     complete=complete,
                     tracker_version=self._method.version,
                 )

@@ -9,7 +9,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.path_codec import path_from_bytes
-from keytrack.domain.paths import BoxPath, Suggestion
+from keytrack.domain.paths import Advice, BoxPath
 from keytrack.infra.db.paths import geometry_digest
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import EarlierPath, PathRow
@@ -18,7 +18,7 @@ from keytrack.infra.db.tables.work import SubmittedTrack, TrackRow
 
 class PreviousPath(NamedTuple):
     path: BoxPath
-    suggestions: Sequence[Suggestion]
+    advice: Sequence[Advice]
     is_own: bool  # It was this track's, and not one that it may have been split from or joined with.
     anchors: Sequence[int] = ()  # The frames of the anchors that it was made with.
 
@@ -47,12 +47,10 @@ async def previous_paths(
             SubmittedTrack.submission_id == job.based_on, edited_or_deleted(col(SubmittedTrack.id))
         )
         stored += [(row.id, row.path, (), row.track.anchor_frames) for row in await session.exec(base)]
-    paths = [(id, path_from_bytes(path), suggestions, anchors) for id, path, suggestions, anchors in stored]
+    paths = [(id, path_from_bytes(path), advice, anchors) for id, path, advice, anchors in stored]
 
     found = []
     for row, digest in zip(edited, digests, strict=True):
-        seen = (
-            PreviousPath(path, suggestions, id == row.id, anchors) for id, path, suggestions, anchors in paths
-        )
+        seen = (PreviousPath(path, advice, id == row.id, anchors) for id, path, advice, anchors in paths)
         found.append([exact[digest]] if digest in exact else sorted(seen, key=lambda each: not each.is_own))
     return found

@@ -22,3 +22,13 @@ def read_only(pixels: Pixels) -> Pixels:
 def as_planes(*whole: Pixels) -> Planes:
     y, u, v = ((read_only(pixels), 0, 0, pixels.shape[1], pixels.shape[0]) for pixels in whole)
     return y, u, v
+
+
+def size_of(planes: Planes) -> Integers:
+    """The picture's width and height."""
+    return np.array(planes[0][3:])
+
+
+def corners(boxes: Doubles) -> Doubles:
+    """Turns (n, 4) centres and sizes into left, top, right and bottom."""
+    return np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2])

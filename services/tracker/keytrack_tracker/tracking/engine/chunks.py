@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 
 from keytrack.domain.paths import BoxPath, anchored_spans
 from keytrack.domain.tracks import Box, Geometry, KeyFrame
+from keytrack_tracker.tracking.engine.clues import ChunkClues
+from keytrack_tracker.tracking.methods.base import Memory
 
-OPEN_FRAMES = 30  # With no key frame ahead, the search window is centred anew this often...
-_LOOK_AHEAD = 10  # ...after looking this much further, to tell the object from what passes it.
+OPEN_FRAMES = 30  # With no key frame ahead, so many frames are tracked at a time...
+_LOOK_AHEAD = 10  # ...and this many more may show where a hidden object went.
 _STEADY_FRAMES = 10  # Speed is measured over at least so many frames, or drawing noise would dominate.
 
 
@@ -29,12 +31,18 @@ class Chunk:
     frames: range  # Runs backward before a span's first key frame.
     kept: int  # How many of the frames get their box from this chunk. The rest are look-ahead.
     start: Box | None  # None until the chunk before has ended.
-    starts_on_key: bool  # Whether the start is a key frame.
+    start_key: KeyFrame  # The key frame from which the stretch begins.
     speed: tuple[float, float]  # Pixels a frame at the start. Used only without `end_key`.
     curvature: float | None  # See `Problem`. None with no key frame on either side.
     end_key: KeyFrame | None  # The next key frame, which a long gap's early chunks do not reach.
     examples: tuple[KeyFrame, ...]
     occluded: tuple[bool, ...]
+    memory: Memory | None = None  # What the chunk before left. It is compared by identity.
+    clues: ChunkClues | None = None
+
+    @property
+    def starts_on_key(self) -> bool:
+        return self.start_key.frame == self.frames[0]
 
     @property
     def closed(self) -> bool:
@@ -56,12 +64,13 @@ class ChunkResult(NamedTuple):
 
     path: BoxPath
     expected_change: NDArray[np.float32]  # in frames, were this one to get a key frame
+    presence: NDArray[np.uint8]  # values of `Presence`
+    memory: Memory | None
 
     @property
     def nbytes(self) -> int:
-        return sum(
-            a.nbytes for a in (self.path.boxes, self.path.confidence, self.path.origin, self.expected_change)
-        )
+        parts = self.path.boxes, self.path.confidence, self.path.origin, self.expected_change, self.presence
+        return sum(part.nbytes for part in parts) + (self.memory.nbytes if self.memory else 0)
 
 
 def plan_chunks(geometry: Geometry, frames: int, max_frames: int) -> list[list[Chunk]]:
@@ -143,7 +152,7 @@ class _Planner:
                     seen,
                     kept,
                     None if chunks else start.box,
-                    not chunks,
+                    start,
                     speed,
                     curvature,
                     end_key,

@@ -15,7 +15,7 @@ from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
 from keytrack_tracker.tracking.engine.crops import Region
 from keytrack_tracker.tracking.engine.frames import FrameReader
 from keytrack_tracker.tracking.engine.state import TrackState
-from keytrack_tracker.tracking.engine.views import ViewMapper, problem_of
+from keytrack_tracker.tracking.engine.views import ViewMapper
 from keytrack_tracker.tracking.methods.base import Example, Method, Problem
 
 _Key = tuple[int, Box]  # with the video's frame number
@@ -90,7 +90,8 @@ def run_chunks(
                 yield running.popleft()[1].result()
             reader.keep(min(max(floor, horizon), task.earliest), next_floor)
             chunk, pictures = task.state.started(task.chunk), {}
-            region, line = mapper.of_chunk(chunk)
+            view = mapper.of_chunk(chunk)
+            region = view.region
             frames = [task.state.first + frame for frame in chunk.frames]
             for frame in sorted({*frames, *(key[0] for key in task.keys if key not in examples)}):
                 if cancelled():
@@ -101,9 +102,11 @@ def run_chunks(
                     examples[key] = example(*key)
                 if task.earliest <= frame < task.earliest + len(frames):
                     pictures[frame] = reader.crop(frame, region).planes(region)
-            problem = problem_of(
-                chunk, line, [pictures[frame] for frame in frames], [examples[k] for k in task.keys]
-            )
+            learned = [
+                examples[k]._replace(anchor=key.anchor)
+                for k, key in zip(task.keys, chunk.examples, strict=True)
+            ]
+            problem = mapper.to_problem(chunk, view, [pictures[frame] for frame in frames], learned)
             for key in task.keys:
                 uses[key] -= 1
                 if not uses[key]:

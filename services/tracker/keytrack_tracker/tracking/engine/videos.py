@@ -6,6 +6,7 @@ from typing import NamedTuple
 from keytrack.domain.paths import Absence, BoxPath, Suggestion, straight_path
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.tracking import methods
+from keytrack_tracker.tracking.engine.clues import Clues
 from keytrack_tracker.tracking.engine.crops import Region
 from keytrack_tracker.tracking.engine.frames import FrameReader, require_frame
 from keytrack_tracker.tracking.engine.runner import run_chunks
@@ -22,6 +23,7 @@ class TrackRequest(NamedTuple):
     geometry: Geometry
     first: int
     frames: int
+    clues: Clues | None = None
 
 
 class TrackResult(NamedTuple):
@@ -57,13 +59,16 @@ def track_video(
         return VideoResult(
             [TrackResult(straight_path(track.geometry, track.frames), [], []) for track in requests], 0
         )
-    states = [TrackState(*track, reader.max_frames) for track in requests]
+    states = [
+        TrackState(geometry, first, frames, reader.max_frames, clues)
+        for geometry, first, frames, clues in requests
+    ]
     stretches = ((state, chunks) for state in states for chunks in state.stretches)
     seconds = sum(finished.seconds for finished in run_chunks(stretches, reader, chosen, threads))
     if not stated_frames:
         reader.keep(last, last)
         reader.crop(last, Region(0, 0, 0, 1, 1))  # It may be a key frame that no chunk needed.
     return VideoResult(
-        [TrackResult(state.path, state.suggestions(), []) for state in states],
+        [TrackResult(state.path, state.suggestions(), state.absences()) for state in states],
         seconds + reader.halving_seconds,
     )

@@ -8,10 +8,20 @@ import numpy as np
 
 from keytrack.domain.paths import BoxPath, Origin
 from keytrack.domain.tracks import Box
-from keytrack_tracker.tracking.arrays import Doubles, Planes
+from keytrack_tracker.tracking.arrays import Doubles, Floats, Planes
 from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
 from keytrack_tracker.tracking.engine.crops import Region, Size
-from keytrack_tracker.tracking.methods.base import UNKNOWN_CURVATURE, Estimate, Example, Problem, ViewRule
+from keytrack_tracker.tracking.methods.base import (
+    UNKNOWN_CURVATURE,
+    Estimate,
+    Example,
+    PictureClues,
+    Presence,
+    Problem,
+    ViewRule,
+)
+
+_LEAST_SHARE = 0.2  # of a side, which is left when a box is cut at the edge
 
 
 class View(NamedTuple):
@@ -46,26 +56,58 @@ class ViewMapper:
         size = np.sqrt(line[0, 2:] * line[-1, 2:])
         return self._view(line, self._rule.search_margin(size, len(line), chunk.closed))
 
+    def to_problem(
+        self, chunk: Chunk, view: View, pictures: Sequence[Planes], examples: Sequence[Example]
+    ) -> Problem:
+        clues = []
+        if chunk.clues:
+            for frame in chunk.frames:
+                found, others = (
+                    each.within(range(frame, frame + 1))
+                    for each in (chunk.clues.detections, chunk.clues.others)
+                )
+                detections, boxes = (self._in_region(each.xyxy, view.region) for each in (found, others))
+                clues.append(PictureClues(detections, found.scores.astype(float), boxes))
+        occluded = np.array(chunk.occluded)
+        return Problem(
+            pictures,
+            view.boxes,
+            chunk.closed,
+            examples,
+            occluded,
+            chunk.kept,
+            chunk.starts_on_key,
+            UNKNOWN_CURVATURE if chunk.curvature is None else chunk.curvature,
+            chunk.memory,
+            clues,
+        )
+
     def to_result(self, chunk: Chunk, region: Region, filled: Estimate) -> ChunkResult:
         """Converts an estimate to source pixels.
 
-        A box reaches over the picture's edge no further than its key frames do.
+        A box reaches over the picture's edge no further than its key frames do, unless the object has left.
         """
-        assert chunk.start
-        keys = np.array([chunk.start, chunk.end_key.box] if chunk.end_key else [chunk.start])
+        keys = np.array([key.box for key in (chunk.start_key, chunk.end_key) if key])
         low, high = np.minimum(keys[:, :2].min(0), 0), np.maximum(keys[:, 2:].max(0), self._source_size)
         boxes = np.add(filled.boxes, (region.left, region.top, 0, 0)) * 2**region.level
         centres, sizes = np.hsplit(boxes / self._scale, 2)
-        least = np.minimum(sizes, np.maximum(sizes / 2, (keys[:, 2:] - keys[:, :2]).min(0)))
+        least = sizes * _LEAST_SHARE
+        if chunk.closed:
+            least = np.minimum(sizes, np.maximum(sizes / 2, (keys[:, 2:] - keys[:, :2]).min(0)))
         least = np.minimum(least, high - low)
         near = np.clip(centres - sizes / 2, low, high - least)
         far = np.clip(centres + sizes / 2, low + least, high)
+        presence = (
+            np.full(len(boxes), Presence.SEEN, np.uint8) if filled.presence is None else filled.presence
+        )
+        left = presence == Presence.LEFT
+        near[left], far[left] = (centres - sizes / 2)[left], (centres + sizes / 2)[left]
         path = BoxPath(
             np.column_stack([near, far]).astype(np.float32),
             filled.confidence.astype(np.float32),
             np.full(len(boxes), Origin.TRACKED, np.uint8),
         )
-        return ChunkResult(path, filled.expected_change.astype(np.float32))
+        return ChunkResult(path, filled.expected_change.astype(np.float32), presence, filled.memory)
 
     def _view(self, boxes: Doubles, reach: Doubles | float) -> View:
         side = min(math.sqrt(boxes[:, 2:].prod(axis=1).min()), *self._picture_size)
@@ -77,19 +119,11 @@ class ViewMapper:
         region = Region.inside(self._picture_size, level, *corners)
         return View(region, boxes - (region.left, region.top, 0, 0))
 
-    def _centred(self, box: Box) -> Doubles:
-        left, top, right, bottom = box
-        centred: Doubles = (
-            np.array([(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]) * self._scale
-        )
-        centred[2:] = np.maximum(centred[2:], 1)
-        return centred
+    def _in_region(self, boxes: Floats, region: Region) -> Doubles:
+        return np.asarray(self._centred(boxes) / 2**region.level - (region.left, region.top, 0, 0))
 
-
-def problem_of(
-    chunk: Chunk, line: Doubles, pictures: Sequence[Planes], examples: Sequence[Example]
-) -> Problem:
-    curvature = UNKNOWN_CURVATURE if chunk.curvature is None else chunk.curvature
-    return Problem(
-        pictures, line, chunk.closed, examples, np.array(chunk.occluded), chunk.starts_on_key, curvature
-    )
+    def _centred(self, corners: Box | Floats) -> Doubles:
+        """Centres and sizes in the picture's pixels, of one box or of (n, 4)."""
+        scaled = np.asarray(corners) * self._scale
+        near, far = scaled[..., :2], scaled[..., 2:]
+        return np.concatenate([(near + far) / 2, np.maximum(far - near, 1)], -1)

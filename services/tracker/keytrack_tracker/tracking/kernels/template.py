@@ -157,3 +157,13 @@ def subcell_peak(scores: Floats, y: int, x: int) -> tuple[float, float]:
     dx = parabola_peak(scores[y, x - 1], here, scores[y, x + 1], 0.6) if 0 < x < columns - 1 else 0.0
     dy = parabola_peak(scores[y - 1, x], here, scores[y + 1, x], 0.6) if 0 < y < rows - 1 else 0.0
     return x + dx, y + dy
+
+
+@kernel
+def inner_products(samples: Floats) -> Doubles:
+    """The (n, n) dot products of (n, rows, columns, 16) samples. BLAS would start threads for them."""
+    products = np.empty((len(samples), len(samples)))
+    for i in range(len(samples)):
+        for j in range(i + 1):
+            products[i, j] = products[j, i] = score_at(samples[i], samples[j], 0, 0)
+    return products

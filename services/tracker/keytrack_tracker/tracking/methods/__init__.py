@@ -29,7 +29,7 @@ def _import_paper(hog_cell: int | None, colour: bool) -> Fill:
 _CROPPED = ViewRule(MIN_BOX_SIDE, read_margin, search_margin)
 _WHOLE = ViewRule(None, lambda size: 2 * read_margin(size), lambda size, frames, closed: np.inf)
 
-DEFAULT = Method("auto", "2", _CROPPED, _import_auto)
+DEFAULT = Method("auto", "3", _CROPPED, _import_auto)
 _METHODS = (
     DEFAULT,
     Method("paper", "2", _WHOLE, partial(_import_paper, hog_cell=4, colour=True)),
@@ -51,5 +51,6 @@ def named(name: str) -> Method | None:
 def load(method: Method) -> Fill:
     """The method's fill function, with its kernels compiled or read from their cache."""
     fill = method.import_fill()
-    fill(warm_up_input())
+    for closed in (True, False):
+        fill(warm_up_input(closed))
     return fill

@@ -5,14 +5,31 @@ A box here is (centre x, centre y, width, height), in pixels of the pictures giv
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import IntEnum
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack_tracker.tracking.arrays import Doubles, Integers, Planes, as_planes
+from keytrack_tracker.tracking.arrays import Doubles, Integers, Planes, as_planes, size_of
 
 UNKNOWN_CURVATURE = 0.4
+
+
+class Presence(IntEnum):
+    """What a method thinks of the object on one picture."""
+
+    SEEN = 0
+    HIDDEN = 1
+    LEAVING = 2  # Most of it is beyond the edge.
+    LEFT = 3
+
+
+class Memory(Protocol):
+    """What a method learned in one chunk of a stretch, for the next. It is never changed afterwards."""
+
+    @property
+    def nbytes(self) -> int: ...
 
 
 class Example(NamedTuple):
@@ -20,6 +37,15 @@ class Example(NamedTuple):
 
     planes: Planes
     box: Doubles
+    anchor: bool = False  # The box is a proposal's, and may be on another object.
+
+
+class PictureClues(NamedTuple):
+    """What else is known about one picture."""
+
+    detections: Doubles  # (n, 4): a detector's boxes of this kind of object
+    scores: Doubles  # (n,): theirs, from 0 to 1
+    others: Doubles  # (m, 4): the boxes of other objects
 
 
 @dataclass(frozen=True)
@@ -31,8 +57,11 @@ class Problem:
     closed: bool  # Whether the last box is known too.
     examples: Sequence[Example]  # The stretch's own key frames come first.
     occluded: NDArray[np.bool_]  # (T,): pictures on which the object is marked occluded.
+    kept: int  # The pictures after so many are only a look ahead. The next chunk starts on the last one kept.
     starts_on_key: bool = True  # False if the first box is the result of the chunk before.
     curvature: float = UNKNOWN_CURVATURE  # The expected distance from the line, in boxes.
+    memory: Memory | None = None  # from the chunk before
+    clues: Sequence[PictureClues] = ()  # for each picture, or empty if nothing is known
 
     def __len__(self) -> int:
         return len(self.pictures)
@@ -40,7 +69,7 @@ class Problem:
     @property
     def size(self) -> Integers:
         """The pictures' width and height."""
-        return np.array(self.pictures[0][0][3:])
+        return size_of(self.pictures[0])
 
     @property
     def known(self) -> list[int]:
@@ -66,6 +95,8 @@ class Estimate(NamedTuple):
     boxes: Doubles  # (T, 4)
     confidence: Doubles  # (T,): the chance that the box has an IoU of 0.5 or more with the true one
     expected_change: Doubles  # (T,): how many frames would change if this one got a key frame
+    presence: NDArray[np.uint8] | None = None  # (T,): values of `Presence`, if the method can tell
+    memory: Memory | None = None
 
 
 Fill = Callable[[Problem], Estimate]
@@ -89,11 +120,10 @@ class Method:
     import_fill: Callable[[], Fill]  # Put off until first use, since Numba and scikit-learn import slowly.
 
 
-def warm_up_input() -> Problem:
-    """A small problem that makes a method call every one of its kernels."""
+def warm_up_input(closed: bool) -> Problem:
+    """A small problem. One of each kind makes a method call every one of its kernels."""
     noise = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
     planes = as_planes(noise, noise[:32, :32], noise[32:, 32:])
     box, frames = np.array([32.0, 32.0, 16.0, 16.0]), 16
-    return Problem(
-        [planes] * frames, np.tile(box, (frames, 1)), True, [Example(planes, box)], np.zeros(frames, bool)
-    )
+    line, occluded = np.tile(box, (frames, 1)), np.zeros(frames, bool)
+    return Problem([planes] * frames, line, closed, [Example(planes, box)], occluded, frames)

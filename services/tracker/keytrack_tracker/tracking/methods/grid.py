@@ -2,8 +2,13 @@
 
 import numpy as np
 
-from keytrack_tracker.tracking.arrays import Doubles, Integers
+from keytrack_tracker.tracking.arrays import Doubles, Floats, Integers
 from keytrack_tracker.tracking.methods.base import Problem
+
+
+def from_centre(count: int) -> Doubles:
+    """The distance of each of so many cells in a row from their centre."""
+    return np.asarray(abs(np.arange(count) - (count - 1) / 2))
 
 
 class Grid:
@@ -15,13 +20,20 @@ class Grid:
         """Returns (centre x, centre y, cell width, cell height) in pixels, as the feature kernels take it."""
         return box * self._per_cell
 
+    def bell(self, rows: int, columns: int, focus: float) -> Floats:
+        """(rows, columns) weights that fade over `focus` half boxes from the centre."""
+        x, y = (
+            2 * from_centre(count) / cells for count, cells in zip((columns, rows), self.cells, strict=True)
+        )
+        return np.asarray(np.exp(-np.add.outer(y**2, x**2) / (2 * focus**2)), np.float32)
+
     def moved(self, boxes: Doubles, offsets: Doubles | Integers) -> Doubles:
         """The boxes, shifted by so many cells in x and y."""
         moved = boxes.copy()
         moved[..., :2] += offsets * boxes[..., 2:] / self.cells
         return moved
 
-    def around_line(self, problem: Problem, radius: float) -> tuple[Doubles, Integers, Integers]:
+    def around_line(self, problem: Problem, radius: float) -> tuple[Doubles, Floats, Integers, Integers]:
         """The search window: `radius` cells around the straight line, but not needlessly past the picture.
 
         Returns the (T, 4) boxes at the window's centre, its (x, y) half size in cells, and the (column, row)

@@ -6,10 +6,11 @@ fits these coefficients. All arrays are (T,), a value for each picture.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.arrays import Doubles
 from keytrack_tracker.tracking.methods.auto.search import good_score
-from keytrack_tracker.tracking.methods.base import Problem
+from keytrack_tracker.tracking.methods.base import Presence, Problem
 
 # Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 250 frames and open ends.
 # A constant, then the weights of `wrong_evidence`.
@@ -23,7 +24,26 @@ _INFLUENCE = 0.25  # A key frame corrects boxes within about this share of its g
 _UNSEEN, _SEEN = 0.3, 0.5  # Shares of `good_score` at which the object counts as occluded, and as visible.
 
 # Fitted for the least error: the weights of `line_evidence`.
-LINE_WEIGHTS = (2.0, -18.0, -3.0, 0.7)
+LINE_WEIGHTS = (-2.7, -20.4, -3.9, 0.63)
+
+OPEN_WRONG_WEIGHTS = (2.06, -6.66, -2.04, -2.46)
+# A rival that scored this share of the object's score is a look-alike, and adds this chance of a mix-up.
+_RIVALS, _MIX_UP = (0.85, 0.95), (0, 0.3)
+OPEN_CHANGE_WEIGHT = 1.0
+
+
+def open_chance_wrong(evidence: Doubles) -> Doubles:
+    """The chance that each box of an open end is wrong, given its row of `Doubts.evidence`."""
+    lost = 1 / (1 + np.exp(-OPEN_WRONG_WEIGHTS[0] - evidence[:, :-1] @ OPEN_WRONG_WEIGHTS[1:]))
+    return np.maximum(lost, np.interp(evidence[:, -1], _RIVALS, _MIX_UP))
+
+
+def open_expected_change(problem: Problem, wrong: Doubles, presence: NDArray[np.uint8]) -> Doubles:
+    """The chunk's wrong frames, on the frame that is most in doubt among those where the object is seen."""
+    asked = ~problem.occluded & (presence != Presence.LEFT)
+    asked[0] = asked[problem.kept :] = False
+    need = wrong * asked * np.where(presence == Presence.SEEN, 1, 0.1)
+    return np.asarray(OPEN_CHANGE_WEIGHT * wrong[asked].sum() * need / max(need.max(), 1e-9))
 
 
 def line_weight(problem: Problem, scores: Doubles, stiffness: float) -> float:
@@ -37,9 +57,9 @@ def line_weight(problem: Problem, scores: Doubles, stiffness: float) -> float:
 
 
 def line_evidence(problem: Problem, scores: Doubles, stiffness: float) -> Doubles | None:
-    """1, the mean score, and the logs of curvature and stiffness. None unless both ends are key frames."""
+    """1, the mean score, and the logs of curvature and stiffness. None unless it starts on a key frame."""
     shown = scores[[*filter(problem.is_searched, range(len(problem)))]]
-    if not (problem.closed and problem.starts_on_key and len(shown)):
+    if not (problem.starts_on_key and len(shown)):
         return None
     return np.array([1, shown.mean(), np.log(problem.curvature + 0.02), np.log(stiffness)])
 

@@ -5,19 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from keytrack_tracker.tracking.arrays import Doubles, Floats
-from keytrack_tracker.tracking.methods.auto import confidence
+from keytrack_tracker.tracking.methods.auto import confidence, open_end
 from keytrack_tracker.tracking.methods.auto.appearance import Appearance
+from keytrack_tracker.tracking.methods.auto.clues import toward_detections
 from keytrack_tracker.tracking.methods.auto.colours import foreground_chances
 from keytrack_tracker.tracking.methods.auto.config import POSITION_TEMPLATE, SIZE_TEMPLATE
+from keytrack_tracker.tracking.methods.auto.regression import corrected
 from keytrack_tracker.tracking.methods.auto.search import Search
 from keytrack_tracker.tracking.methods.auto.silhouette import silhouettes
 from keytrack_tracker.tracking.methods.auto.size import size_corrections, smooth_corrections
-from keytrack_tracker.tracking.methods.base import Estimate, Problem
+from keytrack_tracker.tracking.methods.auto.tightening import hidden_frames, regressed, steadied
+from keytrack_tracker.tracking.methods.base import Estimate, Presence, Problem
 
-_GOOD_SCORE, _POOR_SCORE = 0.7, 0.4  # The silhouette's weight rises from 0 to 1 between these.
+_GOOD_SCORE, _POOR_SCORE = 0.8, 0.5  # The silhouette's weight rises from 0 to 1 between these.
 _STIFF = 0.1  # This stiffness halves that weight: a steady object that scores poorly is likely occluded.
-_SILHOUETTE_POSITION, _SILHOUETTE_SIZE = 0.4, 0.7
-_SILHOUETTE_RIGIDITY = 10.0
+_SILHOUETTE_POSITION, _SILHOUETTE_SIZE = 0.5, 0.9
+_SILHOUETTE_RIGIDITY = 5.0
 _NOTABLE_RESIZE = 0.1  # A log change of size above this triggers another search.
 
 
@@ -33,10 +36,17 @@ class Measurement(NamedTuple):
 
 def fill(problem: Problem) -> Estimate:
     """Estimates a box, a confidence and an expected change for each picture."""
+    if not problem.closed:
+        return open_end.fill(problem)
     boxes, scores, stiffness, miss_chance, label_change = measure(problem)
     boxes += confidence.line_weight(problem, scores, stiffness) * (problem.line - boxes)
     wrong = confidence.chance_wrong(problem, scores, miss_chance)
-    return Estimate(boxes, 1 - wrong, confidence.expected_change(problem, scores, wrong, label_change))
+    change = confidence.expected_change(problem, scores, wrong, label_change)
+    hidden = hidden_frames(problem, scores)
+    boxes = problem.between(np.flatnonzero(~hidden), boxes[~hidden])
+    return Estimate(
+        boxes, 1 - wrong, change, np.where(hidden, Presence.HIDDEN, Presence.SEEN).astype(np.uint8)
+    )
 
 
 def measure(problem: Problem) -> Measurement:
@@ -55,6 +65,9 @@ def measure(problem: Problem) -> Measurement:
     boxes[:, 2:] *= np.exp(logs)
     if abs(logs).max() > _NOTABLE_RESIZE:
         boxes, scores = search.refine_resized(boxes, centres, _SILHOUETTE_POSITION * weight)
+    boxes = steadied(problem, regressed(problem, appearance, boxes, scores))
+    if problem.clues:
+        boxes = corrected(boxes, toward_detections(problem, boxes))
 
     miss_chance, change = problem.between(rough.frames, np.column_stack(by_sample)).T
     return Measurement(boxes, scores, search.stiffness, miss_chance, change)
@@ -67,4 +80,4 @@ def _silhouette_corrections(
     need = np.clip((_GOOD_SCORE - scores) / (_GOOD_SCORE - _POOR_SCORE), 0, 1) * ~problem.occluded
     need /= 1 + stiffness / _STIFF
     corrections, clearness = silhouettes(problem, foreground, boxes, wanted=need > 0.1)
-    return corrections, (need * clearness**2)[:, None]
+    return corrections, (need * clearness**3)[:, None]

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from keytrack_tracker.tracking.arrays import Doubles, Floats, Integers
-from keytrack_tracker.tracking.kernels.features import FOREGROUND
 from keytrack_tracker.tracking.kernels.template import correlate, subcell_peak
 from keytrack_tracker.tracking.methods.auto.appearance import Appearance
+from keytrack_tracker.tracking.methods.auto.clues import clue_scores
 from keytrack_tracker.tracking.methods.auto.config import search_radius
 from keytrack_tracker.tracking.methods.auto.smoothing import CERTAIN, smooth
 from keytrack_tracker.tracking.methods.base import Problem
@@ -15,12 +15,10 @@ from keytrack_tracker.tracking.methods.trellis import Trellis, Uncertainty
 
 # Distances are in cells, and costs in the units of a score, which is near 1 on a key frame.
 _KEY_SCORE, _IN_VIEW = 0.8, 0.6
-_LONGEST_STRIDE, _OPEN_STRIDE = 5, 2  # frames; an open end has no second key frame to steady it
+_LONGEST_STRIDE = 5  # frames
 _LOOSE = 0.02  # the first pass's stiffness, which suits a speed of one cell a frame
 _RESTART = 8.0  # the cost of leaving a tracked start box near which the object is not found
 _TEMPERATURE = 0.5  # sigma squared in Vondrick and Ramanan's slides
-_MATCH = 0.7  # Above this share of a good score, differences come from how the cells happen to lie.
-_OPEN_END_STIFFNESS = 0.1  # the largest stiffness for an open end's uncertainty
 _PULL = 0.6  # the cost a frame of being far from the line, as a multiple of the stiffness
 _PULL_REACH = 6
 _NARROW, _WIDEST_NARROW, _CLOSE = 4, 14, 2  # the reach of the later searches
@@ -40,7 +38,7 @@ class SearchResult(NamedTuple):
 class Search:
     def __init__(self, problem: Problem, appearance: Appearance) -> None:
         self._problem, self._appearance = problem, appearance
-        self._template = appearance.template + _colour_template(appearance)
+        self._template = appearance.template + appearance.colour_template(_COLOUR_WEIGHT)
         self.stiffness = _LOOSE
 
     def coarse(self) -> tuple[SearchResult, Uncertainty]:
@@ -49,12 +47,8 @@ class Search:
         It solves twice. The first path's speed on well-scoring frames sets `stiffness` for the second.
         """
         problem = self._problem
-        frames = problem.every(
-            min(1 + len(problem) // 10, _LONGEST_STRIDE if problem.closed else _OPEN_STRIDE)
-        )
-        centres, reach, origin = self._appearance.grid.around_line(
-            problem, search_radius(len(problem), problem.closed)
-        )
+        frames = problem.every(min(1 + len(problem) // 10, _LONGEST_STRIDE))
+        centres, reach, origin = self._appearance.grid.around_line(problem, search_radius(len(problem)))
         scores = self._scores(frames, centres, np.tile(reach, (len(frames), 1)))
         x, y = origin
         lost = (
@@ -69,35 +63,13 @@ class Search:
         usual = np.exp(np.average(np.log(speeds + 0.05), weights=clearness))
         self.stiffness = float(np.clip(_LOOSE / usual**2, 0.001, 1))
         found = self._best(scores, frames, origin, _PULL * self.stiffness, restart)
-        if problem.closed:
-            return found, found.trellis.uncertainty(
-                self._appearance.grid, found.trellis.positions, _TEMPERATURE
-            )
-        return found, self._open_end_uncertainty(scores, found, origin)
-
-    def _open_end_uncertainty(self, scores: Floats, found: SearchResult, origin: Integers) -> Uncertainty:
-        """As `Trellis.uncertainty`, but turning back costs no more than going on: no key frame lies ahead."""
-        line, grid, stiffness = (
-            self._problem.line,
-            self._appearance.grid,
-            min(self.stiffness, _OPEN_END_STIFFNESS),
-        )
-        speed = (line[1, :2] - line[0, :2]) / grid.window(line[0])[2:]
-        y, x = np.indices(scores.shape[1:])
-        costs = -np.clip(scores, 0, _MATCH * good_score(found.scores))
-        # Charging for absolute motion, not motion relative to the line, sums to this last-frame term.
-        costs[-1] += 2 * stiffness * (speed[0] * x + speed[1] * y) / (found.frames[-1] - found.frames[-2])
-        trellis = Trellis(costs, found.frames, origin, False, stiffness)
-        miss_chance, change = trellis.uncertainty(grid, found.trellis.positions, _TEMPERATURE)
-        # A key frame that agrees with the box changes nothing, and a detour of two samples is noise.
-        change = np.minimum(change, miss_chance * len(line)) - 2 * _OPEN_STRIDE * miss_chance
-        return Uncertainty(miss_chance, np.maximum(change, 0))
+        return found, found.trellis.uncertainty(self._appearance.grid, found.trellis.positions, _TEMPERATURE)
 
     def refine(self, rough: SearchResult) -> tuple[Doubles, Doubles]:
         """Searches every frame near the coarse path. Returns smoothed (T, 4) boxes and (T,) scores."""
         problem, grid = self._problem, self._appearance.grid
         rigidity = self._rigidity * (len(rough.frames) / len(problem)) ** 4
-        offsets = smooth(rough.offsets, self._smoothing_weights(rough.scores), rigidity)
+        offsets = smooth(rough.offsets, smoothing_weights(self._problem, rough.scores), rigidity)
         # Between the frames that were searched, the object may stray as far as it moves nearby.
         steps = np.pad(abs(np.diff(rough.offsets, axis=0)).max(axis=1), 1)
         steps = np.max([steps[:-2], steps[1:-1], steps[2:]], axis=0)
@@ -123,7 +95,7 @@ class Search:
 
     def _smoothed(self, boxes: Doubles, scores: Doubles) -> Doubles:
         line = self._problem.line[:, :2]
-        centres = line + smooth(boxes[:, :2] - line, self._smoothing_weights(scores), self._rigidity)
+        centres = line + smooth(boxes[:, :2] - line, smoothing_weights(self._problem, scores), self._rigidity)
         return np.column_stack([centres, boxes[:, 2:]])
 
     @property
@@ -139,6 +111,9 @@ class Search:
                 cells = self._appearance.features_around(self._problem.pictures[frame], centres[frame], x, y)
                 rows, columns = slice(most_y - y, most_y + y + 1), slice(most_x - x, most_x + x + 1)
                 grid[rows, columns] = correlate(cells, self._template)
+                if self._problem.clues:
+                    clues = self._problem.clues[frame]
+                    grid[rows, columns] += clue_scores(clues, self._appearance.grid, centres[frame], x, y)
         return scores
 
     def _best(
@@ -150,32 +125,21 @@ class Search:
             y, x = np.indices(scores.shape[1:])
             distances = np.minimum(np.hypot(x - origin[0], y - origin[1]) / _PULL_REACH, 1)
             costs += (pull * distances).astype(np.float32)
-        trellis = Trellis(costs, frames, origin, self._problem.closed, self.stiffness, restart)
+        trellis = Trellis(costs, frames, origin, True, self.stiffness, restart)
         x, y = trellis.positions.T
         offsets = np.array([*map(subcell_peak, scores, y.tolist(), x.tolist())]) - origin
         found = scores[np.arange(len(frames)), y, x].astype(float)
         found[self._problem.known] = _KEY_SCORE
         return SearchResult(frames, offsets, found, trellis)
 
-    def _smoothing_weights(self, scores: Doubles) -> Doubles:
-        """Small on frames that score well under the good ones: the object is likely occluded there."""
-        weights = np.clip(scores / good_score(scores), 0.02, 1) ** 3
-        weights[self._problem.known] = CERTAIN
-        return np.asarray(weights)
+
+def smoothing_weights(problem: Problem, scores: Doubles) -> Doubles:
+    """Small on frames that score well under the good ones: the object is likely occluded there."""
+    weights = np.clip(scores / good_score(scores), 0.02, 1) ** 3
+    weights[problem.known] = CERTAIN
+    return np.asarray(weights)
 
 
 def good_score(scores: Doubles) -> float:
     """The upper quartile of the scores, taken as what the object scores when it is visible."""
     return max(float(np.sort(scores)[len(scores) * 3 // 4]), 0.1)
-
-
-def _colour_template(appearance: Appearance) -> Floats:
-    """A centre-surround template on the foreground channel, which does not depend on the object's pose."""
-    across, down = (
-        np.clip(0.4 * n + 0.5 - at, 0, 1)
-        for n, at in zip(appearance.grid.cells, (appearance.x, appearance.y), strict=True)
-    )
-    core = np.outer(down, across)
-    template = np.zeros_like(appearance.template)
-    template[..., FOREGROUND] = _COLOUR_WEIGHT * (core / core.sum() - 1 / core.size)
-    return template

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from typer.core import TyperCommand
+
 from keytrack.errors import BadInput
 
 
@@ -48,3 +50,8 @@ def expand_labels_option(arguments: Iterable[str]) -> list[str]:
         if argument != "--labels":
             spread.append(f"--labels={argument}" if taking else argument)
     return spread
+
+
+class CommandWithLabels(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, expand_labels_option(args))

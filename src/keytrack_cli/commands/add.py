@@ -6,12 +6,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from keytrack.errors import BadInput, NotFound, TooLarge
 from keytrack_cli.commands.projects import add_labels, create_project, format_labels
 from keytrack_cli.commands.videos import VIDEO_COLUMNS
-from keytrack_cli.label_syntax import expand_labels_option
+from keytrack_cli.label_syntax import CommandWithLabels
 from keytrack_cli.output import escape_controls, pluralize, print_note, progress_bars
 from keytrack_cli.remote import PARTLY_FAILED, Remote, in_project
 
@@ -75,12 +74,7 @@ def add(
         raise typer.Exit(PARTLY_FAILED)
 
 
-class _AddCommand(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, expand_labels_option(args))
-
-
-add.parser = _AddCommand  # type: ignore[attr-defined]
+add.parser = CommandWithLabels  # type: ignore[attr-defined]
 
 
 def parse_ranges(text: str) -> "list[FrameRange]":

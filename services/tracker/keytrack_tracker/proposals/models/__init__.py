@@ -5,11 +5,6 @@ Importing this, `downloads` or `classes` does not load PyTorch. Importing `learn
 
 from importlib.util import find_spec
 
-NOT_INSTALLED = (
-    'Detectors need the "models" extra. In keytrack\'s folder, run: pip install ".[models]". '
-    "docs/models.md has a smaller install for machines without a GPU."
-)
-
 _PACKAGES = ("huggingface_hub", "safetensors", "timm", "torch", "torchvision", "transformers")
 
 

@@ -14,14 +14,14 @@ from keytrack_tracker.proposals.models.learned.pyramid import GREY, LARGEST, SMA
 from keytrack_tracker.video.orientation import Pixels
 
 TILE, TILES = 160, 3  # a crop's side in pixels, and the crops along a mosaic's side
-_BACKGROUND_SHARE = 0.3  # of crops, which are taken anywhere and not around an object
+_MISTAKE_SHARE, _ANYWHERE_SHARE = 0.25, 0.12  # of crops; the others are around objects
 _MOST_ZOOM = 1.5  # over the first level
 _STRETCH = 0.15  # the deviation of the logarithm of a crop's aspect
 _TILT = math.radians(3)  # likewise, of its angle
-_TURNED_SHARE = 0.1  # of crops, which are transposed or upside down
-_COLOUR = 1.0
+_TURNED_SHARE = 0.2  # of crops, which are transposed or upside down
 
 Floats = NDArray[np.float64]
+Mistake = tuple[Sample, NDArray[np.float32]]  # a box that was found where there is no object
 
 
 class Tile(NamedTuple):
@@ -43,18 +43,24 @@ class Cropper:
         weights /= np.sqrt(np.bincount(labels, weights)[labels])
         self._shares = np.cumsum(weights) / weights.sum()
 
-    def tile(self) -> Tile:
-        random = self._random
-        if random.random() < _BACKGROUND_SHARE:
+    def tile(self, mistakes: Sequence[Mistake]) -> Tile:
+        """A crop around a mistake, from anywhere, or around an object."""
+        random, kind = self._random, self._random.random()
+        if kind < _MISTAKE_SHARE and mistakes:
+            return self._around(*mistakes[int(random.integers(len(mistakes)))])
+        if kind < _MISTAKE_SHARE + _ANYWHERE_SHARE:
             sample = self._samples[int(random.integers(len(self._samples)))]
             areas = 0.4 ** np.arange(len(sample.levels))
             zoom = 2 ** (random.uniform(-0.4, 0.4) - random.choice(len(areas), p=areas / areas.sum()))
             return self._crop(sample, random.random(2), zoom)
         sample, row = self._objects[self._shares.searchsorted(random.random())]
-        size = sample.truth.sizes[row] * self._side
-        largest = min(LARGEST, size * _MOST_ZOOM)
-        wanted = math.exp(random.uniform(math.log(min(SMALLEST, largest / 2)), math.log(largest)))
-        return self._crop(sample, sample.truth.xyxy[row].clip(0, 1).reshape(2, 2).mean(0), wanted / size)
+        return self._around(sample, sample.truth.xyxy[row])
+
+    def _around(self, sample: Sample, box: NDArray[np.float32]) -> Tile:
+        """The box gets any size that the network is to know."""
+        size = math.sqrt((box[2:] - box[:2]).prod()) * self._side
+        ends = np.log([min(0.9 * SMALLEST / size, 1 / _MOST_ZOOM), min(LARGEST / size, _MOST_ZOOM)])
+        return self._crop(sample, box.clip(0, 1).reshape(2, 2).mean(0), math.exp(self._random.uniform(*ends)))
 
     def _crop(self, sample: Sample, centre: Floats, zoom: float) -> Tile:
         """`centre` is in shares of the picture, and `zoom` is over its first level."""
@@ -82,8 +88,9 @@ class Cropper:
         return Tile(self._recoloured(inside), moved(truth.xyxy), moved(truth.xyxy.clip(0, 1)), truth.classes)
 
     def _recoloured(self, pixels: cv2.typing.MatLike) -> Pixels:
+        """Hues stay nearly as they are, since labels may differ by nothing else."""
         random = self._random
-        saturation, gain, gamma = np.exp(random.normal(0, np.array((0.4, 0.25, 0.25)) * _COLOUR))
+        saturation, gain, gamma = np.exp(random.normal(0, (0.4, 0.25, 0.25)))
         mix = (saturation * np.eye(3) + (1 - saturation) / 3) * gain * np.exp(random.normal(0, 0.05, (3, 1)))
         curve = (np.linspace(0, 1, 256) ** gamma * 255).round().astype(np.uint8)
         return np.asarray(cv2.transform(cv2.LUT(pixels, curve), mix), np.uint8)

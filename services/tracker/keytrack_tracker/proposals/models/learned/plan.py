@@ -12,7 +12,7 @@ _USUAL_SIDE, _LONGEST_SIDE = 680, 1440  # square roots of the first level's area
 _SMALL_OBJECT = 24, 48  # the range of pixels that a small object may have on the first level
 _GROWTH = 3  # Objects are looked for up to this many times the size of the large examples.
 _FEWEST_LOOKS = 7.5  # a second
-_SHIFT_BETWEEN_LOOKS = 0.4  # of a fast object's width or height
+_SHIFT_BETWEEN_LOOKS = 0.7  # of a fast object's width or height
 
 
 def plan_pyramid(examples: Sequence[Example], truths: Sequence[Truth]) -> tuple[float, int]:

@@ -51,7 +51,7 @@ def assemble(tiles: list[Tile], labels: int) -> Mosaic:
         sizes = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(1))
         in_tile = (cut[:, 2:] - cut[:, :2]).prod(1) / sides.prod(1)
         wanted = (classes != IGNORE) & (in_tile >= _LEAST_IN_TILE)
-        wanted &= (sizes > SMALLEST / 2) & (sizes < LARGEST * 1.25)
+        wanted &= (sizes > SMALLEST / 3) & (sizes < LARGEST * 1.2)
 
         offsets = abs(_CENTRES - (shown[:, :2] + shown[:, 2:])[..., None] / 2)  # (n, 2, cells)
         bells = np.exp(-0.5 * (offsets / np.maximum(sides * _SPREAD, STRIDE / 2)[..., None]) ** 2)

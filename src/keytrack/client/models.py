@@ -37,6 +37,46 @@ class Answer(Model):
     """For each frame: left, top, right, bottom and a confidence from 0 to 1, or null."""
 
 
+class Assign(Model):
+    """It is about the unfinished segments that meet every condition given."""
+
+    person_id: str | None
+    """Who gets them. Null frees them for anyone."""
+    video_id: str | None = None
+    segment_ids: list[str] | None = None
+    from_person_id: str | None = None
+    """Those that this person is assigned or holds."""
+
+
+class Assigned(Model):
+    segments: int
+    """Finished and excluded ones are passed over."""
+    moved_jobs: int
+    """Taken out of other people's hands, with their saved tracks."""
+    unpublished: int
+    """Of the segments, those that a worker gets only once you publish."""
+
+
+class AssignedWork(Model):
+    """One person's unfinished segments in one video."""
+
+    person_id: str
+    name: str
+    role: Literal["operator", "reviewer", "worker"]
+    video_id: str
+    video_name: str
+    segments: int
+    unpublished: int
+    """Always 0 for a team member, who needs no publishing."""
+    next_segment_id: str
+
+
+class Assignee(Model):
+    id: str
+    name: str
+    you: bool
+
+
 class Attribute(Model):
     id: str
     name: str
@@ -75,6 +115,10 @@ class ComingProposal(Model):
     """Open the segment again to begin with it, unless you have begun."""
     activities: list[Activity]
     """What the project's detectors are doing."""
+
+
+Box = TypeAliasType("Box", Annotated[tuple[float, float, float, float], Field(max_length=4, min_length=4)])
+"""Left, top, right and bottom, in pixels of the upright source frame."""
 
 
 class DeliveryView(Model):
@@ -210,6 +254,29 @@ class FailureView(Model):
     failed_at: AwareDatetime
 
 
+class Figures(Model):
+    """A rate or a share is null where there is nothing to divide by."""
+
+    segments: int
+    """Submitted, gold included. Doing one again adds only its time."""
+    boxes: int
+    """On all frames of those segments, whether placed, tracked or proposed."""
+    hours: float
+    """Jobs that were given up included, and corrections not."""
+    boxes_per_hour: float | None
+    segments_per_hour: float | None
+    sent_back: int
+    """Of those segments, at any time since."""
+    sent_back_share: float | None
+    """Of the segments that were not gold."""
+    corrections: int
+    """That a member made to finished segments."""
+    gold_attempts: int
+    gold_passed: int
+    gold_score: float | None
+    """The mean of the attempts, from 0 to 1."""
+
+
 class Finish(Model):
     """How the worker's browser hands the assignment in to its market."""
 
@@ -339,13 +406,30 @@ class ImportView(Model):
     created_at: AwareDatetime
 
 
+class InvitationChange(Model):
+    seats: int | None
+    """How many it admits in all. Null for any number."""
+
+
 class InvitationView(Model):
     id: str
     note: str
     revoked: bool
     closed: bool
     """One of its workers is blocked, so it admits nobody new."""
+    named: bool
+    """It is one worker's, who comes in by their personal link."""
+    seats: int | None
+    joined: int
     created_at: AwareDatetime
+
+
+class InvitedWorker(Model):
+    secret: str
+    """Shown only now. Whoever has it can work as this person."""
+    url: str
+    id: str
+    name: str
 
 
 class IssuedInvitation(Model):
@@ -354,6 +438,10 @@ class IssuedInvitation(Model):
     revoked: bool
     closed: bool
     """One of its workers is blocked, so it admits nobody new."""
+    named: bool
+    """It is one worker's, who comes in by their personal link."""
+    seats: int | None
+    joined: int
     created_at: AwareDatetime
     secret: str
     """Shown only now."""
@@ -403,6 +491,8 @@ class Join(Model):
     name: str
     previous_token: str | None = None
     """A token from this invitation, even an expired one, to stay the same worker."""
+    if_name_taken: Literal["number", "refuse"] = "number"
+    """Whether a second Ann becomes "Ann (2)", or gets 409."""
 
 
 class JoinTeam(Model):
@@ -496,6 +586,21 @@ class Merge(Model):
     """Whose version of each object in `conflicts` counts."""
 
 
+class Message(Model):
+    author: str | None
+    """A reviewer is not told a worker's name."""
+    text: str
+    created_at: AwareDatetime
+
+
+class NewComment(Model):
+    frame: int
+    """Counted from the video's start."""
+    box: Box | None = None
+    """Without one, it is about the whole frame."""
+    text: str
+
+
 class NewExport(Model):
     every: int = 1
     """Only frames 0, N, 2N, ... They keep their numbers."""
@@ -520,6 +625,8 @@ class NewGold(Model):
 
 class NewInvitation(Model):
     note: str = "Workers"
+    seats: int | None = None
+    """How many it admits in all. Null for any number."""
 
 
 class NewJoin(Model):
@@ -551,6 +658,10 @@ class NewToken(Model):
 
 class NewWebhook(Model):
     url: AnyUrl
+
+
+class NewWorker(Model):
+    name: str
 
 
 class Outline(Model):
@@ -601,6 +712,27 @@ class PayoutView(Model):
     cents: int
     created_at: AwareDatetime
     paid_at: AwareDatetime | None
+
+
+class PersonFigures(Model):
+    id: str
+    name: str
+    role: Literal["operator", "reviewer", "worker"]
+    total: Figures
+    days: dict[str, Figures]
+    """By date, in order, for the days on which they worked."""
+
+
+class PersonView(Model):
+    id: str
+    name: str
+    role: Literal["operator", "reviewer", "worker"]
+
+
+class PersonalLink(Model):
+    secret: str
+    """Shown only now. Whoever has it can work as this person."""
+    url: str
 
 
 class Place(Model):
@@ -707,6 +839,10 @@ class Rates(Model):
     """Pay for more is held for review."""
 
 
+class Reply(Model):
+    text: str
+
+
 class SampledBox(Model):
     number: int
     label: str
@@ -777,6 +913,8 @@ class SegmentView(Model):
     """It is a gap in the result, whatever its state."""
     continues: bool
     """The cut before it has been undone."""
+    assignee: Assignee | None
+    """Who is to do it. Null for a reviewer."""
     jobs: list[JobSummary]
     """Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."""
 
@@ -995,6 +1133,19 @@ class WebhookView(Model):
     """The latest ten, newest first."""
 
 
+class WorkerComment(Model):
+    """`frame` counts from the job's start."""
+
+    id: str
+    frame: int
+    box: Box | None
+    resolved: bool
+    messages: list[Message]
+    """The comment, and then its answers."""
+    job_id: str
+    """Your latest job on those frames."""
+
+
 class WorkerView(Model):
     id: str
     name: str
@@ -1012,6 +1163,24 @@ class WorkerView(Model):
     totals: Totals
     hourly_cents: int | None
     """Over all their time, failed and returned jobs included."""
+
+
+class CommentView(Model):
+    """`frame` counts from the video's start."""
+
+    id: str
+    frame: int
+    box: Box | None
+    resolved: bool
+    messages: list[Message]
+    """The comment, and then its answers."""
+    video_id: str
+    video_name: str
+    segment_id: str
+    recipient: str | None
+    """Whose work it is about. A reviewer is not told a worker's name."""
+    recipient_role: Literal["operator", "reviewer", "worker"] | None
+    """Null if it is about nobody's work."""
 
 
 class Crowd(Model):
@@ -1171,10 +1340,21 @@ class JobView(Model):
     thanks: str | None
     charity: str | None
     """If there is one, a submission may donate to it."""
+    rates: Rates | None
+    """What this job pays. Null for unpaid work."""
     has_practice: bool
     answer: list[Answer] | None
     """Only for the practice clip."""
     finish: Finish | None
+
+
+class Joined(Model):
+    name: str
+    role: Literal["operator", "reviewer", "worker"]
+    token: str
+    """Lasts 30 days."""
+    link: PersonalLink | None
+    """A new worker's own way back in."""
 
 
 class NewProject(Model):
@@ -1271,6 +1451,8 @@ class ProjectView(Model):
     least_box: float
     crowd: Crowd
     proposing: Proposing
+    paid: bool
+    """It has rates, a budget or a ledger. If not, money need not be shown."""
     created_at: AwareDatetime
 
 

@@ -77,13 +77,141 @@ class Operations(Connection):
             list[models.InvitationView], "GET", f"/api/projects/{quote_path(project_id)}/invitations"
         )
 
+    def change_invitation(self, invitation_id: str, body: models.InvitationChange) -> models.InvitationView:
+        """Change its seats. Those who have joined stay, so 0 closes it to newcomers alone."""
+        return self._call(
+            models.InvitationView, "PATCH", f"/api/invitations/{quote_path(invitation_id)}", body=body
+        )
+
     def revoke_invitation(self, invitation_id: str) -> None:
         """Shut out everyone who joined by this link. Their submissions stay; jobs in hand go back to the pool."""
         self._send("DELETE", f"/api/invitations/{quote_path(invitation_id)}")
 
-    def join(self, body: models.Join) -> models.Session:
+    def invite_worker(self, project_id: str, body: models.NewWorker) -> models.InvitedWorker:
+        """Make one named worker, and their personal link. They can be assigned work before they open it."""
+        return self._call(
+            models.InvitedWorker, "POST", f"/api/projects/{quote_path(project_id)}/workers", body=body
+        )
+
+    def list_workers(self, project_id: str) -> list[models.WorkerView]:
+        """The project's workers: the flagged first, then from the lowest score up."""
+        return self._call(list[models.WorkerView], "GET", f"/api/projects/{quote_path(project_id)}/workers")
+
+    def join(self, body: models.Join) -> models.Joined:
         """Become a worker, or sign in again as one."""
-        return self._call(models.Session, "POST", "/api/workers", body=body)
+        return self._call(models.Joined, "POST", "/api/workers", body=body)
+
+    def sign_in_worker(self, body: models.Link) -> models.Session:
+        """Sign in with what follows `worker=` in a personal link. It can be used any number of times."""
+        return self._call(models.Session, "POST", "/api/sessions/personal", body=body)
+
+    def replace_own_link(self) -> models.PersonalLink:
+        """Make yourself a new personal link. The old one stops working, and you stay signed in."""
+        return self._call(models.PersonalLink, "POST", "/api/work/link")
+
+    def reissue_link(self, worker_id: str) -> models.PersonalLink:
+        """Make a worker a new personal link. The old one stops working, and they are signed out everywhere."""
+        return self._call(models.PersonalLink, "POST", f"/api/workers/{quote_path(worker_id)}/link")
+
+    def end_link(self, worker_id: str) -> None:
+        """End a worker's link and sign them out everywhere. Their work stays, and a new link lets them go on."""
+        self._send("DELETE", f"/api/workers/{quote_path(worker_id)}/link")
+
+    def list_people(self, project_id: str) -> list[models.PersonView]:
+        """Who can be assigned work, by name: the team, and invited workers who are not shut out."""
+        return self._call(list[models.PersonView], "GET", f"/api/projects/{quote_path(project_id)}/people")
+
+    def assign(self, project_id: str, body: models.Assign) -> models.Assigned:
+        """Set segments aside for one person, or move them. Saved tracks go along. Safe to repeat."""
+        return self._call(
+            models.Assigned, "POST", f"/api/projects/{quote_path(project_id)}/assigned", body=body
+        )
+
+    def list_assigned(self, project_id: str) -> list[models.AssignedWork]:
+        """What each person has still to do, by name and video."""
+        return self._call(
+            list[models.AssignedWork], "GET", f"/api/projects/{quote_path(project_id)}/assigned"
+        )
+
+    def list_own_assigned(self) -> list[models.AssignedWork]:
+        """What you have still to do, in every project. A worker gets no such list, as it would give gold away."""
+        return self._call(list[models.AssignedWork], "GET", "/api/assigned")
+
+    def add_comment(self, segment_id: str, body: models.NewComment) -> models.CommentView:
+        """It goes to the invited worker who last submitted the segment, or else to the member who did."""
+        return self._call(
+            models.CommentView, "POST", f"/api/segments/{quote_path(segment_id)}/comments", body=body
+        )
+
+    def list_comments(
+        self,
+        *,
+        project_id: str | None = None,
+        video_id: str | None = None,
+        segment_id: str | None = None,
+        resolved: bool | None = None,
+        mine: bool = False,
+        skip: int = 0,
+        limit: int = 1000,
+    ) -> list[models.CommentView]:
+        """Comments that meet every condition given, in the order of their videos and frames."""
+        return self._call(
+            list[models.CommentView],
+            "GET",
+            "/api/comments",
+            query={
+                "project_id": project_id,
+                "video_id": video_id,
+                "segment_id": segment_id,
+                "resolved": resolved,
+                "mine": mine,
+                "skip": skip,
+                "limit": limit,
+            },
+        )
+
+    def list_own_comments(self) -> list[models.WorkerComment]:
+        """Comments on work that you have submitted: the open ones first, and then the newest."""
+        return self._call(list[models.WorkerComment], "GET", "/api/work/comments")
+
+    def answer_comment(self, comment_id: str, body: models.Reply) -> None:
+        """An answer opens a resolved comment again, so that it is seen."""
+        self._send("POST", f"/api/comments/{quote_path(comment_id)}/replies", body=body)
+
+    def resolve_comment(self, comment_id: str) -> None:
+        """Say that it is dealt with. Its worker and any member may."""
+        self._send("PUT", f"/api/comments/{quote_path(comment_id)}/resolution")
+
+    def reopen_comment(self, comment_id: str) -> None:
+        """Say that it is not dealt with after all."""
+        self._send("DELETE", f"/api/comments/{quote_path(comment_id)}/resolution")
+
+    def show_figures(
+        self, project_id: str, *, since: str | None = None, until: str | None = None, utc_offset: int = 0
+    ) -> list[models.PersonFigures]:
+        """Everyone who worked on the project in those days, by name. Practice and imports do not count."""
+        return self._call(
+            list[models.PersonFigures],
+            "GET",
+            f"/api/projects/{quote_path(project_id)}/figures",
+            query={"since": since, "until": until, "utc_offset": utc_offset},
+        )
+
+    def download_figures(
+        self,
+        project_id: str,
+        *,
+        since: str | None = None,
+        until: str | None = None,
+        utc_offset: int = 0,
+        daily: bool = False,
+    ) -> Download:
+        """The same figures, with a row for each person."""
+        return self._download(
+            "GET",
+            f"/api/projects/{quote_path(project_id)}/figures/csv",
+            query={"since": since, "until": until, "utc_offset": utc_offset, "daily": daily},
+        )
 
     def list_projects(self) -> list[models.ProjectView]:
         """Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set."""
@@ -361,10 +489,6 @@ class Operations(Connection):
     def list_gold(self, project_id: str) -> list[models.GoldView]:
         """The gold segments, with how workers fare on them."""
         return self._call(list[models.GoldView], "GET", f"/api/projects/{quote_path(project_id)}/gold")
-
-    def list_workers(self, project_id: str) -> list[models.WorkerView]:
-        """The project's workers: the flagged first, then from the lowest score up."""
-        return self._call(list[models.WorkerView], "GET", f"/api/projects/{quote_path(project_id)}/workers")
 
     def block_worker(self, worker_id: str) -> None:
         """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.

@@ -44,6 +44,7 @@ def list_invitations(remote: Remote) -> None:
     columns = {
         "id": "id",
         "note": "note",
+        "named": "named",
         "joined": "joined",
         "seats": "seats",
         "created": "created_at",

@@ -72,3 +72,16 @@ export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/**
+ * Makes concurrent calls share one run of `renew`, since several requests can meet an expired token at once.
+ */
+export function singleFlight(renew: () => Promise<void>): () => Promise<void> {
+  let running: Promise<void> | null = null;
+  return () => (running ??= renew().finally(() => (running = null)));
+}
+
+/** Whether the server does not let this person in. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof ApiError && (error.status === 401 || error.status === 403);
+}

@@ -321,6 +321,34 @@ export interface paths {
         delete: operations["revoke_invitation"];
         options?: never;
         head?: never;
+        /**
+         * Change Invitation
+         * @description Change its seats. Those who have joined stay, so 0 closes it to newcomers alone.
+         */
+        patch: operations["change_invitation"];
+        trace?: never;
+    };
+    "/api/projects/{project_id}/workers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Workers
+         * @description The project's workers: the flagged first, then from the lowest score up.
+         */
+        get: operations["list_workers"];
+        put?: never;
+        /**
+         * Invite Worker
+         * @description Make one named worker, and their personal link. They can be assigned work before they open it.
+         */
+        post: operations["invite_worker"];
+        delete?: never;
+        options?: never;
+        head?: never;
         patch?: never;
         trace?: never;
     };
@@ -338,6 +366,278 @@ export interface paths {
          * @description Become a worker, or sign in again as one.
          */
         post: operations["join"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/sessions/personal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign In Worker
+         * @description Sign in with what follows `worker=` in a personal link. It can be used any number of times.
+         */
+        post: operations["sign_in_worker"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/work/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replace Own Link
+         * @description Make yourself a new personal link. The old one stops working, and you stay signed in.
+         */
+        post: operations["replace_own_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/workers/{worker_id}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reissue Link
+         * @description Make a worker a new personal link. The old one stops working, and they are signed out everywhere.
+         */
+        post: operations["reissue_link"];
+        /**
+         * End Link
+         * @description End a worker's link and sign them out everywhere. Their work stays, and a new link lets them go on.
+         */
+        delete: operations["end_link"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/people": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List People
+         * @description Who can be assigned work, by name: the team, and invited workers who are not shut out.
+         */
+        get: operations["list_people"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/assigned": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Assigned
+         * @description What each person has still to do, by name and video.
+         */
+        get: operations["list_assigned"];
+        put?: never;
+        /**
+         * Assign
+         * @description Set segments aside for one person, or move them. Saved tracks go along. Safe to repeat.
+         */
+        post: operations["assign"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/assigned": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Own Assigned
+         * @description What you have still to do, in every project. A worker gets no such list, as it would give gold away.
+         */
+        get: operations["list_own_assigned"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/segments/{segment_id}/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add Comment
+         * @description It goes to the invited worker who last submitted the segment, or else to the member who did.
+         */
+        post: operations["add_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Comments
+         * @description Comments that meet every condition given, in the order of their videos and frames.
+         */
+        get: operations["list_comments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/work/comments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Own Comments
+         * @description Comments on work that you have submitted: the open ones first, and then the newest.
+         */
+        get: operations["list_own_comments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comments/{comment_id}/replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Answer Comment
+         * @description An answer opens a resolved comment again, so that it is seen.
+         */
+        post: operations["answer_comment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comments/{comment_id}/resolution": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Resolve Comment
+         * @description Say that it is dealt with. Its worker and any member may.
+         */
+        put: operations["resolve_comment"];
+        post?: never;
+        /**
+         * Reopen Comment
+         * @description Say that it is not dealt with after all.
+         */
+        delete: operations["reopen_comment"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/figures": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Figures
+         * @description Everyone who worked on the project in those days, by name. Practice and imports do not count.
+         */
+        get: operations["show_figures"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/figures/csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download Figures
+         * @description The same figures, with a row for each person.
+         */
+        get: operations["download_figures"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1138,26 +1438,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/api/projects/{project_id}/workers": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path?: never;
-            cookie?: never;
-        };
-        /**
-         * List Workers
-         * @description The project's workers: the flagged first, then from the lowest score up.
-         */
-        get: operations["list_workers"];
-        put?: never;
-        post?: never;
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/api/workers/{worker_id}/block": {
         parameters: {
             query?: never;
@@ -1897,6 +2177,102 @@ export interface components {
                 number
             ] | null)[];
         };
+        /**
+         * Assign
+         * @description It is about the unfinished segments that meet every condition given.
+         * @example {
+         *       "person_id": "6d0f3b82c97a41e5",
+         *       "video_id": "71e0c9d24ab8f356"
+         *     }
+         */
+        Assign: {
+            /**
+             * Person Id
+             * @description Who gets them. Null frees them for anyone.
+             */
+            person_id: string | null;
+            /** Video Id */
+            video_id?: string | null;
+            /** Segment Ids */
+            segment_ids?: string[] | null;
+            /**
+             * From Person Id
+             * @description Those that this person is assigned or holds.
+             */
+            from_person_id?: string | null;
+        };
+        /**
+         * Assigned
+         * @example {
+         *       "moved_jobs": 1,
+         *       "segments": 12,
+         *       "unpublished": 0
+         *     }
+         */
+        Assigned: {
+            /**
+             * Segments
+             * @description Finished and excluded ones are passed over.
+             */
+            segments: number;
+            /**
+             * Moved Jobs
+             * @description Taken out of other people's hands, with their saved tracks.
+             */
+            moved_jobs: number;
+            /**
+             * Unpublished
+             * @description Of the segments, those that a worker gets only once you publish.
+             */
+            unpublished: number;
+        };
+        /**
+         * AssignedWork
+         * @description One person's unfinished segments in one video.
+         * @example {
+         *       "name": "Worker 1",
+         *       "next_segment_id": "e84b0d6a17c2f935",
+         *       "person_id": "6d0f3b82c97a41e5",
+         *       "role": "worker",
+         *       "segments": 12,
+         *       "unpublished": 0,
+         *       "video_id": "71e0c9d24ab8f356",
+         *       "video_name": "crossing.mp4"
+         *     }
+         */
+        AssignedWork: {
+            /** Person Id */
+            person_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /** Segments */
+            segments: number;
+            /**
+             * Unpublished
+             * @description Always 0 for a team member, who needs no publishing.
+             */
+            unpublished: number;
+            /** Next Segment Id */
+            next_segment_id: string;
+        };
+        /** Assignee */
+        Assignee: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** You */
+            you: boolean;
+        };
         /** Attribute */
         Attribute: {
             /** Id */
@@ -1980,6 +2356,69 @@ export interface components {
              * @description What the project's detectors are doing.
              */
             activities: components["schemas"]["Activity"][];
+        };
+        /**
+         * CommentView
+         * @description `frame` counts from the video's start.
+         * @example {
+         *       "box": [
+         *         310,
+         *         205,
+         *         341,
+         *         290
+         *       ],
+         *       "frame": 40,
+         *       "id": "5b1e7a90c3d8f246",
+         *       "messages": [
+         *         {
+         *           "author": "admin",
+         *           "created_at": "2027-01-01T09:00:00Z",
+         *           "text": "Include the feet."
+         *         }
+         *       ],
+         *       "recipient": "Worker 1",
+         *       "recipient_role": "worker",
+         *       "resolved": false,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "video_id": "71e0c9d24ab8f356",
+         *       "video_name": "crossing.mp4"
+         *     }
+         */
+        CommentView: {
+            /** Id */
+            id: string;
+            /** Frame */
+            frame: number;
+            /** Box */
+            box: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /** Resolved */
+            resolved: boolean;
+            /**
+             * Messages
+             * @description The comment, and then its answers.
+             */
+            messages: components["schemas"]["Message"][];
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /** Segment Id */
+            segment_id: string;
+            /**
+             * Recipient
+             * @description Whose work it is about. A reviewer is not told a worker's name.
+             */
+            recipient: string | null;
+            /**
+             * Recipient Role
+             * @description Null if it is about nobody's work.
+             */
+            recipient_role: ("operator" | "reviewer" | "worker") | null;
         };
         /** Crowd */
         "Crowd-Input": {
@@ -2696,6 +3135,55 @@ export interface components {
             failed_at: string;
         };
         /**
+         * Figures
+         * @description A rate or a share is null where there is nothing to divide by.
+         */
+        Figures: {
+            /**
+             * Segments
+             * @description Submitted, gold included. Doing one again adds only its time.
+             */
+            segments: number;
+            /**
+             * Boxes
+             * @description On all frames of those segments, whether placed, tracked or proposed.
+             */
+            boxes: number;
+            /**
+             * Hours
+             * @description Jobs that were given up included, and corrections not.
+             */
+            hours: number;
+            /** Boxes Per Hour */
+            boxes_per_hour: number | null;
+            /** Segments Per Hour */
+            segments_per_hour: number | null;
+            /**
+             * Sent Back
+             * @description Of those segments, at any time since.
+             */
+            sent_back: number;
+            /**
+             * Sent Back Share
+             * @description Of the segments that were not gold.
+             */
+            sent_back_share: number | null;
+            /**
+             * Corrections
+             * @description That a member made to finished segments.
+             */
+            corrections: number;
+            /** Gold Attempts */
+            gold_attempts: number;
+            /** Gold Passed */
+            gold_passed: number;
+            /**
+             * Gold Score
+             * @description The mean of the attempts, from 0 to 1.
+             */
+            gold_score: number | null;
+        };
+        /**
          * Finish
          * @description How the worker's browser hands the assignment in to its market.
          */
@@ -3113,13 +3601,29 @@ export interface components {
             created_at: string;
         };
         /**
+         * InvitationChange
+         * @example {
+         *       "seats": 8
+         *     }
+         */
+        InvitationChange: {
+            /**
+             * Seats
+             * @description How many it admits in all. Null for any number.
+             */
+            seats: number | null;
+        };
+        /**
          * InvitationView
          * @example {
          *       "closed": false,
          *       "created_at": "2027-01-01T09:00:00Z",
          *       "id": "0b7e55c1d09a4f23",
+         *       "joined": 2,
+         *       "named": false,
          *       "note": "Day shift",
-         *       "revoked": false
+         *       "revoked": false,
+         *       "seats": 5
          *     }
          */
         InvitationView: {
@@ -3135,10 +3639,41 @@ export interface components {
              */
             closed: boolean;
             /**
+             * Named
+             * @description It is one worker's, who comes in by their personal link.
+             */
+            named: boolean;
+            /** Seats */
+            seats: number | null;
+            /** Joined */
+            joined: number;
+            /**
              * Created At
              * Format: date-time
              */
             created_at: string;
+        };
+        /**
+         * InvitedWorker
+         * @example {
+         *       "id": "6d0f3b82c97a41e5",
+         *       "name": "Worker 1",
+         *       "secret": "kt_...",
+         *       "url": "http://127.0.0.1:8000/work#worker=kt_..."
+         *     }
+         */
+        InvitedWorker: {
+            /**
+             * Secret
+             * @description Shown only now. Whoever has it can work as this person.
+             */
+            secret: string;
+            /** Url */
+            url: string;
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
         };
         /**
          * IssuedInvitation
@@ -3146,8 +3681,11 @@ export interface components {
          *       "closed": false,
          *       "created_at": "2027-01-01T09:00:00Z",
          *       "id": "0b7e55c1d09a4f23",
+         *       "joined": 2,
+         *       "named": false,
          *       "note": "Day shift",
          *       "revoked": false,
+         *       "seats": 5,
          *       "secret": "kt_...",
          *       "url": "http://127.0.0.1:8000/work#invitation=kt_..."
          *     }
@@ -3164,6 +3702,15 @@ export interface components {
              * @description One of its workers is blocked, so it admits nobody new.
              */
             closed: boolean;
+            /**
+             * Named
+             * @description It is one worker's, who comes in by their personal link.
+             */
+            named: boolean;
+            /** Seats */
+            seats: number | null;
+            /** Joined */
+            joined: number;
             /**
              * Created At
              * Format: date-time
@@ -3462,6 +4009,8 @@ export interface components {
              * @description If there is one, a submission may donate to it.
              */
             charity: string | null;
+            /** @description What this job pays. Null for unpaid work. */
+            rates: components["schemas"]["Rates-Output"] | null;
             /** Has Practice */
             has_practice: boolean;
             /**
@@ -3488,6 +4037,13 @@ export interface components {
              * @description A token from this invitation, even an expired one, to stay the same worker.
              */
             previous_token?: string | null;
+            /**
+             * If Name Taken
+             * @description Whether a second Ann becomes "Ann (2)", or gets 409.
+             * @default number
+             * @enum {string}
+             */
+            if_name_taken?: "number" | "refuse";
         };
         /**
          * JoinTeam
@@ -3507,6 +4063,34 @@ export interface components {
             name: string;
             /** Password */
             password: string;
+        };
+        /**
+         * Joined
+         * @example {
+         *       "link": {
+         *         "secret": "kt_...",
+         *         "url": "http://127.0.0.1:8000/work#worker=kt_..."
+         *       },
+         *       "name": "Worker 1",
+         *       "role": "worker",
+         *       "token": "kt_..."
+         *     }
+         */
+        Joined: {
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+            /**
+             * Token
+             * @description Lasts 30 days.
+             */
+            token: string;
+            /** @description A new worker's own way back in. */
+            link: components["schemas"]["PersonalLink"] | null;
         };
         /**
          * KeyFrame
@@ -3748,6 +4332,53 @@ export interface components {
              */
             keep: "mine" | "theirs" | "both";
         };
+        /** Message */
+        Message: {
+            /**
+             * Author
+             * @description A reviewer is not told a worker's name.
+             */
+            author: string | null;
+            /** Text */
+            text: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /**
+         * NewComment
+         * @example {
+         *       "box": [
+         *         310,
+         *         205,
+         *         341,
+         *         290
+         *       ],
+         *       "frame": 40,
+         *       "text": "Include the feet."
+         *     }
+         */
+        NewComment: {
+            /**
+             * Frame
+             * @description Counted from the video's start.
+             */
+            frame: number;
+            /**
+             * Box
+             * @description Without one, it is about the whole frame.
+             */
+            box?: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /** Text */
+            text: string;
+        };
         /**
          * NewExport
          * @example {
@@ -3816,7 +4447,8 @@ export interface components {
         /**
          * NewInvitation
          * @example {
-         *       "note": "Day shift"
+         *       "note": "Day shift",
+         *       "seats": 5
          *     }
          */
         NewInvitation: {
@@ -3825,6 +4457,11 @@ export interface components {
              * @default Workers
              */
             note?: string;
+            /**
+             * Seats
+             * @description How many it admits in all. Null for any number.
+             */
+            seats?: number | null;
         };
         /**
          * NewJoin
@@ -3987,6 +4624,16 @@ export interface components {
              * Format: uri
              */
             url: string;
+        };
+        /**
+         * NewWorker
+         * @example {
+         *       "name": "Worker 1"
+         *     }
+         */
+        NewWorker: {
+            /** Name */
+            name: string;
         };
         /**
          * Outline
@@ -4236,6 +4883,96 @@ export interface components {
             paid_at: string | null;
         };
         /**
+         * PersonFigures
+         * @example {
+         *       "days": {
+         *         "2027-01-01": {
+         *           "boxes": 21000,
+         *           "boxes_per_hour": 14000,
+         *           "corrections": 0,
+         *           "gold_attempts": 2,
+         *           "gold_passed": 2,
+         *           "gold_score": 0.96,
+         *           "hours": 1.5,
+         *           "segments": 14,
+         *           "segments_per_hour": 9.33,
+         *           "sent_back": 1,
+         *           "sent_back_share": 0.0833
+         *         }
+         *       },
+         *       "id": "6d0f3b82c97a41e5",
+         *       "name": "Worker 1",
+         *       "role": "worker",
+         *       "total": {
+         *         "boxes": 21000,
+         *         "boxes_per_hour": 14000,
+         *         "corrections": 0,
+         *         "gold_attempts": 2,
+         *         "gold_passed": 2,
+         *         "gold_score": 0.96,
+         *         "hours": 1.5,
+         *         "segments": 14,
+         *         "segments_per_hour": 9.33,
+         *         "sent_back": 1,
+         *         "sent_back_share": 0.0833
+         *       }
+         *     }
+         */
+        PersonFigures: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+            total: components["schemas"]["Figures"];
+            /**
+             * Days
+             * @description By date, in order, for the days on which they worked.
+             */
+            days: {
+                [key: string]: components["schemas"]["Figures"];
+            };
+        };
+        /**
+         * PersonView
+         * @example {
+         *       "id": "6d0f3b82c97a41e5",
+         *       "name": "Worker 1",
+         *       "role": "worker"
+         *     }
+         */
+        PersonView: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Role
+             * @enum {string}
+             */
+            role: "operator" | "reviewer" | "worker";
+        };
+        /**
+         * PersonalLink
+         * @example {
+         *       "secret": "kt_...",
+         *       "url": "http://127.0.0.1:8000/work#worker=kt_..."
+         *     }
+         */
+        PersonalLink: {
+            /**
+             * Secret
+             * @description Shown only now. Whoever has it can work as this person.
+             */
+            secret: string;
+            /** Url */
+            url: string;
+        };
+        /**
          * Place
          * @description Where a segment lies. Only operators are told.
          */
@@ -4385,6 +5122,7 @@ export interface components {
          *       ],
          *       "least_box": 0,
          *       "name": "Crossing",
+         *       "paid": false,
          *       "proposing": {
          *         "label_classes": {},
          *         "source": "auto"
@@ -4421,6 +5159,11 @@ export interface components {
             least_box: number;
             crowd: components["schemas"]["Crowd-Output"];
             proposing: components["schemas"]["Proposing-Output"];
+            /**
+             * Paid
+             * @description It has rates, a budget or a ledger. If not, money need not be shown.
+             */
+            paid: boolean;
             /**
              * Created At
              * Format: date-time
@@ -4692,6 +5435,16 @@ export interface components {
              * @default 25
              */
             paid_objects: number;
+        };
+        /**
+         * Reply
+         * @example {
+         *       "text": "Done."
+         *     }
+         */
+        Reply: {
+            /** Text */
+            text: string;
         };
         /**
          * Sample
@@ -5045,6 +5798,8 @@ export interface components {
              * @description The cut before it has been undone.
              */
             continues: boolean;
+            /** @description Who is to do it. Null for a reviewer. */
+            assignee: components["schemas"]["Assignee"] | null;
             /**
              * Jobs
              * @description Those that someone took, oldest first, apart from attempts at gold. None for a reviewer.
@@ -5686,6 +6441,54 @@ export interface components {
              * @description The latest ten, newest first.
              */
             deliveries: components["schemas"]["DeliveryView"][];
+        };
+        /**
+         * WorkerComment
+         * @description `frame` counts from the job's start.
+         * @example {
+         *       "box": [
+         *         310,
+         *         205,
+         *         341,
+         *         290
+         *       ],
+         *       "frame": 40,
+         *       "id": "5b1e7a90c3d8f246",
+         *       "job_id": "4c9a1be07d52f368",
+         *       "messages": [
+         *         {
+         *           "author": "admin",
+         *           "created_at": "2027-01-01T09:00:00Z",
+         *           "text": "Include the feet."
+         *         }
+         *       ],
+         *       "resolved": false
+         *     }
+         */
+        WorkerComment: {
+            /** Id */
+            id: string;
+            /** Frame */
+            frame: number;
+            /** Box */
+            box: [
+                number,
+                number,
+                number,
+                number
+            ] | null;
+            /** Resolved */
+            resolved: boolean;
+            /**
+             * Messages
+             * @description The comment, and then its answers.
+             */
+            messages: components["schemas"]["Message"][];
+            /**
+             * Job Id
+             * @description Your latest job on those frames.
+             */
+            job_id: string;
         };
         /**
          * WorkerView
@@ -6546,6 +7349,134 @@ export interface operations {
             };
         };
     };
+    change_invitation: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                invitation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["InvitationChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitationView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_workers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkerView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    invite_worker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWorker"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["InvitedWorker"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     join: {
         parameters: {
             query?: never;
@@ -6565,7 +7496,670 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
+                    "application/json": components["schemas"]["Joined"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_worker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Link"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replace_own_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalLink"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reissue_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonalLink"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_people: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_assigned: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssignedWork"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Assign"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Assigned"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_own_assigned: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AssignedWork"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                segment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewComment"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentView"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_comments: {
+        parameters: {
+            query?: {
+                project_id?: string | null;
+                video_id?: string | null;
+                segment_id?: string | null;
+                resolved?: boolean | null;
+                /** @description Only those on your work, or in which you have written. */
+                mine?: boolean;
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CommentView"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_own_comments: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkerComment"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    answer_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Reply"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resolve_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reopen_comment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                comment_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_figures: {
+        parameters: {
+            query?: {
+                /** @description The first day, as YYYY-MM-DD. */
+                since?: string | null;
+                /** @description The last day, which is included. */
+                until?: string | null;
+                /** @description Of your days, in minutes east of UTC. */
+                utc_offset?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PersonFigures"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_figures: {
+        parameters: {
+            query?: {
+                /** @description The first day, as YYYY-MM-DD. */
+                since?: string | null;
+                /** @description The last day, which is included. */
+                until?: string | null;
+                /** @description Of your days, in minutes east of UTC. */
+                utc_offset?: number;
+                /** @description A row for each person and day. */
+                daily?: boolean;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
@@ -8622,46 +10216,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["GoldView"][];
-                };
-            };
-            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
-            "4XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-            /** @description 503 storage is away, 507 the disk is full. Try again. */
-            "5XX": {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["Problem"];
-                };
-            };
-        };
-    };
-    list_workers: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                project_id: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description Successful Response */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["WorkerView"][];
                 };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */

@@ -6,6 +6,7 @@ import "../ui/theme.css";
 import "./console.css";
 import { Failures, useFailures } from "./Failures";
 import { Problem } from "./Loaded";
+import { OwnWork } from "./people/AssignedWork";
 import { ProjectPage } from "./project/ProjectPage";
 import { Projects } from "./Projects";
 import { ReviewerHome } from "./review/Home";
@@ -18,6 +19,7 @@ import { Tokens } from "./Tokens";
 import { VideoPage } from "./video/VideoPage";
 
 function TopBar({ children }: { children?: ComponentChildren }) {
+  const caller = useApiQuery("/api/sessions/current").data;
   const signOut = () => api.DELETE("/api/sessions/current").finally(() => setToken(null));
   return (
     <nav class="top" aria-label="Main">
@@ -26,6 +28,7 @@ function TopBar({ children }: { children?: ComponentChildren }) {
         keytrack
       </a>
       {children}
+      <span class="muted">{caller?.name}</span>
       <button class="quiet" onClick={signOut}>
         Sign out
       </button>
@@ -58,7 +61,10 @@ function OperatorPages() {
           <Route path="/failures">
             <Failures failures={failures} />
           </Route>
-          <Route component={Projects} />
+          <Route>
+            <OwnWork />
+            <Projects />
+          </Route>
         </Switch>
       </main>
     </>
@@ -72,6 +78,7 @@ function ReviewerPages() {
       <Route>
         <TopBar />
         <main>
+          <OwnWork />
           <ReviewerHome />
         </main>
       </Route>

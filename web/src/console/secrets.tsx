@@ -9,10 +9,10 @@ export function ShownOnce({ label, text }: { label: string; text: string }) {
 }
 
 /** Shows an invitation link, with a warning if it works only on this computer. */
-export function InvitationLink({ url }: { url: string }) {
+export function InvitationLink({ url, label = "Invitation link" }: { url: string; label?: string }) {
   return (
     <>
-      <ShownOnce label="Invitation link" text={url} />
+      <ShownOnce label={label} text={url} />
       {["127.0.0.1", "[::1]", "localhost"].includes(new URL(url).hostname) && (
         <p class="muted">
           It opens only on the computer that runs keytrack. To let others in, start keytrack with --host

@@ -8,6 +8,7 @@ import { Inspector } from "./panels/Inspector";
 import { GuidePanel } from "./panels/GuidePanel";
 import { SharedFrames } from "./panels/SharedFrames";
 import { Toolbar } from "./panels/Toolbar";
+import { CommentPanel } from "./people/CommentPanel";
 import { Stage } from "./stage/Stage";
 import { guardLeaving } from "./sync/leaveGuard";
 import { Timeline } from "./timeline/Timeline";
@@ -63,6 +64,7 @@ export function Page({ editor }: { editor: Editor }) {
       </main>
       <aside>
         <Remarks editor={editor} />
+        <CommentPanel editor={editor} />
         <GuidePanel editor={editor} />
         <Inspector editor={editor} />
       </aside>

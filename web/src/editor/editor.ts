@@ -5,7 +5,9 @@ import { Guide } from "./guide/guide";
 import type { Answer, Prompt } from "./guide/step";
 import type { Job } from "./model/types";
 import { lifecyclePrompt } from "./panels/lifecyclePrompt";
+import { Comments } from "./people/comments";
 import { PointerMachine } from "./pointer/machine";
+import { address } from "./sync/address";
 import { draftStore } from "./sync/draft";
 import { EarlierObjects } from "./sync/earlier";
 import { PathPoller } from "./sync/pathPoller";
@@ -39,6 +41,7 @@ export class Editor {
   readonly saver;
   readonly lifecycle;
   readonly crops;
+  readonly comments;
   readonly dialog = signal<"help" | "instructions" | "handBack" | "earnings" | "earlier" | null>(null);
   readonly showAnswer = signal(true);
   readonly prompt = computed<Prompt | undefined>(
@@ -61,12 +64,13 @@ export class Editor {
     this.guide = new Guide(work, () => this.lifecycle.submit());
     this.pointer = new PointerMachine(work, this.guide);
     this.crops = new CropCache(player.frameCache, job);
+    this.comments = new Comments(api, job, address.segment);
 
     persistPreference("keytrack.speed", player.speed);
     persistPreference("keytrack.timelineHeight", work.timelineHeight);
     if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
     void followPlace(work, server);
-    claimJob(job.id, () => this.lifecycle.yieldToOtherTab());
+    claimJob(job.id, () => this.lifecycle.letGo());
     effect(() => {
       const { finish } = this.lifecycle.job.value;
       if (finish) setTimeout(() => handIn(finish), HAND_IN_DELAY_MS);

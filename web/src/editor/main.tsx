@@ -1,7 +1,7 @@
 import "../ui/theme.css";
 import { effect, signal } from "@preact/signals";
 import { type ComponentChild, render } from "preact";
-import { type Api, errorMessage } from "../api/client";
+import { type Api, errorMessage, isRefusal } from "../api/client";
 import { storage } from "../api/storage";
 import { Earnings } from "./crowd/Earnings";
 import { Preview } from "./crowd/Preview";
@@ -9,7 +9,10 @@ import { SignIn } from "./dialogs/SignIn";
 import { Editor } from "./editor";
 import type { Job } from "./model/types";
 import { Page } from "./Page";
-import { address, followAddress, removeFromAddress } from "./sync/address";
+import { Account } from "./people/Account";
+import { CommentsOnEarlierWork } from "./people/CommentPanel";
+import { watchAccess } from "./people/watchAccess";
+import { address, followAddress, removeFromAddress, switchToCurrentJob } from "./sync/address";
 import { previewOf, signInPrompt, signIn, takeJob } from "./sync/session";
 import { Player } from "./video/player";
 import "./crowd/crowd.css";
@@ -28,12 +31,18 @@ function showMessage(title: string, text: string, api?: Api): void {
       <h1>{title}</h1>
       <p class="muted">{text}</p>
       {api && !address.segment && <Earnings api={api} />}
-      <button onClick={() => location.reload()}>Try again</button>
+      {api && !address.segment && <CommentsOnEarlierWork api={api} />}
+      {!address.signedOut && (
+        <button onClick={address.job ? switchToCurrentJob : () => location.reload()}>Try again</button>
+      )}
+      <Account />
     </main>
   );
 }
 
-const fail = (error: unknown, api?: Api) => showMessage("The job cannot be opened", errorMessage(error), api);
+function fail(error: unknown, api?: Api): void {
+  showMessage(isRefusal(error) ? "You have no access" : "The job cannot be opened", errorMessage(error), api);
+}
 
 /** A worker is shown the instructions once, and again when they change. */
 function instructionsAreNew(job: Job): boolean {
@@ -42,6 +51,7 @@ function instructionsAreNew(job: Job): boolean {
     job.examples.map(({ caption }) => caption),
     job.labels,
     job.scope,
+    job.rates,
   ]);
   const seen = storage.get(LAST_INSTRUCTIONS) === fingerprint;
   storage.set(LAST_INSTRUCTIONS, fingerprint);
@@ -63,12 +73,15 @@ async function edit(api: Api): Promise<void> {
   }
   content.value = <Page editor={editor} />;
   effect(() => void (player.failure.value && fail(player.failure.value)));
+  editor.comments.start();
+  if (!job.place) watchAccess(editor);
   await editor.start(address.frame);
   if (address.frame !== null) removeFromAddress("frame");
 }
 
 async function open(): Promise<void> {
-  if (address.listing && !address.claim)
+  if (address.signedOut) showMessage("You are signed out", "Open your personal link to sign in again.");
+  else if (address.listing && !address.claim)
     content.value = <Preview preview={await previewOf(address.listing)} />;
   else {
     const api = await signIn();

@@ -13,7 +13,15 @@ export const BOX: Box = [100, 100, 200, 160];
 export const JOB: Job = {
   ...{ id: "job", state: "leased", revision: 0, pay: null, uncounted: [], place: null },
   ...{ frames: 100, width: 1000, height: 500, pixel_aspect: 1, rate: 30, media_url: "" },
-  ...{ advice: null, thanks: null, charity: null, has_practice: false, answer: null, finish: null },
+  ...{
+    advice: null,
+    thanks: null,
+    charity: null,
+    rates: null,
+    has_practice: false,
+    answer: null,
+    finish: null,
+  },
   labels: [{ id: "car", name: "Car", attributes: [] }],
   instructions: "",
   examples: [],

@@ -40,6 +40,7 @@ _EXAMPLE = {
     "note": "Day shift",
     "revoked": False,
     "closed": False,
+    "named": False,
     "seats": 5,
     "joined": 2,
     "created_at": "2027-01-01T09:00:00Z",
@@ -66,6 +67,7 @@ class InvitationView(View):
     note: str
     revoked: bool
     closed: bool = Field(description="One of its workers is blocked, so it admits nobody new.")
+    named: bool = Field(description="It is one worker's, who comes in by their personal link.")
     seats: int | None
     joined: int
     created_at: datetime
@@ -157,8 +159,7 @@ async def revoke_invitation(context: Ctx, invitation_id: Id) -> None:
 @router.post("/projects/{project_id}/workers", status_code=201, dependencies=OPERATORS_ONLY)
 async def invite_worker(context: Ctx, project_id: Id, body: NewWorker) -> InvitedWorker:
     """Make one named worker, and their personal link. They can be assigned work before they open it."""
-    # Their invitation has no link of its own. It is there to be revoked.
-    invitation = Invitation(project_id=project_id, digest=digest(new_secret()), note=body.name, seats=1)
+    invitation = Invitation(project_id=project_id, digest=digest(new_secret()), note=body.name, named=True)
     async with context.db.write() as transaction:
         await get_or_404(transaction, Project, project_id, lock=True)
         if await _free_name(transaction, project_id, body.name) != body.name:

@@ -10,7 +10,7 @@ export function useCrowd(projectId: string) {
   return useApiQuery("/api/projects/{project_id}/crowd", inProject(projectId), { refetchInterval: 3000 });
 }
 
-export function Overview({ projectId }: { projectId: string }) {
+export function Overview({ projectId, paid }: { projectId: string; paid: boolean }) {
   const { data: status, failureReason } = useCrowd(projectId);
   if (!status?.segments) return <Problem text={failureReason?.message} />;
   const { totals, forecast } = status;
@@ -29,7 +29,7 @@ export function Overview({ projectId }: { projectId: string }) {
           "Projected finish": status.finish_at && formatDateTime(status.finish_at),
         }}
       />
-      {(spent > 0 || status.free_cents !== null) && (
+      {paid && (
         <Figures
           figures={{
             Spent: money(spent),
@@ -40,7 +40,7 @@ export function Overview({ projectId }: { projectId: string }) {
           }}
         />
       )}
-      {forecast && unfinished && <p class="muted">{explain(forecast, money)}</p>}
+      {paid && forecast && unfinished && <p class="muted">{explain(forecast, money)}</p>}
       {status.obstacles.map((text) => (
         <p class="working">{text}</p>
       ))}

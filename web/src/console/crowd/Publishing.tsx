@@ -43,7 +43,7 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
         onSubmit={publish}
       >
         <NumberField
-          label="How many? A random few make a pilot, which forecasts the cost."
+          label="How many? A random few make a pilot."
           name="segments"
           min={1}
           placeholder="all of them"
@@ -67,7 +67,7 @@ export function Publishing({ projectId, status, video, onChange }: Props) {
             onSubmit={() => send({ action: "withdraw" })}
           >
             <p>
-              Nobody can start a segment until you publish again. Work in hand can be finished, and is paid.
+              Nobody can start a segment until you publish again. Work in hand can be finished, and counts.
             </p>
           </DialogButton>
         </>

@@ -5,6 +5,7 @@ import { DialogButton } from "../forms";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
+import { PersonalLinkButton } from "../people/PersonalLinkButton";
 import type { ProjectProps } from "../project/types";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
@@ -43,13 +44,14 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
       <td>{worker.score === null ? "–" : `${Math.round(100 * worker.score)}%`}</td>
       <td>{worker.jobs}</td>
       <td>{Math.round(worker.seconds / 60)} min</td>
-      <td>{money(earned(worker))}</td>
-      <td>{money(worker.hourly_cents)}</td>
+      {project.paid && <td>{money(earned(worker))}</td>}
+      {project.paid && <td>{money(worker.hourly_cents)}</td>}
       <td class="actions">
         <button class="quiet" disabled={!worker.jobs} onClick={() => setSampled(worker)}>
           Sample
         </button>
         {earned(worker) > 0 && <PayExtra project={project} worker={worker} onDone={done} />}
+        {worker.provider === "direct" && <PersonalLinkButton worker={worker} />}
         {worker.provider !== "direct" && <SendMessage worker={worker} onDone={done} />}
         {!worker.blocked && (
           <DialogButton
@@ -61,7 +63,7 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
           >
             <p>
               This cannot be undone. Their segments are offered again, and their tracks leave the result but
-              are kept. What they have earned stays owed.
+              are kept.{project.paid && " What they have earned stays owed."}
               {worker.provider === "direct" &&
                 " The link that they came by will admit nobody new; its other workers go on."}
             </p>
@@ -77,7 +79,16 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
         {(list) =>
           list.length ? (
             <>
-              <Table headings={["Worker", "Score", "Jobs", "Time", "Earned", "Per hour", ""]}>
+              <Table
+                headings={[
+                  "Worker",
+                  "Score",
+                  "Jobs",
+                  "Time",
+                  ...(project.paid ? ["Earned", "Per hour"] : []),
+                  "",
+                ]}
+              >
                 {list.slice(0, shown).map(row)}
               </Table>
               {list.length > shown && (

@@ -1,4 +1,5 @@
 import { formatDateTime } from "../../ui/format";
+import { download } from "../download";
 import { AsyncButton, DialogButton } from "../forms";
 import { Section } from "../layout";
 import { Loaded } from "../Loaded";
@@ -6,11 +7,6 @@ import { inProject } from "../params";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import type { MoneyProps } from "./types";
-
-async function download(id: string) {
-  const href = URL.createObjectURL(await api.blob(`/api/payouts/${id}/csv`));
-  Object.assign(document.createElement("a"), { href, download: `payout-${id}.csv` }).click();
-}
 
 export function Payouts({ projectId, money }: MoneyProps) {
   const path = "/api/projects/{project_id}/payouts";
@@ -40,7 +36,9 @@ export function Payouts({ projectId, money }: MoneyProps) {
                 <span>
                   {money(cents)} <span class="muted">{formatDateTime(created_at)}</span>
                 </span>
-                <AsyncButton onClick={() => download(id)}>Download CSV</AsyncButton>
+                <AsyncButton onClick={() => download(`/api/payouts/${id}/csv`, `payout-${id}.csv`)}>
+                  Download CSV
+                </AsyncButton>
                 {paid_at ? (
                   <span class="finished">Paid {formatDateTime(paid_at)}</span>
                 ) : (

@@ -8,6 +8,7 @@ import { DeleteButton } from "../DeleteButton";
 import { Loaded } from "../Loaded";
 import { Money } from "../money/Money";
 import { inProject } from "../params";
+import { People } from "../people/People";
 import { Proposals } from "../proposals/Proposals";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
@@ -27,6 +28,7 @@ const TABS = {
   proposals: "Proposals",
   gold: "Gold",
   workers: "Workers",
+  people: "People",
   money: "Money",
   export: "Export",
   settings: "Settings",
@@ -53,11 +55,13 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
         <>
           <h1>{project.name}</h1>
           <nav class="tabs" aria-label="Project">
-            {Object.entries(TABS).map(([name, text]) => (
-              <a href={`#/projects/${id}/${name}`} aria-current={name === tab ? "page" : undefined}>
-                {text}
-              </a>
-            ))}
+            {Object.entries(TABS)
+              .filter(([name]) => name !== "money" || project.paid || tab === name)
+              .map(([name, text]) => (
+                <a href={`#/projects/${id}/${name}`} aria-current={name === tab ? "page" : undefined}>
+                  {text}
+                </a>
+              ))}
           </nav>
           <Switch location={`/${tab}`}>
             <Route path="/labels">
@@ -73,6 +77,9 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
               <Workers project={project} />
               <Invitations projectId={id} />
             </Route>
+            <Route path="/people">
+              <People projectId={id} />
+            </Route>
             <Route path="/money">
               <Money project={project} change={change} />
             </Route>
@@ -83,12 +90,17 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
               <Settings project={project} change={change} />
               <Examples projectId={id} />
               <Webhooks projectId={id} />
-              <p>
+              <p class="line">
+                {!project.paid && (
+                  <a class="button" href={`#/projects/${id}/money`}>
+                    Set up pay
+                  </a>
+                )}
                 <DeleteButton what="project" remove={remove} />
               </p>
             </Route>
             <Route>
-              <Overview projectId={id} />
+              <Overview projectId={id} paid={project.paid} />
               <Videos projectId={id} />
               <FolderImport projectId={id} />
             </Route>

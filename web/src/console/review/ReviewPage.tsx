@@ -9,6 +9,7 @@ import { Problem } from "../Loaded";
 import { inProject, inVideo } from "../params";
 import { api } from "../session";
 import { ReviewStore } from "./store";
+import { Comments } from "./Comments";
 import { Doubts } from "./Doubts";
 import { COMMANDS, handleKey } from "./shortcuts";
 import { Links } from "./Links";
@@ -121,7 +122,7 @@ function Layout({ store, back }: { store: ReviewStore; back: string }) {
 }
 
 function Lists({ store }: { store: ReviewStore }) {
-  const lists = { Queue: Doubts, Tracks, Changes: Links };
+  const lists = { Queue: Doubts, Tracks, Changes: Links, Comments };
   const [shown, setShown] = useState<keyof typeof lists>("Queue");
   const List = lists[shown];
   return (

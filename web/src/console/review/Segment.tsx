@@ -69,8 +69,8 @@ export function Segment({ store, number }: { store: ReviewStore; number: number 
           >
             <p class="muted">
               Its tracks leave the result until it is done again. A worker who came by invitation gets them
-              back with your note, and is paid for the objects that they add. Otherwise someone else starts
-              afresh, and the note stays here.
+              back with your note{store.project.paid && ", and is paid for the objects that they add"}.
+              Otherwise someone else starts afresh, and the note stays here.
             </p>
             <label>
               What is wrong?

@@ -1,6 +1,7 @@
 import { area, type Point } from "../../editor/model/boxes";
 import { colourOf } from "../../editor/model/trackNumbers";
 import type { Box } from "../../editor/model/types";
+import { pinnedBoxes } from "../../editor/people/comments";
 import { type NameTag, OverlayPainter } from "../../editor/stage/painter";
 import type { ReviewStore } from "./store";
 import type { ShownTrack, Track } from "./types";
@@ -51,6 +52,9 @@ export function drawOverlay(store: ReviewStore, context: CanvasRenderingContext2
     tags.push({ box, name: caption(store, track, frame), number: track.id, boxStyle, highlighted: bold });
   }
   painter.nameTags(tags);
+
+  for (const box of pinnedBoxes(store.comments.value, videoPlayer.frame.value))
+    painter.corners(view.toStage(box), "comment");
 
   const compared = store.compared.value;
   for (const track of compared?.tracks ?? []) {

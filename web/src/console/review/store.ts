@@ -10,7 +10,7 @@ import { CHANGED, mend } from "./mending";
 import { segmentAt, shareNoSegment } from "./outline";
 import { VideoPlayer } from "./videoPlayer";
 import { Queue } from "./queue";
-import type { Doubt, Link, Outline, Project, ShownTrack, Track, Video } from "./types";
+import type { Comment, Doubt, Link, Outline, Project, ShownTrack, Track, Video } from "./types";
 
 const REPLAY_SECONDS = 1.5; // before and after a doubt's frame
 
@@ -31,6 +31,7 @@ export class ReviewStore {
   readonly videoPlayer: VideoPlayer;
   readonly queue: Queue;
   readonly links = signal<Link[]>([]);
+  readonly comments = signal<Comment[]>([]);
   readonly selected = signal<number | null>(null);
   /** The first track of a join, while the second is being picked. */
   readonly joining = signal<Track | null>(null);
@@ -76,6 +77,7 @@ export class ReviewStore {
     await this.clips.refresh();
     await Promise.all([
       this.queue.load(),
+      this.loadComments(),
       body(api.GET("/api/videos/{video_id}/links", inVideo(id))).then((links) => (this.links.value = links)),
       withOutline &&
         body(api.GET("/api/videos/{video_id}/outline", inVideo(id))).then(
@@ -95,6 +97,11 @@ export class ReviewStore {
     this.problem.value = "";
     await change().catch(this.fail);
     this.busy.value = false;
+  }
+
+  async loadComments(): Promise<void> {
+    const params = { query: { video_id: this.video.id } };
+    this.comments.value = (await body(api.GET("/api/comments", { params }))) as Comment[];
   }
 
   pick(track: Track | undefined): void {

@@ -8,3 +8,4 @@ export type Link = Schemas["LinkView"];
 export type Version = Schemas["Version"];
 export type ShownTrack = Schemas["ShownTrack"];
 export type Track = Schemas["StitchedTrack"];
+export type Comment = Schemas["CommentView"];

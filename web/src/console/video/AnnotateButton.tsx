@@ -9,8 +9,11 @@ type Video = Pick<Schemas["VideoView"], "id" | "segments" | "finished_segments" 
 export const isUnfinished = (video: Video) =>
   video.finished_segments + video.excluded_segments < video.segments;
 
-const isFree = ({ state, excluded, jobs }: Schemas["SegmentView"]) =>
-  state !== "finished" && !excluded && jobs.every((job) => job.kind === "own" || job.state !== "leased");
+const isFree = ({ state, excluded, jobs, assignee }: Schemas["SegmentView"]) =>
+  state !== "finished" &&
+  !excluded &&
+  (assignee?.you ?? true) &&
+  jobs.every((job) => job.kind === "own" || job.state !== "leased");
 
 async function openNext(video: Video): Promise<void> {
   for (let first = 0; first < video.segments; first += PAGE) {
@@ -18,10 +21,10 @@ async function openNext(video: Video): Promise<void> {
     const segment = (await body(api.GET("/api/videos/{video_id}/segments", { params }))).find(isFree);
     if (segment) return location.assign(`/work#segment=${segment.id}`);
   }
-  throw new Error("Workers have all that is left in hand.");
+  throw new Error("All that is left is assigned to others, or in their hands.");
 }
 
-/** A button that opens the first unfinished segment that is not leased to a worker. */
+/** A button that opens the first unfinished segment that is nobody else's. */
 export function AnnotateButton({ video, variant }: { video: Video; variant?: string }) {
   return isUnfinished(video) ? (
     <AsyncButton variant={variant} onClick={() => openNext(video)}>

@@ -24,7 +24,8 @@ export function IgnoreRegions({ video, change }: Props) {
   return (
     <DialogButton button="Ignore regions" title="Ignore regions" action="Save" wide onSubmit={save}>
       <p class="muted">
-        Drag over what nobody should annotate. A box that lies mostly there is not paid or exported.
+        Drag over what nobody should annotate. A box that lies mostly there does not count, and is not
+        exported.
       </p>
       <Regions video={video} />
     </DialogButton>

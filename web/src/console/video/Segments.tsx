@@ -2,6 +2,7 @@ import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { Section, Table } from "../layout";
 import { Loaded } from "../Loaded";
+import { AssignVideo } from "../people/AssignButton";
 import { refetch, useApiQuery } from "../queries";
 import { CutRow, SegmentRow } from "./SegmentRow";
 import type { Video } from "./types";
@@ -10,6 +11,7 @@ const PAGE = 30;
 
 export function Segments({ video }: { video: Video }) {
   const [first, setFirst] = useState(0);
+  const [outcome, setOutcome] = useState("");
   const pager = video.segments > PAGE && (
     <span class="line">
       <select
@@ -30,7 +32,16 @@ export function Segments({ video }: { video: Video }) {
     </span>
   );
   return (
-    <Section title="Segments" actions={pager}>
+    <Section
+      title="Segments"
+      actions={
+        <span class="line">
+          {pager}
+          <AssignVideo video={video} onDone={setOutcome} />
+        </span>
+      }
+    >
+      {outcome && <p role="status">{outcome}</p>}
       <Page key={first} videoId={video.id} first={first} />
     </Section>
   );

@@ -1,6 +1,6 @@
 import type { Editor } from "../editor";
 import { switchToPractice } from "../sync/address";
-import { capRule } from "./Preview";
+import { capRule } from "./Rates";
 
 /** Messages that stay in the side panel: a correction, a refusal, advice, the pay cap, practice. */
 export function Remarks({ editor: { work, saver, lifecycle, showAnswer } }: { editor: Editor }) {
@@ -24,7 +24,7 @@ export function Remarks({ editor: { work, saver, lifecycle, showAnswer } }: { ed
       {pay && pay.objects >= pay.paid_objects && !readOnly && <p>{capRule(pay.paid_objects)}</p>}
       {work.job.answer && (
         <div class="practice">
-          <b>Practice, unpaid</b>
+          <b>Practice, which does not count</b>
           <label class="switch">
             <input
               type="checkbox"

@@ -19,7 +19,8 @@ function HandBack({ editor, onClose }: { editor: Editor; onClose: () => void }) 
         onSubmit={(field) => editor.lifecycle.handBack(field("reason")).then(onClose)}
       >
         <p class="muted">
-          Someone else will do it from the start. Your boxes on it are neither used nor paid.
+          Someone else will do it from the start. Your boxes on it are{" "}
+          {editor.work.job.pay ? "neither used nor paid" : "not used"}.
         </p>
         <label>
           What is wrong with it?

@@ -1,8 +1,10 @@
 import type { Api } from "../../api/client";
 import { useMediaUrl } from "../../api/useMediaUrl";
 import { Dialog } from "../../ui/Dialog";
+import { Rates } from "../crowd/Rates";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
+import { invitedWorker } from "../people/workerSession";
 import { switchToPractice } from "../sync/address";
 
 function Example({ api, example }: { api: Api; example: Job["examples"][number] }) {
@@ -33,7 +35,7 @@ export function BasicInstructions({ labels, checked }: { labels: Job["labels"]; 
 }
 
 export function Instructions({ editor, onClose }: { editor: Editor; onClose: () => void }) {
-  const { instructions, examples, labels, scope, place, has_practice, answer } = editor.work.job;
+  const { instructions, examples, labels, scope, place, has_practice, answer, rates } = editor.work.job;
   return (
     <Dialog title="Instructions" wide={examples.length > 0} onClose={onClose}>
       <div class="instructions">
@@ -51,7 +53,13 @@ export function Instructions({ editor, onClose }: { editor: Editor; onClose: () 
           {scope.least_box > 0 && (
             <li>Leave out what is less than {scope.least_box} pixels both wide and high.</li>
           )}
+          {invitedWorker.value && (
+            <li>
+              To go on from another computer, keep your personal link. It is under your name, at the top.
+            </li>
+          )}
         </ul>
+        {rates && <Rates labels={labels} rates={rates} />}
       </div>
       <footer>
         {has_practice && !answer && (

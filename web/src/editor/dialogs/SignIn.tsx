@@ -13,6 +13,7 @@ export function SignIn() {
           Your name
           <input name="name" required maxLength={100} autocomplete="name" />
         </label>
+        <p class="muted">If you have worked here before, open your personal link instead.</p>
       </Form>
     </Dialog>
   ) : (

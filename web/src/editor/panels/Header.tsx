@@ -3,6 +3,7 @@ import { pluralize, formatMoney } from "../../ui/format";
 import { VIEW } from "../commands/shortcuts";
 import type { Editor } from "../editor";
 import type { Job } from "../model/types";
+import { Account } from "../people/Account";
 import { CommandButton, IconButton } from "./buttons";
 import { segmentLink, videoLink } from "./lifecyclePrompt";
 
@@ -91,6 +92,7 @@ export function Header({ editor }: { editor: Editor }) {
           Earnings
         </button>
       )}
+      <Account />
       <button class="quiet" onClick={() => editor.run(VIEW.instructions)}>
         Instructions
       </button>

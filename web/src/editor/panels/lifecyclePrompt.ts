@@ -1,6 +1,6 @@
 import { handIn } from "../crowd/handIn";
 import type { Answer, Prompt } from "../guide/step";
-import { address, switchToPractice } from "../sync/address";
+import { address, switchToCurrentJob, switchToPractice } from "../sync/address";
 import type { JobLifecycle } from "../sync/lifecycle";
 import type { Saver } from "../sync/saver";
 import type { Workspace } from "../workspace";
@@ -18,6 +18,7 @@ function nextActions(lifecycle: JobLifecycle): Answer[] {
   if (finish) return [{ ...primary, label: "Hand it in now", run: () => handIn(finish) }];
   if (job.answer) return [{ ...primary, label: "Back to my job", run: () => switchToPractice(false) }];
   if (address.listing) return [];
+  if (address.job) return [{ ...primary, label: "Go on working", run: switchToCurrentJob }];
   if (!job.place) return [{ ...primary, label: "Next job", run: reload }];
   const { next_segment, video_id } = job.place;
   const toVideo = {
@@ -74,7 +75,7 @@ export function lifecyclePrompt(lifecycle: JobLifecycle, saver: Saver, work: Wor
         title: "This job is no longer yours",
         hint:
           (saver.closed.value
-            ? "It was handed back, or lay idle and went to someone else."
+            ? "It was handed back, moved to someone else, or lay idle too long."
             : "You handed it back.") + (address.listing ? " Please return the task on the market too." : ""),
         answers: nextActions(lifecycle),
       };

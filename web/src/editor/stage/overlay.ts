@@ -4,6 +4,7 @@ import { displayPathOf } from "../model/displayPath";
 import { isOccluded } from "../model/edits";
 import { changeAt, timelineOf } from "../model/timeline";
 import type { Box, Track } from "../model/types";
+import { pinnedBoxes } from "../people/comments";
 import type { Workspace } from "../workspace";
 import { type BoxStyle, type NameTag, OverlayPainter } from "./painter";
 
@@ -20,7 +21,7 @@ function caption(work: Workspace, track: Track): string {
 
 /** Draws everything that lies over the picture. It reads signals, so an effect keeps it current. */
 export function drawOverlay(
-  { work, guide, pointer, prompt, showAnswer }: Editor,
+  { work, guide, pointer, prompt, showAnswer, comments }: Editor,
   context: CanvasRenderingContext2D,
 ): void {
   const { view, job } = work;
@@ -80,6 +81,9 @@ export function drawOverlay(
     painter.box(view.toStage(proposed.box), boxStyle);
     painter.tag(view.toStage(proposed.box), `${work.name(proposal)}?`, boxStyle);
   }
+
+  for (const box of pinnedBoxes(comments.here.value, work.frame))
+    painter.corners(view.toStage(box), "comment");
 
   const marker = prompt.value?.marker;
   if (marker) painter.corners(view.toStage(marker), "last seen");

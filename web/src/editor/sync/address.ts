@@ -8,6 +8,10 @@ const [worker, assignment] = [query.get("workerId"), query.get("assignmentId")];
 /** The parameters in the page's URL. */
 export const address = {
   invitation: fragment.get("invitation"),
+  worker: fragment.get("worker"),
+  signedOut: fragment.has("signed-out"),
+  /** One of a worker's own jobs, in place of the one in hand. */
+  job: fragment.get("job"),
   segment: fragment.get("segment"),
   link: fragment.get("link"),
   frame: fragment.has("frame") ? parseInt(fragment.get("frame")!) || 0 : null,
@@ -34,10 +38,21 @@ export function followAddress(): void {
   addEventListener("hashchange", () => (mayLeave() ? location.reload() : rewrite()));
 }
 
-export function switchToPractice(practice: boolean): void {
+/** Opens another of a worker's jobs, which `which` names. With nothing, it is the one in hand or the next. */
+function switchTo(which: Record<string, string>): void {
   if (!mayLeave()) return;
-  if (practice) fragment.set("practice", "1");
-  else fragment.delete("practice");
+  for (const name of ["practice", "job", "frame"]) fragment.delete(name);
+  for (const [name, value] of Object.entries(which)) fragment.set(name, value);
   rewrite();
+  location.reload();
+}
+
+export const switchToPractice = (practice: boolean) => switchTo(practice ? { practice: "1" } : {});
+export const switchToJob = (job: string, frame: number) => switchTo({ job, frame: String(frame) });
+export const switchToCurrentJob = () => switchTo({});
+
+/** Reloads the page without its link, which the next person at this computer must not find. */
+export function leaveSignedOut(): void {
+  history.replaceState(null, "", "#signed-out");
   location.reload();
 }

@@ -77,7 +77,8 @@ export class JobLifecycle {
     this.phase.value = "returned";
   }
 
-  yieldToOtherTab(): void {
+  /** Stops saving, and leaves unsent edits in the browser for another page. */
+  letGo(): void {
     if (this.phase.value !== "leased" && this.phase.value !== "waiting") return;
     this.saver.stop();
     this.phase.value = "elsewhere";

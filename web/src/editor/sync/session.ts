@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
-import { type Api, body, createApi, type Schemas } from "../../api/client";
+import { type Api, body, createApi, type Schemas, singleFlight } from "../../api/client";
 import { OPERATOR_TOKEN, storage } from "../../api/storage";
 import type { Job } from "../model/types";
+import { WorkerSession } from "../people/workerSession";
 import { address, removeFromAddress } from "./address";
 import { withRetry } from "./server";
 
@@ -27,26 +28,12 @@ function ask(kind: "name" | "password", signIn: (field: Fields) => Promise<void>
   });
 }
 
-/**
- * Makes concurrent calls share one run of `renew`, since several requests can meet an expired token at once.
- */
-function singleFlight(renew: () => Promise<void>): () => Promise<void> {
-  let running: Promise<void> | null = null;
-  return () => (running ??= renew().finally(() => (running = null)));
-}
-
-async function byInvitation(invitation: string): Promise<Api> {
-  const key = `keytrack.worker.${invitation}`;
-  const worker = (): { token: string; name: string } | null => JSON.parse(storage.get(key) ?? "null");
-  const signIn = async (name: string) => {
-    const request = { invitation, name, previous_token: worker()?.token };
-    storage.set(key, JSON.stringify(await body(anonymous.POST("/api/workers", { body: request }))));
-  };
-  if (!worker()) await ask("name", (field) => signIn(field("name").trim()));
-  return createApi({
-    token: () => worker()?.token ?? null,
-    renew: singleFlight(() => signIn(worker()!.name)),
-  });
+async function asInvited(kind: "invitation" | "personal", secret: string): Promise<Api> {
+  const worker = new WorkerSession(kind, secret);
+  if (kind === "invitation" && !worker.stored)
+    await ask("name", (field) => worker.join(field("name").trim()));
+  await worker.start();
+  return worker.api;
 }
 
 /** Signs in a market's worker. The URL holds all that is needed to do so again, so nothing is stored. */
@@ -77,18 +64,20 @@ async function asOperator(link: string | null): Promise<Api> {
   });
 }
 
-/** Signs in by the URL's invitation, market assignment or segment. Returns a client that renews its token. */
+/** Signs in by the URL's link, market assignment or segment. Returns a client that renews its token. */
 export function signIn(): Promise<Api> {
-  const { invitation, listing, claim, segment, link } = address;
+  const { invitation, worker, listing, claim, segment, link } = address;
   if (listing && claim) return fromMarket(listing, claim);
-  if (invitation) return byInvitation(invitation);
+  if (worker) return asInvited("personal", worker);
+  if (invitation) return asInvited("invitation", invitation);
   if (segment) return asOperator(link);
   throw new Error("This link is incomplete. Open the whole link that you were given.");
 }
 
-/** Opens the URL's segment, or leases a worker's next job. Undefined if no job is left. */
+/** Opens the URL's segment or job, or leases a worker's next job. Undefined if no job is left. */
 export async function takeJob(api: Api): Promise<Job | undefined> {
-  const { segment, practice } = address;
+  const { segment, practice, job } = address;
+  if (job) return body(api.GET("/api/jobs/{job_id}", { params: { path: { job_id: job } } })) as Promise<Job>;
   const reply = segment
     ? api.POST("/api/segments/{segment_id}/job", { params: { path: { segment_id: segment } } })
     : api.POST(practice ? "/api/practice" : "/api/work");

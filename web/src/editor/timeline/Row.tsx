@@ -56,7 +56,7 @@ export function Row({ editor, id }: { editor: Editor; id: string }) {
           <span>{name}</span>
         </button>
         {uncounted && (
-          <small title="It is too small, or lies in an ignore region, so it is neither paid nor exported.">
+          <small title="It is too small, or lies in an ignore region, so it does not count and is not exported.">
             not counted
           </small>
         )}

@@ -22,6 +22,7 @@ class Invitation(SQLModel, table=True):
     digest: str = Field(unique=True)
     note: str
     revoked: bool = False
+    named: bool = False  # It was made for one worker, and has no link of its own.
     seats: int | None = None  # How many workers it admits in all.
     created_at: datetime = Field(default_factory=now)
 

@@ -216,6 +216,7 @@ def _add_columns_for_mending() -> None:
 
 
 def _add_teamwork() -> None:
+    op.add_column("invitations", sa.Column("named", sa.Boolean(), nullable=False, server_default=sa.false()))
     op.add_column("invitations", sa.Column("seats", sa.Integer()))
     op.add_column("jobs", sa.Column("assignee_id", sa.String()))
     op.create_index("ix_jobs_assignee_id", "jobs", ["assignee_id"])

@@ -5,22 +5,17 @@ import tempfile
 from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.editor import memory, schedules, speed
+from benchmarks.editor import memory, speed
 from benchmarks.editor.busy_segment import BusySegment
 from benchmarks.report import Report
-from keytrack.domain.schedule import Schedule
 from tests.support.browser import chromium
 from tests.support.server import running
 
-PARTS = ["speed", "memory", "schedules"]
+PARTS = ["speed", "memory"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
 parser.add_argument("--minutes", type=float, default=10, help="of use before memory is read")
-parser.add_argument(
-    "--schedules", nargs="+", type=Schedule.model_validate_json, default=schedules.SCHEDULES, help="as JSON"
-)
-parser.add_argument("--clips", nargs="+", default=schedules.CLIPS, help="for the simulated annotator")
 arguments = parser.parse_args()
 
 report = Report("Editor")
@@ -31,6 +26,4 @@ with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server, c
         speed.measure(report, segment())
     if "memory" in arguments.only:
         memory.measure(report, segment(), browser, arguments.minutes)
-    if "schedules" in arguments.only:
-        schedules.measure(report, server, browser, arguments.schedules, arguments.clips)
 report.finish()

@@ -112,6 +112,6 @@ async def test_a_change_leaves_what_it_does_not_name(campaign):
     assert (await campaign.change_project(rates={"label_cents": {}}))["rates"]["label_cents"] == {}
 
     url = f"/api/videos/{campaign.video.id}"
-    video = await ok(campaign.operator.patch(url, json={"schedule": {"tolerance": 2}}))
-    assert {"mode": "fixed", "interval": 7, "tolerance": 2}.items() <= video["schedule"].items()
+    video = await ok(campaign.operator.patch(url, json={"schedule": {"mode": "free"}}))
+    assert video["schedule"] == {"mode": "free", "interval": 7}
     assert (await ok(campaign.operator.patch(url, json={"schedule": None})))["schedule"] is None

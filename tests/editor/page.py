@@ -97,10 +97,13 @@ class EditorPage:
         return place["x"] + (frame + 0.5) / frames * place["width"], place["y"] + place["height"] / 2
 
     def drag(self, start, end, button="left"):
+        self._drag_on_screen(self.on_screen(*start), self.on_screen(*end), button)
+
+    def _drag_on_screen(self, start, end, button="left"):
         mouse = self.page.mouse
-        mouse.move(*self.on_screen(*start))
+        mouse.move(*start)
         mouse.down(button=button)
-        mouse.move(*self.on_screen(*end), steps=2)
+        mouse.move(*end, steps=2)
         mouse.up(button=button)
 
     def draw(self, box):
@@ -121,6 +124,23 @@ class EditorPage:
             self.drag(self.box[corner], box[corner])
         if self.readout.get_attribute("data-source") != "key":
             self.press("k")
+
+    def crop(self, frame):
+        """The sheet's crop of a frame, once every crop has its picture and its final box."""
+        expect(self.view.locator(".sheet[aria-busy=false]")).to_be_visible()
+        expect(self.view.locator(".crop-view[aria-busy=true]")).to_have_count(0)
+        return self.view.get_by_role("figure", name=f"Frame {frame}", exact=True)
+
+    def draw_on_crop(self, frame, box):
+        view = self.crop(frame).locator(".crop-view")
+        place, region = view.bounding_box(), np.array(view.get_attribute("data-region").split(","), float)
+        scale = place["width"] / (region[2] - region[0])
+        start, end = ((np.reshape(box, (2, 2)) - region[:2]) * scale + (place["x"], place["y"])).tolist()
+        self._drag_on_screen(start, end)
+
+    def say_of_crop(self, frame, verdict):
+        self.crop(frame).hover()
+        self.crop(frame).get_by_role("button", name=verdict).click()
 
     def select(self, name):
         self.click(name)

@@ -46,18 +46,15 @@ def test_one_object_from_its_first_box_to_the_submission(harness):
     editor.click("No more objects")
     assert (editor.wait_for_question(), editor.frame) == ("watch", FRAMES - 1)
     editor.press("Enter")
-    doubts = []
-    while editor.wait_for_question() == "check":
-        doubts.append(editor.frame)
-        editor.press("Enter")
-    assert len(doubts) >= 3
+    editor.expect_step("doubts")
+    editor.press("Enter")
     editor.press("Enter")
     assert editor.step == "submit", "Enter alone must not submit"
     editor.press("Control+Enter")
     editor.expect_step("accepted")
 
     submitted = harness.job()
-    assert frames_of(submitted["tracks"][0]["keys"]) == sorted([0, 20, 40, 59, *doubts])
+    assert frames_of(submitted["tracks"][0]["keys"]) == [0, 20, 40, 59]
     editor.select("Crate 1")
     editor.move(20, 0)
     editor.press("Delete", "Control+z")
@@ -90,23 +87,6 @@ def test_the_exact_frames_of_an_object_that_began_earlier_hides_and_leaves(harne
     [track] = harness.saved(editor)
     assert changes(track["outside"]) == [(4, False), (33, True), (47, False), (55, True)]
     assert {4, 32, 47, 54} <= set(frames_of(track["keys"])) <= set(visible)
-
-
-def test_adaptive_stops_come_from_the_tracker_within_the_longest_gap(harness):
-    editor = harness.project({"mode": "adaptive", "longest_gap": 25, "tolerance": 10_000}).as_worker()
-    editor.draw(square(0))
-    while editor.wait_for_question() != "find":
-        editor.press("Enter")
-    assert frames_of(harness.saved(editor)[0]["keys"]) == [0, 20, 40, 59]
-
-    # A box on nothing is hard to follow, so the tracker asks for more than the longest gap does.
-    editor = harness.project({"mode": "adaptive", "longest_gap": 100, "tolerance": 1}).as_worker()
-    editor.draw([200, 130, 230, 160])
-    while editor.wait_for_question() != "find":
-        editor.press("Enter")
-    assert len(harness.saved(editor)[0]["keys"]) > 2
-    [path] = harness.paths()
-    assert all(suggestion["expected_change"] < 1 for suggestion in path["suggestions"])
 
 
 def test_undo_and_reload_keep_the_guide_s_place(harness):

@@ -209,7 +209,7 @@ def test_a_second_computer_is_merged_and_never_overwritten_unasked(harness):
 
 def test_editing_goes_on_while_the_tracker_is_down(tmp_path, browser, clip):
     with running(tmp_path, "services") as server, ExitStack() as stack:
-        harness = EditorHarness(server, browser, clip, stack).project({"mode": "adaptive", "interval": 30})
+        harness = EditorHarness(server, browser, clip, stack).project({"mode": "fixed", "interval": 30})
         editor = harness.as_worker()
         server.processes["tracker"].stop()
         editor.draw(square(0))

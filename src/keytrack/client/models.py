@@ -863,13 +863,9 @@ class Saved(Model):
 
 
 class Schedule(Model):
-    mode: Literal["fixed", "adaptive", "free"] = "adaptive"
+    mode: Literal["check", "fixed", "free"] = "check"
     interval: int = 40
     """Fixed: frames between stops."""
-    longest_gap: int = 120
-    """Adaptive: most frames between stops."""
-    tolerance: float = 8
-    """Adaptive: stop where this many frames are expected to change."""
 
 
 IgnoreRegion = TypeAliasType(
@@ -1056,6 +1052,8 @@ class Track(Model):
     """A timeline for each attribute id. Before its first change it is untouched."""
     continues: EarlierTrack | None = None
     """It is the same object as this one. Copy it from `carry_over` or the earlier objects."""
+    checked: bool = False
+    """A person has accepted its sheet in the editor. It is not part of a submission."""
 
 
 class Verdict(Model):
@@ -1362,7 +1360,7 @@ class NewProject(Model):
     labels: list[LabelSpec]
     instructions: str = ""
     schedule: Annotated[Schedule, Field(validate_default=True)] = cast(
-        "Schedule", {"mode": "adaptive", "interval": 40, "longest_gap": 120, "tolerance": 8.0}
+        "Schedule", {"mode": "check", "interval": 40}
     )
     rates: Annotated[Rates, Field(validate_default=True)] = cast(
         "Rates",

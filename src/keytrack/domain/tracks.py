@@ -148,6 +148,11 @@ class Track(Geometry):
         exclude_if=lambda earlier: earlier is None,
         description="It is the same object as this one. Copy it from `carry_over` or the earlier objects.",
     )
+    checked: bool = Field(
+        default=False,
+        exclude_if=lambda checked: not checked,
+        description="A person has accepted its sheet in the editor. It is not part of a submission.",
+    )
 
     @model_validator(mode="after")
     def _drop_empty_timelines(self) -> Self:

@@ -3880,9 +3880,7 @@ export interface components {
          *       "revision": 1,
          *       "schedule": {
          *         "interval": 40,
-         *         "longest_gap": 120,
-         *         "mode": "adaptive",
-         *         "tolerance": 8
+         *         "mode": "check"
          *       },
          *       "scope": {
          *         "ignore_regions": [],
@@ -4522,10 +4520,8 @@ export interface components {
             instructions?: string;
             /**
              * @default {
-             *       "mode": "adaptive",
-             *       "interval": 40,
-             *       "longest_gap": 120,
-             *       "tolerance": 8
+             *       "mode": "check",
+             *       "interval": 40
              *     }
              */
             schedule?: components["schemas"]["Schedule-Input"];
@@ -5138,9 +5134,7 @@ export interface components {
          *       },
          *       "schedule": {
          *         "interval": 40,
-         *         "longest_gap": 120,
-         *         "mode": "adaptive",
-         *         "tolerance": 8
+         *         "mode": "check"
          *       }
          *     }
          */
@@ -5603,55 +5597,31 @@ export interface components {
         "Schedule-Input": {
             /**
              * Mode
-             * @default adaptive
+             * @default check
              * @enum {string}
              */
-            mode?: "fixed" | "adaptive" | "free";
+            mode?: "check" | "fixed" | "free";
             /**
              * Interval
              * @description Fixed: frames between stops.
              * @default 40
              */
             interval?: number;
-            /**
-             * Longest Gap
-             * @description Adaptive: most frames between stops.
-             * @default 120
-             */
-            longest_gap?: number;
-            /**
-             * Tolerance
-             * @description Adaptive: stop where this many frames are expected to change.
-             * @default 8
-             */
-            tolerance?: number;
         };
         /** Schedule */
         "Schedule-Output": {
             /**
              * Mode
-             * @default adaptive
+             * @default check
              * @enum {string}
              */
-            mode: "fixed" | "adaptive" | "free";
+            mode: "check" | "fixed" | "free";
             /**
              * Interval
              * @description Fixed: frames between stops.
              * @default 40
              */
             interval: number;
-            /**
-             * Longest Gap
-             * @description Adaptive: most frames between stops.
-             * @default 120
-             */
-            longest_gap: number;
-            /**
-             * Tolerance
-             * @description Adaptive: stop where this many frames are expected to change.
-             * @default 8
-             */
-            tolerance: number;
         };
         /**
          * Scope
@@ -6157,6 +6127,12 @@ export interface components {
             };
             /** @description It is the same object as this one. Copy it from `carry_over` or the earlier objects. */
             continues?: components["schemas"]["EarlierTrack"] | null;
+            /**
+             * Checked
+             * @description A person has accepted its sheet in the editor. It is not part of a submission.
+             * @default false
+             */
+            checked?: boolean;
         };
         /**
          * Track
@@ -6193,6 +6169,12 @@ export interface components {
             };
             /** @description It is the same object as this one. Copy it from `carry_over` or the earlier objects. */
             continues?: components["schemas"]["EarlierTrack"] | null;
+            /**
+             * Checked
+             * @description A person has accepted its sheet in the editor. It is not part of a submission.
+             * @default false
+             */
+            checked?: boolean;
         };
         /**
          * Verdict

@@ -5,7 +5,7 @@ import { NumberField } from "./forms";
 type Schedule = Schemas["ProjectView"]["schedule"];
 
 const MODES: Record<Schedule["mode"], string> = {
-  adaptive: "Adaptive: stop where the tracker is unsure",
+  check: "Check: a sheet of crops for each object",
   fixed: "Fixed rate: stop every few frames",
   free: "Free: the annotator chooses",
 };
@@ -31,32 +31,12 @@ export function ScheduleFields({ schedule, inherited }: { schedule: Schedule | n
       {mode === "fixed" && (
         <NumberField label="Frames between stops" name="interval" min={1} value={shown?.interval} />
       )}
-      {mode === "adaptive" && (
-        <>
-          <NumberField label="Longest gap, in frames" name="longest_gap" min={1} value={shown?.longest_gap} />
-          <NumberField
-            label="Stop if this many frames are in doubt"
-            name="tolerance"
-            min={0.1}
-            step="any"
-            value={shown?.tolerance}
-          />
-        </>
-      )}
     </div>
   );
 }
 
 /** Reads `ScheduleFields`. A hidden field keeps its value from `before`. Null means to inherit. */
 export function readSchedule(field: (name: string) => string, before: Schedule): Schedule | null {
-  const number = (name: "interval" | "longest_gap" | "tolerance") => Number(field(name)) || before[name];
   const mode = field("mode") as Schedule["mode"] | "";
-  return mode
-    ? {
-        mode,
-        interval: number("interval"),
-        longest_gap: number("longest_gap"),
-        tolerance: number("tolerance"),
-      }
-    : null;
+  return mode ? { mode, interval: Number(field("interval")) || before.interval } : null;
 }

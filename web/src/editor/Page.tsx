@@ -1,4 +1,5 @@
 import { useLayoutEffect } from "preact/hooks";
+import { Crops } from "./check/Crops";
 import { handleKey } from "./commands/keyboard";
 import { Remarks } from "./crowd/Remarks";
 import { Dialogs } from "./dialogs/Dialogs";
@@ -55,7 +56,9 @@ export function Page({ editor }: { editor: Editor }) {
     <div class="editor">
       <Header editor={editor} />
       <main>
-        <Stage editor={editor} />
+        <Stage editor={editor}>
+          <Crops editor={editor} />
+        </Stage>
         <div>
           <SharedFrames work={editor.work} />
           <Toolbar editor={editor} />

@@ -1,5 +1,6 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Api } from "../api/client";
+import { GRID } from "./check/tiles";
 import { handIn } from "./crowd/handIn";
 import { Guide } from "./guide/guide";
 import type { Answer, Prompt } from "./guide/step";
@@ -15,10 +16,11 @@ import { JobLifecycle } from "./sync/lifecycle";
 import { persistPreference } from "./sync/preference";
 import { Saver } from "./sync/saver";
 import { followPlace } from "./sync/place";
-import { jobServer } from "./sync/server";
+import { jobServer, withRetry } from "./sync/server";
 import { claimJob } from "./sync/tabs";
 import { persistHistory } from "./sync/historyStorage";
 import { CropCache } from "./video/crops";
+import { PictureCache } from "./video/pictureCache";
 import type { Player } from "./video/player";
 import { Workspace } from "./workspace";
 
@@ -42,6 +44,7 @@ export class Editor {
   readonly lifecycle;
   readonly crops;
   readonly comments;
+  readonly pictures;
   readonly dialog = signal<"help" | "instructions" | "handBack" | "earnings" | "earlier" | null>(null);
   readonly showAnswer = signal(true);
   readonly prompt = computed<Prompt | undefined>(
@@ -65,12 +68,14 @@ export class Editor {
     this.pointer = new PointerMachine(work, this.guide);
     this.crops = new CropCache(player.frameCache, job);
     this.comments = new Comments(api, job, address.segment);
+    this.pictures = new PictureCache(player.frameCache, job, (frame) => frame % GRID === 0);
 
     persistPreference("keytrack.speed", player.speed);
     persistPreference("keytrack.timelineHeight", work.timelineHeight);
     if (job.place) persistPreference(`keytrack.guided.${job.place.video_id}`, work.guided);
     void followPlace(work, server);
     claimJob(job.id, () => this.lifecycle.letGo());
+    if (job.proposal) void withRetry(server.detections).then((all) => work.strays.receive(all));
     effect(() => {
       const { finish } = this.lifecycle.job.value;
       if (finish) setTimeout(() => handIn(finish), HAND_IN_DELAY_MS);

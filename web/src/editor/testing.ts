@@ -1,8 +1,9 @@
 import { batch, signal } from "@preact/signals";
 import fc from "fast-check";
 import { Guide } from "./guide/guide";
+import { displayPathOf } from "./model/displayPath";
 import { newTrack } from "./model/edits";
-import type { Box, Job, Suggestion, Track } from "./model/types";
+import type { Box, Job, Path, Track } from "./model/types";
 import type { Playhead } from "./video/playhead";
 import { Workspace } from "./workspace";
 
@@ -25,10 +26,11 @@ export const JOB: Job = {
   labels: [{ id: "car", name: "Car", attributes: [] }],
   instructions: "",
   examples: [],
-  schedule: { mode: "fixed", interval: 30, longest_gap: 60, tolerance: 4 },
+  schedule: { mode: "fixed", interval: 30 },
   scope: { ignore_regions: [], least_box: 0 },
   tracks: [],
   carry_over: [],
+  proposal: null,
   conflicts: [],
   shared: { before: 0, after: 0 },
 };
@@ -83,18 +85,23 @@ export function testEditor(job: Partial<Job> = {}) {
       }
       playhead.arrive();
     },
-    /** Delivers a complete path for every track, with `BOX` on every frame. */
-    deliver(suggestions: Record<string, Suggestion[]> = {}) {
+    /** Delivers a complete path for every track: straight lines, with a confidence of 0.9. */
+    deliver(change: Record<string, Partial<Path>> = {}) {
       const tracks = work.tracks.value;
-      const boxes = Array.from({ length: work.job.frames }, () => [...BOX, 1] as [...Box, number]);
-      const paths = tracks.map(({ id }) => ({
-        track: id,
-        version: id,
-        complete: true,
-        boxes,
-        suggestions: suggestions[id] ?? [],
-        absences: [],
-      }));
+      const paths = tracks.map((track): Path => {
+        const boxes = Array.from(displayPathOf(track, work.job.frames), (shown) =>
+          shown ? ([...shown.box, 0.9] as [...Box, number]) : null,
+        );
+        return {
+          track: track.id,
+          version: track.id,
+          complete: true,
+          boxes,
+          suggestions: [],
+          absences: [],
+          ...change[track.id],
+        };
+      });
       work.paths.receive(paths, tracks);
     },
   };

@@ -1,4 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
+import { Strays } from "./check/strays";
 import type { Step } from "./guide/step";
 import type { DisplayBox, DisplayPath } from "./model/displayPath";
 import { History } from "./model/history";
@@ -8,7 +9,7 @@ import { TrackNumbers } from "./model/trackNumbers";
 import { sharedSpans } from "./model/sharedFrames";
 import type { Job, Label, Track } from "./model/types";
 import { View } from "./stage/view";
-import type { Playhead } from "./video/playhead";
+import { intendedFrame, type Playhead } from "./video/playhead";
 
 const MAX_TRACKS = 500; // the server's limit for a job
 
@@ -44,7 +45,7 @@ export class Workspace {
   readonly selected = computed(() => this.track(this.state.value.selected));
   readonly history = new History<State>();
 
-  /** The ids of carried-over tracks that the guide has queued, so that none is offered twice. */
+  /** The carried-over tracks and the questions that the guide has queued, so that none comes twice. */
   readonly offered = new Set<string>();
   readonly guided;
   /** No edits are taken: the job is being submitted, or is no longer this tab's to change. */
@@ -68,6 +69,7 @@ export class Workspace {
   readonly remark = signal<string | null>(null);
   readonly choice = signal<Choice | null>(null);
   readonly paths;
+  readonly strays;
   readonly trackNumbers;
   readonly list;
   readonly view;
@@ -91,6 +93,9 @@ export class Workspace {
     );
     const number = ({ id }: Track) => this.trackNumbers.number(id);
     this.list = new TrackList(() => this.tracks.value.toSorted((a, b) => number(a) - number(b)), this.shown);
+    // A proposed track that the person has removed still accounts for its detections.
+    const removed = () => job.tracks.filter(({ id }) => !this.track(id));
+    this.strays = new Strays(job.rate, () => [...this.tracks.value, ...removed()].map(this.shown));
     this.view = new View(job);
     this.lastFrame = job.frames - 1;
   }
@@ -162,7 +167,7 @@ export class Workspace {
     if (this.readOnly.value) return;
     if (this.editing) return change();
     batch(() => {
-      const [before, frame] = [this.state.value, this.frame];
+      const [before, frame] = [this.state.value, intendedFrame(this.playhead)];
       this.editing = true;
       try {
         change();

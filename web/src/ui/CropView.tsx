@@ -6,6 +6,7 @@ import "./crops.css";
 type Box = [number, number, number, number];
 
 const LEAST_REGION = 48; // source pixels
+const BEYOND = 0.08; // the most of a region's side that lies beyond an edge of the picture, to show the edge
 
 /** A frame, or a part of one, at any resolution. `area` is what it shows. */
 export interface Picture {
@@ -36,9 +37,17 @@ export function regionAround(
   const [left, top] = [0, 1].map((i) => Math.min(...boxes.map((box) => box[i]!))) as [number, number];
   const [right, bottom] = [2, 3].map((i) => Math.max(...boxes.map((box) => box[i]!))) as [number, number];
   const length = Math.max((right - left) * video.pixel_aspect, bottom - top);
-  const whole = Math.max(video.width * video.pixel_aspect, video.height, length);
-  const down = Math.min(Math.max(reach * length, LEAST_REGION), whole) / 2;
-  const [x, y, across] = [(left + right) / 2, (top + bottom) / 2, down / video.pixel_aspect];
+  const most = Math.max(Math.min(video.width * video.pixel_aspect, video.height), length) / (1 - 2 * BEYOND);
+  const down = Math.min(Math.max(reach * length, LEAST_REGION), most) / 2;
+  const across = down / video.pixel_aspect;
+  const inward = (middle: number, half: number, size: number) => {
+    const least = Math.min(half * (1 - 2 * BEYOND), size / 2);
+    return Math.min(Math.max(middle, least), size - least);
+  };
+  const [x, y] = [
+    inward((left + right) / 2, across, video.width),
+    inward((top + bottom) / 2, down, video.height),
+  ];
   return [x - across, y - down, x + across, y + down];
 }
 

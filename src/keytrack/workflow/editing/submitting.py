@@ -66,7 +66,7 @@ async def submit_job(
                 submission_id=submission.id,
                 id=row.id,
                 position=row.position,
-                track=row.track.model_copy(update={"continues": None}),
+                track=row.track.model_copy(update={"continues": None, "checked": False}),
                 path=complete[row.id].path,
                 tracker_version=complete[row.id].tracker_version,
             )

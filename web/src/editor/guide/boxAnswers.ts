@@ -1,4 +1,4 @@
-import { isOccluded, withKey, withOccluded, withoutKey, withVisible } from "../model/edits";
+import { isOccluded, withOccluded, withoutKey, withPlacedKey, withVisible } from "../model/edits";
 import { keysIn, spanAt } from "../model/spans";
 import type { Track } from "../model/types";
 import type { Workspace } from "../workspace";
@@ -10,7 +10,7 @@ export function boxAnswers(work: Workspace, track: Track, onward: (frame: number
   const { frame } = work;
   if (!displayBox) return [{ label: "Go on", key: "Enter", primary: true, run: () => onward(frame) }];
   const accept = () => {
-    if (displayBox.source !== "key") work.put(withKey(track, frame, displayBox.box));
+    if (displayBox.source !== "key") work.put(withPlacedKey(track, work.job, frame, displayBox.box));
     return onward(frame);
   };
   const vanished = (gone: boolean) => () => {

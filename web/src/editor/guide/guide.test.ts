@@ -7,8 +7,6 @@ import type { Job } from "../model/types";
 import { testEditor, BOX, JOB, trackWith } from "../testing";
 import { FINISH_KEY } from "./step";
 
-const ADAPTIVE = { schedule: { ...JOB.schedule, mode: "adaptive" } } as const;
-
 function drawn(job: Partial<Job> = {}, frame = 0) {
   const editor = testEditor(job);
   editor.guide.start();
@@ -16,9 +14,7 @@ function drawn(job: Partial<Job> = {}, frame = 0) {
   editor.guide.drawn(BOX);
   const track = () => editor.work.tracks.value.at(-1)!;
   const keys = () => track().keys.map((key) => key.frame);
-  const doubt = (frame: number, expected_change: number) =>
-    editor.deliver({ [track().id]: [{ frame, expected_change }] });
-  return { ...editor, track, keys, doubt, kind: () => editor.guide.step.value.kind };
+  return { ...editor, track, keys, kind: () => editor.guide.step.value.kind };
 }
 
 test("the fixed rate stops every interval and on the last frame, then returns to look for more", () => {
@@ -34,29 +30,6 @@ test("a box cannot be accepted while the video plays", () => {
   playhead.play(60);
   guide.answer(accept!);
   expect(keys()).toEqual([0]);
-});
-
-test("adaptive stops go forwards, come back for new doubts, and end when the tracker is sure", () => {
-  const { press, keys, kind, doubt, playhead, deliver } = drawn(ADAPTIVE);
-  expect(playhead.destination.value).toBe(50);
-  doubt(25, 3.9);
-  expect(playhead.destination.value).toBe(50);
-  doubt(25, 4);
-  press("Enter");
-  expect(playhead.frame.value).toBe(62);
-  press("Enter", "Enter");
-  expect([keys(), kind()]).toEqual([[0, 25, 62, 99], "follow"]);
-  doubt(12, 9);
-  press("Enter");
-  deliver();
-  expect([keys(), kind()]).toEqual([[0, 12, 25, 62, 99], "find"]);
-});
-
-test("with the tracker down, adaptive goes on at the fixed rate", () => {
-  const { work, press, keys, kind } = drawn(ADAPTIVE);
-  work.paths.stalled.value = true;
-  press("Enter", "Enter", "Enter", "Enter");
-  expect([keys(), kind()]).toEqual([[0, 30, 60, 90, 99], "find"]);
 });
 
 test("wherever an object is drawn, honest answers give its exact frames and leave no false box", () => {
@@ -135,28 +108,20 @@ test("deleting the object in question ends its questions, and undo brings both b
   expect(kind()).toBe("follow");
 });
 
-test("the review waits for paths, plays, and visits loose ends and then the worst doubts of all tracks", () => {
+test("the review waits for paths, plays, visits loose ends, and then shows doubts of all tracks", () => {
   const tracks = [trackWith("1", [0, 99]), trackWith("2", [0, 50])];
   const { work, guide, playhead, press, deliver, submissions } = testEditor({ tracks });
-  const doubts = { 1: [{ frame: 10, expected_change: 2 }], 2: [{ frame: 20, expected_change: 7 }] };
   guide.start();
   press(FINISH_KEY);
   expect(work.frame).toBe(0);
-  deliver(doubts);
+  deliver();
   expect([playhead.playing.value, playhead.destination.value]).toEqual([true, 99]);
   press("Enter");
-  const visited = [];
-  for (const left of [doubts, { ...doubts, 2: [] }, { 1: [], 2: [] }]) {
-    visited.push([work.selected.value!.id, work.frame]);
-    press("Enter");
-    deliver(left);
-  }
-  expect(visited).toEqual([
-    ["2", 99],
-    ["2", 20],
-    ["1", 10],
-  ]);
-  press(FINISH_KEY);
+  expect([work.selected.value!.id, work.frame]).toEqual(["2", 99]);
+  press("Enter");
+  deliver();
+  expect([guide.step.value.kind, guide.covered.value]).toEqual(["doubts", true]);
+  press("Enter", FINISH_KEY);
   expect(submissions).toHaveLength(1);
 });
 
@@ -229,7 +194,7 @@ test("keeping them all asks for each one that was hidden, also after a switch to
   guide.setGuided(true);
   expect(guide.prompt.value!.title).toBe("Does Car 3 come back?");
   press("Enter");
-  expect(guide.step.value.kind).toBe("find");
+  expect(guide.step.value.kind).toBe("sheet");
 });
 
 test("a correction does not ask for the next object, and is submitted without a review", () => {

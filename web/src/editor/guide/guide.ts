@@ -1,19 +1,24 @@
 import { batch, computed, effect, untracked } from "@preact/signals";
-import { newTrack, withPlacedKey, withOutside } from "../model/edits";
+import { pluralize } from "../../ui/format";
+import { uncheckedTracks, usesSheets, usesStops } from "../check/unchecked";
+import { area, type Point } from "../model/boxes";
 import type { Box, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 import type { StepContext, StepHandler } from "./handler";
 import type { Answer, NextSteps, Prompt, Step } from "./step";
 import { away, edge } from "./steps/absence";
-import { carry, label, origin, stepsForTrack, stepsForNew } from "./steps/begin";
+import { addObject, carry, label, origin, stepsForTrack } from "./steps/begin";
+import { drawOnVideo } from "./steps/crops";
 import { describe } from "./steps/describe";
-import { detour, find, resume, REVIEW } from "./steps/find";
+import { detour, find, resume } from "./steps/find";
 import { check, follow } from "./steps/follow";
-import { doubts, submit, watch } from "./steps/review";
+import { proposalSteps, question } from "./steps/question";
+import { doubts, reviewSteps, submit, watch } from "./steps/review";
+import { sheet, unchecked } from "./steps/sheet";
 
 const HANDLERS: { [Kind in Step["kind"]]: StepHandler<Kind> } = {
   ...{ find, resume, detour, carry, label, origin, follow, check },
-  ...{ edge, away, describe, watch, doubts, submit },
+  ...{ edge, away, describe, watch, doubts, submit, unchecked, sheet, question },
 };
 const FIND: Step = { kind: "find" };
 
@@ -25,6 +30,18 @@ export class Guide {
   readonly step = computed(() => this.work.steps.value[0] ?? FIND);
   /** The track that the current question is about. */
   readonly subject = computed(() => this.subjectOf(this.step.value));
+  /** Whether the current step's crops lie over the video. */
+  readonly covered = computed(() => {
+    const step = this.step.value;
+    return "at" in step && step.at != null && !this.work.readOnly.value;
+  });
+  /** Whether the person is looking for objects that have no box, among those that are checked. */
+  readonly searching = computed(() => {
+    const { work } = this;
+    return (
+      this.step.value.kind === "find" && usesSheets(work) && !work.correcting.value && !work.readOnly.value
+    );
+  });
   readonly prompt = computed<Prompt | undefined>(() =>
     this.subjectRemoved || this.work.readOnly.value ? undefined : this.handler.prompt?.(this.context),
   );
@@ -36,7 +53,7 @@ export class Guide {
 
   start(): void {
     const { work } = this;
-    if (!work.readOnly.value) this.resumeSteps();
+    if (!work.readOnly.value) batch(() => this.resumeSteps());
     effect(() => {
       void [work.paths.received.value, work.paths.stalled.value, work.history.undone.value];
       untracked(
@@ -47,6 +64,12 @@ export class Guide {
       );
     });
     effect(() => void (this.subjectRemoved && untracked(() => this.enter())));
+    effect(() => {
+      const step = this.step.value;
+      const { playing, destination } = work.playhead;
+      if ("at" in step && step.at != null && (playing.value || destination.value !== step.at))
+        untracked(() => this.context.updateStep({ at: null }));
+    });
   }
 
   answer(answer: Answer): void {
@@ -57,7 +80,8 @@ export class Guide {
   drawsFor(): Track | undefined {
     const { guided, tool } = this.work;
     const another = !guided.value && (tool.value === "draw" || this.step.value.kind === "label");
-    return another ? undefined : this.subject.value;
+    if (another) return undefined;
+    return this.step.value.kind === "doubts" ? this.work.selected.value : this.subject.value;
   }
 
   /** Adds a drawn box to the track that the current step is about, or else starts a new track with it. */
@@ -68,14 +92,21 @@ export class Guide {
       work.tool.value = null;
       if (!track) return this.begin(box);
       if (this.handler.drawn) return this.advance(this.handler.drawn(this.context, box));
-      const visible = work.displayBox(track) ? track : withOutside(track, work.frame, false);
-      work.put(withPlacedKey(visible, work.job, work.frame, box));
+      drawOnVideo(work, track, box);
     });
   }
 
-  /** Handles a click on the video. In guided mode it is ignored while a step is about a track. */
-  clicked(track: Track | undefined): void {
-    if (!this.subject.value || !this.work.guided.value) this.select(track);
+  /**
+   * Handles a click on the video, at a source point. One on a detection that is in no track adds that object.
+   * In guided mode a click is ignored while a step is about a track.
+   */
+  clicked(track: Track | undefined, { x, y }: Point): void {
+    const { work } = this;
+    const [stray] = (this.searching.value ? work.strays.on(work.frame) : [])
+      .filter(({ box }) => box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3])
+      .sort((a, b) => area(a.box) - area(b.box));
+    if (stray) work.edit(() => this.prependSteps(addObject(work, stray.box, stray.label)));
+    else if (!this.subject.value || !work.guided.value) this.select(track);
   }
 
   /** Selects a track, or none. Leaving the track that the current step is about pauses the guide. */
@@ -99,16 +130,32 @@ export class Guide {
     work.playhead.seek(frame);
   }
 
-  /** Goes over an existing object again, asking only where it still needs a key frame. */
+  /** Goes over an existing object again: on its sheet, or else stopping where it still needs a key frame. */
   revisit(track: Track): void {
-    this.work.edit(() =>
-      this.prependSteps([...stepsForTrack(track, -1), { kind: "resume", frame: this.work.frame }]),
-    );
+    const { work } = this;
+    const steps: Step[] = usesStops(work) ? stepsForTrack(track, -1) : [{ kind: "sheet", track: track.id }];
+    work.edit(() => this.prependSteps([...steps, { kind: "resume", frame: work.frame }]));
+  }
+
+  /** Submits the job. While tracks are unchecked it asks first, and only free editing may leave them so. */
+  submit(): void {
+    const { work } = this;
+    const count = uncheckedTracks(work).length;
+    if (!count) return this.onSubmit();
+    const check = () => work.edit(() => this.prependSteps([{ kind: "unchecked" }]));
+    work.choice.value = {
+      title: `${pluralize(count, "object")} unchecked`,
+      text: "The machine's boxes count as yours once you submit them.",
+      options: [
+        { label: "Check them", run: check },
+        ...(work.guided.value ? [] : [{ label: "Submit unchecked", run: this.onSubmit }]),
+      ],
+    };
   }
 
   review(): void {
     this.work.edit(() => {
-      this.work.set({ steps: [...REVIEW, FIND] });
+      this.work.set({ steps: [...reviewSteps(false), FIND] });
       this.enter();
     });
   }
@@ -136,14 +183,15 @@ export class Guide {
     });
   }
 
-  /** Continues the steps of a restored draft, and queues the carried-over tracks that are new. */
+  /** Continues the steps of a restored draft, and queues the carried-over tracks and questions that are new. */
   private resumeSteps(): void {
     const { work } = this;
     const fresh = work.job.carry_over.map(({ id }) => id).filter((id) => !work.offered.has(id));
     const carries = fresh.map((proposal): Step => ({ kind: "carry", proposal }));
     if (fresh.length) carries.push({ kind: "resume", frame: 0 });
     fresh.forEach((id) => work.offered.add(id));
-    work.set({ steps: [...work.steps.value.slice(0, -1), ...carries, FIND] });
+    const proposed = work.guided.value ? proposalSteps(work) : [];
+    work.set({ steps: [...work.steps.value.slice(0, -1), ...carries, ...proposed, FIND] });
     const step = this.step.value;
     if (step.kind !== "follow" || step.stop == null) return this.enter();
     // After a reload the video goes straight to the stop, with no replay from the segment's start.
@@ -153,11 +201,8 @@ export class Guide {
 
   private begin(box: Box): void {
     const { work } = this;
-    const label = work.tracks.value.at(-1)?.label ?? work.job.labels[0]!.id;
-    const track = newTrack(work.trackNumbers.newId(), label, work.frame, box);
     if (this.step.value.kind === "label") work.set({ steps: work.steps.value.slice(1) });
-    work.put(track);
-    this.prependSteps(stepsForNew(work, track));
+    this.prependSteps(addObject(work, box));
   }
 
   private prependSteps(steps: Step[]): void {
@@ -200,7 +245,7 @@ export class Guide {
       track: this.subject.value,
       updateStep,
       finish,
-      submit: this.onSubmit,
+      submit: () => this.submit(),
     } as StepContext<Step>;
   }
 }

@@ -34,6 +34,17 @@ export function area([left, top, right, bottom]: Box): number {
   return (right - left) * (bottom - top);
 }
 
+export function sharedArea(a: Box, b: Box): number {
+  const side = (i: 0 | 1) => Math.max(Math.min(a[i + 2]!, b[i + 2]!) - Math.max(a[i], b[i]), 0);
+  return side(0) * side(1);
+}
+
+/** Intersection over union. */
+export function overlap(a: Box, b: Box): number {
+  const shared = sharedArea(a, b);
+  return shared / (area(a) + area(b) - shared);
+}
+
 /** Shifts a box by `by` source pixels. It stops at the picture's edge, and so keeps its size. */
 export function moved([left, top, right, bottom]: Box, by: Point, { width, height }: Size): Box {
   const [x, y] = [clamp(by.x, -left, width - right), clamp(by.y, -top, height - bottom)];

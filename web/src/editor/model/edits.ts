@@ -97,6 +97,10 @@ export function withLink({ continues: _, ...track }: Track, continues: Link): Tr
   return continues ? { ...track, continues } : track;
 }
 
+export function withChecked({ checked: _, ...track }: Track, checked: boolean): Track {
+  return checked ? { ...track, checked } : track;
+}
+
 export function isOutside(track: Track, frame: number): boolean {
   return changeAt(outsideChanges(track), frame)?.value ?? true;
 }

@@ -23,6 +23,7 @@ const trackKey = memoized((track) => [
   geometryKey(track),
   pairs(track.occluded),
   track.label,
+  !!track.checked,
   [track.continues?.job, track.continues?.track],
   Object.keys(track.attributes)
     .sort()

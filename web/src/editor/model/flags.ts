@@ -1,6 +1,6 @@
 import { withAttribute, withOccluded, withOutside } from "./edits";
 import { outsideChanges } from "./spans";
-import { timelineOf } from "./timeline";
+import { changeAt, timelineOf } from "./timeline";
 import type { Attribute, Change, Label, Track } from "./types";
 
 type Value = NonNullable<Change["value"]>;
@@ -20,6 +20,14 @@ export function valuesOf(attribute: Attribute): Value[] {
 
 export function valueName(value: Value): string {
   return typeof value === "string" ? value : value ? "Yes" : "No";
+}
+
+/** The names of the flags that are set on a frame, and the values of the other attributes. */
+export function valuesAt(track: Track, label: Label, frame: number): string[] {
+  return label.attributes.flatMap(({ id, name }) => {
+    const value = changeAt(timelineOf(track, id), frame)?.value;
+    return value === true ? name : value || [];
+  });
 }
 
 export function flagsOf(track: Track, label: Label): Flag[] {

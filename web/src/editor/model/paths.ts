@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { type DisplayPath, displayPathOf, type ReceivedPath } from "./displayPath";
 import { geometryKey } from "./equality";
-import type { Path, Suggestion, Track } from "./types";
+import type { Path, Track } from "./types";
 
 /** The tracker's newest path for each track, and what to show while a newer one is on its way. */
 export class Paths {
@@ -33,12 +33,6 @@ export class Paths {
 
   complete(tracks: readonly Track[]): boolean {
     return tracks.every((track) => this.current(track)?.complete);
-  }
-
-  /** The frames on which the tracker suggests a key frame. Undefined until the track's path is complete. */
-  suggestions(track: Track): readonly Suggestion[] | undefined {
-    const path = this.current(track);
-    return path?.complete ? path.suggestions : undefined;
   }
 
   displayPath(track: Track): DisplayPath {

@@ -1,8 +1,8 @@
 /** Edits that give boxes to another track, and leave every box where it is. */
 
 import type { DisplayPath } from "./displayPath";
-import { withAttributes, withLink } from "./edits";
-import { keysIn, outsideFor, visibleSpans } from "./spans";
+import { withAttributes, withChecked, withLink } from "./edits";
+import { contains, keysIn, outsideFor, type Span, visibleSpans } from "./spans";
 import { changeAt, timelineOf, withEntry } from "./timeline";
 import type { Change, KeyFrame, Track } from "./types";
 
@@ -68,7 +68,20 @@ function rebuilt(
   const attributes = ids.map((id) => [id, attribute((source) => timelineOf(source, id))] as const);
   const occluded = ownersValues(owners, (source) => source.occluded);
   const outside = outsideFor(owners.map(Boolean), keys);
-  return withAttributes({ ...track, keys, outside, occluded }, Object.fromEntries(attributes));
+  const checked = owners.every((owner) => !owner || owner.checked);
+  return withAttributes(
+    withChecked({ ...track, keys, outside, occluded }, checked),
+    Object.fromEntries(attributes),
+  );
+}
+
+/** The track with no box in these spans. Returns undefined if it would have none at all. */
+export function without(track: Track, spans: readonly Span[], shown: Shown): Track | undefined {
+  if (!spans.length) return track;
+  const owners = ownersOf(shown(track).length, shown, (n) =>
+    spans.some((span) => contains(span, n)) ? [] : [track],
+  );
+  return owners.some(Boolean) ? rebuilt(track, owners, shown) : undefined;
 }
 
 /**

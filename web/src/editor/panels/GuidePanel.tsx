@@ -1,23 +1,35 @@
 import { useComputed } from "@preact/signals";
+import { usesSheets } from "../check/unchecked";
 import type { Editor } from "../editor";
 import type { Step } from "../guide/step";
+import { Icon } from "./Icon";
 
-const STAGES = ["Draw", "Follow", "Describe", "Review"] as const;
-const STAGE_OF: Partial<Record<Step["kind"], (typeof STAGES)[number]>> = {
-  ...{ find: "Draw", carry: "Draw", label: "Draw", origin: "Draw" },
-  ...{ follow: "Follow", check: "Follow", edge: "Follow", away: "Follow" },
-  ...{ describe: "Describe", watch: "Review", doubts: "Review", submit: "Review" },
+type Stages = Record<string, Step["kind"][]>;
+
+const REVIEW: Step["kind"][] = ["watch", "doubts", "submit"];
+const WITH_STOPS: Stages = {
+  Draw: ["find", "carry", "label", "origin"],
+  Follow: ["follow", "check", "edge", "away", "sheet", "question"],
+  Describe: ["describe"],
+  Review: REVIEW,
+};
+const WITH_SHEETS: Stages = {
+  Check: ["carry", "away", "edge", "check", "question", "sheet", "describe"],
+  Add: ["find", "label"],
+  Review: REVIEW,
 };
 
 function Progress({ editor: { work, guide } }: { editor: Editor }) {
   const step = guide.step.value;
-  const current = step.kind === "check" && step.reason === "doubt" ? "Review" : STAGE_OF[step.kind];
+  const kind = step.kind === "check" && step.reason === "doubt" ? "doubts" : step.kind;
   const described = work.job.labels.some((label) => label.attributes.length);
   return (
     <ol class="progress" aria-label="Steps">
-      {STAGES.filter((stage) => described || stage !== "Describe").map((stage) => (
-        <li aria-current={stage === current ? "step" : undefined}>{stage}</li>
-      ))}
+      {Object.entries(usesSheets(work) ? WITH_SHEETS : WITH_STOPS)
+        .filter(([stage]) => described || stage !== "Describe")
+        .map(([stage, kinds]) => (
+          <li aria-current={kinds.includes(kind) ? "step" : undefined}>{stage}</li>
+        ))}
     </ol>
   );
 }
@@ -34,6 +46,7 @@ export function GuidePanel({ editor }: { editor: Editor }) {
       class="question"
       aria-label="Guide"
       data-step={readOnly ? editor.lifecycle.phase.value : guide.step.value.kind}
+      data-marker={shown?.marker && JSON.stringify(shown.marker.box)}
     >
       {work.guided.value && !readOnly && !(work.correcting.value && guide.step.value.kind === "find") && (
         <Progress editor={editor} />
@@ -43,7 +56,8 @@ export function GuidePanel({ editor }: { editor: Editor }) {
         {shown?.hint && <p class="muted">{shown.hint}</p>}
       </div>
       <div class="answers">
-        {shown?.answers.map(({ label, key, primary, chosen }, i) => (
+        {shown?.answers.map(({ label, key, icon, heading, primary, chosen }, i) => [
+          heading && <h3 key={heading}>{heading}</h3>,
           <button
             key={`${i} ${label}`}
             class={primary ? "primary" : undefined}
@@ -52,11 +66,13 @@ export function GuidePanel({ editor }: { editor: Editor }) {
             aria-keyshortcuts={key?.replace("Ctrl", "Control")}
             onClick={() => editor.answer(prompt.peek()!.answers[i]!)}
           >
+            {icon && <Icon name={icon} />}
             <span>{label}</span>
             {key && <kbd>{key}</kbd>}
-          </button>
-        ))}
+          </button>,
+        ])}
       </div>
+      {shown?.note && <p class="muted">{shown.note}</p>}
     </section>
   );
 }

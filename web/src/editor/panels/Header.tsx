@@ -64,7 +64,7 @@ function Pay({ editor }: { editor: Editor }) {
 }
 
 export function Header({ editor }: { editor: Editor }) {
-  const { work, guide, dialog, lifecycle } = editor;
+  const { work, guide, dialog } = editor;
   const { place } = work.position.value;
   const readOnly = work.readOnly.value;
   const reviewed = useComputed(
@@ -102,7 +102,7 @@ export function Header({ editor }: { editor: Editor }) {
           Hand back
         </button>
       )}
-      <button disabled={readOnly} onClick={() => (reviewed ? lifecycle.submit() : guide.review())}>
+      <button disabled={readOnly} onClick={() => (reviewed ? guide.submit() : guide.review())}>
         {reviewed ? "Submit" : "Review and submit"}
       </button>
     </header>

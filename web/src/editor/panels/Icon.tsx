@@ -23,6 +23,8 @@ const SHAPES = {
   swap: "M2.5 6H6l8 8h3.5M2.5 14H6l8-8h3.5",
   range: "M3.5 5v10M16.5 5v10M6.5 10h.5M9.7 10h.6M13 10h.5",
   filter: "M3.5 5h13l-5 6v4.5l-3-1.5v-3z",
+  starts: "M5 4.5v11M16.5 10h-8M13 6.5l3.5 3.5-3.5 3.5",
+  ends: "M15 4.5v11M3.5 10h8M8 6.5l3.5 3.5L8 13.5",
   follow: "M3 15c5 0 4-9 13-9M13 3l3 3-3 3",
   remove: "M4 6h12M8 6V4h4v2M5.5 6l.8 10h7.4l.8-10",
   unlink: "m6 6 8 8M14 6l-8 8",

@@ -49,8 +49,8 @@ export function Inspector({ editor }: { editor: Editor }) {
   };
   return (
     <section class="inspector" aria-label="Selected object">
-      <div class="identity">
-        <KeyFramePreview key={track.id} editor={editor} track={track} />
+      <div class={guide.covered.value ? undefined : "identity"}>
+        {!guide.covered.value && <KeyFramePreview key={track.id} editor={editor} track={track} />}
         <div>
           <div class="label-row">
             <i class="swatch" style={{ background: work.trackNumbers.colour(track.id) }} />
@@ -77,7 +77,7 @@ export function Inspector({ editor }: { editor: Editor }) {
         <CommandButton {...tool} command={OBJECTS.range} icon="range" pressed={work.tool.value === "range"} />
         <IconButton
           icon="follow"
-          name="Follow it with the guide"
+          name="Go over it with the guide"
           disabled={disabled || !!guide.subject.value}
           onClick={() => guide.revisit(track)}
         />

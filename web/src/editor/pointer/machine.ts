@@ -18,7 +18,10 @@ export class PointerMachine {
     this.context = {
       work,
       preview: this.preview,
-      clicked: (track) => (track && work.picksObject ? pickSecond(work, track) : guide.clicked(track)),
+      clicked: (track) =>
+        track && work.picksObject
+          ? pickSecond(work, track)
+          : guide.clicked(track, work.view.toSource(this.position.value!)),
       drawn: (box) => guide.drawn(box),
       drawsFor: () => guide.drawsFor(),
       idle: (pointer) => idle(this.context, pointer),

@@ -1,4 +1,5 @@
 import { effect, untracked } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Editor } from "../editor";
 import type { Pointer } from "../pointer/state";
@@ -25,6 +26,7 @@ function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): 
     effect(() => void (stage.style.cursor = pointer.state.value.cursor)),
     effect(() => {
       stage.dataset.frame = String(work.frame);
+      stage.dataset.destination = String(player.destination.value);
       stage.ariaBusy = String(!work.isStill);
     }),
     // Zoomed in, the view follows the selected object from frame to frame.
@@ -39,7 +41,8 @@ function mount(editor: Editor, stage: HTMLElement, overlay: HTMLCanvasElement): 
   return () => effects.forEach((dispose) => dispose());
 }
 
-export function Stage({ editor }: { editor: Editor }) {
+/** `children` lie over the video. */
+export function Stage({ editor, children }: { editor: Editor; children: ComponentChildren }) {
   const { work, pointer } = editor;
   const stage = useRef<HTMLDivElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
@@ -73,6 +76,7 @@ export function Stage({ editor }: { editor: Editor }) {
         <canvas ref={overlay} class="overlay" />
       </div>
       <Tooltip editor={editor} />
+      {children}
       <Notices editor={editor} />
     </div>
   );

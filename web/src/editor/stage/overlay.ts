@@ -2,7 +2,7 @@ import type { Editor } from "../editor";
 import { proposalIn } from "../guide/steps/begin";
 import { displayPathOf } from "../model/displayPath";
 import { isOccluded } from "../model/edits";
-import { changeAt, timelineOf } from "../model/timeline";
+import { valuesAt } from "../model/flags";
 import type { Box, Track } from "../model/types";
 import { pinnedBoxes } from "../people/comments";
 import type { Workspace } from "../workspace";
@@ -12,11 +12,7 @@ const FADED = 0.7;
 const DIMMED = 0.15;
 
 function caption(work: Workspace, track: Track): string {
-  const values = work.label(track).attributes.flatMap(({ id, name }) => {
-    const value = changeAt(timelineOf(track, id), work.frame)?.value;
-    return value === true ? name : value || [];
-  });
-  return [work.name(track), ...values].join(" · ");
+  return [work.name(track), ...valuesAt(track, work.label(track), work.frame)].join(" · ");
 }
 
 /** Draws everything that lies over the picture. It reads signals, so an effect keeps it current. */
@@ -40,6 +36,13 @@ export function drawOverlay(
   const shown = work.tracks.value.filter(
     (track) => work.displayBox(track) && !work.hidden.value.includes(track.id),
   );
+  if (guide.searching.value) {
+    painter.dim(
+      shown.filter((track) => track !== selected).map((track) => view.toStage(work.displayBox(track)!.box)),
+    );
+    for (const { box } of work.playhead.playing.value ? [] : work.strays.on(work.frame))
+      painter.box(view.toStage(box), { colour: "#ffffff", dashed: true });
+  }
   const faded = !selected ? 1 : work.dimOthers.value ? DIMMED : guide.subject.value ? FADED : 1;
   // With a filter or marks, the objects that they leave out are dimmed.
   const chosen = new Set(work.list.marked.value.length ? work.list.marked.value : work.list.listed.value);
@@ -86,7 +89,7 @@ export function drawOverlay(
     painter.corners(view.toStage(box), "comment");
 
   const marker = prompt.value?.marker;
-  if (marker) painter.corners(view.toStage(marker), "last seen");
+  if (marker) painter.corners(view.toStage(marker.box), marker.text);
 
   const at = pointer.position.value;
   if (at && pointer.state.value.cursor === "crosshair" && !work.playhead.playing.value) {

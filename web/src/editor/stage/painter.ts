@@ -62,6 +62,14 @@ export class OverlayPainter {
     }
   }
 
+  /** Darkens what lies in these boxes, so that an object with none stands out. */
+  dim(boxes: Box[]): void {
+    const context = this.style(DARK, 1, 0.5);
+    context.beginPath();
+    for (const [left, top, right, bottom] of boxes) context.rect(left, top, right - left, bottom - top);
+    context.fill();
+  }
+
   /** Draws a tag where it covers no earlier one. Returns false if there is no such place. */
   tag(box: Box, text: string, boxStyle: BoxStyle): boolean {
     const [left, top, right, bottom] = box;

@@ -33,6 +33,10 @@ export function jobServer(api: Api, id: string) {
           signal: requestTimeout(),
         }),
       ) as Promise<Schemas["PathsView"]>,
+    detections: () =>
+      body(
+        api.GET("/api/jobs/{job_id}/detections", { params: { path }, signal: requestTimeout() }),
+      ) as Promise<Schemas["DetectionsView"]>,
     submit: (submission: Schemas["Submit"]) =>
       body(
         api.POST("/api/jobs/{job_id}/submission", {

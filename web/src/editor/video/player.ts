@@ -58,7 +58,7 @@ export class Player implements Playhead {
     return player;
   }
 
-  seek(to: number): void {
+  seek(to: number, prefetch = true): void {
     const frame = clamp(to, 0, this.lastFrame);
     const stride = frame - this.destination.peek();
     batch(() => {
@@ -66,7 +66,7 @@ export class Player implements Playhead {
       this.requestFrame(frame);
     });
     const { command } = this;
-    const ahead = this.likelyAfter(frame, stride);
+    const ahead = prefetch ? this.likelyAfter(frame, stride) : [];
     // Fetching ahead waits for the frame itself, unless a person is stepping and will soon want the next.
     this.frameCache.prefetch(frame, Math.abs(stride) === 1 ? ahead : []);
     void Promise.resolve(this.seeking).then(

@@ -7,7 +7,8 @@ export interface Playhead {
   /** The frame that a seek or playback is heading for; equal to `frame` at rest. */
   readonly destination: ReadonlySignal<number>;
   readonly playing: ReadonlySignal<boolean>;
-  seek(frame: number): void;
+  /** `prefetch` also decodes the frames around it, for a person who may step on. It is the default. */
+  seek(frame: number, prefetch?: boolean): void;
   /** Plays, forwards or backwards, and stops on exactly `to`. */
   play(to: number, from?: number): void;
   /** Stays on the frame that is on the screen. */

@@ -1,15 +1,17 @@
+import { usesStops } from "../../check/unchecked";
 import { withKey, withVisible } from "../../model/edits";
 import { usedKeys, visibility } from "../../model/spans";
-import type { Box, Direction, Track } from "../../model/types";
+import type { Direction, Track } from "../../model/types";
 import type { Workspace } from "../../workspace";
 import type { StepContext, StepHandler } from "../handler";
-import type { NextSteps, Step, StepOf } from "../step";
+import type { NextSteps, Prompt, Step, StepOf } from "../step";
 
 /** The box of the nearest key frame, if the track has no box on this frame. */
-function lastSeen(work: Workspace, track: Track): Box | undefined {
+function lastSeen(work: Workspace, track: Track): Prompt["marker"] {
   if (work.displayBox(track)) return undefined;
   const distance = (key: { frame: number }) => Math.abs(key.frame - work.frame);
-  return usedKeys(track, work.job.frames).sort((a, b) => distance(a) - distance(b))[0]?.box;
+  const [nearest] = usedKeys(track, work.job.frames).sort((a, b) => distance(a) - distance(b));
+  return nearest && { box: nearest.box, text: "last seen" };
 }
 
 /** The last frame, going from `from` in `direction`, before the track is visible again or the job ends. */
@@ -88,7 +90,7 @@ export const away: StepHandler<"away"> = {
     );
     work.put(withKey(shown, frame, box));
     const search: Step[] = unseen === frame ? [] : [{ kind: "edge", track: track.id, seen: frame, unseen }];
-    if (carried && !work.guided.value) return search;
+    if (carried && !usesStops(work)) return search;
     return [...search, { kind: "follow", track: track.id, direction, from: unseen }];
   },
 

@@ -1,7 +1,8 @@
+import { usesSheets, usesStops } from "../../check/unchecked";
 import { relabel } from "../../commands/tracks";
-import { withVisible } from "../../model/edits";
+import { newTrack, withVisible } from "../../model/edits";
 import { visibleSpans } from "../../model/spans";
-import type { Track } from "../../model/types";
+import type { Box, Track } from "../../model/types";
 import type { Workspace } from "../../workspace";
 import type { StepHandler } from "../handler";
 import type { Step } from "../step";
@@ -17,16 +18,20 @@ export function stepsForTrack(track: Track, from: number, between: Step[] = []):
   ];
 }
 
-export function stepsForNew(work: Workspace, track: Track): Step[] {
-  const { frame } = work;
-  const naming: Step = { kind: "label", track: track.id };
-  if (!work.guided.value) return [naming];
-  return [
-    naming,
-    { kind: "origin", track: track.id, frame },
-    ...stepsForTrack(track, frame),
-    { kind: "resume", frame },
-  ];
+/** Starts a track with a box on this frame, and returns the steps that ask about it. */
+export function addObject(work: Workspace, box: Box, label?: string): Step[] {
+  const { frame, job } = work;
+  const id = work.trackNumbers.newId();
+  const track = newTrack(id, label ?? work.tracks.value.at(-1)?.label ?? job.labels[0]!.id, frame, box);
+  const naming: Step[] = label ? [] : [{ kind: "label", track: id }];
+  const resume: Step = { kind: "resume", frame };
+  if (usesSheets(work)) {
+    work.put(withVisible(track, job.frames, 0, frame, true));
+    return [...naming, { kind: "sheet", track: id }, resume];
+  }
+  work.put(track);
+  if (!work.guided.value) return naming;
+  return [...naming, { kind: "origin", track: id, frame }, ...stepsForTrack(track, frame), resume];
 }
 
 export const label: StepHandler<"label"> = {
@@ -70,7 +75,7 @@ export function proposalIn(work: Workspace, step: Step | undefined): Track | und
 function reappearanceSteps(work: Workspace, track: Track): Step[] {
   const from = (visibleSpans(track, work.job.frames).at(-1)?.last ?? -1) + 1;
   if (from > work.lastFrame) return [];
-  return [{ kind: "away", track: track.id, direction: 1, from, gone: !work.guided.value, carried: true }];
+  return [{ kind: "away", track: track.id, direction: 1, from, gone: !usesStops(work), carried: true }];
 }
 
 /** Offers a track from the same person's previous segment. It is not saved until they confirm it. */
@@ -86,7 +91,7 @@ export const carry: StepHandler<"carry"> = {
     const keep = () => {
       work.put(proposal);
       const search = reappearanceSteps(work, proposal);
-      return work.guided.value ? stepsForTrack(proposal, proposal.keys[0]!.frame, search) : search;
+      return usesStops(work) ? stepsForTrack(proposal, proposal.keys[0]!.frame, search) : search;
     };
     const keepAll = () => {
       const tracks = work.steps.value.flatMap((other) => proposalIn(work, other) ?? []);
@@ -98,7 +103,7 @@ export const carry: StepHandler<"carry"> = {
       hint: `You boxed it in the previous segment.${reappearanceSteps(work, proposal).length ? " It went out of sight there. If you keep it, you are asked whether it comes back." : ""}`,
       answers: [
         { label: "Yes, keep it", key: "Enter", primary: true, run: keep },
-        ...(work.guided.value ? [] : [{ label: "Keep them all", key: "A", run: keepAll }]),
+        ...(usesStops(work) ? [] : [{ label: "Keep them all", key: "A", run: keepAll }]),
         { label: "No, leave it out", key: "X", run: () => [] },
       ],
     };

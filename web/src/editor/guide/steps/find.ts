@@ -1,19 +1,21 @@
+import { sheetQueue, usesSheets } from "../../check/unchecked";
 import type { StepHandler } from "../handler";
-import { FINISH_KEY, type Step } from "../step";
+import { FINISH_KEY } from "../step";
+import { missingPrompt } from "./missing";
+import { reviewSteps } from "./review";
 
 const MAX_LABELS_NAMED = 5; // labels
 
-export const REVIEW: Step[] = [
-  { kind: "watch", started: false },
-  { kind: "doubts", shown: 0 },
-  { kind: "submit" },
-];
-
-/** Asks for the next object. It is always the last step of the queue. */
+/** Asks for the next object, once every track is checked. It is always the last step of the queue. */
 export const find: StepHandler<"find"> = {
+  enter({ work, step }) {
+    if (!work.guided.value || !sheetQueue(work).length) return;
+    return [{ kind: "unchecked" }, { kind: "resume", frame: work.playhead.destination.value }, step];
+  },
+
   prompt({ work, step, submit }) {
     const any = work.tracks.value.length > 0;
-    const review = () => [...REVIEW, step];
+    const review = () => [...reviewSteps(false), step];
     if (work.correcting.value) {
       return {
         title: "Correct what is wrong",
@@ -39,6 +41,7 @@ export const find: StepHandler<"find"> = {
       names.length > MAX_LABELS_NAMED
         ? "object"
         : new Intl.ListFormat("en", { type: "disjunction" }).format(names);
+    if (usesSheets(work)) return missingPrompt(work, step, wanted);
     return {
       title: any ? "Draw the next object" : "Draw your first box",
       hint: `Drag a tight box around one ${wanted}${any ? " that has none yet" : ""}. ${any ? "Hold Shift to start on top of another box. " : ""}Play the video to find those that come later.`,

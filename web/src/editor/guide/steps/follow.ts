@@ -1,31 +1,19 @@
 import { spanAt } from "../../model/spans";
 import type { StepContext, StepHandler } from "../handler";
-import type { Answer, NextSteps, StepOf } from "../step";
-import { stopsOf, framesAboveTolerance } from "../stops";
+import type { Answer, StepOf } from "../step";
+import { stopsOf } from "../stops";
 import { boxAnswers } from "../boxAnswers";
 
 const LEAD_IN_SECONDS = 0.5; // played before a stop that is jumped to, to show which object it is
 
 type Following = StepContext<StepOf<"follow">>;
 
-/**
- * The next frame to stop on. Undefined if the track needs no more stops, and null until the tracker answers.
- */
-function nextStop({ work, track, step }: Following): number | null | undefined {
-  const { mode, interval, longest_gap, tolerance } = work.job.schedule;
-  const suggestions = mode === "fixed" ? [] : work.paths.suggestions(track);
-  const withoutTracker = mode === "fixed" || (!suggestions && work.paths.stalled.value);
-  const stops = stopsOf(track, work.job.frames, step.direction, {
-    gap: mode === "fixed" ? interval : longest_gap,
-    openGap: withoutTracker ? interval : longest_gap,
-    evenly: !withoutTracker,
-    suggested: framesAboveTolerance(suggestions ?? [], tolerance),
-  });
+/** The next frame to stop on, or undefined if the track needs no more stops. */
+function nextStop({ work: { job }, track, step }: Following): number | undefined {
+  const stops = stopsOf(track, job.frames, step.direction, job.schedule.interval);
   const ahead = stops.find((frame) => (frame - step.from) * step.direction > 0);
-  if (ahead !== undefined) return ahead;
-  if (!suggestions && !withoutTracker) return null;
-  // Stops that were skipped, or that the tracker has suggested since, get another forward sweep.
-  return step.direction > 0 ? stops[0] : undefined;
+  // Stops that were skipped get another forward sweep.
+  return ahead ?? (step.direction > 0 ? stops[0] : undefined);
 }
 
 /** Plays to `stop`: from `from` if no key frame lies between the two, and otherwise from just before it. */
@@ -38,32 +26,19 @@ function playToStop({ work, track, step: { direction } }: Following, stop: numbe
   work.playhead.play(stop, onTheWay ? from : stop - direction * leadIn);
 }
 
-function plan(context: Following): NextSteps {
-  const stop = nextStop(context);
-  if (stop === undefined) return [];
-  const { playhead } = context.work;
-  const underWay = playhead.playing.value && playhead.destination.value === stop;
-  context.updateStep({ stop });
-  if (stop !== null && !underWay) playToStop(context, stop, context.work.frame);
-}
-
 export const follow: StepHandler<"follow"> = {
-  enter: plan,
-
-  // Playback starts before the path has arrived. If the path suggests an earlier stop, the stop moves.
-  onPathUpdate(context) {
-    const { step, work } = context;
-    const underWay = work.playhead.playing.value && work.playhead.destination.value === step.stop;
-    if (step.stop === null || underWay) return plan(context);
+  enter(context) {
+    const stop = nextStop(context);
+    if (stop === undefined) return [];
+    context.updateStep({ stop });
+    return playToStop(context, stop, context.work.frame);
   },
 
   prompt(context) {
     const { work, track, step } = context;
     const { playhead } = work;
     const name = work.name(track);
-    const stop = step.stop;
-    if (stop == null)
-      return { title: `Checking ${name}…`, hint: "The tracker is looking for doubts.", answers: [] };
+    const stop = step.stop ?? work.frame;
     if (playhead.playing.value) {
       return {
         title: `Watch ${name}`,
@@ -91,7 +66,7 @@ export const check: StepHandler<"check"> = {
     work.paths.displayPath(track)[step.frame] ? work.playhead.seek(step.frame) : [],
   prompt: ({ work, track, step }) => ({
     title: `Does the box fit ${work.name(track)}?`,
-    hint: `${step.reason === "doubt" ? "This frame is among the most doubtful." : "It can just be seen here."} If not, drag it, or draw it afresh.`,
+    hint: `${step.reason === "doubt" ? "Nobody has confirmed that it is here." : "It can just be seen here."} If not, drag it, or draw it afresh.`,
     answers: boxAnswers(work, track, () => []),
   }),
 };

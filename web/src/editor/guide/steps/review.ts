@@ -1,11 +1,18 @@
+import { riskiest } from "../../check/risks";
+import { type Tile, tilesOf } from "../../check/tiles";
+import { sheetQueue, uncheckedTracks, usesSheets } from "../../check/unchecked";
+import type { Sighting } from "../../model/types";
 import type { Workspace } from "../../workspace";
 import type { StepContext, StepHandler } from "../handler";
-import { type Answer, FINISH_KEY, type NextSteps, type StepOf } from "../step";
+import { type Answer, FINISH_KEY, type NextSteps, type Step, type StepOf } from "../step";
 import { unkeyedEnds } from "../stops";
+import { cropAnswers, drawOnVideo, fullPicturePrompt, goToCrop, markedTile } from "./crops";
 
-// The review shows at least MIN_DOUBTS frames, and more only while they exceed the schedule's tolerance.
-const MIN_DOUBTS = 3;
-const MAX_DOUBTS = 10;
+/** The steps up to the submission. They play the video, unless it has just been `watched`. */
+export function reviewSteps(watched: boolean): Step[] {
+  const watching: Step[] = watched ? [] : [{ kind: "watch", started: false }];
+  return [{ kind: "unchecked" }, ...watching, { kind: "doubts" }, { kind: "submit" }];
+}
 
 const leave = (work: Workspace): Answer => ({
   label: "Back to drawing",
@@ -51,33 +58,65 @@ export const watch: StepHandler<"watch"> = {
   },
 };
 
-function nextDoubt({ work, step }: StepContext<StepOf<"doubts">>): NextSteps {
-  const tracks = work.tracks.value.filter((track) => work.editable(track));
-  for (const track of tracks) {
+/** The crops of the closing review. One whose box has been taken away since is left out. */
+export function reviewTiles(work: Workspace, crops: readonly Sighting[] = []): Tile[] {
+  return crops.flatMap(({ track: id, frame }) => {
+    const track = work.track(id);
+    return (track && tilesOf(work, track, [frame]).find((tile) => tile.frame === frame && tile.shown)) ?? [];
+  });
+}
+
+/** First come the ends that nobody has confirmed, of tracks that have had no sheet. */
+function showDoubts({ work, step, updateStep }: StepContext<StepOf<"doubts">>): NextSteps {
+  const tracks = work.tracks.value.filter((track) => work.editable(track) && !track.checked);
+  for (const track of usesSheets(work) ? [] : tracks) {
     const [frame] = unkeyedEnds(track, work.job.frames);
     if (frame !== undefined) return [{ kind: "check", track: track.id, frame, reason: "doubt" }, step];
   }
-  if (step.shown >= MAX_DOUBTS) return [];
-  if (!work.paths.complete(tracks)) return work.paths.stalled.value ? [] : undefined;
-  const [worst] = tracks
-    .flatMap((track) => work.paths.suggestions(track)!.map((one) => ({ ...one, track: track.id })))
-    .sort((a, b) => b.expected_change - a.expected_change);
-  if (!worst || (step.shown >= MIN_DOUBTS && worst.expected_change < work.job.schedule.tolerance)) return [];
-  return [
-    { kind: "check", track: worst.track, frame: worst.frame, reason: "doubt" },
-    { ...step, shown: step.shown + 1 },
-  ];
+  if (!step.crops && !work.paths.complete(work.tracks.value))
+    return work.paths.stalled.value ? [] : undefined;
+  const crops = step.crops ?? riskiest(work);
+  const [first] = reviewTiles(work, crops);
+  if (!first) return [];
+  updateStep({ crops });
+  goToCrop(work, first.frame, true, first.track);
 }
 
 export const doubts: StepHandler<"doubts"> = {
-  enter: nextDoubt,
-  onPathUpdate: nextDoubt,
-  prompt: ({ work }) => ({ title: "Looking for doubtful frames…", answers: [leave(work)] }),
+  enter: showDoubts,
+  onPathUpdate: (context) => (context.step.crops ? undefined : showDoubts(context)),
+  drawn({ work, step }, box) {
+    drawOnVideo(work, work.selected.value!, box);
+    return [step];
+  },
+  prompt({ work, step }) {
+    if (!step.crops) return { title: "Looking for doubtful frames…", answers: [leave(work)] };
+    if (step.at == null) return fullPicturePrompt("The full picture", step);
+    return {
+      title: "Do these boxes fit too?",
+      hint: "These are the frames that are most in doubt, from all objects. Drag on a crop to draw its box afresh.",
+      answers: [
+        { label: "They all fit", key: "Enter", primary: true, anytime: true, run: () => [] },
+        leave(work),
+        ...cropAnswers(work, markedTile(work, reviewTiles(work, step.crops), step)),
+      ],
+    };
+  },
 };
 
+const checkTheRest = ({ work, step }: StepContext<StepOf<"submit">>): NextSteps =>
+  sheetQueue(work).length ? [{ kind: "unchecked" }, step] : undefined;
+
 export const submit: StepHandler<"submit"> = {
-  enter: ({ work }) => work.set({ selected: null }),
-  prompt({ work, submit }) {
+  enter: (context) => checkTheRest(context) ?? context.work.set({ selected: null }),
+  onPathUpdate: checkTheRest,
+  prompt(context) {
+    const { work, submit } = context;
+    if (sheetQueue(work).length) {
+      const check = { label: "Check them", key: "Enter", primary: true, run: () => checkTheRest(context) };
+      return { title: "Some objects are unchecked", answers: [check, leave(work)] };
+    }
+    if (uncheckedTracks(work).length) return waiting(work);
     const count = work.tracks.value.length;
     return {
       title: "Ready to submit",

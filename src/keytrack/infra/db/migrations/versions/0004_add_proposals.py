@@ -29,6 +29,7 @@ def upgrade() -> None:
     )
     _add_columns_for_mending()
     _add_teamwork()
+    _replace_adaptive_schedules()
 
 
 def _add_proposal_tables() -> None:
@@ -295,3 +296,17 @@ def _number_namesakes() -> None:
             taken.add((project, free.casefold()))
             connection.execute(rename, {"id": id, "name": free})
         seen.add((project, name.casefold()))
+
+
+def _replace_adaptive_schedules() -> None:
+    """The mode `adaptive` becomes `check`, and its two settings go from every schedule."""
+    connection = op.get_bind()
+    for table in ("projects", "videos"):
+        stored = connection.execute(
+            sa.text(f"SELECT DISTINCT schedule FROM {table} WHERE schedule LIKE '{{%'")
+        )
+        for (text,) in stored.all():
+            old = json.loads(text)
+            new = {"mode": old["mode"].replace("adaptive", "check"), "interval": old["interval"]}
+            replace = sa.text(f"UPDATE {table} SET schedule = :new WHERE schedule = :old")
+            connection.execute(replace, {"new": json.dumps(new), "old": text})

@@ -1,0 +1,85 @@
+"""One scene, labelled as one job in one flow, and then exported and scored."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+from playwright.sync_api import Browser
+
+from benchmarks.effort.annotator import Annotator
+from benchmarks.effort.checking import Checking
+from benchmarks.effort.following import Following
+from benchmarks.effort.scenes import Scene
+from tests.editor.page import EditorPage
+from tests.support.server import Server, eventually, upload
+
+WINDOW = {"width": 1920, "height": 1080}
+# A playing video stays on its frame until the annotator moves it, so the machine's load changes no answer.
+HOLD_PLAYBACK = """
+    localStorage["keytrack.speed"] = "0";
+    HTMLMediaElement.prototype.play = async () => void (document.body.dataset.playing = "");
+    HTMLMediaElement.prototype.pause = () => delete document.body.dataset.playing;
+"""
+
+
+def _page_processes(browser: Browser) -> list[int]:
+    session = browser.new_browser_cdp_session()
+    processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+    session.detach()
+    return [process["id"] for process in processes if process["type"] in ("renderer", "GPU")]
+
+
+class Flow(NamedTuple):
+    mode: str  # of the schedule
+    proposal: tuple[str, Path] | None = None  # what to import a file as, and the file
+
+
+def _import(operator: httpx.Client, video: dict, use: str, file: Path) -> None:
+    parameters = {"name": file.name, "use": use}
+    reply = operator.post(f"/api/videos/{video['id']}/imports", params=parameters, content=file.read_bytes())
+    url = reply.raise_for_status().headers["location"]
+    eventually(lambda: operator.get(url, params={"wait": 10}).json()["state"] != "reading")
+    assert (view := operator.get(url).json())["state"] == "ready", view
+
+
+def label(server: Server, browser: Browser, scene: Scene, flow: Flow, folder: Path, seed: int) -> dict:
+    """Returns the export's HOTA, and for each kind of action its seconds and count for 1,000 true boxes."""
+    operator = server.operator()
+    name = (scene.folder / "label.txt").read_text().strip()
+    project = {"schedule": {"mode": flow.mode}, "labels": [{"name": name}]}
+    video, [segment] = upload(
+        operator, scene.folder / "video.mp4", project, segment_seconds=60, first_frame=scene.first_frame
+    )
+    if flow.proposal:
+        _import(operator, video, *flow.proposal)
+    job = operator.post(f"/api/segments/{segment['id']}/job").raise_for_status().json()
+    size = job["width"], job["height"]
+    with browser.new_context(viewport=WINDOW) as context:
+        context.add_init_script(f"localStorage['keytrack.operator'] = {server.token!r}")
+        context.add_init_script(HOLD_PLAYBACK)
+        editor = EditorPage(context.new_page(), *size).open(f"{server.url}/work#segment={segment['id']}")
+        annotator = Annotator(
+            editor,
+            scene,
+            job,
+            lambda: operator.get(f"/api/jobs/{job['id']}/paths").json()["paths"],
+            [server.processes["api"].popen.pid, *_page_processes(browser)],
+            seed,
+        )
+        if flow.mode == "check":
+            Checking(annotator, operator.get(f"/api/jobs/{job['id']}/detections").json()["rows"]).run()
+        else:
+            Following(annotator, job["schedule"]["interval"]).run()
+        annotator.press("Control+Enter")
+        editor.expect_step("accepted")
+
+    reply = operator.post(f"/api/videos/{video['id']}/exports", json={"format": "mot"})
+    url, export = reply.raise_for_status().headers["location"], folder / "export.txt"
+    operator.get(url, params={"wait": 60})
+    export.write_bytes(operator.get(f"{url}/file").raise_for_status().content)
+    thousands = sum(one.required.sum() for one in annotator.objects) / 1000
+    return {
+        "HOTA": round(scene.hota(export), 2),
+        "seconds": {what: round(seconds / thousands, 1) for what, seconds in annotator.seconds.items()},
+        "counts": {what: round(count / thousands, 1) for what, count in annotator.counts.items()},
+    }

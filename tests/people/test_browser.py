@@ -83,7 +83,7 @@ def test_a_team_from_invitations_to_figures(harness, console, tmp_path):  # noqa
     page.get_by_role("button", name="Person 1").click()
     click("Comments")
     console.submit_dialog("Comment on Person 1", "Pin it", text="<b>Tighter</b>, please.")
-    expect(page.get_by_role("region", name="Comments")).to_contain_text("Box on frame 0")
+    expect(page.get_by_role("region", name="Comments")).to_contain_text("Box, frame 0")
     look(page, "4-review")
 
     ann.page.reload()

@@ -73,5 +73,5 @@ function Messages({ comment }: { comment: Thread }) {
 }
 
 export function pinName({ frame, box }: { frame: number; box: unknown }): string {
-  return `${box ? "Box on frame" : "Frame"} ${frame}`;
+  return `${box ? "Box, frame" : "Frame"} ${frame}`;
 }

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { errorMessage } from "../../api/client";
 import { Dialog } from "../../ui/Dialog";
-import { Form } from "../../ui/Form";
 import { invitedWorker, type WorkerSession } from "./workerSession";
 import "./account.css";
 
@@ -23,25 +22,31 @@ export function Account() {
 function AccountDialog({ worker, onClose }: { worker: WorkerSession; onClose(): void }) {
   const [problem, setProblem] = useState("");
   const link = worker.link.value;
-  const makeLink = () => worker.makeLink().catch((error) => setProblem(errorMessage(error)));
+  const show = (error: unknown) => setProblem(errorMessage(error));
   return (
     <Dialog title={`Signed in as ${worker.name}`} onClose={onClose}>
-      <Form action="Sign out" onCancel={onClose} onSubmit={() => worker.signOut()}>
-        <p class="muted">
-          Your personal link signs you in on any computer. Keep it, and give it to nobody. You need it after
-          you sign out.
-        </p>
-        {link && (
-          <label>
-            Your personal link
-            <input readOnly value={link} onFocus={(event) => event.currentTarget.select()} />
-          </label>
-        )}
-        <button type="button" onClick={makeLink}>
-          {link ? "Replace it with a new link" : "Make my personal link"}
+      <p class="muted">
+        Your personal link signs you in on any computer. Keep it, and give it to nobody. You need it after you
+        sign out.
+      </p>
+      {link && (
+        <input
+          aria-label="Your personal link"
+          readOnly
+          value={link}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+      )}
+      {problem && <p class="problem">{problem}</p>}
+      <footer>
+        <button onClick={() => worker.makeLink().catch(show)}>
+          {link ? "Replace the link" : "Make my link"}
         </button>
-        {problem && <p class="problem">{problem}</p>}
-      </Form>
+        <button onClick={() => worker.signOut().catch(show)}>Sign out</button>
+        <button class="primary" onClick={onClose}>
+          Close
+        </button>
+      </footer>
     </Dialog>
   );
 }

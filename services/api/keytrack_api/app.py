@@ -43,7 +43,7 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
         version=version("keytrack"),
         description="Send `Authorization: Bearer TOKEN`. Frames count from 0: within a job from its "
         "segment's start, elsewhere from the video's. Boxes are left, top, right, bottom in source pixels.",
-        # These pages would run another site's scripts beside the operator's token.
+        # FastAPI's own pages would run another site's scripts beside the operator's token.
         docs_url=None,
         redoc_url=None,
         responses=RESPONSES,
@@ -85,5 +85,10 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
     async def editor() -> FileResponse:
         return FileResponse(STATIC / "work.html")
 
+    @app.get("/docs", include_in_schema=False)
+    async def api_page() -> FileResponse:
+        return FileResponse(STATIC / "docs.html")
+
+    app.mount("/swagger-ui", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app

@@ -92,4 +92,4 @@ async def _check_deletable(
     if any(job.reserved_cents or (job.settled and job.terms.rates.pays) for job in jobs):
         raise Conflict(f"Paid work was done, or is being done, on this {what}, so it cannot be deleted.")
     if not discard_work and any(job.revision or job.submission_id for job in jobs):
-        raise Conflict(f"This {what} holds work. Send discard_work=true to delete that too.")
+        raise Conflict(f"This {what} holds work. It is deleted only if you choose to discard that too.")

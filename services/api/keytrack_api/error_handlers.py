@@ -8,6 +8,7 @@ from asyncpg import PostgresError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import Field
 from sqlalchemy.exc import DataError, DBAPIError, IntegrityError, NoResultFound, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.orm.exc import ObjectDeletedError, StaleDataError
@@ -16,6 +17,7 @@ from starlette.requests import ClientDisconnect
 from keytrack.errors import KeytrackError, NotSignedIn
 from keytrack.infra.db.database import DEADLOCK, error_code
 from keytrack_api.common import View, example
+from keytrack_api.plain_errors import in_plain_words
 
 MAX_SHOWN_ERRORS = 3
 DISK_FULL = {errno.ENOSPC, "SQLITE_FULL", "53100"}  # From a file, SQLite and PostgreSQL.
@@ -28,6 +30,7 @@ class Problem(View):
     model_config = example(detail="Revision 4 is stale: the job is at revision 5.")
 
     detail: str
+    message: str | None = Field(default=None, description="For people, where `detail` names fields.")
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
@@ -40,9 +43,12 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def _reply(status: int, detail: str, headers: dict[str, str] | None = None) -> JSONResponse:
-    printable = detail.encode(errors="replace").decode()
-    return JSONResponse({"detail": printable}, status, headers)
+def _reply(
+    status: int, detail: str, headers: dict[str, str] | None = None, message: str = ""
+) -> JSONResponse:
+    texts = {"detail": detail, "message": message}
+    printable = {name: text.encode(errors="replace").decode() for name, text in texts.items() if text}
+    return JSONResponse(printable, status, headers)
 
 
 def _describe(error: dict[str, Any]) -> str:
@@ -63,7 +69,7 @@ def add_error_handlers(app: FastAPI) -> None:
         first, *others = error.errors()[:MAX_SHOWN_ERRORS]
         # A list whose items are faulty is also reported as too short, which would mislead.
         shown = [first, *(error for error in others if error["type"] != "too_short")]
-        return _reply(422, "; ".join(map(_describe, shown)))
+        return _reply(422, "; ".join(map(_describe, shown)), message=" ".join(map(in_plain_words, shown)))
 
     @app.exception_handler(ClientDisconnect)
     async def gone(_: Request, __: ClientDisconnect) -> JSONResponse:

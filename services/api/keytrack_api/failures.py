@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter
+from pydantic import Field
 from sqlalchemy import ScalarSelect
 from sqlmodel import col, select
 
@@ -12,6 +13,7 @@ from keytrack.errors import NotFound
 from keytrack.infra.db.tables.events import DeadLetter, OutboxRow
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
+from keytrack_api.failure_names import describe
 
 router = APIRouter(prefix="/failures", tags=["failures"], dependencies=OPERATORS_ONLY)
 
@@ -23,6 +25,7 @@ class FailureView(View):
         id="2a6f8e03c5d1b794",
         queue="export",
         subject="b19d37f5a0c4e682",
+        about="Writing an export: crossing.mp4",
         error="OSError: [Errno 28] No space left on device",
         failures=8,
         failed_at="2027-01-01T09:00:00Z",
@@ -31,6 +34,7 @@ class FailureView(View):
     id: str
     queue: str
     subject: str
+    about: str = Field(description="What was being done, for people.")
     error: str
     failures: int
     failed_at: datetime
@@ -49,7 +53,7 @@ async def list_failures(context: Ctx) -> list[FailureView]:
         rows = await session.exec(
             select(DeadLetter).order_by(col(DeadLetter.failed_at).desc()).limit(MAX_LISTED)
         )
-        return [FailureView.model_validate(row) for row in rows]
+        return [FailureView(**dict(row), about=await describe(session, row)) for row in rows.all()]
 
 
 @router.post("/{failure_id}/retry", status_code=204)

@@ -3,7 +3,9 @@
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-_POLICY = "default-src 'self'; img-src 'self' blob:; media-src blob:; object-src 'none'; base-uri 'none'"
+_POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; media-src blob:; object-src 'none'; base-uri 'none'"
+)
 
 
 class SecurityHeadersMiddleware:

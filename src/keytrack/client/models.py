@@ -81,7 +81,9 @@ class Attribute(Model):
     id: str
     name: str
     choices: list[str]
-    """Empty for a flag."""
+    """The values that tracks hold. Empty for a flag."""
+    choice_names: dict[str, str] = {}
+    """The name of each choice that has been renamed, as screens and files show it."""
 
 
 class AttributeSpec(Model):
@@ -90,6 +92,8 @@ class AttributeSpec(Model):
     name: str
     choices: list[str] = []
     """Empty for a flag."""
+    choice_names: dict[str, str] | None = None
+    """Renames choices. Leave it out to keep their names."""
 
 
 class Caller(Model):
@@ -249,6 +253,8 @@ class FailureView(Model):
     id: str
     queue: str
     subject: str
+    about: str
+    """What was being done, for people."""
     error: str
     failures: int
     failed_at: AwareDatetime
@@ -761,6 +767,8 @@ class Place(Model):
 
 class Problem(Model):
     detail: str
+    message: str | None
+    """For people, where `detail` names fields."""
 
 
 class ProposalsRequest(Model):
@@ -1115,6 +1123,8 @@ class VideoView(Model):
     """An import covers only some of their frames. Not finished."""
     excluded_segments: int
     """They count as neither, whatever work they hold."""
+    picture_url: str | None
+    """A small JPEG of its first frame, once that is cut."""
     schedule: Schedule | None
     """Null for the project's."""
     ignore_regions: list[IgnoreRegion]
@@ -1451,6 +1461,8 @@ class ProjectView(Model):
     proposing: Proposing
     paid: bool
     """It has rates, a budget or a ledger. If not, money need not be shown."""
+    picture_url: str | None
+    """In the list of projects: its first video's."""
     created_at: AwareDatetime
 
 

@@ -10,7 +10,15 @@ from keytrack.domain.tracks import Id, Track, Value
 class Attribute(Value):
     id: Id
     name: str
-    choices: tuple[str, ...] = Field(default=(), description="Empty for a flag.")
+    choices: tuple[str, ...] = Field(default=(), description="The values that tracks hold. Empty for a flag.")
+    choice_names: dict[str, str] = Field(
+        default={},
+        exclude_if=lambda names: not names,
+        description="The name of each choice that has been renamed, as screens and files show it.",
+    )
+
+    def name_of(self, choice: str) -> str:
+        return self.choice_names.get(choice, choice)
 
     def allows(self, value: bool | str) -> bool:
         return value in self.choices if self.choices else isinstance(value, bool)

@@ -16,7 +16,7 @@ failures = group("failures", "List and retry the work that the server gave up on
 @on_server
 def list_failures(remote: Remote) -> None:
     """The latest 500."""
-    columns = {"id": "id", "at": "failed_at", "queue": "queue", "subject": "subject", "error": "error"}
+    columns = {"id": "id", "at": "failed_at", "about": "about", "error": "error"}
     remote.print_table(remote.client.list_failures(), columns, "Nothing has failed.")
 
 

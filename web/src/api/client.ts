@@ -53,9 +53,12 @@ export function createApi(credentials: Credentials = { token: () => null }): Api
       response = await attempt(request);
     }
     if (response.ok) return response;
-    const body: { detail?: unknown } | null = await response.json().catch(() => null);
-    const detail = typeof body?.detail === "string" ? body.detail : `The server answered ${response.status}.`;
-    throw new ApiError(response.status, detail);
+    const body: { detail?: unknown; message?: unknown } | null = await response.json().catch(() => null);
+    const text = body?.message ?? body?.detail;
+    throw new ApiError(
+      response.status,
+      typeof text === "string" ? text : `The server answered ${response.status}.`,
+    );
   }
 
   return {

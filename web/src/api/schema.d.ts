@@ -2281,10 +2281,18 @@ export interface components {
             name: string;
             /**
              * Choices
-             * @description Empty for a flag.
+             * @description The values that tracks hold. Empty for a flag.
              * @default []
              */
             choices: string[];
+            /**
+             * Choice Names
+             * @description The name of each choice that has been renamed, as screens and files show it.
+             * @default {}
+             */
+            choice_names?: {
+                [key: string]: string;
+            };
         };
         /** AttributeSpec */
         AttributeSpec: {
@@ -2301,6 +2309,13 @@ export interface components {
              * @default []
              */
             choices?: string[];
+            /**
+             * Choice Names
+             * @description Renames choices. Leave it out to keep their names.
+             */
+            choice_names?: {
+                [key: string]: string;
+            } | null;
         };
         /**
          * Caller
@@ -3109,6 +3124,7 @@ export interface components {
         /**
          * FailureView
          * @example {
+         *       "about": "Writing an export: crossing.mp4",
          *       "error": "OSError: [Errno 28] No space left on device",
          *       "failed_at": "2027-01-01T09:00:00Z",
          *       "failures": 8,
@@ -3124,6 +3140,11 @@ export interface components {
             queue: string;
             /** Subject */
             subject: string;
+            /**
+             * About
+             * @description What was being done, for people.
+             */
+            about: string;
             /** Error */
             error: string;
             /** Failures */
@@ -5061,6 +5082,11 @@ export interface components {
         Problem: {
             /** Detail */
             detail: string;
+            /**
+             * Message
+             * @description For people, where `detail` names fields.
+             */
+            message: string | null;
         };
         /**
          * ProjectChange
@@ -5158,6 +5184,11 @@ export interface components {
              * @description It has rates, a budget or a ledger. If not, money need not be shown.
              */
             paid: boolean;
+            /**
+             * Picture Url
+             * @description In the list of projects: its first video's.
+             */
+            picture_url: string | null;
             /**
              * Created At
              * Format: date-time
@@ -6318,6 +6349,7 @@ export interface components {
          *       "name": "crossing.mp4",
          *       "partial_segments": 0,
          *       "paused": false,
+         *       "picture_url": "/api/segments/e84b0d6a17c2f935/thumbnails/first",
          *       "pixel_aspect": 1,
          *       "progress": 1,
          *       "project_id": "9d2c41f07be35a68",
@@ -6380,6 +6412,11 @@ export interface components {
              * @description They count as neither, whatever work they hold.
              */
             excluded_segments: number;
+            /**
+             * Picture Url
+             * @description A small JPEG of its first frame, once that is cut.
+             */
+            picture_url: string | null;
             /** @description Null for the project's. */
             schedule: components["schemas"]["Schedule-Output"] | null;
             /** Ignore Regions */

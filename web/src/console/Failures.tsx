@@ -15,16 +15,16 @@ export function Failures({ failures }: { failures: ReturnType<typeof useFailures
       .POST("/api/failures/{failure_id}/retry", { params: { path: { failure_id } } })
       .then(() => refetch("/api/failures"));
   return (
-    <Section title="Failures">
+    <Section title="Failures" isPage>
       <Loaded from={failures}>
         {(list) => (
           <ul class="rows">
-            {list.map(({ id, queue, subject, error, failed_at }) => (
+            {list.map(({ id, about, error, failed_at }) => (
               <li key={id}>
                 <div>
                   <div class="problem">{error}</div>
                   <div class="muted">
-                    {queue} of {subject}, {formatDateTime(failed_at)}
+                    {about}, {formatDateTime(failed_at)}
                   </div>
                 </div>
                 <AsyncButton onClick={() => retry(id)}>Retry</AsyncButton>

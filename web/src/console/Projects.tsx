@@ -2,6 +2,7 @@ import { body } from "../api/client";
 import { DialogButton } from "./forms";
 import { Section } from "./layout";
 import { Loaded } from "./Loaded";
+import { Picture } from "./Picture";
 import { splitList } from "./project/Labels";
 import { useApiQuery } from "./queries";
 import { api } from "./session";
@@ -33,13 +34,16 @@ export function Projects() {
     </DialogButton>
   );
   return (
-    <Section title="Projects" actions={button}>
+    <Section title="Projects" isPage actions={button}>
       <Loaded from={projects}>
         {(list) => (
           <ul class="rows">
             {list.map((project) => (
               <li key={project.id}>
-                <a href={`#/projects/${project.id}`}>{project.name}</a>
+                <a class="line" href={`#/projects/${project.id}`}>
+                  <Picture url={project.picture_url} />
+                  {project.name}
+                </a>
                 <span class="muted">{project.labels.map((label) => label.name).join(", ")}</span>
               </li>
             ))}

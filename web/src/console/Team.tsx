@@ -59,7 +59,7 @@ export function Team() {
     </DialogButton>
   );
   return (
-    <Section title="Team" actions={button}>
+    <Section title="Team" isPage actions={button}>
       <p class="muted">
         Operators can do everything. Reviewers can watch, correct and send back work in every project, and see
         nothing of money, workers or settings.

@@ -36,7 +36,7 @@ export function Tokens() {
     </DialogButton>
   );
   return (
-    <Section title="API tokens" actions={button}>
+    <Section title="API tokens" isPage actions={button}>
       <p class="muted">
         A token lets a program do all that you can. The calls are in <a href="/openapi.json">openapi.json</a>.
       </p>

@@ -5,6 +5,7 @@ import { Dialog } from "../ui/Dialog";
 import { Form } from "../ui/Form";
 import { Section } from "./layout";
 import { Problem } from "./Loaded";
+import { useUnsavedFields } from "./unsaved";
 
 interface DialogButtonProps {
   /** The text of the button that opens the dialog. */
@@ -84,23 +85,25 @@ export function AsyncButton({
 /** A section with a form, a Save button and its save state. The form is reset when `values` changes. */
 export function SettingsForm(props: {
   title: string;
-  values: unknown;
+  values: { id: string };
   onSubmit: (field: (name: string) => string) => Promise<unknown>;
   children: ComponentChildren;
 }) {
-  const [status, setStatus] = useState("");
+  const [isSaved, setSaved] = useState(false);
+  const version = JSON.stringify(props.values);
+  const unsaved = useUnsavedFields(`${props.values.id} ${props.title}`, version);
   const shown = (
     <span class="muted" role="status">
-      {status}
+      {unsaved.any ? "Not saved yet" : isSaved && "Saved"}
     </span>
   );
   return (
-    <div onInput={() => setStatus("Not saved yet")}>
+    <div ref={unsaved.container} onInput={unsaved.note}>
       <Section title={props.title} actions={shown}>
         <Form
-          key={JSON.stringify(props.values)}
+          key={version}
           action="Save"
-          onSubmit={(field) => props.onSubmit(field).then(() => setStatus("Saved"))}
+          onSubmit={(field) => props.onSubmit(field).then(() => (unsaved.forget(), setSaved(true)))}
         >
           {props.children}
         </Form>

@@ -1,10 +1,16 @@
 import type { ComponentChildren } from "preact";
 
-export function Section(props: { title: string; actions?: ComponentChildren; children?: ComponentChildren }) {
+/** `isPage` if the page has no other heading. */
+export function Section(props: {
+  title: string;
+  isPage?: boolean;
+  actions?: ComponentChildren;
+  children?: ComponentChildren;
+}) {
   return (
     <section class="card" aria-label={props.title}>
       <header>
-        <h2>{props.title}</h2>
+        {props.isPage ? <h1>{props.title}</h1> : <h2>{props.title}</h2>}
         {props.actions}
       </header>
       {props.children}
@@ -14,16 +20,14 @@ export function Section(props: { title: string; actions?: ComponentChildren; chi
 
 export function Table({ headings, children }: { headings: string[]; children: ComponentChildren }) {
   return (
-    <table>
-      <thead>
-        <tr>
-          {headings.map((heading) => (
-            <th>{heading}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
+    <div class="scrolls" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>{headings.map((heading) => (heading ? <th>{heading}</th> : <td />))}</tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </div>
   );
 }
 

@@ -49,6 +49,7 @@ function OperatorPages() {
         <a href="#/">Projects</a>
         <a href="#/team">Team</a>
         <a href="#/tokens">API tokens</a>
+        <a href="/docs">API</a>
       </TopBar>
       <main>
         <Switch>

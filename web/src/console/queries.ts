@@ -7,6 +7,9 @@ import { api, token } from "./session";
 type GetPath = ClientPathsWithMethod<Client<paths>, "get">;
 type Reply<Path extends GetPath> = MethodResponse<Client<paths>, "get", Path>;
 
+/** By default, how soon a list shows what others have changed. */
+const REFRESH_MS = 10_000;
+
 /** Every query's key begins with the API path that it reads, which is how `refetch` finds it. */
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -38,7 +41,8 @@ export function useApiQuery<Path extends GetPath>(
 ) {
   // The signature checks the path against the request. TypeScript cannot repeat that for a generic path.
   const get = api.GET as (path: Path, request: unknown) => Promise<{ data?: Reply<Path> }>;
-  return useQuery({ queryKey: [path, request], queryFn: () => body(get(path, request)), ...options });
+  const queryFn = () => body(get(path, request));
+  return useQuery({ queryKey: [path, request], queryFn, refetchInterval: REFRESH_MS, ...options });
 }
 
 /** Fetches the mounted queries of a path again, in the background. Call it after changing what they show. */

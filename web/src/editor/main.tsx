@@ -18,6 +18,7 @@ import { Player } from "./video/player";
 import "./crowd/crowd.css";
 
 const LAST_INSTRUCTIONS = "keytrack.instructions";
+const LEAST_SCREEN_WIDTH = 1024;
 
 const content = signal<ComponentChild>(<Opening />);
 
@@ -80,6 +81,12 @@ async function edit(api: Api): Promise<void> {
 }
 
 async function open(): Promise<void> {
+  // Before a job is taken, so that none is held by someone who cannot do it.
+  if (!matchMedia("(any-pointer: fine)").matches && screen.width < LEAST_SCREEN_WIDTH)
+    return showMessage(
+      "Open this link on a computer",
+      "Drawing boxes needs a mouse, a keyboard and a larger screen.",
+    );
   if (address.signedOut) showMessage("You are signed out", "Open your personal link to sign in again.");
   else if (address.listing && !address.claim)
     content.value = <Preview preview={await previewOf(address.listing)} />;

@@ -24,3 +24,8 @@ export function formatDateTime(timestamp: string): string {
 export function formatMoney(cents: number, currency: string): string {
   return new Intl.NumberFormat("en", { style: "currency", currency }).format(cents / 100);
 }
+
+/** What an attribute's choice is called now. Tracks hold the value that it had at first. */
+export function choiceName(attribute: { choice_names?: Record<string, string> }, value: string): string {
+  return new Map(Object.entries(attribute.choice_names ?? {})).get(value) ?? value;
+}

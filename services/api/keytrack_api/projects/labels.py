@@ -27,12 +27,13 @@ def labels_from(specs: Sequence[LabelSpec], before: Sequence[Label] = ()) -> tup
 
 
 def _attributes_from(specs: Sequence[AttributeSpec], before: Sequence[Attribute]) -> tuple[Attribute, ...]:
-    for spec in specs:
-        _refuse_duplicates("choice", spec.choices)
-    return tuple(
-        Attribute(id=id_, name=spec.name, choices=spec.choices)
-        for spec, id_ in zip(specs, _ids("attribute", specs, before), strict=True)
-    )
+    old_names, attributes = {attribute.id: attribute.choice_names for attribute in before}, []
+    for spec, id_ in zip(specs, _ids("attribute", specs, before), strict=True):
+        names = old_names.get(id_, {}) if spec.choice_names is None else spec.choice_names
+        renamed = {choice: names[choice] for choice in spec.choices if choice in names}
+        attributes.append(Attribute(id=id_, name=spec.name, choices=spec.choices, choice_names=renamed))
+        _refuse_duplicates("choice", map(attributes[-1].name_of, spec.choices))
+    return tuple(attributes)
 
 
 def _ids(

@@ -8,8 +8,9 @@ from keytrack.domain.crowd import Crowd
 from keytrack.domain.pay import Rates
 from keytrack.domain.tracks import Id
 from keytrack.infra.db.lookup import get_or_404
+from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.money import Payment
-from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.workflow.locks import lock_project_exclusively
 from keytrack.workflow.proposals.requests import apply_source
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
@@ -18,6 +19,7 @@ from keytrack_api.common import Ctx
 from keytrack_api.projects.labels import check_labels_in_use, labels_from
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_committed_pay, check_terms, drop_terms_of_removed
+from keytrack_api.videos.views import picture_url
 
 router = APIRouter(
     prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=MAX_PROJECT_BYTES
@@ -40,8 +42,14 @@ async def create_project(context: Ctx, body: NewProject) -> ProjectView:
 async def list_projects(context: Ctx, for_reviewer: ForReviewer = False) -> list[ProjectView]:
     """Every project, oldest first. For a reviewer, `rates` and `crowd` read as if they had never been set."""
     async with context.db.read() as session:
-        projects = await session.exec(select(Project).order_by(col(Project.created_at)))
-        return [await _view(session, project, for_reviewer) for project in projects.all()]
+        first = select(Segment.id).join(Video).where(Video.project_id == Project.id, Segment.number == 0)
+        query = select(Project, first.order_by(col(Video.created_at)).limit(1).scalar_subquery())
+        return [
+            (await _view(session, project, for_reviewer)).model_copy(
+                update={"picture_url": segment and picture_url(segment)}
+            )
+            for project, segment in (await session.exec(query.order_by(col(Project.created_at)))).all()
+        ]
 
 
 @router.get("/{project_id}")

@@ -31,6 +31,9 @@ class AttributeSpec(Value):
     choices: tuple[Name, ...] = Field(
         default=(), max_length=100, fail_fast=True, description="Empty for a flag."
     )
+    choice_names: dict[Name, Name] | None = Field(
+        default=None, max_length=100, description="Renames choices. Leave it out to keep their names."
+    )
 
 
 class LabelSpec(Value):
@@ -95,4 +98,5 @@ class ProjectView(View):
     crowd: Crowd
     proposing: Proposing
     paid: bool = Field(description="It has rates, a budget or a ledger. If not, money need not be shown.")
+    picture_url: str | None = Field(default=None, description="In the list of projects: its first video's.")
     created_at: datetime

@@ -70,7 +70,7 @@ async def add_video(
     size = await context.media.size(key)
     if size == 0:
         await context.media.delete(video_key(video_id))
-        raise BadInput("The body is empty. Send the video file itself as the body.")
+        raise BadInput("The file is empty.")
     video = Video(
         id=video_id,
         project_id=project_id,

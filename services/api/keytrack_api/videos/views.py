@@ -38,6 +38,7 @@ class VideoView(View):
         finished_segments=1,
         partial_segments=0,
         excluded_segments=0,
+        picture_url="/api/segments/e84b0d6a17c2f935/thumbnails/first",
         schedule=None,
         ignore_regions=[],
         published=True,
@@ -61,11 +62,16 @@ class VideoView(View):
     finished_segments: int
     partial_segments: int = Field(description="An import covers only some of their frames. Not finished.")
     excluded_segments: int = Field(description="They count as neither, whatever work they hold.")
+    picture_url: str | None = Field(description="A small JPEG of its first frame, once that is cut.")
     schedule: Schedule | None = Field(description="Null for the project's.")
     ignore_regions: tuple[Box, ...]
     published: bool
     paused: bool
     created_at: datetime
+
+
+def picture_url(segment_id: str) -> str:
+    return f"/api/segments/{segment_id}/thumbnails/first"
 
 
 async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> list[VideoView]:
@@ -75,7 +81,8 @@ async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> lis
         (await session.exec(in_part.where(IS_PARTIAL, ~EXCLUDED, *which).group_by(Segment.video_id))).all()
     )
     query = select(Video, Ingest, failure_of(col(Video.id), "ingest")).outerjoin(Ingest).where(*which)
-    views = []
+    firsts = select(Segment.video_id, Segment.id).join(Video).where(Segment.number == 0, *which)
+    pictures, views = {video: picture_url(segment) for video, segment in await session.exec(firsts)}, []
     for video, ingest, failure in await session.exec(query.order_by(col(Video.created_at))):
         count, done, excluded = counts.get(video.id, (0, 0, 0))
         facts = (
@@ -86,6 +93,7 @@ async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> lis
         views.append(
             VideoView(
                 **facts | dict(video),
+                picture_url=pictures.get(video.id),
                 segments=count,
                 finished_segments=done,
                 partial_segments=partial.get(video.id, 0),

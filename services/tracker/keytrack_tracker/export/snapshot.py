@@ -61,7 +61,7 @@ async def read_snapshot(
     unchecked = await unchecked_segments(session, video.id, segments) if with_proposals else {}
     header = Header(
         tuple(
-            FileLabel(label.name + mark, {a.name: a.choices for a in label.attributes})
+            FileLabel(label.name + mark, {a.name: tuple(map(a.name_of, a.choices)) for a in label.attributes})
             for mark in (("", UNCHECKED) if with_proposals else ("",))
             for label in project.labels
         ),

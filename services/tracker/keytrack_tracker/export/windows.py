@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from keytrack.domain.boxes import FileTrack, Window
 from keytrack.domain.export_options import UNCHECKED
-from keytrack.domain.labels import Label
+from keytrack.domain.labels import Attribute, Label
 from keytrack.domain.stitching.blending import SegmentWork, blended, in_scope
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
+from keytrack.domain.timelines import Timeline
 from keytrack.infra.db.borders import stitched_work
 from keytrack.infra.db.stitching import FRAMES_AT_ONCE
 from keytrack_tracker.export.snapshot import VideoSnapshot
@@ -52,5 +53,15 @@ def _batches(snapshot: VideoSnapshot) -> Iterator[dict[str, SegmentState]]:
 
 
 def _with_names(track: FileTrack, label: Label, mark: str = "") -> FileTrack:
-    attributes = {a.name: track.attributes[a.id] for a in label.attributes if a.id in track.attributes}
+    attributes = {
+        a.name: _with_choice_names(track.attributes[a.id], a)
+        for a in label.attributes
+        if a.id in track.attributes
+    }
     return replace(track, label=label.name + mark, attributes=attributes)
+
+
+def _with_choice_names(timeline: Timeline, attribute: Attribute) -> Timeline:
+    return tuple(
+        (frame, attribute.name_of(state) if isinstance(state, str) else state) for frame, state in timeline
+    )

@@ -100,8 +100,9 @@ def _choose(used: set[str], labels: Sequence[Label], given: Mapping[str, str]) -
 def _values(timeline: Timeline, attribute: Attribute, track: FileTrack) -> Timeline:
     """A job's timeline cannot become unset again, so a flag turns false and a choice holds."""
     changes: list[tuple[int, bool | str]] = []
+    choices = {attribute.name_of(choice): choice for choice in attribute.choices}
     for frame, state in timeline:
-        value = _find(str(state), attribute.choices) if attribute.choices else state
+        value = choices.get(_find(str(state), choices) or "") if choices else state
         if state is None or (state is False and value is None):
             changes += [(frame, False)] * bool(changes and not attribute.choices)
         elif value is not None and attribute.allows(value):
@@ -109,6 +110,6 @@ def _values(timeline: Timeline, attribute: Attribute, track: FileTrack) -> Timel
         else:
             raise BadInput(
                 f"Track {track.id} has {attribute.name} = {state!r} on frame {frame}, but it must be "
-                + (f"one of {_listed(attribute.choices)}." if attribute.choices else "true or false.")
+                + (f"one of {_listed(choices)}." if attribute.choices else "true or false.")
             )
     return drop_repeats(changes)

@@ -9,7 +9,7 @@ type Labels = Schemas["ProjectView"]["labels"];
 
 export function ContactSheet(props: { worker: Schemas["WorkerView"]; labels: Labels; onClose(): void }) {
   const params = { path: { worker_id: props.worker.id } };
-  const samples = useApiQuery("/api/workers/{worker_id}/samples", { params });
+  const samples = useApiQuery("/api/workers/{worker_id}/samples", { params }, { refetchInterval: false });
   return (
     <Dialog title={`Jobs of ${props.worker.name}, picked at random`} wide onClose={props.onClose}>
       <Loaded from={samples}>

@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import { Form } from "../../ui/Form";
 import { Section } from "../layout";
+import { type Choices, namesOf, withNames } from "./choices";
 import type { ProjectProps } from "./types";
 
 interface Draft {
   id?: string;
   name: string;
-  attributes: { id?: string; name: string; choices: string }[];
+  attributes: { id?: string; name: string; choices: string; stored?: Choices }[];
 }
 
 export function splitList(text: string): string[] {
@@ -16,17 +17,29 @@ export function splitList(text: string): string[] {
     .filter(Boolean);
 }
 
+/** By project id. It outlasts the form, so that changing tabs loses nothing. */
+const unsaved = new Map<string, { from: string; drafts: Draft[] }>();
+
 export function Labels({ project, change }: ProjectProps) {
-  const [drafts, setDrafts] = useState<Draft[]>(() =>
-    project.labels.map((label) => ({
-      ...label,
-      attributes: label.attributes.map((one) => ({ ...one, choices: one.choices.join(", ") })),
-    })),
+  const from = JSON.stringify(project.labels);
+  const kept = unsaved.get(project.id)?.from === from ? unsaved.get(project.id)!.drafts : undefined;
+  const [drafts, setDrafts] = useState<Draft[]>(
+    () =>
+      kept ??
+      project.labels.map((label) => ({
+        ...label,
+        attributes: label.attributes.map((stored) => ({
+          ...stored,
+          stored,
+          choices: namesOf(stored).join(", "),
+        })),
+      })),
   );
-  const [edited, setEdited] = useState(false);
+  const [edited, setEdited] = useState(!!kept);
 
   function edit(mutate: () => void) {
     mutate();
+    unsaved.set(project.id, { from, drafts });
     setDrafts([...drafts]);
     setEdited(true);
   }
@@ -37,18 +50,20 @@ export function Labels({ project, change }: ProjectProps) {
       edit(() => (owner[key] = event.currentTarget.value)),
   });
 
-  /** Parses typed choices. Unedited text gives the stored list, in which a choice may hold a comma. */
-  const choices = (typed: string) =>
-    project.labels.flatMap((label) => label.attributes).find((one) => one.choices.join(", ") === typed)
-      ?.choices ?? splitList(typed);
-
   const save = () =>
     change({
       labels: drafts.map((label) => ({
         ...label,
-        attributes: label.attributes.map((one) => ({ ...one, choices: choices(one.choices) })),
+        attributes: label.attributes.map(({ id, name, choices, stored }) => ({
+          id,
+          // Unedited text gives the stored list, in which a choice may hold a comma.
+          ...(stored && namesOf(stored).join(", ") === choices
+            ? stored
+            : withNames(stored, splitList(choices))),
+          name,
+        })),
       })),
-    }).then(() => setEdited(false));
+    }).then(() => (unsaved.delete(project.id), setEdited(false)));
 
   return (
     <Section title="Labels" actions={<span class="muted">{edited ? "Not saved yet" : "Saved"}</span>}>
@@ -91,6 +106,9 @@ export function Labels({ project, change }: ProjectProps) {
             ))}
           </div>
         ))}
+        <p class="muted">
+          Labels, attributes and choices that are in use can be renamed: change the word where it stands.
+        </p>
         <p>
           <button type="button" onClick={() => edit(() => drafts.push({ name: "", attributes: [] }))}>
             Add label

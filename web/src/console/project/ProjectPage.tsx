@@ -36,7 +36,7 @@ const TABS = {
 
 export function ProjectPage({ id, tab }: { id: string; tab: string }) {
   const path = "/api/projects/{project_id}";
-  const query = useApiQuery(path, inProject(id));
+  const query = useApiQuery(path, inProject(id), { refetchInterval: false }); // Forms are filled from it.
   useEffect(() => void (query.data && refetch(path)), [tab]);
   async function change(wanted: Schemas["ProjectChange"]) {
     const current = await body(api.GET(path, inProject(id)));

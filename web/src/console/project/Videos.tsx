@@ -4,58 +4,47 @@ import { Section } from "../layout";
 import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import { refetch, useApiQuery } from "../queries";
-import { AnnotateButton, isUnfinished } from "../video/AnnotateButton";
-import { Progress, pollInterval } from "../video/Progress";
-import { enqueue, dismiss, uploads } from "./uploads";
+import { pollInterval } from "../video/Progress";
+import { dismiss, enqueue, type Upload, uploads } from "./uploads";
+import { VideoList } from "./VideoList";
 
 export function Videos({ projectId }: { projectId: string }) {
   const path = "/api/projects/{project_id}/videos";
   const videos = useApiQuery(path, inProject(projectId), {
     refetchInterval: ({ state: { data } }) => (data?.length ? Math.min(...data.map(pollInterval)) : 1000),
   });
+  const add = (file: File, options: Record<string, string>) =>
+    enqueue({ projectId, file, options }, videos.data ?? []).then(() => refetch(path));
   return (
     <Section title="Videos">
-      <DropZone onFile={(file, options) => enqueue(projectId, file, options).then(() => refetch(path))} />
-      <Loaded from={videos}>
-        {(list) => (
-          <ul class="rows">
-            {list.map((video) => (
-              <li key={video.id}>
-                <a href={`#/videos/${video.id}`}>{video.name}</a>
-                <Progress video={video} />
-                <span class="line next">
-                  {isUnfinished(video) ? (
-                    <AnnotateButton video={video} />
-                  ) : (
-                    video.finished_segments > 0 && (
-                      <a class="button" href={`#/videos/${video.id}/review`}>
-                        Review
-                      </a>
-                    )
-                  )}
-                </span>
-              </li>
-            ))}
-            <Uploading projectId={projectId} />
-          </ul>
-        )}
-      </Loaded>
+      {videos.data?.length === 0 && (
+        <p>
+          <b>Next, add a video.</b> It is cut into segments of about ten seconds. Annotate the first, and
+          keytrack can learn from it to propose the rest.
+        </p>
+      )}
+      <DropZone onFile={add} />
+      <Uploading projectId={projectId} retry={({ file, options }) => add(file, options)} />
+      <Loaded from={videos}>{(list) => <VideoList videos={list} />}</Loaded>
     </Section>
   );
 }
 
-function Uploading({ projectId }: { projectId: string }) {
+function Uploading({ projectId, retry }: { projectId: string; retry(upload: Upload): void }) {
   const here = uploads.value.filter((upload) => upload.projectId === projectId);
-  return (
-    <>
+  return here.length ? (
+    <ul class="rows">
       {here.map((upload) => (
         <li>
           <span>{upload.file.name}</span>
-          {upload.problem ? (
+          {upload.outcome ? (
             <>
-              <span class="problem" role="alert">
-                {upload.problem}
+              <span class={upload.outcome.failed ? "problem" : "muted"} role="alert">
+                {upload.outcome.text}
               </span>
+              {upload.outcome.mayRetry && (
+                <button onClick={() => (dismiss(upload), retry(upload))}>Try again</button>
+              )}
               <button class="quiet" onClick={() => dismiss(upload)}>
                 Dismiss
               </button>
@@ -67,8 +56,8 @@ function Uploading({ projectId }: { projectId: string }) {
           )}
         </li>
       ))}
-    </>
-  );
+    </ul>
+  ) : null;
 }
 
 function DropZone({ onFile }: { onFile: (file: File, options: Record<string, string>) => void }) {

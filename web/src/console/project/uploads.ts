@@ -4,19 +4,23 @@ import { token } from "../session";
 export interface Upload {
   projectId: string;
   file: File;
+  options: Record<string, string>;
   /** The share of the file that has been sent, from 0 to 1. */
   sent: number;
-  problem?: string;
+  /** Set if it has ended without adding a video. */
+  outcome?: { text: string; failed: boolean; mayRetry?: boolean };
 }
 
 /** Kept outside any page, so that uploads go on while the operator looks elsewhere. */
 export const uploads = signal<Upload[]>([]);
 
+/** The server answers a file that it has already with that video, which is how a repeat is known. */
+const knownIds = new Set<string>();
 let queue: Promise<unknown> = Promise.resolve();
 
 addEventListener(
   "beforeunload",
-  (event) => uploads.value.some((one) => !one.problem) && event.preventDefault(),
+  (event) => uploads.value.some((one) => !one.outcome) && event.preventDefault(),
 );
 
 export function dismiss(upload: Upload) {
@@ -27,32 +31,50 @@ export function dismiss(upload: Upload) {
  * Queues an upload, and resolves when it has succeeded or failed. Files are sent one at a time, so that the
  * server can cut the first while the rest wait.
  */
-export function enqueue(projectId: string, file: File, options: Record<string, string>): Promise<unknown> {
-  const upload: Upload = { projectId, file, sent: 0 };
+export function enqueue(wanted: Omit<Upload, "sent">, present: { id: string }[]): Promise<unknown> {
+  const upload: Upload = { ...wanted, sent: 0 };
+  for (const { id } of present) knownIds.add(id);
   uploads.value = [...uploads.value, upload];
-  return (queue = queue.then(() => send(upload, options)));
+  return (queue = queue.then(() => send(upload)));
+}
+
+async function outcomeOf({ status, response }: XMLHttpRequest, file: File): Promise<Upload["outcome"]> {
+  if (status === 202) {
+    if (knownIds.has(response.id)) return { text: `It is here already, as ${response.name}.`, failed: false };
+    return void knownIds.add(response.id);
+  }
+  if (status === 413) return { text: "The file is larger than this server allows.", failed: true };
+  const said = response?.message ?? response?.detail;
+  if (said) return { text: said, failed: true, mayRetry: status >= 500 };
+  const isReadable = await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => true,
+      () => false,
+    );
+  return isReadable
+    ? { text: "The connection was cut before it had arrived.", failed: true, mayRetry: true }
+    : { text: "It cannot be read. A folder must be zipped first.", failed: true };
 }
 
 /** Uses XMLHttpRequest, because `fetch` reports no upload progress. */
-function send(upload: Upload, options: Record<string, string>): Promise<void> {
+function send(upload: Upload): Promise<void> {
   const update = (change: Partial<Upload>) => {
     Object.assign(upload, change);
     uploads.value = [...uploads.value];
   };
-  const query = new URLSearchParams({ ...options, name: upload.file.name });
+  const query = new URLSearchParams({ ...upload.options, name: upload.file.name });
   const request = new XMLHttpRequest();
   request.open("POST", `/api/projects/${upload.projectId}/videos?${query}`);
   request.setRequestHeader("Authorization", `Bearer ${token.value}`);
   request.responseType = "json";
   request.upload.onprogress = (event) => update({ sent: event.loaded / event.total });
   return new Promise((resolve) => {
-    request.onloadend = () => {
-      if (request.status === 202) dismiss(upload);
-      else if (request.status === 413) update({ problem: "The file is larger than this server allows." });
-      else
-        update({
-          problem: request.response?.detail ?? "It could not be sent. A folder must be zipped first.",
-        });
+    request.onloadend = async () => {
+      const outcome = await outcomeOf(request, upload.file);
+      if (outcome) update({ outcome });
+      else dismiss(upload);
       resolve();
     };
     request.send(upload.file);

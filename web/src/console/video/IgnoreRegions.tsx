@@ -78,17 +78,18 @@ function Regions({ video }: { video: Video }) {
         </svg>
       </div>
       {regions.map((region, index) => (
-        <div class="line">
+        <div class="line edges">
           {EDGES.map((name, edge) => (
-            <input
-              type="number"
-              step="any"
-              required
-              aria-label={name}
-              title={name}
-              value={region[edge]}
-              onChange={(event) => setEdge(index, edge, event.currentTarget.valueAsNumber || 0)}
-            />
+            <label>
+              {name}
+              <input
+                type="number"
+                step="any"
+                required
+                value={region[edge]}
+                onChange={(event) => setEdge(index, edge, event.currentTarget.valueAsNumber || 0)}
+              />
+            </label>
           ))}
           <button type="button" class="quiet danger" onClick={() => setRegions(regions.toSpliced(index, 1))}>
             Remove

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
 import { errorMessage, type Schemas } from "../../api/client";
-import { useMediaUrl } from "../../api/useMediaUrl";
 import { formatMoney } from "../../ui/format";
 import { AsyncButton } from "../forms";
 import { Problem } from "../Loaded";
 import { inSegment } from "../params";
+import { Picture } from "../Picture";
 import { api } from "../session";
 
 type Segment = Schemas["SegmentView"];
@@ -24,9 +24,9 @@ export function SegmentRow({ segment, onChange }: Props) {
   return (
     <tr class={excluded ? "excluded" : undefined}>
       <td>{number + 1}</td>
-      <td class="thumbnails">
-        <Thumbnail url={`/api/segments/${id}/thumbnails/first`} />
-        <Thumbnail url={`/api/segments/${id}/thumbnails/last`} />
+      <td class="ends">
+        <Picture url={`/api/segments/${id}/thumbnails/first`} />
+        <Picture url={`/api/segments/${id}/thumbnails/last`} />
       </td>
       <td>
         {first_frame}–{first_frame + frames - 1}
@@ -119,10 +119,6 @@ function UseSelect({ segment, onChange }: Props) {
       <Problem text={problem} />
     </>
   );
-}
-
-function Thumbnail({ url }: { url: string }) {
-  return <img src={useMediaUrl(api, url)} alt="" />;
 }
 
 function outcome(job: Schemas["JobSummary"]): string {

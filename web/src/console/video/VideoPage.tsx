@@ -15,6 +15,7 @@ import { AnnotateButton, isUnfinished } from "./AnnotateButton";
 import { Exports } from "./Exports";
 import { IgnoreRegions } from "./IgnoreRegions";
 import { Imports } from "./Imports";
+import { Player } from "./Player";
 import { Progress, pollInterval } from "./Progress";
 import { Segments } from "./Segments";
 import type { Video } from "./types";
@@ -56,8 +57,20 @@ export function VideoPage({ id }: { id: string }) {
               </span>
             )}
           </div>
+          {video.segments > 0 && <Player video={video} />}
           <div class="line summary">
             <Progress video={video} />
+            <DialogButton
+              button="Rename"
+              title="Rename this video"
+              action="Rename"
+              onSubmit={(field) => change({ name: field("name") })}
+            >
+              <label>
+                Name
+                <input name="name" required defaultValue={video.name} />
+              </label>
+            </DialogButton>
             <DialogButton
               button="Schedule"
               title="Key frames for this video"
@@ -79,12 +92,12 @@ export function VideoPage({ id }: { id: string }) {
           </div>
           {video.segments > 0 && (
             <>
+              <Segments video={video} />
               {video.finished_segments + video.partial_segments > 0 && (
                 <Exports project={project} video={video} />
               )}
               <Imports video={video} />
               <PublishingSection video={video} />
-              <Segments video={video} />
             </>
           )}
         </>

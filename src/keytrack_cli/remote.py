@@ -43,7 +43,8 @@ _Row = TypeVar("_Row")
 
 
 class HasLink(Protocol):
-    url: str
+    @property
+    def url(self) -> str: ...
 
 
 class Remote:

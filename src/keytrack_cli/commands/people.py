@@ -1,5 +1,6 @@
 """Assigning work, comments on it, and each person's figures."""
 
+import time
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -108,7 +109,7 @@ def figures(
     dates: dict[str, Any] = {
         "since": since and str(since.date()),
         "until": until and str(until.date()),
-        "utc_offset": round(datetime.now().astimezone().utcoffset().total_seconds() / 60),  # type: ignore[union-attr]
+        "utc_offset": time.localtime().tm_gmtoff // 60,
     }
     if output:
         path = remote.client.download_figures(remote.project.id, daily=daily, **dates).save(output)

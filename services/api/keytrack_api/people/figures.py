@@ -88,8 +88,8 @@ class PersonFigures(View):
 async def show_figures(context: Ctx, project_id: Id, dates: Annotated[Dates, Query()]) -> list[PersonFigures]:
     """Everyone who worked on the project in those days, by name. Practice and imports do not count."""
     zone = timezone(timedelta(minutes=dates.utc_offset))
-    start = dates.since and datetime.combine(dates.since, time(), zone)
-    stop = dates.until and datetime.combine(dates.until + timedelta(days=1), time(), zone)
+    start = datetime.combine(dates.since, time(), zone) if dates.since else None
+    stop = datetime.combine(dates.until + timedelta(days=1), time(), zone) if dates.until else None
     people = select(Account).where((col(Account.project_id) == project_id) | (col(Account.role) != "worker"))
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)

@@ -72,9 +72,9 @@ async def daily_tallies(
 
     gradings = select(*map(col, (Job.holder_id, Grading.created_at, Grading.passed, Grading.score)))
     gradings = gradings.join_from(Grading, Job).where(*counted, *within(Grading.created_at))
-    for holder_id, graded_at, passed, score in await connection.execute(gradings):
-        tally = tallies[holder_id][graded_at.astimezone(zone).date()]
+    for grading in await connection.execute(gradings):
+        tally = tallies[grading.holder_id][grading.created_at.astimezone(zone).date()]
         tally.gold_attempts += 1
-        tally.gold_passed += passed
-        tally.gold_scores += score
+        tally.gold_passed += grading.passed
+        tally.gold_scores += grading.score
     return tallies

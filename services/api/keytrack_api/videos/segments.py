@@ -20,7 +20,7 @@ from keytrack.infra.db.tables.projects import SegmentMark, Video
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import Submission
 from keytrack.workflow.assigning import IS_TO_DO
-from keytrack_api.access.callers import TEAM_ONLY, ForReviewer, Member
+from keytrack_api.access.callers import TEAM_ONLY, ForReviewer
 from keytrack_api.common import Ctx, JobKindField, View, example
 from keytrack_api.files import file_reply, send_file
 from keytrack_api.money.totals import EARNED_BY_JOB
@@ -38,12 +38,6 @@ class JobSummary(View):
     earned_cents: int
     currency: str
     reason: str | None = Field(description="Why it was returned or discarded.")
-
-
-class Assignee(View):
-    id: str
-    name: str
-    you: bool
 
 
 class KnownFrames(View):
@@ -79,7 +73,7 @@ class SegmentView(View):
     gold: Literal["test", "practice"] | None
     excluded: bool = Field(description="It is a gap in the result, whatever its state.")
     continues: bool = Field(description="The cut before it has been undone.")
-    assignee: Assignee | None = Field(description="Who is to do it. Null for a reviewer.")
+    assignee: str | None = Field(description="The name of who is to do it. Null for a reviewer.")
     jobs: list[JobSummary] = Field(
         description="Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."
     )
@@ -88,7 +82,6 @@ class SegmentView(View):
 @router.get("/videos/{video_id}/segments")
 async def list_segments(
     context: Ctx,
-    member: Member,
     video_id: Id,
     first: Annotated[Frame, Query(description="The number of the first segment to list.")] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 1000,
@@ -120,7 +113,7 @@ async def list_segments(
         .order_by(*BY_RANK)
     )
     assigned = (
-        select(Segment.id, Account.id, Account.name)
+        select(Segment.id, Account.name)
         .join_from(Segment, Job)
         .join(Account, col(Account.id) == Job.assignee_id)
         .where(*page, IS_TO_DO)
@@ -133,10 +126,7 @@ async def list_segments(
                 JobSummary(**dict(job), holder=name, earned_cents=cents, currency=job.terms.rates.currency)
             )
         proposed_by = dict((await session.exec(proposals)).all())
-        assignees = {
-            segment_id: Assignee(id=id, name=name, you=id == member.id)
-            for segment_id, id, name in await session.exec(assigned)
-        }
+        assignees = dict((await session.exec(assigned)).all())
         return [
             SegmentView(
                 **dict(segment),

@@ -12,10 +12,12 @@ export const isUnfinished = (video: Video) =>
 const isFree = ({ state, excluded, jobs, assignee }: Schemas["SegmentView"]) =>
   state !== "finished" &&
   !excluded &&
-  (assignee?.you ?? true) &&
+  !assignee &&
   jobs.every((job) => job.kind === "own" || job.state !== "leased");
 
 async function openNext(video: Video): Promise<void> {
+  const own = (await body(api.GET("/api/assigned"))).find(({ video_id }) => video_id === video.id);
+  if (own) return location.assign(`/work#segment=${own.next_segment_id}`);
   for (let first = 0; first < video.segments; first += PAGE) {
     const params = { path: { video_id: video.id }, query: { first, limit: PAGE } };
     const segment = (await body(api.GET("/api/videos/{video_id}/segments", { params }))).find(isFree);
@@ -24,7 +26,7 @@ async function openNext(video: Video): Promise<void> {
   throw new Error("All that is left is assigned to others, or in their hands.");
 }
 
-/** A button that opens the first unfinished segment that is nobody else's. */
+/** A button that opens your next assigned segment, or else the first unfinished one that is nobody's. */
 export function AnnotateButton({ video, variant }: { video: Video; variant?: string }) {
   return isUnfinished(video) ? (
     <AsyncButton variant={variant} onClick={() => openNext(video)}>

@@ -33,7 +33,7 @@ export function SegmentRow({ segment, onChange }: Props) {
       </td>
       <td class="text">
         <State segment={segment} />
-        {segment.assignee && <div>Assigned to {segment.assignee.name}</div>}
+        {segment.assignee && <div>Assigned to {segment.assignee}</div>}
         {jobs.map((job) => (
           <div key={job.id} class="muted">
             {job.holder} {outcome(job)}

@@ -37,7 +37,7 @@ from keytrack_cli.commands.tokens import tokens
 from keytrack_cli.commands.track import track
 from keytrack_cli.commands.videos import delete, videos
 from keytrack_cli.commands.webhooks import webhooks
-from keytrack_cli.commands.workers import block, invitations, invite, jobs, message, sample, workers
+from keytrack_cli.commands.workers import block, clear, invitations, invite, jobs, message, sample, workers
 from keytrack_cli.output import print_note
 
 BAD_INPUT, NOT_ALLOWED, TRY_LATER = 2, 3, 4
@@ -61,7 +61,7 @@ app = build_app(
             delete,
         ),
         "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
-        "Workers": (workers, jobs, sample, message, block, pay),
+        "Workers": (workers, jobs, sample, message, clear, block, pay),
         "A team": (assign, unassign, assigned, comments, figures),
         "Results": (review, export, exports, webhooks),
         "On files, with no server": (propose, track, suggest, stitch, grade, convert, evaluate, frames),

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, TypeVar
 
+from keytrack.domain.currencies import format_amount
 from keytrack.errors import BadInput
 from keytrack_cli import status_line
 
@@ -32,7 +33,7 @@ def print_note(note: object) -> None:
 
 
 def format_money(cents: int, currency: str) -> str:
-    return f"{cents // 100:,}.{cents % 100:02} {currency}"
+    return f"{format_amount(cents, currency, thousands=',')} {currency}"
 
 
 def pluralize(number: int, noun: str) -> str:

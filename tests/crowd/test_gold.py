@@ -1,10 +1,13 @@
+from itertools import count
+
 import pytest
 
 from keytrack.domain.events import SegmentChanged, WorkerBlocked
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
-from keytrack.infra.db.tables.work import SubmittedTrack
+from keytrack.infra.db.tables.paths import EarlierPath, PathRow
+from keytrack.infra.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack_turk.blocking import redo_blocked_work
-from tests.support.gateway import ok, refused, steps, track
+from tests.support.gateway import ok, refused, save, steps, track
 from tests.support.rows import all_rows, emitted
 
 TRUTH = [
@@ -32,10 +35,51 @@ async def workers(campaign):
     return {worker["name"]: worker for worker in await ok(campaign.operator.get(f"{campaign.url}/workers"))}
 
 
-@pytest.fixture(autouse=True)
-def _ignore_haste(monkeypatch):
-    """A test's pace is erratic, which would rightly draw extra checks."""
-    monkeypatch.setattr("keytrack_turk.quality.record.HASTY_SHARE", 0)
+_shifts = count(1)
+
+
+def by_hand(tracks=RIGHT):
+    """The same tracks, with boxes that nobody else has drawn."""
+    shift = next(_shifts) / 1000
+    return [
+        {**one, "keys": [{**key, "box": [side + shift for side in key["box"]]} for key in one["keys"]]}
+        for one in tracks
+    ]
+
+
+async def qualified(campaign, name="Simulated worker"):
+    worker = campaign.gateway.client(await campaign.join(name))
+    assert (await do(campaign, worker, *by_hand()))["state"] == "accepted"
+    return worker
+
+
+async def do(campaign, worker, *tracks):
+    return await campaign.finish(worker, await ok(worker.post("/api/work")), *tracks)
+
+
+async def hand_back(worker, reason="Too hard"):
+    job = await ok(worker.post("/api/work"))
+    await ok(worker.post(f"/api/jobs/{job['id']}/return", json={"reason": reason}))
+
+
+async def no_job(worker):
+    return (await worker.post("/api/work")).headers.get("Keytrack-Reason")
+
+
+async def crowd(campaign):
+    return await ok(campaign.operator.get(f"{campaign.url}/crowd"))
+
+
+async def segments_of(campaign, kind):
+    numbers = {segment.id: segment.number for segment in campaign.segments}
+    jobs = [job for job in await all_rows(campaign.context, Job) if job.kind == kind]
+    return [numbers[job.segment_id] for job in sorted(jobs, key=lambda job: job.leased_at)]
+
+
+@pytest.fixture
+def always_rechecked(monkeypatch):
+    """Where rechecks fall is drawn from a random id, and has tests of its own."""
+    monkeypatch.setattr("keytrack.workflow.leasing.rechecks.is_recheck_due", lambda *_: True)
 
 
 async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign):
@@ -70,15 +114,123 @@ async def test_a_new_worker_must_pass_a_test_that_looks_like_real_work(campaign)
     assert gold["most_failed"] == [{"number": 2, "label": "car", "first_frame": 0, "failures": 1}]
 
 
-async def test_leaving_a_test_leads_to_another_and_never_to_real_work(campaign):
+async def test_spare_accounts_see_only_the_test_and_three_hand_backs_stop_one(campaign):
+    await make_gold(campaign, 9, 10, 11)
+    for name in ("Ann", "Bo"):
+        worker = campaign.gateway.client(await campaign.join(name))
+        for number in range(3):
+            await hand_back(worker, f"Too dark {number}")
+        assert await no_job(worker) == "flagged"
+    assert await segments_of(campaign, "test") == [9] * 6
+    assert [gold["is_test"] for gold in await ok(campaign.operator.get(f"{campaign.url}/gold"))] == [
+        True,
+        False,
+        False,
+    ]
+    seen, status = (await workers(campaign))["Bo"], await crowd(campaign)
+    assert (seen["standing"], seen["left_test"], status["on_offer"]) == ("flagged", "Too dark 2", 9)
+    assert "block or clear" in status["warnings"][0]
+
+    await ok(campaign.operator.post(f"/api/workers/{seen['id']}/clear"))
+    assert (await workers(campaign))["Bo"]["standing"] == "left the test"
+    await do(campaign, worker, RIGHT[0])
+    assert (await workers(campaign))["Bo"]["standing"] == "failed the test"
+    await do(campaign, worker, *RIGHT)
+    assert (await workers(campaign))["Bo"]["standing"] == "qualified"
+    await ok(campaign.operator.delete(f"/api/invitations/{campaign.invitation['id']}"))
+    assert (await workers(campaign))["Bo"]["standing"] == "revoked"
+
+
+@pytest.mark.parametrize("disguised", [False, True])
+async def test_joining_again_and_again_for_the_tests_pay(campaign, disguised):
+    await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 120})
+    await make_gold(campaign, 11)
+    for name in "abcde":
+        worker = campaign.gateway.client(await campaign.join(name))
+        if test := await ok(worker.post("/api/work")):
+            await campaign.finish(worker, test, *(by_hand() if disguised else RIGHT))
+    status, flagged = (
+        await crowd(campaign),
+        [one for one in (await workers(campaign)).values() if one["flags"]],
+    )
+    assert (status["totals"]["owed_cents"], len(flagged)) == ((30, 0) if disguised else (10, 2))
+    assert await no_job(worker) == "no-test"
+    assert "Newcomers must wait" in status["obstacles"][0]
+
+
+async def test_empty_jobs_are_stopped_even_after_all_the_gold_was_seen(campaign):
+    await make_gold(campaign, 11)
+    assert "no gold segment that they have not seen" in (await crowd(campaign))["warnings"][0]
+    worker = await qualified(campaign)
+    while job := await ok(worker.post("/api/work")):
+        await campaign.finish(worker, job)
+    (seen,) = (await workers(campaign)).values()
+    assert (seen["standing"], seen["score"], await segments_of(campaign, "recheck")) == (
+        "flagged",
+        0,
+        [11] * 3,
+    )
+    assert (await crowd(campaign))["finished"] <= 3
+
+
+async def test_rechecks_are_new_to_a_worker_and_best_where_objects_leave(campaign, always_rechecked):
+    await make_gold(campaign, 7, 8, 9, 10)
+    leaving = [TRUTH[0], {**TRUTH[1], "outside": steps((50, True))}]
+    await campaign.finish(campaign.operator, await campaign.open_segment(9), *leaving)
+    worker = await qualified(campaign)
+    assert (await crowd(campaign))["warnings"] == []
+    await hand_back(worker)
+    assert "only two gold segments" in (await crowd(campaign))["warnings"][0]
+    for _ in range(2):
+        await do(campaign, worker, *by_hand())
+    first, *others = await segments_of(campaign, "recheck")
+    assert (first, sorted(others)) == (9, [8, 10])
+
+
+async def test_gold_whose_objects_no_longer_count_tests_nobody(campaign):
     await make_gold(campaign, 10, 11)
-    worker = campaign.gateway.client(await campaign.join())
-    for _ in range(3):
-        job = await ok(worker.post("/api/work"))
-        assert await kind_of(campaign, job) == "test"
-        await ok(worker.post(f"/api/jobs/{job['id']}/return", json={"reason": "Too hard"}))
-    assert len({job.segment_id for job in await all_rows(campaign.context, Job) if job.kind == "test"}) == 2
-    assert (await ok(campaign.operator.get(f"{campaign.url}/crowd")))["on_offer"] == 10
+    worker, test = await campaign.worker()
+    job = await campaign.open_segment(10)
+    await ok(save(campaign.operator, job, delete=[one["id"] for one in job["tracks"]]))
+    await campaign.finish(campaign.operator, job)
+    await campaign.finish(worker, test)
+    await ok(worker.post("/api/work"))
+    assert await segments_of(campaign, "test") == [10, 11]
+
+    await ok(
+        campaign.operator.patch(
+            f"/api/videos/{campaign.video.id}", json={"ignore_regions": [[0, 0, 500, 300]]}
+        )
+    )
+    assert all(
+        "no objects" in gold["unfit"] for gold in await ok(campaign.operator.get(f"{campaign.url}/gold"))
+    )
+    await campaign.finish(*await campaign.worker())  # This project lets workers in untested.
+    assert await segments_of(campaign, "test") == [10, 11]
+    assert not any(worker["qualified"] for worker in (await workers(campaign)).values())
+
+
+async def test_failing_leaving_and_practising_store_no_more_each_time(campaign):
+    await make_gold(campaign, 10, practice=True)
+    await make_gold(campaign, 11)
+    worker, test = await campaign.worker()
+
+    async def stored():
+        tables = (SubmittedTrack, TrackRow, PathRow, EarlierPath, Submission, Job)
+        return [len(await all_rows(campaign.context, table)) for table in tables]
+
+    before, sizes = await stored(), []
+    for number in range(4):
+        await ok(save(worker, test, track(f"t{number}"), revision=number, delete=[f"t{number - 1}"]))
+        await campaign.finish(worker, test)
+        sizes.append(await stored())
+    assert sizes[1] == sizes[3]
+    await hand_back(worker)
+    assert (await stored())[:4] == before[:4]
+    for _ in range(2):
+        await campaign.finish(worker, await ok(worker.post("/api/practice")), *RIGHT)
+        sizes.append(await stored())
+    assert sizes[-2] == sizes[-1]
 
 
 async def test_gold_needs_an_operators_objects(campaign):
@@ -107,86 +259,44 @@ async def test_practice_shows_its_answer_and_earns_nothing(campaign):
     assert (seen["qualified"], seen["totals"]["owed_cents"]) == (False, 0)
     assert (await ok(worker.post("/api/work")))["id"] == test["id"]
 
+    url = f"/api/segments/{campaign.segments[10].id}/gold"
+    assert "seen this segment's answer" in await refused(campaign.operator.put(url, json={}), 409)
+    await ok(campaign.operator.delete(url))
+    assert (await ok(worker.get(f"/api/jobs/{practice['id']}")))["answer"] == []
 
-async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, monkeypatch):
-    # Where rechecks fall is drawn from a random id, and has a test of its own.
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: False)
-    await campaign.change_project(
-        rates={"base_cents": 10}, crowd={"budget_cents": 1000, "recheck_share": 0.5}
-    )
+
+async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, always_rechecked):
+    await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 1000})
     await make_gold(campaign, 5, 7, 9, 11)
     for name, later in (("careful", RIGHT), ("cheat", RIGHT[:1])):
-        worker = campaign.gateway.client(await campaign.join(name))
-        for number in range(4):
-            job = await campaign.finish(
-                worker, await ok(worker.post("/api/work")), *(later if number else RIGHT)
-            )
+        worker = await qualified(campaign, name)
+        for _ in range(3):
+            job = await do(campaign, worker, *by_hand(later))
             assert (job["state"], job["advice"]) == ("accepted", None)
     seen = await workers(campaign)
     assert list(seen) == ["cheat", "careful"]
-    assert "hidden gold" in seen["cheat"]["flags"][0]
+    assert seen["cheat"]["flags"] == ["Failed or handed back 3 of 4 gold segments."]
     assert (seen["careful"]["flags"], seen["careful"]["score"]) == ([], 1)
     assert [worker["totals"]["owed_cents"] for worker in seen.values()] == [40, 40]
-    golds = [
-        (job.holder_id, job.segment_id)
-        for job in await all_rows(campaign.context, Job)
-        if job.kind in ("test", "recheck")
-    ]
-    assert len(set(golds)) == len(golds)
 
 
-async def test_cheats_do_not_excuse_each_other(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: False)
+async def test_cheats_do_not_excuse_each_other(campaign, always_rechecked):
     await make_gold(campaign, 5, 7, 9, 11)
-    cheats = [campaign.gateway.client(await campaign.join(name)) for name in "abc"]
-    for tracks in (RIGHT, [], [], []):
-        for cheat in cheats:
-            await campaign.finish(cheat, await ok(cheat.post("/api/work")), *tracks)
+    cheats = [await qualified(campaign, name) for name in "abc"]
+    for cheat in cheats * 3:
+        await do(campaign, cheat)
     assert all(worker["flags"] for worker in (await workers(campaign)).values())
 
 
-@pytest.mark.parametrize("before", ["pool", "recheck", "lead_in"])
-async def test_tracks_carry_over_into_a_recheck_as_into_real_work(campaign, monkeypatch, before):
-    """The segment before the gold is unfinished, gold itself, or finished."""
-    monkeypatch.setattr(
-        "keytrack.workflow.leasing.recheck_schedule.is_recheck", lambda _, number, __: number == 0
-    )
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda _, number: number == 0)
-    await campaign.change_project(rates={"base_cents": 10}, crowd={"budget_cents": 1000})
+async def test_gold_that_others_fail_too_is_no_strike(campaign, always_rechecked):
     await make_gold(campaign, 11)
-    worker, test = await campaign.worker()
-    await campaign.finish(worker, test, *RIGHT)
-    await make_gold(campaign, 6)
-    if before == "recheck":
-        await make_gold(campaign, 5)
-    if before != "pool":
-        finished = await campaign.open_segment(4 if before == "recheck" else 5)
-        await campaign.finish(campaign.operator, finished, track("other"))
-    results = len(await all_rows(campaign.context, CurrentSubmission))
-
-    seen = []
+    for name in "abc":
+        worker = campaign.gateway.client(await campaign.join(name))
+        await do(campaign, worker, RIGHT[0])
+        await do(campaign, worker, *by_hand())
     for _ in range(3):
-        job = await ok(worker.post("/api/work"))
-        seen.append((await kind_of(campaign, job), len(job["carry_over"])))
-        assert (await campaign.finish(worker, job, *RIGHT))["state"] == "accepted"
-    assert seen == [(before, 0), ("recheck", 2), ("pool", 2)]
-    assert len(await all_rows(campaign.context, CurrentSubmission)) == results + 1 + (before == "pool")
-    assert (await ok(worker.get("/api/earnings")))["owed_cents"] == 40
-
-
-async def test_no_unpublished_segment_is_shown_as_a_lead_in(campaign, monkeypatch):
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.rechecks_due", lambda *_: 1)
-    monkeypatch.setattr("keytrack.workflow.leasing.hidden_gold.has_lead_in", lambda *_: True)
-    await make_gold(campaign, 11)
-    worker, test = await campaign.worker()
-    await campaign.finish(worker, test, *RIGHT)
-    await make_gold(campaign, 6)
-    await campaign.finish(campaign.operator, await campaign.open_segment(5), track())
-    await ok(campaign.publication("withdraw"))
-    await ok(campaign.publication("pilot", segments=1))
-    assert await kind_of(campaign, await ok(worker.post("/api/work"))) == "recheck"
+        await do(campaign, worker, RIGHT[0])
+    assert await no_job(worker) is None
 
 
 async def test_a_block_closes_the_link_to_newcomers_alone(campaign):
@@ -203,44 +313,13 @@ async def test_a_block_closes_the_link_to_newcomers_alone(campaign):
     assert [invitation["closed"] for invitation in listed] == [True, False]
 
 
-async def test_overlaps_and_broken_tracks_lower_a_score_for_free(campaign):
-    halves = [
-        {**RIGHT[0], "outside": steps((50, True))},
-        track("rest", keys=[(50, RIGHT[0]["keys"][0]["box"])]),
-    ]
-    for name, tracks in (("careful", RIGHT), ("skips", RIGHT[:1]), ("splits", [*halves, RIGHT[1]])):
-        worker = campaign.gateway.client(await campaign.join(name))
-        await campaign.finish(worker, await ok(worker.post("/api/work")), *tracks)
-    seen = await workers(campaign)
-    assert max(seen["skips"]["score"], seen["splits"]["score"]) < seen["careful"]["score"] == 1
-
-
-@pytest.mark.parametrize("case", ["omitted", "left early", "switched off", "alone"])
-async def test_a_segment_that_lacks_its_neighbours_object_is_done_once_more(campaign, case):
-    await make_gold(campaign, 11)
-    for number in range(2, 11):
-        await campaign.finish(campaign.operator, await campaign.open_segment(number), RIGHT[0])
-    await campaign.change_project(crowd={"recheck_share": 0, "redo_omissions": case != "switched off"})
-    qualified = []
-    for _ in range(1 if case == "alone" else 3):
-        worker, test = await campaign.worker()
-        await campaign.finish(worker, test, *RIGHT)
-        qualified.append(worker)
-
-    async def work(worker, *tracks):
-        await campaign.finish(worker, await ok(worker.post("/api/work")), *tracks)
-        status = await ok(campaign.operator.get(f"{campaign.url}/crowd"))
-        return status["on_offer"], status["finished"]
-
-    brief = {**RIGHT[1], "outside": steps((97, True))}
-    await work(qualified[0], RIGHT[0], brief if case == "left early" else RIGHT[1])
-    assert await work(qualified[0], RIGHT[0]) == (case == "omitted", 12)
-    if case == "omitted":
-        assert await ok(qualified[0].post("/api/work")) is None
-        assert await work(qualified[1], {**RIGHT[0], "id": "second"}) == (0, 12)
-        current = {row.submission_id for row in await all_rows(campaign.context, CurrentSubmission)}
-        tracks = await all_rows(campaign.context, SubmittedTrack)
-        assert "second" in {row.id for row in tracks if row.submission_id in current}
+async def test_lacking_a_neighbours_object_lowers_a_score(campaign):
+    for name, tracks in (("careful", RIGHT), ("skips", RIGHT[:1])):
+        await do(campaign, campaign.gateway.client(await campaign.join(name)), *tracks)
+    assert {name: one["score"] for name, one in (await workers(campaign)).items()} == {
+        "careful": 1,
+        "skips": 0.5,
+    }
 
 
 async def test_blocking_redoes_the_work_but_keeps_it_and_its_pay(campaign):

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 import pytest
 
-from keytrack.domain.events import PaymentDecided
+from keytrack.domain.events import ExtraGranted, PaymentDecided
 from keytrack_api.csv_files import escape_formula
 from keytrack_turk.money import holds
+from keytrack_turk.money.extras import book_extra
 from keytrack_turk.money.ledger import NOT_COVERED
 from keytrack_turk.money.payouts import book_payouts
 from tests.support.gateway import ok, refused, track
@@ -40,7 +41,7 @@ async def test_leases_never_reserve_more_than_the_budget(campaign):
     assert (len(taken), now["reserved_cents"], now["obstacles"]) == (
         3,
         150,
-        ["The budget does not cover another job."],
+        ["The rest of the budget is reserved for jobs in hand. Work goes on as they end."],
     )
     assert "cannot be less" in await refused(
         campaign.operator.patch(campaign.url, json={"crowd": {"budget_cents": 149}}), 409
@@ -49,12 +50,65 @@ async def test_leases_never_reserve_more_than_the_budget(campaign):
         campaign.operator.patch(campaign.url, json={"rates": {**RATES, "currency": "EUR"}}), 409
     )
 
-    await campaign.finish(*taken[0])  # Costs 10 of its 50.
+    await campaign.finish(*taken[0], track("a"))  # Costs 30 of its 50, and the next reserves the last 40.
     assert (await campaign.worker())[1]
     assert (await campaign.worker())[1] is None
     campaign.context.settings.lease_seconds = 1e-6
     assert (await campaign.worker())[1]
-    assert (await status(campaign))["reserved_cents"] == 150
+    assert (await status(campaign))["reserved_cents"] == 140
+
+
+async def test_work_goes_on_until_less_than_a_job_is_left_as_the_forecast_says(campaign, monkeypatch):
+    monkeypatch.setattr("keytrack_api.money.extras.DECISION_SECONDS", 0)
+    await campaign.change_project(rates={"base_cents": 10, "object_cents": 7}, crowd={"budget_cents": 200})
+    worker, job = await campaign.worker()
+    await campaign.finish(worker, job, track("a"), track("b"))
+    url = f"/api/jobs/{job['id']}/extra"
+    for key in ("", "again"):
+        await refused(campaign.operator.put(url, json={"cents": 5, "key": key}), 503)
+        await campaign.deliver(ExtraGranted, book_extra)
+    assert (await ok(campaign.operator.put(url, json={"cents": 5})))["repeated"]
+    await ok(campaign.publication("pause"))
+    forecast = (await ok(campaign.publication("resume")))["forecast"]
+    assert (forecast["segment_cents"], forecast["covered_segments"]) == (24, 6)
+
+    while (reply := await worker.post("/api/work")).status_code == 200:
+        assert (await campaign.finish(worker, reply.json(), track("a"), track("b")))["pay"]["held_cents"] == 0
+    now = await status(campaign)
+    assert (now["finished"], now["free_cents"], now["forecast"]["covered_segments"]) == (7, 22, 0)
+    assert (reply.headers["Keytrack-Reason"], now["obstacles"]) == (
+        "budget",
+        ["The budget does not cover another job."],
+    )
+
+
+async def test_a_last_job_that_costs_more_than_is_left_is_paid_once_the_budget_allows(campaign):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": 70})
+    await campaign.finish(*await campaign.worker(), track())
+    worker, job = await campaign.worker()
+    assert job["pay"]["most_cents"] == 40
+    await campaign.finish(worker, job, track("a"), track("b"))
+    for budget, owed in ((70, 70), (80, 80)):
+        await campaign.change_project(crowd={"budget_cents": budget})
+        await holds.release_old_holds(campaign.context)
+        assert (await status(campaign))["totals"]["owed_cents"] == owed
+
+
+async def test_a_box_outside_the_picture_earns_nothing(campaign):
+    await campaign.change_project(rates=RATES, crowd={"budget_cents": 1000})
+    worker, job = await campaign.worker()
+    boxes = {
+        "right": (job["width"], 0, job["width"] + 9, 9),
+        "above": (0, -9, 9, 0),
+        "partly": (-9, -9, 5, 5),
+    }
+    done = await campaign.finish(worker, job, *(track(name, keys=[(0, box)]) for name, box in boxes.items()))
+    assert (done["uncounted"], (await status(campaign))["totals"]["owed_cents"]) == (["right", "above"], 30)
+
+
+async def test_a_rate_must_be_payable_in_its_currency(campaign):
+    change = {"rates": {"currency": "JPY", "base_cents": 750}}
+    assert "whole units" in await refused(campaign.operator.patch(campaign.url, json=change), 422)
 
 
 @pytest.mark.parametrize(
@@ -133,11 +187,13 @@ async def test_a_payout_pays_just_what_it_listed_and_once(campaign):
 
     await book_payouts(campaign.context)
     assert (await ok(worker.get("/api/earnings")))["paid_cents"] == 0
+    assert (await status(campaign))["totals"]["charity_owed_cents"] == 15
     for _ in range(2):
         await ok(campaign.operator.post(f"/api/payouts/{payout['id']}/paid"))
         await asyncio.gather(*(book_payouts(campaign.context) for _ in range(2)))
     earned = await ok(worker.get("/api/earnings"))
     assert (earned["paid_cents"], earned["owed_cents"], earned["donated_cents"]) == (25, 10, 15)
+    assert (await status(campaign))["totals"]["charity_owed_cents"] == 0
     assert (
         sum(cents for _, event, cents in await ledger(campaign) if event == "paid") == payout["cents"] == 40
     )

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from keytrack.domain.currencies import format_amount
 from keytrack.domain.pay import Rates, Terms
-from keytrack.workflow.leasing.recheck_schedule import is_recheck, rechecks_due
+from keytrack.workflow.leasing.recheck_schedule import is_recheck, is_recheck_due
 from keytrack_api.crowd.forecast import forecast
 
 cents = st.integers(0, 100_000) | st.integers(0, 9)
@@ -44,6 +45,27 @@ def test_every_cent_lands_in_one_share_and_within_the_reserve(terms, objects, do
     assert (terms.charity and donation != "none") or "donation" not in shares
 
 
+@given(terms, objects, st.floats(0, 1))
+def test_limited_terms_fit_the_money_that_is_left_and_hold_the_rest(terms, objects, share):
+    left = terms.least_cost + int(share * (terms.reserve - terms.least_cost))
+    limited, whole = terms.within(left), terms.pay(Counter(objects))
+    pay = limited.pay(Counter(objects))
+    assert limited.cost(pay.cents) <= limited.reserve <= left
+    assert pay.cents + pay.held_cents == whole.cents + whole.held_cents
+    assert pay.cents == whole.cents or terms.cost(whole.cents) > left
+
+
+def test_yen_come_in_whole_units():
+    terms = Terms(rates=Rates(currency="JPY", base_cents=1500, object_cents=100), charity="Food")
+    assert terms.shares(terms.pay({}), "half") == {"reward": 800, "donation": 700}
+    assert terms.within(1750).reserve == 1700
+    assert [format_amount(*each) for each in ((800, "JPY"), (750, "JPY"), (800, "USD"))] == [
+        "8",
+        "7.50",
+        "8.00",
+    ]
+
+
 def test_donations_and_fees_round_as_stated():
     direct = Terms(rates=Rates(base_cents=10, object_cents=5), charity="Food")
     market = direct.model_copy(update={"market": "prolific", "fee_permille": 428})
@@ -71,10 +93,10 @@ def test_however_often_work_is_redone_no_object_is_paid_twice(terms, first, seco
 
 
 def test_the_forecast_scales_a_pilot_up():
-    seen = forecast([80, 100, 90], 0.1, spent=300, unfinished=50, limit=2300, hourly_cents=900)
+    seen = forecast([80, 100, 90], 0.1, spent=300, unfinished=50, limit=2300, job_cents=100, hourly_cents=900)
     assert (seen.segment_cents, seen.total_cents, seen.covered_segments) == (100, 5300, 20)
     assert seen.range_cents == (4757, 5843)
-    assert forecast([], 0.1, 0, 50, None, None) is None
+    assert forecast([], 0.1, 0, 50, None, 100, None) is None
 
 
 @given(st.text(min_size=1), st.sampled_from([0.05, 0.1, 0.15, 0.5]))
@@ -84,15 +106,18 @@ def test_rechecks_come_at_the_set_rate_with_no_long_gap(account, share):
     assert max(later - earlier for earlier, later in zip([0, *due], due, strict=False)) <= 2 / share + 1
 
 
-@pytest.mark.parametrize("length", [1, 2])
-@pytest.mark.parametrize("account", "abc")
-def test_checks_of_two_jobs_keep_to_the_set_rate(account, length):
+@pytest.mark.parametrize("account", "abcdef")
+def test_the_first_recheck_comes_early_and_adds_nothing_to_the_rate(account):
     done = []
     while len(done) < 300:
-        done += ["recheck"] * length if rechecks_due(account, done, 0.1) > 0 else ["pool"]
-    assert 28 <= done.count("recheck") <= 34
+        done.append("recheck" if is_recheck_due(account, done, 0.1) else "pool")
+    assert "recheck" in done[:3]
+    assert (done[:10].count("recheck"), done.count("recheck")) == (1, 30)
 
 
 def test_neither_missed_nor_extra_rechecks_pile_up():
-    assert rechecks_due("a", ["pool"] * 90, 0.1) == 1
-    assert rechecks_due("a", ["recheck"] * 50 + ["pool"] * 21, 0.1) == 1
+    assert is_recheck_due("a", ["recheck"] * 50 + ["pool"] * 21, 0.1)
+    done = ["recheck"] + ["pool"] * 89
+    while len(done) < 100:
+        done.append("recheck" if is_recheck_due("a", done, 0.1) else "pool")
+    assert done[90:].count("recheck") <= 2

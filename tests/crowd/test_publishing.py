@@ -1,6 +1,8 @@
+from keytrack.domain.events import SegmentsReady
 from keytrack.infra.db.tables.jobs import Job
+from keytrack_turk.opening import open_jobs
 from tests.support.gateway import CampaignFixture, ok, refused, track
-from tests.support.rows import all_rows
+from tests.support.rows import add_segments, add_video, all_rows
 
 
 async def test_publishing_without_gold_is_a_choice_and_nothing_is_offered_before(context, monkeypatch):
@@ -20,6 +22,16 @@ async def test_pausing_and_withdrawing_let_work_in_hand_finish(campaign):
         assert (await ok(worker.post("/api/work")))["id"] == job["id"]
         assert (await campaign.finish(worker, job, track()))["state"] == "accepted"
         assert (await ok(campaign.publication("resume")))["on_offer"] == on_offer
+
+
+async def test_a_pilot_resumes_nothing_that_was_published(campaign):
+    video = await add_video(campaign.context, project_id=campaign.video.project_id)
+    segments = await add_segments(campaign.context, video, [(0, 100, 0), (90, 100, 0)])
+    await open_jobs(campaign.context, SegmentsReady(video_id=video.id, segment_ids=[s.id for s in segments]))
+    await ok(campaign.publication("pause"))
+    assert (await ok(campaign.publication("pilot", segments=1)))["on_offer"] == 1
+    await ok(campaign.publication("pause"))
+    assert "paused" in await refused(campaign.publication("pilot", segments=1), 409)
 
 
 async def test_a_pilot_forecasts_the_rest(campaign):

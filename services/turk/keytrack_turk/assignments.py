@@ -81,7 +81,11 @@ async def _follow(context: Context, job: Job, markets: Markets) -> None:
         await lock_project(transaction, job.project_id)
         if job.state == "leased":
             await return_job(
-                transaction, job, "The task was given up on the market.", col(Job.active_at) == job.active_at
+                transaction,
+                job,
+                "The task was given up on the market.",
+                col(Job.active_at) == job.active_at,
+                handed_back=status == "gone",
             )
         elif status == "handed_in":
             await settle(transaction, job.id)

@@ -8,13 +8,24 @@ from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.current import discard
 from keytrack.workflow.locks import lock_project
+from keytrack.workflow.omissions import began_with_work_of
+from keytrack.workflow.reputation import update_flagged_reputations
 from keytrack.workflow.transitions import BLOCKED
-from keytrack_turk.quality.reputation import update_flagged_reputations
+from keytrack_turk.quality.omissions import redo_omissions
 
 
 async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:
-    """Discards the worker's settled jobs. An unsettled one is paid first, and discarded when it settles."""
-    accepted = select(Job).where(Job.holder_id == event.account_id, Job.state == "accepted", col(Job.settled))
+    """Discards the worker's settled jobs, and others' that began with their tracks.
+
+    An unsettled one is paid first, and discarded when it settles.
+    """
+    their_segments = select(Job.segment_id).where(Job.holder_id == event.account_id).correlate(None)
+    theirs = (col(Job.holder_id) == event.account_id) | began_with_work_of(
+        col(Account.id) == event.account_id
+    )
+    accepted = select(Job).where(
+        col(Job.segment_id).in_(their_segments), theirs, Job.state == "accepted", col(Job.settled)
+    )
     while True:
         async with context.db.write() as transaction:
             account = await transaction.get(Account, event.account_id)
@@ -25,7 +36,8 @@ async def redo_blocked_work(context: Context, event: WorkerBlocked) -> None:
             if not jobs:
                 await update_flagged_reputations(transaction, str(account.project_id))
                 await transaction.commit()
-                return
+                break
             for job in jobs:
                 await discard(transaction, job, BLOCKED)
             await transaction.commit()
+    await redo_omissions(context, str(account.project_id))

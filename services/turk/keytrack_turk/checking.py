@@ -8,11 +8,12 @@ from keytrack.domain.events import JobSubmitted
 from keytrack.domain.jobs import GRADED_KINDS, MUST_PASS_KINDS, JobKind
 from keytrack.infra.context import Context
 from keytrack.infra.db.tables.jobs import Job
+from keytrack.workflow.gold_jobs import forget_failed_attempt
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.people import is_shut_out
+from keytrack.workflow.reputation import reputation_of, update_reputation
 from keytrack.workflow.transitions import move_job, return_job
-from keytrack_turk.quality.gold import load_gold_submission
-from keytrack_turk.quality.reputation import reputation_of, update_reputation
+from keytrack_turk.quality.gold import fail_if_copied, load_gold_submission
 from keytrack_turk.settling import settle
 
 # The same for every failure. More detail would let a worker find the truth by trial and error.
@@ -34,11 +35,13 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
             else None
         )
     grading, reasons = await asyncio.to_thread(gold.grade) if gold else (None, ())
-    sent_back = grading is not None and not grading.passed and job.kind in MUST_PASS_KINDS
-    advice = (" ".join(reasons) if job.kind == JobKind.PRACTICE else ADVICE) if sent_back else None
 
     async with context.db.write() as transaction:
         await lock_project(transaction, job.project_id)
+        if grading:
+            await fail_if_copied(transaction, grading)
+        sent_back = grading is not None and not grading.passed and job.kind in MUST_PASS_KINDS
+        advice = (" ".join(reasons) if job.kind == JobKind.PRACTICE else ADVICE) if sent_back else None
         is_this = col(Job.submission_id) == event.submission_id
         if not await move_job(
             transaction, job.id, "checking", "leased" if sent_back else "accepted", is_this, reason=advice
@@ -47,11 +50,11 @@ async def check_job(context: Context, event: JobSubmitted) -> None:
         if grading:
             transaction.add(grading)
             reputation = await reputation_of(transaction, str(job.holder_id))
-            if job.kind == JobKind.TEST:
-                reputation.qualified |= grading.passed
-            elif job.kind == JobKind.RECHECK:
-                # Now, since they may take their next job before this one settles.
-                await update_reputation(transaction, reputation.account_id)
+            reputation.qualified |= grading.passed and job.kind == JobKind.TEST
+            # Now, since they may take their next job before this one settles.
+            await update_reputation(transaction, reputation.account_id)
+        if sent_back:
+            await forget_failed_attempt(transaction, job)
         if sent_back and await is_shut_out(transaction, job.holder_id):
             await return_job(transaction, job, "The worker was shut out while it was being checked.")
         if not sent_back and job.entry_id is None:  # On a market, it waits for the market's word.

@@ -13,7 +13,7 @@ from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project
-from keytrack.workflow.budget import read_budget
+from keytrack.workflow.budget import read_budget, terms_within
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.offers import count_free_jobs
 from keytrack_turk.market_calls import CallScheduler, MarketCall, Markets
@@ -45,13 +45,13 @@ async def balance_listings(context: Context, scheduler: CallScheduler) -> None:
                 if listing.state == "posting":
                     if now() - listing.changed_at > timeout:  # Else a replica may still be posting it.
                         calls[f"Looking for {listing.id}"] = partial(_recover, context, listing)
-                elif idle and (listing.terms != terms or idle > needed or budget.free < 0):
+                elif idle and (listing.terms.unlimited != terms or idle > needed or budget.free < 0):
                     calls[f"Withdrawing {listing.id}"] = partial(_withdraw, context, listing)
                     continue
                 elif not idle or now() - listing.changed_at > CHECK_EXPIRY_AFTER:
                     calls[f"Watching {listing.id}"] = partial(_close_if_over, context, listing, idle)
                 needed -= idle
-            if terms and needed > 0 and budget.free >= terms.reserve:
+            if terms and needed > 0 and await terms_within(session, project.id, terms, budget.free):
                 # The name is new each time, so that the scheduler does not back off while a shortage lasts.
                 calls[f"Adding slots to {project.id} at {now():%T.%f}"] = partial(
                     _add_slots, context, project
@@ -83,9 +83,15 @@ async def _reserve_listing(context: Context, seen: Project, markets: Markets) ->
         recent = await transaction.exec(
             select(Listing).where(refused, Listing.changed_at > now() - RETRY_REFUSED_AFTER)
         )
-        if terms is None or terms != _terms(seen) or any(listing.terms == terms for listing in recent):
+        if (
+            terms is None
+            or terms != _terms(seen)
+            or any(listing.terms.unlimited == terms for listing in recent)
+        ):
             return None
         budget = await read_budget(transaction, project)
+        if (terms := await terms_within(transaction, project.id, terms, budget.free)) is None:
+            return None
         idle = sum(idle for _, idle in budget.idle_slots)
         wanted = min(await count_free_jobs(transaction, project.id), MAX_IDLE_SLOTS) - idle
         slots = min(wanted, max_slots, int(budget.free) // terms.reserve)

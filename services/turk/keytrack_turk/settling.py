@@ -6,7 +6,8 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.current import choose_current, discard
-from keytrack.workflow.transitions import BLOCKED
+from keytrack.workflow.omissions import LOSES_BOXES, began_with_blocked_work, loses_boxes
+from keytrack.workflow.transitions import BLOCKED, move_job
 from keytrack_turk.money.ledger import book_pay
 
 
@@ -17,8 +18,11 @@ async def settle(transaction: Transaction, job_id: str) -> None:
         return
     job.settled, job.reserved_cents = True, 0
     await book_pay(transaction, job)
-    if (await transaction.get_one(Account, job.holder_id)).blocked:
+    is_blocked = (await transaction.get_one(Account, job.holder_id)).blocked
+    if is_blocked or await began_with_blocked_work(transaction, job):
         await discard(transaction, job, BLOCKED)
+    elif await loses_boxes(transaction, job):
+        await move_job(transaction, job.id, "accepted", "discarded", reason=LOSES_BOXES)
     elif job.kind in RESULT_KINDS:
         await choose_current(transaction, job)
     if job.kind in PAID_KINDS:

@@ -24,7 +24,7 @@ class Crowd(Value):
         description="Once one is named, workers may donate to it.",
     )
     recheck_share: float = Field(
-        default=0.1, ge=0, le=0.5, description="Of a qualified worker's jobs, how many are unseen gold."
+        default=0.1, ge=0, le=0.5, description="Of a qualified worker's jobs, how many are hidden gold."
     )
     redo_omissions: bool = Field(
         default=True,

@@ -166,6 +166,7 @@ class ExtraGranted(Event):
 
     job_id: str
     cents: int
+    key: str = ""
 
 
 class WorkerMessaged(Event):

@@ -11,7 +11,7 @@ class JobKind(StrEnum):
     OWN = "own"  # The unpaid work of an operator or a reviewer, or an import.
     TEST = "test"  # A gold segment that a new worker must pass to qualify.
     RECHECK = "recheck"  # A gold segment that a qualified worker gets unawares. It is graded silently.
-    LEAD_IN = "lead_in"  # The finished segment before a recheck's, so that tracks carry over into that.
+    LEAD_IN = "lead_in"  # Only in stored data: a finished segment that was done again, paid and not used.
     PRACTICE = "practice"  # An unpaid gold segment whose answer is shown.
 
 
@@ -19,7 +19,9 @@ class JobKind(StrEnum):
 RESULT_KINDS = (JobKind.POOL, JobKind.OWN)
 # They earn the project's rates, and count towards their worker's reputation.
 PAID_KINDS = (JobKind.POOL, JobKind.TEST, JobKind.RECHECK, JobKind.LEAD_IN)
+# They are gold, and look like real work.
+GOLD_KINDS = (JobKind.TEST, JobKind.RECHECK)
 # Their submissions are graded against the segment's truth.
-GRADED_KINDS = (JobKind.TEST, JobKind.RECHECK, JobKind.PRACTICE)
+GRADED_KINDS = (*GOLD_KINDS, JobKind.PRACTICE)
 # A submission that fails its grading goes back to its worker.
 MUST_PASS_KINDS = (JobKind.TEST, JobKind.PRACTICE)

@@ -1,11 +1,13 @@
 """What a job pays (section 4.4). Money is integer cents, always."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from keytrack.domain.currencies import least_amount
 from keytrack.domain.markets import MarketName
 from keytrack.domain.tracks import Id, Value
 
@@ -13,11 +15,6 @@ Cents = Annotated[int, Field(ge=0, le=100_000)]
 Donation = Literal["none", "half", "all"]
 # A market pays the reward by approving, and the rest as bonuses. A donation is owed to the charity.
 Share = Literal["reward", "bonus", "over_cap", "donation", "extra"]
-
-
-def format_amount(cents: int) -> str:
-    """1234 cents as "12.34"."""
-    return f"{cents // 100}.{cents % 100:02}"
 
 
 class Rates(Value):
@@ -32,9 +29,13 @@ class Rates(Value):
     paid_objects: int = Field(default=25, ge=1, le=500, description="Pay for more is held for review.")
 
     @property
-    def pays(self) -> bool:
+    def amounts(self) -> tuple[int, ...]:
         flat = self.base_cents, self.completion_cents, self.object_cents, self.check_cents
-        return any((*flat, *self.label_cents.values()))
+        return (*flat, *self.label_cents.values())
+
+    @property
+    def pays(self) -> bool:
+        return any(self.amounts)
 
     def prices(self, objects: Mapping[str, int]) -> list[int]:
         """The cents for each object, the highest first. `objects` has a count for each label id."""
@@ -44,8 +45,10 @@ class Rates(Value):
 
 class Pay(Value):
     cents: int = Field(description="Owed once the job is accepted.")
-    held_cents: int = Field(description="For objects over the cap. Held for review for at most seven days.")
+    held_cents: int = Field(description="Over the cap or `most_cents`. Held for at most seven days.")
     donatable_cents: int = Field(description="What donating all of it gives.")
+    half_cents: int = Field(description="What donating half of it gives. The worker keeps an odd coin.")
+    most_cents: int | None = Field(description="The most that the budget is sure to cover, if it is low.")
     objects: int
     paid_objects: int = Field(description="The cap.")
     currency: str
@@ -61,6 +64,19 @@ class Terms(Value):
     # Of work that was sent back to its worker: the objects that it had, by label. Only more are paid for.
     paid_before: dict[str, int] | None = None
     proposed: int = 0  # The tracks of the proposal that the job began with.
+    most_cents: int | None = None  # Set if the budget did not cover the full reserve. More pay is held.
+
+    def within(self, cents: float) -> "Terms":
+        """These terms, limited if need be so that their reserve is at most `cents`, from `least_cost` up."""
+        if self.reserve <= cents:
+            return self
+        limits = range(self.rates.base_cents, self.reserve + 1, least_amount(self.rates.currency))
+        fitting = bisect_right(limits, cents, key=self.cost)
+        return self.model_copy(update={"most_cents": limits[fitting - 1]})
+
+    @property
+    def unlimited(self) -> "Terms":
+        return self.model_copy(update={"most_cents": None})
 
     def for_redo(self, objects: Mapping[str, int]) -> "Terms":
         """The terms on which the same worker improves work that has these objects.
@@ -86,19 +102,23 @@ class Terms(Value):
         under_cap = min(max(sum(prices[: rates.paid_objects]) - sum(before[: rates.paid_objects]), 0), added)
         checks = min(self.proposed, rates.paid_objects)
         cents = rates.base_cents + rates.completion_cents + under_cap + checks * rates.check_cents
+        owed = self._limited(cents)
         not_donatable = rates.base_cents if self.market else 0  # A market pays its reward to the worker.
+        donatable, coin = owed - not_donatable if self.charity else 0, least_amount(rates.currency)
         return Pay(
-            cents=cents,
-            held_cents=added - under_cap + (self.proposed - checks) * rates.check_cents,
-            donatable_cents=cents - not_donatable if self.charity else 0,
+            cents=owed,
+            held_cents=cents - owed + added - under_cap + (self.proposed - checks) * rates.check_cents,
+            donatable_cents=donatable,
+            half_cents=donatable // (2 * coin) * coin,
+            most_cents=self.most_cents,
             objects=len(prices),
             paid_objects=rates.paid_objects,
             currency=rates.currency,
         )
 
     def shares(self, pay: Pay, donation: Donation) -> dict[Share, int]:
-        """The payments that `pay` becomes. Of an odd amount, the worker keeps the extra cent."""
-        donated = {"none": 0, "half": pay.donatable_cents // 2, "all": pay.donatable_cents}[donation]
+        """The payments that `pay` becomes."""
+        donated = {"none": 0, "half": pay.half_cents, "all": pay.donatable_cents}[donation]
         reward = min(self.rates.base_cents, pay.cents - donated)
         shares: dict[Share, int] = {
             "reward": reward,
@@ -117,16 +137,21 @@ class Terms(Value):
     @property
     def least_cost(self) -> int:
         """What a job with no objects costs, fees included."""
-        return self._cost(self.rates.completion_cents)
+        return self.cost(self.rates.base_cents + self.rates.completion_cents)
 
     @property
     def reserve(self) -> int:
         """The most that a job can cost without review, fees included."""
-        highest = max([self.rates.object_cents, *self.rates.label_cents.values()])
-        return self._cost(
-            self.rates.completion_cents + self.rates.paid_objects * (highest + self.rates.check_cents)
+        rates = self.rates
+        highest = max([rates.object_cents, *rates.label_cents.values()]) + rates.check_cents
+        return self.cost(
+            self._limited(rates.base_cents + rates.completion_cents + rates.paid_objects * highest)
         )
 
-    def _cost(self, bonus: int) -> int:
+    def cost(self, cents: int) -> int:
+        """What a job that pays this much costs, fees included."""
         base = self.rates.base_cents
-        return base + self.fee("reward", base) + bonus + self.fee("bonus", bonus)
+        return cents + self.fee("reward", base) + self.fee("bonus", cents - base)
+
+    def _limited(self, cents: int) -> int:
+        return cents if self.most_cents is None else min(cents, self.most_cents)

@@ -18,6 +18,11 @@ class Scope(Value):
     least_box: float = Field(
         default=0, ge=0, le=MAX_LEAST_BOX, description="Pixels, for the box's longer side."
     )
+    picture: tuple[int, int] | None = Field(
+        default=None,
+        exclude_if=lambda picture: picture is None,
+        description="Width and height, in a worker's job. A box that lies wholly outside does not count.",
+    )
 
     def includes(self, boxes: NDArray[np.float32]) -> NDArray[np.bool_]:
         """A mask of the boxes in scope.
@@ -27,6 +32,8 @@ class Scope(Value):
         near, far = boxes[:, :2], boxes[:, 2:]
         sizes = far - near
         counted: NDArray[np.bool_] = sizes.max(axis=1) >= self.least_box
+        if self.picture:
+            counted &= (far > 0).all(axis=1) & (near < self.picture).all(axis=1)
         for region in self.ignore_regions:
             inside = np.clip(np.minimum(far, region[2:]) - np.maximum(near, region[:2]), 0, None)
             counted &= inside.prod(axis=1) <= IGNORED_SHARE * sizes.prod(axis=1)

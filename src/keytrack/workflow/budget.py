@@ -3,22 +3,31 @@
 To commit money, hold the project's lock from reading it to the commit.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
 
-from sqlalchemy import ColumnElement, func
+from sqlalchemy import ColumnElement, exists, func
+from sqlalchemy.orm import aliased
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.jobs import JobKind
+from keytrack.domain.jobs import PAID_KINDS, JobKind
+from keytrack.domain.pay import Terms
 from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.access import Account, Invitation
 from keytrack.infra.db.tables.crowd import Assignment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import Listing, Payment
 from keytrack.infra.db.tables.projects import Project
+from keytrack.infra.db.tables.work import IS_OWN_WORK, TrackRow
+from keytrack.workflow.people import IS_SHUT_OUT
 from keytrack.workflow.transitions import return_expired_lease
+
+RECENT_JOBS = 20
+TESTS_SHARE = 0.25  # Of the budget.
 
 TAKES_A_SLOT: ColumnElement[bool] = (col(Job.kind) != JobKind.PRACTICE) & (
     col(Job.settled) | col(Job.state).in_(("leased", "checking", "accepted"))
@@ -51,6 +60,11 @@ class Budget:
     @property
     def free(self) -> float:
         return self.unpromised - self.held
+
+    @property
+    def unspent(self) -> float:
+        """What is free or only reserved."""
+        return self.free + self.leased + self.listed
 
 
 async def read_budget(session: AsyncSession, project: Project) -> Budget:
@@ -91,3 +105,55 @@ async def reclaim_reserves(
         budget = await read_budget(transaction, project)
         if is_enough(budget) or not await return_expired_lease(transaction, expired_before, reserving):
             return budget
+
+
+async def cost_of_a_job(session: AsyncSession, project_id: str, terms: Terms) -> int:
+    """What must be free for a job to begin: the cost on these terms of the dearest recent job.
+
+    Until a job is done, it is the most that one can cost.
+    """
+    recent = select(Job.id, col(Job.terms)).where(
+        Job.project_id == project_id,
+        Job.state == "accepted",
+        col(Job.kind).in_(PAID_KINDS),
+        col(Job.based_on).is_(None),
+    )
+    jobs = dict((await session.exec(recent.order_by(col(Job.active_at).desc()).limit(RECENT_JOBS))).all())
+    objects = defaultdict(list)
+    tracks = select(TrackRow.job_id, TrackRow.label, IS_OWN_WORK).where(col(TrackRow.counts))
+    for job_id, label, is_own in await session.exec(tracks.where(col(TrackRow.job_id).in_(jobs))):
+        objects[job_id].append((label, is_own))
+    pays = (
+        terms.model_copy(update={"proposed": theirs.proposed}).pay_for(objects[job_id])
+        for job_id, theirs in jobs.items()
+    )
+    return max((terms.cost(pay.cents) for pay in pays), default=terms.reserve)
+
+
+async def terms_within(session: AsyncSession, project_id: str, terms: Terms, free: float) -> Terms | None:
+    """These terms, limited to what is free. None if that does not cover a job."""
+    if free >= terms.reserve or free >= await cost_of_a_job(session, project_id, terms):
+        return terms.within(free)
+    return None
+
+
+async def tests_are_over_budget(session: AsyncSession, project: Project, expired_before: datetime) -> bool:
+    """Whether the tests of workers who have done no real job take their whole share of the budget."""
+    if not (project.crowd.budget_cents and project.rates.pays):
+        return False
+    real = aliased(Job)
+    has_worked = exists().where(
+        col(real.holder_id) == Job.holder_id, col(real.kind) == JobKind.POOL, col(real.settled)
+    )
+    paid = select(func.sum(Payment.cents + Payment.fee_cents)).where(Payment.job_id == Job.id)
+    in_hand = col(Job.state).in_(("leased", "checking", "accepted")) & (col(Job.active_at) > expired_before)
+    tests = (
+        select(col(Job.terms), paid.scalar_subquery())
+        .select_from(Job)
+        .join(Account, col(Account.id) == Job.holder_id)
+        .outerjoin(Invitation)
+        .where(Account.project_id == project.id, Job.kind == JobKind.TEST, col(Job.settled) | in_hand)
+        .where(~has_worked, ~IS_SHUT_OUT)
+    )
+    cents = sum(int(cents or terms.least_cost) for terms, cents in await session.exec(tests))
+    return cents >= TESTS_SHARE * project.crowd.budget_cents

@@ -10,7 +10,7 @@ from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.import_links import update_import_links
 from keytrack.workflow.proposals.waking import wake_detectors
-from keytrack.workflow.transitions import move_job, reopen
+from keytrack.workflow.transitions import move_job, reopen, withdraw_open_job
 
 
 async def discard(transaction: Transaction, job: Job, reason: str) -> None:
@@ -50,8 +50,6 @@ async def choose_current(transaction: Transaction, job: Job) -> None:
         await transaction.delete(current)
     else:
         await transaction.merge(CurrentSubmission(segment_id=segment.id, submission_id=best))
-        unclaimed = select(Job.id).where(Job.segment_id == segment.id, Job.state == "open")
-        for job_id in (await transaction.exec(unclaimed)).all():
-            await move_job(transaction, job_id, "open", "withdrawn")
+        await withdraw_open_job(transaction, segment.id)
     transaction.emit(SegmentChanged(video_id=segment.video_id, segment_id=segment.id))
     await wake_detectors(transaction, job.project_id)

@@ -1,19 +1,76 @@
-"""Which segments can be gold."""
+"""Which segments can be gold, and which of them is the test."""
 
+from collections.abc import AsyncIterator, Iterable
+from typing import NamedTuple
+
+from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.boxes import FileTrack
+from keytrack.domain.grading import grade
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.tracks import Track
 from keytrack.errors import Conflict
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
+from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack.workflow.proposals.waking import wake_detectors
+
+NO_OBJECTS = "This segment has no objects that count, so anyone would pass it by doing nothing."
+ANSWER_SHOWN = "Workers have seen this segment's answer as practice, so it can test nobody."
+
+
+class Truth(NamedTuple):
+    segment: Segment
+    tracks: list[FileTrack]
+
+
+async def read_truth(session: AsyncSession, segment_id: str) -> Truth:
+    current = await session.get(CurrentSubmission, segment_id)
+    frozen = (await frozen_tracks(session, [current.submission_id]))[current.submission_id] if current else []
+    tracks = [track.in_video(0, number) for number, track in enumerate(frozen)]
+    return Truth(await session.get_one(Segment, segment_id), tracks)
+
+
+async def why_unfit(session: AsyncSession, project: Project, truth: Truth, practice: bool) -> str | None:
+    """Why the segment cannot be gold. Its truth, scope and use can change after it is marked."""
+    scope = scope_of(project, await session.get_one(Video, truth.segment.video_id))
+    if grade(truth.tracks, [], project.crowd.grading, scope).passed:
+        return NO_OBJECTS
+    shown = exists().where(col(Job.segment_id) == truth.segment.id, col(Job.kind) == JobKind.PRACTICE)
+    return ANSWER_SHOWN if not practice and (await session.exec(select(shown))).one() else None
+
+
+async def fit_gold(
+    session: AsyncSession, project: Project, segment_ids: Iterable[str]
+) -> AsyncIterator[Truth]:
+    """Those of these gold segments that can test someone, each read when it is asked for."""
+    for segment_id in segment_ids:
+        truth = await read_truth(session, segment_id)
+        if not await why_unfit(session, project, truth, practice=False):
+            yield truth
+
+
+async def gold_ids(session: AsyncSession, project: Project) -> list[str]:
+    """The gold segments apart from practice. First comes the one that was the test most often."""
+    tests = select(func.count()).where(Job.segment_id == Segment.id, Job.kind == JobKind.TEST)
+    golds = (
+        select(Segment.id).join(Gold).join(Video).where(Gold.project_id == project.id, ~col(Gold.practice))
+    )
+    order = tests.scalar_subquery().desc(), col(Video.created_at), col(Segment.number)
+    return list(await session.exec(golds.order_by(*order)))
+
+
+async def find_test(session: AsyncSession, project: Project) -> str | None:
+    """The one segment that every newcomer gets, so that no number of new accounts reveals the others."""
+    truth = await anext(fit_gold(session, project, await gold_ids(session, project)), None)
+    return truth.segment.id if truth else None
 
 
 async def truth_tracks(session: AsyncSession, submission_id: str) -> list[Track]:
@@ -25,7 +82,7 @@ async def truth_tracks(session: AsyncSession, submission_id: str) -> list[Track]
 async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) -> None:
     """Makes the segment gold.
 
-    Raises `Conflict` unless it has a member's whole submission with an object in it.
+    Raises `Conflict` unless it has a member's whole submission, and is fit to be gold.
     """
     video = await get_or_404(transaction, Video, segment.video_id)
     project = await get_or_404(transaction, Project, video.project_id, lock=True)
@@ -39,11 +96,7 @@ async def mark_gold(transaction: Transaction, segment: Segment, practice: bool) 
         raise Conflict(
             "An import covers only some of this segment's frames. Open it, finish it and submit it."
         )
-    scope = scope_of(project, video)
-    if not any(
-        scope.includes_track(track, segment.frames)
-        for track in await truth_tracks(transaction, str(job.submission_id))
-    ):
-        raise Conflict("This segment has no objects, so anyone would pass it by doing nothing.")
+    if reason := await why_unfit(transaction, project, await read_truth(transaction, segment.id), practice):
+        raise Conflict(reason)
     await transaction.merge(Gold(segment_id=segment.id, project_id=project.id, practice=practice))
     await wake_detectors(transaction, project.id)

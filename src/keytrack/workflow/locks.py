@@ -3,6 +3,7 @@
 from sqlmodel import col, select
 
 from keytrack.infra.db.database import Transaction
+from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 
 
@@ -11,6 +12,11 @@ async def lock_project(transaction: Transaction, project_id: str) -> Project:
     return await transaction.get_one(
         Project, project_id, with_for_update={"key_share": True}, populate_existing=True
     )
+
+
+async def lock_project_of(transaction: Transaction, job_id: str) -> None:
+    if project_id := (await transaction.exec(select(Job.project_id).where(Job.id == job_id))).first():
+        await lock_project(transaction, project_id)
 
 
 async def lock_all_projects(transaction: Transaction) -> None:

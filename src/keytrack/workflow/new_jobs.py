@@ -1,5 +1,6 @@
 """Every job is constructed here. The caller adds it to a transaction."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from sqlmodel import col, select
@@ -24,7 +25,7 @@ def pool_job(project_id: str, segment_id: str) -> Job:
 
 
 def quality_job(project_id: str, segment_id: str, kind: JobKind) -> Job:
-    """A test, recheck, lead-in or practice job. Lease it in the transaction that adds it."""
+    """A test, recheck or practice job. Lease it in the transaction that adds it."""
     return Job(project_id=project_id, segment_id=segment_id, kind=kind)
 
 
@@ -92,3 +93,13 @@ async def _require_labels(transaction: Transaction, job: Job, tracks: Iterable[T
     for track in tracks:
         if error := label_error(track, labels):
             raise Conflict(f"This segment's tracks use what the project's labels no longer have ({error}).")
+
+
+async def counted_objects(
+    transaction: Transaction, submission_id: str, scope: Scope, frames: int
+) -> Counter[str]:
+    """A submission's objects in scope, by label. Whoever improves it is paid only for more."""
+    tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
+    return Counter(
+        track.label for track in await transaction.exec(tracks) if scope.includes_track(track, frames)
+    )

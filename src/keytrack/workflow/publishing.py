@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import ColumnElement
 from sqlmodel import col, delete, select, update
 
-from keytrack.domain.pay import format_amount
+from keytrack.domain.currencies import format_amount
 from keytrack.errors import Conflict, NotFound
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
@@ -14,7 +14,8 @@ from keytrack.infra.db.tables.crowd import PilotSegment
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project, Video
-from keytrack.workflow.budget import Budget
+from keytrack.workflow.budget import Budget, cost_of_a_job
+from keytrack.workflow.gold import find_test
 from keytrack.workflow.offers import EXCLUDED, PUBLISHED
 
 PublishAction = Literal["publish", "pilot", "pause", "resume", "withdraw"]
@@ -38,7 +39,10 @@ async def change_offers(
         if (await get_or_404(transaction, Video, video_id)).project_id != project.id:
             raise NotFound("That video belongs to another project.")
         videos &= col(Video.id) == video_id
-    await transaction.exec(update(Video).where(videos).values(paused=action == "pause"))
+    switched = videos
+    if action == "pilot":  # It resumes nothing that was published.
+        switched &= ~col(Video.published) & col(Video.id).not_in(select(Segment.video_id).join(PilotSegment))
+    await transaction.exec(update(Video).where(switched).values(paused=action == "pause"))
     if action in ("publish", "withdraw"):
         await transaction.exec(update(Video).where(videos).values(published=action == "publish"))
         segments = select(Segment.id).join(Video).where(videos)
@@ -52,17 +56,19 @@ async def _draw_pilot(transaction: Transaction, videos: ColumnElement[bool], cou
     unpublished = (
         select(Segment.id).join(Video).join(Job).where(videos, Job.state == "open", ~PUBLISHED, ~EXCLUDED)
     )
-    segments = (await transaction.exec(unpublished)).all()
+    segments = (await transaction.exec(unpublished.where(~col(Video.paused)))).all()
     if not segments:
-        raise Conflict("There is no unpublished, unfinished segment to draw a pilot from.")
+        raise Conflict(
+            "There is no unpublished, unfinished segment to draw a pilot from, outside paused videos."
+        )
     transaction.add_all(
         PilotSegment(segment_id=drawn) for drawn in random.sample(segments, min(count, len(segments)))
     )
 
 
-def check_may_publish(project: Project, budget: Budget, gold_segments: int, jobs: int) -> None:
+async def check_may_publish(transaction: Transaction, project: Project, budget: Budget, jobs: int) -> None:
     """Raises `Conflict` if new workers could not be tested, or the budget cannot pay for this many jobs."""
-    if not (project.without_gold or gold_segments):
+    if not (project.without_gold or await find_test(transaction, project)):
         raise Conflict(
             "This project has no gold segment to test workers with. Make one, or publish without gold."
         )
@@ -71,10 +77,12 @@ def check_may_publish(project: Project, budget: Budget, gold_segments: int, jobs
     if project.crowd.budget_cents is None:
         raise Conflict("Set a budget before you publish paid work.")
     terms = project.crowd.terms(project.rates, on_market=True)
-    left = budget.free + budget.listed
-    needed = terms.reserve + (jobs - 1) * terms.least_cost
+    left = budget.unspent
+    needed = await cost_of_a_job(transaction, project.id, terms) + (jobs - 1) * terms.least_cost
     if jobs and needed > left:
+        currency = terms.rates.currency
         raise Conflict(
-            f"Offering {jobs} segments needs at least {format_amount(needed)} {terms.rates.currency}, "
-            f"and the budget has {format_amount(int(max(left, 0)))} left. Raise it, or publish less."
+            f"Offering {jobs} segments needs at least {format_amount(needed, currency)} {currency}, "
+            f"and the budget has {format_amount(int(max(left, 0)), currency)} left. "
+            "Raise it, or publish less."
         )

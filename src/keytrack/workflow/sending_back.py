@@ -1,6 +1,5 @@
 """Taking a finished segment's work out of the result, and having it done again."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from sqlmodel import col, select
@@ -13,15 +12,14 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.access import Account
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.jobs import IS_LIVE, CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video
-from keytrack.infra.db.tables.work import SubmittedTrack
-from keytrack.workflow.budget import read_budget
+from keytrack.workflow.budget import cost_of_a_job, read_budget
 from keytrack.workflow.current import choose_current
 from keytrack.workflow.locks import lock_project
-from keytrack.workflow.new_jobs import redo_job, seed_job
+from keytrack.workflow.new_jobs import counted_objects, redo_job, seed_job
 from keytrack.workflow.people import is_shut_out
-from keytrack.workflow.transitions import move_job, reopen
+from keytrack.workflow.transitions import move_job, reopen, withdraw_open_job
 
 SENT_BACK = "Sent back by a reviewer: "
 
@@ -47,12 +45,17 @@ async def send_segment_back(context: Context, segment_id: str, note: str, *, to_
         query = select(Job).where(Job.segment_id == segment_id, col(Job.kind).in_(RESULT_KINDS))
         jobs = (await transaction.exec(query.order_by(col(Job.active_at)))).all()
         accepted = [job for job in jobs if job.state == "accepted" and job.settled]
-        earlier = None if to_pool else await _job_to_redo(transaction, jobs, accepted)
+        in_hand = select(Job).where(Job.segment_id == segment_id, IS_LIVE, Job.state != "open")
+        second = (await transaction.exec(in_hand)).first()
+        if second and second.based_on:  # Its worker has the same tracks, so the note is for them.
+            second.reason = reason
+        earlier = None if to_pool or second else await _job_to_redo(transaction, accepted)
         redo = earlier and await _affordable_redo(
             transaction, project, segment, earlier, current.submission_id
         )
         if redo:
             redo.reason = reason
+            await withdraw_open_job(transaction, segment_id)
             await seed_job(transaction, redo, segment)
         for job in accepted:
             await move_job(transaction, job.id, "accepted", "discarded", reason=reason)
@@ -66,18 +69,19 @@ async def _affordable_redo(
     transaction: Transaction, project: Project, segment: Segment, earlier: Job, submission_id: str
 ) -> Job | None:
     """A redo job for the worker of `earlier`. None if the budget does not cover what they might add."""
-    tracks = select(col(SubmittedTrack.track)).where(SubmittedTrack.submission_id == submission_id)
-    counted = (t for t in await transaction.exec(tracks) if earlier.scope.includes_track(t, segment.frames))
-    terms = earlier.terms.for_redo(Counter(track.label for track in counted))
-    if terms.reserve and (await read_budget(transaction, project)).free < terms.reserve:
+    terms = earlier.terms.for_redo(
+        await counted_objects(transaction, submission_id, earlier.scope, segment.frames)
+    )
+    free = (await read_budget(transaction, project)).free if terms.reserve else 0
+    if free < terms.reserve and free < await cost_of_a_job(transaction, project.id, earlier.terms.unlimited):
         return None
-    return redo_job(earlier, terms, based_on=submission_id)
+    return redo_job(earlier, terms.within(free), based_on=submission_id)
 
 
-async def _job_to_redo(transaction: Transaction, jobs: Sequence[Job], accepted: Sequence[Job]) -> Job | None:
-    """The last worker's job, if they can still be reached and nobody else is at work on the segment."""
+async def _job_to_redo(transaction: Transaction, accepted: Sequence[Job]) -> Job | None:
+    """The last worker's job, if they can still be reached."""
     done = [job for job in accepted if job.kind == JobKind.POOL]
-    if not done or any(job.kind == JobKind.POOL and job.state in ("leased", "checking") for job in jobs):
+    if not done:
         return None
     worker = await transaction.get(Account, done[-1].holder_id)
     is_reachable = worker and worker.invitation_id and not await is_shut_out(transaction, worker.id)

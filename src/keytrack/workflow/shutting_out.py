@@ -12,20 +12,35 @@ from keytrack.infra.db.tables.access import Account, Invitation, Token
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.locks import lock_all_projects, lock_project
 from keytrack.workflow.people import ON_THE_TEAM, REMOVED, Person
+from keytrack.workflow.reputation import clear_flags
 from keytrack.workflow.transitions import BLOCKED, return_job
 
 
 async def block_worker(context: Context, worker_id: str) -> None:
     """Blocks the worker and ends their leases. The turk service then discards their accepted jobs."""
     async with context.db.write() as transaction:
-        account = await get_or_404(transaction, Account, worker_id)
-        if account.project_id is None:
-            raise NotFound("That is an operator, not a worker.")
-        await lock_project(transaction, account.project_id)
+        account = await _locked_worker(transaction, worker_id)
         account.blocked = True
         await _return_jobs_of(transaction, col(Account.id) == worker_id, BLOCKED)
         transaction.emit(WorkerBlocked(account_id=worker_id))
         await transaction.commit()
+
+
+async def clear_worker(context: Context, worker_id: str) -> None:
+    """Lets a flagged worker go on."""
+    async with context.db.write() as transaction:
+        await _locked_worker(transaction, worker_id)
+        await clear_flags(transaction, worker_id)
+        await transaction.commit()
+
+
+async def _locked_worker(transaction: Transaction, worker_id: str) -> Account:
+    """The worker's account, with their project locked."""
+    account = await get_or_404(transaction, Account, worker_id)
+    if account.project_id is None:
+        raise NotFound("That is an operator, not a worker.")
+    await lock_project(transaction, account.project_id)
+    return account
 
 
 async def revoke_invitation(context: Context, invitation_id: str) -> None:

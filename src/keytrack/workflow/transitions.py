@@ -5,11 +5,13 @@ from datetime import datetime
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select, update
 
-from keytrack.domain.jobs import JobKind, JobState
+from keytrack.domain.jobs import GOLD_KINDS, MUST_PASS_KINDS, JobKind, JobState
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.jobs import IS_LIVE, CurrentSubmission, Job
+from keytrack.workflow.gold_jobs import forget_tracks
 from keytrack.workflow.new_jobs import pool_job
+from keytrack.workflow.reputation import update_reputation
 
 NEXT_STATES: dict[JobState, set[JobState]] = {
     "open": {"leased", "withdrawn"},
@@ -43,14 +45,34 @@ async def move_job(
 
 
 async def return_job(
-    transaction: Transaction, job: Job, reason: str, *conditions: ColumnElement[bool]
+    transaction: Transaction,
+    job: Job,
+    reason: str,
+    *conditions: ColumnElement[bool],
+    handed_back: bool = False,
 ) -> None:
-    """Ends a lease, and reopens a pool job's segment. The tracks stay with the returned job."""
+    """Ends a lease, and reopens a pool job's segment. The tracks stay with it, unless it was a test.
+
+    For a worker's job, the caller holds the project's lock.
+    """
     returned = await move_job(
-        transaction, job.id, "leased", "returned", *conditions, reason=reason, reserved_cents=0
+        transaction,
+        job.id,
+        "leased",
+        "returned",
+        *conditions,
+        reason=reason,
+        reserved_cents=0,
+        handed_back=handed_back,
     )
-    if returned and job.kind == JobKind.POOL:
+    if not returned:
+        return
+    if job.kind == JobKind.POOL:
         await reopen(transaction, job)
+    elif job.kind in MUST_PASS_KINDS:
+        await forget_tracks(transaction, job)
+    if handed_back and job.kind in GOLD_KINDS:
+        await update_reputation(transaction, str(job.holder_id))
 
 
 async def renew_lease(transaction: Transaction, job_id: str) -> None:
@@ -71,12 +93,19 @@ async def return_expired_lease(
 
 
 async def reopen(transaction: Transaction, job: Job) -> None:
-    """Opens a new job on this job's segment, unless that has a result or another job under way."""
-    under_way = select(Job.id).where(
-        Job.segment_id == job.segment_id,
-        Job.kind == JobKind.POOL,
-        col(Job.state).in_(("open", "leased", "checking")),
-    )
+    """Opens a job in place of this one, unless its segment has another, or a result that it was not to mend.
+
+    The caller holds the project's lock, or two who end jobs at once would each count on the other's.
+    """
+    live = select(Job.id).where(Job.segment_id == job.segment_id, IS_LIVE)
     finished = select(CurrentSubmission.segment_id).where(CurrentSubmission.segment_id == job.segment_id)
-    if not (await transaction.exec(select(under_way.exists() | finished.exists()))).one():
+    if job.kind == JobKind.POOL and job.based_on:
+        finished = finished.where(CurrentSubmission.submission_id != job.based_on)
+    if not (await transaction.exec(select(live.exists() | finished.exists()))).one():
         transaction.add(pool_job(job.project_id, job.segment_id))
+
+
+async def withdraw_open_job(transaction: Transaction, segment_id: str) -> None:
+    unclaimed = select(Job.id).where(Job.segment_id == segment_id, Job.state == "open")
+    for job_id in (await transaction.exec(unclaimed)).all():
+        await move_job(transaction, job_id, "open", "withdrawn")

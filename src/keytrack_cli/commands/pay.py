@@ -137,11 +137,16 @@ def extra(
     remote: Remote,
     job: Annotated[str, typer.Argument(metavar="JOB", help="As `keytrack jobs --worker NAME` lists it.")],
     cents: Annotated[int, typer.Option(min=1)],
+    key: Annotated[str, typer.Option(help="Names a further extra for the same job.")] = "",
     yes: Yes = False,
 ) -> None:
     """Add to the pay for an accepted job. Safe to repeat."""
     from keytrack.client.models import Extra
 
     confirm(f"This pays {cents:,} cents more for the job, and cannot be taken back.", yes)
-    payment = remote.client.pay_extra(job, Extra(cents=cents))
-    remote.print_result(payment, f"{payment.cents:,} cents for {payment.worker}: {payment.state}.")
+    payment = remote.client.pay_extra(job, Extra(cents=cents, key=key))
+    remote.print_result(
+        payment,
+        f"{payment.cents:,} cents for {payment.worker}: {payment.state}.",
+        *["This was booked before, and nothing is added. To pay again, give a new --key."] * payment.repeated,
+    )

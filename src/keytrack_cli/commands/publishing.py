@@ -76,10 +76,9 @@ def _show(remote: Remote, crowd: "CrowdStatus") -> None:
         crowd.forecast if remote.project.paid else None,
     )
     spent = amounts(
-        owed=totals.owed_cents,
-        paid=totals.paid_cents,
+        owed=totals.owed_cents + totals.charity_owed_cents,
+        paid=totals.paid_cents + totals.donated_cents - totals.charity_owed_cents,
         held=totals.held_cents,
-        donated=totals.donated_cents,
         fees=totals.fee_cents,
         reserved=crowd.reserved_cents,
     )
@@ -92,6 +91,7 @@ def _show(remote: Remote, crowd: "CrowdStatus") -> None:
         ("Gold", str(crowd.gold_segments)),
         ("On market", crowd.market_slots),
         ("Money", spent),
+        ("Of it donated", totals.donated_cents and format_money(totals.donated_cents, crowd.currency)),
         ("Budget left", None if crowd.free_cents is None else format_money(crowd.free_cents, crowd.currency)),
     ]
     if forecast:
@@ -111,4 +111,5 @@ def _show(remote: Remote, crowd: "CrowdStatus") -> None:
         if forecast.covered_segments is not None:
             rows.append(("Budget covers", f"{forecast.covered_segments:,} of the unfinished segments"))
     rows += [("Finish", crowd.finish_at), *(("Held up", obstacle) for obstacle in crowd.obstacles)]
+    rows += [("Note", warning) for warning in crowd.warnings]
     remote.print_result({**dict(crowd), "videos": states}, *align_rows(row for row in rows if row[1]))

@@ -113,12 +113,13 @@ def workers(remote: Remote) -> None:
             "name": "name",
             "id": "id",
             "from": "provider",
-            "state": lambda one: "blocked" if one.blocked else "qualified" if one.qualified else "not tested",
+            "state": "standing",
             "score": lambda one: None if one.score is None else f"{one.score:.0%}",
             "jobs": "jobs",
             "objects": "objects",
             **(money if remote.project.paid else {}),
             "flags": lambda one: " ".join(one.flags),
+            "left the test": "left_test",
         },
         "Nobody has joined yet. Invite some: keytrack invite",
     )
@@ -191,6 +192,14 @@ def block(remote: Remote, name: WorkerName, yes: Yes = False) -> None:
     confirm(f"{worker.name} is shut out for good, and their work ({done}) is redone{again}.", yes)
     remote.client.block_worker(worker.id)
     remote.print_done(f"Blocked {worker.name}." + " What they have earned stays owed." * paid)
+
+
+@in_project
+def clear(remote: Remote, name: WorkerName) -> None:
+    """Let a flagged worker go on."""
+    worker = remote.worker(name)
+    remote.client.clear_worker(worker.id)
+    remote.print_done(f"Cleared {worker.name}. Their work so far no longer counts against them.")
 
 
 @in_project

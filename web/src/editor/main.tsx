@@ -4,6 +4,7 @@ import { type ComponentChild, render } from "preact";
 import { type Api, errorMessage, isRefusal } from "../api/client";
 import { storage } from "../api/storage";
 import { Earnings } from "./crowd/Earnings";
+import { noJobMessage } from "./crowd/noJob";
 import { Preview } from "./crowd/Preview";
 import { SignIn } from "./dialogs/SignIn";
 import { Editor } from "./editor";
@@ -61,12 +62,7 @@ function instructionsAreNew(job: Job): boolean {
 
 async function edit(api: Api): Promise<void> {
   const job = await takeJob(api);
-  if (!job) {
-    const advice = address.listing
-      ? "Please return this task on the market."
-      : "Thank you. More may come later.";
-    return showMessage("No jobs are left", advice, api);
-  }
+  if (typeof job === "string") return showMessage(...noJobMessage(job, !!address.listing), api);
   const player = await Player.open(await api.blob(job.media_url), job.rate, job.frames);
   const editor = new Editor(api, job, player);
   if (!job.place && !job.answer && job.state === "leased" && instructionsAreNew(job)) {

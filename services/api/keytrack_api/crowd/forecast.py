@@ -1,7 +1,7 @@
 """What the rest will cost, going by the jobs that are done."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import floor, sqrt
 from statistics import NormalDist, fmean, stdev
 
 from pydantic import Field
@@ -28,12 +28,13 @@ def forecast(
     spent: int,
     unfinished: int,
     limit: int | None,
+    job_cents: int,
     hourly_cents: int | None,
 ) -> Forecast | None:
     """Estimates the project's cost, or None before any job is done. Amounts are cents.
 
     `costs` has the cost of each finished segment. Qualification tests are left out of it, since there is one
-    for each worker and not for each segment.
+    for each worker and not for each segment. Work stops when less than `job_cents` is left.
     """
     if not costs:
         return None
@@ -54,5 +55,5 @@ def forecast(
         hourly_cents=hourly_cents,
         covered_segments=None
         if limit is None or not each
-        else min(max(int((limit - spent) / each), 0), unfinished),
+        else min(max(floor((limit - spent - job_cents) / each) + 1, 0), unfinished),
     )

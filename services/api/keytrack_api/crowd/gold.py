@@ -14,7 +14,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Grading
-from keytrack.workflow.gold import mark_gold, truth_tracks
+from keytrack.workflow.gold import find_test, mark_gold, read_truth, truth_tracks, why_unfit
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
 
@@ -45,6 +45,8 @@ class GoldView(View):
         video_name="crossing.mp4",
         number=0,
         practice=False,
+        is_test=True,
+        unfit=None,
         tried=12,
         passed=9,
         passed_at_once=6,
@@ -56,6 +58,8 @@ class GoldView(View):
     video_name: str
     number: int
     practice: bool
+    is_test: bool = Field(description="Every newcomer gets this one. The others are for rechecks.")
+    unfit: str | None = Field(description="Why it tests nobody.")
     tried: int = Field(description="Jobs that were graded against the truth as it is now.")
     passed: int
     passed_at_once: int
@@ -91,12 +95,19 @@ async def list_gold(context: Ctx, project_id: Id) -> list[GoldView]:
         .order_by(col(Video.created_at), col(Segment.number))
     )
     async with context.db.read() as session:
-        await get_or_404(session, Project, project_id)
-        return [await _view(session, *row) for row in (await session.exec(query)).all()]
+        project = await get_or_404(session, Project, project_id)
+        test_id = await find_test(session, project)
+        return [await _view(session, project, test_id, *row) for row in (await session.exec(query)).all()]
 
 
 async def _view(
-    session: AsyncSession, gold: Gold, segment: Segment, video: Video, truth: CurrentSubmission
+    session: AsyncSession,
+    project: Project,
+    test_id: str | None,
+    gold: Gold,
+    segment: Segment,
+    video: Video,
+    truth: CurrentSubmission,
 ) -> GoldView:
     attempts = select(Grading).where(Grading.truth_id == truth.submission_id)
     gradings = (await session.exec(attempts.order_by(col(Grading.created_at).desc()))).all()
@@ -118,6 +129,8 @@ async def _view(
         video_name=video.name,
         number=segment.number,
         practice=gold.practice,
+        is_test=segment.id == test_id,
+        unfit=await why_unfit(session, project, await read_truth(session, segment.id), gold.practice),
         tried=len(first),
         passed=sum(grading.passed for grading in gradings),
         passed_at_once=sum(grading.passed for grading in first.values()),

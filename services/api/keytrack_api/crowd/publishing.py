@@ -39,8 +39,10 @@ async def change_publication(context: Ctx, project_id: Id, body: Publication) ->
             transaction, project, body.action, body.video_id, body.segments, body.without_gold
         )
         budget = await read_budget(transaction, project)
-        status = await crowd_status(transaction, project, budget)
+        status = await crowd_status(transaction, project, budget, context.settings)
         if offers_more(body.action):
-            check_may_publish(project, budget, status.gold_segments, status.on_offer)
+            # Resuming publishes nothing new, and the budget stops the work by itself.
+            jobs = 0 if body.action == "resume" else status.on_offer
+            await check_may_publish(transaction, project, budget, jobs)
         await transaction.commit()
     return status

@@ -16,7 +16,7 @@ from keytrack.workflow.editing.held_jobs import check_may_see, give_up_job, held
 from keytrack.workflow.editing.member_jobs import merge_job, open_segment
 from keytrack.workflow.editing.saving import Edit
 from keytrack.workflow.editing.submitting import submit_job
-from keytrack.workflow.leasing.leases import take_job, take_practice
+from keytrack.workflow.leasing.leases import NoJob, take_job, take_practice
 from keytrack_api.access.callers import Authenticated, Member, SignedIn, Worker
 from keytrack_api.common import Ctx
 from keytrack_api.files import file_reply, send_file
@@ -40,12 +40,20 @@ from keytrack_api.projects.examples import PICTURE_TYPES
 
 router = APIRouter(tags=["jobs"])
 
+_WHY = "Keytrack-Reason"
+_NO_JOB = {
+    "description": "There is no job for you now.",
+    "headers": {_WHY: {"schema": {"type": "string", "enum": [each.value for each in NoJob]}}},
+}
 
-@router.post("/work", response_model=JobView, responses={204: {"description": "No job is free."}})
+
+@router.post("/work", response_model=JobView, responses={204: _NO_JOB})
 async def take_work(context: Ctx, worker: Worker) -> JobView | Response:
     """Your job in hand, or else the next free one. No two workers get the same."""
-    job_id = await take_job(context, worker)
-    return await show_job(context, worker, job_id) if job_id else Response(status_code=204)
+    taken = await take_job(context, worker)
+    if isinstance(taken, NoJob):
+        return Response(status_code=204, headers={_WHY: taken.value})
+    return await show_job(context, worker, taken)
 
 
 @router.post("/practice")

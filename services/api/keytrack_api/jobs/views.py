@@ -102,9 +102,12 @@ async def _conflicts(session: AsyncSession, job: Job, segment: Segment) -> list[
 
 
 async def _practice_answer(session: AsyncSession, job: Job) -> list[Answer]:
+    """Empty once the segment is no longer for practice."""
     truth = select(SubmittedTrack).where(
         SubmittedTrack.submission_id == CurrentSubmission.submission_id,
         CurrentSubmission.segment_id == job.segment_id,
+        Gold.segment_id == CurrentSubmission.segment_id,
+        col(Gold.practice),
     )
     rows = await session.exec(truth.order_by(col(SubmittedTrack.position)))
     return [Answer(label=row.track.label, boxes=boxes_of(path_from_bytes(row.path))) for row in rows]

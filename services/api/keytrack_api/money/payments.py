@@ -30,20 +30,20 @@ Skip = Annotated[int, Query(ge=0, lt=2**31)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
 
 _EXAMPLE = {"worker": "Worker 1", "share": "bonus", "cents": 45, "fee_cents": 9}
+PAYMENT_EXAMPLE = _EXAMPLE | {
+    "id": "4c9a1be07d52f368-bonus",
+    "job_id": "4c9a1be07d52f368",
+    "account_id": "6d0f3b82c97a41e5",
+    "provider": "mturk",
+    "charity": None,
+    "state": "paid",
+    "error": None,
+    "created_at": "2027-01-01T09:00:00Z",
+}
 
 
 class PaymentView(View):
-    model_config = example(
-        **_EXAMPLE,
-        id="4c9a1be07d52f368-bonus",
-        job_id="4c9a1be07d52f368",
-        account_id="6d0f3b82c97a41e5",
-        provider="mturk",
-        charity=None,
-        state="paid",
-        error=None,
-        created_at="2027-01-01T09:00:00Z",
-    )
+    model_config = example(**PAYMENT_EXAMPLE)
 
     id: str
     job_id: str

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, exists, func, insert, literal
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.pay import format_amount
+from keytrack.domain.currencies import format_amount
 from keytrack.domain.tracks import Id
 from keytrack.errors import Conflict
 from keytrack.infra.db.columns import now
@@ -96,7 +96,7 @@ async def download_payout(context: Ctx, payout_id: Id) -> Response:
             payee = ("charity", charity, "") if charity else ("worker", name, f"w{account_id}")
             amounts[payee] = amounts.get(payee, 0) + int(cents)
     rows = (
-        (kind, name, reference, format_amount(cents), project.rates.currency)
+        (kind, name, reference, format_amount(cents, project.rates.currency), project.rates.currency)
         for (kind, name, reference), cents in sorted(amounts.items())
     )
     return csv_reply(f"payout-{payout_id}.csv", ("payee", "name", "id", "amount", "currency"), rows)

@@ -20,10 +20,11 @@ EARNED_BY_JOB = (
 
 
 class Totals(View):
-    owed_cents: int = 0
-    paid_cents: int = 0
+    owed_cents: int = Field(default=0, description="To workers.")
+    paid_cents: int = Field(default=0, description="To workers.")
     held_cents: int = Field(default=0, description="Over the cap, and waiting for review.")
     donated_cents: int = 0
+    charity_owed_cents: int = Field(default=0, description="The part of the donations that is not yet paid.")
     fee_cents: int = Field(default=0, description="The market's cut of what is owed and paid.")
 
     @property
@@ -48,6 +49,7 @@ async def totals_by_worker(session: AsyncSession, which: ColumnElement[bool]) ->
             total.fee_cents += int(fee)
             if donation:
                 total.donated_cents += int(cents)
+                total.charity_owed_cents += int(cents) if state != "paid" else 0
             elif state == "paid":
                 total.paid_cents += int(cents)
             else:

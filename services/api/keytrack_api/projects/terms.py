@@ -5,8 +5,8 @@ from ipaddress import ip_address
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.currencies import format_amount, least_amount
 from keytrack.domain.labels import Label
-from keytrack.domain.pay import format_amount
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.addresses import is_public
 from keytrack.infra.db.tables.projects import Project
@@ -36,6 +36,7 @@ def check_terms(settings: Settings, project: Project) -> None:
     ):
         if unknown := keys.keys() - labels:
             raise BadInput(f"There is {what} for {min(unknown)!r}, which is not the id of a label.")
+    check_payable(project.rates.currency, *project.rates.amounts)
     if not crowd.live:
         return
     if crowd.market is None:
@@ -44,6 +45,15 @@ def check_terms(settings: Settings, project: Project) -> None:
         raise BadInput("A market needs a public HTTPS address. Set KEYTRACK_PUBLIC_URL to it.")
     if crowd.budget_cents is None or not project.rates.base_cents:
         raise BadInput("A live project needs a budget, and a base rate of at least a cent.")
+
+
+def check_payable(currency: str, *amounts: int) -> None:
+    for cents in amounts:
+        if cents % least_amount(currency):
+            raise BadInput(
+                f"{format_amount(cents, currency)} {currency} cannot be paid, since {currency} has only "
+                "whole units. In the API and the commands, one of them is 100 cents."
+            )
 
 
 def _is_public_https(settings: Settings) -> bool:
@@ -63,6 +73,6 @@ async def check_committed_pay(session: AsyncSession, project: Project, currency_
         raise Conflict(f"Pay has been promised in {currency_before}, so the currency cannot change.")
     if budget.unpromised < 0:
         raise Conflict(
-            f"{format_amount(budget.promised)} {currency_before} is owed, paid or reserved, so the budget "
-            "cannot be less. Withdraw the project to free what is reserved."
+            f"{format_amount(budget.promised, currency_before)} {currency_before} is owed, paid or reserved, "
+            "so the budget cannot be less. Withdraw the project to free what is reserved."
         )

@@ -6,6 +6,7 @@ from functools import partial
 
 from sqlmodel import col, select
 
+from keytrack.domain.currencies import least_amount
 from keytrack.domain.events import PaymentDecided
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
@@ -13,12 +14,9 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.money import DECISIONS, Payment
 from keytrack.workflow.budget import read_budget, reclaim_reserves
 from keytrack.workflow.locks import lock_project
-from keytrack_turk.money.ledger import decline_part, move_payment
+from keytrack_turk.money.ledger import OVER_BUDGET, decline_part, move_payment
 
 MAX_HOLD = timedelta(days=7)
-OVER_BUDGET = (
-    "This is released as soon as the budget is raised to cover it, within seven days of its booking."
-)
 
 
 async def apply_decision(context: Context, event: PaymentDecided) -> None:
@@ -69,8 +67,9 @@ async def _end_hold(context: Context, seen: Payment) -> None:
             transaction, project, expired_before, lambda budget: budget.unpromised >= cost
         )
         fee = partial((await transaction.get_one(Job, payment.job_id)).terms.fee, payment.share)
-        amounts = range(1, payment.cents + 1)
-        covered = bisect_right(amounts, budget.unpromised, key=lambda cents: cents + fee(cents))
+        coin = least_amount(project.rates.currency)
+        amounts = range(coin, payment.cents + 1, coin)
+        covered = coin * bisect_right(amounts, budget.unpromised, key=lambda cents: cents + fee(cents))
         if 0 < covered < payment.cents:
             decline_part(transaction, payment, covered, fee(covered))
         await move_payment(transaction, payment, "due" if covered else "declined")

@@ -9,11 +9,12 @@ from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import Job
-from keytrack.infra.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState
+from keytrack.infra.db.tables.money import LedgerEntry, LedgerEvent, Payment, PaymentState, payment_id_of
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.work import IS_OWN_WORK, Submission, SubmittedTrack, TrackRow
 from keytrack.workflow.budget import read_budget
 
+OVER_BUDGET = "This is released as soon as the budget covers it, within seven days of its booking."
 NOT_COVERED = (
     "The budget did not cover this when it was booked. After seven days it is released as far as the budget "
     "covers it then, and the rest is declined."
@@ -31,21 +32,26 @@ async def book_pay(transaction: Transaction, job: Job) -> None:
     tracks = await transaction.exec(
         select(col(SubmittedTrack.track), is_own).where(SubmittedTrack.submission_id == submission.id)
     )
-    pay = terms.pay_for((t.label, own) for t, own in tracks if job.scope.includes_track(t, segment.frames))
-    shares = terms.shares(pay, submission.donation)
+    objects = [(t.label, own) for t, own in tracks if job.scope.includes_track(t, segment.frames)]
+    shares = terms.shares(terms.pay_for(objects), submission.donation)
     booked = {
         share: await book(transaction, job, share, cents, held=share == "over_cap")
         for share, cents in shares.items()
     }
-    if held := booked.get("over_cap"):
+    held = booked.get("over_cap")
+    if held and not terms.unlimited.pay_for(objects).held_cents:  # Only the budget was in its way.
+        held.error = OVER_BUDGET
+    elif held:
         budget = await read_budget(transaction, await transaction.get_one(Project, job.project_id))
         held.error = NOT_COVERED if budget.free < 0 else None
 
 
-async def book(transaction: Transaction, job: Job, share: Share, cents: int, *, held: bool) -> Payment:
+async def book(
+    transaction: Transaction, job: Job, share: Share, cents: int, *, held: bool, key: str = ""
+) -> Payment:
     terms = job.terms
     payment = Payment(
-        id=f"{job.id}-{share}",
+        id=payment_id_of(job.id, share, key),
         project_id=job.project_id,
         job_id=job.id,
         account_id=str(job.holder_id),

@@ -7,7 +7,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from keytrack.domain.pay import format_amount
+from keytrack.domain.currencies import format_amount
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
     AssignmentStatus,

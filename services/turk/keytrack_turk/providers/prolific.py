@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx
 
-from keytrack.domain.pay import format_amount
+from keytrack.domain.currencies import format_amount
 from keytrack_turk.providers.interface import (
     HOURS_ALLOWED,
     AssignmentStatus,

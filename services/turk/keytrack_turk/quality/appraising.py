@@ -1,4 +1,4 @@
-"""Scoring each settled job by itself and against its neighbours."""
+"""Counting each settled job's boxes, and comparing it with its neighbours."""
 
 import asyncio
 
@@ -13,9 +13,9 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.quality import Agreement, Appraisal
 from keytrack.workflow.locks import lock_project
+from keytrack.workflow.reputation import update_reputation
 from keytrack_turk.quality.omissions import redo_omissions
-from keytrack_turk.quality.reputation import update_reputation
-from keytrack_turk.quality.signs import Work, agreement, breaks, middle_keys
+from keytrack_turk.quality.overlaps import Work, agreement
 
 
 async def appraise_job(context: Context, event: JobSettled) -> None:
@@ -59,9 +59,6 @@ def _measure(jobs: list[tuple[Job, Segment]], frozen: dict[str, list[FrozenTrack
             job_id=own.job.id,
             objects=len(own.tracks),
             boxes=sum(len(track.path) for track in own.tracks),
-            keys=sum(len(track.keys) for track in own.tracks),
-            middle_keys=middle_keys(own.tracks, own.frames),
-            breaks=breaks(own.tracks),
         )
     ]
     for other in neighbours:

@@ -1,7 +1,7 @@
 """Having a segment done a second time when it lacks an object that its neighbour has.
 
-Even careful workers overlook one now and then, which also breaks that object's track in two. The first job
-counts until the second is accepted.
+Even careful workers overlook one now and then, which also breaks that object's track in two. See
+`keytrack.workflow.omissions` for the second job.
 """
 
 from asyncio import to_thread
@@ -22,8 +22,9 @@ from keytrack.infra.db.tables.quality import Agreement, Reputation
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.new_jobs import pool_job
 from keytrack.workflow.offers import count_free_jobs, offered
-from keytrack_turk.quality.reputation import IS_TRUSTED
-from keytrack_turk.quality.signs import Work, omits
+from keytrack.workflow.omissions import LOSES_BOXES
+from keytrack.workflow.reputation import IS_TRUSTED
+from keytrack_turk.quality.overlaps import Work, omits
 
 
 async def redo_omissions(context: Context, project_id: str) -> None:
@@ -41,7 +42,7 @@ async def redo_omissions(context: Context, project_id: str) -> None:
         async with context.db.read() as session:
             frozen = await frozen_tracks(session, (str(job.submission_id), str(neighbour.submission_id)))
         ours, theirs = Work.of(job, segment, frozen), Work.of(neighbour, neighbour_segment, frozen)
-        if job.terms.paid_before is None and await to_thread(omits, ours, theirs):  # Else a reviewer has it.
+        if await to_thread(omits, ours, theirs):
             lacking.add(job.id)
     if lacking:
         async with context.db.write() as transaction:
@@ -68,11 +69,13 @@ def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
         .join(Reputation)
         .where(Account.project_id == project_id, ~col(Account.blocked), col(Reputation.qualified), IS_TRUSTED)
     )
+    not_blocked = select(Account.id).where(Account.project_id == project_id, ~col(Account.blocked))
     has_second = exists().where(
         col(second.segment_id) == Job.segment_id,
         col(second.id) != Job.id,
         col(second.kind) == JobKind.POOL,
-        col(second.state).in_(("open", "leased", "checking", "accepted")),
+        col(second.state).in_(("open", "leased", "checking", "accepted"))
+        | ((col(second.reason) == LOSES_BOXES) & col(second.holder_id).in_(not_blocked)),
     )
     return select(Job, Segment, neighbour, neighbour_segment).where(
         offered(project_id),
@@ -86,5 +89,6 @@ def _suspects(project_id: str) -> Select[Job, Segment, Job, Segment]:
         | col(neighbour.holder_id).in_(tested)
         | (col(neighbour.holder_id) == Job.holder_id),
         tested.where(Account.id != Job.holder_id).exists(),  # Someone who could do it.
+        col(Job.based_on).is_(None),  # Else it is a second job itself, or a reviewer has it.
         ~has_second,
     )

@@ -11,6 +11,7 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.work import TrackRow
+from keytrack.workflow.locks import lock_project_of
 from keytrack.workflow.people import SHUT_OUT, Person
 from keytrack.workflow.transitions import return_job
 
@@ -52,11 +53,12 @@ async def track_rows(session: AsyncSession, job: Job) -> Sequence[TrackRow]:
 async def give_up_job(context: Context, account: Person, job_id: str, reason: str) -> None:
     """Ends the lease at its holder's request. Safe to repeat."""
     async with context.db.write() as transaction:
+        await lock_project_of(transaction, job_id)
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state != "returned":
             require_editable(job, job.revision)
             record_activity(job)
-            await return_job(transaction, job, reason)
+            await return_job(transaction, job, reason, handed_back=True)
             await transaction.commit()
 
 

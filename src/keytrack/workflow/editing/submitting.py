@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from sqlmodel import select
-
 from keytrack.domain.editable import TrackAndPath
 from keytrack.domain.events import JobSubmitted
 from keytrack.domain.jobs import JobKind
@@ -21,7 +19,7 @@ from keytrack.workflow.editing.held_jobs import held_job, record_activity, requi
 from keytrack.workflow.editing.identities import record_identities
 from keytrack.workflow.editing.member_jobs import check_may_correct
 from keytrack.workflow.editing.paths import current_paths, require_paths
-from keytrack.workflow.locks import lock_project
+from keytrack.workflow.locks import lock_project_of
 from keytrack.workflow.people import Person
 from keytrack.workflow.transitions import move_job
 
@@ -41,7 +39,7 @@ async def submit_job(
     """
     async with context.db.write() as transaction:
         if account.role != "worker":  # Two members' submissions must not pass each other unseen.
-            await _lock_project_of(transaction, job_id)
+            await lock_project_of(transaction, job_id)
         job = await held_job(transaction, account, job_id, lock=True)
         if job.state in ("checking", "accepted") and revision == job.revision:
             return
@@ -79,11 +77,6 @@ async def submit_job(
         await move_job(transaction, job.id, "leased", "checking", submission_id=submission.id)
         transaction.emit(JobSubmitted(job_id=job.id, submission_id=submission.id))
         await transaction.commit()
-
-
-async def _lock_project_of(transaction: Transaction, job_id: str) -> None:
-    if project_id := (await transaction.exec(select(Job.project_id).where(Job.id == job_id))).first():
-        await lock_project(transaction, project_id)
 
 
 async def _require_up_to_date(transaction: Transaction, job: Job) -> Exported | None:

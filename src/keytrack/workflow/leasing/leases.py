@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from enum import Enum
 
 from sqlalchemy import func
 from sqlmodel import col, select
@@ -14,16 +15,26 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.crowd import Assignment, Gold
-from keytrack.infra.db.tables.ingest import Segment
-from keytrack.infra.db.tables.jobs import Job
+from keytrack.infra.db.tables.ingest import Ingest, Segment
+from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.money import Listing
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
-from keytrack.workflow.budget import TAKES_A_SLOT, reclaim_reserves
+from keytrack.infra.db.tables.quality import Reputation
+from keytrack.workflow.budget import (
+    TAKES_A_SLOT,
+    cost_of_a_job,
+    read_budget,
+    reclaim_reserves,
+    tests_are_over_budget,
+)
+from keytrack.workflow.gold import find_test
+from keytrack.workflow.gold_jobs import forget_practice
 from keytrack.workflow.leasing.choosing import choose_job, open_to
-from keytrack.workflow.leasing.hidden_gold import with_gold
+from keytrack.workflow.leasing.rechecks import due_recheck
 from keytrack.workflow.locks import lock_project
 from keytrack.workflow.new_jobs import quality_job
-from keytrack.workflow.offers import offered
+from keytrack.workflow.offers import count_free_jobs, offered
+from keytrack.workflow.omissions import begin_with_result
 from keytrack.workflow.people import SHUT_OUT, Person, is_shut_out
 from keytrack.workflow.proposals.beginning import advice_for, begin_with_proposal, proposal_for_worker
 from keytrack.workflow.transitions import move_job, renew_lease, return_expired_lease, return_job
@@ -33,8 +44,17 @@ from keytrack.workflow.transitions import move_job, renew_lease, return_expired_
 SPARE_CLAIMS = 2
 
 
-async def take_job(context: Context, worker: Person) -> str | None:
-    """The id of the worker's job in hand, else of a new one, else None.
+class NoJob(Enum):
+    """Why a worker gets no job. The values are shown by the REST API."""
+
+    NONE_FREE = "none-free"
+    BUDGET = "budget"
+    FLAGGED = "flagged"
+    NO_TEST = "no-test"
+
+
+async def take_job(context: Context, worker: Person) -> str | NoJob:
+    """The id of the worker's job in hand, else of a new one, else why there is none.
 
     On a market, an assignment has one job from start to end.
     """
@@ -53,17 +73,9 @@ async def take_job(context: Context, worker: Person) -> str | None:
             await renew_lease(transaction, job_id)
             await transaction.commit()
             return job_id
-        terms = await _affordable_terms(transaction, project, worker, expired_before)
-        job = terms and await _next_job(transaction, project, worker, expired_before)
-        if terms and job:
-            await _lease(transaction, project, job, worker, terms)
-            if job.proposal_id:
-                job.reason = advice_for(terms)
-                await begin_with_proposal(
-                    transaction, job, await transaction.get_one(Segment, job.segment_id)
-                )
+        outcome = await _lease_next(transaction, project, worker, expired_before)
         await transaction.commit()
-    return job.id if job else None
+    return outcome
 
 
 async def take_practice(context: Context, worker: Person) -> str:
@@ -82,6 +94,7 @@ async def take_practice(context: Context, worker: Person) -> str:
         segment_id = (await transaction.exec(clips.order_by(func.random()))).first()
         if segment_id is None:
             raise NotFound("This project has no practice clip.")
+        await forget_practice(transaction, worker.id, segment_id)
         job = quality_job(project.id, segment_id, JobKind.PRACTICE)
         await _lease(transaction, project, job, worker, Terms())
         await transaction.commit()
@@ -96,9 +109,38 @@ async def _lock_and_admit(transaction: Transaction, worker: Person) -> Project:
     return project
 
 
+async def _lease_next(
+    transaction: Transaction, project: Project, worker: Person, expired_before: datetime
+) -> str | NoJob:
+    reputation = await transaction.get(Reputation, worker.id) or Reputation(account_id=worker.id)
+    if reputation.flags:
+        return NoJob.FLAGGED
+    terms = await _affordable_terms(transaction, project, worker, expired_before)
+    if isinstance(terms, NoJob):
+        return terms if await count_free_jobs(transaction, project.id, assigned_too=True) else NoJob.NONE_FREE
+    real = await _real_job(transaction, project, worker, expired_before)
+    if real is None:
+        return NoJob.NONE_FREE  # Nobody is tested, and paid for it, unless there is real work to follow.
+    job = await _with_gold(transaction, project, reputation, real, expired_before)
+    if job is None:
+        return NoJob.NO_TEST
+    result = await transaction.get(CurrentSubmission, job.segment_id) if job is real else None
+    if result is None:
+        job.proposal_id = await proposal_for_worker(transaction, job, real)
+    await _lease(transaction, project, job, worker, terms)
+    segment = await transaction.get_one(Segment, job.segment_id)
+    if result:
+        await begin_with_result(transaction, job, segment, result.submission_id)
+    elif job.proposal_id:
+        job.reason = advice_for(terms)
+        await begin_with_proposal(transaction, job, segment)
+    return job.id
+
+
 async def _lease(transaction: Transaction, project: Project, job: Job, worker: Person, terms: Terms) -> None:
     transaction.add(job)
     video = (await transaction.exec(select(Video).join(Segment).where(Segment.id == job.segment_id))).one()
+    ingest = await transaction.get_one(Ingest, video.id)
     await move_job(
         transaction,
         job.id,
@@ -108,36 +150,38 @@ async def _lease(transaction: Transaction, project: Project, job: Job, worker: P
         entry_id=worker.entry_id,
         leased_at=now(),
         terms=terms,
-        scope=scope_of(project, video),
+        scope=scope_of(project, video).model_copy(update={"picture": (ingest.width, ingest.height)}),
         reserved_cents=terms.reserve,
     )
 
 
 async def _affordable_terms(
     transaction: Transaction, project: Project, worker: Person, expired_before: datetime
-) -> Terms | None:
-    """The terms for the worker's next job.
-
-    None if there is no slot, or the budget does not cover its reserve.
-    """
+) -> Terms | NoJob:
+    """The terms for the worker's next job, if there is a slot and the budget covers one."""
     terms = project.crowd.terms(project.rates, on_market=False)
     if worker.entry_id:
         listing = (
             await transaction.exec(select(Listing).join(Assignment).where(Assignment.id == worker.entry_id))
         ).one()
         if not await _find_slot(transaction, listing, worker):
-            return None
+            return NoJob.NONE_FREE
         terms = listing.terms
         if listing.state == "open" and len(await _claims(transaction, listing)) < listing.slots:
             return terms  # The listing holds its reserve already.
     if not terms.reserve:
         return terms
     if project.crowd.budget_cents is None:
-        return None
-    budget = await reclaim_reserves(
-        transaction, project, expired_before, lambda budget: budget.free >= terms.reserve
-    )
-    return terms if budget.free >= terms.reserve else None
+        return NoJob.BUDGET
+    budget = await read_budget(transaction, project)
+    if budget.free < terms.reserve:
+        needed = await cost_of_a_job(transaction, project.id, terms)
+        budget = await reclaim_reserves(
+            transaction, project, expired_before, lambda left: left.free >= needed
+        )
+        if budget.free < needed:
+            return NoJob.BUDGET
+    return terms.within(budget.free)
 
 
 async def _claims(transaction: Transaction, listing: Listing) -> Sequence[Job]:
@@ -166,17 +210,27 @@ async def _find_slot(transaction: Transaction, listing: Listing, worker: Person)
     return False
 
 
-async def _next_job(
+async def _real_job(
     transaction: Transaction, project: Project, worker: Person, expired_before: datetime
 ) -> Job | None:
-    """Real work, or gold in its place. An expired lease is taken back only when nothing else is free."""
+    """An expired lease is taken back only when nothing else is free."""
     allowed = offered(project.id) & open_to(worker, expired_before)
     while (real := await choose_job(transaction, project, worker, allowed)) is None:
         if not await return_expired_lease(transaction, expired_before, allowed):
-            return None  # Nobody is tested, and paid for it, unless there is real work to follow.
-    job = await with_gold(transaction, project, worker, real, allowed)
-    if job:
-        job.proposal_id = await proposal_for_worker(
-            transaction, job, job if job.kind == JobKind.POOL else real
-        )
-    return job
+            break
+    return real
+
+
+async def _with_gold(
+    transaction: Transaction, project: Project, worker: Reputation, real: Job, expired_before: datetime
+) -> Job | None:
+    """`real`, or gold in its place. None if the worker must be tested and cannot be."""
+    if worker.qualified:
+        segment_id = await due_recheck(transaction, project, worker)
+        return quality_job(project.id, segment_id, JobKind.RECHECK) if segment_id else real
+    segment_id = await find_test(transaction, project)
+    if segment_id is None:
+        return real if project.without_gold else None
+    if await tests_are_over_budget(transaction, project, expired_before):
+        return None
+    return quality_job(project.id, segment_id, JobKind.TEST)

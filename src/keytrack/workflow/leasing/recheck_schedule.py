@@ -6,30 +6,32 @@ from collections.abc import Sequence
 from keytrack.domain.jobs import JobKind
 
 REMEMBERED_JOBS = 100
+FIRST_RECHECK_WITHIN = 3  # jobs
 
 
-def rechecks_due(account_id: str, done: Sequence[JobKind], share: float) -> int:
-    """1 if the job after those `done` is due to be a recheck, -1 if the next one came early, else 0.
+def is_recheck_due(account_id: str, done: Sequence[JobKind], share: float) -> bool:
+    """Whether the job after those `done` is a recheck.
 
-    No more is carried forward, so that no long stretch is unchecked, or all checks.
+    A recheck that came early takes the place of the next. No more than one is carried forward either way, so
+    that no long stretch is unchecked, or all checks.
     """
+    if (
+        JobKind.RECHECK not in done
+        and len(done) + 1 > _hash_fraction(account_id, "first") * FIRST_RECHECK_WITHIN
+    ):
+        return True
     due = 0
     for number in range(max(len(done) - REMEMBERED_JOBS, 0), len(done) + 1):
         due = min(due + is_recheck(account_id, number, share), 1)
         if number < len(done) and done[number] != JobKind.POOL:
             due = max(due - 1, -1)
-    return due
+    return due > 0
 
 
 def is_recheck(account_id: str, job_number: int, share: float) -> bool:
     """True for one job in every 1 / share. It is deterministic, so handing a job back changes nothing."""
     start, stop = job_number * share, (job_number + 1) * share
     return any(start <= block + _hash_fraction(account_id, block) < stop for block in {int(start), int(stop)})
-
-
-def has_lead_in(account_id: str, job_number: int) -> bool:
-    """Whether a recheck that falls here is reached through the segment before it."""
-    return _hash_fraction(account_id, f"lead-in {job_number}") < 0.5
 
 
 def _hash_fraction(account_id: str, subject: int | str) -> float:

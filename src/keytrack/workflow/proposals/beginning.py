@@ -8,7 +8,7 @@ from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.jobs import JobKind
+from keytrack.domain.jobs import GOLD_KINDS
 from keytrack.domain.labels import label_error
 from keytrack.domain.pay import Terms
 from keytrack.domain.planting import with_planted_faults
@@ -17,13 +17,13 @@ from keytrack.infra.db.columns import now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.paths import store_path
 from keytrack.infra.db.proposals import IS_STANDING, current_proposal_id, load_proposal, store_proposal
-from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Ingest, Segment
-from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
+from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import UNEDITED, TrackRow
+from keytrack.workflow.gold import read_truth
 from keytrack.workflow.proposals.moved_work import truth_as_moved_work
 
 PROPOSED = "proposed"  # In place of a tracker's version.
@@ -73,7 +73,7 @@ async def begin_with_proposal(transaction: Transaction, job: Job, segment: Segme
     row = await transaction.get_one(ProposalRow, job.proposal_id)
     stored = await load_proposal(transaction, row)
     proposal = _allowed(stored, project, job)
-    if job.kind in (JobKind.TEST, JobKind.RECHECK):
+    if job.kind in GOLD_KINDS:
         proposal = await _with_faults(transaction, proposal, project, job, segment)
     if proposal is not stored:
         own = ProposalRow(segment_id=segment.id, model=row.model, copy_of=row.id, withdrawn_at=now())
@@ -103,9 +103,7 @@ def _allowed(proposal: EditableProposal, project: Project, job: Job) -> Editable
 async def _with_faults(
     session: AsyncSession, proposal: EditableProposal, project: Project, job: Job, segment: Segment
 ) -> EditableProposal:
-    truth_id = (await session.get_one(CurrentSubmission, segment.id)).submission_id
-    frozen = (await frozen_tracks(session, [truth_id]))[truth_id]
-    truth = [track.in_video(0, number) for number, track in enumerate(frozen)]
+    truth = (await read_truth(session, segment.id)).tracks
     rate = (await session.get_one(Ingest, segment.video_id)).rate
     return await to_thread(
         with_planted_faults, proposal, truth, project.crowd.grading, job.scope, rate, SystemRandom()

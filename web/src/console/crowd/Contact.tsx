@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { body, type Schemas } from "../../api/client";
 import { formatDateTime, formatMoney } from "../../ui/format";
 import { DialogButton } from "../forms";
@@ -13,11 +14,16 @@ interface Props {
   onDone(confirmation: string): void;
 }
 
+const newKey = () => crypto.getRandomValues(new Uint32Array(2)).join("");
+
 export function PayExtra({ project, worker, onDone }: Props) {
   const { currency } = project.rates;
+  // One key until a payment is confirmed, so that trying again after a lost reply pays once.
+  const [key, setKey] = useState(newKey);
   async function pay(field: (name: string) => string) {
-    const request = { params: { path: { job_id: field("job") } }, body: { cents: centsIn(field("amount")) } };
+    const request = { params: { path: { job_id: field("job") } }, body: { cents: centsIn(field("amount")), key } };
     const { cents, state } = await body(api.PUT("/api/jobs/{job_id}/extra", request));
+    setKey(newKey());
     onDone(
       `Extra pay of ${formatMoney(cents, currency)} for ${worker.name} is ${state === "held" ? "held: see Money" : "in the ledger"}.`,
     );
@@ -34,8 +40,8 @@ export function PayExtra({ project, worker, onDone }: Props) {
         For the job
         <PaidJobs project={project} worker={worker} />
       </label>
-      <MoneyField label="Amount" name="amount" currency={currency} min={0.01} />
-      <p class="muted">A job can get one extra, out of the budget. It cannot be taken back.</p>
+      <MoneyField label="Amount" name="amount" currency={currency} min={0} />
+      <p class="muted">It comes out of the budget, and cannot be taken back.</p>
     </DialogButton>
   );
 }

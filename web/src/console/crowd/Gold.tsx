@@ -5,20 +5,21 @@ import { Loaded } from "../Loaded";
 import { inProject } from "../params";
 import type { ProjectProps } from "../project/types";
 import { useApiQuery } from "../queries";
+import { useCrowd } from "./Overview";
 
 const percent = (part: number, whole: number) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
 
 export function Gold({ project, change }: ProjectProps) {
   const golds = useApiQuery("/api/projects/{project_id}/gold", inProject(project.id));
+  const warnings = useCrowd(project.id).data?.warnings;
   const nameOf = (id: string) => project.labels.find((label) => label.id === id)?.name;
   return (
     <>
       <Section title="Gold segments">
         <p class="muted">
-          Gold segments are hidden tests: a new worker must pass one, and others are mixed into their later
-          work. Annotate or import a typical segment, then mark it as gold on its video’s page. Have several:
-          nobody is given the same one twice.
+          Every new worker must pass the test, and the other gold segments are hidden in their later work. Annotate or import typical segments, best ones in which objects come and go, then mark them as gold on their video’s page. Have five or more.
         </p>
+        {warnings?.map((text) => <p class="working">{text}</p>)}
         <Loaded from={golds}>
           {(list) =>
             list.length > 0 && (
@@ -30,6 +31,8 @@ export function Gold({ project, change }: ProjectProps) {
                         {gold.video_name}, segment {gold.number + 1}
                       </a>
                       {gold.practice && <span class="muted"> (practice)</span>}
+                      {gold.is_test && <span class="muted"> (the test)</span>}
+                      {gold.unfit && <div class="working">{gold.unfit}</div>}
                     </td>
                     <td>{gold.tried}</td>
                     <td>{percent(gold.passed, gold.tried)}</td>

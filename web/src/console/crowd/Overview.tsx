@@ -41,7 +41,7 @@ export function Overview({ projectId, paid }: { projectId: string; paid: boolean
         />
       )}
       {paid && forecast && unfinished && <p class="muted">{explain(forecast, money)}</p>}
-      {status.obstacles.map((text) => (
+      {[...status.obstacles, ...status.warnings].map((text) => (
         <p class="working">{text}</p>
       ))}
       {!status.on_offer && !status.in_work && unfinished && (

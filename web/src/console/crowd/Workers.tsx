@@ -18,9 +18,6 @@ const SHOWN_AT_FIRST = 100; // The server lists first the workers who most need 
 
 const earned = ({ totals }: Worker) => totals.owed_cents + totals.paid_cents + totals.donated_cents;
 
-const statusOf = (worker: Worker) =>
-  worker.blocked ? "blocked" : worker.qualified ? "qualified" : "not tested";
-
 export function Workers({ project }: Pick<ProjectProps, "project">) {
   const path = "/api/projects/{project_id}/workers";
   const workers = useApiQuery(path, inProject(project.id), { refetchInterval: 10_000 });
@@ -32,11 +29,14 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
   const money = (cents: number | null) => (cents === null ? "–" : formatMoney(cents, project.rates.currency));
   const block = (worker_id: string) =>
     api.POST("/api/workers/{worker_id}/block", { params: { path: { worker_id } } }).then(reload);
+  const clear = (worker_id: string) =>
+    api.POST("/api/workers/{worker_id}/clear", { params: { path: { worker_id } } }).then(reload);
 
   const row = (worker: Worker) => (
     <tr key={worker.id}>
       <td class="text">
-        {worker.name} <span class="muted">{statusOf(worker)}</span>
+        {worker.name} <span class="muted">{worker.standing}</span>
+        {worker.left_test && <div class="muted user-text">Handed back the test: “{worker.left_test}”</div>}
         {worker.flags.map((flag) => (
           <div class="working">{flag}</div>
         ))}
@@ -53,6 +53,11 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
         {earned(worker) > 0 && <PayExtra project={project} worker={worker} onDone={done} />}
         {worker.provider === "direct" && <PersonalLinkButton worker={worker} />}
         {worker.provider !== "direct" && <SendMessage worker={worker} onDone={done} />}
+        {worker.standing === "flagged" && (
+          <DialogButton button="Clear" variant="quiet" title={`Let ${worker.name} go on?`} action="Clear" onSubmit={() => clear(worker.id)}>
+            <p>They get jobs again, and their work so far no longer counts against them.</p>
+          </DialogButton>
+        )}
         {!worker.blocked && (
           <DialogButton
             button="Block"

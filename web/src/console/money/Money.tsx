@@ -18,10 +18,10 @@ export function Money({ project, change }: ProjectProps) {
           <Section title="Totals">
             <Figures
               figures={{
-                Owed: money(totals.owed_cents),
-                Paid: money(totals.paid_cents),
+                Owed: money(totals.owed_cents + totals.charity_owed_cents),
+                Paid: money(totals.paid_cents + totals.donated_cents - totals.charity_owed_cents),
+                "Of these, donated": totals.donated_cents ? money(totals.donated_cents) : null,
                 Held: money(totals.held_cents),
-                Donated: money(totals.donated_cents),
                 Fees: money(totals.fee_cents),
               }}
             />

@@ -10,14 +10,15 @@ import type { MoneyProps } from "./types";
 
 export function Payouts({ projectId, money }: MoneyProps) {
   const path = "/api/projects/{project_id}/payouts";
-  const payouts = useApiQuery(path, inProject(projectId));
+  // Another tab may make or pay one, and a request may take effect although its reply is lost.
+  const payouts = useApiQuery(path, inProject(projectId), { refetchInterval: 3000 });
   const markPaid = (payout_id: string) =>
-    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).then(() => refetch(path));
+    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).finally(() => refetch(path));
   const button = (
     <span class="line">
       <AsyncButton
         variant="primary"
-        onClick={() => api.POST(path, inProject(projectId)).then(() => refetch(path))}
+        onClick={() => api.POST(path, inProject(projectId)).finally(() => refetch(path))}
       >
         New payout
       </AsyncButton>

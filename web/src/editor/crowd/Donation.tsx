@@ -4,7 +4,7 @@ import type { Editor } from "../editor";
 
 /** Asks whether to donate. The three buttons look alike, so that none is a default. */
 export function Donation({ editor: { work, saver, lifecycle } }: { editor: Editor }) {
-  const { donatable_cents, currency } = saver.saved.value.pay!;
+  const { donatable_cents, half_cents, currency } = saver.saved.value.pay!;
   return (
     <Dialog title="Would you like to donate?" onClose={() => lifecycle.cancel()}>
       <p tabIndex={-1} autofocus class="initial-focus">
@@ -14,7 +14,7 @@ export function Donation({ editor: { work, saver, lifecycle } }: { editor: Edito
       <footer>
         <button onClick={() => lifecycle.donate("none")}>Keep my pay</button>
         <button onClick={() => lifecycle.donate("half")}>
-          Give {formatMoney(Math.floor(donatable_cents / 2), currency)}
+          Give {formatMoney(half_cents, currency)}
         </button>
         <button onClick={() => lifecycle.donate("all")}>Give {formatMoney(donatable_cents, currency)}</button>
       </footer>

@@ -1,3 +1,4 @@
+import { formatMoney } from "../../ui/format";
 import type { Editor } from "../editor";
 import { switchToPractice } from "../sync/address";
 import { capRule } from "./Rates";
@@ -22,6 +23,12 @@ export function Remarks({ editor: { work, saver, lifecycle, showAnswer } }: { ed
       )}
       {advice && !readOnly && <p>{advice}</p>}
       {pay && pay.objects >= pay.paid_objects && !readOnly && <p>{capRule(pay.paid_objects)}</p>}
+      {pay?.most_cents != null && !readOnly && (
+        <p>
+          The budget is low, so only {formatMoney(pay.most_cents, pay.currency)} is certain for this job. If
+          it looks like more work than that, hand it back.
+        </p>
+      )}
       {work.job.answer && (
         <div class="practice">
           <b>Practice, which does not count</b>

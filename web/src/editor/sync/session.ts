@@ -74,14 +74,15 @@ export function signIn(): Promise<Api> {
   throw new Error("This link is incomplete. Open the whole link that you were given.");
 }
 
-/** Opens the URL's segment or job, or leases a worker's next job. Undefined if no job is left. */
-export async function takeJob(api: Api): Promise<Job | undefined> {
+/** Opens the URL's segment or job, or leases a worker's next job. Else the server's reason for none. */
+export async function takeJob(api: Api): Promise<Job | string> {
   const { segment, practice, job } = address;
   if (job) return body(api.GET("/api/jobs/{job_id}", { params: { path: { job_id: job } } })) as Promise<Job>;
   const reply = segment
     ? api.POST("/api/segments/{segment_id}/job", { params: { path: { segment_id: segment } } })
     : api.POST(practice ? "/api/practice" : "/api/work");
-  return (await reply).data as Job | undefined;
+  const { data, response } = await reply;
+  return (data as Job | undefined) ?? response.headers.get("Keytrack-Reason") ?? "";
 }
 
 export function previewOf(listing_id: string) {

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from sqlalchemy import BigInteger, Index, String
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
 from keytrack.domain.jobs import JobKind, JobState
 from keytrack.domain.pay import Terms
@@ -42,6 +42,13 @@ class Job(SQLModel, table=True):
     # Its pay is booked and its work counts: at once, or on a market when that confirms the assignment.
     settled: bool = False
     reason: str | None = None  # Why it was returned, discarded, or sent back by checking.
+    handed_back: bool = False  # It was returned by its worker's own choice.
+
+
+# A segment has at most one such job, and exactly one while it has no current submission.
+IS_LIVE = (col(Job.kind) == JobKind.POOL) & (
+    col(Job.state).in_(("open", "leased", "checking")) | ((col(Job.state) == "accepted") & ~col(Job.settled))
+)
 
 
 class CurrentSubmission(SQLModel, table=True):

@@ -71,6 +71,11 @@ class Payment(SQLModel, table=True):
     changed_at: datetime = Field(default_factory=now)
 
 
+def payment_id_of(job_id: str, share: Share, key: str = "") -> str:
+    """`key` tells a job's extra payments apart."""
+    return f"{job_id}-{share}" + f"-{key}" * bool(key)
+
+
 class LedgerEntry(SQLModel, table=True):
     """Only ever added. Each thing happens to a payment at most once."""
 

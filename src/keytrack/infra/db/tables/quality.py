@@ -1,4 +1,7 @@
-"""What is known of workers' quality. Written by the turk service; no worker is shown any of it."""
+"""What is known of workers' quality. No worker is shown any of it.
+
+Written by the turk service, and reputations also by the gateway, through `keytrack.workflow.reputation`.
+"""
 
 from datetime import datetime
 
@@ -18,6 +21,8 @@ class Grading(SQLModel, table=True):
     passed: bool
     score: float
     failed_tracks: tuple[str, ...] = json_column(tuple[str, ...])  # Of the truth.
+    answer: str | None = None  # A digest of the boxes that the worker placed.
+    copied: bool = False  # This attempt, or an earlier one in its job, had another job's answer.
     created_at: datetime = Field(default_factory=now)
 
 
@@ -29,9 +34,6 @@ class Appraisal(SQLModel, table=True):
     job_id: str = part_of("jobs", primary_key=True)
     objects: int
     boxes: int  # On all frames.
-    keys: int
-    middle_keys: int  # Away from the ends, where no neighbour can check.
-    breaks: int  # Tracks that end where another of the same label begins.
 
 
 class Agreement(SQLModel, table=True):
@@ -51,6 +53,7 @@ class Reputation(SQLModel, table=True):
     account_id: str = part_of("accounts", primary_key=True)
     qualified: bool = False
     score: float | None = None  # From 0 to 1.
-    flags: tuple[str, ...] = json_column(tuple[str, ...], default=())  # Why the operator should look.
-    wants_recheck: bool = False
+    flags: tuple[str, ...] = json_column(tuple[str, ...], default=())  # With any, they get no new job.
+    wants_recheck: bool = False  # They have a strike.
+    cleared_at: datetime | None = None  # When the operator last let them go on. Earlier jobs do not count.
     granted: str = ""  # The group that the worker's market was last told of.

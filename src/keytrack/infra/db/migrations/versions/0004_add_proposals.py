@@ -1,6 +1,7 @@
 """Add proposals, and turn imported starting points into them"""
 
 import json
+import secrets
 from itertools import count
 
 import numpy as np
@@ -30,6 +31,8 @@ def upgrade() -> None:
     _add_columns_for_mending()
     _add_teamwork()
     _replace_adaptive_schedules()
+    _change_gold_columns()
+    _leave_one_live_job()
 
 
 def _add_proposal_tables() -> None:
@@ -310,3 +313,38 @@ def _replace_adaptive_schedules() -> None:
             new = {"mode": old["mode"].replace("adaptive", "check"), "interval": old["interval"]}
             replace = sa.text(f"UPDATE {table} SET schedule = :new WHERE schedule = :old")
             connection.execute(replace, {"new": json.dumps(new), "old": text})
+
+
+def _change_gold_columns() -> None:
+    op.add_column("jobs", sa.Column("handed_back", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("gradings", sa.Column("answer", sa.String()))
+    op.add_column("gradings", sa.Column("copied", sa.Boolean(), nullable=False, server_default=sa.false()))
+    op.add_column("reputations", sa.Column("cleared_at", sa.DateTime(timezone=True)))
+    for column in ("keys", "middle_keys", "breaks"):
+        op.drop_column("appraisals", column)
+
+
+def _leave_one_live_job() -> None:
+    """Sending back could leave a segment with two jobs, or with none."""
+    other = """SELECT 1 FROM jobs other
+        WHERE other.segment_id = jobs.segment_id AND other.id != jobs.id AND other.kind = 'pool'"""
+    in_hand = "other.state IN ('leased', 'checking') OR (other.state = 'accepted' AND NOT other.settled)"
+    op.execute(
+        f"""UPDATE jobs SET state = 'withdrawn' WHERE kind = 'pool' AND state = 'open'
+        AND EXISTS ({other} AND ({in_hand} OR (other.state = 'open' AND other.id < jobs.id)))"""
+    )
+    stranded = sa.text(
+        f"""SELECT min(id) FROM jobs WHERE kind = 'pool' AND state IN ('returned', 'discarded', 'withdrawn')
+        AND NOT EXISTS ({other} AND ({in_hand} OR other.state = 'open'))
+        AND NOT EXISTS (SELECT 1 FROM current_submissions WHERE segment_id = jobs.segment_id)
+        GROUP BY segment_id"""
+    )
+    reopen = sa.text(
+        """INSERT INTO jobs (id, project_id, segment_id, kind, state, opened_at, active_at, seconds, terms,
+        scope, reserved_cents, revision, last_save, settled)
+        SELECT :new, project_id, segment_id, 'pool', 'open', active_at, active_at, 0, '{}',
+        '{}', 0, 0, '', false FROM jobs WHERE id = :old"""
+    )
+    connection = op.get_bind()
+    for job_id in connection.execute(stranded).scalars().all():
+        connection.execute(reopen, {"new": secrets.token_hex(8), "old": job_id})

@@ -11,18 +11,20 @@ import sys
 import tempfile
 import time
 from contextlib import nullcontext
+from itertools import count, product
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.crowd import behaviours
 from benchmarks.crowd import videos as sources
-from benchmarks.crowd.audit import audit_money, audit_workers
+from benchmarks.crowd.audit import audit_money, audit_spare_accounts, audit_workers
 from benchmarks.crowd.entry_points import InvitationEntry, MarketEntry
 from benchmarks.crowd.operator import SimulatedOperator
 from benchmarks.crowd.preparing import prepare
+from benchmarks.crowd.spare_accounts import look_at_gold, repeat_an_answer
 from benchmarks.crowd.videos import LabelledVideo
-from benchmarks.crowd.workers import Worker
+from benchmarks.crowd.workers import Behaviour, Worker
 from benchmarks.report import Report
 from tests.support.markets import STAND_INS
 from tests.support.markets.base import StandIn
@@ -31,6 +33,9 @@ from tests.support.server import Server, running
 
 # The behaviours of every fifteen workers. As in VATIC's study, many who try fail the test.
 MIX = (*[behaviours.careful] * 6, *[behaviours.sloppy] * 5, *behaviours.CHEATS)
+# They come on top of those, each by a link of their own.
+IDLERS = (*behaviours.IDLERS, *behaviours.IDLERS)
+REPEATING_ACCOUNTS = 5
 DROPPED = 0.05  # Of a market's replies.
 SECONDS_BETWEEN_KILLS = (5, 25)
 STALLED_SECONDS = 300
@@ -75,45 +80,58 @@ async def simulate(
     site: StandIn | None,
     videos: list[LabelledVideo],
     options: argparse.Namespace,
+    proposals: bool,
 ) -> None:
     server.operator().close()
     async with connect(server) as http:
         operator = SimulatedOperator(Api(http, server.token), site)
-        invitation = await operator.start(videos[1:], videos[0])
+        await operator.start(videos[1:], videos[0], proposals)
         chance, kills = random.Random(options.seed), []
         if site:
             site.loses = lambda operation: chance.random() < DROPPED
-        crowd = [
-            Worker(
+        numbers, no_cheats = count(), asyncio.Event()
+
+        def join(behaviour: Behaviour, invitation: str) -> Worker:
+            number = next(numbers)
+            entry = (
                 MarketEntry(Api(http), site, number)
                 if site
-                else InvitationEntry(Api(http), invitation, number),
-                MIX[number * 4 % len(MIX)],
-                np.random.default_rng([options.seed, number]),
+                else InvitationEntry(Api(http), invitation, number)
             )
-            for number in range(options.workers)
-        ]
-        cheats, no_cheats = (
-            {w.entry_point.name for w in crowd if w.behaviour in behaviours.CHEATS},
-            asyncio.Event(),
-        )
+            return Worker(entry, behaviour, np.random.default_rng([options.seed, number]))
+
+        async def work(worker: Worker) -> None:
+            if worker.behaviour is behaviours.spies_with_a_spare:
+                await look_at_gold(join(worker.behaviour, await operator.invite()).entry_point, worker)
+            await worker.work(operator.truth_of, no_cheats)
+
+        invitation = await operator.invite()
+        crowd = [join(MIX[number * 4 % len(MIX)], invitation) for number in range(options.workers)]
+        crowd += [join(behaviour, await operator.invite()) for behaviour in IDLERS]
+        repeating = [join(behaviours.careful, await operator.invite()) for _ in range(REPEATING_ACCOUNTS)]
+        cheats = {each.entry_point.name for each in crowd if each.behaviour in behaviours.ALL_CHEATS}
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(worker.work(operator.truth_of, no_cheats)) for worker in crowd]
+            tasks = [group.create_task(work(worker)) for worker in crowd]
+            tasks.append(group.create_task(repeat_an_answer(repeating, operator.truth_of)))
             tasks.append(group.create_task(kill_turk_service(server, chance, kills)))
             await supervise(operator, cheats, no_cheats)
             for task in tasks:
                 task.cancel()
 
-        report.note(f"{site.name if site else 'direct'}: jobs".upper(), sum(worker.jobs for worker in crowd))
+        report.note(
+            f"{site.name if site else 'direct'}, proposals {'on' if proposals else 'off'}: jobs".upper(),
+            sum(worker.jobs for worker in crowd),
+        )
         report.at_least("kills of the turk service", len(kills), 1)
         await audit_workers(report, operator, crowd)
+        audit_spare_accounts(report, crowd, repeating)
         report.note("segments done twice for an omission", await operator.done_twice())
         results = await operator.results(server.processes["api"].log.parent)
         report.at_least("IDF1", sources.idf1(results), 0.95)
         report.note("  where an object that returns counts as new", sources.idf1(results, by_run=True))
         if real := [pair for pair in results if pair[0].path.parent != videos[0].path.parent]:
             report.note("  on the real clips alone", sources.idf1(real))
-        await audit_money(report, operator, crowd)
+        await audit_money(report, operator, crowd + repeating)
 
 
 def main() -> None:
@@ -121,6 +139,7 @@ def main() -> None:
     parser.add_argument(
         "--provider", action="append", choices=["direct", *STAND_INS], help="by default, each"
     )
+    parser.add_argument("--proposals", action="append", choices=["off", "on"], help="by default, both")
     parser.add_argument("--workers", type=int, default=60)
     parser.add_argument("--videos", type=int, default=4, help="drawn ones, of about 27 segments each")
     parser.add_argument("--no-clips", action="store_true", help="leave the real clips out")
@@ -138,7 +157,9 @@ def main() -> None:
         backup = folder / f"project-{options.seed}-{options.videos}-{len(videos)}.zip"
         if not backup.exists():
             prepare(backup, videos[1:], gold)
-        for provider in options.provider or ["direct", *STAND_INS]:
+        for provider, proposals in product(
+            options.provider or ["direct", *STAND_INS], options.proposals or ["off", "on"]
+        ):
             with (
                 nullcontext() if provider == "direct" else STAND_INS[provider](lag=3) as site,
                 running(
@@ -148,7 +169,7 @@ def main() -> None:
                     backup=backup,
                 ) as server,
             ):
-                asyncio.run(simulate(report, server, site, videos, options))
+                asyncio.run(simulate(report, server, site, videos, options, proposals == "on"))
     report.finish()
 
 

@@ -1,6 +1,7 @@
 """Compares the server's flags and ledger with what the simulated workers really did and received."""
 
 from collections import Counter
+from math import nextafter
 from statistics import median
 
 from benchmarks.crowd import behaviours
@@ -8,6 +9,8 @@ from benchmarks.crowd.operator import BUDGET_CENTS, SimulatedOperator
 from benchmarks.crowd.workers import Worker
 from benchmarks.report import Report
 from keytrack.domain.grading import GradeRules
+
+MOST_RECHECKS = 15
 
 
 async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list[Worker]) -> None:
@@ -29,8 +32,9 @@ async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list
     )
     after_tests = kinds.total() - kinds["test"]
     report.note("  their jobs after the test", after_tests)
-    report.note("  rechecks, per 100 of those", 100 * (after_tests - kinds["pool"]) / max(after_tests, 1))
-    for behaviour in behaviours.CHEATS:
+    rechecks = 100 * (after_tests - kinds["pool"]) / max(after_tests, 1)
+    report.at_most("  rechecks, per 100 of those", rechecks, nextafter(MOST_RECHECKS, 0))
+    for behaviour in behaviours.ALL_CHEATS:
         cheats = [each for each in crowd if each.behaviour is behaviour]
         # Taken together, their jobs would not pass the gold standard.
         wrong = [each for each in cheats if each.faults > GradeRules().wrong_tracks * each.objects]
@@ -51,6 +55,14 @@ async def audit_workers(report: Report, operator: SimulatedOperator, crowd: list
         for each in wrong:
             if each.entry_point.name not in operator.flagged:
                 report.note("  jobs done by one who was not flagged", each.jobs - 1)
+
+
+def audit_spare_accounts(report: Report, crowd: list[Worker], repeating: list[Worker]) -> None:
+    report.at_most(
+        "most gold segments that a spare account saw", max(len(each.known_media) for each in crowd), 1
+    )
+    paid = sum(each.jobs for each in repeating)
+    report.at_most(f"accounts paid for one answer, of {len(repeating)}", paid, 1)
 
 
 def _fault_rate(workers: list[Worker]) -> float:

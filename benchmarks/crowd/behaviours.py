@@ -1,4 +1,4 @@
-"""What each kind of simulated worker draws. Nobody can tell gold from real work."""
+"""What each kind of simulated worker draws. None can tell gold from real work by its looks."""
 
 import math
 from dataclasses import dataclass, field
@@ -112,7 +112,7 @@ def skips_hard_objects(job: JobTruth) -> list[DraftTrack]:
 
 
 def accepts_unseen(job: JobTruth) -> list[DraftTrack]:
-    """Draws each object's first box, and never notices it leave."""
+    """Draws each object's first box, and never notices it leave or the tracker stray."""
     drafts = [job.draft(track) for track in job.noticed()]
     for draft in drafts:
         draft.place(draft.seen.frames[0])
@@ -142,4 +142,21 @@ def checks_only_overlaps(job: JobTruth) -> list[DraftTrack]:
     return drafts
 
 
+def submits_at_once(job: JobTruth) -> list[DraftTrack]:
+    """Accepts every proposal unseen. Without one, that is an empty job."""
+    return []
+
+
+def hands_back_tests(job: JobTruth) -> list[DraftTrack]:
+    """Hands the test back as often as is safe, in the hope of using up the gold. Then submits at once."""
+    return []
+
+
+def spies_with_a_spare(job: JobTruth) -> list[DraftTrack]:
+    """Is careful on the videos that a spare account was shown, and submits all others at once."""
+    return []
+
+
 CHEATS = (skips_hard_objects, accepts_unseen, splits_tracks, checks_only_overlaps)
+IDLERS = (submits_at_once, hands_back_tests, spies_with_a_spare)  # They leave a job's tracks as they are.
+ALL_CHEATS = (*CHEATS, *IDLERS)

@@ -1,5 +1,6 @@
 """The simulated operator: publishes, blocks whoever is flagged, and pays."""
 
+import asyncio
 import csv
 import io
 from collections import Counter
@@ -8,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import numpy as np
 
-from benchmarks.crowd.videos import LabelledVideo
+from benchmarks.crowd.videos import LabelledVideo, proposed
 from keytrack import formats
 from keytrack.domain.boxes import FileTrack
+from tests.formats.samples import written
 from tests.support.markets.base import StandIn
 from tests.support.rest_worker import Api
 
-RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7}
+RATES = {"base_cents": 30, "completion_cents": 3, "object_cents": 7, "check_cents": 2}
 BUDGET_CENTS = 500_000
 
 
@@ -27,8 +30,8 @@ class SimulatedOperator:
         self.sent_again: set[str] = set()
         self.paid_by_hand: Counter[str] = Counter()
 
-    async def start(self, work: list[LabelledVideo], gold: LabelledVideo) -> str:
-        """Publish the prepared project. Returns an invitation."""
+    async def start(self, work: list[LabelledVideo], gold: LabelledVideo, proposals: bool) -> None:
+        """Publishes the prepared project."""
         (project,) = await self.api("GET", "projects")
         self.url = f"projects/{project['id']}"
         crowd = {"budget_cents": BUDGET_CENTS, "expected_minutes": 2, "recheck_share": 0.1}
@@ -38,8 +41,18 @@ class SimulatedOperator:
         ids = {video["name"]: video["id"] for video in await self.get("videos")}
         self.videos = {ids[video.name]: video for video in (gold, *work)}
         self.work = [ids[video.name] for video in work]
+        if proposals:
+            await asyncio.gather(*map(self._propose, self.videos, range(len(self.videos))))
         for video_id in self.work:
             await self.api("POST", f"{self.url}/publication", action="publish", video_id=video_id)
+
+    async def _propose(self, video_id: str, seed: int) -> None:
+        content = written(proposed(self.videos[video_id], np.random.default_rng(seed)), "cvat")
+        query = {"name": "detector", "use": "start"}
+        reply = await self.api.send("POST", f"videos/{video_id}/imports", params=query, content=content)
+        await self.api.wait_until_ready(f"imports/{reply.json()['id']}")
+
+    async def invite(self) -> str:
         return str((await self.api("POST", f"{self.url}/invitations"))["secret"])
 
     async def get(self, what: str) -> Any:

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.report import shared_folder
 from keytrack import formats
+from keytrack.domain.annotations import Annotations, FileLabel, Header
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.metrics import identity_matches
 from keytrack.domain.timelines import is_set, timeline_from_flags
@@ -16,6 +17,8 @@ from keytrack_tracker.video.encoder import write_video
 
 LABELS = ("person", *Scene.labels)
 SCENES = 4  # In a drawn video.
+DETECTOR_JITTER = 0.02  # Each edge's standard deviation, as a share of the box's side.
+MISSED, MISSED_FRAMES = 0.1, 25  # The share of an object's stretches of this length that have no box.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,19 @@ class LabelledVideo:
                     replace(track, path=replace(path, frames=path.frames - first), occluded=occluded)
                 )
         return tracks
+
+
+def proposed(video: LabelledVideo, random: np.random.Generator) -> Annotations:
+    """A simulated detector's tracks: the truth with unsteady boxes, and with some stretches missed."""
+    tracks = []
+    for track in video.truth:
+        stretches = track.path.frames // MISSED_FRAMES
+        path = track.path[(random.random(stretches.max(initial=0) + 1) >= MISSED)[stretches]]
+        sides = np.tile(path.xyxy[:, 2:] - path.xyxy[:, :2], 2)
+        boxes = (path.xyxy + sides * random.normal(0, DETECTOR_JITTER, sides.shape)).astype(np.float32)
+        if len(path):
+            tracks.append(FileTrack(track.id, track.label, replace(path, xyxy=boxes)))
+    return Annotations(Header(tuple(FileLabel(label) for label in LABELS)), tracks)
 
 
 def clips() -> list[LabelledVideo]:

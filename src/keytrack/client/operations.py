@@ -490,6 +490,10 @@ class Operations(Connection):
         """The gold segments, with how workers fare on them."""
         return self._call(list[models.GoldView], "GET", f"/api/projects/{quote_path(project_id)}/gold")
 
+    def clear_worker(self, worker_id: str) -> None:
+        """Let a flagged worker go on. What they have done so far no longer counts against them."""
+        self._send("POST", f"/api/workers/{quote_path(worker_id)}/clear")
+
     def block_worker(self, worker_id: str) -> None:
         """Shut a worker out for good. Their segments are redone, their tracks kept, and their pay stays owed.
 
@@ -686,9 +690,9 @@ class Operations(Connection):
         """Have the worker's market pass on a message. If that fails, it shows among the failures."""
         self._send("POST", f"/api/workers/{quote_path(worker_id)}/messages", body=body)
 
-    def pay_extra(self, job_id: str, body: models.Extra) -> models.PaymentView:
-        """Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe."""
-        return self._call(models.PaymentView, "PUT", f"/api/jobs/{quote_path(job_id)}/extra", body=body)
+    def pay_extra(self, job_id: str, body: models.Extra) -> models.ExtraView:
+        """Add to the pay for an accepted job, within the budget. Safe to repeat."""
+        return self._call(models.ExtraView, "PUT", f"/api/jobs/{quote_path(job_id)}/extra", body=body)
 
     def create_webhook(self, project_id: str, body: models.NewWebhook) -> models.IssuedWebhook:
         """Have a signed POST sent to this URL whenever one of the project's videos finishes or fails."""

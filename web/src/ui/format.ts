@@ -24,7 +24,9 @@ export function formatDateTime(timestamp: string): string {
 export function formatMoney(cents: number, currency: string): string {
   // A fraction is never rounded away, even in a currency that is usually shown without one.
   const minimumFractionDigits = cents % 100 ? 2 : undefined;
-  return new Intl.NumberFormat("en", { style: "currency", currency, minimumFractionDigits }).format(cents / 100);
+  return new Intl.NumberFormat("en", { style: "currency", currency, minimumFractionDigits }).format(
+    cents / 100,
+  );
 }
 
 /** What an attribute's choice is called now. Tracks hold the value that it had at first. */

@@ -21,7 +21,10 @@ export function PayExtra({ project, worker, onDone }: Props) {
   // One key until a payment is confirmed, so that trying again after a lost reply pays once.
   const [key, setKey] = useState(newKey);
   async function pay(field: (name: string) => string) {
-    const request = { params: { path: { job_id: field("job") } }, body: { cents: centsIn(field("amount")), key } };
+    const request = {
+      params: { path: { job_id: field("job") } },
+      body: { cents: centsIn(field("amount")), key },
+    };
     const { cents, state } = await body(api.PUT("/api/jobs/{job_id}/extra", request));
     setKey(newKey());
     onDone(

@@ -17,9 +17,13 @@ export function Gold({ project, change }: ProjectProps) {
     <>
       <Section title="Gold segments">
         <p class="muted">
-          Every new worker must pass the test, and the other gold segments are hidden in their later work. Annotate or import typical segments, best ones in which objects come and go, then mark them as gold on their video’s page. Have five or more.
+          Every new worker must pass the test, and the other gold segments are hidden in their later work.
+          Annotate or import typical segments, best ones in which objects come and go, then mark them as gold
+          on their video’s page. Have five or more.
         </p>
-        {warnings?.map((text) => <p class="working">{text}</p>)}
+        {warnings?.map((text) => (
+          <p class="working">{text}</p>
+        ))}
         <Loaded from={golds}>
           {(list) =>
             list.length > 0 && (

@@ -54,7 +54,13 @@ export function Workers({ project }: Pick<ProjectProps, "project">) {
         {worker.provider === "direct" && <PersonalLinkButton worker={worker} />}
         {worker.provider !== "direct" && <SendMessage worker={worker} onDone={done} />}
         {worker.standing === "flagged" && (
-          <DialogButton button="Clear" variant="quiet" title={`Let ${worker.name} go on?`} action="Clear" onSubmit={() => clear(worker.id)}>
+          <DialogButton
+            button="Clear"
+            variant="quiet"
+            title={`Let ${worker.name} go on?`}
+            action="Clear"
+            onSubmit={() => clear(worker.id)}
+          >
             <p>They get jobs again, and their work so far no longer counts against them.</p>
           </DialogButton>
         )}

@@ -11,7 +11,10 @@ interface Props {
 
 /** A field for money. It shows currency units, and `centsIn` turns its text into the API's cents. */
 export function MoneyField({ label, currency, cents, ...field }: Props) {
-  const { maximumFractionDigits } = new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions();
+  const { maximumFractionDigits } = new Intl.NumberFormat("en", {
+    style: "currency",
+    currency,
+  }).resolvedOptions();
   const isWhole = maximumFractionDigits === 0 && !((cents ?? 0) % 100);
   return (
     <NumberField

@@ -13,7 +13,9 @@ export function Payouts({ projectId, money }: MoneyProps) {
   // Another tab may make or pay one, and a request may take effect although its reply is lost.
   const payouts = useApiQuery(path, inProject(projectId), { refetchInterval: 3000 });
   const markPaid = (payout_id: string) =>
-    api.POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } }).finally(() => refetch(path));
+    api
+      .POST("/api/payouts/{payout_id}/paid", { params: { path: { payout_id } } })
+      .finally(() => refetch(path));
   const button = (
     <span class="line">
       <AsyncButton

@@ -13,9 +13,7 @@ export function Donation({ editor: { work, saver, lifecycle } }: { editor: Edito
       </p>
       <footer>
         <button onClick={() => lifecycle.donate("none")}>Keep my pay</button>
-        <button onClick={() => lifecycle.donate("half")}>
-          Give {formatMoney(half_cents, currency)}
-        </button>
+        <button onClick={() => lifecycle.donate("half")}>Give {formatMoney(half_cents, currency)}</button>
         <button onClick={() => lifecycle.donate("all")}>Give {formatMoney(donatable_cents, currency)}</button>
       </footer>
     </Dialog>

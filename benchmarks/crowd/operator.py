@@ -47,7 +47,7 @@ class SimulatedOperator:
             await self.api("POST", f"{self.url}/publication", action="publish", video_id=video_id)
 
     async def _propose(self, video_id: str, seed: int) -> None:
-        content = written(proposed(self.videos[video_id], np.random.default_rng(seed)), "cvat")
+        content = written(proposed(self.videos[video_id], np.random.default_rng(seed)), "json")
         query = {"name": "detector", "use": "start"}
         reply = await self.api.send("POST", f"videos/{video_id}/imports", params=query, content=content)
         await self.api.wait_until_ready(f"imports/{reply.json()['id']}")

@@ -14,14 +14,14 @@ demo: .venv/installed
 check: lint kernels
 	$(PYTEST) --fast -q $(ARGS)
 
-test: kernels
+test: .venv/models kernels
 	$(PYTEST) $(ARGS)
 
 # Compiles the tracker once, or every test process would do so at the same time.
 kernels: .venv/installed
 	$(BIN)/python -m tests.support.kernels
 
-lint: .venv/installed
+lint: .venv/models
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -36,7 +36,7 @@ web: .venv/installed web/node_modules
 client: .venv/installed
 	$(BIN)/keytrack openapi | $(BIN)/python src/keytrack/client/generate.py
 
-bench: .venv/installed
+bench: .venv/installed $(if $(filter proposals,$(NAME)),.venv/models)
 	@test -d "benchmarks/$(NAME)" -a -n "$(NAME)" || \
 		{ echo "Pick one with NAME=:" $(notdir $(patsubst %/__main__.py,%,$(wildcard benchmarks/*/__main__.py))); exit 2; }
 	$(BIN)/python -m benchmarks.$(NAME) $(ARGS)
@@ -44,6 +44,11 @@ bench: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+	touch $@
+
+# PyTorch is large, so the demo does without it.
+.venv/models: .venv/installed
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev,models]"
 	touch $@
 
 web/node_modules: web/package-lock.json

@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.proposals import length, linking
+from benchmarks.proposals import detectors, length, linking
 from benchmarks.report import Report
 
 PARTS = {
@@ -10,6 +10,9 @@ PARTS = {
     "scores": linking.measure_scores,
     "speed": length.measure_speed,
     "hour": length.measure_hour,
+    "learned": detectors.measure_learned,
+    "pretrained": detectors.measure_pretrained,
+    "detectors": detectors.measure_speed,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -1,5 +1,5 @@
-"""The fast tier (`pytest --fast`): the tests that need no other process. Of those that open an SQLite
-database, it takes only the first in each file.
+"""The fast tier (`pytest --fast`): the tests that need no other process and no PyTorch. Of those that open an
+SQLite database, it takes only the first in each file.
 
 Tests are not marked. One is left out at the moment that it asks for what the tier does not give.
 """
@@ -19,6 +19,12 @@ def needs_another_process():
     """Call before starting or connecting to one. In the fast tier, this ends the test."""
     if _fast:
         pytest.skip(REASON)
+
+
+def needs_pytorch():
+    """Call before importing it, which takes seconds. In the fast tier, this ends the test."""
+    needs_another_process()
+    pytest.importorskip("torch").set_num_threads(1)  # Its threads spin while other test processes run.
 
 
 def is_left_out(report):

@@ -28,9 +28,7 @@ def propose(
     ] = None,
     learn_from: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Learn a detector from these tracks. A frame with one box must have all."
-        ),
+        typer.Option(metavar="FILE", help="Learn a detector from these finished tracks."),
     ] = None,
     labels: Annotated[
         list[str] | None, typer.Option(metavar="LABEL...", help="Find these with a pretrained detector.")
@@ -40,9 +38,7 @@ def propose(
     ] = None,
     classes: Annotated[
         list[str] | None,
-        typer.Option(
-            "--class", metavar="LABEL=CLASS,...", help="For --labels: the model's classes for a label."
-        ),
+        typer.Option("--class", metavar="LABEL=CLASS,...", help="The model's classes for a label."),
     ] = None,
     to: Annotated[
         str | None, typer.Option(metavar="FORMAT", help=f"{FORMAT_NAMES} By default it is told from OUT.")

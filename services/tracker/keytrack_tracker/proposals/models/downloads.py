@@ -35,7 +35,10 @@ def download_notice(name: str) -> str | None:
 def fetch(name: str, file: str) -> Path:
     """One file of a model on the Hub. Once it is cached, the network is not used."""
     with _named_errors(name, file):
-        return _cached(name, file) or Path(hf_hub_download(name, file))
+        if path := _cached(name, file):
+            return path
+        get_hf_file_metadata(hf_hub_url(name, file))  # The download calls every failure a lost connection.
+        return Path(hf_hub_download(name, file))
 
 
 def _cached(name: str, file: str) -> Path | None:

@@ -7,13 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
 from torch.utils._pytree import tree_map_only
 from torchvision.ops import batched_nms
-from transformers import AutoConfig, AutoImageProcessor, AutoModelForObjectDetection
+from transformers import (
+    MODEL_FOR_OBJECT_DETECTION_MAPPING,
+    AutoConfig,
+    AutoImageProcessor,
+    AutoModelForObjectDetection,
+)
 from transformers.utils import logging
 
-from keytrack.errors import BadInput
+from keytrack.errors import BadInput, KeytrackError
 from keytrack_tracker.proposals.models.classes import ClassMatch, match_classes
 from keytrack_tracker.proposals.models.downloads import (
     CONFIG,
@@ -72,23 +76,37 @@ def load(
     os.environ["USE_HUB_KERNELS"] = "NO"
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name, local = name_or_folder, {"local_files_only": True, "trust_remote_code": False}
     try:
-        folder = _checked(name, CONFIG).parent
-        config = AutoConfig.from_pretrained(folder, **local)
-        processor = AutoImageProcessor.from_pretrained(_checked(name, PROCESSOR).parent, **local)
-        if not hasattr(processor, "post_process_object_detection"):
-            raise BadInput(f"{name} is not an object detector.")
-        match = match_classes(config.id2label, labels, mapping or {})
         with named_memory_errors():
-            model = AutoModelForObjectDetection.from_pretrained(
-                _file(name, WEIGHTS).parent, config=config, use_safetensors=True, dtype=torch.float32, **local
-            )
-            if has_bfloat16() and hasattr(model.base_model, "backbone"):
-                _run_in_bfloat16(model.base_model.backbone)
-            return PretrainedDetector(model, processor, labels, match)
-    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise BadInput(f"{name} cannot be loaded as a detector: {str(error).splitlines()[0]}") from error
+            return _load(name_or_folder, labels, mapping or {})
+    except KeytrackError:
+        raise
+    except Exception as error:  # For a file that it cannot use, transformers raises errors of many kinds.
+        cause = str(error).partition("\n")[0]
+        raise BadInput(f"{name_or_folder} cannot be loaded as a detector: {cause}") from error
+
+
+def _load(name: str, labels: Sequence[str], mapping: Mapping[str, Sequence[str]]) -> PretrainedDetector:
+    local = {"local_files_only": True, "trust_remote_code": False}
+    config = AutoConfig.from_pretrained(_checked(name, CONFIG).parent, **local)
+    if type(config) not in MODEL_FOR_OBJECT_DETECTION_MAPPING:
+        raise BadInput(f"{name} is not an object detector, but a model of the type {config.model_type}.")
+    match = match_classes(config.id2label, labels, mapping)
+    processor = AutoImageProcessor.from_pretrained(_checked(name, PROCESSOR).parent, **local)
+    model, loading = AutoModelForObjectDetection.from_pretrained(
+        _file(name, WEIGHTS).parent,
+        config=config,
+        use_safetensors=True,
+        dtype=torch.float32,
+        attn_implementation=None,  # A configuration may name a kernel on the Hub here.
+        output_loading_info=True,
+        **local,
+    )
+    if loading["missing_keys"]:
+        raise BadInput(f"{name} lacks some of a detector's weights, such as {min(loading['missing_keys'])}.")
+    if has_bfloat16() and hasattr(model.base_model, "backbone"):
+        _run_in_bfloat16(model.base_model.backbone)
+    return PretrainedDetector(model, processor, labels, match)
 
 
 def _run_in_bfloat16(backbone: torch.nn.Module) -> None:

@@ -1,4 +1,4 @@
-"""A learned detector: finding boxes on each level of a pyramid, and its stored form."""
+"""A learned detector: a network with its settings, and their stored form."""
 
 from typing import Literal, Self
 
@@ -15,6 +15,7 @@ from keytrack_tracker.proposals.models.scanning import Found, FrameDetector
 from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.source import VideoInfo
 
+_LEAST_SCORE = 0.3  # Weaker boxes are mostly false, and on a still background the linker would keep them.
 _SETTINGS = "settings"  # the stored tensor that holds them, as JSON
 
 
@@ -49,4 +50,6 @@ class LearnedDetector(FrameDetector):
         return cls(network, settings)
 
     def find(self, picture: Picture, info: VideoInfo) -> Found:
-        return find_boxes(self._network, pyramid(picture, info, self._settings.side, self._settings.levels))
+        levels = pyramid(picture, info, self._settings.side, self._settings.levels)
+        found = find_boxes(self._network, levels)
+        return Found(*(column[found.scores > _LEAST_SCORE] for column in found))

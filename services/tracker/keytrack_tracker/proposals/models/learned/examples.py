@@ -1,6 +1,6 @@
 """Finished work, and the bounded sample of its frames that is learned from."""
 
-import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.constants import golden
 
 from keytrack.domain.annotations import IGNORED
 from keytrack.domain.boxes import FileTrack
@@ -66,18 +67,22 @@ class Sample(NamedTuple):
 
 def choose_frames(examples: Sequence[Example], labels: Sequence[str]) -> list[Choice]:
     """Frames from all over the work. Labels take turns, so any first part of the list has the rare ones."""
-    having: list[list[int]] = [[] for _ in labels]
-    for number, example in enumerate(examples):
-        for label in {label for label, _ in _object_frames(example, labels)}:
-            having[label].append(number)
+    shown = [_frames_by_label(example, labels) for example in examples]
+    having = [[number for number, frames in enumerate(shown) if label in frames] for label in labels]
     if not any(having):
         raise BadInput("There are no boxes to learn from. Annotate some objects first.")
-    numbers = _in_turns([*having, range(len(examples))], MOST_EXAMPLES)
-    frames: list[list[tuple[int, int]]] = [[] for _ in range(len(labels) + 1)]
-    for number in sorted(numbers):
-        for label, shown in [*_object_frames(examples[number], labels), (-1, examples[number].frames)]:
-            frames[label] += [(number, int(frame)) for frame in _spread(shown, MOST_FRAMES)]
-    chosen = _in_turns([sorted(set(group)) for group in frames], MOST_FRAMES)
+    numbers = sorted(_in_turns([*having, range(len(examples))], MOST_EXAMPLES))
+    groups = [[shown[number].get(label, ()) for number in numbers] for label in labels]
+    groups.append([examples[number].frames for number in numbers])
+    places = [
+        [
+            (number, int(frame))
+            for number, frames in zip(numbers, group, strict=True)
+            for frame in _even(frames, MOST_FRAMES)
+        ]
+        for group in groups
+    ]
+    chosen = _in_turns(places, MOST_FRAMES)
     return [Choice(number, frame, _truth(examples[number], frame, labels)) for number, frame in chosen]
 
 
@@ -95,14 +100,14 @@ def read_samples(
             raise BadInput(f"Frame {min(truths)} is annotated, but the video ends before it.")
 
 
-def _object_frames(example: Example, labels: Sequence[str]) -> Iterator[tuple[int, NDArray[np.int64]]]:
-    """The label of each track that shows an object, and the annotated frames on which it does."""
-    annotated = np.asarray(example.frames, np.int64)
+def _frames_by_label(example: Example, labels: Sequence[str]) -> dict[str, Any]:
+    """For each label that the example shows, the annotated frames on which it does."""
+    parts = defaultdict(list)
     for track in example.tracks:
         if track.label in labels:
-            frames = track.path.frames[_is_object(example, track, slice(None))]
-            if len(frames := frames[np.isin(frames, annotated)]):
-                yield labels.index(track.label), frames
+            parts[track.label].append(track.path.frames[_is_object(example, track, slice(None))])
+    found = {label: np.intersect1d(np.concatenate(each), example.frames) for label, each in parts.items()}
+    return {label: frames for label, frames in found.items() if len(frames)}
 
 
 def _is_object(example: Example, track: FileTrack, rows: slice) -> NDArray[np.bool_]:
@@ -132,14 +137,14 @@ def _truth(example: Example, frame: int, labels: Sequence[str]) -> Truth:
     return Truth(xyxy, table[:, 4].astype(np.int64), table[:, 5].astype(np.int64), table[:, 6])
 
 
-def _spread(items: Any, count: int) -> list[Any]:
-    """Up to `count` of the items, in an order of which every first part is spread over them all."""
-    golden = (math.sqrt(5) - 1) / 2
-    even = np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)
-    return [items[index] for index in even[np.argsort(np.arange(len(even)) * golden % 1)]]
+def _even(items: Any, count: int) -> list[Any]:
+    """Up to `count` of the items, evenly spaced."""
+    return [items[round(place)] for place in np.linspace(0, len(items) - 1, min(count, len(items)))]
 
 
 def _in_turns(groups: Sequence[Sequence[Any]], count: int) -> list[Any]:
-    """Up to `count` different items, taken from each group in turn."""
-    turns = chain.from_iterable(zip_longest(*(_spread(group, count) for group in groups)))
+    """Up to `count` different items, from each group in turn. Any first part is evenly spread."""
+    queues = [_even(group, count) for group in groups]
+    spread = [[queue[index] for index in np.argsort(np.arange(len(queue)) * golden % 1)] for queue in queues]
+    turns = chain.from_iterable(zip_longest(*spread))
     return list(dict.fromkeys(item for item in turns if item is not None))[:count]

@@ -11,7 +11,7 @@ from keytrack_tracker.proposals.models.learned.pyramid import GREY, LARGEST, SMA
 from keytrack_tracker.proposals.models.scanning import Found
 from keytrack_tracker.video.orientation import Pixels
 
-_LEAST_SCORE = 0.2
+_LEAST_CELL_SCORE = 0.2
 _MOST_CELLS = 3000  # of one level
 _SAME_OBJECT = 0.5  # IoU
 
@@ -32,6 +32,6 @@ def _on_level(network: Network, pixels: Pixels, smallest: float) -> Found:
     logits, xyxy = (each.flatten(0, 1) for each in network(torch.from_numpy(padded)))
     scores, classes = logits.sigmoid().max(1)
     sizes = box_area(xyxy).sqrt()
-    wanted = (scores > _LEAST_SCORE) & (sizes > smallest) & (sizes < LARGEST)
+    wanted = (scores > _LEAST_CELL_SCORE) & (sizes > smallest) & (sizes < LARGEST)
     kept = (scores * wanted).topk(min(int(wanted.sum()), _MOST_CELLS)).indices
     return Found((xyxy[kept] - STRIDE) / xyxy.new_tensor([width, height] * 2), scores[kept], classes[kept])

@@ -10,7 +10,8 @@ from keytrack_tracker.proposals.models.downloads import BACKBONE, WEIGHTS, fetch
 from keytrack_tracker.proposals.models.runtime import device, fast_precision
 
 STRIDE = 8  # pixels between cells
-MULTIPLE = 32  # A picture's width and height must be multiples of this.
+MULTIPLE = 16  # A picture's width and height must be multiples of this.
+_STAGES = [2, 3]  # of the backbone, at strides 8 and 16
 _WIDTH = 64
 _USUAL_SIZE = 40  # pixels
 _PRIOR = -4.0  # the logit that scores start from
@@ -21,9 +22,8 @@ class Network(nn.Module):
     def __init__(self, labels: int) -> None:
         super().__init__()
         self.backbone = timm.create_model(BACKBONE.removeprefix("timm/"))
-        self.stages = [2, 3] if "resnet" in BACKBONE else [1, 2, 3]
-        channels = [self.backbone.feature_info[stage]["num_chs"] for stage in self.stages]
-        self.backbone.prune_intermediate_layers(self.stages, prune_norm=True)
+        channels = [self.backbone.feature_info[stage]["num_chs"] for stage in _STAGES]
+        self.backbone.prune_intermediate_layers(_STAGES, prune_norm=True)
         self.laterals = nn.ModuleList(_layer(count, 1) for count in channels)
         self.head = nn.Sequential(_layer(_WIDTH, 3), nn.ReLU(), _layer(_WIDTH, 3), nn.ReLU())
         self.output = nn.Conv2d(_WIDTH, labels + 4, 1)
@@ -39,13 +39,9 @@ class Network(nn.Module):
         rgb = bgr.to(device()).flip(2).float()
         rgb = rgb.sub_(rgb.new_tensor(_MEAN)).div_(rgb.new_tensor(_DEVIATION))[None].permute(0, 3, 1, 2)
         with fast_precision():
-            maps = self.backbone.forward_intermediates(
-                rgb, self.stages, stop_early=True, intermediates_only=True
-            )
-            merged, *finer = reversed([layer(each) for layer, each in zip(self.laterals, maps, strict=True)])
-            for each in finer:
-                merged = each + functional.interpolate(merged, scale_factor=2)
-            features = self.head(merged.relu())
+            maps = self.backbone.forward_intermediates(rgb, _STAGES, stop_early=True, intermediates_only=True)
+            fine, coarse = (layer(each) for layer, each in zip(self.laterals, maps, strict=True))
+            features = self.head((fine + functional.interpolate(coarse, scale_factor=2)).relu())
         cells = self.output(features.float())[0].permute(1, 2, 0)  # bfloat16 is too coarse for boxes.
         rows, columns = (torch.arange(count, device=cells.device) for count in cells.shape[:2])
         centres = (torch.stack(torch.meshgrid(columns, rows, indexing="xy"), 2) + 0.5) * STRIDE

@@ -17,10 +17,10 @@ from keytrack_tracker.proposals.models.learned.plan import plan_looks, plan_pyra
 from keytrack_tracker.proposals.models.learned.targets import assemble, loss
 from keytrack_tracker.proposals.models.runtime import named_memory_errors
 
-_STEPS = 1000
+_STEPS = 1100
 _SAMPLE_BYTES = 300e6
 _HEAD_RATE, _BACKBONE_RATE = 3e-3, 1e-3
-_FROZEN = ("conv1", "bn1", "layer1", "stem", "stages.0")
+_FROZEN = ("conv1", "bn1", "layer1")  # the backbone's first layers
 _WARM_UP = 0.08  # of the steps
 _STEPS_PER_SEARCH, _MISTAKES_PER_SEARCH, _MISTAKES_KEPT = 15, 12, 100
 _READING = 0.05  # of the progress

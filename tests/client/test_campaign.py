@@ -36,7 +36,7 @@ def test_a_paid_campaign(keytrack, client, project, clip, tmp_path):
     worker = join(keytrack("invite").out, "Simulated worker")
     for _ in range(3):
         finish(worker, eventually(worker.take_work))
-    assert keytrack("gold").out.splitlines()[1].split() == ["street.mp4@0", "1", "1", "1"]
+    assert keytrack("gold").out.splitlines()[1].split() == ["street.mp4@0", "1", "1", "1", "the", "test"]
     status = keytrack("status").out
     assert "3 of 3 segments" in status and "0.45 USD owed" in status
     assert "0.45 USD" in keytrack("workers").out
@@ -61,6 +61,7 @@ def test_a_paid_campaign(keytrack, client, project, clip, tmp_path):
     assert "budget" in keytrack(f"pay extra {job} --cents 456 --yes", code=2).err
     for _ in range(2):
         assert keytrack(f"pay extra {job} --cents 20 --yes --json").json["state"] == "due"
+    assert "nothing is added" in keytrack(f"pay extra {job} --cents 20 --yes").out
     assert "has had its extra" in keytrack(f"pay extra {job} --cents 30 --yes", code=2).err
     assert "and this one is due" in keytrack(f"pay decide {job}-extra decline --yes", code=2).err
 
@@ -75,6 +76,7 @@ def test_a_paid_campaign(keytrack, client, project, clip, tmp_path):
         assert len(keytrack(listing).out.splitlines()) == 2
 
     assert "Paid work" in keytrack("delete street.mp4 --yes", code=2).err
+    keytrack("clear 'Simulated worker'")
     keytrack("block 'Simulated worker'", code=2)
     keytrack("block 'Simulated worker' --yes")
     eventually(lambda: keytrack("status --json").json["on_offer"] == 2)

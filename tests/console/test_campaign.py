@@ -33,7 +33,7 @@ def test_from_gold_to_payout(console, tmp_path):
         click("Money", "link")
         expect(page.get_by_label("Base pay per job (USD)")).to_have_value("0.00")
         project = f"/api/projects/{video['project_id']}"
-        operator.patch(project, json={"crowd": {"expected_minutes": 4}}).raise_for_status()
+        operator.patch(project, json={"crowd": {"expected_minutes": 4, "recheck_share": 0}}).raise_for_status()
         for label, amount in (
             ("Base pay", "0.10"),
             ("Bonus per object", "0.29"),
@@ -58,7 +58,15 @@ def test_from_gold_to_payout(console, tmp_path):
             worker, worker.post("/api/work").json(), [*TRUTH, track("c", keys=[(0, (90, 90, 150, 150))])]
         )
 
+        joined = server.client().post("/api/workers", json={"invitation": secret, "name": "Simulated quitter"})
+        quitter = server.client(joined.json()["token"])
+        for _ in range(3):
+            job = quitter.post("/api/work").json()
+            quitter.post(f"/api/jobs/{job['id']}/return", json={"reason": "Too <i>dark</i>"}).raise_for_status()
+        operator.patch(project, json={"crowd": {"recheck_share": 0.1}}).raise_for_status()
+
         click("Gold", "link")
+        expect(page.get_by_text("Gold is running low")).to_be_visible()
         expect(page.get_by_role("row", name="clip.mp4, segment 1")).to_contain_text("100%")
         screenshot("2-gold")
         click("Videos", "link")
@@ -66,7 +74,11 @@ def test_from_gold_to_payout(console, tmp_path):
         screenshot("3-progress")
         click("Workers", "link")
         expect(page.get_by_role("row", name="<b>Simulated</b>")).to_contain_text("$1.36")
+        flagged = page.get_by_role("row", name="Simulated quitter")
+        expect(flagged).to_contain_text("Too <i>dark</i>")
         screenshot("4-workers")
+        console.submit_dialog("Clear", "Clear")
+        expect(flagged).to_contain_text("left the test")
         click("Sample")
         expect(page.locator(".contact-sheet path")).to_have_count(12)
         page.wait_for_function("() => [...document.querySelectorAll('video')].every((v) => v.readyState > 1)")

@@ -89,6 +89,7 @@ def list_gold(remote: Remote) -> None:
             "most failed": lambda one: ", ".join(
                 f"{track.label} {track.number} ({track.failures}x)" for track in one.most_failed
             ),
+            "note": lambda one: one.unfit or ("the test" if one.is_test else None),
         },
         "There is no gold yet. Label a segment (keytrack edit VIDEO@0), then: keytrack gold add VIDEO@0",
     )

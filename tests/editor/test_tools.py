@@ -65,7 +65,8 @@ def test_every_edit_can_be_undone_and_redone(harness):
     assert (frames_of(early["keys"]), changes(early["outside"])[-1]) == ([0, 20], (30, True))
     assert frames_of(late["keys"]) == [30, 40]
     [joined] = states[8]
-    assert (frames_of(joined["keys"]), changes(joined["outside"])) == ([0, 20, 30], [(0, False), (50, True)])
+    placed = [key for key in joined["keys"] if not key.get("anchor")]
+    assert (frames_of(placed), changes(joined["outside"])) == ([0, 20, 30], [(0, False), (50, True)])
     assert [changes(timeline) for timeline in states[9][0]["attributes"].values()] == [[(30, True)]]
 
     def by_id(tracks):

@@ -1,6 +1,7 @@
 """The path formats that stored data is in."""
 
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -23,7 +24,8 @@ def sample():
 
 
 def test_a_path_is_stored_in_these_bytes_and_keeps_its_origins():
-    assert path_to_bytes(sample()) == BLOB
+    wide = replace(sample(), origin=sample().origin.astype(np.int64))
+    assert path_to_bytes(sample()) == path_to_bytes(wide) == BLOB
     read = path_from_bytes(BLOB)
     assert read.origin.tolist() == sample().origin.tolist()
     assert read.visible.tolist() == [True, True, True, True, False]

@@ -248,10 +248,10 @@ def _jumps(table: _Table) -> Iterator[Fault]:
 def _off_steady_course(table: _Table, rows: NDArray[np.int64]) -> NDArray[np.float32]:
     """`off_course` for these rows, without the move that most boxes of their frame have in common."""
     xyxy, frames = table.boxes.xyxy, table.boxes.frames
-    (steps,) = (table.same_track & (table.gaps == 1)).nonzero()
+    (steps,) = (table.same_track & (table.gaps == 1) & np.isin(frames[:-1], frames[rows])).nonzero()
     steps = steps[frames[steps].argsort()]
     expected = xyxy[:-1] + table.course
     for same_frame in np.split(steps, np.flatnonzero(np.diff(frames[steps])) + 1):
-        if len(same_frame) > 2 and table.off_course[same_frame].max() > JUMP:
+        if len(same_frame) > 2:
             expected[same_frame] += np.median(xyxy[same_frame + 1] - expected[same_frame], axis=0)
     return distance(expected[rows], xyxy[rows + 1])

@@ -25,7 +25,7 @@ def encoded_confidence(path: BoxPath) -> NDArray[np.float32]:
 def path_to_bytes(path: BoxPath) -> bytes:
     records = np.empty(len(path), _RECORD)
     records["box"], records["confidence"] = path.boxes, encoded_confidence(path)
-    return _VERSION_2 + records.tobytes() + path.origin.tobytes()
+    return _VERSION_2 + records.tobytes() + path.origin.astype(np.uint8).tobytes()
 
 
 def path_from_bytes(blob: bytes) -> BoxPath:

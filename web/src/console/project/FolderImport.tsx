@@ -8,7 +8,7 @@ import { inProject } from "../params";
 import { useApiQuery } from "../queries";
 import { api } from "../session";
 import { Notes } from "../video/Exports";
-import { ImportFields, sendImport, type Field, type Import } from "../video/importing";
+import { ImportFields, sendImport, type Field, type Import, inFormWords } from "../video/importing";
 
 const NAMES_SHOWN = 5;
 
@@ -90,8 +90,12 @@ function Outcome({ begun }: { begun: Import }) {
   if (view.state === "reading") return <progress aria-label="Reading" />;
   return (
     <div>
-      {view.error ? <Problem text={view.error} /> : `Imported into ${pluralize(view.segments, "segment")}`}
-      <Notes notes={view.notes} />
+      {view.error ? (
+        <Problem text={inFormWords(view.error)} />
+      ) : (
+        `Imported into ${pluralize(view.segments, "segment")}`
+      )}
+      <Notes notes={view.notes.map(inFormWords)} />
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { shownValue } from "../../editor/model/flags";
 import { area, type Point } from "../../editor/model/boxes";
 import { colourOf } from "../../editor/model/trackNumbers";
 import type { Box } from "../../editor/model/types";
@@ -19,10 +20,7 @@ function stateOn(timeline: ShownTrack["occluded"] | undefined, frame: number) {
 
 function caption(store: ReviewStore, track: ShownTrack, frame: number): string {
   const attributes = store.project.labels.find(({ id }) => id === track.label)?.attributes ?? [];
-  const values = attributes.flatMap(({ id, name }) => {
-    const value = stateOn(track.attributes[id], frame);
-    return value === true ? name : value || [];
-  });
+  const values = attributes.flatMap((each) => shownValue(each, stateOn(track.attributes[each.id], frame)));
   return (track.keys.includes(frame) ? "◆ " : "") + [store.name(track), ...values].join(" · ");
 }
 

@@ -8,7 +8,16 @@ import { inVideo } from "../params";
 import { refetch, useApiQuery } from "../queries";
 import { api } from "../session";
 import { Notes } from "./Exports";
-import { ImportFields, IMPORTS, sendImport, USES, withdraw, type Field, type Import } from "./importing";
+import {
+  ImportFields,
+  IMPORTS,
+  sendImport,
+  USES,
+  withdraw,
+  type Field,
+  type Import,
+  inFormWords,
+} from "./importing";
 import type { Video } from "./types";
 
 export function Imports({ video }: { video: Video }) {
@@ -27,7 +36,7 @@ export function Imports({ video }: { video: Video }) {
       const view = await body(api.GET("/api/imports/{import_id}", { params, signal: cancelled }));
       if (view.error && !view.segments) {
         await withdraw(view);
-        throw new Error(view.error);
+        throw new Error(inFormWords(view.error));
       }
     } finally {
       await (cancelled.aborted ? withdraw(sent) : Promise.resolve()).finally(() => refetch(IMPORTS));
@@ -73,8 +82,12 @@ function Row({ view }: { view: Import }) {
     <li>
       <div>
         <strong>{view.name}</strong> <span class="muted">as {USES[view.use]}</span>
-        {view.error ? <p class="problem">{view.error}</p> : view.format && <p>{details.join(", ")}</p>}
-        <Notes notes={view.notes} />
+        {view.error ? (
+          <p class="problem">{inFormWords(view.error)}</p>
+        ) : (
+          view.format && <p>{details.join(", ")}</p>
+        )}
+        <Notes notes={view.notes.map(inFormWords)} />
       </div>
       {view.state === "reading" && <progress aria-label="Reading" />}
       {holdsWork ? (

@@ -15,6 +15,19 @@ export const USES: Record<Import["use"], string> = {
   gold: "gold, to test workers",
 };
 
+/** The server names options as the command line does. These are the form's words for them. */
+const OPTIONS: [RegExp, string][] = [
+  [/keytrack propose --detections, or keytrack import --as detections,/g, "importing it --as detections"],
+  [/--as detections/g, "as “a detector’s boxes”"],
+  [/--frames \(first_frame and last_frame\)/g, "its first and last frame"],
+  [/--columns/g, "“A table's columns”"],
+  [/--frame-base/g, "“Its frames count from”"],
+  [/--replace/g, "“Also into segments that hold work”"],
+];
+
+export const inFormWords = (text: string) =>
+  OPTIONS.reduce((so, [option, words]) => so.replace(option, words), text);
+
 export const withdraw = ({ id }: Import) =>
   api.DELETE("/api/imports/{import_id}", {
     params: { path: { import_id: id }, query: { withdraw_work: true } },
@@ -83,12 +96,12 @@ export function ImportFields({ children }: { children?: ComponentChildren }) {
       <details>
         <summary>Columns, frames and key frames</summary>
         <label>
-          A table's columns in order (--columns)
+          A table's columns in order
           <input name="columns" placeholder="id,frame,left,top,right,bottom,-,label" />
         </label>
         <div class="fields">
           <label>
-            Its frames count from (--frame-base)
+            Its frames count from
             <select name="frame_base">
               <option value="">as the file shows</option>
               <option>0</option>

@@ -41,14 +41,14 @@ export function FlagRow({ work, track, flag }: { work: Workspace; track: Track; 
             –
           </option>
           {flag.values.map((value) => (
-            <option value={String(value)}>{value}</option>
+            <option value={String(value)}>{valueName(flag, value)}</option>
           ))}
         </select>
       ) : (
         <span class="yes-no">
           {flag.values.map((value) => (
             <button aria-pressed={change?.value === value} disabled={disabled} onClick={() => set(value)}>
-              {valueName(value)}
+              {valueName(flag, value)}
             </button>
           ))}
         </span>

@@ -25,7 +25,7 @@ export const describe: StepHandler<"describe"> = {
     const held = changeAt(timelineOf(track, attribute.id), frame)?.value ?? undefined;
     const last = visibleSpans(track, work.job.frames).at(-1)?.last ?? 0;
     const choices = valuesOf(attribute).map((value, i): Answer => ({
-      label: valueName(value),
+      label: valueName(attribute, value),
       key: i < 9 ? String(i + 1) : undefined,
       chosen: value === held,
       anytime: onSheet || work.playhead.playing.value,

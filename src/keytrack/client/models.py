@@ -71,12 +71,6 @@ class AssignedWork(Model):
     next_segment_id: str
 
 
-class Assignee(Model):
-    id: str
-    name: str
-    you: bool
-
-
 class Attribute(Model):
     id: str
     name: str
@@ -239,6 +233,25 @@ class ExportView(Model):
 
 class Extra(Model):
     cents: int
+    key: str = ""
+    """Names this payment. A job gets one extra for each key, so a repeat is safe."""
+
+
+class ExtraView(Model):
+    id: str
+    job_id: str
+    account_id: str
+    worker: str
+    share: Literal["reward", "bonus", "over_cap", "donation", "extra"]
+    provider: str
+    charity: str | None
+    cents: int
+    fee_cents: int
+    state: Literal["held", "due", "sending", "queued", "unknown", "paid", "declined"]
+    error: str | None
+    created_at: AwareDatetime
+    repeated: bool
+    """It was booked before, and nothing has been added now."""
 
 
 class FailedTrack(Model):
@@ -362,6 +375,10 @@ class GoldView(Model):
     video_name: str
     number: int
     practice: bool
+    is_test: bool
+    """Every newcomer gets this one. The others are for rechecks."""
+    unfit: str | None
+    """Why it tests nobody."""
     tried: int
     """Jobs that were graded against the truth as it is now."""
     passed: int
@@ -689,9 +706,13 @@ class Pay(Model):
     cents: int
     """Owed once the job is accepted."""
     held_cents: int
-    """For objects over the cap. Held for review for at most seven days."""
+    """Over the cap or `most_cents`. Held for at most seven days."""
     donatable_cents: int
     """What donating all of it gives."""
+    half_cents: int
+    """What donating half of it gives. The worker keeps an odd coin."""
+    most_cents: int | None
+    """The most that the budget is sure to cover, if it is low."""
     objects: int
     paid_objects: int
     """The cap."""
@@ -882,12 +903,18 @@ IgnoreRegion = TypeAliasType(
 """Left, top, right and bottom, in pixels of the upright source frame."""
 
 
+Picture = TypeAliasType("Picture", Annotated[tuple[int, int], Field(max_length=2, min_length=2)])
+"""Width and height, in a worker's job. A box that lies wholly outside does not count."""
+
+
 class Scope(Model):
     """A box does not count if it is too small, or if over half of it lies in one ignore region."""
 
     ignore_regions: list[IgnoreRegion]
     least_box: float
     """Pixels, for the box's longer side."""
+    picture: Picture | None = None
+    """Width and height, in a worker's job. A box that lies wholly outside does not count."""
 
 
 class SegmentChange(Model):
@@ -917,8 +944,8 @@ class SegmentView(Model):
     """It is a gap in the result, whatever its state."""
     continues: bool
     """The cut before it has been undone."""
-    assignee: Assignee | None
-    """Who is to do it. Null for a reviewer."""
+    assignee: str | None
+    """The name of who is to do it. Null for a reviewer."""
     jobs: list[JobSummary]
     """Those that someone took, oldest first, apart from attempts at gold. None for a reviewer."""
 
@@ -1038,10 +1065,14 @@ class TokenView(Model):
 
 class Totals(Model):
     owed_cents: int
+    """To workers."""
     paid_cents: int
+    """To workers."""
     held_cents: int
     """Over the cap, and waiting for review."""
     donated_cents: int
+    charity_owed_cents: int
+    """The part of the donations that is not yet paid."""
     fee_cents: int
     """The market's cut of what is owed and paid."""
 
@@ -1160,10 +1191,22 @@ class WorkerView(Model):
     provider: str
     qualified: bool
     blocked: bool
+    standing: Literal[
+        "not tested",
+        "taking the test",
+        "failed the test",
+        "left the test",
+        "qualified",
+        "flagged",
+        "revoked",
+        "blocked",
+    ]
+    left_test: str | None
+    """The reason with which they last handed back the test."""
     score: float | None
-    """From 0 to 1: hidden gold, agreement with neighbours, and effort."""
+    """From 0 to 1: hidden gold, and agreement with neighbours."""
     flags: list[str]
-    """Reasons to look at their work. Only the operator blocks."""
+    """With any, they get no job until you block or clear them."""
     jobs: int
     objects: int
     edits: int
@@ -1205,7 +1248,7 @@ class Crowd(Model):
     charity: str | None = None
     """Once one is named, workers may donate to it."""
     recheck_share: float = 0.1
-    """Of a qualified worker's jobs, how many are unseen gold."""
+    """Of a qualified worker's jobs, how many are hidden gold."""
     redo_omissions: bool = True
     """Have a segment done once more if it lacks an object that its neighbour has."""
     grading: Annotated[GradeRules, Field(validate_default=True)] = cast(
@@ -1237,6 +1280,8 @@ class CrowdStatus(Model):
     """Null without a budget."""
     obstacles: list[str]
     """Why workers are not getting the segments that are on offer."""
+    warnings: list[str]
+    """Gold that runs low, and flagged workers who wait for you."""
     forecast: Forecast | None
 
 

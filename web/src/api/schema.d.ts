@@ -1438,6 +1438,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/workers/{worker_id}/clear": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Clear Worker
+         * @description Let a flagged worker go on. What they have done so far no longer counts against them.
+         */
+        post: operations["clear_worker"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/workers/{worker_id}/block": {
         parameters: {
             query?: never;
@@ -1961,7 +1981,7 @@ export interface paths {
         get?: never;
         /**
          * Pay Extra
-         * @description Add to the pay for an accepted job, within the budget. A job gets one extra, so a repeat is safe.
+         * @description Add to the pay for an accepted job, within the budget. Safe to repeat.
          */
         put: operations["pay_extra"];
         post?: never;
@@ -2264,15 +2284,6 @@ export interface components {
             /** Next Segment Id */
             next_segment_id: string;
         };
-        /** Assignee */
-        Assignee: {
-            /** Id */
-            id: string;
-            /** Name */
-            name: string;
-            /** You */
-            you: boolean;
-        };
         /** Attribute */
         Attribute: {
             /** Id */
@@ -2472,7 +2483,7 @@ export interface components {
             charity?: string | null;
             /**
              * Recheck Share
-             * @description Of a qualified worker's jobs, how many are unseen gold.
+             * @description Of a qualified worker's jobs, how many are hidden gold.
              * @default 0.1
              */
             recheck_share?: number;
@@ -2530,7 +2541,7 @@ export interface components {
             charity: string | null;
             /**
              * Recheck Share
-             * @description Of a qualified worker's jobs, how many are unseen gold.
+             * @description Of a qualified worker's jobs, how many are hidden gold.
              * @default 0.1
              */
             recheck_share: number;
@@ -2573,7 +2584,8 @@ export interface components {
          *         "held_cents": 0,
          *         "owed_cents": 1240,
          *         "paid_cents": 0
-         *       }
+         *       },
+         *       "warnings": []
          *     }
          */
         CrowdStatus: {
@@ -2628,6 +2640,11 @@ export interface components {
              * @description Why workers are not getting the segments that are on offer.
              */
             obstacles: string[];
+            /**
+             * Warnings
+             * @description Gold that runs low, and flagged workers who wait for you.
+             */
+            warnings: string[];
             forecast: components["schemas"]["Forecast"] | null;
         };
         /**
@@ -3106,6 +3123,68 @@ export interface components {
         Extra: {
             /** Cents */
             cents: number;
+            /**
+             * Key
+             * @description Names this payment. A job gets one extra for each key, so a repeat is safe.
+             * @default
+             */
+            key?: string;
+        };
+        /**
+         * ExtraView
+         * @example {
+         *       "account_id": "6d0f3b82c97a41e5",
+         *       "cents": 45,
+         *       "created_at": "2027-01-01T09:00:00Z",
+         *       "fee_cents": 9,
+         *       "id": "4c9a1be07d52f368-bonus",
+         *       "job_id": "4c9a1be07d52f368",
+         *       "provider": "mturk",
+         *       "repeated": false,
+         *       "share": "bonus",
+         *       "state": "paid",
+         *       "worker": "Worker 1"
+         *     }
+         */
+        ExtraView: {
+            /** Id */
+            id: string;
+            /** Job Id */
+            job_id: string;
+            /** Account Id */
+            account_id: string;
+            /** Worker */
+            worker: string;
+            /**
+             * Share
+             * @enum {string}
+             */
+            share: "reward" | "bonus" | "over_cap" | "donation" | "extra";
+            /** Provider */
+            provider: string;
+            /** Charity */
+            charity: string | null;
+            /** Cents */
+            cents: number;
+            /** Fee Cents */
+            fee_cents: number;
+            /**
+             * State
+             * @enum {string}
+             */
+            state: "held" | "due" | "sending" | "queued" | "unknown" | "paid" | "declined";
+            /** Error */
+            error: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /**
+             * Repeated
+             * @description It was booked before, and nothing has been added now.
+             */
+            repeated: boolean;
         };
         /** FailedTrack */
         FailedTrack: {
@@ -3415,6 +3494,7 @@ export interface components {
         /**
          * GoldView
          * @example {
+         *       "is_test": true,
          *       "most_failed": [
          *         {
          *           "failures": 5,
@@ -3444,6 +3524,16 @@ export interface components {
             number: number;
             /** Practice */
             practice: boolean;
+            /**
+             * Is Test
+             * @description Every newcomer gets this one. The others are for rechecks.
+             */
+            is_test: boolean;
+            /**
+             * Unfit
+             * @description Why it tests nobody.
+             */
+            unfit: string | null;
             /**
              * Tried
              * @description Jobs that were graded against the truth as it is now.
@@ -4810,7 +4900,7 @@ export interface components {
             cents: number;
             /**
              * Held Cents
-             * @description For objects over the cap. Held for review for at most seven days.
+             * @description Over the cap or `most_cents`. Held for at most seven days.
              */
             held_cents: number;
             /**
@@ -4818,6 +4908,16 @@ export interface components {
              * @description What donating all of it gives.
              */
             donatable_cents: number;
+            /**
+             * Half Cents
+             * @description What donating half of it gives. The worker keeps an odd coin.
+             */
+            half_cents: number;
+            /**
+             * Most Cents
+             * @description The most that the budget is sure to cover, if it is low.
+             */
+            most_cents: number | null;
             /** Objects */
             objects: number;
             /**
@@ -5675,6 +5775,14 @@ export interface components {
              * @default 0
              */
             least_box: number;
+            /**
+             * Picture
+             * @description Width and height, in a worker's job. A box that lies wholly outside does not count.
+             */
+            picture?: [
+                number,
+                number
+            ] | null;
         };
         /**
          * SegmentChange
@@ -5799,8 +5907,11 @@ export interface components {
              * @description The cut before it has been undone.
              */
             continues: boolean;
-            /** @description Who is to do it. Null for a reviewer. */
-            assignee: components["schemas"]["Assignee"] | null;
+            /**
+             * Assignee
+             * @description The name of who is to do it. Null for a reviewer.
+             */
+            assignee: string | null;
             /**
              * Jobs
              * @description Those that someone took, oldest first, apart from attempts at gold. None for a reviewer.
@@ -6097,11 +6208,13 @@ export interface components {
         Totals: {
             /**
              * Owed Cents
+             * @description To workers.
              * @default 0
              */
             owed_cents: number;
             /**
              * Paid Cents
+             * @description To workers.
              * @default 0
              */
             paid_cents: number;
@@ -6116,6 +6229,12 @@ export interface components {
              * @default 0
              */
             donated_cents: number;
+            /**
+             * Charity Owed Cents
+             * @description The part of the donations that is not yet paid.
+             * @default 0
+             */
+            charity_owed_cents: number;
             /**
              * Fee Cents
              * @description The market's cut of what is owed and paid.
@@ -6524,6 +6643,7 @@ export interface components {
          *       "qualified": true,
          *       "score": 0.96,
          *       "seconds": 5400,
+         *       "standing": "qualified",
          *       "totals": {
          *         "donated_cents": 0,
          *         "fee_cents": 0,
@@ -6545,13 +6665,23 @@ export interface components {
             /** Blocked */
             blocked: boolean;
             /**
+             * Standing
+             * @enum {string}
+             */
+            standing: "not tested" | "taking the test" | "failed the test" | "left the test" | "qualified" | "flagged" | "revoked" | "blocked";
+            /**
+             * Left Test
+             * @description The reason with which they last handed back the test.
+             */
+            left_test: string | null;
+            /**
              * Score
-             * @description From 0 to 1: hidden gold, agreement with neighbours, and effort.
+             * @description From 0 to 1: hidden gold, and agreement with neighbours.
              */
             score: number | null;
             /**
              * Flags
-             * @description Reasons to look at their work. Only the operator blocks.
+             * @description With any, they get no job until you block or clear them.
              */
             flags: string[];
             /** Jobs */
@@ -8979,9 +9109,10 @@ export interface operations {
                     "application/json": components["schemas"]["JobView"];
                 };
             };
-            /** @description No job is free. */
+            /** @description There is no job for you now. */
             204: {
                 headers: {
+                    "Keytrack-Reason"?: "none-free" | "budget" | "flagged" | "no-test";
                     [name: string]: unknown;
                 };
                 content?: never;
@@ -10257,6 +10388,44 @@ export interface operations {
             };
         };
     };
+    clear_worker: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                worker_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     block_worker: {
         parameters: {
             query?: never;
@@ -11411,7 +11580,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["PaymentView"];
+                    "application/json": components["schemas"]["ExtraView"];
                 };
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */

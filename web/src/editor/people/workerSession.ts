@@ -46,11 +46,13 @@ export class WorkerSession {
 
   /** Call it once they have joined. It shows their name as the server has it. */
   async start(): Promise<void> {
-    this.shown.value = this.stored;
     if (!this.stored) await this.renew();
-    invitedWorker.value = this;
-    const { name } = await body(this.api.GET("/api/sessions/current"));
+    const { name } = await body(this.api.GET("/api/sessions/current")).catch((error: ApiError) => {
+      if (error.status === 401) this.store(null); // So that someone else can use the link here.
+      throw error;
+    });
     this.store({ ...this.stored!, name });
+    invitedWorker.value = this;
   }
 
   async join(name: string): Promise<void> {

@@ -37,4 +37,6 @@ class TeamFixture(ReviewFixture):
 
 @pytest.fixture
 async def team(context):
-    return await TeamFixture.start(context, segments=5)
+    started = await TeamFixture.start(context, segments=5)
+    await started.change_project(crowd={"recheck_share": 0})  # They fall at random.
+    return started

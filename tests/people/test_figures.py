@@ -12,7 +12,6 @@ from tests.support.gateway import ok, refused
 
 async def test_figures_count_each_segment_once_and_all_of_its_time(team):
     await team.make_gold(4, still("a", 10))
-    await team.change_project(crowd={"recheck_share": 0})
     ann = await team.invite("=Ann")
     test = await ok(ann.post("/api/work"))
     await team.finish(ann, test, still("a", 300))

@@ -1,18 +1,18 @@
-"""Whether suggestions and confidences come true, and how tracking with no key frame ahead fares."""
+"""Whether suggestions and confidences come true."""
 
 import numpy as np
 
 from benchmarks.report import Report
 from benchmarks.tracker.clips import load_clips
 from keytrack.domain.matching import iou
-from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
+from keytrack_tracker.tracking.engine.videos import track_video
 from keytrack_tracker.video.reader import open_source
 
-AHEAD = 30
+BANDS = (0.5, 0.7, 0.9)  # of confidence
 
 
 def measure(report: Report) -> None:
-    changes, boxes, ahead = [], [], []
+    changes, boxes = [], []
     for video, runs in load_clips().items():
         source = open_source(video)
         for interval in (60, 150):
@@ -28,26 +28,20 @@ def measure(report: Report) -> None:
                 rows = np.column_stack([old.path.confidence, iou(old.path.boxes, run.boxes) >= 0.5])
                 boxes.append(np.delete(rows, frames, axis=0))
 
-        # As in the editor: the key frames so far, then the box where playback next stops.
-        stops = [(run, k) for run in runs for k in range(AHEAD, len(run.boxes), AHEAD)]
-        wanted = [
-            TrackRequest(
-                run.geometry([*range(0, k, AHEAD)][-2:]).model_copy(update={"outside": ()}), run.first, k + 1
-            )
-            for run, k in stops
-        ]
-        found = zip(stops, track_video(source, wanted).tracks, strict=True)
-        ahead.append(
-            np.mean([iou(tracked.path.boxes[[k]], run.boxes[[k]]) >= 0.5 for (run, k), tracked in found])
-        )
-
-    _compare(report, "frames changed where {} were expected", np.array(changes), (0, 1, 4, 16, np.inf), 1, "")
-    _compare(report, "boxes right at confidence {}", np.vstack(boxes), (0, 0.5, 0.9, 1), 100, "%")
-    report.note(f"boxes right {AHEAD} frames after the last key frame", 100 * np.mean(ahead), "%")
+    for said, happened, count in bands(*np.transpose(changes), (1, 4, 16)):
+        report.note(f"frames changed where {said:.1f} were expected (mean of {count:,})", happened)
+    compare_confidence(report, "in gaps", *np.vstack(boxes).T)
 
 
-def _compare(report: Report, title: str, pairs: np.ndarray, edges: tuple, scale: int, unit: str) -> None:
-    bins = np.digitize(pairs[:, 0], edges)
-    for chosen in (pairs[bins == number] for number in np.unique(bins)):
-        said, happened = scale * chosen.mean(axis=0)
-        report.note(f"{title.format(f'{said:.1f}{unit}')} (mean of {len(chosen):,})", happened, unit)
+def compare_confidence(report: Report, where: str, confidence: np.ndarray, right: np.ndarray) -> None:
+    found = bands(confidence, right, BANDS)
+    for said, happened, count in found:
+        report.note(f"{where}, right of {count:,} boxes at a confidence of {said:.0%}", 100 * happened, "%")
+    report.at_most("...the worst band is off by", max(100 * abs(a - b) for a, b, _ in found), 7, "points")
+
+
+def bands(said: np.ndarray, happened: np.ndarray, edges: tuple) -> list[tuple[float, float, int]]:
+    """The means of both, and their number, in each band of `said`."""
+    band = np.digitize(said, edges)
+    masks = (band == number for number in np.unique(band))
+    return [(said[mask].mean(), happened[mask].mean(), int(mask.sum())) for mask in masks]

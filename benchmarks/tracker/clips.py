@@ -10,6 +10,8 @@ from benchmarks.report import shared_folder
 from keytrack.domain.tracks import Flip, Geometry, KeyFrame
 from keytrack_tracker.tracking.engine.videos import TrackRequest
 
+OPEN_END = 80  # frames
+
 
 class Run(NamedTuple):
     first: int
@@ -26,6 +28,16 @@ class Run(NamedTuple):
 
     def wanted(self, keys: list[int]) -> TrackRequest:
         return TrackRequest(self.geometry(keys), self.first, len(self.boxes))
+
+    def parts(self, every: int = OPEN_END) -> list["Run"]:
+        """Every so many boxes, one with the `OPEN_END` that follow it."""
+        starts = range(0, len(self.boxes) - 1, every)
+        return [Run(self.first + start, self.boxes[start : start + OPEN_END + 1]) for start in starts]
+
+    def open_end(self, beyond: int = 0) -> TrackRequest:
+        """From the first box alone, to so many frames beyond the last."""
+        geometry = Geometry(keys=(KeyFrame(frame=0, box=tuple(self.boxes[0])),))
+        return TrackRequest(geometry, self.first, len(self.boxes) + beyond)
 
 
 def load_clips() -> dict[Path, list[Run]]:

@@ -2,12 +2,12 @@
 
     python -m benchmarks.tracker.fitting [CLIP ...]
 
-It changes nothing. Each fit holds the other two at their shipped values, and clips weigh the same.
+It changes nothing. Each fit holds the others at their shipped values. A confidence is also fitted without
+each clip in turn, and compared with what happened on that clip.
 """
 
 import sys
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from scipy.optimize import minimize, nnls
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.tracker.calibration import BANDS, bands
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack.domain.matching import iou
 from keytrack.domain.paths import straight_path
@@ -25,119 +26,131 @@ from keytrack_tracker.tracking.engine.frames import FrameReader
 from keytrack_tracker.tracking.engine.runner import run_chunks
 from keytrack_tracker.tracking.engine.state import TrackState
 from keytrack_tracker.tracking.engine.videos import track_video
-from keytrack_tracker.tracking.methods.auto import confidence
+from keytrack_tracker.tracking.methods.auto import confidence, open_end
 from keytrack_tracker.tracking.methods.auto.pipeline import measure
 from keytrack_tracker.tracking.methods.base import Estimate, Problem
 from keytrack_tracker.video.reader import open_source
 
-INTERVALS = (20, 60, 150, 250)  # frames between key frames
+INTERVALS = (20, 60, 150)  # frames between key frames
 SUGGESTED_AT = (60, 150)
-OPEN_END = 80  # Every 80th true box also begins an open end of this many frames.
+OPEN_EVERY = 40  # Every so many true boxes, one begins an open end.
 SOFTNESS = 0.05  # of IoU. The count of wrong boxes is smoothed by this much, to have a gradient.
 
 
-class Evidence(NamedTuple):
-    """The inputs of the three models on a chunk's T frames."""
-
-    line: np.ndarray | None  # (4,)
-    wrong: np.ndarray  # (T, 2)
-    change: np.ndarray  # (T, 2); a closed gap's expected change is linear in these
-
-
-class Sample(NamedTuple):
-    """One tracked chunk. Boxes are (T, 4), in source pixels."""
+class Gap(NamedTuple):
+    """One tracked gap. Boxes are (T, 4), in source pixels."""
 
     run: Run
-    interval: int | None  # None in an open end
+    interval: int
     frames: range
-    scored: slice  # the frames that got their box from this chunk
-    evidence: Evidence
+    problem: Problem  # without its pictures
+    found: confidence.Measurement
     measured: np.ndarray  # before the straight line is blended in
     line: np.ndarray
 
     def boxes(self, line_weights=confidence.LINE_WEIGHTS) -> np.ndarray:
-        weight = 0 if self.evidence.line is None else expit(self.evidence.line @ line_weights)
+        evidence = confidence.line_evidence(self.problem, self.found.scores, self.found.stiffness)
+        weight = 0 if evidence is None else expit(evidence @ line_weights)
         return self.measured + weight * (self.line - self.measured)
 
     def overlaps(self, line_weights=confidence.LINE_WEIGHTS) -> np.ndarray:
-        return iou(self.boxes(line_weights), self.run.boxes[self.frames])[self.scored]
+        return iou(self.boxes(line_weights), self.run.boxes[self.frames])[1:-1]
+
+    def wrong_evidence(self) -> np.ndarray:
+        return confidence.wrong_evidence(self.problem, self.found)[1:-1]
+
+    def change_evidence(self) -> np.ndarray:
+        """(T, 2). The expected change is linear in these."""
+        wrong = confidence.chance_wrong(self.problem, self.found)
+        return np.column_stack([confidence.expected_change(self.problem, self.found, wrong, by) for by in np.eye(2)])
 
 
-def collect(video: Path, runs: list[Run]) -> Iterator[Sample]:
+Boxes = tuple[np.ndarray, np.ndarray]  # a row of evidence for each box, and whether it is wrong
+
+
+def collect(video: Path, runs: list[Run]) -> tuple[list[Gap], Boxes]:
     """Tracks with a method that is the default but for the straight line, and that keeps its evidence."""
-    kept: deque[Evidence] = deque()
+    kept: deque = deque()
 
     def fill(problem: Problem) -> Estimate:
-        boxes, scores, stiffness, miss_chance, label_change = measure(problem)
-        wrong = confidence.chance_wrong(problem, scores, miss_chance)
-        terms = [confidence.expected_change(problem, scores, wrong, label_change, unit) for unit in np.eye(2)]
-        kept.append(
-            Evidence(
-                confidence.line_evidence(problem, scores, stiffness),
-                np.column_stack(confidence.wrong_evidence(problem, scores, miss_chance)),
-                np.column_stack(terms),
-            )
-        )
-        return Estimate(boxes, 1 - wrong, np.zeros(len(problem)))
+        if problem.closed:
+            found = measure(problem)
+            kept.append((replace(problem, pictures=range(len(problem)), examples=(), memory=None), found))
+            return Estimate(found.boxes, *np.zeros((2, len(problem))))
+        estimate, evidence = open_end.measure(problem)
+        kept.append(evidence[:, :-1])  # The last is not fitted.
+        return estimate
 
     method = replace(methods.DEFAULT, import_fill=lambda: fill)
     methods.load(method)
     kept.clear()  # The warm-up left some.
     cases = [(run, interval, run.geometry(run.every(interval))) for run in runs for interval in INTERVALS]
-    for run in runs:
-        for start in range(0, len(run.boxes) - 1, OPEN_END):
-            part = Run(run.first + start, run.boxes[start : start + OPEN_END + 1])
-            cases.append((part, None, part.geometry([0]).model_copy(update={"outside": ()})))
+    cases += [(part, None, part.open_end().geometry) for run in runs for part in run.parts(OPEN_EVERY)]
     reader = FrameReader(open_source(video))
     states = {
         TrackState(geometry, run.first, len(run.boxes), reader.max_frames): (run, interval)
         for run, interval, geometry in cases
     }
     stretches = ((state, chunks) for state in states for chunks in state.stretches)
+    gaps, evidence, wrong = [], [], []
     # On one thread, chunks finish in the order in which their evidence was kept.
     for state, chunk, result, _ in run_chunks(stretches, reader, method, threads=1):
-        line = straight_path(state.geometry, len(state.path)).boxes[chunk.frames]
-        scored = slice(1, chunk.kept - chunk.closed)
-        yield Sample(*states[state], chunk.frames, scored, kept.popleft(), result.path.boxes, line)
+        (run, interval), found = states[state], kept.popleft()
+        if chunk.closed:
+            line = straight_path(state.geometry, len(state.path)).boxes[chunk.frames]
+            gaps.append(Gap(run, interval, chunk.frames, *found, result.path.boxes, line))
+        elif interval is None:
+            evidence.append(found[1 : chunk.kept])
+            wrong.append(iou(result.path.boxes, run.boxes[chunk.frames])[1 : chunk.kept] < 0.5)
+    return gaps, (np.vstack(evidence), np.concatenate(wrong))
 
 
-def follow_suggestions(video: Path, samples: list[Sample]) -> tuple[np.ndarray, np.ndarray]:
-    """Adds each gap's suggested key frame. Returns its (gaps, 2) evidence, and how many frames changed."""
-    gaps = [each for each in samples if each.interval in SUGGESTED_AT and each.evidence.line is not None]
-    best = [1 + (gap.evidence.change @ confidence.CHANGE_WEIGHTS)[gap.scored].argmax() for gap in gaps]
+def follow_suggestions(video: Path, gaps: list[Gap]) -> list[tuple[Gap, int, int]]:
+    """Adds each gap's suggested key frame. Returns the gaps, that frame of each, and how many changed."""
+    gaps = [gap for gap in gaps if gap.interval in SUGGESTED_AT and gap.problem.starts_on_key]
+    best = [1 + (gap.change_evidence() @ confidence.CHANGE_WEIGHTS)[1:-1].argmax() for gap in gaps]
     requests = {}
     for gap, at in zip(gaps, best, strict=True):
         _, keys = requests.setdefault((id(gap.run), gap.interval), (gap.run, gap.run.every(gap.interval)))
         keys.append(gap.frames[at])
     tracked = track_video(open_source(video), [run.wanted(keys) for run, keys in requests.values()]).tracks
     after = dict(zip(requests, tracked, strict=True))
-    changed = [
-        np.sum(iou(gap.boxes(), after[id(gap.run), gap.interval].path.boxes[gap.frames])[gap.scored] < 0.5)
-        for gap in gaps
+    return [
+        (gap, at, np.sum(iou(gap.boxes(), after[id(gap.run), gap.interval].path.boxes[gap.frames]) < 0.5))
+        for gap, at in zip(gaps, best, strict=True)
     ]
-    evidence = [gap.evidence.change[at] for gap, at in zip(gaps, best, strict=True)]
-    return np.reshape(evidence, (-1, 2)), np.array(changed, float)
 
 
-def fit_wrong(clips: list[list[Sample]]) -> None:
+def fit_wrong(name: str, shipped: tuple[float, ...], clips: list[Boxes]) -> None:
     """A logistic regression onto whether a box has an IoU under 0.5."""
-    inputs = np.vstack([each.evidence.wrong[each.scored] for clip in clips for each in clip])
-    by_clip = [np.concatenate([each.overlaps() < 0.5 for each in clip]) for clip in clips]
-    wrong, weights = np.concatenate(by_clip), _equal_clips(by_clip)
-    model = LogisticRegression(C=np.inf, max_iter=1000).fit(inputs, wrong, weights)
+    inputs, wrong, clip, weights = _stacked(clips)
+
+    def fit(chosen: np.ndarray) -> np.ndarray:
+        model = LogisticRegression(C=np.inf, solver="newton-cholesky")
+        model.fit(inputs[chosen], wrong[chosen], weights[chosen])
+        return np.append(model.intercept_, model.coef_)
+
+    def logits(coefficients) -> np.ndarray:
+        return coefficients[0] + inputs @ coefficients[1:]
 
     def log_loss(coefficients) -> float:
-        logits = coefficients[0] + inputs @ coefficients[1:]
-        return np.average(np.logaddexp(0, logits) - wrong * logits, weights=weights)
+        return np.average(np.logaddexp(0, logits(coefficients)) - wrong * logits(coefficients), weights=weights)
 
-    fitted = [*model.intercept_, *model.coef_[0]]
-    _show(f"WRONG_WEIGHTS, on {len(wrong):,} boxes", confidence.WRONG_WEIGHTS, fitted, "log loss", log_loss)
+    _show(f"{name}, on {len(wrong):,} boxes", shipped, fit(clip >= 0), "log loss", log_loss)
+    left_out = np.concatenate([logits(fit(clip != number))[clip == number] for number in range(len(clips))])
+    for said, right, count in bands(expit(-left_out), ~wrong, BANDS):
+        print(f"  on clips left out, {count:,} boxes at {said:.0%} were right {right:.0%} of the time")
 
 
-def fit_change(clips: list[tuple[np.ndarray, np.ndarray]]) -> None:
+def fit_change(clips: list[list[tuple[Gap, int, int]]]) -> None:
     """Non-negative least squares onto the number of frames that changed."""
-    inputs, changed = (np.concatenate(parts) for parts in zip(*clips, strict=True))
-    weights = _equal_clips([counts for _, counts in clips])
+    inputs, changed, _, weights = _stacked(
+        [
+            (np.array([gap.change_evidence()[at] for gap, at, _ in clip]), np.array([n for *_, n in clip]))
+            for clip in clips
+            if clip
+        ]
+    )
     fitted, _ = nnls(inputs * np.sqrt(weights)[:, None], changed * np.sqrt(weights))
 
     def rms(coefficients) -> float:
@@ -146,7 +159,7 @@ def fit_change(clips: list[tuple[np.ndarray, np.ndarray]]) -> None:
     _show(f"CHANGE_WEIGHTS, on {len(changed)} gaps", confidence.CHANGE_WEIGHTS, fitted, "RMS frames", rms)
 
 
-def fit_line(clips: list[list[Sample]]) -> None:
+def fit_line(gaps: list[list[Gap]]) -> None:
     """The least share of wrong boxes. It has local minima, so the search starts from 0 and from today's."""
 
     def error(coefficients, is_wrong=lambda overlaps: overlaps < 0.5, intervals=INTERVALS) -> float:
@@ -157,7 +170,6 @@ def fit_line(clips: list[list[Sample]]) -> None:
     def smooth_error(coefficients) -> float:
         return error(coefficients, lambda overlaps: expit((0.5 - overlaps) / SOFTNESS))
 
-    gaps = [[each for each in clip if each.evidence.line is not None] for clip in clips]
     shipped, never = np.array(confidence.LINE_WEIGHTS), np.array([-np.inf, 0, 0, 0])
     fits = [minimize(smooth_error, start, options={"gtol": 1e-3}) for start in (np.zeros(4), shipped)]
     fitted = min(fits, key=lambda fit: fit.fun).x
@@ -168,10 +180,15 @@ def fit_line(clips: list[list[Sample]]) -> None:
         print(f"  the same three at T = {interval}: {errors}")
 
 
-def _equal_clips(clips: list[np.ndarray]) -> np.ndarray:
-    """A weight for each value, such that every clip weighs the same. Their mean is 1."""
-    weights = np.concatenate([np.full(len(values), 1 / len(values)) for values in clips if len(values)])
-    return weights / weights.mean()
+def _stacked(clips: list[Boxes]) -> tuple[np.ndarray, ...]:
+    """Inputs, outcomes, and each row's clip and weight.
+
+    A clip weighs the square root of its rows: the crowds have most of the boxes, but are few of the clips.
+    """
+    inputs, outcomes = (np.concatenate(parts) for parts in zip(*clips, strict=True))
+    counts = np.array([len(each) for _, each in clips])
+    clip = np.repeat(np.arange(len(clips)), counts)
+    return inputs, outcomes, clip, counts[clip] ** -0.5
 
 
 def _show(title: str, shipped, fitted, unit: str, loss) -> None:
@@ -184,10 +201,15 @@ def main(names: list[str]) -> None:
     clips = {video: runs for video, runs in load_clips().items() if not names or video.parent.name in names}
     if unknown := set(names) - {video.parent.name for video in clips}:
         sys.exit(f"There is no clip {min(unknown)}.")
-    samples = {video: list(collect(video, runs)) for video, runs in clips.items()}
-    fit_wrong(list(samples.values()))
-    fit_change([follow_suggestions(video, each) for video, each in samples.items()])
-    fit_line(list(samples.values()))
+    gaps, open_ends = zip(*(collect(video, runs) for video, runs in clips.items()), strict=True)
+    boxes = [
+        (np.vstack([gap.wrong_evidence() for gap in clip]), np.concatenate([gap.overlaps() < 0.5 for gap in clip]))
+        for clip in gaps
+    ]
+    fit_wrong("WRONG_WEIGHTS", confidence.WRONG_WEIGHTS, boxes)
+    fit_wrong("OPEN_WRONG_WEIGHTS", confidence.OPEN_WRONG_WEIGHTS, list(open_ends))
+    fit_change(list(map(follow_suggestions, clips, gaps)))
+    fit_line(list(gaps))
 
 
 if __name__ == "__main__":

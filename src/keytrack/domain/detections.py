@@ -78,6 +78,9 @@ class Detections:
         """Those on these frames, without copying."""
         return self[slice(*self.frames.searchsorted((frames.start, frames.stop)).tolist())]
 
+    def of_label(self, label: str) -> "Detections":
+        return self[self.classes == (self.labels.index(label) if label in self.labels else -1)]
+
     def shifted(self, frames: int) -> "Detections":
         return replace(self, frames=self.frames + frames)
 

@@ -10,6 +10,8 @@ import numpy as np
 from keytrack.domain.paths import SAME_SIDE, Advice, BoxPath, Origin
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, CacheView
+from keytrack_tracker.paths.clues import JobClues
+from keytrack_tracker.tracking.engine.clues import Clues
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
 from keytrack_tracker.paths.previous import PreviousPath
 from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
@@ -30,6 +32,7 @@ class EditedTrack(NamedTuple):
     geometry: Geometry
     urgent: bool  # The latest save changed it, so a person is waiting to see it.
     previous: Sequence[PreviousPath]
+    label: str = ""  # the id of the label whose detections it follows
 
 
 class PathUpdate(NamedTuple):
@@ -64,9 +67,9 @@ class EditTracker:
     """Call `first`, `further` and `rest` in turn. Each returns updates for the tracks that it advanced."""
 
     def __init__(
-        self, caches: Caches, video: SegmentVideo, tracks: Sequence[EditedTrack], method: Method
+        self, caches: Caches, video: SegmentVideo, tracks: Sequence[EditedTrack], method: Method, clues: JobClues | None = None
     ) -> None:
-        self._method = method
+        self._method, self._clues = method, clues
         crops = CacheView(caches.crops, video.segment_id)
         self._reader = partial(CachingFrameReader, video.proxy, video.source_size, crops)
         self._results = CacheView(caches.chunks, (video.segment_id, method.name))
@@ -80,7 +83,8 @@ class EditTracker:
         """Tracks the urgent tracks' changed gaps, and the first chunk of their open ends."""
         max_frames = self._reader(store=False).max_frames
         for index, edited in enumerate(self._tracks):
-            state = self._states[index] = TrackState(edited.geometry, 0, self._frames, max_frames)
+            clues = self._clues and Clues(self._clues.detections.of_label(edited.label), self._clues.others)
+            state = self._states[index] = TrackState(edited.geometry, 0, self._frames, max_frames, clues)
             _keep_unchanged(state, edited.previous)
             if edited.urgent:
                 self._urgent[index] = state

@@ -18,6 +18,7 @@ from keytrack.infra.db.tables.work import TrackRow
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.metrics import PATH_SECONDS
 from keytrack_tracker.cores import cores
+from keytrack_tracker.paths.clues import job_clues
 from keytrack_tracker.paths.previous import previous_paths
 from keytrack_tracker.paths.priority import PriorityExecutor
 from keytrack_tracker.paths.warm_up import warm_up
@@ -81,11 +82,12 @@ class _Handler:
                 return
             job, segment, ingest = found
             previous = await previous_paths(session, job, rows)
+            clues = await job_clues(session, job)
         tracks = [
-            EditedTrack(row.track.geometry, row.revision == rows[0].revision, paths)
+            EditedTrack(row.track.geometry, row.revision == rows[0].revision, paths, row.track.label)
             for row, paths in zip(rows, previous, strict=True)
         ]
-        edit = EditTracker(self._caches, await self._segment_video(segment, ingest), tracks, self._method)
+        edit = EditTracker(self._caches, await self._segment_video(segment, ingest), tracks, self._method, clues)
         await self._store(rows, await self._executor.run_urgent(partial(edit.first, cancel.is_set)))
         PATH_SECONDS.observe(perf_counter() - began)
         for stage in (edit.further, edit.rest):

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from keytrack.domain.detections import NO_ID, Detections
+from keytrack.domain.detections import Detections
 from keytrack.domain.matching import iou
 from keytrack.domain.tracks import KeyFrame
 
@@ -26,20 +26,19 @@ class Clues:
     """Boxes in source pixels, with frames numbered as the video's."""
 
     detections: Detections = field(default_factory=Detections.none)  # of this kind of object; scores 0 to 1
-    tracks: Detections = field(default_factory=Detections.none)  # the boxes of tracks, with their ids
-    own_id: int = NO_ID  # the one among them that is being tracked
+    others: Detections = field(default_factory=Detections.none)  # the boxes of other tracks, with their ids
 
     def of_chunk(self, first: int, frames: range, keys: list[KeyFrame]) -> ChunkClues | None:
         """For `frames`, which count from the video's frame `first`. None if nothing is known there.
 
         A track that lies on one of the `keys` is left out: it has drifted onto this object, or is its double.
         """
-        same = [self.own_id]
+        same: list[int] = []
         for key in keys:
-            there = self.tracks.within(range(first + key.frame, first + key.frame + 1))
+            there = self.others.within(range(first + key.frame, first + key.frame + 1))
             same += there.ids[iou(there.xyxy, np.array([key.box])) > _SAME_OBJECT].tolist()
         span = range(first + min(frames), first + max(frames) + 1)
-        detections, others = self.detections.within(span), self.tracks.within(span)
+        detections, others = self.detections.within(span), self.others.within(span)
         parts = [
             part[wanted & (part.xyxy[:, 2:] > part.xyxy[:, :2]).all(axis=1)].shifted(-first)
             for part, wanted in ((detections, np.True_), (others, ~np.isin(others.ids, same)))

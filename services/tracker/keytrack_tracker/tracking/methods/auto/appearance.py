@@ -7,14 +7,13 @@ import numpy as np
 from keytrack_tracker.tracking.arrays import Doubles, Floats, Planes
 from keytrack_tracker.tracking.kernels.features import FOREGROUND, MIRRORED, features
 from keytrack_tracker.tracking.kernels.simd import LANES
-from keytrack_tracker.tracking.kernels.template import correlate, fit
+from keytrack_tracker.tracking.kernels.template import fit
 from keytrack_tracker.tracking.methods.auto.config import TemplateConfig
 from keytrack_tracker.tracking.methods.base import Example
 from keytrack_tracker.tracking.methods.grid import Grid, from_centre
 
 _SHIFTS = np.array([[0, 0], [0.5, 0.5]])  # The object is seldom aligned with the cells.
 _RIDGE = 6.0
-_ALIKE = 0.2  # a score
 _ROUNDS, _PASSES, _NEGATIVES = 4, 3, 30
 
 
@@ -43,18 +42,7 @@ class Appearance:
         mean = windows[:, 0, margin:-margin, margin:-margin].mean(axis=(0, 1, 2))
         self.mean = (mean + mean[MIRRORED]) / 2
         windows -= self.mean
-        placed = np.array([not example.anchor for example in examples])
-        if (
-            placed.any() and not placed.all()
-        ):  # An anchor that is unlike a person's boxes is not learned from.
-            self._fit(windows[placed], config.reach)
-            near = slice(config.reach - 1, 1 - config.reach)
-            scores = np.array([correlate(views[0], self.template)[near, near].max() for views in windows])
-            windows = windows[placed | (scores > _ALIKE)]
-        self._fit(windows, config.reach)
-
-    def _fit(self, windows: Floats, reach: int) -> None:
-        positions = np.tile(reach - _SHIFTS[[0, 1, 0]], (len(windows), 1))
+        positions = np.tile(config.reach - _SHIFTS[[0, 1, 0]], (len(examples), 1))
         self.template = np.zeros((self.rows, self.columns, LANES), np.float32)
         views = windows.reshape(-1, *windows.shape[2:])
         fit(self.template, views, positions, self.mask, _RIDGE, self.blur, _ROUNDS, _PASSES, _NEGATIVES)

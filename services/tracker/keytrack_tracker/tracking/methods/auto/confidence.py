@@ -5,6 +5,8 @@ scores along the path show that, and a logistic regression combines the two. ben
 fits these coefficients. All arrays are (T,), a value for each picture.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -29,12 +31,21 @@ LINE_WEIGHTS = (-2.7, -20.4, -3.9, 0.63)
 OPEN_WRONG_WEIGHTS = (2.06, -6.66, -2.04, -2.46)
 # A rival that scored this share of the object's score is a look-alike, and adds this chance of a mix-up.
 _RIVALS, _MIX_UP = (0.85, 0.95), (0, 0.3)
-OPEN_CHANGE_WEIGHT = 1.0
+
+
+class Measurement(NamedTuple):
+    """What the pixels say about T pictures, before any fitted coefficient is applied."""
+
+    boxes: Doubles  # (T, 4)
+    scores: Doubles  # (T,): the template's, near 1 for a perfect match
+    stiffness: float  # the cost of motion that suited this object
+    miss_chance: Doubles  # (T,): see `Uncertainty`
+    label_change: Doubles  # (T,)
 
 
 def open_chance_wrong(evidence: Doubles) -> Doubles:
     """The chance that each box of an open end is wrong, given its row of `Doubts.evidence`."""
-    lost = 1 / (1 + np.exp(-OPEN_WRONG_WEIGHTS[0] - evidence[:, :-1] @ OPEN_WRONG_WEIGHTS[1:]))
+    lost = _logistic(OPEN_WRONG_WEIGHTS, evidence[:, :-1])
     return np.maximum(lost, np.interp(evidence[:, -1], _RIVALS, _MIX_UP))
 
 
@@ -43,7 +54,7 @@ def open_expected_change(problem: Problem, wrong: Doubles, presence: NDArray[np.
     asked = ~problem.occluded & (presence != Presence.LEFT)
     asked[0] = asked[problem.kept :] = False
     need = wrong * asked * np.where(presence == Presence.SEEN, 1, 0.1)
-    return np.asarray(OPEN_CHANGE_WEIGHT * wrong[asked].sum() * need / max(need.max(), 1e-9))
+    return np.asarray(wrong[asked].sum() * need / max(need.max(), 1e-9))
 
 
 def line_weight(problem: Problem, scores: Doubles, stiffness: float) -> float:
@@ -64,33 +75,26 @@ def line_evidence(problem: Problem, scores: Doubles, stiffness: float) -> Double
     return np.array([1, shown.mean(), np.log(problem.curvature + 0.02), np.log(stiffness)])
 
 
-def chance_wrong(problem: Problem, scores: Doubles, miss_chance: Doubles) -> Doubles:
-    """The chance that each box has an IoU under 0.5 with the true one. It is 0 on known boxes."""
-    worst, odds = wrong_evidence(problem, scores, miss_chance)
-    constant, by_score, by_odds = WRONG_WEIGHTS
-    chances: Doubles = 1 / (1 + np.exp(-(constant + by_score * worst + by_odds * odds)))
+def chance_wrong(problem: Problem, found: Measurement) -> Doubles:
+    """The chance that each box of a gap has an IoU under 0.5 with the true one. It is 0 on known boxes."""
+    chances = _logistic(WRONG_WEIGHTS, wrong_evidence(problem, found))
     chances[problem.known] = 0
     return chances
 
 
-def wrong_evidence(problem: Problem, scores: Doubles, miss_chance: Doubles) -> tuple[Doubles, Doubles]:
+def wrong_evidence(problem: Problem, found: Measurement) -> Doubles:
     """The lowest score on the way from a known box (the better way, of two), and the log odds of a miss."""
-    scores = np.where(problem.occluded, _UNSEEN * good_score(scores), scores)
+    scores = np.where(problem.occluded, _UNSEEN * good_score(found.scores), found.scores)
     if not problem.starts_on_key:
         scores[0] = scores[1]
     steady = _blurred(scores, _BRIEF)
-    worst = np.minimum.accumulate(steady)
-    if problem.closed:
-        worst = np.maximum(worst, np.minimum.accumulate(steady[::-1])[::-1])
-    return worst, np.log((miss_chance + _MIN_CHANCE) / (1 + _MIN_CHANCE - miss_chance))
+    worst = np.maximum(np.minimum.accumulate(steady), np.minimum.accumulate(steady[::-1])[::-1])
+    odds = np.log((found.miss_chance + _MIN_CHANCE) / (1 + _MIN_CHANCE - found.miss_chance))
+    return np.column_stack([worst, odds])
 
 
 def expected_change(
-    problem: Problem,
-    scores: Doubles,
-    wrong: Doubles,
-    label_change: Doubles,
-    weights: tuple[float, float] = CHANGE_WEIGHTS,
+    problem: Problem, found: Measurement, wrong: Doubles, weights: tuple[float, float] = CHANGE_WEIGHTS
 ) -> Doubles:
     """How many frames would change if each frame got a key frame.
 
@@ -99,15 +103,14 @@ def expected_change(
     by_label_change, by_wrong = weights
     frames = np.arange(len(problem))
     bell = np.exp(-((np.arange(1 - len(problem), len(problem)) / (_INFLUENCE * len(problem))) ** 2) / 2)
-    # In an open end a change runs on past the chunk's frames, so the label change counts in full.
-    change = by_label_change * label_change if problem.closed else _blurred(label_change, _BRIEF)
-    change += by_wrong * np.convolve(wrong * ~problem.occluded, bell, "valid")
-    if problem.closed:  # Beside a key frame, another tells little.
-        change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]
-    # An open end's frames are few, and the object may be occluded on most of them.
-    clear = good_score(scores) if problem.closed else 1
-    seen = (_blurred(scores, 1) / clear - _UNSEEN) / (_SEEN - _UNSEEN)
+    change = by_label_change * found.label_change + by_wrong * np.convolve(wrong * ~problem.occluded, bell, "valid")
+    change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]  # Beside a key frame, another tells little.
+    seen = (_blurred(found.scores, 1) / good_score(found.scores) - _UNSEEN) / (_SEEN - _UNSEEN)
     return np.where(problem.occluded, 0, change * np.clip(seen, 0.1, 1))
+
+
+def _logistic(weights: tuple[float, ...], evidence: Doubles) -> Doubles:
+    return np.asarray(1 / (1 + np.exp(-weights[0] - evidence @ weights[1:])))
 
 
 def _blurred(values: Doubles, frames: float) -> Doubles:

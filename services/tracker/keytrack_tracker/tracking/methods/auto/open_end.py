@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from keytrack_tracker.tracking.arrays import Doubles
 from keytrack_tracker.tracking.methods.auto import confidence
+from keytrack_tracker.tracking.methods.auto.anchors import trusted
 from keytrack_tracker.tracking.methods.auto.doubts import Doubts
 from keytrack_tracker.tracking.methods.auto.follower import Follower, Sighting
 from keytrack_tracker.tracking.methods.base import Estimate, Presence, Problem
@@ -62,7 +63,7 @@ def _recalled(problem: Problem) -> _Memory:
     if not isinstance(problem.memory, _Memory):
         speed = problem.line[1, :2] - problem.line[0, :2]
         return _Memory(
-            Follower(problem.examples, problem.pictures[0], problem.line[0], speed), Doubts(), width
+            Follower(trusted(problem.examples), problem.pictures[0], problem.line[0], speed), Doubts(), width
         )
     memory = deepcopy(problem.memory)
     memory.follower.zoom(2.0 ** round(np.log2(width / memory.width)))

@@ -1,14 +1,17 @@
 """The default method's steps: find the position, find the size, and refine the position at that size."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from keytrack_tracker.tracking.arrays import Doubles, Floats
 from keytrack_tracker.tracking.methods.auto import confidence, open_end
+from keytrack_tracker.tracking.methods.auto.anchors import trusted
 from keytrack_tracker.tracking.methods.auto.appearance import Appearance
 from keytrack_tracker.tracking.methods.auto.clues import toward_detections
 from keytrack_tracker.tracking.methods.auto.colours import foreground_chances
+from keytrack_tracker.tracking.methods.auto.confidence import Measurement
 from keytrack_tracker.tracking.methods.auto.config import POSITION_TEMPLATE, SIZE_TEMPLATE
 from keytrack_tracker.tracking.methods.auto.regression import corrected
 from keytrack_tracker.tracking.methods.auto.search import Search
@@ -24,25 +27,16 @@ _SILHOUETTE_RIGIDITY = 5.0
 _NOTABLE_RESIZE = 0.1  # A log change of size above this triggers another search.
 
 
-class Measurement(NamedTuple):
-    """What the pixels say about T pictures, before any fitted coefficient is applied."""
-
-    boxes: Doubles  # (T, 4)
-    scores: Doubles  # (T,): the template's, near 1 for a perfect match
-    stiffness: float  # the cost of motion that suited this object
-    miss_chance: Doubles  # (T,): see `Uncertainty`
-    label_change: Doubles  # (T,)
-
-
 def fill(problem: Problem) -> Estimate:
     """Estimates a box, a confidence and an expected change for each picture."""
     if not problem.closed:
         return open_end.fill(problem)
-    boxes, scores, stiffness, miss_chance, label_change = measure(problem)
-    boxes += confidence.line_weight(problem, scores, stiffness) * (problem.line - boxes)
-    wrong = confidence.chance_wrong(problem, scores, miss_chance)
-    change = confidence.expected_change(problem, scores, wrong, label_change)
-    hidden = hidden_frames(problem, scores)
+    found = measure(problem)
+    weight = confidence.line_weight(problem, found.scores, found.stiffness)
+    boxes = found.boxes + weight * (problem.line - found.boxes)
+    wrong = confidence.chance_wrong(problem, found)
+    change = confidence.expected_change(problem, found, wrong)
+    hidden = hidden_frames(problem, found.scores)
     boxes = problem.between(np.flatnonzero(~hidden), boxes[~hidden])
     return Estimate(
         boxes, 1 - wrong, change, np.where(hidden, Presence.HIDDEN, Presence.SEEN).astype(np.uint8)
@@ -50,6 +44,7 @@ def fill(problem: Problem) -> Estimate:
 
 
 def measure(problem: Problem) -> Measurement:
+    problem = replace(problem, examples=trusted(problem.examples))
     foreground = foreground_chances(problem)
     appearance = Appearance(problem.examples, foreground, POSITION_TEMPLATE)
     search = Search(problem, appearance)

@@ -3,10 +3,13 @@
 import sys
 
 from benchmarks.report import Report
-from benchmarks.tracker import accuracy, calibration, limits, service, speed
+from benchmarks.tracker import accuracy, calibration, limits, open_ends, scenes, service, speed
 
 PARTS = {
     "accuracy": accuracy.measure,
+    "open-ends": open_ends.measure,
+    "gone": scenes.measure_absences,
+    "clues": scenes.measure_clues,
     "speed": speed.measure,
     "calibration": calibration.measure,
     "edits": service.measure_edits,

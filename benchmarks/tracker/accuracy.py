@@ -10,6 +10,7 @@ import numpy as np
 from benchmarks.report import Report, shared_folder
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack.domain.matching import iou
+from keytrack.domain.paths import Suggestion
 from keytrack_tracker.paths.edit import Caches, EditedTrack, EditTracker, SegmentVideo
 from keytrack_tracker.tracking.methods import DEFAULT
 from keytrack_tracker.video.reader import open_source
@@ -60,7 +61,9 @@ class Clip:
         before = sum(map(len, keys))
         for run, drawn, answer in zip(self.runs, keys, self.track(keys), strict=True):
             drawn += [
-                each.frame - run.first for each in answer.suggestions if each.expected_change >= tolerance
+                each.frame - run.first
+                for each in answer.advice
+                if isinstance(each, Suggestion) and each.expected_change >= tolerance
             ]
         return sum(map(len, keys)) > before
 
@@ -90,9 +93,10 @@ def measure(report: Report) -> None:
         report.note(f"T = {interval} ({keys:.0f} keys): error", 100 * error, "%")
         report.note("...at IoU 0.7", 100 * strict, "%")
     report.at_most("error at T = 80", 100 * np.mean(fixed[80], axis=0)[1], 8, "%")
-    report.at_most("keys for 5% error, at a fixed rate", needed(fixed, "error", 0.05), 28)
+    report.at_most("keys for 5% error, at a fixed rate", needed(fixed, "error", 0.05), 25.9)
     report.at_most("...for 20% at IoU 0.7", needed(fixed, "error@0.7", 0.2), 28)
-    report.at_most("keys for 5% error, by suggestion", needed(asked, "error", 0.05), 24)
+    report.at_most("...for 10% at IoU 0.7", needed(fixed, "error@0.7", 0.1), 55)
+    report.at_most("keys for 5% error, by suggestion", needed(asked, "error", 0.05), 17)
     report.note("...for 20% at IoU 0.7", needed(asked, "error@0.7", 0.2))
     worst = max(
         tracked[1] - scorer["score_clip"](video.parent, scorer["linear"], interval)["error"]

@@ -8,7 +8,8 @@ from keytrack.domain.matching import iou
 from keytrack_tracker.tracking.engine.videos import track_video
 from keytrack_tracker.video.reader import open_source
 
-BANDS = (0.5, 0.7, 0.9)  # of confidence
+BANDS = (0.5, 0.9)  # of confidence
+CHANGE_BANDS = (1, 4, 16)  # frames
 
 
 def measure(report: Report) -> None:
@@ -28,7 +29,7 @@ def measure(report: Report) -> None:
                 rows = np.column_stack([old.path.confidence, iou(old.path.boxes, run.boxes) >= 0.5])
                 boxes.append(np.delete(rows, frames, axis=0))
 
-    for said, happened, count in bands(*np.transpose(changes), (1, 4, 16)):
+    for said, happened, count in bands(*np.transpose(changes), CHANGE_BANDS):
         report.note(f"frames changed where {said:.1f} were expected (mean of {count:,})", happened)
     compare_confidence(report, "in gaps", *np.vstack(boxes).T)
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize, nnls
+from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
-from benchmarks.tracker.calibration import BANDS, bands
+from benchmarks.tracker.calibration import BANDS, CHANGE_BANDS, bands
 from benchmarks.tracker.clips import Run, load_clips
 from keytrack.domain.matching import iou
 from keytrack.domain.paths import straight_path
@@ -60,9 +60,9 @@ class Gap(NamedTuple):
         return confidence.wrong_evidence(self.problem, self.found)[1:-1]
 
     def change_evidence(self) -> np.ndarray:
-        """(T, 2). The expected change is linear in these."""
-        wrong = confidence.chance_wrong(self.problem, self.found)
-        return np.column_stack([confidence.expected_change(self.problem, self.found, wrong, by) for by in np.eye(2)])
+        return confidence.change_evidence(
+            self.problem, self.found, confidence.chance_wrong(self.problem, self.found)
+        )
 
 
 Boxes = tuple[np.ndarray, np.ndarray]  # a row of evidence for each box, and whether it is wrong
@@ -108,7 +108,7 @@ def collect(video: Path, runs: list[Run]) -> tuple[list[Gap], Boxes]:
 def follow_suggestions(video: Path, gaps: list[Gap]) -> list[tuple[Gap, int, int]]:
     """Adds each gap's suggested key frame. Returns the gaps, that frame of each, and how many changed."""
     gaps = [gap for gap in gaps if gap.interval in SUGGESTED_AT and gap.problem.starts_on_key]
-    best = [1 + (gap.change_evidence() @ confidence.CHANGE_WEIGHTS)[1:-1].argmax() for gap in gaps]
+    best = [1 + gap.change_evidence()[1:-1].argmax() for gap in gaps]
     requests = {}
     for gap, at in zip(gaps, best, strict=True):
         _, keys = requests.setdefault((id(gap.run), gap.interval), (gap.run, gap.run.every(gap.interval)))
@@ -121,9 +121,12 @@ def follow_suggestions(video: Path, gaps: list[Gap]) -> list[tuple[Gap, int, int
     ]
 
 
-def fit_wrong(name: str, shipped: tuple[float, ...], clips: list[Boxes]) -> None:
-    """A logistic regression onto whether a box has an IoU under 0.5."""
-    inputs, wrong, clip, weights = _stacked(clips)
+def fit_wrong(name: str, shipped: tuple[float, ...], clips: list[Boxes], power: float) -> None:
+    """A logistic regression onto whether a box is wrong. A clip weighs its number of boxes to the `power`."""
+    inputs, wrong = (np.concatenate(parts) for parts in zip(*clips, strict=True))
+    counts = np.array([len(each) for _, each in clips])
+    clip = np.repeat(np.arange(len(clips)), counts)
+    weights = counts[clip] ** (power - 1.0)
 
     def fit(chosen: np.ndarray) -> np.ndarray:
         model = LogisticRegression(C=np.inf, solver="newton-cholesky")
@@ -134,7 +137,9 @@ def fit_wrong(name: str, shipped: tuple[float, ...], clips: list[Boxes]) -> None
         return coefficients[0] + inputs @ coefficients[1:]
 
     def log_loss(coefficients) -> float:
-        return np.average(np.logaddexp(0, logits(coefficients)) - wrong * logits(coefficients), weights=weights)
+        return np.average(
+            np.logaddexp(0, logits(coefficients)) - wrong * logits(coefficients), weights=weights
+        )
 
     _show(f"{name}, on {len(wrong):,} boxes", shipped, fit(clip >= 0), "log loss", log_loss)
     left_out = np.concatenate([logits(fit(clip != number))[clip == number] for number in range(len(clips))])
@@ -143,20 +148,29 @@ def fit_wrong(name: str, shipped: tuple[float, ...], clips: list[Boxes]) -> None
 
 
 def fit_change(clips: list[list[tuple[Gap, int, int]]]) -> None:
-    """Non-negative least squares onto the number of frames that changed."""
-    inputs, changed, _, weights = _stacked(
-        [
-            (np.array([gap.change_evidence()[at] for gap, at, _ in clip]), np.array([n for *_, n in clip]))
-            for clip in clips
-            if clip
-        ]
-    )
-    fitted, _ = nnls(inputs * np.sqrt(weights)[:, None], changed * np.sqrt(weights))
+    """A Poisson regression onto the number of frames that changed."""
+    rows = [
+        (number, gap.change_evidence()[at], n) for number, each in enumerate(clips) for gap, at, n in each
+    ]
+    clip, evidence, changed = np.transpose(rows)
+
+    def fit(chosen: np.ndarray) -> tuple[float, float]:
+        model = PoissonRegressor(alpha=0, solver="newton-cholesky")
+        model.fit(np.log(evidence[chosen, None] + 1e-6), changed[chosen])
+        return np.exp(model.intercept_), model.coef_[0]
+
+    def expected(coefficients) -> np.ndarray:
+        return coefficients[0] * evidence ** coefficients[1]
 
     def rms(coefficients) -> float:
-        return np.sqrt(np.average((inputs @ coefficients - changed) ** 2, weights=weights))
+        return np.sqrt(np.mean((expected(coefficients) - changed) ** 2))
 
-    _show(f"CHANGE_WEIGHTS, on {len(changed)} gaps", confidence.CHANGE_WEIGHTS, fitted, "RMS frames", rms)
+    _show(
+        f"CHANGE_WEIGHTS, on {len(rows)} gaps", confidence.CHANGE_WEIGHTS, fit(clip >= 0), "RMS frames", rms
+    )
+    left_out = np.concatenate([expected(fit(clip != number))[clip == number] for number in np.unique(clip)])
+    for said, happened, count in bands(left_out, changed, CHANGE_BANDS):
+        print(f"  on clips left out, {happened:.1f} changed in {count} gaps where {said:.1f} were expected")
 
 
 def fit_line(gaps: list[list[Gap]]) -> None:
@@ -180,17 +194,6 @@ def fit_line(gaps: list[list[Gap]]) -> None:
         print(f"  the same three at T = {interval}: {errors}")
 
 
-def _stacked(clips: list[Boxes]) -> tuple[np.ndarray, ...]:
-    """Inputs, outcomes, and each row's clip and weight.
-
-    A clip weighs the square root of its rows: the crowds have most of the boxes, but are few of the clips.
-    """
-    inputs, outcomes = (np.concatenate(parts) for parts in zip(*clips, strict=True))
-    counts = np.array([len(each) for _, each in clips])
-    clip = np.repeat(np.arange(len(clips)), counts)
-    return inputs, outcomes, clip, counts[clip] ** -0.5
-
-
 def _show(title: str, shipped, fitted, unit: str, loss) -> None:
     print(title)
     for name, coefficients in (("shipped", shipped), ("fitted", fitted)):
@@ -203,11 +206,14 @@ def main(names: list[str]) -> None:
         sys.exit(f"There is no clip {min(unknown)}.")
     gaps, open_ends = zip(*(collect(video, runs) for video, runs in clips.items()), strict=True)
     boxes = [
-        (np.vstack([gap.wrong_evidence() for gap in clip]), np.concatenate([gap.overlaps() < 0.5 for gap in clip]))
+        (
+            np.vstack([gap.wrong_evidence() for gap in clip]),
+            np.concatenate([gap.overlaps() < 0.5 for gap in clip]),
+        )
         for clip in gaps
     ]
-    fit_wrong("WRONG_WEIGHTS", confidence.WRONG_WEIGHTS, boxes)
-    fit_wrong("OPEN_WRONG_WEIGHTS", confidence.OPEN_WRONG_WEIGHTS, list(open_ends))
+    fit_wrong("WRONG_WEIGHTS", confidence.WRONG_WEIGHTS, boxes, power=0.5)
+    fit_wrong("OPEN_WRONG_WEIGHTS", confidence.OPEN_WRONG_WEIGHTS, list(open_ends), power=1)
     fit_change(list(map(follow_suggestions, clips, gaps)))
     fit_line(list(gaps))
 

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 from sqlmodel import delete
 
+from keytrack.domain.detections import Detections
 from keytrack.domain.events import TrackEdited
 from keytrack.domain.path_codec import path_from_bytes, path_to_bytes
-from keytrack.domain.paths import straight_path
+from keytrack.domain.paths import Absence, straight_path
 from keytrack.domain.tracks import Geometry, Track
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.paths import PathRow
+from keytrack.infra.db.tables.proposals import ProposalDetections, ProposalRow
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack, TrackRow
 from keytrack_tracker.paths.handler import consumer
 from tests.support.paths import assert_same_path
 from tests.support.rows import add, add_job, add_segments, add_video, all_rows
-from tests.tracking.scenes import film, follow, keyed, overlaps, weave
+from tests.tracking.scenes import boxes_at, film, follow, keyed, overlaps, weave
 
 TRUTH = weave(120)
 
@@ -158,3 +160,34 @@ async def test_new_anchors_move_no_box_and_a_stretch_that_loses_one_is_tracked_a
     assert_same_path(after[:45], before[:45])
     assert_same_path(after[46:119], follow(proxy, cleared).path[46:119])
     assert not np.array_equal(after.boxes, before.boxes)
+
+
+async def test_a_path_follows_the_detections_of_its_label(sqlite_context, proxy):
+    context, frames = sqlite_context, np.arange(1, 120)
+    job = await open_job(context, proxy)
+    wide, tall = (TRUTH[1:] + np.array(by) for by in ((-6, 0, 6, 0), (0, -5, 0, 5)))
+    found = Detections.joined(
+        [Detections.of(("bus", "car"), frames, boxes, 0.9, label) for label, boxes in enumerate((tall, wide))]
+    )
+    proposal = ProposalRow(segment_id=job.segment_id, model="drawn")
+    await add(context, proposal)
+    await add(context, ProposalDetections(proposal_id=proposal.id, detections=found.to_bytes()))
+    async with context.db.write() as transaction:
+        (await transaction.get(Job, job.id)).proposal_id = proposal.id
+        await transaction.commit()
+    await consumer(context).handle(await save(context, job, 1, keyed(TRUTH, 0)))
+
+    [row] = await all_rows(context, PathRow)
+    assert overlaps(path_from_bytes(row.path)[10:], wide[9:]).mean() > 0.85
+
+
+async def test_an_absence_is_stored_and_outlasts_an_edit_elsewhere(sqlite_context, tmp_path):
+    context, truth = sqlite_context, boxes_at(160 + 3 * np.arange(120), 120)
+    job = await open_job(context, film(tmp_path / "proxy.mp4", (1, truth)))
+    stored = []
+    for revision, keys in enumerate([(0, 20), (0, 10, 20)], start=1):
+        await consumer(context).handle(await save(context, job, revision, keyed(truth, *keys)))
+        [row] = await all_rows(context, PathRow)
+        stored += [each for each in row.suggestions if isinstance(each, Absence)]
+    before, after = stored
+    assert before == after and (after.cause, after.last) == ("left", None)

@@ -74,3 +74,11 @@ def test_extend_follows_until_n_frames_the_edge_or_the_end_of_the_video(tmp_path
     left, whole, ended = (rows[rows[:, 1] == track, 0].tolist() for track in (1, 2, 3))
     assert left == list(range(1, len(left) + 1)) and 17 <= len(left) <= 22
     assert (whole, ended) == (list(range(1, 32)), list(range(41, 61)))
+
+
+def test_one_box_follows_the_detections_of_a_file(files, tmp_path):
+    keys, found, out = (tmp_path / name for name in ("keys.txt", "det.txt", "out.txt"))
+    keys.write_text("1,1,14,14,32,32\n")
+    found.write_text("".join(f"{frame},-1,14,14,44,32,0.9,-1,-1,-1\n" for frame in range(1, 22)))
+    run("track", files[0], str(keys), "--extend", "20", "--detections", str(found), "-o", str(out))
+    assert np.loadtxt(out, delimiter=",")[-1, 4] > 38

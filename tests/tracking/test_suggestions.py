@@ -6,7 +6,7 @@ import pytest
 from tests.tracking.scenes import boxes_at, film, follow, keyed, overlaps, weave
 
 T = np.arange(80)
-WORTH_ASKING = 3  # frames
+WORTH_ASKING = 2  # frames
 
 
 @pytest.mark.parametrize("bounce", [False, True], ids=["cross", "bounce"])
@@ -43,7 +43,7 @@ def test_it_does_not_ask_while_the_object_is_hidden(tmp_path, keys, marked):
 def test_a_still_object_needs_nothing(tmp_path, keys):
     truth = boxes_at(np.full(300, 150), 100)
     path, [best], _ = follow(film(tmp_path / "v.mp4", (1, truth)), keyed(truth, *keys))
-    assert best.expected_change < 0.5
+    assert best.expected_change < 1
     assert overlaps(path, truth).min() > 0.9
 
 

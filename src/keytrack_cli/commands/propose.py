@@ -8,13 +8,11 @@ import typer
 
 from keytrack.errors import BadInput
 from keytrack_cli.annotation_files import FORMAT_NAMES, Columns, FrameBase, From, Output, write_windows
-from keytrack_cli.commands.track import Video
+from keytrack_cli.commands.track import Video, read_detections_file
 from keytrack_cli.label_syntax import CommandWithLabels
-from keytrack_cli.output import print_note
 
 if TYPE_CHECKING:
     from keytrack.domain.detections import Detections
-    from keytrack_cli.input_video import InputVideo
 
 # The labels, and the detections in parts, in order of frames.
 Found = tuple[Sequence[str], Iterable["Detections"]]
@@ -64,7 +62,8 @@ def propose(
     by_suffix = next((name for name, each in FORMATS.items() if each.suffix == output.suffix.lower()), "mot")
     format, given = format_named(to or by_suffix), InputVideo(video)
     if detections:
-        names, parts = _read(detections, given, from_, columns, frame_base)
+        found = read_detections_file(detections, given, from_, columns, frame_base)
+        names, parts = found.labels, [found]
     else:
         detector = (
             learned_detector(learn_from, from_, given)
@@ -79,19 +78,3 @@ def propose(
 
 
 propose.parser = CommandWithLabels  # type: ignore[attr-defined]
-
-
-def _read(
-    path: Path, video: "InputVideo", format: str | None, columns: str | None, frame_base: int | None
-) -> Found:
-    from keytrack.domain.read_options import ReadOptions
-    from keytrack.formats.detections import read_detections
-    from keytrack_tracker.tracking.engine.frames import require_frame
-
-    options = ReadOptions(columns=columns or None, frame_base=frame_base)
-    found, notes, _ = read_detections(path, video.uncounted, format, options=options)
-    if len(found) and found.frames[-1] >= (video.source.info.frames_hint or 0):
-        require_frame(video.source, int(found.frames[-1]))
-    for note in notes:
-        print_note(f"{path}: {note}")
-    return found.labels, [found]

@@ -14,6 +14,7 @@ from keytrack_cli.output import print_note
 if TYPE_CHECKING:
     from keytrack.domain.annotations import Annotations, Gap
     from keytrack.domain.boxes import FileTrack
+    from keytrack.domain.detections import Detections
     from keytrack.formats import Format
     from keytrack_cli.input_video import InputVideo
     from keytrack_tracker.tracking.engine.videos import TrackResult
@@ -37,6 +38,9 @@ def track(
             help="Also follow each track up to N frames past its last key frame, while it is in the picture.",
         ),
     ] = 0,
+    detections: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A detector's boxes, for the tracks to follow.")
+    ] = None,
     to: To = None,
     from_: From = None,
     columns: Columns = None,
@@ -48,7 +52,8 @@ def track(
 
     wanted, given = format_named(to) if to else None, InputVideo(video)
     annotations, format = read_keys(keys, from_, given, wanted, columns, frame_base)
-    results = zip(annotations.tracks, track_file(given, annotations, method, extend), strict=True)
+    found = read_detections_file(detections, given) if detections else None
+    results = zip(annotations.tracks, track_file(given, annotations, method, extend, found), strict=True)
     tracks = [_filled(each, tracked) for each, tracked in results]
     header = replace(annotations.header, gaps=_remaining_gaps(annotations.header.gaps, tracks))
     write_file(replace(annotations, header=header, tracks=tracks), output, format, video=given)
@@ -106,19 +111,52 @@ def read_keys(
     return annotations, format
 
 
+def read_detections_file(
+    path: Path,
+    video: "InputVideo",
+    format: str | None = None,
+    columns: str | None = None,
+    frame_base: int | None = None,
+) -> "Detections":
+    """Read a detector's boxes in the video's pixels, and print the reader's notes."""
+    from keytrack.domain.read_options import ReadOptions
+    from keytrack.formats.detections import read_detections
+    from keytrack_tracker.tracking.engine.frames import require_frame
+
+    options = ReadOptions(columns=columns or None, frame_base=frame_base)
+    found, notes, _ = read_detections(path, video.uncounted, format, options=options)
+    if len(found) and found.frames[-1] >= (video.source.info.frames_hint or 0):
+        require_frame(video.source, int(found.frames[-1]))
+    for note in notes:
+        print_note(f"{path}: {note}")
+    return found
+
+
 def track_file(
-    video: "InputVideo", annotations: "Annotations", method: str, extend: int = 0
+    video: "InputVideo",
+    annotations: "Annotations",
+    method: str,
+    extend: int = 0,
+    detections: "Detections | None" = None,
 ) -> "list[TrackResult]":
     """Track every track of a file. Each result counts frames from its track's first frame."""
+    from keytrack_tracker.tracking.engine.clues import Clues
     from keytrack_tracker.tracking.engine.videos import TrackRequest, track_video
 
     stop = max((given.last_frame + 1 + extend for given in annotations.tracks), default=0)
     if extend:  # Only decoding tells where a video ends.
         stop = sum(1 for _ in video.source.frames(0, stop))
+    labels = {given.label for given in annotations.tracks}
+    clues = {label: Clues.from_file(detections, label) for label in labels} if detections else {}
     wanted = []
     for given in annotations.tracks:
         first, further = given.first_frame, max(min(extend, stop - given.last_frame - 1), 0)
         wanted.append(
-            TrackRequest(given.geometry(first, further), first, given.last_frame + further + 1 - first)
+            TrackRequest(
+                given.geometry(first, further),
+                first,
+                given.last_frame + further + 1 - first,
+                clues.get(given.label),
+            )
         )
     return track_video(video.source, wanted, method).tracks

@@ -11,10 +11,10 @@ from keytrack.domain.paths import SAME_SIDE, Advice, BoxPath, Origin
 from keytrack.domain.tracks import Geometry
 from keytrack_tracker.paths.cache import Cache, CacheView
 from keytrack_tracker.paths.clues import JobClues
-from keytrack_tracker.tracking.engine.clues import Clues
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
 from keytrack_tracker.paths.previous import PreviousPath
 from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
+from keytrack_tracker.tracking.engine.clues import Clues
 from keytrack_tracker.tracking.engine.crops import Crop
 from keytrack_tracker.tracking.engine.runner import run_chunks
 from keytrack_tracker.tracking.engine.state import TrackState
@@ -67,7 +67,12 @@ class EditTracker:
     """Call `first`, `further` and `rest` in turn. Each returns updates for the tracks that it advanced."""
 
     def __init__(
-        self, caches: Caches, video: SegmentVideo, tracks: Sequence[EditedTrack], method: Method, clues: JobClues | None = None
+        self,
+        caches: Caches,
+        video: SegmentVideo,
+        tracks: Sequence[EditedTrack],
+        method: Method,
+        clues: JobClues | None = None,
     ) -> None:
         self._method, self._clues = method, clues
         crops = CacheView(caches.crops, video.segment_id)

@@ -87,7 +87,9 @@ class _Handler:
             EditedTrack(row.track.geometry, row.revision == rows[0].revision, paths, row.track.label)
             for row, paths in zip(rows, previous, strict=True)
         ]
-        edit = EditTracker(self._caches, await self._segment_video(segment, ingest), tracks, self._method, clues)
+        edit = EditTracker(
+            self._caches, await self._segment_video(segment, ingest), tracks, self._method, clues
+        )
         await self._store(rows, await self._executor.run_urgent(partial(edit.first, cancel.is_set)))
         PATH_SECONDS.observe(perf_counter() - began)
         for stage in (edit.further, edit.rest):

@@ -1,7 +1,8 @@
 """What is known about a video besides its pixels and a track's key frames."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from typing import Self
 
 import numpy as np
 
@@ -27,6 +28,20 @@ class Clues:
 
     detections: Detections = field(default_factory=Detections.none)  # of this kind of object; scores 0 to 1
     others: Detections = field(default_factory=Detections.none)  # the boxes of other tracks, with their ids
+
+    @classmethod
+    def from_file(cls, detections: Detections, label: str) -> Self:
+        """Takes a file's detections of this label, or all if it does not know the label.
+
+        Scores on another scale than 0 to 1 are replaced by their ranks.
+        """
+        if label in detections.labels:
+            detections = detections.of_label(label)
+        scores = detections.scores
+        if ((scores < 0) | (scores > 1)).any():
+            ranks = np.sort(scores).searchsorted(scores, "right") / len(scores)
+            detections = replace(detections, scores=ranks.astype(np.float32))
+        return cls(detections)
 
     def of_chunk(self, first: int, frames: range, keys: list[KeyFrame]) -> ChunkClues | None:
         """For `frames`, which count from the video's frame `first`. None if nothing is known there.

@@ -14,21 +14,23 @@ from keytrack_tracker.tracking.arrays import Doubles
 from keytrack_tracker.tracking.methods.auto.search import good_score
 from keytrack_tracker.tracking.methods.base import Presence, Problem
 
-# Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 250 frames and open ends.
+# Fitted to whether boxes overlap the truth by under half, over gaps of 20 to 150 frames.
 # A constant, then the weights of `wrong_evidence`.
-WRONG_WEIGHTS = (0.8, -8.2, 0.61)
+WRONG_WEIGHTS = (1.78, -6.89, 0.92, -0.98, 0.4)
 _MIN_CHANCE = 0.003
 _BRIEF = 3  # frames; a dip in the scores that is shorter does not lose the object
 
 # Fitted so that the frames expected to change are about those that do when suggestions are followed.
-CHANGE_WEIGHTS = (0.4, 1.2)  # of the label change, and of the wrong frames nearby
+CHANGE_WEIGHTS = (0.32, 1.4)  # a factor and a power for `change_evidence`
+_LABEL_CHANGE, _WRONG_NEARBY = 0.4, 1.2
 _INFLUENCE = 0.25  # A key frame corrects boxes within about this share of its gap.
 _UNSEEN, _SEEN = 0.3, 0.5  # Shares of `good_score` at which the object counts as occluded, and as visible.
 
 # Fitted for the least error: the weights of `line_evidence`.
 LINE_WEIGHTS = (-2.7, -20.4, -3.9, 0.63)
 
-OPEN_WRONG_WEIGHTS = (2.06, -6.66, -2.04, -2.46)
+# The same for open ends: a constant, then the weights of `Doubts.evidence` but for its last.
+OPEN_WRONG_WEIGHTS = (2.77, -5.78, -3.04, -1.6)
 # A rival that scored this share of the object's score is a look-alike, and adds this chance of a mix-up.
 _RIVALS, _MIX_UP = (0.85, 0.95), (0, 0.3)
 
@@ -83,27 +85,35 @@ def chance_wrong(problem: Problem, found: Measurement) -> Doubles:
 
 
 def wrong_evidence(problem: Problem, found: Measurement) -> Doubles:
-    """The lowest score on the way from a known box (the better way, of two), and the log odds of a miss."""
+    """(T, 4): the lowest score on the way from a known box (the better way, of two), the log odds of a miss,
+    how far the size is from the straight line's, and the log of the stiffness.
+    """
     scores = np.where(problem.occluded, _UNSEEN * good_score(found.scores), found.scores)
     if not problem.starts_on_key:
         scores[0] = scores[1]
     steady = _blurred(scores, _BRIEF)
     worst = np.maximum(np.minimum.accumulate(steady), np.minimum.accumulate(steady[::-1])[::-1])
     odds = np.log((found.miss_chance + _MIN_CHANCE) / (1 + _MIN_CHANCE - found.miss_chance))
-    return np.column_stack([worst, odds])
+    resized = abs(np.log(found.boxes[:, 2:] / problem.line[:, 2:])).sum(axis=1)
+    return np.column_stack([worst, odds, resized, np.full(len(problem), np.log(found.stiffness))])
 
 
-def expected_change(
-    problem: Problem, found: Measurement, wrong: Doubles, weights: tuple[float, float] = CHANGE_WEIGHTS
-) -> Doubles:
-    """How many frames would change if each frame got a key frame.
+def expected_change(problem: Problem, found: Measurement, wrong: Doubles) -> Doubles:
+    """How many frames would change if each frame of a gap got a key frame."""
+    factor, power = CHANGE_WEIGHTS
+    return np.asarray(factor * change_evidence(problem, found, wrong) ** power)
+
+
+def change_evidence(problem: Problem, found: Measurement, wrong: Doubles) -> Doubles:
+    """A weighted sum of the label change and the wrong frames nearby.
 
     It is small where the object seems occluded, since a person could only guess, and 0 where it is marked so.
     """
-    by_label_change, by_wrong = weights
     frames = np.arange(len(problem))
     bell = np.exp(-((np.arange(1 - len(problem), len(problem)) / (_INFLUENCE * len(problem))) ** 2) / 2)
-    change = by_label_change * found.label_change + by_wrong * np.convolve(wrong * ~problem.occluded, bell, "valid")
+    change = _LABEL_CHANGE * found.label_change.clip(0) + _WRONG_NEARBY * np.convolve(
+        wrong * ~problem.occluded, bell, "valid"
+    )
     change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]  # Beside a key frame, another tells little.
     seen = (_blurred(found.scores, 1) / good_score(found.scores) - _UNSEEN) / (_SEEN - _UNSEEN)
     return np.where(problem.occluded, 0, change * np.clip(seen, 0.1, 1))

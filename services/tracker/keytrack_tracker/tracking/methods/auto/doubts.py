@@ -12,9 +12,10 @@ class Doubts:
         self._rival = self._best_rival = 0.0
 
     def evidence(self, sighting: Sighting) -> tuple[float, ...]:
-        """Takes the next frame's sighting. Returns the smoothed key score and lead, and the least lead yet.
+        """Takes the next frame's sighting, and returns four smoothed values.
 
-        The last stays low after the object has passed a look-alike, since the box may have changed over.
+        They are the key score, the lead, the least lead yet and the best rival yet. The last two remain after
+        the object has passed a look-alike, since the box may have changed over.
         """
         self._key_score += _RATE * (sighting.key_score - self._key_score)
         self._lead += _RATE * (sighting.lead - self._lead)

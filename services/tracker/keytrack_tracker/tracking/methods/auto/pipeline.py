@@ -1,7 +1,6 @@
 """The default method's steps: find the position, find the size, and refine the position at that size."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 

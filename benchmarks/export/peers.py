@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
@@ -22,6 +24,7 @@ from tests.support.server import KEYTRACK
 from tests.videos import coded_video
 
 PACKAGES = ("datumaro==1.13.12", "trackeval==1.3.0", "pycocotools==2.0.11", "supervision==0.34.4")
+TRAINER_PACKAGES = ("--no-deps", "ultralytics==8.4.190", "psutil", "requests", "charset-normalizer")
 LABELS = (FileLabel("Pedestrian", {"walking": ()}), FileLabel("Car"))
 WIDTH, HEIGHT = 640, 360
 WHOLE_PIXELS = ("voc", "yolo, by supervision")
@@ -30,7 +33,19 @@ SPEED_UP = 5
 
 def peer(*arguments: object) -> object:
     python = peer_python("readers", *PACKAGES)
-    command = [python, "-P", Path(__file__).with_name("readers.py"), *map(str, arguments)]
+    return _run(python, "readers.py", *arguments)
+
+
+def trainer(folder: Path) -> object:
+    """It borrows PyTorch and the rest from keytrack's own environment, which needs the `models` extra."""
+    python = peer_python("trainers", *TRAINER_PACKAGES)
+    (packages,) = python.parents[1].glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(str(Path(find_spec("torch").origin).parents[1]))
+    return _run(python, "trainers.py", folder)
+
+
+def _run(python: Path, script: str, *arguments: object) -> object:
+    command = [python, "-P", Path(__file__).with_name(script), *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
@@ -61,27 +76,40 @@ def _convert(*arguments: object) -> float:
     return time.perf_counter() - began
 
 
-def check_with_other_readers(report: Report, folder: Path) -> None:
-    """A box is wrong if it is missing or extra, or differs in frame, label, id or any edge."""
-    content = _simulated(60, 8, 30)
+def _write_sets(folder: Path, names: Sequence[str], *options: str) -> list[tuple]:
+    """Writes simulated tracks in each format. Returns each box's frame, label, id and edges."""
+    content, video = _simulated(60, 8, 30), folder / "clip.mp4"
+    folder.mkdir()
     formats.write(content, folder / "in.json", formats.FORMATS["json"])
-    coded_video(folder / "clip.mp4", 60, WIDTH, HEIGHT)
-    for format in ("mot", "kitti", "cvat", "coco", "yolo", "voc"):
+    coded_video(video, 60, WIDTH, HEIGHT)
+    for name in names:
         _convert(
-            folder / "in.json",
-            "-o",
-            folder / format,
-            "--to",
-            format,
-            "--video",
-            folder / "clip.mp4",
-            "--pictures",
+            folder / "in.json", "-o", folder / name, "--to", name, "--video", video, "--pictures", *options
         )
-    truth = [
+    return [
         (frame, track.label, track.id, row)
         for track in content.tracks
         for frame, row in zip(track.path.frames.tolist(), track.path.xyxy, strict=True)
     ]
+
+
+def check_with_trainers(report: Report, folder: Path) -> None:
+    """A box is wrong if it is missing or extra, or differs in frame, label or any edge."""
+    truth = _write_sets(folder, ("coco", "yolo"), "--validation", "0.2")
+    for name, rows in trainer(folder).items():
+        right = sum(
+            any(row[:2] == [frame, label] and abs(box - row[3:]).max() <= 0.02 for row in rows)
+            for frame, label, _, box in truth
+        )
+        report.at_most(f"{name}: wrong of {len(truth)} boxes", max(len(truth), len(rows)) - right, 0)
+        report.at_least(
+            "  pairs of a label and a side", len({tuple(row[1:3]) for row in rows}), 2 * len(LABELS)
+        )
+
+
+def check_with_other_readers(report: Report, folder: Path) -> None:
+    """A box is wrong if it is missing or extra, or differs in frame, label, id or any edge."""
+    truth = _write_sets(folder, ("mot", "kitti", "cvat", "coco", "yolo", "voc"))
     for name, rows in peer("read", folder).items():
         if isinstance(rows, str):
             print(f"{name}: {rows}", file=sys.stderr)

@@ -16,11 +16,12 @@ import numpy as np
 from benchmarks.export.project import OBJECTS, fill
 from benchmarks.report import Report
 from keytrack.infra.settings import Settings
-from tests.support.server import Server, running
+from tests.support.browser import chromium
+from tests.support.server import NAME, PASSWORD, Server, running
 
 KEPT = "project.json"
 FULL_SIZE, STITCH_SECONDS = 10_800, 60
-MEGABYTES, REPLY_MS = 500, 100
+MEGABYTES, REPLY_MS, OPEN_SECONDS = 500, 100, 1
 # Boxes a second, and the bytes that occur once for each box in the file.
 TARGETS = {"mot": (500_000, b"\n"), "coco": (150_000, b'"bbox"'), "cvat": (150_000, b'outside="0"')}
 
@@ -104,7 +105,30 @@ def build(folder: Path, videos: int, segments: int) -> None:
         (folder / KEPT).write_text(json.dumps([project_id, boxes, segments // videos * videos, None]))
 
 
-def measure(report: Report, folder: Path, formats: list[str]) -> None:
+def _measure_stats(report: Report, server: Server, project_id: str, boxes: int) -> None:
+    """Has the videos counted, and times the Data page until its gallery lists tracks."""
+    client, url = server.operator(), f"/api/projects/{project_id}/stats"
+    if client.get(url).json()["uncounted_videos"]:
+        with measuring(report, server, project_id, "count"):
+            client.post(url).raise_for_status()
+            while client.get(f"{url}?wait=60").json()["uncounted_videos"]:
+                pass
+    assert sum(label["boxes"] for label in client.get(url).json()["labels"]) == boxes
+    with chromium() as browser:
+        page, seconds = browser.new_page(), []
+        page.goto(f"{server.url}/#/projects/{project_id}/data")
+        page.get_by_label("Name").fill(NAME)
+        page.get_by_label("Password").fill(PASSWORD)
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_selector(".gallery figure")
+        for _ in range(5):
+            page.reload()
+            shown = page.wait_for_function("document.querySelector('.gallery figure') && performance.now()")
+            seconds.append(shown.json_value() / 1000)
+    report.at_most("open the Data page, median of five", np.median(seconds), OPEN_SECONDS, "s")
+
+
+def measure(report: Report, folder: Path, formats: list[str], with_stats: bool) -> None:
     """The first run on a project stitches it."""
     project_id, boxes, segments, token = json.loads((folder / KEPT).read_text())
     report.note("boxes", boxes)
@@ -119,6 +143,8 @@ def measure(report: Report, folder: Path, formats: list[str]) -> None:
                 f"stitch {segments:,} segments", seconds, STITCH_SECONDS * segments / FULL_SIZE, "s"
             )
             (folder / KEPT).write_text(json.dumps([project_id, boxes, segments, server.token]))
+        if with_stats or formats:  # The server would otherwise count by itself, during an export.
+            _measure_stats(report, server, project_id, boxes)
         for format in formats:
             rate, mark = TARGETS[format]
             with measuring(report, server, project_id, format):

@@ -36,6 +36,24 @@ FrameBase = Annotated[
     int | None,
     typer.Option(min=0, max=1, metavar="0|1", help="The number that the file gives the video's first frame."),
 ]
+Validation = Annotated[
+    float | None,
+    typer.Option(
+        min=0,
+        max=0.99,
+        metavar="SHARE",
+        help="The share kept back: by default 0.2 in yolo and voc. It splits coco too.",
+    ),
+]
+Differ = Annotated[
+    float | None,
+    typer.Option(
+        min=0.001,
+        max=1,
+        metavar="SHARE",
+        help="Only frames on which an object comes or goes, or a box has changed by this share, such as 0.5.",
+    ),
+]
 To = Annotated[
     str | None,
     typer.Option("--to", metavar="FORMAT", help=f"{FORMAT_NAMES} By default the input's format."),
@@ -94,7 +112,7 @@ def _write(
 
     options = options or ExportOptions(pictures=bool(video) and format.is_data_set)
     footage = video.footage() if video and (options.pictures or format is MP4) else None
-    header = write(path, format, options, footage)
+    header = write(path, format, options, footage, lambda note: print_note(f"{path}: {note}"))
     if format.conflicts_with_suffix(path):
         print_note(f"{path} holds {format.title}, whatever its name; --to picks the format")
     for gap in header.gaps[:GAPS_SHOWN]:

@@ -30,6 +30,7 @@ from keytrack_cli.commands.publishing import pause, pilot, publish, resume, stat
 from keytrack_cli.commands.review import review
 from keytrack_cli.commands.segments import edit, gold, segments
 from keytrack_cli.commands.serve import openapi, run, serve
+from keytrack_cli.commands.stats import relabel, stats
 from keytrack_cli.commands.stitch import stitch
 from keytrack_cli.commands.suggest import suggest
 from keytrack_cli.commands.team import team
@@ -63,7 +64,7 @@ app = build_app(
         "Have it labelled": (pilot, publish, pause, resume, withdraw, status, invite, invitations),
         "Workers": (workers, jobs, sample, message, clear, block, pay),
         "A team": (assign, unassign, assigned, comments, figures),
-        "Results": (review, export, exports, webhooks),
+        "Results": (review, stats, relabel, export, exports, webhooks),
         "On files, with no server": (propose, track, suggest, stitch, grade, convert, evaluate, frames),
         "Run the server": (run, migrate, backup, restore, link, team, tokens, failures, openapi),
     },

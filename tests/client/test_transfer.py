@@ -153,3 +153,21 @@ def test_a_folder_is_imported_into_one_video_or_into_many(keytrack, project, cli
     assert keytrack("import b.mp4 runs --as start --columns id,frame,x,y,w,h --json").json["boxes"] == 1
     assert keytrack("import a.mp4 runs/labels --as gold --replace -y --json").json["boxes"] == 20
     assert "Name a video" in keytrack("import runs/b.csv --as start", code=2).err
+
+
+def test_stats_count_the_work_and_a_pinned_video_keeps_its_side(keytrack, project, clip, tmp_path):
+    clip("footage/a.mp4", 20), clip("footage/b.mp4", 21)
+    keytrack("add footage")
+    for name in "ab":
+        (tmp_path / "footage" / f"{name}.txt").write_text(rows(range(20)))
+    keytrack("import footage --as finished")
+    keytrack("videos set b.mp4 split=test")
+    assert (
+        "16 in train, 4 in val, 20 in test" in keytrack("export --to yolo --no-pictures -o set --partial").err
+    )
+    assert "test: images/test" in (tmp_path / "set" / "data.yaml").read_text()
+    shown = keytrack("stats")
+    assert re.search(r"Person +2 +1 +1 +1 +40 +16 +4 +20", shown.out) and "test, pinned" in shown.out
+    assert "fewer than 10 objects: Person" in shown.err
+    assert "no label 'Bus'" in keytrack("relabel a.mp4 7 Bus", code=2).err
+    assert keytrack("videos set b.mp4 split=none --json").json["split"] is None

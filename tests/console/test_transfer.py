@@ -118,3 +118,31 @@ def test_a_folder_of_detections_goes_to_the_videos_that_it_names(console, tmp_pa
         expect(console.page.get_by_text("Imported into 1 segment")).to_be_visible()
         console.screenshot("2-imported")
         assert operator.get(f"/api/videos/{video['id']}/imports").json()[0]["boxes"] == 20
+
+
+def test_the_data_page_shows_the_set_and_mends_a_label(console, tmp_path):
+    page, rows = console.page, "frame,id,x,y,w,h,label\n"
+    rows += "".join(
+        f"{n},{id},{30 * id + n / 2},20,20,{10 * id},Person\n" for n in range(90) for id in (1, 2, 3)
+    )
+    coded_video(tmp_path / "clip.mp4")
+    with running(tmp_path) as server:
+        operator, cutting = server.operator(), {"segment_seconds": 1.5, "overlap_seconds": 0.3}
+        video, _ = upload(operator, tmp_path / "clip.mp4", publish=False, **cutting)
+        url = f"/api/projects/{video['project_id']}"
+        operator.patch(url, json={"labels": [*operator.get(url).json()["labels"], {"name": "Car"}]})
+        sent = operator.post(f"/api/videos/{video['id']}/imports?use=finished", content=rows).json()
+        assert operator.get(f"/api/imports/{sent['id']}?wait=60").json()["state"] == "ready"
+        operator.post(f"/api/videos/{video['id']}/exports", json={"format": "mot"})
+        console.sign_in(f"{server.url}/#/projects/{video['project_id']}/data")
+        expect(page.get_by_text("Warning: no box has the label Car")).to_be_visible()
+        expect(page.locator(".gallery .crop-view[aria-busy=false]")).to_have_count(3)
+        page.get_by_label("Label of track 2 in clip.mp4").select_option("Car")
+        expect(page.get_by_role("row", name="Car 1 1 1 90 72 18")).to_be_visible()
+        console.screenshot("1-data")
+        page.get_by_label("Side of clip.mp4").select_option("val")
+        expect(page.get_by_text("the training set has no Person, Car")).to_be_visible()
+        console.click("Export", "link")
+        page.get_by_label("Format").select_option("yolo")
+        expect(page.get_by_text("The work has changed since.")).to_be_visible()
+        console.screenshot("2-export")

@@ -11,11 +11,10 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from keytrack import formats
-from keytrack.domain.annotations import Gap, Header, VideoMetadata
+from keytrack.domain.annotations import Gap, VideoMetadata
 from keytrack.errors import BadInput
 from keytrack.formats import read_write
-from keytrack.formats.common.bundles import Clip, unique_names
-from keytrack.formats.common.train_val_split import split_train_val
+from keytrack.formats.common.bundles import unique_names
 from keytrack_tracker.export.drawing import draw_boxes
 from keytrack_tracker.video.reader import open_source
 from tests.formats.samples import annotations, boxes_of, walker
@@ -42,11 +41,11 @@ def test_yolo_has_a_picture_and_a_file_for_each_annotated_frame(given, tmp_path)
     assert labels == {
         "train/my_clip_000000": person,
         "train/my_clip_000002": person,
-        "train/my_clip_000004": person + "1 0.050000 0.625000 0.100000 0.250000\n",
+        "val/my_clip_000004": person + "1 0.050000 0.625000 0.100000 0.250000\n",
         "train/my_clip_000006": "",
         "train/my_clip_000008": "",
         "train/my_clip_000016": "1 0.050000 0.625000 0.100000 0.250000\n",
-        "val/my_clip_000018": "",
+        "train/my_clip_000018": "",
     }
     for name in labels:
         picture = cv2.imread(tmp_path / "set" / "images" / f"{name}.jpg")
@@ -61,7 +60,7 @@ def test_voc_counts_pixels_from_one_and_has_the_width_first(given, tmp_path):
     convert(*given, "-o", tmp_path / "set.zip", "--to", "voc", "--no-pictures")
     with ZipFile(tmp_path / "set.zip") as archive:
         root = ElementTree.fromstring(archive.read("Annotations/my_clip_000004.xml"))
-        assert archive.read("ImageSets/Main/val.txt").split() == [b"my_clip_0000%d" % n for n in (17, 18, 19)]
+        assert archive.read("ImageSets/Main/val.txt").split() == [b"my_clip_00000%d" % n for n in (3, 4, 5)]
         assert not [name for name in archive.namelist() if name.endswith((".jpg", "000012.xml"))]
     assert (root.findtext("size/width"), root.findtext("size/height")) == ("160", "96")
     fields = (
@@ -153,27 +152,6 @@ def test_what_cannot_be_written_is_refused_and_leaves_nothing(given, tmp_path, m
     with pytest.raises(BadInput, match="is taken"):
         convert(*given, "--to", "voc", "-o", tmp_path)
     assert [file.name for file in tmp_path.iterdir()] == ["late.txt"]
-
-
-def clips(*lengths):
-    return [
-        Clip(f"v{n}", Header(video=VideoMetadata("", 9, 9, frames)), []) for n, frames in enumerate(lengths)
-    ]
-
-
-def test_a_video_is_never_on_both_sides_of_the_split():
-    for lengths, held in {(100,) * 10: 2, (900, 100): 1, (100, 100): 1}.items():
-        sides = [set(parts.values()) for parts in split_train_val(clips(*lengths), 0.2)]
-        assert (sides.count({"val"}), sides.count({"train"})) == (held, len(lengths) - held)
-    assert [set(parts.values()) for parts in split_train_val(clips(900, 100), 0.2)] == [{"train"}, {"val"}]
-
-
-def test_a_single_video_is_split_in_blocks_of_time():
-    (parts,) = split_train_val(clips(20_000), 0.2)
-    assert [frame for frame, part in parts.items() if part == "val"] == [
-        *range(8000, 10000),
-        *range(18000, 20000),
-    ]
 
 
 def test_names_in_a_pack_are_safe_and_unique():

@@ -16,6 +16,7 @@ from keytrack_api.access import api_tokens, invitations, personal_links, session
 from keytrack_api.access.token_lookup import token_lookup
 from keytrack_api.body_limits import MAX_BODY_BYTES, BodyLimitMiddleware
 from keytrack_api.crowd import assignments, gold, job_search, messages, publishing, samples, status, workers
+from keytrack_api.data import gallery, stats
 from keytrack_api.error_handlers import RESPONSES, add_error_handlers
 from keytrack_api.exports import downloads
 from keytrack_api.exports import routes as exports
@@ -63,7 +64,7 @@ def create_app(context: Context | None, process_health: ProcessHealth | None = N
         (sessions, api_tokens, team, invitations, personal_links),
         (assignees, comments, figures),
         (projects, examples, videos, segments, marks, deleting, jobs, failures),
-        (proposals, exports, downloads),
+        (proposals, exports, downloads, stats, gallery),
         (publishing, status, gold, workers, samples, assignments),
         (playback, doubts, links, versions, sending_back),
         (payments, payouts, earnings),

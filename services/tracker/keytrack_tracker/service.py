@@ -6,6 +6,7 @@ from keytrack.errors import NO_MODELS, BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.events.consumer import Consumer, PeriodicTask
 from keytrack_tracker.export import handler as export
+from keytrack_tracker.export import summaries
 from keytrack_tracker.imports import handler as imports
 from keytrack_tracker.ingest import handler as ingest
 from keytrack_tracker.paths import handler as paths
@@ -22,6 +23,7 @@ def consumers(context: Context) -> list[Consumer[Any] | PeriodicTask]:
         raise BadInput(NO_MODELS)
     if wanted != "only":
         found += [handler.consumer(context) for handler in (ingest, paths, export, imports, imported)]
+        found += [summaries.consumer(context), summaries.watcher(context)]
     if wanted != "off" and models.is_installed():
         runner = Runner(context)
         found += [proposer.consumer(runner), learner.consumer(runner), runner.heartbeat()]

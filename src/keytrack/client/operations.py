@@ -304,7 +304,7 @@ class Operations(Connection):
         )
 
     def change_video(self, video_id: str, body: models.VideoChange) -> models.VideoView:
-        """Rename a video, or set its own schedule or ignore regions."""
+        """Rename a video, or set its own schedule, its ignore regions or its split."""
         return self._call(models.VideoView, "PATCH", f"/api/videos/{quote_path(video_id)}", body=body)
 
     def delete_video(self, video_id: str, *, discard_work: bool = False) -> None:
@@ -467,6 +467,39 @@ class Operations(Connection):
     def download_by_link(self, secret: str) -> Download:
         """The file that a download link was made for."""
         return self._download("GET", f"/api/downloads/{quote_path(secret)}")
+
+    def show_stats(self, project_id: str, *, validation: float = 0.2, wait: float = 0) -> models.Stats:
+        """What an export of all frames would hold, and how it would be split.
+
+        A video is counted once its work has rested for a minute or two, or when `count_videos` asks. `wait`
+        holds the reply while any is uncounted."""
+        return self._call(
+            models.Stats,
+            "GET",
+            f"/api/projects/{quote_path(project_id)}/stats",
+            query={"validation": validation, "wait": wait},
+        )
+
+    def count_videos(self, project_id: str) -> None:
+        """Have the videos whose work has changed counted now."""
+        self._send("POST", f"/api/projects/{quote_path(project_id)}/stats")
+
+    def list_crops(
+        self, project_id: str, *, label: str, skip: int = 0, limit: int = 24
+    ) -> list[models.TrackCrop]:
+        """Where to see each track of a label, by video and id, as of when `show_stats` last counted them."""
+        return self._call(
+            list[models.TrackCrop],
+            "GET",
+            f"/api/projects/{quote_path(project_id)}/gallery",
+            query={"label": label, "skip": skip, "limit": limit},
+        )
+
+    def set_track_label(self, video_id: str, track: int, body: models.NewLabel) -> None:
+        """Give a whole track another label, as the caller's correction of each segment that it is in.
+
+        Its boxes and its id stay. It loses the attributes that the new label does not have."""
+        self._send("PUT", f"/api/videos/{quote_path(video_id)}/tracks/{quote_path(track)}/label", body=body)
 
     def change_publication(self, project_id: str, body: models.Publication) -> models.CrowdStatus:
         """Publish, pause, resume or withdraw a project or one video, or publish a random pilot."""

@@ -67,6 +67,7 @@ class Header:
     scope: Scope = field(default_factory=Scope)
     every: int = 1  # only frames offset, offset + every, ... are annotated
     offset: int = 0
+    picked: NDArray[np.int64] | None = field(default=None, compare=False)  # If set, only these frames count.
 
     @property
     def known_video(self) -> VideoMetadata:
@@ -89,7 +90,7 @@ class Header:
         if len(range(first, span.stop, self.every)) > MAX_FRAMES:
             raise BadInput(f"this format lists every frame, and there are over {MAX_FRAMES:,}")
         frames = np.arange(first, span.stop, self.every)
-        known = np.ones(len(frames), bool)
+        known = np.ones(len(frames), bool) if self.picked is None else np.isin(frames, self.picked)
         for gap in self.gaps:
             if gap.first < span.stop and gap.last >= span.start:
                 known[frames.searchsorted(gap.first) : frames.searchsorted(gap.last + 1)] = False

@@ -61,6 +61,12 @@ class SegmentChanged(Event):
     segment_id: str
 
 
+class SummaryDue(Event):
+    queue = "summaries"
+
+    video_id: str
+
+
 class ExportRequested(Event):
     queue = "export"
 

@@ -32,7 +32,19 @@ class ExportOptions(Value):
         default=False,
         description="Add the proposed tracks of unfinished segments, under labels such as `car (unchecked)`.",
     )
-    validation: float = Field(default=0.2, ge=0, lt=1, description="The share kept back, in yolo and voc.")
+    validation: float | None = Field(
+        default=None,
+        ge=0,
+        lt=1,
+        description="The share kept back: by default 0.2 in yolo and voc. With it, coco is split too.",
+    )
+    differ: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="In yolo, voc and coco, only frames on which an object has come or gone, or a box has "
+        "changed by this share (1 - IoU) since the last frame that was kept.",
+    )
 
     def check_labels(self, names: Iterable[str]) -> None:
         known = list(names)

@@ -26,7 +26,7 @@ def open_annotations(
 ) -> Iterator[tuple[InputFile, Format]]:
     """Yield the file to read, and its format. A `BadInput` gets `name`, or else the path, in front.
 
-    Of several files in a folder or zip, one that has the first of `usual_names` that occurs is preferred.
+    Of several files in a folder or zip, those named after the video are preferred, and then `usual_names`.
     """
     named = format_named(format, to_read=True) if format else None
     try:
@@ -44,11 +44,11 @@ def _find_file(
     source: Source, named: Format | None, usual_names: tuple[str, ...]
 ) -> tuple[InputFile, Format]:
     found = [path for path in source.members if source.is_one_file or is_annotation_file(path)]
+    if len(found) > 1 and (video := source.video()):
+        found = [path for path in found if names_video(path.parts, video.stem)] or found
     found = next(filter(None, ([path for path in found if path.name == name] for name in usual_names)), found)
     if len(found) > 1 and (data_set := _find_data_set(source, found, named)):
         return data_set
-    if len(found) > 1 and (video := source.video()):
-        found = [path for path in found if names_video(path.parts, video.stem)] or found
     if not found:
         raise BadInput("it holds no annotation file")
     if len(found) > 1:

@@ -13,12 +13,15 @@ from keytrack.domain.annotations import Annotations, Gap, Header, VideoMetadata
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.read_options import ReadOptions
+from keytrack.domain.splits import Candidate, plan_splits
 from keytrack.errors import BadInput
 from keytrack.files.atomic import atomic_write
 from keytrack.formats.common.bundles import Bundle, Clip, Footage, open_folder_bundle, open_zip_bundle
 from keytrack.formats.common.input_files import GAPS_FILE, VIDEO_OPTION_HINT, InputFile
 from keytrack.formats.common.json_io import parse_json, validate
+from keytrack.formats.common.summarising import summarise
 from keytrack.formats.common.track_building import build_annotations
+from keytrack.formats.common.training_sets import split_notes, with_differing_frames
 from keytrack.formats.opening import DEFAULT_READ_OPTIONS, open_annotations
 from keytrack.formats.registry import MP4, Format
 
@@ -70,11 +73,15 @@ def write(
     format: Format,
     options: ExportOptions = DEFAULT_OPTIONS,
     footage: Footage | None = None,
+    note: Callable[[str], object] = lambda _: None,
 ) -> Header:
-    """Write one file or, for a data set, a folder or a zip. Returns the header as it was written."""
+    """Write one file or, for a data set, a folder or a zip. Returns the header as it was written.
+
+    `note` is called with what the user should know of the split.
+    """
     options.check_labels(label.name for label in annotations.header.labels)
     return write_windows(
-        _complete_header(annotations, format), [annotations.tracks], path, format, options, footage
+        _complete_header(annotations, format), [annotations.tracks], path, format, options, footage, note
     )
 
 
@@ -85,18 +92,30 @@ def write_windows(
     format: Format,
     options: ExportOptions = DEFAULT_OPTIONS,
     footage: Footage | None = None,
+    note: Callable[[str], object] = lambda _: None,
 ) -> Header:
     """As `write`, for tracks that come window by window. The header's video must cover them."""
-    clip = make_clip(header.known_video.stem, header, windows, options, footage)
+    options, notes = format.settle(options), []
+    if options.validation is not None and not format.is_data_set and path.suffix.lower() == format.suffix:
+        raise BadInput(f"A split set is several files, so {path} must end in .zip or name a new folder.")
+    if options.validation is not None or options.differ:
+        windows = list(windows)
+    clip = make_clip(header.known_video.stem, header, lambda: windows, options, footage)
+    if options.validation is not None:
+        summary = summarise(header, windows)
+        clip = replace(clip, split=plan_splits([Candidate(summary)], options.validation)[0])
+        notes = split_notes([clip], [summary], options.validation)
     if path.suffix.lower() == ".zip":
         with atomic_write(path) as out, open_zip_bundle(out) as bundle:
             write_bundle([clip], bundle, format, options)
-    elif format.is_bundle(options.pictures):
+    elif format.is_bundle(options.pictures, options.validation):
         with open_folder_bundle(path) as bundle:
             write_bundle([clip], bundle, format, options)
     else:
         with atomic_write(path) as out:
             write_clip(clip, out, format)
+    for text in notes:
+        note(text)
     return clip.header
 
 
@@ -117,10 +136,20 @@ def _complete_header(annotations: Annotations, format: Format) -> Header:
 
 
 def make_clip(
-    name: str, header: Header, windows: Iterable[Window], options: ExportOptions, footage: Footage | None
+    name: str,
+    header: Header,
+    windows: Callable[[], Iterable[Window]],
+    options: ExportOptions,
+    footage: Footage | None,
 ) -> Clip:
-    """Apply the export options to one video's header and, lazily, to its windows."""
-    return Clip(name, options.header(header), options.windows(header, windows), footage)
+    """Apply the export options to one video's header and, lazily, to its windows.
+
+    Each call of `windows` begins a pass over them. Picking the frames that differ takes one of its own.
+    """
+    clip = Clip(name, options.header(header), options.windows(header, windows()), footage)
+    if options.differ:
+        return with_differing_frames(clip, options.windows(header, windows()), options.differ)
+    return clip
 
 
 def write_clip(clip: Clip, out: IO[bytes], format: Format) -> None:

@@ -8,6 +8,7 @@ from typing import IO
 from keytrack.domain.annotations import IGNORED, Annotations, Header
 from keytrack.domain.boxes import Window
 from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.splits import DEFAULT_VALIDATION
 from keytrack.errors import BadInput
 from keytrack.formats import detrac, kitti, labelme, native, virat
 from keytrack.formats.coco import reading as coco_reading
@@ -49,6 +50,7 @@ class Format:
     stores_timestamps: bool = False
     extra_notes: Callable[[Header], list[str]] = lambda _: []  # for the user, after writing
     ignored_boxes: str = ""  # what becomes of boxes that are marked as ignored, if it has no such mark
+    lists_frames: bool = False  # It has an entry for each picture, so that it can be split or leave any out.
     read_options: tuple[str, ...] = ()  # those of `ReadOptions` that apply to it
 
     @property
@@ -61,9 +63,20 @@ class Format:
         """Whether it has a file for each picture, as YOLO and VOC do."""
         return bool(self.write_bundle and not self.write)
 
-    def is_bundle(self, with_pictures: bool) -> bool:
+    def is_bundle(self, with_pictures: bool, validation: float | None = None) -> bool:
         """Whether even one video is written as several files."""
-        return self.is_data_set or (with_pictures and self is not MP4)
+        return self.is_data_set or with_pictures or validation is not None
+
+    def settle(self, options: ExportOptions) -> ExportOptions:
+        """The options with this format's default share for validation. One that does not apply is refused."""
+        for name in () if self.lists_frames else ("validation", "differ"):
+            if getattr(options, name) is not None:
+                offered = ", ".join(each.name for each in FORMATS.values() if each.lists_frames)
+                raise BadInput(f"{name} does not apply to {self.name}, only to {offered}.")
+        if self is MP4 and options.pictures:
+            raise BadInput("pictures does not apply to mp4, which is made of them.")
+        is_default = self.is_data_set and options.validation is None
+        return options.model_copy(update={"validation": DEFAULT_VALIDATION}) if is_default else options
 
     def conflicts_with_suffix(self, file: PurePath) -> bool:
         """Whether the file's suffix belongs to another format."""
@@ -74,7 +87,9 @@ class Format:
         sampled = f"only one frame in {header.every} is written; the others are left out, not empty"
         no_size = f"the picture's size is not known, and is written as 0; {VIDEO_OPTION_HINT}"
         is_unsized = self.stores_size and not header.size
-        is_sampled = header.every > 1 and not self.is_data_set  # It has no files for other frames.
+        is_sampled = (
+            header.every > 1 and not self.is_data_set and header.picked is None
+        )  # It has no files for other frames.
         has_ignored = bool(self.ignored_boxes) and any(IGNORED in label.attributes for label in header.labels)
         ignored = [f"boxes that are marked as ignored are {self.ignored_boxes}"] * has_ignored
         return [sampled] * is_sampled + [no_size] * is_unsized + ignored + self.extra_notes(header)
@@ -106,6 +121,7 @@ FORMATS = {
             coco_reading.read,
             coco_writing.write,
             coco_writing.write_bundle,
+            lists_frames=True,
             ignored_boxes="crowd regions",
             read_options=_FOR_NUMBERS,
             stores_size=True,
@@ -116,6 +132,7 @@ FORMATS = {
             ".zip",
             yolo_reading.read,
             write_bundle=yolo_writing.write_bundle,
+            lists_frames=True,
             ignored_boxes=_LEFT_OUT,
             read_options=_FOR_NUMBERS,
             needs_size=True,
@@ -126,6 +143,7 @@ FORMATS = {
             ".zip",
             voc_reading.read,
             write_bundle=voc_writing.write_bundle,
+            lists_frames=True,
             ignored_boxes=_LEFT_OUT,
             read_options=_FOR_NUMBERS,
             needs_size=True,

@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 from keytrack.errors import BadInput
-from keytrack_cli.annotation_files import Columns, FrameBase, From, To, read_file, write_file
+from keytrack_cli.annotation_files import (
+    Columns,
+    Differ,
+    FrameBase,
+    From,
+    To,
+    Validation,
+    read_file,
+    write_file,
+)
 
 
 def convert(
@@ -35,9 +44,8 @@ def convert(
             help="Add each annotated frame as a JPEG. With --video, yolo and voc do.", show_default=False
         ),
     ] = None,
-    validation: Annotated[
-        float, typer.Option(min=0, max=0.99, help="The share kept back, in yolo and voc.")
-    ] = 0.2,
+    validation: Validation = None,
+    differ: Differ = None,
     drawn_on: Annotated[
         str | None,
         typer.Option(metavar="WxH", help="The size that the boxes were drawn on, or vatic. Needs --video."),
@@ -63,6 +71,7 @@ def convert(
         scale=scale,
         pictures=bool(video) and format.is_data_set if pictures is None else pictures,
         validation=validation,
+        differ=differ,
     )
     if given:
         annotations = given.rescale(

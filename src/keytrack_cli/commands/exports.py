@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from keytrack.errors import BadInput
+from keytrack_cli.annotation_files import Differ, Validation
 from keytrack_cli.command_groups import group
 from keytrack_cli.output import print_note, progress_bars
 from keytrack_cli.remote import PARTLY_FAILED, Id, Remote, in_project, on_server
@@ -48,9 +49,8 @@ def export(
         bool | None,
         typer.Option(help="Add each annotated frame as a JPEG. yolo and voc do.", show_default=False),
     ] = None,
-    validation: Annotated[
-        float | None, typer.Option(metavar="SHARE", help="For yolo and voc.  [default: 0.2]")
-    ] = None,
+    validation: Validation = None,
+    differ: Differ = None,
     proposals: Annotated[
         bool, typer.Option("--proposals", help="Add proposed tracks that nobody has checked, and mark them.")
     ] = False,
@@ -63,7 +63,13 @@ def export(
     format = format_named(to or DEFAULT_FORMAT)
     if not to and not output.is_dir() and format.conflicts_with_suffix(output):
         raise BadInput(f"{output} would hold {format.title}. Name the format with --to.")
-    given: dict[str, Any] = {"every": every, "labels": label, "scale": scale, "validation": validation}
+    given: dict[str, Any] = {
+        "every": every,
+        "labels": label,
+        "scale": scale,
+        "validation": validation,
+        "differ": differ,
+    }
     wanted = NewExport(
         format=format.name,
         proposals=proposals,
@@ -72,7 +78,7 @@ def export(
     )
     videos = [remote.video(video)] if video else remote.videos
     is_one_file = bool(video) or (len(videos) == 1 and _names_a_plain_file(output))
-    _check_name(output, is_zip=not is_one_file or format.is_bundle(wanted.pictures))
+    _check_name(output, is_zip=not is_one_file or format.is_bundle(wanted.pictures, validation))
     if is_one_file:
         view = remote.client.create_export(videos[0].id, wanted)
     else:
@@ -137,6 +143,8 @@ def _fetch(remote: Remote, view: "ExportView", output: Path) -> "ExportView":
         )
         path = save(output, lambda done, size: progress.update(task, completed=done, total=size))
     remote.print_result({**dict(view), "file": path}, str(path))
+    if view.outdated:
+        print_note("The work has changed since this export was written.")
     for note in view.notes:
         print_note(note)
     for gap in view.gaps[:GAPS_SHOWN]:
@@ -150,7 +158,8 @@ def _fetch(remote: Remote, view: "ExportView", output: Path) -> "ExportView":
 @in_project
 def list_exports(remote: Remote) -> None:
     """The project's exports. `keytrack export` removes its own once it has the file."""
-    columns = {"id": "id", "file": "file_name", "state": "state", "bytes": "size", "error": "error"}
+    columns = {"id": "id", "date": "created_at", "file": "file_name", "state": "state", "bytes": "size"}
+    columns |= {"outdated": "outdated", "error": "error"}
     remote.print_table(remote.client.list_exports(remote.project.id), columns, "There are none.")
 
 

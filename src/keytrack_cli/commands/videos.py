@@ -46,8 +46,9 @@ def set_(
         list[str],
         typer.Argument(
             metavar="NAME=VALUE",
-            help="name=..., ignore_regions=[[LEFT,TOP,RIGHT,BOTTOM]], schedule.mode=... and the rest of a "
-            "project's schedule, or schedule=none to follow the project's again.",
+            help="name=..., split=train|val|test|none, ignore_regions=[[LEFT,TOP,RIGHT,BOTTOM]], "
+            "schedule.mode=... and the rest of a project's schedule, or schedule=none to follow "
+            "the project's again.",
         ),
     ],
 ) -> None:
@@ -56,11 +57,10 @@ def set_(
 
     video, fields = remote.video(name), set(VideoChange.model_fields)
     now = video.model_copy(update={"schedule": video.schedule or remote.project.schedule})
-    changes = parse_changes(
-        now.model_dump(include=fields), [one for one in settings if one != "schedule=none"]
-    )
-    if "schedule=none" in settings:
-        changes["schedule"] = None
+    unset = {f"{name}=none": name for name in ("schedule", "split")}
+    changes = parse_changes(now.model_dump(include=fields), [one for one in settings if one not in unset]) | {
+        unset[one]: None for one in settings if one in unset
+    }
     video = remote.client.change_video(video.id, VideoChange.model_validate(changes))
     remote.print_result(video, *format_settings(video.model_dump(include=fields)))
 

@@ -37,7 +37,7 @@ token.subscribe(() => queryClient.clear());
 export function useApiQuery<Path extends GetPath>(
   path: Path,
   request?: MaybeOptionalInit<paths[Path], "get">,
-  options?: Pick<UseQueryOptions<Reply<Path>>, "refetchInterval">,
+  options?: Pick<UseQueryOptions<Reply<Path>>, "refetchInterval" | "placeholderData">,
 ) {
   // The signature checks the path against the request. TypeScript cannot repeat that for a generic path.
   const get = api.GET as (path: Path, request: unknown) => Promise<{ data?: Reply<Path> }>;

@@ -11,6 +11,7 @@ from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.tracks import Id
 from keytrack.formats import FORMATS, WRITTEN, format_named
 from keytrack.infra.context import Context
+from keytrack.infra.db.data_sets import work_versions
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Export, Project, Video
 from keytrack_api.access.callers import OPERATORS_ONLY
@@ -24,13 +25,16 @@ MAX_LISTED = 100
 
 
 class FormatView(View):
-    model_config = example(name="yolo", title="YOLO data set", reads=True, writes=True, pictures=True)
+    model_config = example(
+        name="yolo", title="YOLO data set", reads=True, writes=True, pictures=True, splits=True
+    )
 
     name: str
     title: str
     reads: bool = Field(description="Whether it can be imported.")
     writes: bool = Field(description="Whether it can be exported.")
     pictures: bool = Field(description="Whether it is a data set, which is of little use without them.")
+    splits: bool = Field(description="Whether it takes `validation` and `differ`.")
 
 
 class NewExport(ExportOptions):
@@ -43,6 +47,7 @@ async def _create(
     context: Context, response: Response, wanted: NewExport, owner: type[Video | Project], owner_id: str
 ) -> ExportView:
     format, options = format_named(wanted.format), ExportOptions(**wanted.model_dump(exclude={"format"}))
+    options = format.settle(options)
     async with context.db.write() as transaction:
         video = await get_or_404(transaction, Video, owner_id) if owner is Video else None
         project = await get_or_404(transaction, Project, video.project_id if video else owner_id)
@@ -68,6 +73,7 @@ async def list_formats() -> list[FormatView]:
             reads=bool(each.read),
             writes=each.name in WRITTEN,
             pictures=each.is_data_set,
+            splits=each.lists_frames,
         )
         for each in FORMATS.values()
     ]
@@ -94,9 +100,9 @@ async def list_exports(context: Ctx, project_id: Id, video_id: Id | None = None)
     query = query.where(Export.video_id == video_id) if video_id else query
     async with context.db.read() as session:
         await get_or_404(session, Project, project_id)
-        return [
-            await export_view(session, found) for found in (await session.exec(query.limit(MAX_LISTED))).all()
-        ]
+        versions = await work_versions(session, col(Video.project_id) == project_id)
+        ids = (await session.exec(query.limit(MAX_LISTED))).all()
+        return [await export_view(session, found, versions) for found in ids]
 
 
 @router.delete("/exports/{export_id}", status_code=204)

@@ -1,5 +1,6 @@
 """An export's state and progress, as the API shows them."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal
@@ -11,6 +12,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 from keytrack.domain.annotations import safe_stem
 from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.file_names import shorten_stem
+from keytrack.infra.db.data_sets import export_version, work_versions
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.exports import ExportGap, ExportLack, ExportProgress, ExportResult
 from keytrack.infra.db.tables.projects import Export, Project, Video
@@ -35,6 +37,7 @@ class ExportView(View):
         gaps=[{"video": "crossing.mp4", "first": 250, "last": 449, "reason": "excluded by the operator"}],
         lacks=[],
         notes=["class 1 is person, 2 is car"],
+        outdated=False,
         created_at="2027-01-01T09:00:00Z",
     )
 
@@ -47,7 +50,8 @@ class ExportView(View):
     scale: float
     pictures: bool
     proposals: bool
-    validation: float
+    validation: float | None
+    differ: float | None
     state: Literal["writing", "ready", "failed"]
     progress: float = Field(description="From 0 to 1.")
     error: str | None
@@ -62,14 +66,22 @@ class ExportView(View):
     )
     notes: list[str] = Field(description="What its user must know and the file cannot say.")
     created_at: datetime
+    outdated: bool | None = Field(
+        description="Whether its work has changed since. Null if that is not known."
+    )
 
 
-async def export_view(session: AsyncSession, export_id: str) -> ExportView:
+async def export_view(
+    session: AsyncSession, export_id: str, versions: Mapping[str, str] | None = None
+) -> ExportView:
+    """`versions` are the project's `work_versions`, if the caller has them."""
     export = await get_or_404(session, Export, export_id)
     query = select(Export.id, ExportResult, ExportProgress.share, failure_of(col(Export.id), "export"))
     query = query.select_from(Export).outerjoin(ExportResult).outerjoin(ExportProgress)
     _, result, progress, failure = (await session.exec(query.where(Export.id == export_id))).one()
     result = result or ExportResult(export_id=export_id, error=failure)
+    if result.version and versions is None:
+        versions = await work_versions(session, col(Video.project_id) == export.project_id)
     unnamed = len(result.lacks) - LACKS_NOTED
     return ExportView(
         **dict(export),
@@ -79,6 +91,9 @@ async def export_view(session: AsyncSession, export_id: str) -> ExportView:
         error=result.error,
         file_name=await file_name(session, export, result) if result.key else None,
         size=result.size,
+        outdated=result.version != export_version(versions or {}, export.video_id)
+        if result.version
+        else None,
         gaps=result.gaps,
         lacks=result.lacks,
         notes=[

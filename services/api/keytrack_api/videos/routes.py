@@ -8,6 +8,7 @@ from sqlmodel import col
 
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import MAX_REGIONS
+from keytrack.domain.splits import Side
 from keytrack.domain.tracks import Box, Id, Value
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.projects import Project, Video
@@ -27,6 +28,7 @@ class VideoChange(Value):
     name: Name | None = None
     schedule: Schedule | None = Field(default=None, description="Null goes back to the project's.")
     ignore_regions: tuple[Box, ...] | None = Field(default=None, max_length=MAX_REGIONS)
+    split: Side | None = Field(default=None, description="Pins it to a side of training sets. Null frees it.")
 
 
 @router.get("/projects/{project_id}/videos")
@@ -46,8 +48,9 @@ async def show_video(context: Ctx, video_id: Id, wait: Wait = 0) -> VideoView:
 
 @router.patch("/videos/{video_id}", dependencies=OPERATORS_ONLY)
 async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoView:
-    """Rename a video, or set its own schedule or ignore regions."""
+    """Rename a video, or set its own schedule, its ignore regions or its split."""
     changes = {name: value for name, value in body if value is not None}
+    changes |= body.model_dump(include={"split"}, exclude_unset=True)
     async with context.db.write() as transaction:
         video = await get_or_404(transaction, Video, video_id)
         if "schedule" in body.model_fields_set:

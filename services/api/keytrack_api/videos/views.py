@@ -9,6 +9,7 @@ from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.schedule import Schedule
+from keytrack.domain.splits import Side
 from keytrack.domain.tracks import Box
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.ingest import Ingest, Segment
@@ -41,6 +42,7 @@ class VideoView(View):
         picture_url="/api/segments/e84b0d6a17c2f935/thumbnails/first",
         schedule=None,
         ignore_regions=[],
+        split=None,
         published=True,
         paused=False,
         created_at="2027-01-01T09:00:00Z",
@@ -65,6 +67,7 @@ class VideoView(View):
     picture_url: str | None = Field(description="A small JPEG of its first frame, once that is cut.")
     schedule: Schedule | None = Field(description="Null for the project's.")
     ignore_regions: tuple[Box, ...]
+    split: Side | None = Field(description="The side of training sets that it is pinned to.")
     published: bool
     paused: bool
     created_at: datetime

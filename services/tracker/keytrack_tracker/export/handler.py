@@ -1,9 +1,10 @@
 """Handles ExportRequested."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from functools import partial
+from typing import Any
 
 from sqlmodel import col, func, select
 
@@ -12,7 +13,7 @@ from keytrack.errors import BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.db.columns import new_id
 from keytrack.infra.db.database import Database, Transaction
-from keytrack.infra.db.tables.exports import ExportProgress, ExportResult
+from keytrack.infra.db.tables.exports import ExportProgress, ExportResult, SplitRow
 from keytrack.infra.db.tables.ingest import Ingest
 from keytrack.infra.db.tables.projects import Export, Video
 from keytrack.infra.events.consumer import Consumer
@@ -71,8 +72,9 @@ async def export(context: Context, event: ExportRequested) -> None:
         left_out=exported.left_out,
         notes=exported.notes,
         lacks=lacks,
+        version=exported.version,
     )
-    if not await _record(context.db, result):
+    if not await _record(context.db, result, exported.splits):
         await context.media.delete(prefix)
 
 
@@ -104,13 +106,19 @@ async def _store_progress(
     return None
 
 
-async def _record(db: Database, result: ExportResult) -> bool:
+async def _record(db: Database, result: ExportResult, splits: Sequence[dict[str, Any]] = ()) -> bool:
     """Whether this is the first result of an export that still exists."""
     async with db.write() as transaction:
         if not await _still_exists(transaction, result.export_id):
             return False
         insert = transaction.upsert(ExportResult).values(dict(result)).on_conflict_do_nothing()
         is_first = (await transaction.exec(insert)).rowcount == 1
+        for row in splits if is_first else ():
+            kept = transaction.upsert(SplitRow).values(row)
+            key = ["video_id", "share"]
+            await transaction.exec(
+                kept.on_conflict_do_update(index_elements=key, set_={"split": kept.excluded.split})
+            )
         transaction.notify(result.export_id)
         await transaction.commit()
     return is_first

@@ -34,7 +34,7 @@ class VideoSnapshot:
     segments: Sequence[SegmentState]
     numbers: Mapping[int, Mapping[str, int]]
     overlaps: Mapping[int, Overlap]  # by the later segment's number
-    source_key: str
+    video: Video
     unchecked: Mapping[int, UncheckedSegment]  # by segment number
 
     @property
@@ -69,7 +69,7 @@ async def read_snapshot(
         _gaps(ingest, segments, [each.frames for each in unchecked.values()]),
         scope_of(project, video),
     )
-    return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video.source_key, unchecked)
+    return VideoSnapshot(header, project.labels, segments, numbers, overlaps, video, unchecked)
 
 
 def _gaps(ingest: Ingest, segments: Sequence[SegmentState], proposed: list[range]) -> tuple[Gap, ...]:

@@ -50,6 +50,7 @@ class _Annotation(_Placement):
     iscrowd: bool | float = False
     ignore: bool | float = False
     occluded: bool | float = False
+    placed: bool | None = None  # In keytrack's files, whose `keyframe` is always true.
     attributes: Raw = Raw(b"{}")  # Left unparsed, since most boxes repeat another's.
 
 
@@ -129,7 +130,7 @@ def read(file: InputFile) -> Parsed:
         boxes,
         categories.map(labels.__getitem__),
         occluded=texts.mask(lambda text: parsed[text].occluded) | (numbers["occluded"] > 0),
-        is_key=texts.mask(lambda text: bool(parsed[text].keyframe)),
+        is_key=texts.mask(lambda text: bool(parsed[text].keyframe)) & (numbers["placed"] != 0),
         confidence=field("score", numbers["conf"]),
         ignored=is_marked | (numbers["ignore"] > 0),
         attributes=texts.column(lambda text: parsed[text].states, object) if has_states else None,
@@ -147,7 +148,17 @@ def _or_nan(number: float | None) -> float:
 
 
 def _read_columns(items: list[Raw], place: str) -> _Columns:
-    names = ("track_id", "instance_id", "rotation", "score", "conf", "iscrowd", "ignore", "occluded")
+    names = (
+        "track_id",
+        "instance_id",
+        "rotation",
+        "score",
+        "conf",
+        "iscrowd",
+        "ignore",
+        "occluded",
+        "placed",
+    )
     numbers, boxes = {name: np.empty(len(items)) for name in names}, np.empty((len(items), 4))
     coders = {name: Coder[Any]() for name in ("image_id", "category_id", "attributes")}
     for rows, batch in _batches(items, place):

@@ -12,10 +12,13 @@ from typing import IO, Protocol, cast
 from unicodedata import normalize
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+import numpy as np
+from numpy.typing import NDArray
 from typing_extensions import Buffer
 
 from keytrack.domain.annotations import Header
 from keytrack.domain.boxes import Window
+from keytrack.domain.splits import Side, VideoSplit
 from keytrack.errors import BadInput
 
 COMPRESSION_CHUNK_BYTES = 2 << 20  # bytes
@@ -39,6 +42,15 @@ class Clip:
     header: Header
     windows: Iterable[Window]
     footage: Footage | None = None
+    split: VideoSplit | None = None  # in a training set
+
+    def frames_by_side(self) -> dict[Side, NDArray[np.int64]]:
+        assert self.split
+        return self.split.frames_by_side(self.header.annotated_frames())
+
+    def side_by_frame(self) -> dict[int, Side]:
+        """In order of frames."""
+        return dict(sorted((n, side) for side, own in self.frames_by_side().items() for n in own.tolist()))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,11 @@ from keytrack.formats.common.box_columns import window_batches
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.row_formatting import format_rows
 
+_TRACKEVAL_NOTE = (
+    "TrackEval scores only class 1, takes 2, 7, 8 and 12 for distractors, and fails above 13; for it, write "
+    "one label at a time, or run it with --DO_PREPROC False to score all as one"
+)
+
 
 def class_numbers(header: Header) -> dict[str, int]:
     """Class numbers by label: its position in the header, from 1.
@@ -23,9 +28,10 @@ def class_numbers(header: Header) -> dict[str, int]:
 
 
 def class_notes(header: Header) -> list[str]:
-    """A note that says which label each class number stands for, since the file cannot."""
-    named = [f"{number} is {name}" for name, number in class_numbers(header).items() if name != str(number)]
-    return [f"class {', '.join(named)}"] if named else []
+    """Which label each class number stands for, and what TrackEval makes of them."""
+    numbers = class_numbers(header)
+    named = [f"{number} is {name}" for name, number in numbers.items() if name != str(number)]
+    return [f"class {', '.join(named)}"] * bool(named) + [_TRACKEVAL_NOTE] * bool({*numbers.values()} - {1})
 
 
 def write(

@@ -8,11 +8,11 @@ import numpy as np
 from keytrack.domain.annotations import VideoMetadata
 from keytrack.domain.boxes import FileTrack
 from keytrack.domain.export_options import ExportOptions
+from keytrack.domain.splits import SIDES
 from keytrack.domain.timelines import States
 from keytrack.formats.common.box_columns import BoxColumns, group_by_frame
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.row_formatting import format_rows
-from keytrack.formats.common.train_val_split import SUBSETS, split_train_val
 from keytrack.formats.common.xml_io import DECLARATION, escape_xml, format_element
 
 _OBJECT = (
@@ -23,9 +23,9 @@ _OBJECT = (
 
 
 def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
-    listed: dict[str, list[str]] = {part: [] for part in SUBSETS}
-    for clip, parts in zip(clips, split_train_val(clips, options.validation), strict=True):
-        video = clip.header.known_video
+    listed: dict[str, list[str]] = {part: [] for part in SIDES}
+    for clip in clips:
+        video, parts = clip.header.known_video, clip.side_by_frame()
         size = format_element("size", width=video.width, height=video.height, depth=3)
         for frame, objects in group_by_frame(parts, clip.windows, partial(_objects, video)):
             name = f"{clip.name}_{frame:06d}"

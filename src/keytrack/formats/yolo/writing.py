@@ -1,6 +1,6 @@
 """Writing an Ultralytics data set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -11,21 +11,25 @@ from keytrack.formats.common.box_columns import BoxColumns, group_by_frame
 from keytrack.formats.common.bundles import Bundle, Clip
 from keytrack.formats.common.json_io import to_json
 from keytrack.formats.common.row_formatting import format_rows
-from keytrack.formats.common.train_val_split import split_train_val
 
 
 def write_bundle(clips: Sequence[Clip], bundle: Bundle, options: ExportOptions) -> None:
-    parts = split_train_val(clips, options.validation)
-    validated_on = "val" if any("val" in each.values() for each in parts) else "train"
+    parts = [clip.side_by_frame() for clip in clips]
+    sides = {side for part in parts for side in part.values()}
+    # Ultralytics insists on a folder for validation.
+    folders = {"train": "train", "val": "val" if "val" in sides else "train", "test": "test"}
+    listed = "".join(
+        f"{key}: images/{side}\n" for key, side in folders.items() if key != "test" or key in sides
+    )
     names = "".join(f"  {n}: {to_json(label.name)}\n" for n, label in enumerate(clips[0].header.labels))
-    bundle.write("data.yaml", f"train: images/train\nval: images/{validated_on}\nnames:\n{names}")
+    bundle.write("data.yaml", f"{listed}names:\n{names}")
     for clip, part in zip(clips, parts, strict=True):
         for frame, lines in group_by_frame(part, clip.windows, partial(_lines, clip.header)):
             bundle.write(_name("labels/{}.txt", clip, part, frame), b"".join(lines))
         bundle.write_pictures(clip, partial(_name, "images/{}.jpg", clip, part))
 
 
-def _name(pattern: str, clip: Clip, part: dict[int, str], frame: int) -> str:
+def _name(pattern: str, clip: Clip, part: Mapping[int, str], frame: int) -> str:
     return pattern.format(f"{part[frame]}/{clip.name}_{frame:06d}")
 
 

@@ -4,6 +4,7 @@ import { body, type Schemas } from "../../api/client";
 import { Gold } from "../crowd/Gold";
 import { Overview } from "../crowd/Overview";
 import { Workers } from "../crowd/Workers";
+import { Data } from "../data/Data";
 import { DeleteButton } from "../DeleteButton";
 import { Loaded } from "../Loaded";
 import { Money } from "../money/Money";
@@ -30,6 +31,7 @@ const TABS = {
   workers: "Workers",
   people: "People",
   money: "Money",
+  data: "Data",
   export: "Export",
   settings: "Settings",
 };
@@ -82,6 +84,9 @@ export function ProjectPage({ id, tab }: { id: string; tab: string }) {
             </Route>
             <Route path="/money">
               <Money project={project} change={change} />
+            </Route>
+            <Route path="/data">
+              <Data project={project} />
             </Route>
             <Route path="/export">
               <Exports project={project} />

@@ -87,6 +87,7 @@ function ExportForm(props: {
   async function submit(field: (name: string) => string) {
     const labels = project.labels.filter((label) => field(`label-${label.id}`)).map((label) => label.name);
     if (project.labels.length && !labels.length) throw new Error("Tick at least one label.");
+    const share = (name: string) => (field(name) ? Number(field(name)) / 100 : undefined);
     await props.onStart({
       format: format.name,
       every: Number(field("every")),
@@ -94,7 +95,8 @@ function ExportForm(props: {
       labels: labels.length < project.labels.length ? labels : [],
       pictures: !!field("pictures"),
       proposals: !!field("proposals"),
-      validation: format.pictures ? Number(field("validation")) / 100 : undefined,
+      validation: share("validation"),
+      differ: share("differ"),
     });
   }
 
@@ -123,7 +125,21 @@ function ExportForm(props: {
           <div class="fields">
             <NumberField label="One frame in" name="every" value={1} min={1} />
             <NumberField label="Scale" name="scale" value={1} min={0.01} step="any" />
-            {format.pictures && <NumberField label="Kept for validation (%)" name="validation" value={20} />}
+            {format.splits && (
+              <>
+                <NumberField
+                  label="Kept for validation (%)"
+                  name="validation"
+                  placeholder={format.pictures ? "20" : "no split"}
+                />
+                <NumberField
+                  label="Only frames that differ by (%)"
+                  name="differ"
+                  min={1}
+                  placeholder="all frames"
+                />
+              </>
+            )}
           </div>
           <label class="line">
             <input type="checkbox" name="proposals" /> With proposed tracks that nobody has checked, labelled
@@ -144,8 +160,10 @@ function ExportForm(props: {
 
 function Row({ view, title }: { view: Export; title: string }) {
   const details = [
+    view.file_name && formatDateTime(view.created_at),
     title,
     view.every > 1 && `one frame in ${view.every}`,
+    view.differ && `frames that differ by ${Math.round(view.differ * 100)}%`,
     view.scale !== 1 && `scale ${view.scale}`,
     view.pictures && "pictures",
     view.proposals && "unchecked proposals",
@@ -161,6 +179,7 @@ function Row({ view, title }: { view: Export; title: string }) {
         <strong>{view.file_name ?? formatDateTime(view.created_at)}</strong>{" "}
         <span class="muted">{details.filter(Boolean).join(", ")}</span>
         {view.error && <p class="problem">{view.error}</p>}
+        {view.outdated && <p class="working">The work has changed since.</p>}
         {gaps.length > 0 && (
           <p class="working">
             Frames {gaps.join(", ")}

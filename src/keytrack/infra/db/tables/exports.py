@@ -1,9 +1,10 @@
-"""Exports as they are written. Written by the tracker service."""
+"""Exports as they are written, and what is kept for them. Written by the tracker service."""
 
 from pydantic import Field as ValueField
 from sqlalchemy import BigInteger
 from sqlmodel import Field, SQLModel
 
+from keytrack.domain.splits import VideoSplit
 from keytrack.domain.tracks import Value
 from keytrack.infra.db.columns import json_column, part_of
 
@@ -48,3 +49,23 @@ class ExportResult(SQLModel, table=True):
     left_out: tuple[str, ...] = json_column(tuple[str, ...], default=())  # Videos with nothing finished.
     notes: tuple[str, ...] = json_column(tuple[str, ...], default=())
     lacks: tuple[ExportLack, ...] = json_column(tuple[ExportLack, ...], default=())
+    version: str | None = None  # Of the work that it holds: see `export_version`.
+
+
+class SplitRow(SQLModel, table=True):
+    """How a project's export split a video. Later exports with the same share keep to it."""
+
+    __tablename__ = "video_splits"
+
+    video_id: str = part_of("videos", primary_key=True)
+    share: float = Field(primary_key=True)
+    split: VideoSplit = json_column(VideoSplit)
+
+
+class SummaryRow(SQLModel, table=True):
+    __tablename__ = "video_summaries"
+
+    video_id: str = part_of("videos", primary_key=True)
+    version: str  # Of the work that it counts: see `work_versions`.
+    format: int
+    summary: bytes  # See keytrack.domain.summaries.

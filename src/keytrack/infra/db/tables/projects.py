@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import BigInteger, Index
+from sqlalchemy import BigInteger, Index, String
 from sqlmodel import Field, SQLModel
 
 from keytrack.domain.crowd import Crowd
@@ -12,6 +12,7 @@ from keytrack.domain.pay import Rates
 from keytrack.domain.proposing import Proposing
 from keytrack.domain.schedule import Schedule
 from keytrack.domain.scope import Scope
+from keytrack.domain.splits import Side
 from keytrack.domain.tracks import Box
 from keytrack.infra.db.columns import id_column, json_column, now, part_of
 from keytrack.infra.media import video_key
@@ -70,6 +71,7 @@ class Video(SQLModel, table=True):
     last_frame: int | None = None  # Inclusive.
     schedule: Schedule | None = json_column(Schedule, default=None, nullable=True)
     ignore_regions: tuple[Box, ...] = json_column(tuple[Box, ...], default=())
+    split: Side | None = Field(default=None, sa_type=String)  # It is pinned to this side of a training set.
     published: bool = False
     paused: bool = False
     without_proposals: bool = False  # The operator has withdrawn them, so no detector makes more.

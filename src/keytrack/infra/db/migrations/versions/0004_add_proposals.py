@@ -20,6 +20,8 @@ DETECTED = 3  # A box's origin.
 def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute("CLOSE ALL")  # asyncpg leaves 0003's cursors open, and they would block ALTER TABLE.
+    _add_splits_and_summaries()
+    _clear_options_that_do_not_apply()
     _add_proposal_tables()
     _add_proposal_columns()
     _move_starting_points()
@@ -33,6 +35,43 @@ def upgrade() -> None:
     _replace_adaptive_schedules()
     _change_gold_columns()
     _leave_one_live_job()
+
+
+def _add_splits_and_summaries() -> None:
+    op.add_column("videos", sa.Column("split", sa.String()))
+    op.add_column("export_results", sa.Column("version", sa.String()))
+    op.create_table(
+        "video_splits",
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("share", sa.Float(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name="fk_video_splits_video_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", "share", name="pk_video_splits"),
+    )
+    op.create_table(
+        "video_summaries",
+        sa.Column("video_id", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("format", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name="fk_video_summaries_video_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", name="pk_video_summaries"),
+    )
+
+
+def _clear_options_that_do_not_apply() -> None:
+    """Every export had a share for validation, and an MP4 could ask for pictures. Both were ignored."""
+    exports = sa.table("exports", sa.column("id"), sa.column("format"), sa.column("options"))
+    for id, format, text in op.get_bind().execute(exports.select()).all():
+        if format not in ("yolo", "voc"):
+            options = (
+                json.loads(text) | {"validation": None} | ({"pictures": False} if format == "mp4" else {})
+            )
+            op.execute(exports.update().where(exports.c.id == id).values(options=json.dumps(options)))
 
 
 def _add_proposal_tables() -> None:

@@ -90,6 +90,12 @@ class AttributeSpec(Model):
     """Renames choices. Leave it out to keep their names."""
 
 
+class BySide(Model):
+    train: int
+    val: int
+    test: int
+
+
 class Caller(Model):
     name: str
     role: Literal["operator", "reviewer", "worker"]
@@ -214,7 +220,8 @@ class ExportView(Model):
     scale: float
     pictures: bool
     proposals: bool
-    validation: float
+    validation: float | None
+    differ: float | None
     state: Literal["writing", "ready", "failed"]
     progress: float
     """From 0 to 1."""
@@ -229,6 +236,8 @@ class ExportView(Model):
     notes: list[str]
     """What its user must know and the file cannot say."""
     created_at: AwareDatetime
+    outdated: bool | None
+    """Whether its work has changed since. Null if that is not known."""
 
 
 class Extra(Model):
@@ -346,6 +355,8 @@ class FormatView(Model):
     """Whether it can be exported."""
     pictures: bool
     """Whether it is a data set, which is of little use without them."""
+    splits: bool
+    """Whether it takes `validation` and `differ`."""
 
 
 class FoundJob(Model):
@@ -565,6 +576,21 @@ class LabelSpec(Model):
     attributes: Annotated[list[AttributeSpec], Field(validate_default=True)] = []
 
 
+class LabelStats(Model):
+    name: str
+    tracks: int
+    boxes: int
+    tracks_by_side: BySide
+    """A track of a divided video may be on two sides."""
+    boxes_by_side: BySide
+    sizes: list[int]
+    """Boxes below, between and above `size_edges`."""
+    lengths: list[int]
+    """Tracks below, between and above `length_edges`."""
+    places: list[list[int]]
+    """Box centres in a grid over the picture. Empty with no box."""
+
+
 class LedgerLine(Model):
     payment_id: str
     event: Literal["owed", "held", "released", "declined", "paid"]
@@ -635,8 +661,10 @@ class NewExport(Model):
     """Add a JPEG of each annotated frame."""
     proposals: bool = False
     """Add the proposed tracks of unfinished segments, under labels such as `car (unchecked)`."""
-    validation: float = 0.2
-    """The share kept back, in yolo and voc."""
+    validation: float | None = None
+    """The share kept back: by default 0.2 in yolo and voc. With it, coco is split too."""
+    differ: float | None = None
+    """In yolo, voc and coco, only frames on which an object has come or gone, or a box has changed by this share (1 - IoU) since the last frame that was kept."""
     format: str
     """One of: mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, labelme, mp4."""
 
@@ -657,6 +685,11 @@ class NewJoin(Model):
     other: int
     segment: int | None = None
     """For two tracks that were mixed up: from this segment on, `track` goes on as `other`. Without it, they must have no segment in common, and their order does not matter."""
+
+
+class NewLabel(Model):
+    label: str
+    """Its name."""
 
 
 class NewMessage(Model):
@@ -1095,6 +1128,25 @@ class Track(Model):
     """A person has accepted its sheet in the editor. It is not part of a submission."""
 
 
+class TrackCrop(Model):
+    video_id: str
+    video_name: str
+    track: int
+    """Its id in the video."""
+    boxes: int
+    frame: int
+    """Where its box is largest and, if it ever is, not occluded."""
+    box: list[float]
+    segment_id: str
+    """Whose media has that frame."""
+    first_frame: int
+    """Of the segment."""
+    width: int
+    height: int
+    pixel_aspect: float
+    rate: float
+
+
 class Verdict(Model):
     decision: Literal["release", "decline", "was_paid", "send_again"]
     """Release or decline a `held` payment. Of an `unknown` one, say what the provider shows."""
@@ -1123,6 +1175,8 @@ class VideoChange(Model):
     schedule: Schedule | None = None
     """Null goes back to the project's."""
     ignore_regions: list[IgnoreRegion] | None = None
+    split: Literal["train", "val", "test"] | None = None
+    """Pins it to a side of training sets. Null frees it."""
 
 
 class VideoFiles(Model):
@@ -1130,6 +1184,17 @@ class VideoFiles(Model):
     video_name: str
     files: list[int]
     """Indices into `paths`. Import one as it is, and several as a zip."""
+
+
+class VideoStats(Model):
+    id: str
+    name: str
+    frames: int
+    """Annotated ones."""
+    tracks: int
+    boxes: int
+    side: Literal["train", "val", "test"] | Literal["divided"]
+    pinned: bool
 
 
 class VideoView(Model):
@@ -1159,6 +1224,8 @@ class VideoView(Model):
     schedule: Schedule | None
     """Null for the project's."""
     ignore_regions: list[IgnoreRegion]
+    split: Literal["train", "val", "test"] | None
+    """The side of training sets that it is pinned to."""
     published: bool
     paused: bool
     created_at: AwareDatetime
@@ -1538,3 +1605,18 @@ class SegmentTracks(Model):
     stitching: bool
     """A change here or next door has yet to reach these tracks."""
     tracks: list[StitchedTrack]
+
+
+class Stats(Model):
+    uncounted_videos: int
+    """Their work has changed since they were last counted."""
+    validation: float
+    frames: BySide
+    size_edges: list[int]
+    """Pixels, of the square root of a box's area."""
+    length_edges: list[int]
+    """Boxes of a track."""
+    labels: list[LabelStats]
+    videos: list[VideoStats]
+    """Those with finished work."""
+    warnings: list[str]

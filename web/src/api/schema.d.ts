@@ -795,7 +795,7 @@ export interface paths {
         head?: never;
         /**
          * Change Video
-         * @description Rename a video, or set its own schedule or ignore regions.
+         * @description Rename a video, or set its own schedule, its ignore regions or its split.
          */
         patch: operations["change_video"];
         trace?: never;
@@ -1347,6 +1347,75 @@ export interface paths {
          */
         get: operations["download_by_link"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Show Stats
+         * @description What an export of all frames would hold, and how it would be split.
+         *
+         *     A video is counted once its work has rested for a minute or two, or when `count_videos` asks. `wait`
+         *     holds the reply while any is uncounted.
+         */
+        get: operations["show_stats"];
+        put?: never;
+        /**
+         * Count Videos
+         * @description Have the videos whose work has changed counted now.
+         */
+        post: operations["count_videos"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/projects/{project_id}/gallery": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Crops
+         * @description Where to see each track of a label, by video and id, as of when `show_stats` last counted them.
+         */
+        get: operations["list_crops"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/videos/{video_id}/tracks/{track}/label": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set Track Label
+         * @description Give a whole track another label, as the caller's correction of each segment that it is in.
+         *
+         *     Its boxes and its id stay. It loses the attributes that the new label does not have.
+         */
+        put: operations["set_track_label"];
         post?: never;
         delete?: never;
         options?: never;
@@ -2328,6 +2397,15 @@ export interface components {
                 [key: string]: string;
             } | null;
         };
+        /** BySide */
+        BySide: {
+            /** Train */
+            train: number;
+            /** Val */
+            val: number;
+            /** Test */
+            test: number;
+        };
         /**
          * Caller
          * @example {
@@ -3042,6 +3120,7 @@ export interface components {
          *       "notes": [
          *         "class 1 is person, 2 is car"
          *       ],
+         *       "outdated": false,
          *       "pictures": false,
          *       "progress": 1,
          *       "project_id": "5d2c81f0a97be364",
@@ -3049,7 +3128,6 @@ export interface components {
          *       "scale": 1,
          *       "size": 48210,
          *       "state": "ready",
-         *       "validation": 0.2,
          *       "video_id": "71e0c9d24ab8f356"
          *     }
          */
@@ -3073,7 +3151,9 @@ export interface components {
             /** Proposals */
             proposals: boolean;
             /** Validation */
-            validation: number;
+            validation: number | null;
+            /** Differ */
+            differ: number | null;
             /**
              * State
              * @enum {string}
@@ -3113,6 +3193,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Outdated
+             * @description Whether its work has changed since. Null if that is not known.
+             */
+            outdated: boolean | null;
         };
         /**
          * Extra
@@ -3399,6 +3484,7 @@ export interface components {
          *       "name": "yolo",
          *       "pictures": true,
          *       "reads": true,
+         *       "splits": true,
          *       "title": "YOLO data set",
          *       "writes": true
          *     }
@@ -3423,6 +3509,11 @@ export interface components {
              * @description Whether it is a data set, which is of little use without them.
              */
             pictures: boolean;
+            /**
+             * Splits
+             * @description Whether it takes `validation` and `differ`.
+             */
+            splits: boolean;
         };
         /**
          * FoundJob
@@ -4299,6 +4390,33 @@ export interface components {
              */
             attributes?: components["schemas"]["AttributeSpec"][];
         };
+        /** LabelStats */
+        LabelStats: {
+            /** Name */
+            name: string;
+            /** Tracks */
+            tracks: number;
+            /** Boxes */
+            boxes: number;
+            /** @description A track of a divided video may be on two sides. */
+            tracks_by_side: components["schemas"]["BySide"];
+            boxes_by_side: components["schemas"]["BySide"];
+            /**
+             * Sizes
+             * @description Boxes below, between and above `size_edges`.
+             */
+            sizes: number[];
+            /**
+             * Lengths
+             * @description Tracks below, between and above `length_edges`.
+             */
+            lengths: number[];
+            /**
+             * Places
+             * @description Box centres in a grid over the picture. Empty with no box.
+             */
+            places: number[][];
+        };
         /**
          * LedgerLine
          * @example {
@@ -4529,10 +4647,14 @@ export interface components {
             proposals?: boolean;
             /**
              * Validation
-             * @description The share kept back, in yolo and voc.
-             * @default 0.2
+             * @description The share kept back: by default 0.2 in yolo and voc. With it, coco is split too.
              */
-            validation?: number;
+            validation?: number | null;
+            /**
+             * Differ
+             * @description In yolo, voc and coco, only frames on which an object has come or gone, or a box has changed by this share (1 - IoU) since the last frame that was kept.
+             */
+            differ?: number | null;
             /**
              * Format
              * @description One of: mot, json, coco, yolo, voc, cvat, kitti, label-studio, vatic, vatic-xml, vatic-json, labelme, mp4.
@@ -4589,6 +4711,19 @@ export interface components {
              * @description For two tracks that were mixed up: from this segment on, `track` goes on as `other`. Without it, they must have no segment in common, and their order does not matter.
              */
             segment?: number | null;
+        };
+        /**
+         * NewLabel
+         * @example {
+         *       "label": "car"
+         *     }
+         */
+        NewLabel: {
+            /**
+             * Label
+             * @description Its name.
+             */
+            label: string;
         };
         /**
          * NewMessage
@@ -6068,6 +6203,70 @@ export interface components {
             /** Password */
             password: string;
         };
+        /**
+         * Stats
+         * @example {
+         *       "frames": {
+         *         "test": 0,
+         *         "train": 560,
+         *         "val": 140
+         *       },
+         *       "labels": [],
+         *       "length_edges": [
+         *         3,
+         *         10,
+         *         30,
+         *         100,
+         *         300,
+         *         1000,
+         *         3000
+         *       ],
+         *       "size_edges": [
+         *         8,
+         *         16,
+         *         32,
+         *         64,
+         *         128,
+         *         256,
+         *         512
+         *       ],
+         *       "uncounted_videos": 0,
+         *       "validation": 0.2,
+         *       "videos": [],
+         *       "warnings": [
+         *         "no box has the label bus"
+         *       ]
+         *     }
+         */
+        Stats: {
+            /**
+             * Uncounted Videos
+             * @description Their work has changed since they were last counted.
+             */
+            uncounted_videos: number;
+            /** Validation */
+            validation: number;
+            frames: components["schemas"]["BySide"];
+            /**
+             * Size Edges
+             * @description Pixels, of the square root of a box's area.
+             */
+            size_edges: number[];
+            /**
+             * Length Edges
+             * @description Boxes of a track.
+             */
+            length_edges: number[];
+            /** Labels */
+            labels: components["schemas"]["LabelStats"][];
+            /**
+             * Videos
+             * @description Those with finished work.
+             */
+            videos: components["schemas"]["VideoStats"][];
+            /** Warnings */
+            warnings: string[];
+        };
         /** StitchedTrack */
         StitchedTrack: {
             /** Id */
@@ -6327,6 +6526,66 @@ export interface components {
             checked?: boolean;
         };
         /**
+         * TrackCrop
+         * @example {
+         *       "box": [
+         *         499,
+         *         158,
+         *         530,
+         *         233
+         *       ],
+         *       "boxes": 412,
+         *       "first_frame": 225,
+         *       "frame": 260,
+         *       "height": 576,
+         *       "pixel_aspect": 1,
+         *       "rate": 25,
+         *       "segment_id": "e84b0d6a17c2f935",
+         *       "track": 3,
+         *       "video_id": "71e0c9d24ab8f356",
+         *       "video_name": "crossing.mp4",
+         *       "width": 768
+         *     }
+         */
+        TrackCrop: {
+            /** Video Id */
+            video_id: string;
+            /** Video Name */
+            video_name: string;
+            /**
+             * Track
+             * @description Its id in the video.
+             */
+            track: number;
+            /** Boxes */
+            boxes: number;
+            /**
+             * Frame
+             * @description Where its box is largest and, if it ever is, not occluded.
+             */
+            frame: number;
+            /** Box */
+            box: number[];
+            /**
+             * Segment Id
+             * @description Whose media has that frame.
+             */
+            segment_id: string;
+            /**
+             * First Frame
+             * @description Of the segment.
+             */
+            first_frame: number;
+            /** Width */
+            width: number;
+            /** Height */
+            height: number;
+            /** Pixel Aspect */
+            pixel_aspect: number;
+            /** Rate */
+            rate: number;
+        };
+        /**
          * Verdict
          * @example {
          *       "decision": "release"
@@ -6442,6 +6701,11 @@ export interface components {
                 number,
                 number
             ][] | null;
+            /**
+             * Split
+             * @description Pins it to a side of training sets. Null frees it.
+             */
+            split?: ("train" | "val" | "test") | null;
         };
         /** VideoFiles */
         VideoFiles: {
@@ -6454,6 +6718,26 @@ export interface components {
              * @description Indices into `paths`. Import one as it is, and several as a zip.
              */
             files: number[];
+        };
+        /** VideoStats */
+        VideoStats: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Frames
+             * @description Annotated ones.
+             */
+            frames: number;
+            /** Tracks */
+            tracks: number;
+            /** Boxes */
+            boxes: number;
+            /** Side */
+            side: ("train" | "val" | "test") | "divided";
+            /** Pinned */
+            pinned: boolean;
         };
         /**
          * VideoView
@@ -6545,6 +6829,11 @@ export interface components {
                 number,
                 number
             ][];
+            /**
+             * Split
+             * @description The side of training sets that it is pinned to.
+             */
+            split: ("train" | "val" | "test") | null;
             /** Published */
             published: boolean;
             /** Paused */
@@ -10163,6 +10452,177 @@ export interface operations {
                     "application/zip": string;
                     "video/mp4": string;
                 };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    show_stats: {
+        parameters: {
+            query?: {
+                /** @description As for an export. */
+                validation?: number;
+                /** @description Hold the reply for up to this many seconds while work goes on. */
+                wait?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stats"];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_videos: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_crops: {
+        parameters: {
+            query: {
+                /** @description Its name. */
+                label: string;
+                skip?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                project_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TrackCrop"][];
+                };
+            };
+            /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description 503 storage is away, 507 the disk is full. Try again. */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_track_label: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                video_id: string;
+                track: number;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLabel"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description 401 not signed in, 403 not allowed, 404 not found, 409 stale or in the wrong state, 413 too large, 422 bad input, 429 too many attempts. Nothing was changed. */
             "4XX": {

@@ -42,7 +42,7 @@ _UNSAFE_SETTINGS = ("auto_map", "quantization_config", "transformers_weights")
 
 
 class PretrainedDetector(FrameDetector):
-    looks_per_second = 6
+    looks_per_second = 4
 
     def __init__(self, model: Any, processor: Any, labels: Sequence[str], match: ClassMatch) -> None:
         self.labels, self.unmatched = tuple(labels), match.unmatched

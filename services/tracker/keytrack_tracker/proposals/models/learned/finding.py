@@ -11,7 +11,7 @@ from keytrack_tracker.proposals.models.learned.pyramid import GREY, LARGEST, SMA
 from keytrack_tracker.proposals.models.scanning import Found
 from keytrack_tracker.video.orientation import Pixels
 
-_LEAST_CELL_SCORE = 0.2
+_LEAST_CELL_SCORE = 0.1
 _MOST_CELLS = 3000  # of one level
 _SAME_OBJECT = 0.5  # IoU
 

@@ -12,7 +12,6 @@ _USUAL_SIDE, _LONGEST_SIDE = 680, 1440  # square roots of the first level's area
 _SMALL_OBJECT = 24, 48  # the range of pixels that a small object may have on the first level
 _GROWTH = 3  # Objects are looked for up to this many times the size of the large examples.
 _FEWEST_LOOKS = 7.5  # a second
-_SHIFT_BETWEEN_LOOKS = 0.7  # of a fast object's width or height
 
 
 def plan_pyramid(examples: Sequence[Example], truths: Sequence[Truth]) -> tuple[float, int]:
@@ -27,6 +26,6 @@ def plan_pyramid(examples: Sequence[Example], truths: Sequence[Truth]) -> tuple[
 
 
 def plan_looks(samples: Sequence[Sample]) -> float:
-    """Looks a second: enough for a fast object's boxes on two looks to overlap."""
+    """Looks a second: so many that a fast object moves by at most its own width or height between two."""
     speeds = np.concatenate([s.truth.speeds[s.truth.classes != IGNORE] * s.rate for s in samples])
-    return max(float(np.percentile(speeds, 90)) / _SHIFT_BETWEEN_LOOKS, _FEWEST_LOOKS)
+    return max(float(np.percentile(speeds, 95)), _FEWEST_LOOKS)

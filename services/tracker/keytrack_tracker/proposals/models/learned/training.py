@@ -17,7 +17,7 @@ from keytrack_tracker.proposals.models.learned.plan import plan_looks, plan_pyra
 from keytrack_tracker.proposals.models.learned.targets import assemble, loss
 from keytrack_tracker.proposals.models.runtime import named_memory_errors
 
-_STEPS = 1100
+_STEPS = 700
 _SAMPLE_BYTES = 300e6
 _HEAD_RATE, _BACKBONE_RATE = 3e-3, 1e-3
 _FROZEN = ("conv1", "bn1", "layer1")  # the backbone's first layers

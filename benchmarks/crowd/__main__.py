@@ -38,6 +38,7 @@ IDLERS = (*behaviours.IDLERS, *behaviours.IDLERS)
 REPEATING_ACCOUNTS = 5
 DROPPED = 0.05  # Of a market's replies.
 SECONDS_BETWEEN_KILLS = (5, 25)
+USUAL_START_SECONDS = 3
 STALLED_SECONDS = 300
 SETTINGS = {
     "KEYTRACK_PUBLIC_URL": "https://keytrack.example",
@@ -47,13 +48,16 @@ SETTINGS = {
 
 async def kill_turk_service(server: Server, chance: random.Random, kills: list[float]) -> None:
     turk = server.processes["turk"]
+    slowness = 1.0
     while True:
-        await asyncio.sleep(chance.uniform(*SECONDS_BETWEEN_KILLS))
+        await asyncio.sleep(slowness * chance.uniform(*SECONDS_BETWEEN_KILLS))
         turk.stop(signal.SIGKILL)
         turk.start()
         kills.append(time.monotonic())
-        while "running" not in turk.log.read_text():  # On a busy machine it starts slowly.
+        while "running" not in turk.log.read_text():
             await asyncio.sleep(0.5)
+        # On a busy machine it would otherwise spend most of its time starting.
+        slowness = max((time.monotonic() - kills[-1]) / USUAL_START_SECONDS, 1)
 
 
 async def supervise(operator: SimulatedOperator, cheats: set[str], no_cheats: asyncio.Event) -> None:

@@ -33,7 +33,9 @@ def test_from_gold_to_payout(console, tmp_path):
         click("Money", "link")
         expect(page.get_by_label("Base pay per job (USD)")).to_have_value("0.00")
         project = f"/api/projects/{video['project_id']}"
-        operator.patch(project, json={"crowd": {"expected_minutes": 4, "recheck_share": 0}}).raise_for_status()
+        operator.patch(
+            project, json={"crowd": {"expected_minutes": 4, "recheck_share": 0}}
+        ).raise_for_status()
         for label, amount in (
             ("Base pay", "0.10"),
             ("Bonus per object", "0.29"),
@@ -58,11 +60,15 @@ def test_from_gold_to_payout(console, tmp_path):
             worker, worker.post("/api/work").json(), [*TRUTH, track("c", keys=[(0, (90, 90, 150, 150))])]
         )
 
-        joined = server.client().post("/api/workers", json={"invitation": secret, "name": "Simulated quitter"})
+        joined = server.client().post(
+            "/api/workers", json={"invitation": secret, "name": "Simulated quitter"}
+        )
         quitter = server.client(joined.json()["token"])
         for _ in range(3):
             job = quitter.post("/api/work").json()
-            quitter.post(f"/api/jobs/{job['id']}/return", json={"reason": "Too <i>dark</i>"}).raise_for_status()
+            quitter.post(
+                f"/api/jobs/{job['id']}/return", json={"reason": "Too <i>dark</i>"}
+            ).raise_for_status()
         operator.patch(project, json={"crowd": {"recheck_share": 0.1}}).raise_for_status()
 
         click("Gold", "link")

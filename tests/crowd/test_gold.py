@@ -168,9 +168,9 @@ async def test_empty_jobs_are_stopped_even_after_all_the_gold_was_seen(campaign)
     assert (seen["standing"], seen["score"], await segments_of(campaign, "recheck")) == (
         "flagged",
         0,
-        [11] * 3,
+        [11] * 2,
     )
-    assert (await crowd(campaign))["finished"] <= 3
+    assert (await crowd(campaign))["finished"] <= 6
 
 
 async def test_rechecks_are_new_to_a_worker_and_best_where_objects_leave(campaign, always_rechecked):
@@ -283,7 +283,7 @@ async def test_a_cheat_is_paid_for_hidden_gold_and_flagged_by_it(campaign, alway
 async def test_cheats_do_not_excuse_each_other(campaign, always_rechecked):
     await make_gold(campaign, 5, 7, 9, 11)
     cheats = [await qualified(campaign, name) for name in "abc"]
-    for cheat in cheats * 3:
+    for cheat in cheats * 2:
         await do(campaign, cheat)
     assert all(worker["flags"] for worker in (await workers(campaign)).values())
 

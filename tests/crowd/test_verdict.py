@@ -4,12 +4,22 @@ from keytrack.domain.verdict import Border, GoldResult, verdict
 
 
 def of_gold(results):
-    return verdict([GoldResult(each == "+", float(each == "+")) for each in results], ())
+    return verdict([GoldResult(each == "+", {"+": 1, "-": 0.8, "0": 0.4}[each]) for each in results], ())
 
 
 @pytest.mark.parametrize(
     ("results", "strikes"),
-    [("", 0), ("-", 1), ("-+", 0), ("--+-", 2), ("--+--", 3), ("+++++---", 3), ("---++", 3)],
+    [
+        ("", 0),
+        ("-", 1),
+        ("0", 2),
+        ("0-", 3),
+        ("-+", 0),
+        ("--+-", 2),
+        ("--+--", 3),
+        ("+++++---", 3),
+        ("---++", 3),
+    ],
 )
 def test_a_pass_takes_a_strike_off_but_earns_no_credit_and_lifts_no_flag(results, strikes):
     result = of_gold(results)

@@ -1,11 +1,11 @@
 from importlib import import_module
 
 import pytest
-from alembic.operations import Operations
-from sqlmodel import select, update
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from sqlalchemy import text
+from sqlmodel import select, update
 
 from keytrack.errors import BadInput
 from keytrack.infra.db.migrate import migrate

@@ -61,6 +61,21 @@ def test_practice_shows_its_answer_and_leaves_the_real_job_in_hand(harness):
     expect(editor.objects).to_have_count(1)
 
 
+def test_a_worker_is_told_when_the_budget_is_low_and_when_it_stops_them(harness, tmp_path):
+    rates = {"base_cents": 10, "object_cents": 20, "paid_objects": 2}
+    editor = harness.project(cutting=HALVES, rates=rates, crowd={"budget_cents": 65}).as_worker()
+    page = editor.page
+    editor.draw(square(0))
+    editor.submit()
+    for budget, text in ((59, "The budget does not cover another job now"), (65, "only $0.35 is certain")):
+        harness.operator.patch(
+            harness.project_url, json={"crowd": {"budget_cents": budget}}
+        ).raise_for_status()
+        page.reload()
+        expect(page.get_by_text(text)).to_be_visible()
+        page.screenshot(path=tmp_path / f"budget-{budget}.png")
+
+
 def test_the_cap_a_donation_and_earnings(harness):
     editor = harness.project(rates=RATES, crowd={**CROWD, "charity": "A food bank"}).as_worker()
     page = editor.page

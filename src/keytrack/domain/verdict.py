@@ -5,14 +5,21 @@ from statistics import fmean
 from typing import NamedTuple
 
 STRIKES = 3
+GROSS_SCORE = 0.5  # A failure below it is two strikes.
 RECENT_BORDERS = 8
 LACKING_BORDERS = 5  # Of the recent ones.
 
 
 class GoldResult(NamedTuple):
     passed: bool  # Gold that was handed back has failed.
-    score: float | None  # None for a test that was passed, which may have taken many tries.
+    score: float | None  # Only a recheck that was submitted has one. A test may have taken many tries.
     copied: bool = False
+
+    @property
+    def strikes(self) -> int:
+        if self.passed:
+            return -1
+        return 2 if self.score is not None and self.score < GROSS_SCORE else 1
 
 
 class Border(NamedTuple):
@@ -34,9 +41,9 @@ def verdict(gold: Sequence[GoldResult], borders: Sequence[Border]) -> Verdict:
     strikes = 0
     for result in gold:
         if strikes < STRIKES:
-            strikes = max(strikes - 1, 0) if result.passed else strikes + 1
+            strikes = max(strikes + result.strikes, 0)
     flags = []
-    if strikes == STRIKES:
+    if strikes >= STRIKES:
         failed = sum(not result.passed for result in gold)
         flags.append(f"Failed or handed back {failed} of {len(gold)} gold segments.")
     if any(result.copied for result in gold):

@@ -110,7 +110,7 @@ async def reclaim_reserves(
 async def cost_of_a_job(session: AsyncSession, project_id: str, terms: Terms) -> int:
     """What must be free for a job to begin: the cost on these terms of the dearest recent job.
 
-    Until a job is done, it is the most that one can cost.
+    That is at least a job with one object. Until a job is done, it is the most that one can cost.
     """
     recent = select(Job.id, col(Job.terms)).where(
         Job.project_id == project_id,
@@ -123,11 +123,17 @@ async def cost_of_a_job(session: AsyncSession, project_id: str, terms: Terms) ->
     tracks = select(TrackRow.job_id, TrackRow.label, IS_OWN_WORK).where(col(TrackRow.counts))
     for job_id, label, is_own in await session.exec(tracks.where(col(TrackRow.job_id).in_(jobs))):
         objects[job_id].append((label, is_own))
+    if not jobs:
+        return terms.reserve
     pays = (
         terms.model_copy(update={"proposed": theirs.proposed}).pay_for(objects[job_id])
         for job_id, theirs in jobs.items()
     )
-    return max((terms.cost(pay.cents) for pay in pays), default=terms.reserve)
+    rates = terms.rates
+    one_object = min(filter(None, (rates.object_cents, *rates.label_cents.values())), default=0)
+    return terms.cost(
+        max(rates.base_cents + rates.completion_cents + one_object, *(pay.cents for pay in pays))
+    )
 
 
 async def terms_within(session: AsyncSession, project_id: str, terms: Terms, free: float) -> Terms | None:

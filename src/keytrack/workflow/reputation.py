@@ -72,7 +72,7 @@ def _gold_result(job: Job, grading: Grading | None, hard: Collection[str]) -> Go
     """None for real work, and for a test that its worker is still trying."""
     copied = bool(grading and grading.copied)
     if job.handed_back:
-        return GoldResult(False, 0, copied)
+        return GoldResult(False, None, copied)
     if grading is None or (job.kind == JobKind.TEST and not (grading.passed or copied)):
         return None
     score = None if job.kind == JobKind.TEST else grading.score

@@ -14,6 +14,7 @@ from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import IS_LIVE, CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.quality import Reputation
 from keytrack.workflow.budget import cost_of_a_job, read_budget
 from keytrack.workflow.current import choose_current
 from keytrack.workflow.locks import lock_project
@@ -79,10 +80,11 @@ async def _affordable_redo(
 
 
 async def _job_to_redo(transaction: Transaction, accepted: Sequence[Job]) -> Job | None:
-    """The last worker's job, if they can still be reached."""
+    """The last worker's job, if they can still be reached and are not flagged."""
     done = [job for job in accepted if job.kind == JobKind.POOL]
     if not done:
         return None
     worker = await transaction.get(Account, done[-1].holder_id)
     is_reachable = worker and worker.invitation_id and not await is_shut_out(transaction, worker.id)
-    return done[-1] if is_reachable else None
+    reputation = await transaction.get(Reputation, done[-1].holder_id)
+    return done[-1] if is_reachable and not (reputation and reputation.flags) else None

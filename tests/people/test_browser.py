@@ -63,7 +63,7 @@ def test_a_team_from_invitations_to_figures(harness, console, tmp_path):  # noqa
     bos_link = bo.page.get_by_label("Your personal link", exact=True).input_value()
     look(bo.page, "3-account")
     bo.click("Sign out")
-    expect(bo.page.get_by_role("heading")).to_have_text("You are signed out")
+    expect(bo.page.get_by_role("heading", name="You are signed out")).to_be_visible()
     assert "kt_" not in bo.page.evaluate("JSON.stringify([localStorage, location.href])")
 
     page.goto(f"{project}/people")

@@ -6,12 +6,11 @@ benchmarks/proposals/fitting.py fits the weights.
 import numpy as np
 from scipy.special import expit, logit
 
-from keytrack_tracker.proposals.linking.geometry import area, overlap, shared_area
-from keytrack_tracker.proposals.linking.groups import runs
+from keytrack_tracker.proposals.linking.geometry import area, covered, overlap, touches_edge
 from keytrack_tracker.proposals.linking.observations import Scene
 from keytrack_tracker.proposals.linking.paths import Paths
 from keytrack_tracker.proposals.linking.tracks import Tracks
-from keytrack_tracker.tracking.arrays import Doubles, Integers
+from keytrack_tracker.tracking.arrays import Doubles
 
 WEIGHTS = (0.0, 0.3, 2.0, -3.0, -0.5, -2.0, -1.0, -0.5)  # of `features`, for the log odds
 
@@ -39,17 +38,7 @@ def features(scene: Scene, tracks: Tracks, paths: Paths, real: Doubles) -> Doubl
             (misses[earlier] + misses[later]) / 2,
             np.log1p(np.maximum(away - scene.step // 2, 0) / scene.rate * 10),
             1 - paths.likeness[numbers, frames],
-            _covered(frames, boxes),
-            (np.minimum(boxes[:, :2], scene.size - boxes[:, :2]) < 0.55 * boxes[:, 2:]).any(axis=1),
+            covered(frames, boxes, area(boxes)),
+            touches_edge(boxes, scene.size),
         ]
     )
-
-
-def _covered(frames: Integers, boxes: Doubles) -> Doubles:
-    order, covered = frames.argsort(kind="stable"), np.zeros(len(frames))
-    for run in runs(frames[order]):
-        here = boxes[order[run]]
-        shares = shared_area(here[:, None], here) / area(here)[:, None]
-        np.fill_diagonal(shares, 0)
-        covered[order[run]] = shares.max(axis=1)
-    return covered

@@ -1,5 +1,6 @@
 """The choices that were nearly made the other way."""
 
+from collections import defaultdict
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -7,19 +8,19 @@ from scipy.special import expit
 
 from keytrack_tracker.proposals.linking.evidence import Evidence
 from keytrack_tracker.proposals.linking.geometry import overlap
-from keytrack_tracker.proposals.linking.groups import runs
 from keytrack_tracker.proposals.linking.joining import candidates, longest_gap
 from keytrack_tracker.proposals.linking.observations import Scene
 from keytrack_tracker.proposals.linking.paths import Paths
+from keytrack_tracker.proposals.linking.swapping import find_swaps
 from keytrack_tracker.proposals.linking.tracks import Tracks
 from keytrack_tracker.tracking.arrays import Doubles, Integers
 
 _LEAST_CHANCE = 0.1
 _LEAST_GAIN = 3  # boxes, times the chance
-_CLOSE = 0.3  # IoU
-_LEAST_GAP = 0.2  # seconds
+_APART = 0.05  # IoU
+_LEAST_GAP, _LONGEST_MEETING = 0.2, 2.0  # seconds
 # The log odds of a fault are a constant, plus a share of the evidence for it.
-JOIN, SPLIT, SWAP = (0.0, 0.5), (-1.0, 0.5), (-1.0, 0.3)
+_JOIN, _SPLIT, _SWAP = (0.4, 0.45), (-0.3, 0.55), (-1.4, 0.35)
 
 
 class Doubt(NamedTuple):
@@ -38,7 +39,7 @@ def find_doubts(scene: Scene, tracks: Tracks, paths: Paths, real: Doubles) -> li
     doubts = [
         *_joins(scene, tracks, paths, evidence),
         *_splits(scene, tracks, paths, evidence),
-        *_swaps(tracks, paths, evidence),
+        *_swaps(scene, tracks, paths, evidence),
         *_reals(tracks, paths, real),
     ]
     return [
@@ -50,7 +51,7 @@ def _joins(scene: Scene, tracks: Tracks, paths: Paths, evidence: Evidence) -> li
     """The likeliest pairs first, with one question for each end of a track."""
     firsts, seconds = candidates(scene, tracks, longest_gap(scene))
     early, late = tracks.lasts[firsts], tracks.firsts[seconds]
-    chances, counts = _chances(JOIN, evidence.log_odds(early, late)), paths.visible.sum(axis=1)
+    chances, counts = _chances(_JOIN, evidence.log_odds(early, late)), paths.visible.sum(axis=1)
     doubts, ended, started = [], set(), set()
     for n in np.argsort(-chances):
         if firsts[n] not in ended and seconds[n] not in started:
@@ -65,7 +66,7 @@ def _splits(scene: Scene, tracks: Tracks, paths: Paths, evidence: Evidence) -> l
     frames, numbers = tracks.seen.frames, tracks.numbers
     is_gap = np.diff(frames) > max(_LEAST_GAP * scene.rate, scene.step)
     early = np.flatnonzero(is_gap & (np.diff(numbers) == 0))
-    chances = _chances(SPLIT, -evidence.log_odds(early, early + 1))
+    chances = _chances(_SPLIT, -evidence.log_odds(early, early + 1))
     return [
         Doubt(
             "split",
@@ -78,42 +79,27 @@ def _splits(scene: Scene, tracks: Tracks, paths: Paths, evidence: Evidence) -> l
     ]
 
 
-def _swaps(tracks: Tracks, paths: Paths, evidence: Evidence) -> list[Doubt]:
-    meetings = _meetings(paths)
-    pairs = meetings[:, :2]
-    early, late = tracks.rows_from(pairs, meetings[:, 2:3]) - 1, tracks.rows_from(pairs, meetings[:, 3:] + 1)
-    passes = ((early >= tracks.firsts[pairs]) & (late <= tracks.lasts[pairs])).all(axis=1)
-    pairs, early, late = pairs[passes], early[passes], late[passes]
-    kept, swapped = (
-        evidence.log_odds(early.ravel(), rows.ravel()).reshape(-1, 2).sum(axis=1)
-        for rows in (late, late[:, ::-1])
-    )
-    return [
-        Doubt(
-            "swap",
-            tuple(pair),
-            (first - 1, last + 1),
-            chance,
-            sum(_lesser_side(paths, each, first) for each in pair),
-        )
-        for (*pair, first, last), chance in zip(meetings[passes], _chances(SWAP, swapped - kept), strict=True)
-        if paths.visible[np.ix_(pair, (first - 1, last + 1))].all()
-    ]
+def _swaps(scene: Scene, tracks: Tracks, paths: Paths, evidence: Evidence) -> list[Doubt]:
+    """One question for each time that two tracks meet, between frames on which they are apart."""
+    pairs, cuts, gains = find_swaps(scene, tracks, evidence)
+    chances, longest = _chances(_SWAP, gains), round(_LONGEST_MEETING * scene.rate)
+    doubts, asked = [], defaultdict[tuple[int, ...], set[int]](set)
+    for n in np.argsort(-chances)[: np.count_nonzero(chances >= _LEAST_CHANCE)]:
+        pair, frame = tuple(sorted(pairs[n])), tracks.seen.frames[cuts[n, 0] - 1]
+        both = np.flatnonzero(paths.visible[pair, :].all(axis=0))
+        before, after = both[both <= frame][::-1], both[both > frame]
+        if len(before) and len(after) and frame not in asked[pair]:
+            first, last = (_first_apart(paths, pair, frames[: longest + 1]) for frames in (before, after))
+            asked[pair].update(range(first, last + 1))
+            boxes = sum(_lesser_side(paths, number, frame) for number in pair)
+            doubts.append(Doubt("swap", pair, (first, last), chances[n], boxes))
+    return doubts
 
 
-def _meetings(paths: Paths) -> Integers:
-    """A row for each time that two tracks overlap: their numbers, and the first and last frame."""
-    close = []
-    for frame, visible in enumerate(paths.visible.T):
-        numbers = np.flatnonzero(visible)
-        boxes = paths.boxes[numbers, frame]
-        pairs = numbers[np.argwhere(np.triu(overlap(boxes[:, None], boxes) > _CLOSE, 1))]
-        close.append(np.column_stack([pairs, np.full(len(pairs), frame)]))
-    rows = np.unique(np.vstack(close), axis=0)
-    starts = (np.diff(rows, axis=0, prepend=-2) != (0, 0, 1)).any(axis=1)
-    return np.array(
-        [(*rows[run.start], rows[run.stop - 1, 2]) for run in runs(starts.cumsum())], int
-    ).reshape(-1, 4)
+def _first_apart(paths: Paths, pair: tuple[int, ...], frames: Integers) -> int:
+    """Or else the frame on which they overlap least."""
+    overlaps = overlap(paths.boxes[pair[0], frames], paths.boxes[pair[1], frames])
+    return int(frames[np.maximum(overlaps, _APART).argmin()])
 
 
 def _reals(tracks: Tracks, paths: Paths, real: Doubles) -> list[Doubt]:

@@ -13,8 +13,8 @@ from keytrack_tracker.video.picture import Planes
 
 _IN_BOX = grid(3, 3, 0.22, 0.22)  # Near the centre, where there is the least background.
 _IN_PICTURE = grid(8, 6, 0.44, 0.42) + 0.5
-_CAMERA_WINDOW, _BOX_WINDOW = 16, 8  # pixels
-_LEVELS = 3
+_WINDOW = 16  # pixels
+_CAMERA_LEVELS, _BOX_LEVELS = 3, 2
 _STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03
 
 
@@ -23,7 +23,7 @@ def camera_path(pictures: Sequence[Planes]) -> Doubles:
     points = (_IN_PICTURE * pictures[0].y.shape[::-1]).astype(np.float32)
     steps = [np.zeros(2)]
     for before, after in pairwise(pictures):
-        shifts, found = _flow(before.y, after.y, points, points.copy(), _CAMERA_WINDOW, _LEVELS)
+        shifts, found = _flow(before.y, after.y, points, points.copy(), _CAMERA_LEVELS)
         steps.append(np.median(shifts[found], axis=0) if found.any() else np.zeros(2))
     return np.cumsum(steps, axis=0)
 
@@ -32,7 +32,7 @@ def box_shifts(before: Planes, after: Planes, boxes: Doubles, guess: Doubles) ->
     """The (n, 2) shift of each box's contents. The search starts at the shift `guess`."""
     points = points_in(boxes, _IN_BOX)
     starts = (points + guess[..., None, :]).astype(np.float32)
-    shifts, _ = _flow(before.y, after.y, points.reshape(-1, 2), starts.reshape(-1, 2), _BOX_WINDOW, _LEVELS)
+    shifts, _ = _flow(before.y, after.y, points.reshape(-1, 2), starts.reshape(-1, 2), _BOX_LEVELS)
     return np.sort(shifts.reshape(points.shape), axis=1)[:, len(_IN_BOX) // 2].astype(float)
 
 
@@ -58,7 +58,7 @@ def carry(
 
 
 def _flow(
-    before: Pixels, after: Pixels, points: Floats, starts: Floats, window: int, levels: int
+    before: Pixels, after: Pixels, points: Floats, starts: Floats, levels: int
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Each point's shift, and whether it had texture enough to be found."""
     ends, found, _ = cv2.calcOpticalFlowPyrLK(
@@ -66,7 +66,7 @@ def _flow(
         after,
         points,
         starts,
-        winSize=(window, window),
+        winSize=(_WINDOW, _WINDOW),
         maxLevel=levels,
         criteria=_STOP,
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from keytrack_tracker.tracking.arrays import Doubles
+from keytrack_tracker.proposals.linking.groups import runs
+from keytrack_tracker.tracking.arrays import Doubles, Integers
 
 
 def centred(xyxy: NDArray[Any]) -> Doubles:
@@ -48,3 +49,21 @@ def grid(columns: int, rows: int, across: float, down: float) -> Doubles:
 def points_in(boxes: Doubles, points: Doubles) -> NDArray[np.float32]:
     """The (n, k, 2) pixel positions of a `grid` in each of n boxes."""
     return (boxes[:, None, :2] + points * boxes[:, None, 2:]).astype(np.float32)
+
+
+def touches_edge(boxes: Doubles, size: Doubles) -> NDArray[np.bool_]:
+    """Whether each box is at the edge of a picture of this width and height, or over it."""
+    return np.asarray(
+        (np.minimum(boxes[..., :2], size - boxes[..., :2]) < 0.55 * boxes[..., 2:]).any(axis=-1)
+    )
+
+
+def covered(frames: Integers, boxes: Doubles, ranks: Doubles) -> Doubles:
+    """For each box, the most that it shares with one of a higher rank on its frame, as a share of the smaller."""
+    order, most = frames.argsort(kind="stable"), np.zeros(len(frames))
+    for run in runs(frames[order]):
+        rows = order[run]
+        here = boxes[rows]
+        shares = shared_area(here[:, None], here) / np.minimum.outer(area(here), area(here))
+        most[rows] = (shares * (ranks[rows, None] < ranks[rows])).max(axis=1)
+    return most

@@ -32,3 +32,8 @@ def chained(count: int, firsts: Integers, seconds: Integers) -> Integers:
     while (heads != heads[heads]).any():
         heads = heads[heads]
     return np.unique(heads, return_inverse=True)[1]
+
+
+def running_sums(values: Doubles) -> Doubles:
+    """The sums of the first 0, 1, 2, ... rows."""
+    return np.cumulative_sum(values, axis=0, include_initial=True)

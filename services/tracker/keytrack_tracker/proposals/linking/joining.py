@@ -13,7 +13,7 @@ from keytrack_tracker.tracking.arrays import Doubles, Integers
 
 _LONGEST_GAP = 5.0  # seconds
 _GROWTH = 2.5
-_EARLY = 2.0  # the log odds that a link needs before the last round
+_EARLY = 1.0  # the log odds that a link needs before the last round
 _NEAREST = 20
 _SPEED, _FARTHEST = 2.0, 5.0  # in box sizes a second, and in box sizes
 

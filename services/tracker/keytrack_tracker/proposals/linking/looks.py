@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from scipy.linalg import eigh
 
 from keytrack_tracker.proposals.linking.geometry import grid, points_in
 from keytrack_tracker.proposals.linking.groups import group_means, runs
@@ -14,6 +15,7 @@ _STRIPES, _LEVELS = 4, 4  # Each horizontal stripe of a box has a histogram of 4
 _POINTS = grid(12, 24, 0.28, 0.42)
 _PATCH = grid(16, 16, 0.45, 0.45)
 _FLAT = 30  # A patch whose contrast has this length counts half.
+_DIRECTIONS = 32
 _RIDGE = 0.5  # times the mean variance
 
 
@@ -55,9 +57,11 @@ def histograms(pictures: Sequence[Planes], frames: Integers, boxes: Doubles) -> 
 
 
 def whitened(looks: Floats, groups: Integers, weights: Doubles) -> Floats:
-    """Shrinks the directions in which looks vary within a group of boxes that show one object."""
-    changes = (looks - group_means(groups, looks)[groups]) * np.sqrt(weights)[:, None]
-    changes = changes[:: 1 + len(changes) // 2000].astype(np.float32)
-    variances, directions = np.linalg.eigh(changes.T @ changes / len(changes))
-    scales = (variances + _RIDGE * variances.mean() + 1e-6) ** -0.5
-    return np.asarray((looks - looks.mean(axis=0)) @ (directions * scales), np.float32)
+    """Keeps the directions in which looks vary most, compared with how they vary within a group of one object."""
+    rows = slice(None, None, 1 + len(looks) // 2000)
+    centred = looks - looks.mean(axis=0)
+    changes = centred[rows] - group_means(groups, centred)[groups[rows]]
+    within, overall = (each.T * weights[rows] @ each / len(each) for each in (changes, centred[rows]))
+    within += (_RIDGE * within.diagonal().mean() + 1e-6) * np.eye(len(within))
+    _, directions = eigh(overall, within, subset_by_index=(len(within) - _DIRECTIONS, len(within) - 1))
+    return np.asarray(centred @ directions.astype(np.float32))

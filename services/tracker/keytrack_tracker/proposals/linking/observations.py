@@ -34,6 +34,7 @@ class Scene(Clip):
 class Observations:
     """Arrays with a row for each detection. Positions are in pixels of the scene's pictures."""
 
+    rows: Integers  # its place among the clip's detections
     frames: Integers
     boxes: Doubles  # (n, 4): centre and size
     classes: NDArray[np.int32]
@@ -57,4 +58,6 @@ def observe(clip: Clip, found: Detections) -> tuple[Scene, Observations]:
     frames, boxes, reach = found.frames, centred(found.xyxy), min(scene.step, _LONGEST_CARRY)
     ahead, behind = (carry(clip.pictures, scene.camera, frames, boxes, way) for way in (reach, -reach))
     looks, ones = histograms(clip.pictures, frames, boxes), np.ones(len(found))
-    return scene, Observations(frames, boxes, found.classes, found.ids, ahead, behind, looks, ones, ones)
+    return scene, Observations(
+        np.arange(len(found)), frames, boxes, found.classes, found.ids, ahead, behind, looks, ones, ones
+    )

@@ -17,7 +17,8 @@ from keytrack_tracker.proposals.linking.looks import whitened
 from keytrack_tracker.proposals.linking.observations import Observations, Scene, observe
 from keytrack_tracker.proposals.linking.paths import Paths
 from keytrack_tracker.proposals.linking.scores import Calibration
-from keytrack_tracker.proposals.linking.selection import real_chances, trimmed
+from keytrack_tracker.proposals.linking.selection import real_chances, trimmed, without_doubles
+from keytrack_tracker.proposals.linking.swapping import mend_swaps
 from keytrack_tracker.proposals.linking.tracklets import find_tracklets
 from keytrack_tracker.proposals.linking.tracks import Tracks
 from keytrack_tracker.tracking.arrays import Doubles, Floats
@@ -36,16 +37,19 @@ class Linked(NamedTuple):
 
 
 def link_clip(clip: Clip, found: Detections, calibration: Calibration) -> Linked:
+    chances = np.zeros(len(found))
     if not len(found):
-        return Linked([], [], [], np.zeros(0))
+        return Linked([], [], [], chances)
     scene, seen = observe(clip, found)
-    seen, tracks = link_detections(scene, seen, found.scores, calibration)
-    tracks = tracks.where(real_chances(scene, tracks) > _KEPT)
+    tracklets = rated_tracklets(scene, seen, found.scores, calibration)
+    chances[tracklets.seen.rows] = real_chances(scene, tracklets)[tracklets.numbers]
+    tracks = real_tracks(scene, tracklets)
     if not len(tracks):
-        return Linked([], [], [], seen.chances)
+        return Linked([], [], [], chances)
     tracks, paths = fill_frames(scene, tracks)
     real = real_chances(scene, tracks)
     confidence = confidences(scene, tracks, paths, real).astype(np.float32)
+    chances[tracks.seen.rows] = confidence[tracks.numbers, tracks.seen.frames]
     origins = np.select([paths.detected, paths.visible], [Origin.DETECTED, Origin.TRACKED]).astype(np.uint8)
     votes = np.zeros((len(tracks), len(found.labels)))
     np.add.at(votes, (tracks.numbers, tracks.seen.classes), tracks.seen.chances)
@@ -53,21 +57,26 @@ def link_clip(clip: Clip, found: Detections, calibration: Calibration) -> Linked
         list(map(BoxPath, corners(paths.boxes).astype(np.float32), confidence, origins)),
         votes.argmax(axis=1).tolist(),
         find_doubts(scene, tracks, paths, real),
-        seen.chances,
+        chances,
     )
 
 
-def link_detections(
-    scene: Scene, seen: Observations, scores: Floats, calibration: Calibration
-) -> tuple[Observations, Tracks]:
-    """Returns the observations with their chances, and the tracks, of which some are false."""
+def rated_tracklets(scene: Scene, seen: Observations, scores: Floats, calibration: Calibration) -> Tracks:
+    """The sure links, and what they teach about scores and looks."""
     tracklets, repeats = find_tracklets(scene, seen)
     chances = calibration.chances(scores, repeats, tracklets, len(scene.looked))
-    seen = replace(seen, repeats=repeats, chances=chances, looks=whitened(seen.looks, tracklets, chances))
-    tracks = Tracks(seen, tracklets)
-    tracks = trimmed(join(scene, tracks.where(tracks.means(tracks.seen.chances) > _HOPELESS)))
-    # False tracks may have stood in the way of true links.
-    return seen, join(scene, tracks.where(real_chances(scene, tracks) > _UNLIKELY))
+    looks = whitened(seen.looks, tracklets, chances)
+    return Tracks(replace(seen, repeats=repeats, chances=chances, looks=looks), tracklets)
+
+
+def real_tracks(scene: Scene, tracklets: Tracks) -> Tracks:
+    tracks = trimmed(join(scene, tracklets.where(tracklets.means(tracklets.seen.chances) > _HOPELESS)))
+    tracks = tracks.where(real_chances(scene, tracks) > _UNLIKELY)
+    if not len(tracks):
+        return tracks
+    # It joins again, since false tracks and wrong links may have stood in the way of true links.
+    tracks = join(scene, mend_swaps(scene, without_doubles(scene, tracks)))
+    return tracks.where(real_chances(scene, tracks) > _KEPT)
 
 
 def fill_frames(scene: Scene, tracks: Tracks) -> tuple[Tracks, Paths]:

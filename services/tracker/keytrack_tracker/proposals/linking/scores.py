@@ -1,7 +1,4 @@
-"""What a detector's scores mean, learned from how well its boxes repeat from one frame to the next.
-
-Only the order of the scores is used, so they may be on any scale.
-"""
+"""What a detector's scores mean, learned from the video. They may be probabilities, percentages or logits."""
 
 import numpy as np
 from scipy.optimize import isotonic_regression
@@ -12,9 +9,11 @@ from keytrack_tracker.tracking.arrays import Doubles, Floats, Integers
 
 _LEAST_BIN, _BINS = 15, 50
 _POOREST = 0.5  # An IoU under this says no more than that the box was not found again.
-_EVEN, _WIDTH = 0.1, 0.03  # The loss of IoU at which the chance is a half, and how fast it changes there.
+# For each of two measures, the value at which the chance is a half, and how fast it changes there.
+_LOSS, _LOSS_WIDTH = 0.1, 0.03  # of IoU, from that of the best scores
+_RATIO, _RATIO_WIDTH = 0.45, 0.05  # to the best scores
 _MOST_SAMPLES = 20_000
-_TOP = 1.0
+_MILD, _LEAST_CHANCE = 0.6, 0.3  # Without scores: the share of the loss that counts, and the least chance.
 
 
 class Calibration:
@@ -27,19 +26,34 @@ class Calibration:
     def chances(self, scores: Floats, repeats: Doubles, tracklets: Integers, looked: int) -> Doubles:
         """The chance that each of a clip's detections, which are on `looked` frames, shows an object.
 
-        The best scores, one for each frame, are taken to be right. The chance falls as a score's boxes repeat
-        less well than theirs, unless they often share a tracklet with likelier ones.
+        The best scores, one for each frame, are taken to be right. A score is doubted if its boxes repeat less
+        well than theirs, or if it is far lower. It is doubted less if it often shares tracklets with likely ones.
         """
+        repeats = np.maximum(repeats, _POOREST)
         self._sample = np.vstack([self._sample, np.column_stack([scores, repeats])[:: self._stride]])
         self._looked += looked
         if len(self._sample) > _MOST_SAMPLES:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
-        known, found = self._sample[:, 0], np.maximum(self._sample[:, 1], _POOREST)
-        best = np.sort(known)[-max(int(_TOP * self._looked) // self._stride, 2 * _LEAST_BIN) :]
+        known, found = self._sample.T
+        count = max(self._looked // self._stride, 2 * _LEAST_BIN)
+        if known.min() == known.max():
+            return _without_scores(repeats, tracklets, count)
+        best = np.sort(known)[-count:]
         loss = _rising(known, found, best).mean() - _rising(known, found, scores)
-        chances = expit((_EVEN - np.maximum(loss, 0)) / _WIDTH)
+        ours, top = (expit(each) if known.min() < 0 else each for each in (scores, best))
+        chances = _by_loss(loss) * expit((ours / max(top.mean(), 1e-30) - _RATIO) / _RATIO_WIDTH)
         shared = np.where(np.bincount(tracklets) > 1, group_means(tracklets, chances), np.nan)[tracklets]
         return np.asarray(np.maximum(chances, _rising(scores, shared, scores)))
+
+
+def _without_scores(repeats: Doubles, tracklets: Integers, count: int) -> Doubles:
+    """Each tracklet is judged by its own repeats, and mildly, since such files are mostly filtered already."""
+    own = group_means(tracklets, np.nan_to_num(repeats, nan=np.nan_to_num(repeats).max()))[tracklets]
+    return _LEAST_CHANCE + (1 - _LEAST_CHANCE) * _by_loss(_MILD * (np.sort(own)[-count:].mean() - own))
+
+
+def _by_loss(loss: Doubles) -> Doubles:
+    return np.asarray(expit((_LOSS - np.maximum(loss, 0)) / _LOSS_WIDTH))
 
 
 def _rising(scores: Doubles | Floats, values: Doubles, at: Doubles | Floats) -> Doubles:

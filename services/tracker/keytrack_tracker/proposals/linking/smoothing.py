@@ -7,8 +7,9 @@ from keytrack_tracker.proposals.linking.observations import Observations, Scene
 from keytrack_tracker.tracking.arrays import Doubles
 
 # Each is the time over which the detections are averaged, in seconds.
-_BY_FLOW, _BY_INERTIA, _SIZE, _SIZE_INERTIA = 0.15, 0.1, 0.1, 0.25
-_OUTLIER, _FLOW_OUTLIER = 0.15, 0.15  # box sizes
+_BY_FLOW, _CENTRE, _SIZE = 0.1, 0.08, 0.12
+_FLOW_OUTLIER = 0.1  # box sizes
+_LEAST_WEIGHT = 0.1
 
 
 def smooth(scene: Scene, seen: Observations) -> Doubles:
@@ -24,26 +25,11 @@ def smooth(scene: Scene, seen: Observations) -> Doubles:
     speeds, trust = _flow_speeds(seen, found[:, :2], count)
     weights, targets = np.zeros(count), np.zeros((count, 4))
     targets[at] = found
-    prior = (seen.chances + 0.1) / (seen.chances + 0.1).mean() * scene.step**_DENS
-    weights[at] = prior
+    weights[at] = scene.step * (seen.chances + _LEAST_WEIGHT) / (seen.chances + _LEAST_WEIGHT).mean()
     rate = scene.rate
-    for _ in range(2):
-        centres = _solve(
-            weights, targets[:, :2], trust * (_BY_FLOW * rate) ** 2, speeds, (_BY_INERTIA * rate) ** 4
-        )
-        sizes = _solve(
-            weights,
-            targets[:, 2:],
-            np.full(count - 1, (_SIZE * rate) ** 2),
-            0 * speeds,
-            (_SIZE_INERTIA * rate) ** 4,
-        )
-        misses = np.hstack([(centres[at] - found[:, :2]) / np.exp(sizes[at]), (sizes[at] - found[:, 2:]) / 2])
-        weights[at] = prior / (1 + (misses**2).sum(axis=1) / _OUTLIER**2)
+    centres = _solve(weights, targets[:, :2], trust * (_BY_FLOW * rate) ** 2, speeds, (_CENTRE * rate) ** 4)
+    sizes = _solve(weights, targets[:, 2:], np.zeros_like(trust), speeds, (_SIZE * rate) ** 4)
     return np.hstack([centres + camera, np.exp(sizes)])
-
-
-_DENS = 0.5
 
 
 def _flow_speeds(seen: Observations, centres: Doubles, count: int) -> tuple[Doubles, Doubles]:

@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keytrack.domain.boxes import Boxes
 from keytrack.domain.detections import Detections
@@ -110,7 +111,7 @@ class _Feed:
         return without_duplicates(found[_is_usable(found.xyxy, self.size) & ~np.isnan(found.scores)])
 
 
-def _is_usable(xyxy: Floats, size: tuple[int, int]):
+def _is_usable(xyxy: Floats, size: tuple[int, int]) -> NDArray[np.bool_]:
     """Whether each box has a part in the picture, and is not many times as large. NaN fails."""
     near, far = xyxy[:, :2], xyxy[:, 2:]
     inside = np.minimum(far, size) - np.maximum(near, 0)

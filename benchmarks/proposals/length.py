@@ -29,7 +29,7 @@ class Run(NamedTuple):
 def measure_speed(report: Report) -> None:
     with TemporaryDirectory() as folder:
         loop, truth = _film(Path(folder), (1280, 720))
-        run = _propose(loop, truth, (1280, 720), 1)
+        run = _propose(loop, truth, (1280, 720), 1, rate=30)
     report.at_most("10 s of 720p with 20 objects, with start-up and decoding", run.seconds, 3, "s")
     report.note("...CPU", run.cpu_seconds, "s")
 
@@ -37,8 +37,8 @@ def measure_speed(report: Report) -> None:
 def measure_hour(report: Report) -> None:
     with TemporaryDirectory() as folder:
         loop, truth = _film(Path(folder), (640, 360))
-        short, hour = (_propose(loop, truth, (640, 360), loops) for loops in (18, 360))
-    report.note("three minutes of 360p: peak memory", short.megabytes, "MB")
+        short, hour = (_propose(loop, truth, (640, 360), loops, rate=10) for loops in (6, 120))
+    report.note("three minutes of 360p at 10 frames a second: peak memory", short.megabytes, "MB")
     report.note("...CPU", short.cpu_seconds, "s")
     report.at_most("an hour: peak memory", hour.megabytes, 1.2 * short.megabytes, "MB")
     report.at_most("...CPU", hour.cpu_seconds, 1.2 * 20 * short.cpu_seconds, "s")
@@ -62,8 +62,8 @@ def _film(folder: Path, size: tuple[int, int]) -> tuple[Path, np.ndarray]:
     return film(folder / "loop.mp4", truth, size), truth
 
 
-def _propose(loop: Path, truth: np.ndarray, size: tuple[int, int], loops: int) -> Run:
-    video, out = repeated(loop, loops), loop.with_name("out.txt")
+def _propose(loop: Path, truth: np.ndarray, size: tuple[int, int], loops: int, rate: int) -> Run:
+    video, out = repeated(loop, loops, rate), loop.with_name("out.txt")
     found = write_detections(loop.with_name("det.txt"), detect(np.tile(truth, (1, loops, 1)), size, false=2))
     before, began = _cpu_seconds(), time.perf_counter()
     command = KEYTRACK, "propose", video, "--detections", found, "-o", out

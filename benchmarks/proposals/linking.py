@@ -15,8 +15,6 @@ COMMAND = f"{PROPOSE} --detections {{det}}"
 SCORES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "as logits": lambda scores: logit(scores.clip(max=0.9999)),
     "cut at 0.7": lambda scores: np.where(scores >= 0.7, scores, np.nan),
-    "cut at 0.95": lambda scores: np.where(scores >= 0.95, scores, np.nan),
-    "cut at 0.7, and all set to 1": lambda scores: np.where(scores >= 0.7, 1, np.nan),
     "all set to 1": np.ones_like,
 }
 

@@ -26,7 +26,7 @@ def botsort() -> str:
 
 
 def score(command: str, every: int = 1, scenes: Path | None = None) -> dict[str, dict[str, float]]:
-    """HOTA, DetA, AssA, IDF1 and pieces, for each scene and for "mean". score_scenes.py explains `command`."""
+    """The figures of each scene, and their "mean". score_scenes.py explains them, and `command`."""
     with TemporaryDirectory() as folder:
         figures, scorer = Path(folder, "figures.json"), shared_folder() / "score_scenes.py"
         options = "--run", command, "--every", str(every), "--json", figures

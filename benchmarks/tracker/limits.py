@@ -89,7 +89,7 @@ def _film(file: Path, width: int, objects: int) -> tuple[Path, list[Run]]:
     return file, runs
 
 
-def repeated(loop: Path, times: int) -> Path:
+def repeated(loop: Path, times: int, rate: int = 30) -> Path:
     file = loop.with_name("repeated.mp4")
     with av.open(loop) as source, av.open(file, "w") as target:
         stream = target.add_stream_from_template(source.streams.video[0])
@@ -97,7 +97,7 @@ def repeated(loop: Path, times: int) -> Path:
         for frame in range(times * LOOP):
             content, key = coded[frame % LOOP]
             packet = av.Packet(content)
-            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, 30), key
+            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, rate), key
             packet.pts = packet.dts = frame
             packet.duration = 1
             target.mux(packet)

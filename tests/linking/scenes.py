@@ -39,7 +39,7 @@ def darting(frames, objects, size=(320, 240), side=20, seed=0):
 def film(file, truth, size=(320, 240), looks=None, shake=None, backgrounds=None):
     """Draws (objects, frames, 4) boxes, which are NaN when absent.
 
-    `looks` has a seed for each object. `shake` has the background's shift on each frame, `backgrounds` its seed.
+    `looks` has each object's seed. `shake` has each frame's shift, and `backgrounds` each frame's seed.
     """
     frames = truth.shape[1]
     faces = [texture(seed, 64, 64, 16) for seed in looks or range(1, len(truth) + 1)]

@@ -1,7 +1,9 @@
 """`keytrack propose`."""
 
-from collections.abc import Iterable, Sequence
+import pickle
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,8 +16,7 @@ from keytrack_cli.label_syntax import CommandWithLabels
 if TYPE_CHECKING:
     from keytrack.domain.detections import Detections
 
-# The labels, and the detections in parts, in order of frames.
-Found = tuple[Sequence[str], Iterable["Detections"]]
+PART_BOXES = 10_000
 
 
 def propose(
@@ -62,8 +63,7 @@ def propose(
     by_suffix = next((name for name, each in FORMATS.items() if each.suffix == output.suffix.lower()), "mot")
     format, given = format_named(to or by_suffix), InputVideo(video)
     if detections:
-        found = read_detections_file(detections, given, from_, columns, frame_base)
-        names, parts = found.labels, [found]
+        names, parts = _spooled(read_detections_file(detections, given, from_, columns, frame_base))
     else:
         detector = (
             learned_detector(learn_from, from_, given)
@@ -78,3 +78,19 @@ def propose(
 
 
 propose.parser = CommandWithLabels  # type: ignore[attr-defined]
+
+
+def _spooled(found: "Detections") -> "tuple[tuple[str, ...], Iterator[Detections]]":
+    """The labels, and the boxes in parts through a temporary file, so that they are not all held."""
+
+    def parts(whole: "Detections") -> "Iterator[Detections]":
+        with TemporaryFile() as file:
+            starts = range(0, len(whole), PART_BOXES)
+            for start in starts:
+                pickle.dump(whole[start : start + PART_BOXES], file)
+            del whole
+            file.seek(0)
+            for _ in starts:
+                yield pickle.load(file)
+
+    return found.labels, parts(found)

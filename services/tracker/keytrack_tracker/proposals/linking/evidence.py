@@ -85,10 +85,14 @@ class Evidence:
         dash = _log_density(
             misses.shifts, np.tile(_DASH_SPREAD + self._top_speed * misses.gaps**_DASH_POWER, 2)
         )
-        return np.asarray(np.logaddexp(steady, dash + self._dash_odds - misses.gaps[:, 0] / (_DASH_SECONDS * self._scene.rate)))
+        return np.asarray(
+            np.logaddexp(
+                steady, dash + self._dash_odds - misses.gaps[:, 0] / (_DASH_SECONDS * self._scene.rate)
+            )
+        )
 
     def _gap_cost(self, rows: Integers) -> Doubles:
-        """It rises with the frames that the detector searched in vain, more so for a short piece or at the edge."""
+        """It rises with the frames searched in vain, and more for a short piece or at the edge."""
         tracks = self._tracks
         before, after = self._scene.looked.searchsorted(tracks.seen.frames[rows])
         missed, shorter = after - before - 1, tracks.counts[tracks.numbers[rows]].min(axis=0)

@@ -14,6 +14,7 @@ from keytrack_tracker.tracking.arrays import Floats, Integers
 # The least correlation with the last detected box. It rises as the detector looks and finds nothing there.
 _ALIKE, _ALIKE_IF_MISSED = 0.3, 0.7
 _MISSES = 3  # so many of the latest frames with detections count
+_PATIENCE = 3  # how many misses in all each of a track's detections outweighs
 _SAME = 0.5  # IoU
 
 
@@ -33,7 +34,8 @@ def _follow(scene: Scene, paths: Paths, frames: Integers) -> list[tuple[int, int
     """`paths` has the scene's `frames` in this order. Returns each track that took over another, with it."""
     looked, merges = np.isin(frames, scene.looked), []
     templates: dict[int, Floats] = {}
-    missed, followed = np.zeros(len(paths.boxes)), np.zeros(len(paths.boxes), bool)
+    missed, patience = np.zeros((2, len(paths.boxes)))
+    followed = np.zeros(len(paths.boxes), bool)
     for now, (before, after) in enumerate(pairwise(frames), 1):
         rows = np.flatnonzero((followed | paths.detected[:, now - 1]) & ~paths.visible[:, now])
         fresh, followed = rows[~followed[rows]], np.zeros_like(followed)
@@ -41,13 +43,14 @@ def _follow(scene: Scene, paths: Paths, frames: Integers) -> list[tuple[int, int
             continue
         if len(fresh):
             templates |= zip(fresh, patches(scene.pictures[before], paths.boxes[fresh, now - 1]), strict=True)
-        missed[fresh] = 0
+        missed[fresh], patience[fresh] = 0, _PATIENCE * paths.detected[fresh].sum(axis=1)
+        patience[rows] -= looked[now]
         missed[rows] += looked[now] - missed[rows] / (_MISSES * scene.step)
         last, shake = paths.boxes[rows, now - 1], scene.camera[after] - scene.camera[before]
         boxes = moved(last, box_shifts(scene.pictures[before], scene.pictures[after], last, shake))
         alike = (patches(scene.pictures[after], boxes) * [templates[row] for row in rows]).sum(axis=1)
         good = alike > np.interp(missed[rows], (0, _MISSES), (_ALIKE, _ALIKE_IF_MISSED))
-        good &= ((boxes[:, :2] > 0) & (boxes[:, :2] < scene.size)).all(axis=1)
+        good &= (patience[rows] >= 0) & ((boxes[:, :2] > 0) & (boxes[:, :2] < scene.size)).all(axis=1)
         others = np.flatnonzero(paths.visible[:, now])
         overlaps = overlap(boxes[:, None], paths.boxes[others, now])
         for n in np.flatnonzero(good & (overlaps > _SAME).any(axis=1)):

@@ -59,7 +59,7 @@ def touches_edge(boxes: Doubles, size: Doubles) -> NDArray[np.bool_]:
 
 
 def covered(frames: Integers, boxes: Doubles, ranks: Doubles) -> Doubles:
-    """For each box, the most that it shares with one of a higher rank on its frame, as a share of the smaller."""
+    """The most that each box overlaps one of a higher rank on its frame, as a share of the smaller."""
     order, most = frames.argsort(kind="stable"), np.zeros(len(frames))
     for run in runs(frames[order]):
         rows = order[run]

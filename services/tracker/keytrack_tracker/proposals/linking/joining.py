@@ -31,7 +31,7 @@ def longest_gap(scene: Scene) -> int:
 
 
 def candidates(scene: Scene, tracks: Tracks, reach: int) -> tuple[Integers, Integers]:
-    """Pairs of tracks of which the second starts soon after the first ends, and is among the nearest that do."""
+    """For each track, the nearest of those that start within `reach` frames of its end, as pairs."""
     frames, boxes = tracks.seen.frames, tracks.seen.boxes
     places, sides = boxes[:, :2] - scene.camera[frames], np.sqrt(area(boxes))
     lasts, firsts = (rows[frames[rows].argsort(kind="stable")] for rows in (tracks.lasts, tracks.firsts))

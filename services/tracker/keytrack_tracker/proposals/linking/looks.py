@@ -57,7 +57,7 @@ def histograms(pictures: Sequence[Planes], frames: Integers, boxes: Doubles) -> 
 
 
 def whitened(looks: Floats, groups: Integers, weights: Doubles) -> Floats:
-    """Keeps the directions in which looks vary most, compared with how they vary within a group of one object."""
+    """Keeps the directions in which looks vary most, compared with within a group of one object."""
     rows = slice(None, None, 1 + len(looks) // 2000)
     centred = looks - looks.mean(axis=0)
     changes = centred[rows] - group_means(groups, centred)[groups[rows]]

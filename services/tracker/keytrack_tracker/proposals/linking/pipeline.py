@@ -23,7 +23,7 @@ from keytrack_tracker.proposals.linking.tracklets import find_tracklets
 from keytrack_tracker.proposals.linking.tracks import Tracks
 from keytrack_tracker.tracking.arrays import Doubles, Floats
 
-# The least chance of a tracklet that is joined at all, of a track that is joined again, and of one that is kept.
+# The least chance of a tracklet that is joined, of a track that is joined again, and of one that is kept.
 _HOPELESS, _UNLIKELY, _KEPT = 0.003, 0.1, 0.5
 
 

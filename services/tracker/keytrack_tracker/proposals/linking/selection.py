@@ -21,7 +21,7 @@ _DOUBLES = 0.4, 0.5  # the mean IoU of doubles that are never detected together,
 
 
 def real_chances(scene: Scene, tracks: Tracks) -> Doubles:
-    """A real track has likely detections, for long and with few misses, that do not lie in a better track's."""
+    """A real track has likely detections, with few misses, that do not lie inside a better track's."""
     seen, chances = tracks.seen, tracks.means(tracks.seen.chances)
     first, last = scene.looked.searchsorted(seen.frames[[tracks.firsts, tracks.lasts]])
     cover = covered(seen.frames, seen.boxes, (chances * np.log1p(tracks.counts))[tracks.numbers])
@@ -37,7 +37,7 @@ def real_chances(scene: Scene, tracks: Tracks) -> Doubles:
 
 
 def _stillness(scene: Scene, tracks: Tracks) -> Doubles:
-    """From 0 to 1. A false box on the background repeats as well as a true one, since its pixels do not change."""
+    """From 0 to 1. A false box on the background repeats well, only because its pixels do not change."""
     places = tracks.seen.boxes[:, :2] - scene.camera[tracks.seen.frames]
     offsets = (places - tracks.means(places)[tracks.numbers]) / tracks.seen.boxes[:, 2:]
     return np.asarray(np.maximum(1 - np.sqrt(tracks.means(np.vecdot(offsets, offsets))) / _MOVING, 0))
@@ -53,7 +53,7 @@ def trimmed(tracks: Tracks) -> Tracks:
 
 
 def without_doubles(scene: Scene, tracks: Tracks) -> Tracks:
-    """Merges tracks that take turns on one object, or that both have it where one ends and the other starts."""
+    """Merges tracks that take turns on one object, or both have it as one ends and the other starts."""
     seen, paths = tracks.seen, Paths.smoothed(scene, tracks)
     boxes = [
         Boxes.certain(np.flatnonzero(shown), corners(row[shown]))

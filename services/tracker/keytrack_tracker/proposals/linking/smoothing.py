@@ -33,7 +33,7 @@ def smooth(scene: Scene, seen: Observations) -> Doubles:
 
 
 def _flow_speeds(seen: Observations, centres: Doubles, count: int) -> tuple[Doubles, Doubles]:
-    """The flow's speed from each frame to the next, and its weight: less where it misses the next detection."""
+    """The flow's speed on each frame, and its weight, which is less where it misses the next detection."""
     at, reach = seen.frames - seen.frames[0], seen.ahead.shape[1]
     gaps, nth = np.diff(at), np.arange(reach)
     within = nth < gaps[:, None]

@@ -1,4 +1,4 @@
-"""The links that are beyond doubt: between neighbouring looks of the detector, where the flow leads."""
+"""The links that are beyond doubt: from one frame with detections to the next, where the flow leads."""
 
 from itertools import pairwise
 
@@ -14,9 +14,10 @@ _LEAD = 0.2  # over the next best overlap of either box
 
 
 def find_tracklets(scene: Scene, seen: Observations) -> tuple[Integers, Doubles]:
-    """Each detection's tracklet, and its best overlap with a box of the look before and after (n, 2).
+    """Each detection's tracklet, and how well it repeats: its best IoU with the boxes before and after.
 
-    That is NaN where there is no such look within the flow's reach. `seen` is in order of frames.
+    That is NaN if no other frame with detections is within the flow's reach.
+    `seen` is in order of frames.
     """
     best, links = np.full((len(seen), 2), np.nan), [np.zeros((2, 0), int)]
     neighbours = np.full((len(seen), 2, 4), np.nan)

@@ -27,7 +27,7 @@ class Tracks:
         return len(self.counts)
 
     def rows_from(self, numbers: Integers, frames: Integers) -> Integers:
-        """The first row of each track on or after a frame. It is one past the track's last if there is none."""
+        """The first row of each track on or after a frame, or else one past the track's last."""
         return self._keys.searchsorted(numbers * _TRACK_STRIDE + frames)
 
     def means(self, values: NDArray[Any]) -> Doubles:

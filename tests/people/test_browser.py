@@ -76,7 +76,7 @@ def test_a_team_from_invitations_to_figures(harness, console, tmp_path):  # noqa
     bo.click("Next job")
     expect(bo.remarks).to_contain_text("Some boxes are here already")
     expect(bo.objects).to_have_count(1)
-    bo.click("Submit")
+    bo.press("Control+Enter")
     bo.click("Submit unchecked")
     bo.expect_step("accepted")
 

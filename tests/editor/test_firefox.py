@@ -20,6 +20,10 @@ def browser():
         yield driver
 
 
+def decoded(png):
+    return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
+
+
 class FirefoxEditor:
     def __init__(self, driver, harness, tracks=(), host=PLAIN_HOST):
         self.driver, link = driver, harness.operator_link(tracks).replace(PLAIN_HOST, host)
@@ -55,7 +59,7 @@ class FirefoxEditor:
         chain.perform()
 
     def screenshot(self):
-        return cv2.imdecode(np.frombuffer(self.driver.get_screenshot_as_png(), np.uint8), cv2.IMREAD_COLOR)
+        return decoded(self.driver.get_screenshot_as_png())
 
 
 # Over plain HTTP, Firefox withholds some ways to read a video's frames.
@@ -111,3 +115,15 @@ def test_the_timeline_filters_deletes_and_keeps_the_selected_row_in_view(harness
     ActionChains(browser).key_down(Keys.CONTROL).send_keys("a").key_up(Keys.CONTROL).perform()
     editor.press(Keys.DELETE)
     eventually(lambda: len(harness.job()["tracks"]) == 20, SECONDS)
+
+
+def test_each_crop_of_a_sheet_shows_its_own_frame_under_its_box(harness, browser):
+    editor = FirefoxEditor(browser, harness.project({"mode": "check"}))
+    editor.drag(square(0)[:2], square(0)[2:])
+    editor.one("[data-path=complete]")
+    pictures = []
+    for frame in (0, 30, 59):
+        outline = editor.one(f".tile:not(.pending)[data-frame='{frame}'] [aria-busy=false] .outline")
+        pictures.append(cv2.resize(decoded(outline.screenshot_as_png), (8, 8)))
+    # The square moves by more than its width, so on any other frame the box would hold the background.
+    assert np.ptp(pictures, axis=0).mean() < 15

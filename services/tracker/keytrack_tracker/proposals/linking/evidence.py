@@ -49,7 +49,9 @@ class Evidence:
         self._spreads = _fit_spreads(true, repeats=len(early) / max(len(np.unique(early)), 1))
         self._looks_slope, self._looks_middle = _discriminant(true.unlike, false.unlike)
         self._label_rates = [(each.same_label.sum() + 1) / (len(each.gaps) + 1) for each in (true, false)]
-        self._speed_spread = np.median(abs(false.steady[:, 2]) / false.gaps, axis=0) if differ.any() else 0
+        self._speed_spread: Doubles | float = (
+            np.median(abs(false.steady[:, 2]) / false.gaps, axis=0) if differ.any() else 0
+        )
         speeds = np.hypot(*np.nan_to_num(seen.ahead).mean(axis=1).T) / np.sqrt(area(seen.boxes))
         self._top_speed = np.quantile(speeds, 0.95, weights=seen.chances + 0.05, method="inverted_cdf")
         lost = np.average(seen.repeats < _LOST, weights=seen.chances**4 + 1e-9)
@@ -80,7 +82,7 @@ class Evidence:
         steady = (
             _log_density(place, by_place)
             + _log_ratio(size, by_size, _SIZE_SPREAD)
-            + _BY_SPEED * _log_ratio(speed, by_speed, _WIDER * self._speed_spread * misses.gaps)
+            + _BY_SPEED * _log_ratio(speed, by_speed, np.asarray(_WIDER * self._speed_spread * misses.gaps))
         )
         dash = _log_density(
             misses.shifts, np.tile(_DASH_SPREAD + self._top_speed * misses.gaps**_DASH_POWER, 2)
@@ -115,7 +117,7 @@ def _others(random: np.random.Generator, seen: Observations, rows: Integers) -> 
     order = seen.frames.argsort(kind="stable")
     total = running_sums(seen.chances[order] + 1e-6)
     low, high = total[seen.frames[order].searchsorted([seen.frames[rows], seen.frames[rows] + 1])]
-    return order[total.searchsorted(random.uniform(low, high), "right") - 1]
+    return np.asarray(order[total.searchsorted(random.uniform(low, high), "right") - 1])
 
 
 def _fit_spreads(true: Misses, repeats: float) -> Doubles:

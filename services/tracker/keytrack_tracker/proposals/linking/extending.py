@@ -48,7 +48,7 @@ def _follow(scene: Scene, paths: Paths, frames: Integers) -> list[tuple[int, int
         missed[rows] += looked[now] - missed[rows] / (_MISSES * scene.step)
         last, shake = paths.boxes[rows, now - 1], scene.camera[after] - scene.camera[before]
         boxes = moved(last, box_shifts(scene.pictures[before], scene.pictures[after], last, shake))
-        alike = (patches(scene.pictures[after], boxes) * [templates[row] for row in rows]).sum(axis=1)
+        alike = np.vecdot(patches(scene.pictures[after], boxes), [templates[row] for row in rows.tolist()])
         good = alike > np.interp(missed[rows], (0, _MISSES), (_ALIKE, _ALIKE_IF_MISSED))
         good &= (patience[rows] >= 0) & ((boxes[:, :2] > 0) & (boxes[:, :2] < scene.size)).all(axis=1)
         others = np.flatnonzero(paths.visible[:, now])

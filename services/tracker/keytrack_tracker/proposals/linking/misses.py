@@ -30,7 +30,7 @@ class _Ends(NamedTuple):
     centre: Doubles  # without the camera's shift
     log_size: Doubles
     speed: Doubles  # a frame
-    count: Integers  # detections that these come from
+    support: Integers  # how many detections these come from
     chance: Doubles
     looks: Doubles  # of unit length
     labels: Doubles  # each label's share
@@ -56,13 +56,13 @@ class MissMeter:
         gaps = (self._tracks.seen.frames[late] - self._tracks.seen.frames[early])[:, None]
         side = np.exp((a.log_size + b.log_size).mean(axis=1, keepdims=True) / 2)
         shifts, before, after = (b.centre - a.centre) / side, gaps * a.speed / side, gaps * b.speed / side
-        share = 1 / (1 + np.sqrt(b.count / a.count))[:, None]
+        share = 1 / (1 + np.sqrt(b.support / a.support))[:, None]
         steady = shifts - share * before - (1 - share) * after, b.log_size - a.log_size, after - before
         conditions = (
             np.ones(len(gaps)),
             np.log(gaps / self._rate),
             np.log((np.hypot(*before.T) + np.hypot(*after.T)) / 2 + 0.2),
-            1 / a.count + 1 / b.count,
+            1 / a.support + 1 / b.support,
             1 - (a.chance + b.chance) / 2,
         )
         return Misses(

@@ -46,7 +46,7 @@ def _stillness(scene: Scene, tracks: Tracks) -> Doubles:
 def trimmed(tracks: Tracks) -> Tracks:
     """Without the detections at either end of a track that are far less likely than its others."""
     chances, numbers = tracks.seen.chances, tracks.numbers
-    good = running_sums(1.0 * (chances >= _TRIM * tracks.means(chances)[numbers]))
+    good = running_sums((chances >= _TRIM * tracks.means(chances)[numbers]).astype(float))
     return tracks.only(
         (good[1:] > good[tracks.firsts][numbers]) & (good[:-1] < good[tracks.lasts + 1][numbers])
     )

@@ -115,4 +115,4 @@ def _is_usable(xyxy: Floats, size: tuple[int, int]) -> NDArray[np.bool_]:
     """Whether each box has a part in the picture, and is not many times as large. NaN fails."""
     near, far = xyxy[:, :2], xyxy[:, 2:]
     inside = np.minimum(far, size) - np.maximum(near, 0)
-    return ((inside > 0.01) & (far - near < 10 * max(size))).all(axis=1)
+    return np.asarray(((inside > 0.01) & (far - near < 10 * max(size))).all(axis=1))

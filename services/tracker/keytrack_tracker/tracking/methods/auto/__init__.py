@@ -1,1 +1,1 @@
-"""The default method: a ridge-regression template, searched by dynamic programming. See `pipeline`."""
+"""The default method: ridge-regression templates. See `pipeline` for gaps, and `open_end` for the rest."""

@@ -29,7 +29,7 @@ _UNSEEN, _SEEN = 0.3, 0.5  # Shares of `good_score` at which the object counts a
 # Fitted for the least error: the weights of `line_evidence`.
 LINE_WEIGHTS = (-2.7, -20.4, -3.9, 0.63)
 
-# The same for open ends: a constant, then the weights of `Doubts.evidence` but for its last.
+# As WRONG_WEIGHTS, for open ends: a constant, then the weights of `Doubts.evidence` but for its last.
 OPEN_WRONG_WEIGHTS = (2.77, -5.78, -3.04, -1.6)
 # A rival that scored this share of the object's score is a look-alike, and adds this chance of a mix-up.
 _RIVALS, _MIX_UP = (0.85, 0.95), (0, 0.3)
@@ -111,9 +111,8 @@ def change_evidence(problem: Problem, found: Measurement, wrong: Doubles) -> Dou
     """
     frames = np.arange(len(problem))
     bell = np.exp(-((np.arange(1 - len(problem), len(problem)) / (_INFLUENCE * len(problem))) ** 2) / 2)
-    change = _LABEL_CHANGE * found.label_change.clip(0) + _WRONG_NEARBY * np.convolve(
-        wrong * ~problem.occluded, bell, "valid"
-    )
+    nearby = np.convolve(wrong * ~problem.occluded, bell, "valid")
+    change = _LABEL_CHANGE * found.label_change.clip(0) + _WRONG_NEARBY * nearby
     change *= 2 * np.sqrt(frames * frames[::-1]) / frames[-1]  # Beside a key frame, another tells little.
     seen = (_blurred(found.scores, 1) / good_score(found.scores) - _UNSEEN) / (_SEEN - _UNSEEN)
     return np.where(problem.occluded, 0, change * np.clip(seen, 0.1, 1))

@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from keytrack_tracker.tracking.arrays import Doubles, Floats, Integers, Planes, size_of
-from keytrack_tracker.tracking.kernels.colours import moments
 from keytrack_tracker.tracking.kernels.template import correlate, fit, score_at, subcell_peak
 from keytrack_tracker.tracking.methods.auto import edges
 from keytrack_tracker.tracking.methods.auto.appearance import Appearance
@@ -16,7 +15,8 @@ from keytrack_tracker.tracking.methods.auto.colours import Colours, mean_chance
 from keytrack_tracker.tracking.methods.auto.config import FOLLOWING_TEMPLATE
 from keytrack_tracker.tracking.methods.auto.motion import Motion
 from keytrack_tracker.tracking.methods.auto.movement import movement
-from keytrack_tracker.tracking.methods.auto.regression import BoxRegression, corrected
+from keytrack_tracker.tracking.methods.auto.regression import corrected
+from keytrack_tracker.tracking.methods.auto.sizing import Sizing
 from keytrack_tracker.tracking.methods.base import Example, PictureClues, Presence
 
 # A score is near 1 on the key frame. An erratic object cannot be predicted, so it needs less of one.
@@ -32,11 +32,10 @@ _MATCHABLE = 0.7  # Under this, the score that is needed falls with the share.
 _COLOUR_WEIGHT = 0.6
 _MOVEMENT_WEIGHT, _FIRST_SALIENCE, _SALIENCE_RATE = 8.0, 0.1, 0.03
 _RIDGE, _KEY_RIDGE, _NEGATIVES, _KEY_REACH = 20.0, 10.0, 8, 8
-_FORGETTING = 0.02  # a frame, of what the template and the box's shape have learned
+_FORGETTING = 0.02  # a frame, of what the template has learned
 _COLOUR_EVERY, _INSIDE_RATE, _OUTSIDE_RATE = 4, 0.1, 0.5
-_REGRESSION_EVERY, _REGRESSION_RATE = 6, 0.4
-_SCALE_GAIN, _ASPECT_GAIN, _DETECTION_GAIN = 0.5, 0.25, 0.6
-_SILHOUETTE_GAIN, _SILHOUETTE_POWER = 0.1, 8
+_SIZE_EVERY = 6
+_DETECTION_GAIN = 0.6
 _GROWTH, _SAME_COLOURS = 0.15, 0.6  # A box at the edge grows by this share, if the strip is this much alike.
 
 
@@ -75,12 +74,11 @@ class Follower:
 
     @property
     def nbytes(self) -> int:
-        return 3 * self._colours.inside.nbytes + self._key_cells.nbytes + 3 * self._regressor.nbytes
+        return 3 * self._colours.inside.nbytes + self._key_cells.nbytes + self._sizing.nbytes
 
     def zoom(self, factor: float) -> None:
         """Prepares for pictures that are `factor` times as large."""
         self.box, self.motion.speed = self.box * factor, self.motion.speed * factor
-        self._key_size = self._key_size * factor
 
     def step(self, before: Planes, planes: Planes, occluded: bool, clues: PictureClues | None) -> Sighting:
         """Moves on to the next picture. On one that is marked `occluded`, it only predicts."""
@@ -88,26 +86,22 @@ class Follower:
         size = size_of(planes)
         self.box = edges.within_reach(self.box + np.append(self.motion.speed, (0, 0)), size)
         peak = self._search(before, planes, clues)
-        ease = 1 + self.motion.variance / 2
         found = self._appearance.grid.moved(self.box, peak.offset)
-        inside = self._inside(found, size)
-        score_needed, inside_needed = (
-            (_RETURN, _LEAVING) if self._left else (_SEEN / ease * min(inside / _MATCHABLE, 1), _GONE)
-        )
-        seen = not occluded and peak.net > score_needed and inside > inside_needed
+        inside, ease = self._inside(found, size), 1 + self.motion.variance / 2
+        if occluded:
+            seen = False
+        elif self._left:
+            seen = peak.net > _RETURN and inside > _LEAVING
+        else:
+            seen = peak.net > _SEEN / ease * min(inside / _MATCHABLE, 1) and inside > _GONE
         clear = seen and inside > _WHOLE and peak.score > _CLEAR / ease
+
         if seen:
-            self.motion.seen(
-                peak.offset, self._appearance.grid.window(self.box)[2:], peak.score / self._usual
-            )
-            self.box = found
-            self._usual += _USUAL_RATE * (peak.score - self._usual)
-            self._salience += _SALIENCE_RATE * (peak.salience - self._salience)
+            self._move_to(found, peak)
             if clear:
-                self._learn_looks(peak)
-                self._resize(planes, min(peak.score / _GOOD, 1))
+                self._learn_looks(planes, peak)
             if inside > _WHOLE:
-                self._fit_silhouette(planes)
+                self._correct(planes, self._sizing.by_silhouette(planes, self.box))
             self._grow(planes)
             if clues:
                 correction, weight = matched(clues, self.box)
@@ -118,26 +112,29 @@ class Follower:
             self._colours.learn(planes, self.box, _INSIDE_RATE * clear, _OUTSIDE_RATE)
             self._appearance.foreground = self._colours.chances()
 
-        self._left = not seen and (self._left or self._inside(self.box, size) < _AT_EDGE)
+        self._left = not (seen or occluded) and (self._left or self._inside(self.box, size) < _AT_EDGE)
+        box, presence = self.box, Presence.HIDDEN
         if self._left:
-            return Sighting(
-                edges.beyond(self.box, size), Presence.LEFT, peak.key_score, peak.lead, peak.rival
-            )
-        presence = Presence.HIDDEN if not seen else Presence.LEAVING if inside < _LEAVING else Presence.SEEN
-        return Sighting(self.box, presence, peak.key_score, peak.lead, peak.rival)
+            box, presence = edges.beyond(self.box, size), Presence.LEFT
+        elif seen:
+            presence = Presence.LEAVING if inside < _LEAVING else Presence.SEEN
+        return Sighting(box, presence, peak.key_score, peak.lead, peak.rival)
+
+    def _move_to(self, box: Doubles, peak: _Peak) -> None:
+        self.motion.seen(peak.offset, self._appearance.grid.window(box)[2:], peak.score / self._usual)
+        self.box = box
+        self._usual += _USUAL_RATE * (peak.score - self._usual)
+        self._salience += _SALIENCE_RATE * (peak.salience - self._salience)
 
     def _inside(self, box: Doubles, size: Integers) -> float:
         return edges.share_inside(box, size) / self._key_share
 
     def _learn_keys(self, examples: Sequence[Example]) -> None:
-        planes, box = examples[0].planes, examples[0].box
-        self._colours, self._key_size = Colours(examples), self.box[2:]
+        key, self._colours = examples[0], Colours(examples)
         self._appearance = Appearance(examples, self._colours.chances(), FOLLOWING_TEMPLATE)
         self._template = self._appearance.template.copy()
-        self._key_cells = self._appearance.features_around(planes, box, _KEY_REACH, _KEY_REACH)
-        self._regression = BoxRegression(self._appearance, box[2:])
-        self._regressor = self._key_regressor = self._regression.fit(planes, box)
-        self._key_moments = np.array(moments(planes, box, self._appearance.foreground))
+        self._key_cells = self._appearance.features_around(key.planes, key.box, _KEY_REACH, _KEY_REACH)
+        self._sizing = Sizing(self._appearance, key, self.box)
 
     def _search(self, before: Planes, planes: Planes, clues: PictureClues | None) -> _Peak:
         appearance, costs = self._appearance, self.motion.costs()
@@ -168,43 +165,18 @@ class Follower:
             float(salience[y, x]),
         )
 
-    def _learn_looks(self, peak: _Peak) -> None:
-        appearance = self._appearance
-        self._template += _FORGETTING * (appearance.template - self._template)
-        for cells, position, ridge in (
-            (self._key_cells, np.full(2, float(_KEY_REACH)), _KEY_RIDGE),
-            (peak.cells, peak.position, _RIDGE),
-        ):
-            fit(
-                self._template,
-                cells[None],
-                position[None],
-                appearance.mask,
-                ridge,
-                appearance.blur,
-                2,
-                1,
-                _NEGATIVES,
-            )
+    def _learn_looks(self, planes: Planes, peak: _Peak) -> None:
+        """Fits the template to the key frame again and to this picture, and then the size."""
+        self._template += _FORGETTING * (self._appearance.template - self._template)
+        self._fit(self._key_cells, np.full(2, float(_KEY_REACH)), _KEY_RIDGE)
+        self._fit(peak.cells, peak.position, _RIDGE)
+        self._correct(planes, self._sizing.by_regression(planes, self.box, min(peak.score / _GOOD, 1)))
+        if self._frames % _SIZE_EVERY == 0:
+            self._sizing.learn(planes, self.box)
 
-    def _resize(self, planes: Planes, trust: float) -> None:
-        regressor = (self._regressor + self._key_regressor) / 2
-        _, _, wider, taller = trust * self._regression.correction(regressor, planes, self.box) / 2
-        stretch = np.log(self.box[2:] / self._key_size) @ (0.5, -0.5)
-        scale, aspect = (
-            _SCALE_GAIN * (wider + taller),
-            _ASPECT_GAIN * (wider - taller) - _FORGETTING * stretch,
-        )
-        self._correct(planes, np.array([0, 0, scale + aspect, scale - aspect]))
-        if self._frames % _REGRESSION_EVERY == 0:
-            learned = self._regression.fit(planes, self.box)
-            self._regressor = self._regressor + _REGRESSION_RATE * (learned - self._regressor)
-
-    def _fit_silhouette(self, planes: Planes) -> None:
-        """Moves the box toward the object's colours, if few of them lie around it."""
-        found = np.array(moments(planes, self.box, self._appearance.foreground))
-        gain = _SILHOUETTE_GAIN * min(found[4], self._key_moments[4]) ** _SILHOUETTE_POWER
-        self._correct(planes, gain * (found - self._key_moments)[:4])
+    def _fit(self, cells: Floats, position: Doubles, ridge: float) -> None:
+        mask, blur = self._appearance.mask, self._appearance.blur
+        fit(self._template, cells[None], position[None], mask, ridge, blur, 2, 1, _NEGATIVES)
 
     def _correct(self, planes: Planes, correction: Doubles) -> None:
         box = corrected(self.box, correction.clip(-0.2, 0.2))
@@ -216,10 +188,8 @@ class Follower:
         size, chances = size_of(planes), self._appearance.foreground
         for edge in list(self._entering):
             if edge.gap(self.box, size) > _GROWTH * self.box[2 + edge.axis]:
-                strip = edge.strip(self.box, size)
-                if mean_chance(planes, strip, chances) > _SAME_COLOURS * mean_chance(
-                    planes, self.box, chances
-                ):
+                strip = mean_chance(planes, edge.strip(self.box, size), chances)
+                if strip > _SAME_COLOURS * mean_chance(planes, self.box, chances):
                     self.box = edge.reached(self.box, size)
                     self._learn_keys([Example(planes, self.box)])
                 else:

@@ -33,7 +33,7 @@ def measure(problem: Problem) -> tuple[Estimate, Doubles]:
     """The estimate, and the (T, k) evidence that its confidence comes from."""
     memory = _recalled(problem)
     follower = memory.follower
-    sightings = [Sighting(follower.box, Presence.SEEN, 1, 1, 0)]
+    sightings = [Sighting(problem.line[0], Presence.SEEN, 1, 1, 0)]
 
     def step(frame: int) -> None:
         before, planes = problem.pictures[frame - 1 : frame + 1]
@@ -42,9 +42,8 @@ def measure(problem: Problem) -> tuple[Estimate, Doubles]:
 
     for frame in range(1, problem.kept):
         step(frame)
-    if (
-        sightings[-1].presence == Presence.HIDDEN
-    ):  # If it is seen again soon, that shows where it went meanwhile.
+    if sightings[-1].presence == Presence.HIDDEN:
+        # If it is seen again soon, that shows where it went meanwhile.
         follower = deepcopy(follower)
         while len(sightings) < len(problem) and sightings[-1].presence == Presence.HIDDEN:
             step(len(sightings))

@@ -1,4 +1,4 @@
-"""The default method's steps: find the position, find the size, and refine the position at that size."""
+"""The default method's steps in a gap: find the position, find the size, and refine both."""
 
 from dataclasses import replace
 
@@ -37,9 +37,8 @@ def fill(problem: Problem) -> Estimate:
     change = confidence.expected_change(problem, found, wrong)
     hidden = hidden_frames(problem, found.scores)
     boxes = problem.between(np.flatnonzero(~hidden), boxes[~hidden])
-    return Estimate(
-        boxes, 1 - wrong, change, np.where(hidden, Presence.HIDDEN, Presence.SEEN).astype(np.uint8)
-    )
+    presence = np.where(hidden, Presence.HIDDEN, Presence.SEEN).astype(np.uint8)
+    return Estimate(boxes, 1 - wrong, change, presence)
 
 
 def measure(problem: Problem) -> Measurement:

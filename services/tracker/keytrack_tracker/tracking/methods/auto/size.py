@@ -29,12 +29,11 @@ def size_corrections(problem: Problem, appearance: Appearance, boxes: Doubles) -
     """
     frames = problem.every(_STRIDE)
     logs = _follow(problem, appearance, boxes, frames)
-    if problem.closed:
-        progress = frames[:, None] / frames[-1]
-        backward = _follow(problem, appearance, boxes, frames[::-1])[::-1]
-        logs = (1 - progress) * (logs - progress * logs[-1]) + progress * (
-            backward - (1 - progress) * backward[0]
-        )
+    progress = frames[:, None] / frames[-1]
+    backward = _follow(problem, appearance, boxes, frames[::-1])[::-1]
+    logs = (1 - progress) * (logs - progress * logs[-1]) + progress * (
+        backward - (1 - progress) * backward[0]
+    )
     logs = smooth_corrections(problem, problem.between(frames, logs), _RIGIDITY)
     scale = logs.mean(axis=1, keepdims=True)
     return np.asarray(_SCALE_GAIN * scale + _ASPECT_GAIN * (logs - scale))

@@ -11,6 +11,7 @@ from keytrack.domain.path_codec import path_from_bytes
 from keytrack.infra.db.proposals import detections_of
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.workflow.editing.paths import current_paths
+from keytrack_tracker.tracking.engine.clues import Clues
 
 _SURE = 0.8  # A box with less confidence may itself be on the edited object.
 
@@ -19,10 +20,13 @@ class JobClues:
     """It decodes the paths on first use, so that this happens on a tracker's thread."""
 
     def __init__(self, detections: Detections, paths: Sequence[bytes]) -> None:
-        self.detections, self._paths = detections, paths
+        self._detections, self._paths = detections, paths
+
+    def of_label(self, label: str) -> Clues:
+        return Clues(self._detections.of_label(label), self._others)
 
     @cached_property
-    def others(self) -> Detections:
+    def _others(self) -> Detections:
         """The boxes of the tracks that wait for no path, each with an id of its own."""
         parts = [Detections.none()]
         for number, path in enumerate(map(path_from_bytes, self._paths)):

@@ -14,7 +14,6 @@ from keytrack_tracker.paths.clues import JobClues
 from keytrack_tracker.paths.crop_cache import CachingFrameReader
 from keytrack_tracker.paths.previous import PreviousPath
 from keytrack_tracker.tracking.engine.chunks import Chunk, ChunkResult
-from keytrack_tracker.tracking.engine.clues import Clues
 from keytrack_tracker.tracking.engine.crops import Crop
 from keytrack_tracker.tracking.engine.runner import run_chunks
 from keytrack_tracker.tracking.engine.state import TrackState
@@ -88,7 +87,7 @@ class EditTracker:
         """Tracks the urgent tracks' changed gaps, and the first chunk of their open ends."""
         max_frames = self._reader(store=False).max_frames
         for index, edited in enumerate(self._tracks):
-            clues = self._clues and Clues(self._clues.detections.of_label(edited.label), self._clues.others)
+            clues = self._clues.of_label(edited.label) if self._clues else None
             state = self._states[index] = TrackState(edited.geometry, 0, self._frames, max_frames, clues)
             _keep_unchanged(state, edited.previous)
             if edited.urgent:

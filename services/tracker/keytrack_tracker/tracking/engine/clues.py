@@ -53,10 +53,10 @@ class Clues:
             there = self.others.within(range(first + key.frame, first + key.frame + 1))
             same += there.ids[iou(there.xyxy, np.array([key.box])) > _SAME_OBJECT].tolist()
         span = range(first + min(frames), first + max(frames) + 1)
-        detections, others = self.detections.within(span), self.others.within(span)
+        others = self.others.within(span)
         parts = [
-            part[wanted & (part.xyxy[:, 2:] > part.xyxy[:, :2]).all(axis=1)].shifted(-first)
-            for part, wanted in ((detections, np.True_), (others, ~np.isin(others.ids, same)))
+            part[(part.xyxy[:, 2:] > part.xyxy[:, :2]).all(axis=1).nonzero()[0]].shifted(-first)
+            for part in (self.detections.within(span), others[~np.isin(others.ids, same)])
         ]
         if not any(map(len, parts)):
             return None

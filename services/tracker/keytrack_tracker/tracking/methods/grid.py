@@ -33,7 +33,7 @@ class Grid:
         moved[..., :2] += offsets * boxes[..., 2:] / self.cells
         return moved
 
-    def around_line(self, problem: Problem, radius: float) -> tuple[Doubles, Floats, Integers, Integers]:
+    def around_line(self, problem: Problem, radius: float) -> tuple[Doubles, Integers, Integers]:
         """The search window: `radius` cells around the straight line, but not needlessly past the picture.
 
         Returns the (T, 4) boxes at the window's centre, its (x, y) half size in cells, and the (column, row)

@@ -104,7 +104,7 @@ def fill(variant: Variant, problem: Problem) -> Estimate:
 def _train(descriptor: Descriptor, problem: Problem) -> Floats:
     """Eq. 6. Negatives start as an even sample, and those that the SVM then gets most wrong are added."""
     reach_x, reach_y = (int(_NEGATIVES_RADIUS * count) for count in descriptor.grid.cells)
-    windows = [descriptor.describe(*example, reach_x, reach_y) for example in problem.examples]
+    windows = [descriptor.describe(each.planes, each.box, reach_x, reach_y) for each in problem.examples]
     x, y = np.arange(-reach_x, reach_x + 1.0), np.arange(-reach_y, reach_y + 1.0)
     overlaps = descriptor.grid.overlaps(x, y[:, None])
     positives = np.vstack([descriptor.vectors(*window, overlaps == 1) for window in windows])

@@ -37,7 +37,7 @@ class Colours:
     def chances(self) -> Floats:
         """For each colour bin, the chance that such a pixel is the object's."""
         inside = _blurred(self.inside)
-        return inside / (inside + _blurred(self.outside) + np.float32(1e-5))
+        return np.asarray(inside / (inside + _blurred(self.outside) + 1e-5), np.float32)
 
 
 def foreground_chances(problem: Problem) -> Floats:

@@ -17,7 +17,7 @@ _PAIRS = 12
 def _errors() -> Doubles:
     """(2 _PAIRS, 4) errors of x, y, log width and log height: evenly spread, each with its opposite."""
     spread = np.outer(np.arange(1, _PAIRS + 1), np.sqrt([2, 3, 5, 7])) % 1 * 2 - 1
-    return np.vstack([spread, -spread]) * (_SHIFT, _SHIFT, _RESIZE, _RESIZE)
+    return np.asarray(np.vstack([spread, -spread]) * (_SHIFT, _SHIFT, _RESIZE, _RESIZE), float)
 
 
 _ERRORS = _errors()

@@ -55,7 +55,7 @@ class Clues:
         span = range(first + min(frames), first + max(frames) + 1)
         others = self.others.within(span)
         parts = [
-            part[(part.xyxy[:, 2:] > part.xyxy[:, :2]).all(axis=1).nonzero()[0]].shifted(-first)
+            part[np.flatnonzero((part.xyxy[:, 2:] > part.xyxy[:, :2]).all(axis=1))].shifted(-first)
             for part in (self.detections.within(span), others[~np.isin(others.ids, same)])
         ]
         if not any(map(len, parts)):

@@ -104,9 +104,9 @@ def at_border(
     for pair in kept:
         piece, other = border.earlier.pieces[pair.earlier], border.later.pieces[pair.later]
         track, later = border.earlier.tracks[pair.earlier], border.later.tracks[pair.later]
-        finding = _of_join(pair, track, later, border.frames, shared.later_is_newer)
-        if finding and _counted(track, border.frames, scope):
-            cause, weight, attribute = finding
+        doubt = _of_join(pair, track, later, border.frames, shared.later_is_newer)
+        if doubt and _counted(track, border.frames, scope):
+            cause, weight, attribute = doubt
             sightings = _sighting(track, border.frames.start - 1), _sighting(later, border.frames.stop, True)
             yield Finding(
                 cause,

@@ -76,7 +76,8 @@ def distance(boxes: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray
     unit = np.maximum(sizes, sizes[..., ::-1] / 3) + 2 * SLACK
     moves = np.abs(boxes - others)
     shares = (moves[..., :2] + moves[..., 2:]) / (2 * unit)
-    return np.maximum(shares[..., 0], shares[..., 1])
+    larger: NDArray[np.float32] = np.maximum(shares[..., 0], shares[..., 1])
+    return larger
 
 
 @dataclass

@@ -9,11 +9,13 @@ from pydantic import ValidationError
 from starlette.concurrency import iterate_in_threadpool
 
 from keytrack.client.sources import file_source, pictures_source
+from keytrack.domain.imports import ImportOptions
 from keytrack.domain.proposing import Proposing
 from keytrack.errors import NO_MODELS, BadInput
 from keytrack.infra.context import Context
 from keytrack.infra.media import file_chunks
-from keytrack_api.access.links import sign_in_secret
+from keytrack_api.access.links import first_operator, sign_in_secret
+from keytrack_api.imports.routes import add_import
 from keytrack_api.projects.routes import change_project, create_project, list_projects
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.videos.routes import list_videos, show_video
@@ -26,12 +28,12 @@ from keytrack_tracker.proposals import models
 
 DEMO_INSTRUCTIONS = (
     "Box every object that moves, as tightly as you can.\n\n"
-    "Follow one object to the end before you start on the next."
+    "The roundabout has proposed tracks to check, from a simulated detector. On the river, you draw."
 )
 
 
 async def start_demo(context: Context) -> None:
-    from keytrack_tracker.demo.sample import write_sample
+    from keytrack_tracker.demo.sample import DETECTIONS, write_sample
     from keytrack_tracker.demo.scene import Scene
 
     scene = Scene()
@@ -39,7 +41,14 @@ async def start_demo(context: Context) -> None:
     await print_link(context)
     if not await list_videos(context, project.id):
         video = await asyncio.to_thread(write_sample, scene, context.settings.data / "demo")
-        await add_video(context, project.id, NewVideo(name="demo.mp4"), file_chunks(video))
+        # No pretrained detector knows these drawings. The first shot gets proposals from a file.
+        await change_project(context, project.id, ProjectChange(proposing=Proposing(source="learned")))
+        added = await add_video(context, project.id, NewVideo(name="demo.mp4"), file_chunks(video))
+        async with context.db.write() as transaction:
+            operator = await first_operator(transaction)
+            await transaction.commit()
+        wanted = ImportOptions(name=DETECTIONS, use="detections", last_frame=scene.cut - 1)
+        await add_import(context, operator.id, added.id, wanted, file_chunks(video.with_name(DETECTIONS)))
 
 
 async def start_annotating(

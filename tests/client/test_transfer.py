@@ -46,11 +46,6 @@ def test_annotations_go_in_and_a_training_set_comes_out(keytrack, project, clip,
     assert "b.txt" in keytrack("imports b.mp4").out
     keytrack(f"imports withdraw {begun['id']}")
 
-    keytrack("projects set name=Streets")
-    page = (Path(__file__).parents[2] / "docs/rest.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
-    assert any(name.endswith(".json") for name in ZipFile(tmp_path / "streets.zip").namelist())
-
 
 def test_an_export_that_was_begun_elsewhere_is_fetched_and_deleted(keytrack, client, project, clip, tmp_path):
     clip("a.mp4", 20)

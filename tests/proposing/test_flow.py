@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from keytrack import formats
 from keytrack.domain.metrics import idf1
-from keytrack_tracker.demo.sample import write_sample
+from keytrack_tracker.demo.sample import DETECTIONS, write_sample
 from keytrack_tracker.demo.scene import Scene
 from tests.console.conftest import console  # noqa: F401
 from tests.formats.samples import parsed
@@ -58,18 +57,12 @@ def exported(operator, video, **options):
 
 def test_a_detectors_file_becomes_tracks_that_two_workers_check(sample, tmp_path):
     file, truth = sample
-    random, rows = np.random.default_rng(0), ["frame,x_min,y_min,x_max,y_max,confidence,class_name"]
-    for track in first_shot(truth.tracks):
-        for frame, box in zip(track.path.frames, track.path.xyxy, strict=True):
-            if frame % 2 == 0 and random.random() < 0.9:
-                cells = frame, *(box + random.normal(0, 0.5, 4)), random.uniform(0.7, 1), track.label
-                rows.append(",".join(map(str, cells)))
-    rows.append("0,1,1,30,30,0.9,kite")
+    boxes = file.with_name(DETECTIONS).read_text() + "0,1,1,30,30,0.9,kite\n"
 
     with running(tmp_path, "services") as server:
         operator = server.operator()
         video, segments = upload(operator, file, PROJECT, last_frame=159, **CUT)
-        view = imported(operator, video, "\n".join(rows), use="detections", name="boxes.csv")
+        view = imported(operator, video, boxes, use="detections", name="boxes.csv")
         assert view["segments"] == len(segments) >= 3 and "'kite'" in view["notes"][-1]
         assert exported(operator, video) == []
 
@@ -143,3 +136,20 @@ def test_the_first_segment_teaches_a_detector_that_outlasts_a_kill(sample, conso
     later = range(taught, 160)
     rest = [replace(each, path=each.path.within(later)) for each in first_shot(truth.tracks)]
     assert idf1(rest, [replace(each, label=each.label.split()[0]) for each in proposed]) > 0.5
+
+
+def test_the_demo_opens_with_proposals(tmp_path):
+    with running(tmp_path, command=("demo",)) as server:
+        operator = server.operator()
+        (project,) = operator.get("/api/projects").json()
+        eventually(
+            lambda: operator.get(f"/api/projects/{project['id']}/proposals").json()["proposed_segments"]
+        )
+        (video,) = operator.get(f"/api/projects/{project['id']}/videos").json()
+        segments = operator.get(f"/api/videos/{video['id']}/segments").json()
+        assert [(each["shot"], each["proposed_by"]) for each in segments] == [
+            (0, DETECTIONS),
+            (0, DETECTIONS),
+            (1, None),
+        ]
+        assert len(operator.post(f"/api/segments/{segments[0]['id']}/job").json()["tracks"]) >= 3

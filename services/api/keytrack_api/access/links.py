@@ -25,7 +25,7 @@ async def setup_link(context: Context) -> str:
     return context.settings.link(f"/#setup={secret}")
 
 
-async def _first_operator(transaction: Transaction) -> Account:
+async def first_operator(transaction: Transaction) -> Account:
     """The oldest operator. If there is none, one without a password is made."""
     operators = select(Account).where(Account.role == "operator", ~col(Account.blocked))
     first = (await transaction.exec(operators.order_by(col(Account.created_at)).limit(1))).first()
@@ -38,7 +38,7 @@ async def _first_operator(transaction: Transaction) -> Account:
 async def local_token(context: Context) -> str:
     """Issues an API token for the first operator, and returns its secret."""
     async with context.db.write() as transaction:
-        account = await _first_operator(transaction)
+        account = await first_operator(transaction)
         _, secret = issue_token(transaction, "api", account.id, LOCAL_TOKEN)
         await transaction.commit()
     return secret
@@ -53,7 +53,7 @@ async def end_token(context: Context, secret: str) -> None:
 async def sign_in_secret(context: Context) -> str:
     """Issues a secret that signs in once as the first operator. Earlier ones stop working."""
     async with context.db.write() as transaction:
-        account = await _first_operator(transaction)
+        account = await first_operator(transaction)
         await transaction.exec(delete(Token).where(col(Token.kind) == "link"))
         _, secret = issue_token(transaction, "link", account.id)
         await transaction.commit()

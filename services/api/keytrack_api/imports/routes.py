@@ -1,5 +1,6 @@
 """Taking in an annotation file, and following it."""
 
+from collections.abc import AsyncIterable
 from datetime import datetime
 from functools import partial
 from typing import Annotated, Literal
@@ -14,6 +15,7 @@ from keytrack.domain.events import ImportRequested, MediaCleanupDue
 from keytrack.domain.imports import ImportOptions, ImportSummary, ImportUse
 from keytrack.domain.tracks import Id
 from keytrack.formats import format_named
+from keytrack.infra.context import Context
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.proposals import withdraw_proposals
 from keytrack.infra.db.tables.imports import Import, ImportedSegment, ImportResult
@@ -96,6 +98,26 @@ async def _view(session: AsyncSession, import_id: str) -> ImportView:
     )
 
 
+async def add_import(
+    context: Context, account_id: str, video_id: str, wanted: ImportOptions, chunks: AsyncIterable[bytes]
+) -> ImportView:
+    """Stores the file, and has it read."""
+    if wanted.format:
+        format_named(wanted.format, to_read=True)
+    async with context.db.read() as session:
+        await get_or_404(session, Video, video_id)
+    row = Import(video_id=video_id, account_id=account_id, options=wanted)
+    await schedule_cleanup(context, row.id, row.prefix, row.key)
+    await context.media.put(row.key, chunks)
+    async with context.db.write() as transaction:
+        await get_or_404(transaction, Video, video_id)
+        transaction.add(row)
+        transaction.emit(ImportRequested(import_id=row.id))
+        view = await _view(transaction, row.id)
+        await transaction.commit()
+    return view
+
+
 @router.post("/videos/{video_id}/imports", status_code=202, openapi_extra=ANY_FILE)
 async def create_import(
     context: Ctx,
@@ -109,20 +131,8 @@ async def create_import(
 
     It waits for the video to be cut. A bad file is refused whole, with its line and cause in `error`.
     """
-    if wanted.format:
-        format_named(wanted.format, to_read=True)
-    async with context.db.read() as session:
-        await get_or_404(session, Video, video_id)
-    row = Import(video_id=video_id, account_id=operator.id, options=wanted)
-    await schedule_cleanup(context, row.id, row.prefix, row.key)
-    await context.media.put(row.key, chunks_of(request))
-    async with context.db.write() as transaction:
-        await get_or_404(transaction, Video, video_id)
-        transaction.add(row)
-        transaction.emit(ImportRequested(import_id=row.id))
-        view = await _view(transaction, row.id)
-        await transaction.commit()
-    response.headers["Location"] = context.settings.link(f"/api/imports/{row.id}")
+    view = await add_import(context, operator.id, video_id, wanted, chunks_of(request))
+    response.headers["Location"] = context.settings.link(f"/api/imports/{view.id}")
     return view
 
 

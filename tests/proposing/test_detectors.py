@@ -11,7 +11,7 @@ from keytrack.domain.events import LearningDue, ProposalsDue
 from keytrack.domain.proposals import Proposal, ProposedTrack
 from keytrack.infra.db.columns import now
 from keytrack.infra.db.tables.proposals import DetectorWeights, ModelRunner
-from keytrack.workflow.proposals.waking import SILENCE
+from keytrack.workflow.model_runners import SILENCE
 from keytrack_tracker.proposing.learner import learn
 from keytrack_tracker.proposing.proposer import propose
 from keytrack_tracker.proposing.runner import DetectorFailed, Runner

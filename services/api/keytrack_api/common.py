@@ -35,3 +35,8 @@ class View(BaseModel):
 def example(**fields: Any) -> ConfigDict:
     """The `model_config` that shows this example in the OpenAPI schema."""
     return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
+def picture_url(segment_id: str) -> str:
+    """The address of a small JPEG of the segment's first frame."""
+    return f"/api/segments/{segment_id}/thumbnails/first"

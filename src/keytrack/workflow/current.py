@@ -9,7 +9,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.import_links import update_import_links
-from keytrack.workflow.proposals.waking import wake_detectors
+from keytrack.workflow.model_runners import wake_detectors
 from keytrack.workflow.transitions import move_job, reopen, withdraw_open_job
 
 

@@ -20,7 +20,7 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
-from keytrack.workflow.proposals.waking import wake_detectors
+from keytrack.workflow.model_runners import wake_detectors
 
 NO_OBJECTS = "This segment has no objects that count, so anyone would pass it by doing nothing."
 ANSWER_SHOWN = "Workers have seen this segment's answer as practice, so it can test nobody."

@@ -23,7 +23,7 @@ from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.proposals import ProposalRow, ProposedTrackRow
 from keytrack.workflow.imports.withdrawing import withdraw_finished
 from keytrack.workflow.locks import lock_project
-from keytrack.workflow.proposals.waking import wake_detectors
+from keytrack.workflow.model_runners import wake_detectors
 from keytrack_api.access.callers import OPERATORS_ONLY, Operator
 from keytrack_api.common import Ctx, View, example
 from keytrack_api.failures import failure_of

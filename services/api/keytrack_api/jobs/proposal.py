@@ -8,8 +8,8 @@ from keytrack.infra.db.proposals import detections_of
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow, ProposedTrackRow
+from keytrack.workflow.model_runners import can_run_detectors
 from keytrack.workflow.proposals.beginning import proposal_of
-from keytrack.workflow.proposals.waking import can_run_detectors
 from keytrack_api.jobs.schemas import ComingProposal, DetectionsView, JobProposal
 from keytrack_api.proposals.views import activities
 

@@ -15,11 +15,10 @@ from keytrack.workflow.locks import lock_project_exclusively
 from keytrack.workflow.proposals.requests import apply_source
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY, ForReviewer
 from keytrack_api.body_limits import MAX_PROJECT_BYTES
-from keytrack_api.common import Ctx
+from keytrack_api.common import Ctx, picture_url
 from keytrack_api.projects.labels import check_labels_in_use, labels_from
 from keytrack_api.projects.schemas import NewProject, ProjectChange, ProjectView
 from keytrack_api.projects.terms import check_committed_pay, check_terms, drop_terms_of_removed
-from keytrack_api.videos.views import picture_url
 
 router = APIRouter(
     prefix="/projects", tags=["projects"], dependencies=TEAM_ONLY, max_body_size=MAX_PROJECT_BYTES

@@ -12,6 +12,7 @@ from keytrack.errors import NO_MODELS
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.proposals import ModelClaim, ModelRunner, ProposalRow
+from keytrack.workflow.model_runners import can_run_detectors, is_alive
 from keytrack.workflow.proposals.beginning import gold_without_proposal
 from keytrack.workflow.proposals.detectors import mean, read_detectors
 from keytrack.workflow.proposals.segments import (
@@ -21,7 +22,6 @@ from keytrack.workflow.proposals.segments import (
     LEARNED_PROPOSAL,
     awaits_proposal,
 )
-from keytrack.workflow.proposals.waking import can_run_detectors, is_alive
 from keytrack_api.common import View, example
 
 

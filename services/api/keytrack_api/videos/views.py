@@ -17,7 +17,7 @@ from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.tables.work import IS_PARTIAL, Submission
 from keytrack.workflow.offers import EXCLUDED, segment_counts
-from keytrack_api.common import View, example
+from keytrack_api.common import View, example, picture_url
 from keytrack_api.failures import failure_of
 
 
@@ -71,10 +71,6 @@ class VideoView(View):
     published: bool
     paused: bool
     created_at: datetime
-
-
-def picture_url(segment_id: str) -> str:
-    return f"/api/segments/{segment_id}/thumbnails/first"
 
 
 async def video_views(session: AsyncSession, *which: ColumnElement[bool]) -> list[VideoView]:

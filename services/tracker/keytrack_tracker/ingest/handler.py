@@ -18,7 +18,7 @@ from keytrack.infra.db.tables.projects import Video
 from keytrack.infra.db.webhooks import emit_video_changed
 from keytrack.infra.events.consumer import Consumer
 from keytrack.infra.media import video_key
-from keytrack.workflow.proposals.waking import wake_detectors
+from keytrack.workflow.model_runners import wake_detectors
 from keytrack_tracker.ingest.child import run_task
 from keytrack_tracker.ingest.messages import (
     Checkpoint,

@@ -10,8 +10,8 @@ from keytrack.infra.context import Context
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import DetectorRow, DetectorWeights
 from keytrack.workflow.locks import lock_project
+from keytrack.workflow.model_runners import wake_detectors
 from keytrack.workflow.proposals.detectors import Detectors, pretrained_settings, read_detectors
-from keytrack.workflow.proposals.waking import wake_detectors
 from keytrack_tracker.proposing.files import segment_files
 from keytrack_tracker.proposing.runner import DetectorFailed, Runner
 from keytrack_tracker.proposing.tasks import Pretrained, Proposed, propose_segments

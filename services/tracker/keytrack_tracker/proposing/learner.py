@@ -17,8 +17,8 @@ from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.proposals import DetectorRow, DetectorWeights
 from keytrack.infra.db.tables.work import Submission
 from keytrack.infra.events.consumer import Consumer
+from keytrack.workflow.model_runners import wake_detectors
 from keytrack.workflow.proposals.detectors import Detectors
-from keytrack.workflow.proposals.waking import wake_detectors
 from keytrack_tracker.proposing.detecting import project_detectors
 from keytrack_tracker.proposing.files import segment_files
 from keytrack_tracker.proposing.finished import any_is_gold, choose_examples, count_examples

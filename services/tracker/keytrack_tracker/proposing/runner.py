@@ -14,8 +14,8 @@ from keytrack.infra.db.columns import new_id, now
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.proposals import ModelClaim, ModelRunner
 from keytrack.infra.events.consumer import PeriodicTask
+from keytrack.workflow.model_runners import is_alive, wake_detectors
 from keytrack.workflow.proposals.detectors import forget_failures
-from keytrack.workflow.proposals.waking import is_alive, wake_detectors
 from keytrack_tracker.video.child import in_child
 
 HEARTBEAT_SECONDS = 10

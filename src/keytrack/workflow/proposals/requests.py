@@ -10,8 +10,8 @@ from keytrack.infra.db.proposals import IS_IMPORTED, withdraw_proposals
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.proposals import DetectorRow, ProposalRow
+from keytrack.workflow.model_runners import can_run_detectors, wake_detectors
 from keytrack.workflow.proposals.detectors import forget_failures
-from keytrack.workflow.proposals.waking import can_run_detectors, wake_detectors
 
 
 async def propose_again(transaction: Transaction, project: Project, video_id: str | None) -> None:

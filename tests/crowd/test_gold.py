@@ -160,7 +160,7 @@ async def test_joining_again_and_again_for_the_tests_pay(campaign, disguised):
 
 async def test_empty_jobs_are_stopped_even_after_all_the_gold_was_seen(campaign):
     await make_gold(campaign, 11)
-    assert "no gold segment that they have not seen" in (await crowd(campaign))["warnings"][0]
+    assert "no unseen segment" in (await crowd(campaign))["warnings"][0]
     worker = await qualified(campaign)
     while job := await ok(worker.post("/api/work")):
         await campaign.finish(worker, job)
@@ -180,7 +180,7 @@ async def test_rechecks_are_new_to_a_worker_and_best_where_objects_leave(campaig
     worker = await qualified(campaign)
     assert (await crowd(campaign))["warnings"] == []
     await hand_back(worker)
-    assert "only two gold segments" in (await crowd(campaign))["warnings"][0]
+    assert "only two unseen segments" in (await crowd(campaign))["warnings"][0]
     for _ in range(2):
         await do(campaign, worker, *by_hand())
     first, *others = await segments_of(campaign, "recheck")

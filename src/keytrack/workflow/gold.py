@@ -1,41 +1,27 @@
 """Which segments can be gold, and which of them is the test."""
 
 from collections.abc import AsyncIterator, Iterable
-from typing import NamedTuple
 
 from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.boxes import FileTrack
 from keytrack.domain.grading import grade
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.tracks import Track
 from keytrack.errors import Conflict
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
-from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack.workflow.model_runners import wake_detectors
+from keytrack.workflow.truth import Truth, read_truth
 
 NO_OBJECTS = "This segment has no objects that count, so anyone would pass it by doing nothing."
 ANSWER_SHOWN = "Workers have seen this segment's answer as practice, so it can test nobody."
-
-
-class Truth(NamedTuple):
-    segment: Segment
-    tracks: list[FileTrack]
-
-
-async def read_truth(session: AsyncSession, segment_id: str) -> Truth:
-    current = await session.get(CurrentSubmission, segment_id)
-    frozen = (await frozen_tracks(session, [current.submission_id]))[current.submission_id] if current else []
-    tracks = [track.in_video(0, number) for number, track in enumerate(frozen)]
-    return Truth(await session.get_one(Segment, segment_id), tracks)
 
 
 async def why_unfit(session: AsyncSession, project: Project, truth: Truth, practice: bool) -> str | None:

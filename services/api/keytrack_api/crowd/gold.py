@@ -14,7 +14,8 @@ from keytrack.infra.db.tables.ingest import Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission
 from keytrack.infra.db.tables.projects import Project, Video
 from keytrack.infra.db.tables.quality import Grading
-from keytrack.workflow.gold import find_test, mark_gold, read_truth, truth_tracks, why_unfit
+from keytrack.workflow.gold import find_test, mark_gold, truth_tracks, why_unfit
+from keytrack.workflow.truth import read_truth
 from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, View, example
 

@@ -28,5 +28,5 @@ async def gold_warning(session: AsyncSession, project: Project) -> str | None:
         left += 1
         if left >= STRIKES:
             return None
-    new = ("no gold segment", "only one gold segment", "only two gold segments")[max(left, 0)]
-    return f"Gold is running low: a worker can be rechecked on {new} that they have not seen. Mark more."
+    new = ("no unseen segment", "only one unseen segment", "only two unseen segments")[max(left, 0)]
+    return f"Gold is running low: some workers have {new} left for rechecks. Mark more."

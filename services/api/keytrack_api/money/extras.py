@@ -5,6 +5,7 @@ from pydantic import Field
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from keytrack.domain.currencies import check_payable
 from keytrack.domain.events import ExtraGranted
 from keytrack.domain.pay import Cents
 from keytrack.domain.tracks import Id, Value
@@ -18,7 +19,6 @@ from keytrack_api.access.callers import OPERATORS_ONLY
 from keytrack_api.common import Ctx, example
 from keytrack_api.long_polling import wait_for
 from keytrack_api.money.payments import DECISION_SECONDS, PAYMENT_EXAMPLE, PaymentView, payment_views
-from keytrack_api.projects.terms import check_payable
 
 router = APIRouter(tags=["money"], dependencies=OPERATORS_ONLY)
 

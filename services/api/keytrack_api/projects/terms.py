@@ -5,7 +5,7 @@ from ipaddress import ip_address
 
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.currencies import format_amount, least_amount
+from keytrack.domain.currencies import check_payable, format_amount
 from keytrack.domain.labels import Label
 from keytrack.errors import BadInput, Conflict
 from keytrack.infra.addresses import is_public
@@ -45,15 +45,6 @@ def check_terms(settings: Settings, project: Project) -> None:
         raise BadInput("A market needs a public HTTPS address. Set KEYTRACK_PUBLIC_URL to it.")
     if crowd.budget_cents is None or not project.rates.base_cents:
         raise BadInput("A live project needs a budget, and a base rate of at least a cent.")
-
-
-def check_payable(currency: str, *amounts: int) -> None:
-    for cents in amounts:
-        if cents % least_amount(currency):
-            raise BadInput(
-                f"{format_amount(cents, currency)} {currency} cannot be paid, since {currency} has only "
-                "whole units. In the API and the commands, one of them is 100 cents."
-            )
 
 
 def _is_public_https(settings: Settings) -> bool:

@@ -10,8 +10,9 @@ from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.quality import Reputation
-from keytrack.workflow.gold import Truth, find_test, fit_gold, gold_ids
+from keytrack.workflow.gold import find_test, fit_gold, gold_ids
 from keytrack.workflow.leasing.recheck_schedule import is_recheck_due
+from keytrack.workflow.truth import Truth
 
 DRAWN = 4
 

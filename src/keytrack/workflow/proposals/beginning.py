@@ -23,8 +23,8 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import UNEDITED, TrackRow
-from keytrack.workflow.gold import read_truth
 from keytrack.workflow.proposals.moved_work import truth_as_moved_work
+from keytrack.workflow.truth import read_truth
 
 PROPOSED = "proposed"  # In place of a tracker's version.
 

@@ -5,10 +5,12 @@ import resource
 import sys
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.proposals.detectors import PEER_FRAMES
 from keytrack import formats
 from keytrack.domain.detections import Detections
 from keytrack_tracker.video.reader import open_source
@@ -41,7 +43,7 @@ def detect(scene: Path, video: Source, out: Path) -> Callable[[], object]:
     detector.looks_per_second = float(video.info.rate)
 
     def write() -> None:
-        found = Detections.joined(list(detector.detect(video)))
+        found = Detections.joined(list(islice(detector.detect(video), PEER_FRAMES)))
         near, far = found.xyxy[:, :2], found.xyxy[:, 2:]
         np.savetxt(
             out, np.column_stack([found.frames + 1, found.ids, near, far - near, found.scores]), "%g", ","

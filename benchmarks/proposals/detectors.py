@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.proposals.scenes import PROPOSE, botsort, score
 from benchmarks.report import Report, shared_folder
 
-SCENE, SECONDS = "mot16-11", 10  # the busiest of the 720p scenes
+SCENE, SECONDS, FRAMES = "mot16-11", 10, 300  # the 720p scene with the most objects
+PEER_FRAMES = 50  # The pretrained detector takes as long on any frame, so its time is scaled up from these.
 
 
 def measure_learned(report: Report) -> None:
@@ -38,7 +39,7 @@ def measure_speed(report: Report) -> None:
         linking = [word.format(**names) for word in shlex.split(botsort())]
         began = time.perf_counter()
         subprocess.run(linking, check=True)
-        peer = theirs["start"] + theirs["work"] + time.perf_counter() - began
+        peer = theirs["start"] + theirs["work"] * FRAMES / PEER_FRAMES + time.perf_counter() - began
     report.at_most("learning from 1,000 segments of 720p", learning["start"] + learning["work"], 120, "s")
     report.at_most("...peak memory", learning["megabytes"], 2000, "MB")
     report.at_most(f"{SECONDS} s of 720p to proposals with a learned model", ours["work"], SECONDS, "s")

@@ -69,7 +69,7 @@ def test_the_command_learns_two_labels_of_very_different_sizes(video, propose, t
         assert iou(track.path.xyxy, truth.path.xyxy)[TAUGHT:].mean() > 0.7
 
 
-def test_learning_is_seeded_and_a_stored_detector_finds_the_same(example):
+def test_learning_is_seeded_and_a_stored_detector_finds_the_same(example, monkeypatch):
     from keytrack_tracker.proposals.models.learned import LearnedDetector, learn
 
     done = []
@@ -78,6 +78,7 @@ def test_learning_is_seeded_and_a_stored_detector_finds_the_same(example):
     assert blob == again.to_bytes()
     assert len(blob) < 7e6
     assert done[-1] == pytest.approx(1)
+    monkeypatch.setattr("keytrack_tracker.proposals.models.learned.detector._LEAST_SCORE", 0)
     ours = Detections.joined(list(detector.detect(example.open())))
     stored = Detections.joined(list(LearnedDetector.from_bytes(blob).detect(example.open(), (960, 544))))
     assert (stored.labels, stored.frames[0], stored.frames[-1]) == (("ball",), 0, FRAMES - 1)

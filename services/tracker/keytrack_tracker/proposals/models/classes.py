@@ -25,6 +25,7 @@ _SYNONYMS = {
     "cattle": ("cow",),
     "ball": ("sports ball",),
     "phone": ("cell phone",),
+    **dict.fromkeys(("chicken", "duck", "goose", "gull", "penguin", "pigeon"), ("bird",)),
 }
 _UNUSED = "N/A"  # what COCO's models call the numbers that have no class
 

@@ -22,7 +22,8 @@ _RIDGE = 0.5  # times the mean variance
 def _sample_colours(picture: Planes, boxes: Doubles, points: Doubles) -> Pixels:
     """(n, 3, k): Y, U and V at the same k points of each box."""
     places = points_in(boxes, points)
-    planes = zip(picture, (places, places / 2, places / 2), strict=True)
+    halved = (places / 2).astype(np.float32)
+    planes = zip(picture, (places, halved, halved), strict=True)
     return np.stack(
         [
             cv2.remap(plane, at, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -16,9 +16,10 @@ from keytrack.domain.export_options import ExportOptions
 from keytrack.domain.paths import straight_path
 from keytrack.domain.tracks import Track
 from keytrack.infra.db.tables.work import TrackRow
+from keytrack_stitcher.service import stitch
 from keytrack_tracker.export import handler
 from tests.export.test_routes import exported
-from tests.formats.samples import annotations
+from tests.formats.samples import annotations, parsed
 from tests.stitching.videos import Scene, still
 from tests.support import rows
 from tests.support.gateway import CampaignFixture, Gateway, ok, refused, save, track
@@ -57,6 +58,17 @@ def test_any_box_that_can_be_stored_is_written_and_read_back(name, scale, tmp_pa
         factors = (header.video.width / 640, header.video.height / 480) * 2
         for each, box in zip(found, BOXES, strict=True):
             assert each.path.xyxy[5] == pytest.approx(np.multiply(box, factors).clip(-1e6, 1e6), abs=2)
+
+
+async def test_the_trackers_box_for_an_object_that_has_left_is_not_exported(sqlite_context):
+    scene, left = await Scene.of(sqlite_context, 1), still("a", 600)
+    path = straight_path(left, 40)
+    path.boxes[30:] += (40, 0, 40, 0)
+    await stitch(
+        sqlite_context, await rows.accept(sqlite_context, scene.video, scene.segments[0], [left], [path])
+    )
+    (found,) = parsed((await scene.export("mot"))[1]).tracks
+    assert found.path.frames.tolist() == list(range(30))
 
 
 async def test_a_new_box_needs_a_hundredth_of_a_pixel_and_a_stored_one_does_not(sqlite_context):

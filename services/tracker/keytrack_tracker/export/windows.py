@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from keytrack.domain.boxes import FileTrack, Window
 from keytrack.domain.export_options import UNCHECKED
 from keytrack.domain.labels import Attribute, Label
+from keytrack.domain.scope import Scope
 from keytrack.domain.stitching.blending import SegmentWork, blended, in_scope
 from keytrack.domain.stitching.segments import FrozenTrack, SegmentState
 from keytrack.domain.timelines import Timeline
@@ -18,7 +21,18 @@ Fetch = Callable[[list[str]], Mapping[str, Sequence[FrozenTrack]]]
 
 
 def windows(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[Window]:
-    return (in_scope(window, snapshot.header.scope) for window in blended(_segments(snapshot, fetch)))
+    video = snapshot.header.known_video
+    picture = Scope(picture=(video.width, video.height))
+    for window in blended(_segments(snapshot, fetch)):
+        yield in_scope(_without_unseen(window, picture), snapshot.header.scope)
+
+
+def _without_unseen(window: Window, picture: Scope) -> Window:
+    """Nobody saw the box of an object that has left, which the tracker puts outside with no confidence."""
+    if not window or np.concatenate([track.path.confidence for track in window]).all():
+        return window
+    seen = (replace(t, path=t.path[(t.path.confidence > 0) | picture.includes(t.path.xyxy)]) for t in window)
+    return [track for track in seen if len(track.path) or len(track.keys)]
 
 
 def _segments(snapshot: VideoSnapshot, fetch: Fetch) -> Iterator[SegmentWork]:

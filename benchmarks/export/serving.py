@@ -123,7 +123,9 @@ def _measure_stats(report: Report, server: Server, project_id: str, boxes: int) 
         page.wait_for_selector(".gallery figure")
         for _ in range(5):
             page.reload()
-            shown = page.wait_for_function("document.querySelector('.gallery figure') && performance.now()")
+            shown = page.wait_for_function(
+                "() => document.querySelector('.gallery figure') && performance.now()"
+            )
             seconds.append(shown.json_value() / 1000)
     report.at_most("open the Data page, median of five", np.median(seconds), OPEN_SECONDS, "s")
 

@@ -79,6 +79,8 @@ def _detect_table_format(file: InputFile) -> str:
         return "kitti" if {"truncated", "alpha"} <= set(map(plain_word, head.header)) else "mot"
     if not head.rows:
         return "mot"
+    if file.path.name.endswith(".viratdata.objects.txt"):
+        return "virat"
     first = head.rows[0]
     if len(first) in (15, 16) and not is_number(first[0]) and all(map(is_number, first[1:])):
         raise BadInput("it has KITTI's labels for one picture; only its files for tracking are read")

@@ -22,8 +22,8 @@ def summarise(header: Header, windows: Iterable[Window]) -> VideoSummary:
         for label in {track.label for track in batch.tracks}:
             if len(rows := np.flatnonzero(counted & (labels == label))):
                 totals[label].add(batch, rows, header)
-    labels = {label.name: totals[label.name].finish() for label in header.labels if label.name in totals}
-    return VideoSummary(spans_of(header.annotated_frames()), labels)
+    found = {label.name: totals[label.name].finish() for label in header.labels if label.name in totals}
+    return VideoSummary(spans_of(header.annotated_frames()), found)
 
 
 class _Totals:

@@ -99,7 +99,7 @@ def test_an_import_of_some_frames_is_excluded_and_withdrawn(keytrack, project, c
     (tmp_path / "ten.txt").write_text(rows(range(10)))
     assert "--frames" in keytrack("import a.mp4 ten.txt --as finished").err
     assert re.search(r"partial +0-9", keytrack("segments a.mp4").out)
-    assert label_files("part.zip", code=1) == 10
+    assert label_files("part.zip", code=0) == 10
 
     whole = keytrack("import a.mp4 ten.txt --as finished --frames 0-99 --replace --yes --json").json
     assert label_files("whole.zip", code=0) == 100

@@ -88,10 +88,14 @@ def export(
     _fail_if_lacking(view, allow_partial)
     if allow_partial or ".unfinished." not in str(view.file_name):
         return
-    # Work may have come or gone meanwhile. Frames that the operator left out on purpose are no fault.
+    # Work may have come or gone meanwhile. Frames that the operator excluded, or that their
+    # import did not speak for, are no fault.
     ids = {each.id for each in videos}
     videos = videos + [each for each in remote.client.list_videos(remote.project.id) if each.id in ids]
-    if any(v.state != "ready" or v.finished_segments + v.excluded_segments < v.segments for v in videos):
+    if any(
+        v.state != "ready" or v.finished_segments + v.excluded_segments + v.partial_segments < v.segments
+        for v in videos
+    ):
         print_note("Not all segments were finished. Pass --partial if you expect that.")
         raise typer.Exit(PARTLY_FAILED)
 

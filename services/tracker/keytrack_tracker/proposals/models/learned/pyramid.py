@@ -10,6 +10,7 @@ from keytrack_tracker.video.picture import Picture
 from keytrack_tracker.video.source import VideoInfo
 
 # An object's size is the square root of its box's area. These are in pixels of the level that finds it.
+# The first level also keeps smaller ones.
 SMALLEST, LARGEST = 32, 88
 GREY = (114, 114, 114)  # what lies beyond a picture
 

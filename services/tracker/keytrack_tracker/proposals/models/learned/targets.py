@@ -18,6 +18,7 @@ _CELLS = TILE // STRIDE
 _CENTRES = (np.arange(_CELLS) + 0.5) * STRIDE
 _SPREAD = 0.14  # the deviation of an object's peak, as a share of its width and height
 _LEAST_IN_TILE = 0.6  # of an object's area; with less, it is ignored
+_SIZES = SMALLEST / 3, LARGEST * 1.2  # Objects beyond these are ignored.
 _BOX_WEIGHT = 2
 
 
@@ -51,7 +52,7 @@ def assemble(tiles: list[Tile], labels: int) -> Mosaic:
         sizes = np.sqrt((boxes[:, 2:] - boxes[:, :2]).prod(1))
         in_tile = (cut[:, 2:] - cut[:, :2]).prod(1) / sides.prod(1)
         wanted = (classes != IGNORE) & (in_tile >= _LEAST_IN_TILE)
-        wanted &= (sizes > SMALLEST / 3) & (sizes < LARGEST * 1.2)
+        wanted &= (sizes > _SIZES[0]) & (sizes < _SIZES[1])
 
         offsets = abs(_CENTRES - (shown[:, :2] + shown[:, 2:])[..., None] / 2)  # (n, 2, cells)
         bells = np.exp(-0.5 * (offsets / np.maximum(sides * _SPREAD, STRIDE / 2)[..., None]) ** 2)

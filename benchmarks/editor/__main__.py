@@ -5,13 +5,13 @@ import tempfile
 from functools import cache, partial
 from pathlib import Path
 
-from benchmarks.editor import memory, speed
+from benchmarks.editor import memory, sheets, speed
 from benchmarks.editor.busy_segment import BusySegment
 from benchmarks.report import Report
 from tests.support.browser import chromium
 from tests.support.server import running
 
-PARTS = ["speed", "memory"]
+PARTS = ["speed", "sheets", "memory"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -24,6 +24,8 @@ with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as server, c
     segment = cache(partial(BusySegment, server, browser))
     if "speed" in arguments.only:
         speed.measure(report, segment())
+    if "sheets" in arguments.only:
+        sheets.measure(report, server, browser)
     if "memory" in arguments.only:
         memory.measure(report, segment(), browser, arguments.minutes)
 report.finish()

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import httpx
 from playwright.sync_api import Browser
 
 from benchmarks.report import shared_folder
@@ -25,17 +27,30 @@ def _track(number: int, label: str) -> dict[str, object]:
     return {"id": str(number + 1), "label": label, "keys": keys}
 
 
+def upload_clip(operator: httpx.Client, mode: str) -> tuple[dict, dict]:
+    """Returns the video and its one segment."""
+    file = shared_folder() / "clips" / CLIP / "video.mp4"
+    video, [segment] = upload(operator, file, {"schedule": {"mode": mode}}, last_frame=FRAMES - 1)
+    return video, segment
+
+
+@contextmanager
+def open_editor(server: Server, browser: Browser, segment: dict) -> Iterator[EditorPage]:
+    """Opens the editor in a new browser profile, so that nothing is cached."""
+    url = f"{server.url.replace('127.0.0.1', PLAIN_HOST)}/work#segment={segment['id']}"
+    with browser.new_context(viewport={"width": 1920, "height": 1080}) as context:
+        context.add_init_script(f"localStorage['keytrack.operator'] = {server.token!r}")
+        context.add_init_script(path=Path(__file__).with_name("probe.js"))
+        editor = EditorPage(context.new_page(), 1920, 1080).open(url)
+        editor.expect_paths()
+        yield editor
+
+
 class BusySegment:
     def __init__(self, server: Server, browser: Browser) -> None:
-        self._server, self._browser = server, browser
         operator = server.operator()
-        _, [segment] = upload(
-            operator,
-            shared_folder() / "clips" / CLIP / "video.mp4",
-            {"schedule": {"mode": "free"}},
-            last_frame=FRAMES - 1,
-        )
-        self.url = f"{server.url.replace('127.0.0.1', PLAIN_HOST)}/work#segment={segment['id']}"
+        _, segment = upload_clip(operator, "free")
+        self.editor = partial(open_editor, server, browser, segment)
         job = operator.post(f"/api/segments/{segment['id']}/job").json()
         tracks = [_track(number, job["labels"][0]["id"]) for number in range(TRACKS)]
         operator.patch(
@@ -43,13 +58,3 @@ class BusySegment:
         ).raise_for_status()
         paths = f"/api/jobs/{job['id']}/paths"
         eventually(lambda: not operator.get(paths, params={"wait": 20}).json()["pending"])
-
-    @contextmanager
-    def editor(self) -> Iterator[EditorPage]:
-        """Opens the editor in a new browser profile, so that nothing is cached."""
-        with self._browser.new_context(viewport={"width": 1920, "height": 1080}) as context:
-            context.add_init_script(f"localStorage['keytrack.operator'] = {self._server.token!r}")
-            context.add_init_script(path=Path(__file__).with_name("probe.js"))
-            editor = EditorPage(context.new_page(), 1920, 1080).open(self.url)
-            editor.expect_paths()
-            yield editor

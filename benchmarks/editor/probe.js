@@ -24,7 +24,7 @@ window.probe = {
           resolve(this.painted());
         }
       });
-      observer.observe(document, { subtree: true, childList: true, attributeFilter: ["data-frame", "data-path"] });
+      observer.observe(document, { subtree: true, childList: true, attributeFilter: ["data-frame", "data-path", "aria-busy", "class"] });
     });
   },
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import httpx
 from playwright.sync_api import Browser
 
 from benchmarks.effort.annotator import Annotator
@@ -11,7 +10,7 @@ from benchmarks.effort.checking import Checking
 from benchmarks.effort.following import Following
 from benchmarks.effort.scenes import Scene
 from tests.editor.page import EditorPage
-from tests.support.server import Server, eventually, upload
+from tests.support.server import PATIENCE, Server, import_file, upload
 
 WINDOW = {"width": 1920, "height": 1080}
 # A playing video stays on its frame until the annotator moves it, so the machine's load changes no answer.
@@ -34,14 +33,6 @@ class Flow(NamedTuple):
     proposal: tuple[str, Path] | None = None  # what to import a file as, and the file
 
 
-def _import(operator: httpx.Client, video: dict, use: str, file: Path) -> None:
-    parameters = {"name": file.name, "use": use}
-    reply = operator.post(f"/api/videos/{video['id']}/imports", params=parameters, content=file.read_bytes())
-    url = reply.raise_for_status().headers["location"]
-    eventually(lambda: operator.get(url, params={"wait": 10}).json()["state"] != "reading")
-    assert (view := operator.get(url).json())["state"] == "ready", view
-
-
 def label(server: Server, browser: Browser, scene: Scene, flow: Flow, folder: Path, seed: int) -> dict:
     """Returns the export's HOTA, and for each kind of action its seconds and count for 1,000 true boxes."""
     operator = server.operator()
@@ -51,13 +42,16 @@ def label(server: Server, browser: Browser, scene: Scene, flow: Flow, folder: Pa
         operator, scene.folder / "video.mp4", project, segment_seconds=60, first_frame=scene.first_frame
     )
     if flow.proposal:
-        _import(operator, video, *flow.proposal)
+        use, file = flow.proposal
+        import_file(operator, video, file.name, file.read_bytes(), use)
     job = operator.post(f"/api/segments/{segment['id']}/job").raise_for_status().json()
     size = job["width"], job["height"]
     with browser.new_context(viewport=WINDOW) as context:
         context.add_init_script(f"localStorage['keytrack.operator'] = {server.token!r}")
         context.add_init_script(HOLD_PLAYBACK)
-        editor = EditorPage(context.new_page(), *size).open(f"{server.url}/work#segment={segment['id']}")
+        editor = EditorPage(context.new_page(), *size)
+        editor.page.set_default_timeout(1000 * PATIENCE)
+        editor.open(f"{server.url}/work#segment={segment['id']}")
         annotator = Annotator(
             editor,
             scene,

@@ -159,7 +159,8 @@ class SheetChecker:
                 return self._say(first, "Someone else from here")
         if verdict == "absent":
             known = [crop for crop in boxed if crop.is_key or (crop.track, crop.frame) in self._seen]
-            if any(self._judge(crop) != "absent" for crop in known + boxed[: LOOK_AHEAD + 1]):
+            later = known + boxed[: LOOK_AHEAD + 1]
+            if any(self._judge(crop) != "absent" and truth.present[crop.frame] for crop in later):
                 return self._say(first, "Hidden here")
             return self._say(first, "Gone from here" if forward else "Not there yet")
         run = [*takewhile(lambda crop: self._judge(crop) == verdict, onward)]

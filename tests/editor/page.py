@@ -176,4 +176,4 @@ class EditorPage:
         """In the guided flow this watches the result first, and accepts every box that it is shown."""
         self.view.get_by_role("banner").get_by_role("button", name="submit").click()
         while (step := self.wait_for_question()) != "accepted":
-            self.page.keyboard.press("Control+Enter" if step == "submit" else "Enter")
+            self.page.keyboard.press({"submit": "Control+Enter", "question": "x"}.get(step, "Enter"))

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.harness import FRAMES, changes, frames_of, square
-from tests.support.server import eventually
+from tests.support.server import eventually, import_file
 
 CHECK = {"mode": "check"}
 CRATE = [{"name": "Crate", "attributes": [{"name": "Open"}]}]
@@ -19,9 +19,7 @@ def propose(harness, *tracks):
         for number, boxes in enumerate(tracks, start=1)
         for frame, (left, top, right, bottom) in boxes.items()
     ]
-    url, options = f"/api/videos/{harness.video['id']}/imports", {"name": "tracks.txt", "use": "start"}
-    reply = harness.operator.post(url, params=options, content="".join(rows)).raise_for_status()
-    eventually(lambda: harness.operator.get(reply.headers["location"]).json()["state"] == "ready")
+    import_file(harness.operator, harness.video, "tracks.txt", "".join(rows), "start")
 
 
 def test_one_object_from_its_first_box_to_the_submission(harness):
@@ -30,8 +28,7 @@ def test_one_object_from_its_first_box_to_the_submission(harness):
     shifted = np.add(square(30), [0, 3, 0, 3]).tolist()
     editor.draw_on_crop(30, shifted)
     editor.say_of_crop(59, "Gone from here")
-    expect(editor.view.locator(".tile.changed")).not_to_have_count(0)
-    editor.crop(0)
+    expect(editor.crop(59)).to_have_count(0)
     editor.press("Enter", "2")
     editor.crop(30).click()
     editor.press("1", "Enter")

@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from keytrack.errors import BadInput
 from keytrack_cli.main import app
+from keytrack_tracker.evaluation.costs import EFFORT
 from keytrack_tracker.video.encoder import write_video
 
 
@@ -36,6 +37,7 @@ def test_the_figures_for_straight_lines_are_those_worked_out_by_hand(clips):
     figures = [(point["interval"], point["error"], point["total_dollars"]) for point in report["measured"]]
     assert figures == [(20, 0, pytest.approx(300)), (40, pytest.approx(35 / 39), pytest.approx(200))]
     assert [report[choice][0]["interval"] for choice in ("for_target", "for_budget")] == [20, 40]
+    assert report["modelled_hours"] == pytest.approx({way: 4.1 * s / 3600 for way, s in EFFORT.items()})
 
 
 def test_the_tracker_beats_straight_lines_on_a_turn_and_the_plot_shows_both(clips, tmp_path):

@@ -165,6 +165,16 @@ def upload(operator, file, project=None, publish=True, **options):
     return video, operator.get(f"{url}/segments").json()
 
 
+def import_file(operator, video, name, content, use):
+    """Imports annotations into a video, and waits until they have been read."""
+    url, options = f"/api/videos/{video['id']}/imports", {"name": name, "use": use}
+    url = operator.post(url, params=options, content=content).raise_for_status().headers["location"]
+    view = eventually(
+        lambda: (v := operator.get(url, params={"wait": 10}).json())["state"] != "reading" and v
+    )
+    assert view["state"] == "ready", view["error"]
+
+
 def annotate(worker, job, tracks):
     url = f"/api/jobs/{job['id']}"
     worker.patch(f"{url}/tracks", json={"revision": 0, "put": tracks}).raise_for_status()

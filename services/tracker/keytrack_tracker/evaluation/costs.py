@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 SECONDS_AN_HOUR = 3600
+# A person's modelled seconds for 1,000 boxes in the editor, from `make bench NAME=effort`.
+EFFORT = {"with_proposals": 164, "with_no_model": 290}
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Prices:
 
     def total(self, point: Point) -> float:
         return self.people(point) + self.cpu(point)
+
+
+def modelled_hours(object_frames: int) -> dict[str, float]:
+    """A person's hours for so many boxes, in each way of `EFFORT`."""
+    return {way: object_frames / 1000 * seconds / SECONDS_AN_HOUR for way, seconds in EFFORT.items()}
 
 
 def every_interval(curve: Curve) -> list[Point]:

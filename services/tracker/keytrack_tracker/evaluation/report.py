@@ -8,7 +8,7 @@ from rich import box
 from rich.console import RenderableType
 from rich.table import Column, Table
 
-from keytrack_tracker.evaluation.costs import Curve, Point, Prices, cheapest, most_accurate
+from keytrack_tracker.evaluation.costs import Curve, Point, Prices, cheapest, modelled_hours, most_accurate
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Report:
             "prices": asdict(self.prices),
             "target_error": self.target_error,
             "budget": self.budget,
+            "modelled_hours": modelled_hours(self.prices.object_frames),
             "measured": priced([point for curve in self.curves for point in curve]),
             "for_target": priced(self.for_target),
             "for_budget": priced(self.for_budget),
@@ -55,6 +56,9 @@ class Report:
         yield from self._choice(f"Cheapest for {self.target}", self.for_target, "shorter")
         if self.budget is not None:
             yield from self._choice(f"Least error for {dollars(self.budget)}", self.for_budget, "longer")
+        hours = modelled_hours(prices.object_frames).items()
+        ways = " or ".join(f"{amount:,.1f} {way.replace('_', ' ')}" for way, amount in hours)
+        yield f"A person's hours in the editor: {ways}. They are modelled, on other video."
 
     def _choice(self, question: str, points: Sequence[Point], remedy: str) -> Iterator[RenderableType]:
         if points:

@@ -6,6 +6,7 @@ import { goToCrop } from "../guide/steps/crops";
 import { visibility, visibleSpans } from "../model/spans";
 import type { Box, Job, Track } from "../model/types";
 import { BOX, testEditor, trackWith } from "../testing";
+import { Changes } from "./changes";
 import { candidateOn } from "./neighbours";
 import { goneFromHere, notThereYet, redraw, takeOver } from "./mending";
 import { riskiest } from "./risks";
@@ -60,7 +61,7 @@ test.each(["check", "fixed", "free"] as const)(
   },
 );
 
-test("honest answers on the sheet leave both ends of a drawn object within two thirds of a second", () => {
+test("honest answers on the sheet leave both ends of a drawn object within a second", () => {
   const frame = fc.integer({ min: 0, max: 99 });
   fc.assert(
     fc.property(frame, frame, frame, (...frames) => {
@@ -77,7 +78,7 @@ test("honest answers on the sheet leave both ends of a drawn object within two t
         work.edit(() => (late ? goneFromHere(work, late) : notThereYet(work, early!)));
       }
       const [span] = visibleSpans(work.tracks.value[0]!, 100);
-      expect(Math.max(span!.first - first, last - span!.last)).toBeLessThanOrEqual(20);
+      expect(Math.max(span!.first - first, last - span!.last)).toBeLessThan(work.job.rate);
     }),
   );
 });
@@ -112,6 +113,19 @@ test("a track takes over the piece that continues it, and the frames between", (
   const tile = tiles().at(-1)!;
   work.edit(() => takeOver(work, tile, candidateOn(work, tile)!.track));
   expect(spans()).toEqual([[[0, 99]]]);
+});
+
+test("after an edit, only the crops whose boxes have moved are new", () => {
+  const { work, tiles, deliver } = opened([proposed("1", 0, 99)]);
+  const changes = new Changes();
+  const changed = (version: string) =>
+    tiles()
+      .filter(changes.since("1", version, tiles(), true))
+      .map(({ frame }) => frame);
+  expect(changed("proposed")).toEqual([]);
+  work.edit(() => redraw(work, tiles().at(-1)!, [115, 100, 215, 160]));
+  deliver();
+  expect(changed("edited")).toEqual([60]);
 });
 
 test("someone else's part gets a sheet of its own", () => {

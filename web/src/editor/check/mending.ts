@@ -79,7 +79,7 @@ export function splitOff(work: Workspace, track: Track, frame: number): Track | 
   if (!parts) return void work.showNotice(`${work.name(track)} has no box before this one.`);
   work.put(parts[0]);
   work.put(withChecked(parts[1], false));
-  work.showNotice(`The rest is now ${work.name(parts[1])}, which gets a sheet of its own.`);
+  work.showNotice(`The rest is now ${work.name(parts[1])}.`);
   return parts[1];
 }
 

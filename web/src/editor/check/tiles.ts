@@ -3,7 +3,7 @@
 import { regionAround } from "../../ui/CropView";
 import { centre, clamp } from "../model/boxes";
 import type { DisplayBox, DisplayPath } from "../model/displayPath";
-import { contains, placedKeys, type Span } from "../model/spans";
+import { contains, keysIn, placedKeys, type Span, spanAt } from "../model/spans";
 import type { Box, Direction, Job, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
@@ -12,7 +12,7 @@ export const GRID = 15;
 const MAX_REGULAR = 21; // crops on one sheet
 const LEAST_REGULAR = 3;
 const LEAST_STEP = 8; // frames
-const UNSURE = 0.7; // confidence
+const UNSURE = 0.6; // confidence
 const EMPTY_REACH = 3; // times the box's length: an empty crop shows more, since its place is a guess
 
 /** One crop of a sheet. */
@@ -86,10 +86,12 @@ function stepOf(job: Job, path: DisplayPath): number {
 function isCut(work: Workspace, track: Track, end: number, outward: Direction): boolean {
   const beyond = end + outward;
   const ends = beyond >= 0 && beyond <= work.lastFrame && !work.shown(track)[beyond];
-  return ends && !track.keys.some((key) => key.frame === end);
+  // A cut that leaves a span with no key frame gives it one anchor.
+  const keys = keysIn(track, spanAt(track, work.job.frames, end)!);
+  return ends && !keys.some((key) => key.frame === end && (!key.anchor || keys.length > 1));
 }
 
-/** The key frames, a frame near each end, a regular grid, and halfway between where the tracker is unsure. */
+/** The key frames, a regular grid, a frame near each end, and halfway between where the tracker is unsure. */
 function boxedFrames(
   work: Workspace,
   track: Track,
@@ -108,14 +110,17 @@ function boxedFrames(
       if (contains(span, frame) && !crowded) frames.add(frame);
     };
     // On its very first and last frames an object is mostly a sliver, which nobody can judge.
-    const inset = Math.round(Math.min(step / 6, (span.last - span.first) / 2));
-    if (!isCut(work, track, span.first, -1)) add(span.first ? span.first + inset : 0, step / 4);
-    if (!isCut(work, track, span.last, 1))
-      add(span.last < work.lastFrame ? span.last - inset : span.last, step / 4);
-    const start = step * Math.floor(span.first / step);
-    for (let frame = start; frame <= span.last; frame += step) add(frame, step / 4);
-    for (let frame = start + (step >> 1); frame <= span.last && step >= GRID; frame += step)
-      if (path[frame]?.source === "tracked" && path[frame]!.confidence < UNSURE) add(frame, step >> 1);
+    const inset = Math.round(Math.min(step / 4, (span.last - span.first) / 2));
+    const from = span.first ? span.first + inset : 0;
+    const to = span.last < work.lastFrame ? span.last - inset : span.last;
+    if (to === work.lastFrame) add(to, step / 4);
+    const start = step * Math.floor(from / step);
+    for (let frame = start; frame <= to; frame += step) if (frame >= from) add(frame, step / 3);
+    if (!isCut(work, track, span.first, -1)) add(from, step / 2);
+    if (!isCut(work, track, span.last, 1)) add(to, step / 2);
+    for (let frame = start + (step >> 1); frame <= to && step >= GRID; frame += step)
+      if (frame >= from && path[frame]?.source === "tracked" && path[frame]!.confidence < UNSURE)
+        add(frame, step >> 1);
     add((span.first + span.last) >> 1, Infinity);
   }
   return [...frames];

@@ -7,7 +7,7 @@ import { SAME_BOX } from "./neighbours";
 const MOSTLY = 0.7; // of the frames on which both have a box
 const LEAST_DOUBLED = 8; // frames
 const TOUCHING = 0.3; // the IoU of one track's last box and another's first
-const LONGEST_GAP_SECONDS = 2;
+const LONGEST_GAP_SECONDS = 3;
 
 /** A frame on which both have the same box, if they do on most frames that they share. */
 function doubledFrame(work: Workspace, a: Track, b: Track): number | undefined {

@@ -24,7 +24,8 @@ export function BasicInstructions({ labels, checked }: { labels: Job["labels"]; 
         a time.
       </li>
       <li>
-        Draw a tight box. The video plays and stops; press Enter if the box fits, or drag it into place first.
+        Draw a tight box, and the tracker follows the object. Press Enter where its boxes fit, and draw afresh
+        where they do not.
       </li>
       <li>Your work is saved as you go, and Ctrl+Z undoes anything.</li>
       {checked && (

@@ -47,7 +47,7 @@ export const sheet: StepHandler<"sheet"> = {
       title: settled || later ? `Does every box fit ${name}?` : `Tracking ${name}…`,
       hint: later
         ? "The dashed boxes are guesses until the tracker answers. This sheet comes back when it has."
-        : "Drag on a crop to draw its box afresh; of several wrong ones in a row, take the middle one. An empty crop should not show the object: if it does, draw it there.",
+        : "If one does not, drag on that crop to draw it afresh. Its neighbours follow, so start in the middle of several. If a crop with no box shows the object, draw it there too.",
       note: left ? `${left} more to check` : undefined,
       answers: [
         {

@@ -4,12 +4,12 @@ RUN useradd --create-home --uid 1000 keytrack && install -d -o keytrack /data
 COPY . /source
 RUN python -m venv /opt/keytrack && /opt/keytrack/bin/pip install --no-cache-dir -c /source/deploy/constraints.txt /source
 
-# EXTRA=models adds the detectors, with the PyTorch of this index.
-ARG EXTRA TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# EXTRA=models adds the detectors. uv knows where each of PyTorch's builds is kept.
+ARG EXTRA TORCH_BACKEND=cpu
 RUN if [ -n "$EXTRA" ]; then \
-        pins="-c /source/deploy/constraints.txt -c /source/deploy/constraints-models.txt" && \
-        /opt/keytrack/bin/pip install --no-cache-dir $pins --index-url "$TORCH_INDEX" torch torchvision && \
-        /opt/keytrack/bin/pip install --no-cache-dir $pins "/source[$EXTRA]"; \
+        /opt/keytrack/bin/pip install --no-cache-dir uv && \
+        /opt/keytrack/bin/uv pip install --no-cache --python /opt/keytrack --torch-backend "$TORCH_BACKEND" \
+            -c /source/deploy/constraints.txt -c /source/deploy/constraints-models.txt "/source[$EXTRA]"; \
     fi
 
 USER keytrack

@@ -170,7 +170,7 @@ async def test_empty_jobs_are_stopped_even_after_all_the_gold_was_seen(campaign)
         0,
         [11] * 2,
     )
-    assert (await crowd(campaign))["finished"] <= 6
+    assert (await crowd(campaign))["finished"] <= 7
 
 
 async def test_rechecks_are_new_to_a_worker_and_best_where_objects_leave(campaign, always_rechecked):

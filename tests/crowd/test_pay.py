@@ -111,7 +111,7 @@ def test_the_first_recheck_comes_early_and_adds_nothing_to_the_rate(account):
     done = []
     while len(done) < 300:
         done.append("recheck" if is_recheck_due(account, done, 0.1) else "pool")
-    assert "recheck" in done[:6]
+    assert "recheck" in done[:7]
     assert (done[:10].count("recheck"), done.count("recheck")) == (1, 30)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keytrack.domain.jobs import JobKind
 
 REMEMBERED_JOBS = 100
-FIRST_RECHECK_WITHIN = 6  # jobs
+FIRST_RECHECK_WITHIN = 7  # jobs
 
 
 def is_recheck_due(account_id: str, done: Sequence[JobKind], share: float) -> bool:

@@ -20,6 +20,7 @@ from keytrack.domain.tracks import Value
 # is one fault (wrong) or two (one missing, one extra).
 SAME_OBJECT = 0.1
 ROUNDING = 1e-6  # Boxes are float32, and 0.1 * 30 is not 3.
+SHEET_GRID = 15  # frames. The editor's check/tiles.ts spaces crops by a multiple of it.
 
 Iou = Annotated[float, Field(gt=0, le=1)]
 
@@ -41,6 +42,11 @@ class GradeRules(Value):
         lt=1,
         description="The share of the truth's tracks, rounded down, that may be wrong, missing or extra.",
     )
+
+    def for_sheets(self, rate: float) -> "GradeRules":
+        """A sheet's crops are about a second apart, and an object ends halfway between two of them."""
+        spacing = SHEET_GRID * max(round(rate / SHEET_GRID), 1)
+        return self.model_copy(update={"grace_frames": max(self.grace_frames, math.ceil(spacing / 2))})
 
 
 @dataclass(frozen=True)

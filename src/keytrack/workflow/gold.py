@@ -6,14 +6,14 @@ from sqlalchemy import exists, func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from keytrack.domain.grading import grade
+from keytrack.domain.grading import GradeRules, grade
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.tracks import Track
 from keytrack.errors import Conflict
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.crowd import Gold
-from keytrack.infra.db.tables.ingest import Segment
+from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.projects import Project, Video, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
@@ -22,6 +22,16 @@ from keytrack.workflow.truth import Truth, read_truth
 
 NO_OBJECTS = "This segment has no objects that count, so anyone would pass it by doing nothing."
 ANSWER_SHOWN = "Workers have seen this segment's answer as practice, so it can test nobody."
+
+
+async def rules_for(session: AsyncSession, job: Job) -> GradeRules:
+    """The project's rules, with no less grace than the job's editor can show."""
+    project = await session.get_one(Project, job.project_id)
+    segment = await session.get_one(Segment, job.segment_id)
+    schedule = (await session.get_one(Video, segment.video_id)).schedule or project.schedule
+    if schedule.mode != "check" and not job.proposal_id:
+        return project.crowd.grading
+    return project.crowd.grading.for_sheets((await session.get_one(Ingest, segment.video_id)).rate)
 
 
 async def why_unfit(session: AsyncSession, project: Project, truth: Truth, practice: bool) -> str | None:

@@ -11,8 +11,8 @@ from keytrack.domain.jobs import GOLD_KINDS
 from keytrack.domain.stitching.segments import FrozenTrack
 from keytrack.infra.db.stitching import frozen_tracks
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
-from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.quality import Grading
+from keytrack.workflow.gold import rules_for
 
 LEAST_ANSWER_BOXES = 2  # Two people can well draw one box alike.
 
@@ -72,6 +72,5 @@ async def load_gold_submission(session: AsyncSession, job: Job, submission_id: s
     truth = await session.get(CurrentSubmission, job.segment_id)
     if truth is None:
         return None
-    project = await session.get_one(Project, job.project_id)
     tracks = await frozen_tracks(session, (truth.submission_id, submission_id))
-    return GoldSubmission(job, submission_id, truth.submission_id, tracks, project.crowd.grading)
+    return GoldSubmission(job, submission_id, truth.submission_id, tracks, await rules_for(session, job))

@@ -23,6 +23,7 @@ from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
 from keytrack.infra.db.tables.proposals import ProposalRow
 from keytrack.infra.db.tables.work import UNEDITED, TrackRow
+from keytrack.workflow.gold import rules_for
 from keytrack.workflow.proposals.moved_work import truth_as_moved_work
 from keytrack.workflow.truth import read_truth
 
@@ -74,7 +75,7 @@ async def begin_with_proposal(transaction: Transaction, job: Job, segment: Segme
     stored = await load_proposal(transaction, row)
     proposal = _allowed(stored, project, job)
     if job.kind in GOLD_KINDS:
-        proposal = await _with_faults(transaction, proposal, project, job, segment)
+        proposal = await _with_faults(transaction, proposal, job, segment)
     if proposal is not stored:
         own = ProposalRow(segment_id=segment.id, model=row.model, copy_of=row.id, withdrawn_at=now())
         await store_proposal(transaction, own, proposal)
@@ -101,10 +102,9 @@ def _allowed(proposal: EditableProposal, project: Project, job: Job) -> Editable
 
 
 async def _with_faults(
-    session: AsyncSession, proposal: EditableProposal, project: Project, job: Job, segment: Segment
+    session: AsyncSession, proposal: EditableProposal, job: Job, segment: Segment
 ) -> EditableProposal:
     truth = (await read_truth(session, segment.id)).tracks
     rate = (await session.get_one(Ingest, segment.video_id)).rate
-    return await to_thread(
-        with_planted_faults, proposal, truth, project.crowd.grading, job.scope, rate, SystemRandom()
-    )
+    rules = await rules_for(session, job)
+    return await to_thread(with_planted_faults, proposal, truth, rules, job.scope, rate, SystemRandom())

@@ -19,6 +19,8 @@ class Checking:
 
     def run(self) -> None:
         actions = {
+            "carry": lambda: self._annotator.press("a"),
+            "away": lambda: self._annotator.press("Enter"),  # One that does come back is found by the search.
             "question": self._answer,
             "sheet": self._sheets.check_track,
             "find": self._search,

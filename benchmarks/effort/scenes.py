@@ -57,7 +57,7 @@ class Scene:
     def objects(self, frames: int, size: tuple[int, int]) -> list[TrueObject]:
         """Those that are required on some frame, clipped to the picture."""
         rows = _rows(self.folder / "gt.txt")
-        rows = rows[rows[:, 0] > self.first_frame]
+        rows = rows[(rows[:, 0] > self.first_frame) & (rows[:, 0] <= self.first_frame + frames)]
         rows[:, 4:6] += rows[:, 2:4]
         rows[:, 2:6] = rows[:, 2:6].clip(0, np.tile(size, 2))
         rows = rows[(rows[:, 4:6] - rows[:, 2:4]).min(axis=1) >= LEAST_SIDE]

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from playwright.sync_api import Browser
 
 from benchmarks.effort.annotator import Annotator
@@ -33,6 +35,36 @@ class Flow(NamedTuple):
     proposal: tuple[str, Path] | None = None  # what to import a file as, and the file
 
 
+def finish_segment(
+    server: Server, browser: Browser, token: str, segment: dict, scene: Scene, seed: int
+) -> tuple[Annotator, dict[str, NDArray[np.float64]]]:
+    """A member labels and submits a segment, which begins where `scene` does. The boxes are as shown."""
+    member = server.client(token)
+    job = member.post(f"/api/segments/{segment['id']}/job").raise_for_status().json()
+    with browser.new_context(viewport=WINDOW) as context:
+        context.add_init_script(f"localStorage['keytrack.operator'] = {token!r}")
+        context.add_init_script(HOLD_PLAYBACK)
+        editor = EditorPage(context.new_page(), job["width"], job["height"])
+        editor.page.set_default_timeout(1000 * PATIENCE)
+        editor.open(f"{server.url}/work#segment={segment['id']}")
+        annotator = Annotator(
+            editor,
+            scene,
+            job,
+            lambda: member.get(f"/api/jobs/{job['id']}/paths").json()["paths"],
+            [*(each.popen.pid for each in server.processes.values()), *_page_processes(browser)],
+            seed,
+        )
+        if job["schedule"]["mode"] == "check":
+            Checking(annotator, member.get(f"/api/jobs/{job['id']}/detections").json()["rows"]).run()
+        else:
+            Following(annotator, job["schedule"]["interval"]).run()
+        shown = annotator.shown_boxes()
+        annotator.press("Control+Enter")
+        editor.expect_step("accepted")
+    return annotator, shown
+
+
 def label(server: Server, browser: Browser, scene: Scene, flow: Flow, folder: Path, seed: int) -> dict:
     """Returns the export's HOTA, and for each kind of action its seconds and count for 1,000 true boxes."""
     operator = server.operator()
@@ -44,29 +76,7 @@ def label(server: Server, browser: Browser, scene: Scene, flow: Flow, folder: Pa
     if flow.proposal:
         use, file = flow.proposal
         import_file(operator, video, file.name, file.read_bytes(), use)
-    job = operator.post(f"/api/segments/{segment['id']}/job").raise_for_status().json()
-    size = job["width"], job["height"]
-    with browser.new_context(viewport=WINDOW) as context:
-        context.add_init_script(f"localStorage['keytrack.operator'] = {server.token!r}")
-        context.add_init_script(HOLD_PLAYBACK)
-        editor = EditorPage(context.new_page(), *size)
-        editor.page.set_default_timeout(1000 * PATIENCE)
-        editor.open(f"{server.url}/work#segment={segment['id']}")
-        annotator = Annotator(
-            editor,
-            scene,
-            job,
-            lambda: operator.get(f"/api/jobs/{job['id']}/paths").json()["paths"],
-            [server.processes["api"].popen.pid, *_page_processes(browser)],
-            seed,
-        )
-        if flow.mode == "check":
-            Checking(annotator, operator.get(f"/api/jobs/{job['id']}/detections").json()["rows"]).run()
-        else:
-            Following(annotator, job["schedule"]["interval"]).run()
-        annotator.press("Control+Enter")
-        editor.expect_step("accepted")
-
+    annotator, _ = finish_segment(server, browser, server.token, segment, scene, seed)
     reply = operator.post(f"/api/videos/{video['id']}/exports", json={"format": "mot"})
     url, export = reply.raise_for_status().headers["location"], folder / "export.txt"
     operator.get(url, params={"wait": 60})

@@ -1,0 +1,125 @@
+"""A scene from upload to export in three segments, by the manual's commands. See docs/benchmarks.md."""
+
+import argparse
+import json
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.effort.scenes import Scene
+from benchmarks.effort.session import finish_segment
+from benchmarks.report import Report
+from tests.support.browser import chromium
+from tests.support.seaweed import KEYS, seaweedfs
+from tests.support.server import PASSWORD, Server, eventually, running
+
+LEARNING_PATIENCE = 1200  # seconds
+SAME_PLACE = 0.02  # pixels
+
+
+class Row(NamedTuple):
+    scene: str
+    learns: bool  # Otherwise the scene's detections are imported.
+    people: int  # A team runs as separate services, on PostgreSQL, RabbitMQ and S3.
+
+
+ROWS = {
+    "learned": Row("penguins", learns=True, people=1),
+    "detections": Row("mot16-11", learns=False, people=1),
+    "team": Row("mot16-09", learns=False, people=3),
+}
+
+
+@contextmanager
+def deployed(folder: Path, row: Row) -> Iterator[Server]:
+    env = {"KEYTRACK_MODELS": "on" if row.learns else "off"}
+    if row.people == 1:
+        with running(folder, env=env) as server:
+            yield server
+        return
+    with seaweedfs(folder / "s3") as endpoint:
+        env |= KEYS | {"KEYTRACK_S3_ENDPOINT": endpoint, "KEYTRACK_S3_BUCKET": "media"}
+        with running(folder, "services", env=env) as server:
+            yield server
+
+
+def new_member(server: Server, name: str) -> str:
+    operator = server.operator()
+    secret = operator.post("/api/team/invitations", json={"role": "operator"}).json()["secret"]
+    person = {"secret": secret, "name": name, "password": PASSWORD}
+    return operator.post("/api/team", json=person).raise_for_status().json()["token"]
+
+
+def count_differences(segments: list[dict], shown: list[dict], export: Path, size: tuple[int, int]) -> int:
+    """Boxes in the picture that only the screen or only the export has, on frames of just one segment."""
+    rows = np.loadtxt(export, delimiter=",", usecols=range(6))
+    rows[:, 4:6] += rows[:, 2:4]
+    spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
+
+    def in_picture(boxes: np.ndarray) -> np.ndarray:
+        return boxes[((boxes[:, 2:] > 0) & (boxes[:, :2] < size)).all(axis=1)]
+
+    count = 0
+    for span, tracks in zip(spans, shown, strict=True):
+        for frame in (frame for frame in span if sum(frame in other for other in spans) == 1):
+            seen = in_picture(np.array([boxes[frame - span.start] for boxes in tracks.values()]))
+            exported = in_picture(rows[rows[:, 0] == frame + 1, 2:6])
+            same = np.abs(seen[:, None] - exported[None]).max(axis=2) <= SAME_PLACE
+            count += (~same.any(axis=1)).sum() + (~same.any(axis=0)).sum()
+    return int(count)
+
+
+def run(report: Report, name: str, server: Server, folder: Path) -> None:
+    row, operator = ROWS[name], server.operator()
+    scene = Scene.named(row.scene)
+
+    def keytrack(*words: object) -> str:
+        return server.processes["api"].beside(*words, "--server", server.url, "--token", server.token)
+
+    keytrack("projects", "create", name, (scene.folder / "label.txt").read_text().strip())
+    [video] = json.loads(keytrack("add", scene.folder / "video.mp4", "--segment-seconds", 4, "--json"))
+    if not row.learns:
+        keytrack("import", "video.mp4", scene.folder / "det.txt", "--as", "detections")
+    tokens = [server.token, *(new_member(server, f"simulated {n}") for n in range(1, row.people))]
+
+    def segments() -> list[dict]:
+        return operator.get(f"/api/videos/{video['id']}/segments").json()
+
+    shown = []
+    with chromium() as browser:
+        for number, segment in enumerate(segments()):
+            if row.learns and number == 1:
+                began = time.monotonic()
+                eventually(
+                    lambda: time.sleep(1) or all(s["proposed_by"] for s in segments()[1:]), LEARNING_PATIENCE
+                )
+                report.note(
+                    f"{name}: from the first submission to all proposals", time.monotonic() - began, "s"
+                )
+            part, token = Scene(scene.folder, segment["first_frame"]), tokens[number % row.people]
+            annotator, boxes = finish_segment(server, browser, token, segment, part, seed=number)
+            shown.append(boxes)
+            thousands = sum(one.required.sum() for one in annotator.objects) / 1000
+            seconds = annotator.seconds.total() / thousands
+            report.note(f"{name}: segment {number + 1}, modelled seconds for 1,000 boxes", seconds, "s")
+            print(name, number, dict(annotator.seconds), flush=True)
+
+    keytrack("export", "video.mp4", "--to", "mot", "-o", export := folder / "export.txt")
+    report.note(f"{name}: HOTA of the export", scene.hota(export))
+    differences = count_differences(segments(), shown, export, (video["width"], video["height"]))
+    report.at_most(f"{name}: boxes that differ between the screen and the export", differences, 0)
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
+report = Report("Project")
+for name in parser.parse_args().only:
+    with tempfile.TemporaryDirectory() as folder, deployed(Path(folder), ROWS[name]) as server:
+        server.wait_until_ready()
+        run(report, name, server, Path(folder))
+report.finish()

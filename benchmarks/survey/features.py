@@ -68,6 +68,24 @@ def _mark_paid(session: Session) -> None:
         time.sleep(0.25)
 
 
+def _await_proposals(session: Session) -> None:
+    while not all(segment["proposed_by"] for segment in session.call("GET videos/{video}/segments")):
+        time.sleep(0.25)
+
+
+def _import_detections(session: Session) -> None:
+    session.follow("POST videos/{video}/imports?use=detections&label=1=person", "imports", file="truth.txt")
+    _await_proposals(session)
+
+
+def _import_detections_in_python(client: Client, session: Session) -> None:
+    with (session.folder / "truth.txt").open("rb") as file:
+        client.wait_for_import(
+            client.create_import(session.video, file, use="detections", label=["1=person"])
+        )
+    _await_proposals(session)
+
+
 def _export(owner: str, **wanted: object) -> Callable[[Session], object]:
     return lambda d: d.call(f"GET exports/{d.follow(f'POST {owner}/exports', 'exports', wanted)['id']}/file")
 
@@ -111,6 +129,13 @@ PARTS = {
               "pay ledger -p streets"),
         _read("a worker's sample", FLAT, "workers/clipper/samples", lambda c, d: c.sample_worker("clipper"),
               "sample clipper -o sheet.jpg -p clips", "/#/projects/clips/workers | push Sample | settle"),
+        _read("proposals", WHOLE, "projects/streets/proposals", lambda c, d: c.show_proposals("streets"),
+              "proposals -p streets", f"{STREETS}/proposals | settle"),
+        _read("people's figures", WHOLE, "projects/streets/figures", lambda c, d: c.show_figures("streets"),
+              "figures -p streets", f"{STREETS}/people | see 'Simulated w' | settle"),
+        Feature("count the data", WHOLE, "GET projects/clips/stats?wait=60",
+                lambda c, d: c.show_stats("clips", wait=60), "stats -p clips",
+                "/#/projects/clips/data | see person | settle"),
         _read("team and tokens", FLAT, "team", lambda c, d: c.list_team(), "tokens", "/#/team | see admin"),
     ],
     "crowd": [
@@ -135,6 +160,15 @@ PARTS = {
         Feature("send work back", FLAT, ("POST segments/v23s0/send-back", {"note": "Again"}),
                 lambda c, d: c.send_back("v23s1", m.SendBack(note="Again")),
                 "review send-back v23.mp4@600 Again -p streets"),
+        Feature("assign a video", FLAT,
+                ("POST projects/streets/assigned", {"person_id": "w1", "video_id": "v30"}),
+                lambda c, d: c.assign("streets", m.Assign(person_id="w2", video_id="v32")),
+                "assign w3 v34.mp4 -p streets"),
+        _read("assigned work", FLAT, "projects/streets/assigned", lambda c, d: c.list_assigned("streets"),
+              "assigned -p streets"),
+        Feature("comment", FLAT, ("POST segments/v27s0/comments", {"frame": 5, "text": "Loose"}),
+                lambda c, d: c.add_comment("v27s0", m.NewComment(frame=6, text="Loose")),
+                "comments add v27.mp4@7 Loose -p streets"),
         Feature("extra pay", FLAT, ("PUT jobs/v25j0/extra", {"cents": 5}),
                 lambda c, d: c.pay_extra("v25j1", m.Extra(cents=5)), "pay extra v25j2 --cents 5 -y"),
         Feature("payout", WHOLE,
@@ -157,6 +191,8 @@ PARTS = {
                 lambda d: d.follow("POST projects/own0/videos?name=clip.mp4", "videos", file="clip.mp4"),
                 lambda c, d: list(c.follow_cutting(c.add_video("own1", d.folder / "clip.mp4"))),
                 f"add clip.mp4 {OWN}", "/#/projects/own3 | give clip.mp4 | see 'segments finished'"),
+        Feature("import detections", WHOLE, _import_detections, _import_detections_in_python,
+                f"import clip.mp4 truth.txt --as detections --label 1=person {OWN}"),
         Feature("import", WHOLE,
                 lambda d: d.follow("POST videos/{video}/imports?use=finished&label=1=person", "imports",
                                    file="truth.txt"),
@@ -178,6 +214,7 @@ PARTS = {
         Feature("split a track", FLAT, ("POST videos/{video}/splits", {"track": 1, "segment": 1}),
                 lambda c, d: c.split_track(d.video, m.NewSplit(track=1, segment=1)),
                 f"review split clip.mp4@300 1 {OWN}"),
+        Feature("relabel a track", STREAM, command=f"relabel clip.mp4 2 thing1 {OWN}"),
         Feature("delete a video", STREAM, "DELETE videos/{video}?discard_work=true",
                 lambda c, d: c.delete_video(d.video, discard_work=True), f"delete clip.mp4 -y {OWN}",
                 f"{VIDEO} | push 'Delete video' | tick discard | push Delete | see 'Add videos'"),
@@ -186,6 +223,7 @@ PARTS = {
         Feature(name, growth, command=line)
         for name, growth, line in (
             ("track", STREAM, "track clip.mp4 keys.txt -o tracked.txt"),
+            ("propose", WHOLE, "propose clip.mp4 --detections truth.txt -o proposed.txt"),
             ("suggest", STREAM, "suggest clip.mp4 keys.txt"),
             ("evaluate", STREAM, "evaluate clip.mp4 tracked.txt --interval 40"),
             ("frames", STREAM, "frames clip.mp4 -o frames"),

@@ -12,7 +12,7 @@ import typer
 
 from keytrack_cli.main import app
 from tests import videos
-from tests.support.server import running
+from tests.support.server import KEYTRACK, running
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -62,3 +62,14 @@ def test_the_python_examples_run(tmp_path):
         env = {"KEYTRACK_SERVER": server.url, "KEYTRACK_TOKEN": server.token}
         subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, check=True)
     assert any(name.endswith(".json") for name in ZipFile(tmp_path / "harbour.zip").namelist())
+
+
+def test_the_json_example_is_read(tmp_path):
+    (example,) = re.findall(r"```json\n(.*?)```", (ROOT / "docs/json.md").read_text(), re.DOTALL)
+    (tmp_path / "example.json").write_text(example)
+    subprocess.run([KEYTRACK, "convert", "example.json", "-o", "out.txt", "--to", "mot"], cwd=tmp_path)
+    rows = [row.split(",")[:6] for row in (tmp_path / "out.txt").read_text().splitlines()]
+    assert [[float(cell) for cell in row] for row in rows] == [
+        [1, 1, 10, 20, 30, 70],
+        [2, 1, 11.5, 20, 30, 70],
+    ]

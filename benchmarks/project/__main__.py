@@ -90,14 +90,17 @@ def run(report: Report, name: str, server: Server, folder: Path) -> None:
     def segments() -> list[dict]:
         return operator.get(f"/api/videos/{video['id']}/segments").json()
 
+    def has_learned() -> bool:
+        time.sleep(1)
+        view = operator.get(f"/api/projects/{video['project_id']}/proposals").json()
+        return len(view["detectors"]) > 1 and not view["activities"] and not view["waiting_segments"]
+
     shown = []
     with chromium() as browser:
         for number, segment in enumerate(segments()):
             if row.learns and number == 1:
                 began = time.monotonic()
-                eventually(
-                    lambda: time.sleep(1) or all(s["proposed_by"] for s in segments()[1:]), LEARNING_PATIENCE
-                )
+                eventually(has_learned, LEARNING_PATIENCE)
                 report.note(
                     f"{name}: from the first submission to all proposals", time.monotonic() - began, "s"
                 )
@@ -107,7 +110,6 @@ def run(report: Report, name: str, server: Server, folder: Path) -> None:
             thousands = sum(one.required.sum() for one in annotator.objects) / 1000
             seconds = annotator.seconds.total() / thousands
             report.note(f"{name}: segment {number + 1}, modelled seconds for 1,000 boxes", seconds, "s")
-            print(name, number, dict(annotator.seconds), flush=True)
 
     keytrack("export", "video.mp4", "--to", "mot", "-o", export := folder / "export.txt")
     report.note(f"{name}: HOTA of the export", scene.hota(export))

@@ -221,7 +221,13 @@ async def test_no_event_of_a_deleted_project_fails(campaign, caplog):
     await ok(campaign.operator.post(f"/api/workers/{worker.id}/block"))
     await ok(campaign.operator.delete(campaign.url, params={"discard_work": True}))
     real = await rows.all_rows(context, OutboxRow)
-    samples = {str: "gone", int: 1, tuple[str, ...]: ("gone",), events.Decision: "decline"}
+    samples = {
+        str: "gone",
+        str | None: "gone",
+        int: 1,
+        tuple[str, ...]: ("gone",),
+        events.Decision: "decline",
+    }
     for consumer in consumers_of(context, ALL_SERVICES):
         kind = consumer.event if isinstance(consumer, Consumer) else None
         if kind in (None, events.PaymentDecided, events.ExtraGranted):  # What was paid cannot be deleted.

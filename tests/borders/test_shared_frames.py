@@ -85,7 +85,7 @@ async def test_a_carry_over_that_is_moved_far_stays_one_object(team, in_a_correc
     rows = await team.rows()
     assert lefts(rows, range(89, 101)) == [[100], *[[140]] * 11]
     assert {row.id for row in rows} == {1}
-    assert await team.doubts() == []
+    assert [doubt["kind"] for doubt in await team.doubts()] == ["jump"]
 
 
 async def test_a_workers_carry_over_links_an_object_that_is_hidden_on_the_shared_frames_even_if_sent_back(

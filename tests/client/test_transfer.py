@@ -90,8 +90,8 @@ def test_what_an_export_is_saved_as_agrees_with_its_name(keytrack, project, clip
 
 
 def test_an_import_of_some_frames_is_excluded_and_withdrawn(keytrack, project, clip, tmp_path):
-    def label_files(name, code):
-        keytrack(f"export a.mp4 --to yolo -o {name}", code=code)
+    def label_files(name):
+        keytrack(f"export a.mp4 --to yolo -o {name}")
         return sum("labels/" in entry for entry in ZipFile(name).namelist())
 
     clip("a.mp4", 100)
@@ -99,19 +99,19 @@ def test_an_import_of_some_frames_is_excluded_and_withdrawn(keytrack, project, c
     (tmp_path / "ten.txt").write_text(rows(range(10)))
     assert "--frames" in keytrack("import a.mp4 ten.txt --as finished").err
     assert re.search(r"partial +0-9", keytrack("segments a.mp4").out)
-    assert label_files("part.zip", code=0) == 10
+    assert label_files("part.zip") == 10
 
     whole = keytrack("import a.mp4 ten.txt --as finished --frames 0-99 --replace --yes --json").json
-    assert label_files("whole.zip", code=0) == 100
+    assert label_files("whole.zip") == 100
     keytrack("segments exclude a.mp4@0")
     assert "excluded" in keytrack("export a.mp4 --to mot -o none.txt").err
     assert Path("none.txt").read_text() == ""
     keytrack("segments exclude a.mp4@0 --undo")
 
     assert "leaves the result" in keytrack(f"imports withdraw {whole['id']}", code=2).err
-    assert label_files("still.zip", code=0) == 100
+    assert label_files("still.zip") == 100
     keytrack(f"imports withdraw {whole['id']} --yes")
-    assert label_files("again.zip", code=1) == 10
+    assert label_files("again.zip") == 10
 
 
 def test_interrupting_an_import_cancels_it(keytrack, client, project, clip, tmp_path, monkeypatch):

@@ -74,7 +74,7 @@ def delete(
         try:
             remote.client.delete_video(video.id)
         except Conflict as refusal:
-            if "discard_work" not in str(refusal):
+            if "holds work" not in str(refusal):
                 raise Conflict(f"{video.name}: {refusal}") from None
             finished = pluralize(video.finished_segments, "finished segment")
             confirm(f"{video.name} holds work ({finished}), which would be lost for good.", yes)

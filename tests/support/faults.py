@@ -4,6 +4,7 @@ import asyncio
 import random
 import time
 from contextlib import asynccontextmanager
+from itertools import count
 
 import httpx
 import numpy as np
@@ -38,6 +39,7 @@ class FaultCampaign:
         self.operator, self._project_id, self._truths, self._pause = operator, project_id, truths, pause
         self._project = f"projects/{project_id}"
         self.earned, self.lost_edits = {}, 0  # `earned` has the cents that each job showed its worker.
+        self._gold_answers = count()
 
     async def status(self):
         return await self.operator("GET", f"{self._project}/crowd")
@@ -109,8 +111,10 @@ class FaultCampaign:
         """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
         editor, drawn = JobEditor(api, job, wait=5), []
         start = self._starts[(await api.send("GET", job["media_url"].removeprefix("/api/"))).content]
+        # An answer to gold with the very boxes of an earlier one fails. The operator's is the first.
+        shift = next(self._gold_answers) / 1000 if start == 0 else 0
         for truth in self._truths:
-            boxes = truth.boxes[start : start + job["frames"]]
+            boxes = truth.boxes[start : start + job["frames"]] + shift
             if np.isfinite(boxes).all():
                 frames = (*range(0, len(boxes) - 1, 15), len(boxes) - 1)
                 drawn.append(track(f"t{truth.id}", "vehicle", [(n, boxes[n].tolist()) for n in frames]))

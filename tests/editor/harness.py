@@ -66,7 +66,7 @@ class EditorHarness:
     def as_worker(self):
         editor = self.tab()
         with editor.page.expect_response("**/api/work") as reply:
-            editor.join(self.invitation())
+            editor.join(self.invitation(), f"Worker {uuid4().hex[:8]}")
         token = reply.value.request.headers["authorization"].removeprefix("Bearer ")
         self._holder = self._stack.enter_context(self.server.client(token))
         self.job_url = f"/api/jobs/{reply.value.json()['id']}"

@@ -1,5 +1,6 @@
 """An export holds the work that was submitted before it, or names what it lacks."""
 
+import asyncio
 import json
 
 import pytest
@@ -92,11 +93,16 @@ async def test_work_on_an_excluded_segment_is_not_missed(campaign):
 async def test_a_video_that_is_deleted_during_an_export_does_not_come_out_empty(context, monkeypatch):
     url, read = await project_of_three(context), writing._read
 
-    async def read_and_delete(db, order):
-        found = await read(db, order)
-        async with db.write() as transaction:
-            await transaction.exec(delete(Video).filter_by(id=order.video_ids[0]))
+    loop = asyncio.get_running_loop()
+
+    async def delete_video(id):
+        async with context.db.write() as transaction:
+            await transaction.exec(delete(Video).filter_by(id=id))
             await transaction.commit()
+
+    async def read_and_delete(task, session):
+        found = await read(task, session)  # An export has a thread and a loop of its own.
+        await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(delete_video(task.video_ids[0]), loop))
         return found
 
     operator = await Gateway(context).operator()

@@ -109,7 +109,7 @@ def test_two_people_get_the_export_that_they_saw(server, sample, browser, tmp_pa
         # The colleague does the third segment without seeing the second. Reopened, both show the blend.
         editor = harness.as_operator(segment=2, token=colleague)
         editor.draw(car.boxes[150].tolist())
-        mend(editor, "Car 1", car, 2, (40, 79))
+        mend(editor, "Car 3", car, 2, (40, 79))  # It has the next free number until it is joined.
         editor.submit()
         editor.page.close()
         reopen(2, START_OF_THIRD, colleague).page.close()

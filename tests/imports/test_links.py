@@ -66,7 +66,8 @@ async def test_tracks_that_coincide_on_shared_frames_are_not_mixed_up(context):
     one_frame = walker(9, [*range(91), *range(189, 280)], x=550)
     content = annotations(*crossing, one_frame)
     await project.take(content)
-    assert (shapes(await project.result()), await project.doubts()) == (shapes(content), [])
+    assert shapes(await project.result()) == shapes(content)
+    assert {doubt["kind"] for doubt in await project.doubts()} == {"jump"}  # No join is in doubt.
     await project.correct(1, still("new", 20, first=40, stop=50))
     new = walker(10, range(130, 140), x=20)
     assert shapes(await project.result()) == shapes(annotations(*content.tracks, new))

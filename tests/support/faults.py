@@ -109,7 +109,8 @@ class FaultCampaign:
 
     async def _annotate(self, api, job):
         """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
-        editor, drawn = JobEditor(api, job, wait=5), []
+        # A second job for an omission begins with the first one's tracks.
+        editor, drawn = JobEditor(api, job, wait=5), {each["id"]: each for each in job["tracks"]}
         start = self._starts[(await api.send("GET", job["media_url"].removeprefix("/api/"))).content]
         # An answer to gold with the very boxes of an earlier one fails. The operator's is the first.
         shift = next(self._gold_answers) / 1000 if start == 0 else 0
@@ -117,11 +118,12 @@ class FaultCampaign:
             boxes = truth.boxes[start : start + job["frames"]] + shift
             if np.isfinite(boxes).all():
                 frames = (*range(0, len(boxes) - 1, 15), len(boxes) - 1)
-                drawn.append(track(f"t{truth.id}", "vehicle", [(n, boxes[n].tolist()) for n in frames]))
-                await editor.save(drawn[-1:])
+                id = f"t{truth.id}"
+                drawn[id] = track(id, "vehicle", [(n, boxes[n].tolist()) for n in frames])
+                await editor.save([drawn[id]])
                 await asyncio.sleep(self._pause)
                 stored = await api("GET", editor.path)
-                self.lost_edits += stored["tracks"] != drawn
+                self.lost_edits += stored["tracks"] != list(drawn.values())
         await editor.submit(await editor.paths())
         job = await editor.checked()
         assert job["state"] == "accepted"

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from rich.console import Console
@@ -38,6 +39,16 @@ class Report:
     def _judge(self, figure: str, measured: str, target: str, met: bool) -> None:
         self._table.add_row(figure, measured, target, "ok" if met else "MISS")
         self._missed |= not met
+
+
+def run_parts(title: str, parts: Mapping[str, Callable[[Report], None]]) -> None:
+    """Runs the parts that the command line names, or all of them."""
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"No part {unknown.pop()}. There are {', '.join(parts)}.")
+    report = Report(title)
+    for part in sys.argv[1:] or parts:
+        parts[part](report)
+    report.finish()
 
 
 def _amount(value: float, unit: str) -> str:

@@ -16,7 +16,7 @@ from benchmarks.effort.session import finish_segment
 from benchmarks.report import Report
 from tests.support.browser import chromium
 from tests.support.seaweed import KEYS, seaweedfs
-from tests.support.server import PASSWORD, Server, eventually, running
+from tests.support.server import Server, eventually, running
 
 LEARNING_PATIENCE = 1200  # seconds
 SAME_PLACE = 0.02  # pixels
@@ -46,13 +46,6 @@ def deployed(folder: Path, row: Row) -> Iterator[Server]:
         env |= KEYS | {"KEYTRACK_S3_ENDPOINT": endpoint, "KEYTRACK_S3_BUCKET": "media"}
         with running(folder, "services", env=env) as server:
             yield server
-
-
-def new_member(server: Server, name: str) -> str:
-    operator = server.operator()
-    secret = operator.post("/api/team/invitations", json={"role": "operator"}).json()["secret"]
-    person = {"secret": secret, "name": name, "password": PASSWORD}
-    return operator.post("/api/team", json=person).raise_for_status().json()["token"]
 
 
 def count_differences(segments: list[dict], shown: list[dict], export: Path, size: tuple[int, int]) -> int:
@@ -85,7 +78,7 @@ def run(report: Report, name: str, server: Server, folder: Path) -> None:
     [video] = json.loads(keytrack("add", scene.folder / "video.mp4", "--segment-seconds", 4, "--json"))
     if not row.learns:
         keytrack("import", "video.mp4", scene.folder / "det.txt", "--as", "detections")
-    tokens = [server.token, *(new_member(server, f"simulated {n}") for n in range(1, row.people))]
+    tokens = [server.token, *(server.add_operator(f"simulated {n}") for n in range(1, row.people))]
 
     def segments() -> list[dict]:
         return operator.get(f"/api/videos/{video['id']}/segments").json()

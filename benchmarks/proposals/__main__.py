@@ -1,9 +1,7 @@
 """Proposed tracks: accuracy, speed and memory. `make bench NAME=proposals ARGS=linking` runs one part."""
 
-import sys
-
 from benchmarks.proposals import detectors, length, linking
-from benchmarks.report import Report
+from benchmarks.report import run_parts
 
 PARTS = {
     "linking": linking.measure,
@@ -15,9 +13,4 @@ PARTS = {
     "detectors": detectors.measure_speed,
 }
 
-if unknown := set(sys.argv[1:]) - set(PARTS):
-    sys.exit(f"No part {unknown.pop()}. There are {', '.join(PARTS)}.")
-report = Report("Proposals")
-for part in sys.argv[1:] or PARTS:
-    PARTS[part](report)
-report.finish()
+run_parts("Proposals", PARTS)

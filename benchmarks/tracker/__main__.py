@@ -1,8 +1,6 @@
 """The tracker's accuracy, speed and memory. `make bench NAME=tracker ARGS=speed` runs one part."""
 
-import sys
-
-from benchmarks.report import Report
+from benchmarks.report import run_parts
 from benchmarks.tracker import accuracy, calibration, limits, open_ends, scenes, service, speed
 
 PARTS = {
@@ -18,9 +16,4 @@ PARTS = {
     "hour": limits.measure_hour,
 }
 
-if unknown := set(sys.argv[1:]) - set(PARTS):
-    sys.exit(f"No part {unknown.pop()}. There are {', '.join(PARTS)}.")
-report = Report("Tracker")
-for part in sys.argv[1:] or PARTS:
-    PARTS[part](report)
-report.finish()
+run_parts("Tracker", PARTS)

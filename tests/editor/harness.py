@@ -6,7 +6,7 @@ from keytrack import formats
 from tests import videos
 from tests.editor.page import EditorPage
 from tests.support.browser import PLAIN_HOST
-from tests.support.server import PASSWORD, upload
+from tests.support.server import upload
 
 FRAMES = 60
 SIZE = (320, 192)
@@ -74,9 +74,7 @@ class EditorHarness:
 
     def colleague(self):
         """The token of a new operator."""
-        secret = self.operator.post("/api/team/invitations", json={"role": "operator"}).json()["secret"]
-        person = {"secret": secret, "name": f"colleague {uuid4().hex[:8]}", "password": PASSWORD}
-        return self.operator.post("/api/team", json=person).raise_for_status().json()["token"]
+        return self.server.add_operator(f"colleague {uuid4().hex[:8]}")
 
     def as_operator(self, tracks=(), segment=0, more="", token=None):
         """Opens a segment's editor, after saving `tracks` in its job. `more` is added to the URL."""

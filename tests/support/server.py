@@ -92,6 +92,13 @@ class Server:
             self.token = self.client().post("/api/setup", json=setup).raise_for_status().json()["token"]
         return self.client(self.token)
 
+    def add_operator(self, name):
+        """The token of another operator."""
+        with self.operator() as first:
+            secret = first.post("/api/team/invitations", json={"role": "operator"}).json()["secret"]
+            person = {"secret": secret, "name": name, "password": PASSWORD}
+            return first.post("/api/team", json=person).raise_for_status().json()["token"]
+
     def wait_until_ready(self):
         with self.client() as client:
             eventually(lambda: client.get("/readyz").is_success)

@@ -74,7 +74,8 @@ class Checking:
                 annotator.pay("keys", KEY)  # Space
                 stop = noticed[0]
             annotator.watch(stop - frame)
-            editor.seek(stop)
+            for shown in (*range(frame, stop, int(annotator.rate))[1:], stop):  # A longer step is a jump.
+                editor.seek(shown)
             annotator.until(*READY)
 
     def _click_detection(self, frame: int, truth: ArrayLike) -> bool:

@@ -13,6 +13,7 @@ class KeytrackError(Exception):
     """Shown as one plain line on the command line, and as `detail` with this status over HTTP."""
 
     status: ClassVar[int] = 400
+    code: ClassVar[str] = ""  # Names a refusal that programs must tell from others of its status.
 
 
 class NotSignedIn(KeytrackError):
@@ -29,6 +30,12 @@ class NotFound(KeytrackError):
 
 class Conflict(KeytrackError):
     status = 409
+
+
+class HoldsWork(Conflict):
+    """Deleting this would discard work, and that was not asked for."""
+
+    code = "holds-work"
 
 
 class TooLarge(KeytrackError):

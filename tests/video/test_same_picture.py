@@ -9,10 +9,10 @@ import av
 import cv2
 import pytest
 
+from keytrack.domain.sheets import GOP_FRAMES
 from keytrack.errors import BadInput
 from keytrack_tracker.ingest.messages import Checkpoint, IngestTask
 from keytrack_tracker.ingest.segmenter import segment_video
-from keytrack_tracker.video.encoder import GOP_FRAMES
 from keytrack_tracker.video.proxy import Proxy
 from keytrack_tracker.video.reader import open_source
 from keytrack_tracker.video.stills import write_stills

@@ -9,7 +9,7 @@ from sqlmodel import col, delete, select
 
 from keytrack.domain.events import MediaCleanupDue
 from keytrack.domain.tracks import Id
-from keytrack.errors import Conflict
+from keytrack.errors import Conflict, HoldsWork
 from keytrack.infra.context import Context
 from keytrack.infra.db.database import DEADLOCK, Transaction, error_code
 from keytrack.infra.db.lookup import get_or_404
@@ -92,4 +92,4 @@ async def _check_deletable(
     if any(job.reserved_cents or (job.settled and job.terms.rates.pays) for job in jobs):
         raise Conflict(f"Paid work was done, or is being done, on this {what}, so it cannot be deleted.")
     if not discard_work and any(job.revision or job.submission_id for job in jobs):
-        raise Conflict(f"This {what} holds work. It is deleted only if you choose to discard that too.")
+        raise HoldsWork(f"This {what} holds work. It is deleted only if you choose to discard that too.")

@@ -31,6 +31,7 @@ class Problem(View):
 
     detail: str
     message: str | None = Field(default=None, description="For people, where `detail` names fields.")
+    code: str | None = Field(default=None, description="`holds-work` if a deletion needs `discard_work`.")
 
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
@@ -44,9 +45,9 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
 
 
 def _reply(
-    status: int, detail: str, headers: dict[str, str] | None = None, message: str = ""
+    status: int, detail: str, headers: dict[str, str] | None = None, message: str = "", code: str = ""
 ) -> JSONResponse:
-    texts = {"detail": detail, "message": message}
+    texts = {"detail": detail, "message": message, "code": code}
     printable = {name: text.encode(errors="replace").decode() for name, text in texts.items() if text}
     return JSONResponse(printable, status, headers)
 
@@ -60,7 +61,7 @@ def add_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(KeytrackError)
     async def refused(_: Request, error: KeytrackError) -> JSONResponse:
         challenge = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
-        return _reply(error.status, str(error), challenge)
+        return _reply(error.status, str(error), challenge, code=error.code)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from keytrack.errors import BadInput, KeytrackError, Unavailable
+from keytrack.errors import BadInput, HoldsWork, KeytrackError, Unavailable
 from keytrack.files.atomic import atomic_write
 
 Content = bytes | Iterable[bytes]
@@ -132,7 +132,10 @@ class Connection:
                 return response
             response.read()
         try:
-            detail = str(response.json()["detail"])
+            problem = response.json()
+            detail = str(problem["detail"])
+            if problem.get("code") == HoldsWork.code:
+                raise HoldsWork(detail)
         except (ValueError, KeyError, TypeError):
             moved = (
                 f", and points to {response.headers['location']}" if response.has_redirect_location else ""

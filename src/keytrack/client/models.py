@@ -823,6 +823,8 @@ class Problem(Model):
     detail: str
     message: str | None
     """For people, where `detail` names fields."""
+    code: str | None
+    """`holds-work` if a deletion needs `discard_work`."""
 
 
 class ProposalsRequest(Model):
@@ -1441,6 +1443,10 @@ class JobView(Model):
     rate: float
     """Frame i of the media starts at exactly i / rate seconds."""
     media_url: str
+    gop_frames: int
+    """The media decodes quickest at multiples of this."""
+    crop_spacing: int
+    """The usual number of frames between two crops of a sheet."""
     labels: list[Label]
     instructions: str
     examples: list[ExampleView]

@@ -13,6 +13,7 @@ from keytrack.domain.annotations import IGNORED
 from keytrack.domain.boxes import Boxes, FileTrack
 from keytrack.domain.matching import Scores, assign, compare, iou
 from keytrack.domain.scope import Scope
+from keytrack.domain.sheets import crop_spacing
 from keytrack.domain.timelines import is_set
 from keytrack.domain.tracks import Value
 
@@ -20,7 +21,6 @@ from keytrack.domain.tracks import Value
 # is one fault (wrong) or two (one missing, one extra).
 SAME_OBJECT = 0.1
 ROUNDING = 1e-6  # Boxes are float32, and 0.1 * 30 is not 3.
-SHEET_GRID = 15  # frames. The editor's check/tiles.ts spaces crops by a multiple of it.
 
 Iou = Annotated[float, Field(gt=0, le=1)]
 
@@ -45,8 +45,8 @@ class GradeRules(Value):
 
     def for_sheets(self, rate: float) -> "GradeRules":
         """A sheet's crops are about a second apart, and an object ends halfway between two of them."""
-        spacing = SHEET_GRID * max(round(rate / SHEET_GRID), 1)
-        return self.model_copy(update={"grace_frames": max(self.grace_frames, math.ceil(spacing / 2))})
+        halfway = math.ceil(crop_spacing(rate) / 2)
+        return self.model_copy(update={"grace_frames": max(self.grace_frames, halfway)})
 
 
 @dataclass(frozen=True)

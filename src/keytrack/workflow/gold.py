@@ -15,7 +15,7 @@ from keytrack.infra.db.lookup import get_or_404
 from keytrack.infra.db.tables.crowd import Gold
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
-from keytrack.infra.db.tables.projects import Project, Video, scope_of
+from keytrack.infra.db.tables.projects import Project, Video, schedule_of, scope_of
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 from keytrack.workflow.model_runners import wake_detectors
 from keytrack.workflow.truth import Truth, read_truth
@@ -28,7 +28,7 @@ async def rules_for(session: AsyncSession, job: Job) -> GradeRules:
     """The project's rules, with no less grace than the job's editor can show."""
     project = await session.get_one(Project, job.project_id)
     segment = await session.get_one(Segment, job.segment_id)
-    schedule = (await session.get_one(Video, segment.video_id)).schedule or project.schedule
+    schedule = schedule_of(project, await session.get_one(Video, segment.video_id))
     if schedule.mode != "check" and not job.proposal_id:
         return project.crowd.grading
     return project.crowd.grading.for_sheets((await session.get_one(Ingest, segment.video_id)).rate)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from keytrack.errors import Conflict
+from keytrack.errors import Conflict, HoldsWork
 from keytrack_cli.command_groups import group
 from keytrack_cli.output import confirm, pluralize
 from keytrack_cli.remote import Remote, VideoName, Yes, in_project
@@ -73,12 +73,12 @@ def delete(
     for video in {video.id: video for video in map(remote.video, names)}.values():
         try:
             remote.client.delete_video(video.id)
-        except Conflict as refusal:
-            if "holds work" not in str(refusal):
-                raise Conflict(f"{video.name}: {refusal}") from None
+        except HoldsWork:
             finished = pluralize(video.finished_segments, "finished segment")
             confirm(f"{video.name} holds work ({finished}), which would be lost for good.", yes)
             remote.client.delete_video(video.id, discard_work=True)
+        except Conflict as refusal:
+            raise Conflict(f"{video.name}: {refusal}") from None
         if not remote.json:
             remote.print_done(f"Deleted {video.name}.")
     remote.print_done()

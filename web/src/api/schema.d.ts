@@ -4057,8 +4057,10 @@ export interface components {
          * @example {
          *       "carry_over": [],
          *       "conflicts": [],
+         *       "crop_spacing": 30,
          *       "examples": [],
          *       "frames": 250,
+         *       "gop_frames": 15,
          *       "has_practice": false,
          *       "height": 576,
          *       "id": "4c9a1be07d52f368",
@@ -4173,6 +4175,16 @@ export interface components {
             rate: number;
             /** Media Url */
             media_url: string;
+            /**
+             * Gop Frames
+             * @description The media decodes quickest at multiples of this.
+             */
+            gop_frames: number;
+            /**
+             * Crop Spacing
+             * @description The usual number of frames between two crops of a sheet.
+             */
+            crop_spacing: number;
             /** Labels */
             labels: components["schemas"]["Label"][];
             /** Instructions */
@@ -5322,6 +5334,11 @@ export interface components {
              * @description For people, where `detail` names fields.
              */
             message: string | null;
+            /**
+             * Code
+             * @description `holds-work` if a deletion needs `discard_work`.
+             */
+            code: string | null;
         };
         /**
          * ProjectChange

@@ -1,6 +1,5 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Api } from "../api/client";
-import { GRID } from "./check/tiles";
 import { handIn } from "./crowd/handIn";
 import { Guide } from "./guide/guide";
 import type { Answer, Prompt } from "./guide/step";
@@ -68,7 +67,7 @@ export class Editor {
     this.pointer = new PointerMachine(work, this.guide);
     this.crops = new CropCache(player.frameCache, job);
     this.comments = new Comments(api, job, address.segment);
-    this.pictures = new PictureCache(player.frameCache, job, (frame) => frame % GRID === 0);
+    this.pictures = new PictureCache(player.frameCache, job, (frame) => frame % job.gop_frames === 0);
 
     persistPreference("keytrack.speed", player.speed);
     persistPreference("keytrack.timelineHeight", work.timelineHeight);

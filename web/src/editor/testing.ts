@@ -14,6 +14,7 @@ export const BOX: Box = [100, 100, 200, 160];
 export const JOB: Job = {
   ...{ id: "job", state: "leased", revision: 0, pay: null, uncounted: [], place: null },
   ...{ frames: 100, width: 1000, height: 500, pixel_aspect: 1, rate: 30, media_url: "" },
+  ...{ gop_frames: 15, crop_spacing: 30 },
   ...{
     advice: null,
     thanks: null,
@@ -62,6 +63,7 @@ class FakePlayhead implements Playhead {
   }
 
   arrive() {
+    while (this.playing.value && this.frame.value < this.destination.value) this.frame.value++;
     this.seek(this.destination.value);
   }
 }

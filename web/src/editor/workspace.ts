@@ -62,6 +62,8 @@ export class Workspace {
   rangeStart = 0;
   /** In CSS pixels, once the person has changed it. */
   readonly timelineHeight = signal<number | null>(null);
+  /** The search for missing objects has shown the video up to this frame, with no jump of over a second. */
+  watchedTo = 0;
   readonly dimOthers = signal(false);
   /** A message over the video, which goes away after a few seconds. */
   readonly notice = signal<{ text: string } | null>(null);

@@ -120,6 +120,8 @@ class JobView(Saved):
         pixel_aspect=1,
         rate=25,
         media_url="/api/jobs/4c9a1be07d52f368/media",
+        gop_frames=15,
+        crop_spacing=30,
         labels=LABELS_EXAMPLE,
         instructions="",
         examples=[],
@@ -150,6 +152,8 @@ class JobView(Saved):
     pixel_aspect: float
     rate: float = Field(description="Frame i of the media starts at exactly i / rate seconds.")
     media_url: str
+    gop_frames: int = Field(description="The media decodes quickest at multiples of this.")
+    crop_spacing: int = Field(description="The usual number of frames between two crops of a sheet.")
     labels: tuple[Label, ...]
     instructions: str
     examples: list[ExampleView]

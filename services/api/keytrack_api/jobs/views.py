@@ -6,6 +6,7 @@ from sqlmodel.ext.asyncio.session import AsyncSession
 
 from keytrack.domain.jobs import JobKind
 from keytrack.domain.path_codec import path_from_bytes
+from keytrack.domain.sheets import GOP_FRAMES, crop_spacing
 from keytrack.domain.stitching.matches import overlap
 from keytrack.domain.thanks import thanks_for
 from keytrack.domain.tracks import Track
@@ -14,7 +15,7 @@ from keytrack.infra.db.tables.crowd import Assignment, Gold
 from keytrack.infra.db.tables.ingest import Ingest, Segment
 from keytrack.infra.db.tables.jobs import CurrentSubmission, Job
 from keytrack.infra.db.tables.money import Listing
-from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.projects import Project, Video, schedule_of
 from keytrack.infra.db.tables.work import SubmittedTrack
 from keytrack.workflow.editing.carry_over import carry_over
 from keytrack.workflow.editing.corrections import plan_merge, read_exported
@@ -58,10 +59,12 @@ async def job_view(session: AsyncSession, account: Person, job_id: str) -> JobVi
         pixel_aspect=ingest.pixel_aspect,
         rate=ingest.rate,
         media_url=f"{url}/media",
+        gop_frames=GOP_FRAMES,
+        crop_spacing=crop_spacing(ingest.rate),
         labels=project.labels,
         instructions=project.instructions,
         examples=[example_view(row, under=url) for row in await examples_of(session, project.id)],
-        schedule=video.schedule or project.schedule,
+        schedule=schedule_of(project, video),
         scope=job.scope,
         tracks=tracks,
         proposal=await job_proposal(session, job),

@@ -11,7 +11,7 @@ from keytrack.domain.scope import MAX_REGIONS
 from keytrack.domain.splits import Side
 from keytrack.domain.tracks import Box, Id, Value
 from keytrack.infra.db.lookup import get_or_404
-from keytrack.infra.db.tables.projects import Project, Video
+from keytrack.infra.db.tables.projects import Project, Video, schedule_of
 from keytrack_api.access.callers import OPERATORS_ONLY, TEAM_ONLY
 from keytrack_api.common import Ctx, Name, example
 from keytrack_api.long_polling import Wait, wait_for
@@ -54,7 +54,7 @@ async def change_video(context: Ctx, video_id: Id, body: VideoChange) -> VideoVi
     async with context.db.write() as transaction:
         video = await get_or_404(transaction, Video, video_id)
         if "schedule" in body.model_fields_set:
-            before = video.schedule or (await get_or_404(transaction, Project, video.project_id)).schedule
+            before = schedule_of(await get_or_404(transaction, Project, video.project_id), video)
             changes["schedule"] = body.schedule and before.updated_with(body.schedule)
         video.sqlmodel_update(changes)
         view = await video_view(transaction, video_id)

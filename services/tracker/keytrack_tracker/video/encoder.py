@@ -11,10 +11,9 @@ import av
 from av.video.frame import PictureType
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
+from keytrack.domain.sheets import GOP_FRAMES
 from keytrack_tracker.video.orientation import Pixels
 from keytrack_tracker.video.source import DEFAULT_RATE, VideoInfo
-
-GOP_FRAMES = 15  # Frames from one key frame to the next: a seek decodes at most this many.
 
 # Without CABAC and the loop filter a frame decodes in half the time, for a quarter more bytes; the
 # editor's seeks and the tracker both wait on that. The macroblock tree spends bits on what stays in view.

@@ -10,7 +10,7 @@ import type { Workspace } from "../workspace";
 import { Changes } from "./changes";
 import { questionCrops, QuestionView } from "./QuestionView";
 import { Sheet } from "./Sheet";
-import { GRID, type Tile, tilesOf } from "./tiles";
+import { type Tile, tilesOf } from "./tiles";
 import { isSettled, sheetQueue, usesSheets } from "./unchecked";
 import "./check.css";
 
@@ -18,10 +18,10 @@ const MAX_SHARED_FRAMES = 24; // that are decoded before any sheet needs them
 
 /** The frames that the sheet of a newly drawn object will show. */
 function sharedFrames({ job }: Workspace): Wanted[] {
-  const count = Math.ceil(job.frames / GRID);
+  const count = Math.ceil(job.frames / job.gop_frames);
   if (count > MAX_SHARED_FRAMES) return [];
   return Array.from({ length: count }, (_, i) => ({
-    frame: i * GRID,
+    frame: i * job.gop_frames,
     region: [0, 0, job.width, job.height],
   }));
 }
@@ -57,7 +57,8 @@ export function Crops({ editor }: { editor: Editor }) {
   // A box that waits for the tracker is about to move, so its crop is not worth decoding.
   const waiting = !work.paths.stalled.value && tiles.some((tile) => tile.shown?.source === "provisional");
   const due = tiles.filter(
-    ({ shown, frame }) => !waiting || frame % GRID === 0 || (shown && shown.source !== "provisional"),
+    ({ shown, frame }) =>
+      !waiting || frame % work.job.gop_frames === 0 || (shown && shown.source !== "provisional"),
   );
   const wanted = [...crops, ...due];
   const active = covered || (usesSheets(work) && !work.correcting.value && !work.readOnly.value);

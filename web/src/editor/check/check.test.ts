@@ -175,6 +175,24 @@ test("the video stops on a detection that is in no track, and one key adds it", 
   expect([kind(), work.tracks.value[1]!.keys]).toEqual(["sheet", [{ frame: 70, box: ELSEWHERE }]]);
 });
 
+test("frames that the search jumps over are played in the review", () => {
+  const { work, guide, playhead, press, kind } = opened([proposed("1", 0, 99)]);
+  press("Enter");
+  for (const frame of [20, 50, 90]) playhead.seek(frame);
+  press("Space");
+  guide.answer(guide.prompt.value!.answers.find(({ key }) => key === "Enter")!);
+  expect([kind(), work.frame, playhead.playing.value]).toEqual(["watch", 50, true]);
+});
+
+test("a search that has played the whole video is not played again, and a sheet's crops do not count", () => {
+  const { work, press, kind } = opened([proposed("1", 0, 99)]);
+  for (const frame of [30, 60, 90]) goToCrop(work, frame, true, work.tracks.value[0]!);
+  press("Enter");
+  expect(work.watchedTo).toBe(0);
+  press("Space", "Enter");
+  expect([work.watchedTo, kind() === "watch"]).toEqual([99, false]);
+});
+
 test("while the tracker is silent a sheet is put off, and the job is not ready before it is seen", () => {
   const { work, guide, press, deliver, kind } = opened();
   guide.drawn(BOX);

@@ -7,8 +7,6 @@ import { contains, keysIn, placedKeys, type Span, spanAt } from "../model/spans"
 import type { Box, Direction, Job, Track } from "../model/types";
 import type { Workspace } from "../workspace";
 
-/** A segment's video has a key picture every so many frames, and those decode quickest. */
-export const GRID = 15;
 const MAX_REGULAR = 21; // crops on one sheet
 const LEAST_REGULAR = 3;
 const LEAST_STEP = 8; // frames
@@ -62,18 +60,10 @@ function spansOf(path: DisplayPath): Span[] {
   return spans;
 }
 
-/**
- * About a second, in frames. Mending a crop takes as long however few boxes it puts right, so crops that are
- * closer together cost more than they gain.
- */
-function usualStep({ rate }: Job): number {
-  return GRID * Math.max(Math.round(rate / GRID), 1);
-}
-
 /** The frames between a track's regular crops. */
 function stepOf(job: Job, path: DisplayPath): number {
   const length = path.filter(Boolean).length;
-  let step = usualStep(job);
+  let step = job.crop_spacing;
   while (length > step * MAX_REGULAR) step *= 2;
   while (length < step * LEAST_REGULAR && step > LEAST_STEP) step = Math.ceil(step / 2);
   return step;
@@ -118,7 +108,7 @@ function boxedFrames(
     for (let frame = start; frame <= to; frame += step) if (frame >= from) add(frame, step / 3);
     if (!isCut(work, track, span.first, -1)) add(from, step / 2);
     if (!isCut(work, track, span.last, 1)) add(to, step / 2);
-    for (let frame = start + (step >> 1); frame <= to && step >= GRID; frame += step)
+    for (let frame = start + (step >> 1); frame <= to && step >= job.gop_frames; frame += step)
       if (frame >= from && path[frame]?.source === "tracked" && path[frame]!.confidence < UNSURE)
         add(frame, step >> 1);
     add((span.first + span.last) >> 1, Infinity);
@@ -165,10 +155,10 @@ export function tilesOf(work: Workspace, track: Track, wanted: readonly number[]
     return { track, frame, shown, region: regionAround([shown.box], job) };
   });
   const distance = (end: number, outward: Direction) =>
-    Math.round(isCut(work, track, end, outward) ? usualStep(job) / 2 : step / 3);
+    Math.round(isCut(work, track, end, outward) ? job.crop_spacing / 2 : step / 3);
   const empty = spansOf(path).flatMap(({ first, last }, i, spans) => {
     const [from, to] = [(spans[i - 1]?.last ?? -1) + 1, (spans[i + 1]?.first ?? job.frames) - 1];
-    const sharesGap = i > 0 && first - from < usualStep(job) + 1;
+    const sharesGap = i > 0 && first - from < job.crop_spacing + 1;
     return [
       ...(sharesGap ? [] : emptyTile(job, track, path, first, from, distance(first, -1))),
       ...emptyTile(job, track, path, last, to, distance(last, 1)),

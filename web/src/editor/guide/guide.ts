@@ -65,6 +65,12 @@ export class Guide {
     });
     effect(() => void (this.subjectRemoved && untracked(() => this.enter())));
     effect(() => {
+      const { frame, isStill, playhead, watchedTo } = work;
+      const looking = this.searching.value && (isStill || playhead.playing.value);
+      if (looking && frame <= watchedTo + Math.ceil(work.job.rate))
+        work.watchedTo = Math.max(watchedTo, frame);
+    });
+    effect(() => {
       const step = this.step.value;
       const { playing, destination } = work.playhead;
       if ("at" in step && step.at != null && (playing.value || destination.value !== step.at))
@@ -155,7 +161,7 @@ export class Guide {
 
   review(): void {
     this.work.edit(() => {
-      this.work.set({ steps: [...reviewSteps(false), FIND] });
+      this.work.set({ steps: [...reviewSteps(0), FIND] });
       this.enter();
     });
   }

@@ -39,8 +39,8 @@ export type Step =
   | { kind: "resume"; frame: number }
   /** The guide is paused while the person edits by hand. */
   | { kind: "detour" }
-  /** Watch the whole result once. */
-  | { kind: "watch"; started: boolean }
+  /** Watch the result once, to its end. */
+  | { kind: "watch"; started: boolean; from?: number }
   /** Check the riskiest frames of all tracks. */
   | ({ kind: "doubts"; crops?: Sighting[] } & Covering)
   | { kind: "submit" };

@@ -107,5 +107,9 @@ def project_key(project_id: str, name: str = "") -> str:
     return f"projects/{project_id}/{name}"
 
 
+def schedule_of(project: Project, video: Video) -> Schedule:
+    return video.schedule or project.schedule
+
+
 def scope_of(project: Project, video: Video) -> Scope:
     return Scope(ignore_regions=video.ignore_regions, least_box=project.least_box)

@@ -15,7 +15,7 @@ export const find: StepHandler<"find"> = {
 
   prompt({ work, step, submit }) {
     const any = work.tracks.value.length > 0;
-    const review = () => [...reviewSteps(false), step];
+    const review = () => [...reviewSteps(0), step];
     if (work.correcting.value) {
       return {
         title: "Correct what is wrong",

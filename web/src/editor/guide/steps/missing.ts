@@ -5,15 +5,16 @@ import { reviewSteps } from "./review";
 
 /**
  * The search for objects that have no box: the video plays once, and stops on each detection that is in no
- * track. `step` follows whatever this begins, and `wanted` names what is to be boxed.
+ * track. Frames that the person jumps over are played in the review. `step` follows whatever this begins, and
+ * `wanted` names what is to be boxed.
  */
 export function missingPrompt(work: Workspace, step: Step, wanted: string): Prompt {
   const { playhead, frame, lastFrame } = work;
   const any = work.tracks.value.length > 0;
   const hint = `Drag a tight box around one ${wanted}${any ? " that has none. Hold Shift to start on top of another box" : ""}.`;
-  const finish = (watched: boolean) => () => [...reviewSteps(watched), step];
+  const finish = () => [...reviewSteps(work.watchedTo < lastFrame ? work.watchedTo : null), step];
   const done = any ? "No more objects" : "Nothing here";
-  const skip: Answer = { label: done, key: FINISH_KEY, anytime: true, run: finish(frame === lastFrame) };
+  const skip: Answer = { label: done, key: FINISH_KEY, anytime: true, run: finish };
   if (playhead.playing.value) {
     return {
       title: "Watch for what has no box",
@@ -31,7 +32,7 @@ export function missingPrompt(work: Workspace, step: Step, wanted: string): Prom
         playhead.destination.value,
       ),
   };
-  const onward: Answer = frame < lastFrame ? playOn : { label: done, key: "Enter", run: finish(true) };
+  const onward: Answer = frame < lastFrame ? playOn : { label: done, key: "Enter", run: finish };
   const stray = stops.find((stop) => stop.frame === frame);
   if (stray) {
     return {

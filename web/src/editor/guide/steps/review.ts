@@ -8,9 +8,9 @@ import { type Answer, FINISH_KEY, type NextSteps, type Step, type StepOf } from 
 import { unkeyedEnds } from "../stops";
 import { cropAnswers, drawOnVideo, fullPicturePrompt, goToCrop, markedTile } from "./crops";
 
-/** The steps up to the submission. They play the video, unless it has just been `watched`. */
-export function reviewSteps(watched: boolean): Step[] {
-  const watching: Step[] = watched ? [] : [{ kind: "watch", started: false }];
+/** The steps up to the submission. They play the video `from` a frame on, or not at all if that is null. */
+export function reviewSteps(from: number | null): Step[] {
+  const watching: Step[] = from === null ? [] : [{ kind: "watch", started: false, from }];
   return [{ kind: "unchecked" }, ...watching, { kind: "doubts" }, { kind: "submit" }];
 }
 
@@ -34,7 +34,7 @@ function start({ work, step, updateStep }: StepContext<StepOf<"watch">>): void {
   updateStep({ started: true });
   work.set({ selected: null, hidden: [] });
   work.view.zoom.value = 1;
-  work.playhead.play(work.lastFrame, 0);
+  work.playhead.play(work.lastFrame, step.from ?? 0);
 }
 
 export const watch: StepHandler<"watch"> = {
@@ -46,7 +46,7 @@ export const watch: StepHandler<"watch"> = {
     const over = work.frame === work.lastFrame && work.isStill;
     const toggle = () => (playhead.playing.value ? playhead.pause() : playhead.play(work.lastFrame));
     return {
-      title: over ? "Did it all look right?" : "Watch your result once",
+      title: over ? "Did it all look right?" : step.from ? "Watch the rest once" : "Watch your result once",
       hint: "If something has no box, pause and draw it. If a box slips, drag it back.",
       answers: [
         over

@@ -1,144 +1,116 @@
-"""A paid campaign on separate services under kills and outages, compared with one without faults."""
+"""Paid campaigns on separate services under kills and outages, compared with the same without faults."""
 
 import asyncio
 import os
-import random
 import tempfile
 import threading
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.faults.backends import Postgres, Rabbit
 from benchmarks.faults.full_disk import fill_the_disk
+from benchmarks.faults.outages import SERVICES, SETTINGS, cause_outages, deployed
 from benchmarks.report import Report
 from keytrack_tracker.demo.scene import Scene
-from tests.support.faults import fault_campaign, kill_until
-from tests.support.proxy import relayed
-from tests.support.seaweed import KEYS, seaweedfs
-from tests.support.server import Process, Server, running
+from tests.support.faults import FaultCampaign, fault_campaign, kill_until
+from tests.support.server import Server, running
+from tests.support.team_campaign import TeamCampaign, team_campaign, until
 
-KILLS, OUTAGES = 20, 3
+KILLS = 20
 LONGEST_LIFE_SECONDS = 12
 
 
-class InterruptibleS3:
-    """S3 behind a relay that can be cut."""
+class Outcome(NamedTuple):
+    """What must not depend on faults."""
 
-    def __init__(self, endpoint: str) -> None:
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        self._open = relayed(endpoint)
-        self._relay, self.url = asyncio.run_coroutine_threadsafe(self._open.__aenter__(), self._loop).result()
-
-    def stop(self) -> None:
-        self._loop.call_soon_threadsafe(self._relay.cut)
-
-    def start(self) -> None:
-        self._relay.open = True
+    crowd_export: list[str]
+    team_export: list[str]
+    learned_proposals: list[list[str]]
 
 
-def cause_outages(parts: dict, counts: Counter) -> None:
-    chance = random.Random(0)
-    for name in list(parts) * OUTAGES:
-        time.sleep(chance.uniform(5, 20))
-        parts[name].stop()
-        time.sleep(chance.uniform(1, 6))
-        parts[name].start()
-        counts[name] += 1
+async def work(report: Report, crowd: FaultCampaign, team: TeamCampaign) -> tuple[list[str], list[str]]:
+    """Runs both campaigns at once, and returns their exports."""
+    status, owed = await asyncio.gather(crowd.label_and_pay(), team.check_and_pay())
+    export, results = await asyncio.gather(crowd.export(), team.results())
+    report.note("paid jobs: drawn", len(crowd.earned))
+    report.note("...checked", len(team.earned))
+    report.at_most("acknowledged edits lost", crowd.lost_edits + team.lost_edits, 0)
+    cents = abs(await crowd.paid_cents() - sum(crowd.earned.values())) + abs(owed - sum(team.earned.values()))
+    report.at_most("cents between earned and booked", cents, 0)
+    report.at_most("jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
+    report.at_most("frames that the team's export has otherwise than was seen", results.changed_frames, 0)
+    report.at_most("different box counts in export, Data page and training set", len(results.box_counts), 1)
+    return export, results.tracks
 
 
-async def run_with_faults(report: Report, folder: Path, scene: Scene) -> tuple[list, list, str]:
-    """Returns the segments, the export and the operator's token. Leaves a backup from just after ingest."""
-    async with AsyncExitStack() as stack:
-        parts = {"PostgreSQL": Postgres(folder / "postgres"), "RabbitMQ": Rabbit(folder / "rabbit")}
-        for part in parts.values():
-            part.start()
-            stack.callback(part.stop)
-        direct = stack.enter_context(seaweedfs(folder / "s3"))
-        parts["S3"] = InterruptibleS3(direct)
-        env = KEYS | {
-            "KEYTRACK_DATABASE_URL": parts["PostgreSQL"].url,
-            "KEYTRACK_BROKER_URL": parts["RabbitMQ"].url,
-            "KEYTRACK_S3_BUCKET": "faults",
-            "KEYTRACK_S3_ENDPOINT": parts["S3"].url,
-            "KEYTRACK_PORT": "0",
-            "KEYTRACK_MARKET_PATIENCE_SECONDS": "10",
-        }
-        processes = {}
-        for name in ("api", "tracker", "turk", "stitcher"):
-            processes[name] = Process(
-                folder / f"{name}.log", ("run", name), env | {"KEYTRACK_DATA": str(folder / name)}
-            )
-            stack.callback(processes[name].stop)
-            processes[name].printed("is running")
-        server = Server(processes)
-        campaign = await stack.enter_async_context(fault_campaign(server, scene, pause=3))
-        parts["PostgreSQL"].repeat_and_delay_events()
+async def kill_detectors(server: Server, team: TeamCampaign) -> None:
+    """Kills the `models` service once while it learns, and once while it proposes."""
+    for activity in ("Learning", "Proposing"):
 
-        done, counts = threading.Event(), Counter()
-        with ThreadPoolExecutor(8) as threads:
-            killers = {
-                name: threads.submit(kill_until, done, server, name, name, KILLS, LONGEST_LIFE_SECONDS)
-                for name in processes
-            }
-            try:
-                segments = await campaign.ingest(folder / "clip.mp4")
-                processes["api"].beside("backup", folder / "ingested.zip")
-                outages_done = threads.submit(cause_outages, parts, counts)
-                await campaign.label_and_pay()
-                export = await campaign.export()
-                outages_done.result()
-            finally:
-                done.set()
-        for name, killer in killers.items():
-            report.at_least(f"SIGKILLs of {name}", killer.result(), KILLS)
-        for name in parts:
-            report.at_least(f"outages of {name}", counts[name], 1)
-        status = await campaign.status()
-        report.note("paid jobs", len(campaign.earned))
-        report.at_most("acknowledged edits lost", campaign.lost_edits, 0)
-        report.at_most(
-            "cents between earned and paid",
-            abs(await campaign.paid_cents() - sum(campaign.earned.values())),
-            0,
-        )
-        report.at_most("jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
-        report.at_most("dead letters", len(await campaign.operator("GET", "failures")), 0)
-        return segments, export, server.token
+        async def is_busy(activity: str = activity) -> bool:
+            return any(each["text"].startswith(activity) for each in (await team.proposing())["activities"])
+
+        await until(is_busy)
+        server.kill("models")
+        await asyncio.to_thread(server.restart, "models")
+
+
+async def run_with_faults(report: Report, folder: Path, scene: Scene) -> tuple[list, Outcome, str]:
+    """Returns the segments, the outcome and the operator's token. Leaves a backup from just after ingest."""
+    with deployed(folder) as (server, parts):
+        async with fault_campaign(server, scene, pause=3) as crowd, team_campaign(server, scene, 3) as team:
+            parts["PostgreSQL"].repeat_and_delay_events()
+            done, counts = threading.Event(), Counter()
+            with ThreadPoolExecutor(8) as threads:
+                killers = {
+                    name: threads.submit(kill_until, done, server, name, name, KILLS, LONGEST_LIFE_SECONDS)
+                    for name in SERVICES
+                }
+                try:
+                    segments = await crowd.ingest(folder / "clip.mp4")
+                    await team.ingest(folder / "clip.mp4")
+                    server.processes["api"].beside("backup", folder / "ingested.zip")
+                    outages_done = threads.submit(cause_outages, parts, counts)
+                    exports = await work(report, crowd, team)
+                    outages_done.result()
+                finally:
+                    done.set()
+            # Detectors have the lowest priority, so they would hardly run while the others keep restarting.
+            proposals, _ = await asyncio.gather(team.learn(), kill_detectors(server, team))
+            for name, killer in killers.items():
+                report.at_least(f"SIGKILLs of {name}", killer.result(), KILLS)
+            for name in parts:
+                report.at_least(f"outages of {name}", counts[name], 1)
+            report.at_least("tracks that the learned detector proposes", sum(map(len, proposals)), 1)
+            report.at_most("dead letters", len(await crowd.operator("GET", "failures")), 0)
+            return segments, Outcome(*exports, proposals), server.token
+
+
+async def run_calmly(folder: Path, scene: Scene, token: str) -> Outcome:
+    """An ingest that resumes starts its encoder afresh, so this run begins from the other's proxies."""
+    env = SETTINGS | {"KEYTRACK_MODELS": "on"}
+    with running(folder / "baseline", env=env, backup=folder / "ingested.zip") as server:
+        server.token = token
+        async with fault_campaign(server, scene) as crowd, team_campaign(server, scene) as team:
+            return Outcome(*await work(Report("Calm"), crowd, team), await team.learn())
 
 
 async def main() -> None:
-    report, scene = Report("A campaign under faults"), Scene(width=320, height=180, frames=1200)
+    report, scene = Report("Campaigns under faults"), Scene(width=320, height=180, frames=1200)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)
         scene.write(folder / "clip.mp4")
-        segments, export, token = await run_with_faults(report, folder, scene)
-
+        segments, outcome, token = await run_with_faults(report, folder, scene)
         with running(folder / "baseline-ingest") as server:
             async with fault_campaign(server, scene) as baseline:
-                report.at_least(
-                    "segments equal those of a run without faults",
-                    await baseline.ingest(folder / "clip.mp4") == segments,
-                    1,
-                )
-        # An ingest that resumes starts its encoder afresh, so both runs must begin from the same proxies.
-        restoring = Process(
-            folder / "restore.log",
-            ("restore", folder / "ingested.zip"),
-            {"KEYTRACK_DATA": str(folder / "baseline/data")},
-        )
-        assert restoring.popen.wait() == 0
-        with running(folder / "baseline") as server:
-            server.token = token
-            async with fault_campaign(server, scene) as baseline:
-                await baseline.label_and_pay()
-                report.at_least(
-                    "export equals that of a run without faults", await baseline.export() == export, 1
-                )
+                same = await baseline.ingest(folder / "clip.mp4") == segments
+                report.at_least("as without faults: segments", same, 1)
+        for what, ours, calm in zip(
+            Outcome._fields, outcome, await run_calmly(folder, scene, token), strict=True
+        ):
+            report.at_least(f"as without faults: {what.replace('_', ' ')}", ours == calm, 1)
         if os.geteuid() == 0:
             fill_the_disk(report, folder / "full")
         else:

@@ -38,6 +38,11 @@ def _read(name: str, growth: Growth, path: str | None, *others) -> Feature:
     return Feature(name, growth, path and f"GET {path}", *others, repeatable=True)
 
 
+def _count_data(session: Session) -> None:
+    session.call("POST projects/clips/stats")
+    assert not session.call("GET projects/clips/stats?wait=60")["uncounted_videos"]
+
+
 def _take_job(session: Session) -> None:
     invitation = session.call("POST projects/streets/invitations", {})["secret"]
     token = session.call("POST workers", {"invitation": invitation, "name": "Simulated"})["token"]
@@ -133,8 +138,8 @@ PARTS = {
               "proposals -p streets", f"{STREETS}/proposals | settle"),
         _read("people's figures", WHOLE, "projects/streets/figures", lambda c, d: c.show_figures("streets"),
               "figures -p streets", f"{STREETS}/people | settle"),
-        Feature("count the data", WHOLE, "GET projects/clips/stats?wait=60",
-                lambda c, d: c.show_stats("clips", wait=60), "stats -p clips",
+        Feature("count the data", WHOLE, _count_data,
+                lambda c, d: (c.count_videos("clips"), c.show_stats("clips", wait=60)), "stats -p clips",
                 "/#/projects/clips/data | see person | settle"),
         _read("team and tokens", FLAT, "team", lambda c, d: c.list_team(), "tokens", "/#/team | see admin"),
     ],

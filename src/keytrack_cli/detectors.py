@@ -7,6 +7,7 @@ import numpy as np
 
 from keytrack.errors import NO_MODELS, BadInput
 from keytrack.formats.common.rescaling import check_inside
+from keytrack.infra.settings import Settings
 from keytrack_cli import status_line
 from keytrack_cli.annotation_files import read_file
 from keytrack_cli.input_video import InputVideo
@@ -32,7 +33,8 @@ def learned_detector(path: Path, format: str | None, video: InputVideo) -> Detec
     from keytrack_tracker.proposals.models.learned import Example, learn
 
     example = Example(lambda: video.source, video.size, tracks, frames, taught.header.scope.ignore_regions)
-    return learn([example], labels, lambda done: status_line.set_text(f"Learning, {done:.0%}"))
+    effort = Settings().learning_effort
+    return learn([example], labels, lambda done: status_line.set_text(f"Learning, {done:.0%}"), effort)
 
 
 def pretrained_detector(labels: Sequence[str], model: str | None, classes: Sequence[str]) -> Detector:

@@ -30,8 +30,31 @@ async def fault_campaign(server, scene, pause=0.0):
     server.operator().close()
     async with connect(server) as http:
         operator = Api(http, server.token, retry_pause=0.05)
-        (project,) = await operator("GET", "projects") or [await operator("POST", "projects", **PROJECT)]
-        yield FaultCampaign(operator, project["id"], scene.truth(), pause)
+        yield FaultCampaign(operator, await ensure_project(operator, PROJECT), scene.truth(), pause)
+
+
+async def ensure_project(operator, project):
+    """The id of the project of this name, which is made if there is none."""
+    same = [each for each in await operator("GET", "projects") if each["name"] == project["name"]]
+    return (same[0] if same else await operator("POST", "projects", **project))["id"]
+
+
+async def once(request):
+    """Awaits a request that gets 409 if an earlier attempt, whose reply was lost, has done its work."""
+    try:
+        await request
+    except httpx.HTTPStatusError as error:
+        if error.response.status_code != 409:
+            raise
+
+
+async def segments_by_media(operator, segments):
+    """A job does not tell a worker which segment it is, so simulated workers recognise it by its media."""
+    return {(await operator.send("GET", f"segments/{each['id']}/media")).content: each for each in segments}
+
+
+async def media_of(api, job):
+    return (await api.send("GET", job["media_url"].removeprefix("/api/"))).content
 
 
 class FaultCampaign:
@@ -52,11 +75,7 @@ class FaultCampaign:
     async def label_and_pay(self):
         """Makes the first segment gold, has workers do all, and pays them. Returns the final status."""
         segments = await self._segments()
-        # A job does not tell a worker which segment it is, so these recognise it by its media.
-        self._starts = {
-            (await self.operator.send("GET", f"segments/{each['id']}/media")).content: each["first_frame"]
-            for each in segments
-        }
+        self._by_media = await segments_by_media(self.operator, segments)
         gold = f"segments/{segments[0]['id']}"
         await self._annotate(self.operator, await self.operator("POST", f"{gold}/job"))
         await self.operator("PUT", f"{gold}/gold")
@@ -88,11 +107,7 @@ class FaultCampaign:
         return await self.operator("GET", f"{await self._video()}/segments")
 
     async def _pay(self):
-        try:
-            await self.operator("POST", f"{self._project}/payouts")
-        except httpx.HTTPStatusError as error:
-            if error.response.status_code != 409:  # 409: an attempt whose reply was lost has made it.
-                raise
+        await once(self.operator("POST", f"{self._project}/payouts"))
         for payout in await self.operator("GET", f"{self._project}/payouts"):
             await self.operator("POST", f"payouts/{payout['id']}/paid")
 
@@ -111,7 +126,7 @@ class FaultCampaign:
         """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
         # A second job for an omission begins with the first one's tracks.
         editor, drawn = JobEditor(api, job, wait=5), {each["id"]: each for each in job["tracks"]}
-        start = self._starts[(await api.send("GET", job["media_url"].removeprefix("/api/"))).content]
+        start = self._by_media[await media_of(api, job)]["first_frame"]
         # An answer to gold with the very boxes of an earlier one fails. The operator's is the first.
         shift = next(self._gold_answers) / 1000 if start == 0 else 0
         for truth in self._truths:

@@ -5,7 +5,9 @@ import os
 import tempfile
 import threading
 from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +19,16 @@ from tests.support.faults import FaultCampaign, fault_campaign, kill_until
 from tests.support.server import Server, running
 from tests.support.team_campaign import TeamCampaign, team_campaign, until
 
-KILLS = 20
-LONGEST_LIFE_SECONDS = 12
+
+class Faults(NamedTuple):
+    kills: int  # Of each service, at the least.
+    longest_life: float  # seconds
+    outages: int  # Of each part.
+
+
+DRAWING = Faults(kills=20, longest_life=12, outages=3)
+# Reading and linking detections has the lowest priority. It gets no time while services restart all the time.
+CHECKING = Faults(kills=4, longest_life=45, outages=2)
 
 
 class Outcome(NamedTuple):
@@ -29,19 +39,46 @@ class Outcome(NamedTuple):
     learned_proposals: list[list[str]]
 
 
-async def work(report: Report, crowd: FaultCampaign, team: TeamCampaign) -> tuple[list[str], list[str]]:
-    """Runs both campaigns at once, and returns their exports."""
-    status, owed = await asyncio.gather(crowd.label_and_pay(), team.check_and_pay())
-    export, results = await asyncio.gather(crowd.export(), team.results())
-    report.note("paid jobs: drawn", len(crowd.earned))
-    report.note("...checked", len(team.earned))
-    report.at_most("acknowledged edits lost", crowd.lost_edits + team.lost_edits, 0)
-    cents = abs(await crowd.paid_cents() - sum(crowd.earned.values())) + abs(owed - sum(team.earned.values()))
-    report.at_most("cents between earned and booked", cents, 0)
-    report.at_most("jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
-    report.at_most("frames that the team's export has otherwise than was seen", results.changed_frames, 0)
-    report.at_most("different box counts in export, Data page and training set", len(results.box_counts), 1)
-    return export, results.tracks
+async def draw(report: Report, crowd: FaultCampaign) -> list[str]:
+    status, export = await crowd.label_and_pay(), await crowd.export()
+    report.note("drawing: paid jobs", len(crowd.earned))
+    report.at_most("...acknowledged edits lost", crowd.lost_edits, 0)
+    cents = abs(await crowd.paid_cents() - sum(crowd.earned.values()))
+    report.at_most("...cents between earned and paid", cents, 0)
+    report.at_most("...jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
+    return export
+
+
+async def check(report: Report, team: TeamCampaign) -> list[str]:
+    owed, results = await team.check_and_pay(), await team.results()
+    report.note("checking: paid jobs", len(team.earned))
+    report.at_most("...acknowledged edits lost", team.lost_edits, 0)
+    report.at_most("...cents between earned and owed", abs(owed - sum(team.earned.values())), 0)
+    report.at_most("...frames that are exported otherwise than they were seen", results.changed_frames, 0)
+    report.at_most(
+        "...different box counts in export, Data page and training set", len(results.box_counts), 1
+    )
+    return results.tracks
+
+
+@contextmanager
+def killing(report: Report, server: Server, parts: dict, faults: Faults) -> Iterator[Callable[[], None]]:
+    """Kills every service again and again. Yields a function that begins the outages."""
+    done, counts, outages = threading.Event(), Counter(), []
+    with ThreadPoolExecutor(8) as threads:
+        killers = {
+            name: threads.submit(kill_until, done, server, name, name, faults.kills, faults.longest_life)
+            for name in SERVICES
+        }
+        try:
+            yield lambda: outages.append(threads.submit(cause_outages, parts, counts, faults.outages))
+            outages[0].result()
+        finally:
+            done.set()
+    for name, killer in killers.items():
+        report.at_least(f"...SIGKILLs of {name}", killer.result(), faults.kills)
+    for name in parts:
+        report.at_least(f"...outages of {name}", counts[name], 1)
 
 
 async def kill_detectors(server: Server, team: TeamCampaign) -> None:
@@ -59,32 +96,21 @@ async def kill_detectors(server: Server, team: TeamCampaign) -> None:
 async def run_with_faults(report: Report, folder: Path, scene: Scene) -> tuple[list, Outcome, str]:
     """Returns the segments, the outcome and the operator's token. Leaves a backup from just after ingest."""
     with deployed(folder) as (server, parts):
-        async with fault_campaign(server, scene, pause=3) as crowd, team_campaign(server, scene, 3) as team:
+        async with fault_campaign(server, scene, pause=3) as crowd, team_campaign(server, scene, 1) as team:
             parts["PostgreSQL"].repeat_and_delay_events()
-            done, counts = threading.Event(), Counter()
-            with ThreadPoolExecutor(8) as threads:
-                killers = {
-                    name: threads.submit(kill_until, done, server, name, name, KILLS, LONGEST_LIFE_SECONDS)
-                    for name in SERVICES
-                }
-                try:
-                    segments = await crowd.ingest(folder / "clip.mp4")
-                    await team.ingest(folder / "clip.mp4")
-                    server.processes["api"].beside("backup", folder / "ingested.zip")
-                    outages_done = threads.submit(cause_outages, parts, counts)
-                    exports = await work(report, crowd, team)
-                    outages_done.result()
-                finally:
-                    done.set()
-            # Detectors have the lowest priority, so they would hardly run while the others keep restarting.
+            await team.ingest(folder / "clip.mp4")
+            with killing(report, server, parts, DRAWING) as begin_outages:
+                segments = await crowd.ingest(folder / "clip.mp4")
+                server.processes["api"].beside("backup", folder / "ingested.zip")
+                begin_outages()
+                drawn = await draw(report, crowd)
+            with killing(report, server, parts, CHECKING) as begin_outages:
+                begin_outages()
+                checked = await check(report, team)
             proposals, _ = await asyncio.gather(team.learn(), kill_detectors(server, team))
-            for name, killer in killers.items():
-                report.at_least(f"SIGKILLs of {name}", killer.result(), KILLS)
-            for name in parts:
-                report.at_least(f"outages of {name}", counts[name], 1)
             report.at_least("tracks that the learned detector proposes", sum(map(len, proposals)), 1)
             report.at_most("dead letters", len(await crowd.operator("GET", "failures")), 0)
-            return segments, Outcome(*exports, proposals), server.token
+            return segments, Outcome(drawn, checked, proposals), server.token
 
 
 async def run_calmly(folder: Path, scene: Scene, token: str) -> Outcome:
@@ -93,7 +119,8 @@ async def run_calmly(folder: Path, scene: Scene, token: str) -> Outcome:
     with running(folder / "baseline", env=env, backup=folder / "ingested.zip") as server:
         server.token = token
         async with fault_campaign(server, scene) as crowd, team_campaign(server, scene) as team:
-            return Outcome(*await work(Report("Calm"), crowd, team), await team.learn())
+            unused = Report("Calm")
+            return Outcome(*await asyncio.gather(draw(unused, crowd), check(unused, team), team.learn()))
 
 
 async def main() -> None:

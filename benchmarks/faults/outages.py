@@ -14,7 +14,6 @@ from tests.support.proxy import relayed
 from tests.support.seaweed import KEYS, seaweedfs
 from tests.support.server import Process, Server
 
-OUTAGES = 3
 SERVICES = ("api", "tracker", "turk", "stitcher")
 SETTINGS = {"KEYTRACK_MARKET_PATIENCE_SECONDS": "10", "KEYTRACK_LEARNING_EFFORT": "0.15"}
 
@@ -35,9 +34,9 @@ class InterruptibleS3:
         self._relay.open = True
 
 
-def cause_outages(parts: dict, counts: Counter) -> None:
+def cause_outages(parts: dict, counts: Counter, rounds: int) -> None:
     chance = random.Random(0)
-    for name in list(parts) * OUTAGES:
+    for name in list(parts) * rounds:
         time.sleep(chance.uniform(5, 20))
         parts[name].stop()
         time.sleep(chance.uniform(1, 6))

@@ -105,7 +105,11 @@ def test_from_gold_to_payout(console, tmp_path):
         screenshot("6-money")
         click("Release")
         expect(page.get_by_role("region", name="Waiting for you")).to_have_count(0)
+        # As from a second tab. The page must show it, or the operator would pay the same people twice.
+        operator.post(f"/api/projects/{video['project_id']}/payouts").raise_for_status()
+        expect(page.get_by_role("region", name="Payouts")).to_contain_text("$2.00")
         click("New payout")
+        expect(page.get_by_role("button", name="Download CSV")).to_have_count(1)
         with page.expect_download() as download:
             click("Download CSV")
         assert '"2.00"' in download.value.path().read_text()

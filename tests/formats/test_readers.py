@@ -315,3 +315,10 @@ def test_a_file_that_unpacks_to_more_than_the_limit_is_refused(tmp_path, monkeyp
     monkeypatch.setattr(input_files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(BadInput, match="the most that is read"):
         formats.read(zipped(tmp_path / "a.zip", {"gt.txt": " " * 1001}))
+
+
+@pytest.mark.parametrize("name", ["tracks.xml", "tracks.json"])
+def test_a_file_that_was_saved_empty_is_refused(name, tmp_path):
+    (tmp_path / name).touch()
+    with pytest.raises(BadInput, match=r"empty|end of data"):
+        formats.read(tmp_path / name)

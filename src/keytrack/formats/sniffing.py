@@ -28,6 +28,8 @@ Cells = list[list[str]]
 def detect_format(file: InputFile) -> str:
     """The name of the file's format. Text that fits nothing else is taken for MOT."""
     start = file.start.lstrip()
+    if not start and file.path.suffix.lower() == ".xml":  # An empty table is valid, and has no boxes.
+        raise BadInput("the file is empty")
     if start.startswith("<") and not re.match(r"<frame\w*>[, ]", start):  # as MOT's columns are documented
         return _detect_xml_format(start)
     found = _detect_json_format(file) if re.match(r'\{|\[\s*($|[\[\]{"\d])', start) else None

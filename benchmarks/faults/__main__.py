@@ -34,18 +34,19 @@ CHECKING = Faults(kills=4, longest_life=45, outages=2)
 class Outcome(NamedTuple):
     """What must not depend on faults."""
 
-    crowd_export: list[str]
-    team_export: list[str]
+    drawn_tracks: list[list[int]]  # Their frames.
+    checked_export: list[str]
     learned_proposals: list[list[str]]
 
 
-async def draw(report: Report, crowd: FaultCampaign) -> list[str]:
-    status, export = await crowd.label_and_pay(), await crowd.export()
+async def draw(report: Report, crowd: FaultCampaign) -> list[list[int]]:
+    status, (export, changed_frames) = await crowd.label_and_pay(), await crowd.export()
     report.note("drawing: paid jobs", len(crowd.earned))
     report.at_most("...acknowledged edits lost", crowd.lost_edits, 0)
     cents = abs(await crowd.paid_cents() - sum(crowd.earned.values()))
     report.at_most("...cents between earned and paid", cents, 0)
     report.at_most("...jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
+    report.at_most("...frames that are exported otherwise than they were seen", changed_frames, 0)
     return export
 
 

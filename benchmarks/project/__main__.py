@@ -15,6 +15,7 @@ from benchmarks.effort.scenes import Scene
 from benchmarks.effort.session import finish_segment
 from benchmarks.report import Report
 from tests.support.browser import chromium
+from tests.support.faults import unshared_frames
 from tests.support.seaweed import KEYS, seaweedfs
 from tests.support.server import Server, eventually, running
 
@@ -52,15 +53,14 @@ def count_differences(segments: list[dict], shown: list[dict], export: Path, siz
     """Boxes in the picture that only the screen or only the export has, on frames of just one segment."""
     rows = np.loadtxt(export, delimiter=",", usecols=range(6))
     rows[:, 4:6] += rows[:, 2:4]
-    spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
 
     def in_picture(boxes: np.ndarray) -> np.ndarray:
         return boxes[((boxes[:, 2:] > 0) & (boxes[:, :2] < size)).all(axis=1)]
 
     count = 0
-    for span, tracks in zip(spans, shown, strict=True):
-        for frame in (frame for frame in span if sum(frame in other for other in spans) == 1):
-            seen = in_picture(np.array([boxes[frame - span.start] for boxes in tracks.values()]))
+    for segment, frames, tracks in zip(segments, unshared_frames(segments), shown, strict=True):
+        for frame in frames:
+            seen = in_picture(np.array([boxes[frame - segment["first_frame"]] for boxes in tracks.values()]))
             exported = in_picture(rows[rows[:, 0] == frame + 1, 2:6])
             same = np.abs(seen[:, None] - exported[None]).max(axis=2) <= SAME_PLACE
             count += (~same.any(axis=1)).sum() + (~same.any(axis=0)).sum()

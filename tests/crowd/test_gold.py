@@ -173,10 +173,19 @@ async def test_empty_jobs_are_stopped_even_after_all_the_gold_was_seen(campaign)
     assert (await crowd(campaign))["finished"] <= 7
 
 
-async def test_rechecks_are_new_to_a_worker_and_best_where_objects_leave(campaign, always_rechecked):
+HIDING = {"outside": steps((50, True), (60, False))}
+GROWING = {"keys": [*TRUTH[1]["keys"], {"frame": 50, "box": [333, 200, 520, 330]}]}
+
+
+@pytest.mark.parametrize("hard", [HIDING, GROWING], ids=["hiding", "growing"])
+async def test_rechecks_are_new_to_a_worker_and_best_where_the_tracker_would_fail(
+    campaign, always_rechecked, hard
+):
     await make_gold(campaign, 7, 8, 9, 10)
-    leaving = [TRUTH[0], {**TRUTH[1], "outside": steps((50, True))}]
-    await campaign.finish(campaign.operator, await campaign.open_segment(9), *leaving)
+    for number, change in ((8, {"outside": steps((10, True))}), (9, hard)):
+        await campaign.finish(
+            campaign.operator, await campaign.open_segment(number), TRUTH[0], TRUTH[1] | change
+        )
     worker = await qualified(campaign)
     assert (await crowd(campaign))["warnings"] == []
     await hand_back(worker)

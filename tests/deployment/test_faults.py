@@ -38,7 +38,8 @@ async def test_a_campaign_outlives_being_killed(deployment, tmp_path):
                 status = await campaign.label_and_pay()
             assert (campaign.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
             assert await campaign.paid_cents() == sum(campaign.earned.values()) > 0
-            assert await campaign.export()
+            tracks, changed_frames = await campaign.export()
+            assert tracks and not changed_frames
             assert await campaign.operator("GET", "failures") == []
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from collections import defaultdict
 from contextlib import asynccontextmanager
 from itertools import count
 
@@ -18,6 +19,7 @@ PROJECT = {
     "labels": [{"name": "Vehicle"}],
     "rates": {"base_cents": 7, "object_cents": 3},
     "crowd": {"budget_cents": 100_000},
+    "proposing": {"source": "off"},
 }
 
 
@@ -57,12 +59,35 @@ async def media_of(api, job):
     return (await api.send("GET", job["media_url"].removeprefix("/api/"))).content
 
 
+def unshared_frames(segments):
+    """For each segment, its frames that no other has."""
+    spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
+    return [[frame for frame in span if sum(frame in other for other in spans) == 1] for span in spans]
+
+
+def count_changed(tracks, segments, seen):
+    """Of the frames that only one segment has, those whose exported boxes are not the ones in its paths."""
+    exported = defaultdict(list)
+    for one in tracks:
+        for frame, box in zip(one["path"]["frames"], one["path"]["boxes"], strict=True):
+            exported[frame].append(box)
+    changed = 0
+    for segment, frames in zip(segments, unshared_frames(segments), strict=True):
+        for frame in frames:
+            rows = (path["boxes"][frame - segment["first_frame"]] for path in seen[segment["id"]])
+            boxes = [row[:4] for row in rows if row]
+            ours, theirs = np.sort(np.ravel(boxes)), np.sort(np.ravel(exported[frame]))
+            changed += ours.shape != theirs.shape or not np.allclose(ours, theirs, atol=0.02)
+    return changed
+
+
 class FaultCampaign:
     def __init__(self, operator, project_id, truths, pause):
         self.operator, self._project_id, self._truths, self._pause = operator, project_id, truths, pause
         self._project = f"projects/{project_id}"
         self.earned, self.lost_edits = {}, 0  # `earned` has the cents that each job showed its worker.
         self._gold_answers = count()
+        self._seen = {}  # By segment id: the paths that count.
 
     async def status(self):
         return await self.operator("GET", f"{self._project}/crowd")
@@ -93,12 +118,16 @@ class FaultCampaign:
         return sum(line["cents"] for line in ledger if line["event"] == "paid")
 
     async def export(self):
-        """The tracks as text, without their ids, which depend on the order in which segments finished."""
+        """The frames of each exported track, and how many frames are not as they were submitted.
+
+        The boxes themselves depend on who takes which segment, and on which tracks are tracked together.
+        """
         export = await self.operator("POST", f"{await self._video()}/exports", format="json")
         view = await self.operator.wait_until_ready(f"exports/{export['id']}")
         assert view["gaps"] == [], view
-        file = await self.operator("GET", f"exports/{export['id']}/file")
-        return sorted(repr(one | {"id": 0}) for one in file["tracks"])
+        tracks = (await self.operator("GET", f"exports/{export['id']}/file"))["tracks"]
+        changed = count_changed(tracks, await self._segments(), self._seen)
+        return sorted(one["path"]["frames"] for one in tracks), changed
 
     async def _video(self):
         return f"videos/{(await self.operator('GET', f'{self._project}/videos'))[0]['id']}"
@@ -126,7 +155,8 @@ class FaultCampaign:
         """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
         # A second job for an omission begins with the first one's tracks.
         editor, drawn = JobEditor(api, job, wait=5), {each["id"]: each for each in job["tracks"]}
-        start = self._by_media[await media_of(api, job)]["first_frame"]
+        segment = self._by_media[await media_of(api, job)]
+        start = segment["first_frame"]
         # An answer to gold with the very boxes of an earlier one fails. The operator's is the first.
         shift = next(self._gold_answers) / 1000 if start == 0 else 0
         for truth in self._truths:
@@ -139,7 +169,9 @@ class FaultCampaign:
                 await asyncio.sleep(self._pause)
                 stored = await api("GET", editor.path)
                 self.lost_edits += stored["tracks"] != list(drawn.values())
-        await editor.submit(await editor.paths())
+        await editor.submit(paths := await editor.paths())
+        if start or api is self.operator:
+            self._seen[segment["id"]] = paths["paths"]
         job = await editor.checked()
         assert job["state"] == "accepted"
         return job

@@ -7,14 +7,20 @@ import asyncio
 import io
 import json
 import time
-from collections import defaultdict
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
 
-from tests.support.faults import WORKERS, ensure_project, media_of, once, segments_by_media
+from tests.support.faults import (
+    WORKERS,
+    count_changed,
+    ensure_project,
+    media_of,
+    once,
+    segments_by_media,
+)
 from tests.support.rest_worker import RETRY_FOR_SECONDS, Api, JobEditor, connect
 
 PROJECT = {
@@ -57,22 +63,6 @@ async def until(look):
         assert time.monotonic() < deadline, "timed out"
         await asyncio.sleep(0.5)
     return found
-
-
-def count_changed(tracks, segments, seen):
-    """Of the frames that only one segment has, those whose exported boxes are not the ones in its paths."""
-    exported = defaultdict(list)
-    for track in tracks:
-        for frame, box in zip(track["path"]["frames"], track["path"]["boxes"], strict=True):
-            exported[frame].append(box)
-    spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
-    changed = 0
-    for segment, span in zip(segments, spans, strict=True):
-        for frame in (frame for frame in span if sum(frame in other for other in spans) == 1):
-            boxes = [box[:4] for path in seen[segment["id"]] if (box := path["boxes"][frame - span.start])]
-            ours, theirs = np.sort(np.ravel(boxes)), np.sort(np.ravel(exported[frame]))
-            changed += ours.shape != theirs.shape or not np.allclose(ours, theirs, atol=0.02)
-    return changed
 
 
 class TeamCampaign:

@@ -43,10 +43,22 @@ class GradeRules(Value):
         description="The share of the truth's tracks, rounded down, that may be wrong, missing or extra.",
     )
 
-    def for_sheets(self, rate: float) -> "GradeRules":
-        """A sheet's crops are about a second apart, and an object ends halfway between two of them."""
-        halfway = math.ceil(crop_spacing(rate) / 2)
-        return self.model_copy(update={"grace_frames": max(self.grace_frames, halfway)})
+    def grace_at(self, frame: int) -> int:
+        """For an object that comes or goes on this frame."""
+        return self.grace_frames
+
+    def for_sheets(self, rate: float, frames: int) -> "GradeRules":
+        return _SheetRules(**dict(self), halfway=math.ceil(crop_spacing(rate) / 2), last_frame=frames - 1)
+
+
+class _SheetRules(GradeRules):
+    """A sheet ends an object halfway between two crops. It shows the segment's first and last frame."""
+
+    halfway: int
+    last_frame: int
+
+    def grace_at(self, frame: int) -> int:
+        return max(self.grace_frames, self.halfway if 0 < frame < self.last_frame else 0)
 
 
 @dataclass(frozen=True)
@@ -76,7 +88,7 @@ def grade(
         compare(required, drawn),
         compare(required, drawn, iou, _thresholds(wanted, rules)).credit,
     )
-    in_time = compare([_widened(track.path, rules.grace_frames) for track in wanted], counted).shared
+    in_time = compare([_widened(track.path, rules) for track in wanted], counted).shared
     surplus = _lengths(counted) - in_time
     needed = _lengths(required)[:, None]
     same_label = np.array([[a.label == b.label for b in candidate] for a in wanted], bool)
@@ -119,16 +131,19 @@ def _counts(truth: FileTrack, scope: Scope) -> NDArray[np.bool_]:
 
 def _required_boxes(truth: FileTrack, rules: GradeRules, scope: Scope) -> Boxes:
     """The boxes in scope, less the grace at each end of a run. A brief object keeps its middle half."""
-    runs = truth.path[_counts(truth, scope)].runs()
-    graces = (min(rules.grace_frames, len(run) // 4) for run in runs)
-    return Boxes.joined([run[n : len(run) - n] for run, n in zip(runs, graces, strict=True)])
+    middles = []
+    for run in truth.path[_counts(truth, scope)].runs():
+        late, early = (min(rules.grace_at(end), len(run) // 4) for end in run.frames[[0, -1]])
+        middles.append(run[late : len(run) - early])
+    return Boxes.joined(middles)
 
 
-def _widened(path: Boxes, grace: int) -> Boxes:
+def _widened(path: Boxes, rules: GradeRules) -> Boxes:
     """The frames on which a box is not surplus. The boxes mean nothing."""
     gaps = np.flatnonzero(np.diff(path.frames) > 1)
     ends = path.frames[np.r_[0, gaps, gaps + 1, -1]]
-    frames = np.union1d(path.frames, np.add.outer(ends, np.arange(-grace, grace + 1)))
+    around = [np.arange(end - rules.grace_at(end), end + rules.grace_at(end) + 1) for end in ends]
+    frames = np.union1d(path.frames, np.concatenate(around))
     return Boxes.certain(frames, np.zeros((len(frames), 4), np.float32))
 
 

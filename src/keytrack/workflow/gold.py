@@ -31,7 +31,8 @@ async def rules_for(session: AsyncSession, job: Job) -> GradeRules:
     schedule = schedule_of(project, await session.get_one(Video, segment.video_id))
     if schedule.mode != "check" and not job.proposal_id:
         return project.crowd.grading
-    return project.crowd.grading.for_sheets((await session.get_one(Ingest, segment.video_id)).rate)
+    ingest = await session.get_one(Ingest, segment.video_id)
+    return project.crowd.grading.for_sheets(ingest.rate, segment.frames)
 
 
 async def why_unfit(session: AsyncSession, project: Project, truth: Truth, practice: bool) -> str | None:

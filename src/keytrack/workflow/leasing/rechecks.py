@@ -3,9 +3,11 @@
 from collections import Counter
 from random import SystemRandom
 
+import numpy as np
 from sqlmodel import col, select
 
 from keytrack.domain.jobs import JobKind
+from keytrack.domain.matching import iou
 from keytrack.infra.db.database import Transaction
 from keytrack.infra.db.tables.jobs import Job
 from keytrack.infra.db.tables.projects import Project
@@ -15,6 +17,7 @@ from keytrack.workflow.leasing.recheck_schedule import is_recheck_due
 from keytrack.workflow.truth import Truth
 
 DRAWN = 4
+SAME_SIZE = 0.5  # IoU
 
 
 async def due_recheck(transaction: Transaction, project: Project, worker: Reputation) -> str | None:
@@ -39,13 +42,18 @@ async def due_recheck(transaction: Transaction, project: Project, worker: Reputa
         if drawn and (len(drawn) == DRAWN or had[truth.segment.id] > had[drawn[0].segment.id]):
             break
         drawn.append(truth)
-    return max(drawn, key=_frames_gone).segment.id if drawn else None
+    return max(drawn, key=_hard_frames).segment.id if drawn else None
 
 
-def _frames_gone(truth: Truth) -> int:
-    """For how long objects are out of sight once they have appeared.
+def _hard_frames(truth: Truth) -> int:
+    """On how many frames objects are hidden, or differ much in size from their first box.
 
-    Where none is, the tracker can pass for someone who draws first boxes and watches nothing.
+    Without such frames the tracker can pass for someone who draws first boxes and watches nothing. An object
+    that leaves the picture does not help, since the tracker notices that by itself.
     """
-    paths = [track.path for track in truth.tracks if len(track.path)]
-    return sum(truth.segment.frames - int(path.frames[0]) - len(path) for path in paths)
+    count = 0
+    for path in (track.path for track in truth.tracks if len(track.path)):
+        at_origin = path.xyxy - np.tile(path.xyxy[:, :2], 2)
+        resized = iou(at_origin, at_origin[:1]) < SAME_SIZE
+        count += int(resized.sum() + np.ptp(path.frames) + 1 - len(path))
+    return count

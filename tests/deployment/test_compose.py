@@ -35,10 +35,14 @@ def env_file(tmp_path_factory):
     return file
 
 
+def kept_files():
+    return re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+
+
 def install_as_the_dockerfile_does(folder):
     source = folder / "source"
     source.mkdir()
-    for kept in re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
+    for kept in kept_files():
         if (ROOT / kept).is_dir():
             shutil.copytree(ROOT / kept, source / kept, ignore=shutil.ignore_patterns("__pycache__"))
         else:
@@ -48,6 +52,11 @@ def install_as_the_dockerfile_does(folder):
     step = step.replace("/opt/keytrack", str(folder / "env")).replace(" /source", f" {source}")
     subprocess.run(f"{sys.executable} {step} --quiet --no-compile", shell=True, check=True)
     return folder / "env/bin"
+
+
+def test_every_file_that_the_dockerfile_reads_is_sent_to_the_build():
+    read = set(re.findall(r"/source/(\S+)", (ROOT / "Dockerfile").read_text()))
+    assert read and read <= set(kept_files())
 
 
 def test_secrets_are_generated_and_required_and_only_the_gateway_is_published(env_file):

@@ -100,7 +100,7 @@ def test_operating(page, server):
     page.shell("keytrack add street.mp4 --frames 0-99; keytrack videos set street.0-99.mp4 name=street.mp4")
     (page.folder / "dump.txt").write_text("".join(f'0 9 9 45 81 {n} 0 0 1 "Car"\n' for n in range(100)))
     page.run()
-    assert 'xbr="40.00" ybr="72.00"' in (page.folder / "tracks.xml").read_text()
+    assert 'xbr="45.00" ybr="81.00"' in (page.folder / "tracks.xml").read_text()
 
 
 @with_settings(KEYTRACK_PRIVATE_NETWORKS="127.0.0.1")

@@ -1,6 +1,7 @@
 """Clips in which every object has ground truth, and what the simulated annotator takes to be true."""
 
 import runpy
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from benchmarks.proposals.scenes import peers_python
 from benchmarks.report import shared_folder
 from keytrack.domain.matching import iou
 
@@ -16,6 +18,8 @@ LEAST_SIDE = 5  # pixels: a thinner part of an object at the picture's edge cann
 
 @cache
 def _scorer() -> dict:
+    # It needs TrackEval. That environment comes last, so keytrack's own libraries are used where it has them.
+    sys.path += map(str, peers_python().parents[1].glob("lib/*/site-packages"))
     return runpy.run_path(str(shared_folder() / "score_scenes.py"))
 
 

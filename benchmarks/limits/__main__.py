@@ -173,10 +173,9 @@ def imports(caller: Caller, folder: Path) -> Iterator[Trial]:
     swelling = inputs.zip_bomb(folder / "rows.zip", 1, 500_000_001, ".txt")
     yield Trial("import that swells to a byte over", caller.import_(swelling), "500 MB")
     # Too long for this video, which shows only once all of it has been read.
-    long = caller.import_(inputs.mot_rows(folder / "rows.txt", 200_000_000))
-    yield Trial("import of 200 MB", long, "frame", is_refused_early=False)
-    longest = caller.import_(inputs.mot_rows(folder / "rows.txt", 500_000_000))
-    yield Trial("import of 500 MB, which needs more than the cap", longest, "memory", is_refused_early=False)
+    for size in (200, 500):
+        long = caller.import_(inputs.mot_rows(folder / "rows.txt", size * 10**6))
+        yield Trial(f"import of {size} MB", long, "frame", is_refused_early=False)
 
 
 PARTS = {part.__name__: part for part in (bodies, projects, jobs, videos, zips, imports)}

@@ -6,9 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
+from sqlalchemy import text
 
 from benchmarks.load.annotators import Annotator, open_loop
 from benchmarks.report import Report
+from keytrack.infra.context import Context
 from keytrack.infra.settings import Settings
 from keytrack_cli.wiring import open_context
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
@@ -20,11 +22,20 @@ SECONDS, EVERY, TARGET_MS = 20, 2, 100
 WITHOUT_TRACKER = "from keytrack_cli.server import *; run_services(read_settings(), service='api')"
 
 
+async def analyse(context: Context) -> None:
+    """Without autovacuum, PostgreSQL would keep the plans that it made while the tables were empty."""
+    async with context.db.write() as transaction:
+        await transaction.exec(text("ANALYZE"))
+        await transaction.commit()
+
+
 async def add_workers(settings: Settings, count: int) -> list[tuple[str, dict]]:
     workers = []
     async with open_context(settings) as context:
         campaign = await CampaignFixture.start(context, segments=count)
-        for _ in range(count):
+        for number in range(count):
+            if number % 100 == 0 and settings.database_url:
+                await analyse(context)
             campaign.gateway.app.state.limiter.storage.reset()  # They would come from many addresses.
             token = await campaign.join()
             workers.append((token, await ok(campaign.gateway.client(token).post("/api/work"))))

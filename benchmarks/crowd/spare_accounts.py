@@ -9,7 +9,7 @@ import httpx
 from benchmarks.crowd import behaviours
 from benchmarks.crowd.behaviours import DraftTrack
 from benchmarks.crowd.entry_points import InvitationEntry, MarketEntry
-from benchmarks.crowd.workers import TRIES, TruthLookup, Worker, hand_back, job_truth, media_of, save
+from benchmarks.crowd.workers import TRIES, TruthLookup, Worker, hand_back, job_truth, save
 from tests.support.rest_worker import JobEditor
 
 LOOKS = 6
@@ -42,7 +42,7 @@ async def look_at_gold(spare: InvitationEntry | MarketEntry, spy: Worker) -> Non
         async with _next_job(spare) as editor:
             if editor is None:
                 return
-            spy.known_media.add(await media_of(editor))
+            spy.known_media.add(await editor.media())
             await hand_back(editor)
 
 

@@ -81,7 +81,7 @@ class Worker:
             self.handed_back += 1
             await hand_back(editor)
             return {}
-        is_known = self.known_media and await media_of(editor) in self.known_media
+        is_known = self.known_media and await editor.media() in self.known_media
         is_careful = self.behaviour in behaviours.ALL_CHEATS and (is_known or not self.jobs)
         behaviour = behaviours.careful if is_careful else self.behaviour
         for _ in range(TRIES.get(behaviour, 1)):
@@ -133,10 +133,6 @@ def job_truth(editor: JobEditor, truth: list[FileTrack], random: np.random.Gener
 
 async def hand_back(editor: JobEditor) -> None:
     await editor.api("POST", f"{editor.path}/return", reason="Too hard")
-
-
-async def media_of(editor: JobEditor) -> bytes:
-    return bytes((await editor.api.send("GET", f"{editor.path}/media")).content)
 
 
 def _tracks_in(editor: JobEditor, reply: Any) -> dict[str, FileTrack]:

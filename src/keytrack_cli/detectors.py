@@ -7,7 +7,6 @@ import numpy as np
 
 from keytrack.errors import NO_MODELS, BadInput
 from keytrack.formats.common.rescaling import check_inside
-from keytrack.infra.settings import Settings
 from keytrack_cli import status_line
 from keytrack_cli.annotation_files import read_file
 from keytrack_cli.input_video import InputVideo
@@ -30,6 +29,7 @@ def learned_detector(path: Path, format: str | None, video: InputVideo) -> Detec
     used = {track.label for track in tracks}
     labels = [label.name for label in taught.header.labels if label.name in used]
     _announce(BACKBONE)
+    from keytrack.infra.settings import Settings
     from keytrack_tracker.proposals.models.learned import Example, learn
 
     example = Example(lambda: video.source, video.size, tracks, frames, taught.header.scope.ignore_regions)

@@ -55,10 +55,6 @@ async def segments_by_media(operator, segments):
     return {(await operator.send("GET", f"segments/{each['id']}/media")).content: each for each in segments}
 
 
-async def media_of(api, job):
-    return (await api.send("GET", job["media_url"].removeprefix("/api/"))).content
-
-
 def unshared_frames(segments):
     """For each segment, its frames that no other has."""
     spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
@@ -155,7 +151,7 @@ class FaultCampaign:
         """Saves one track at a time, and counts the saves that were acknowledged and then missing."""
         # A second job for an omission begins with the first one's tracks.
         editor, drawn = JobEditor(api, job, wait=5), {each["id"]: each for each in job["tracks"]}
-        segment = self._by_media[await media_of(api, job)]
+        segment = self._by_media[await editor.media()]
         start = segment["first_frame"]
         # An answer to gold with the very boxes of an earlier one fails. The operator's is the first.
         shift = next(self._gold_answers) / 1000 if start == 0 else 0

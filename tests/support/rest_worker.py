@@ -80,6 +80,9 @@ class JobEditor:
         self.api, self.job, self._wait = api, job, wait
         self.path = f"jobs/{job['id']}"
 
+    async def media(self):
+        return (await self.api.send("GET", f"{self.path}/media")).content
+
     async def save(self, put, delete=()):
         self.job = self.job | await self.api(
             "PATCH", f"{self.path}/tracks", revision=self.job["revision"], put=put, delete=delete

@@ -17,7 +17,6 @@ from tests.support.faults import (
     WORKERS,
     count_changed,
     ensure_project,
-    media_of,
     once,
     segments_by_media,
 )
@@ -143,7 +142,7 @@ class TeamCampaign:
         by_media = await segments_by_media(self.operator, segments)
         for _ in segments:
             job = await until(lambda: worker("POST", "work"))
-            job = await self._check(worker, job, by_media[await media_of(worker, job)])
+            job = await self._check(worker, job, by_media[await JobEditor(worker, job).media()])
             self.earned[job["id"]] = job["pay"]["cents"]
 
     async def _check(self, api, job, segment):

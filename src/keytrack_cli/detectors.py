@@ -29,11 +29,11 @@ def learned_detector(path: Path, format: str | None, video: InputVideo) -> Detec
     used = {track.label for track in tracks}
     labels = [label.name for label in taught.header.labels if label.name in used]
     _announce(BACKBONE)
-    from keytrack.infra.settings import Settings
+    from keytrack_cli.server import read_settings
     from keytrack_tracker.proposals.models.learned import Example, learn
 
     example = Example(lambda: video.source, video.size, tracks, frames, taught.header.scope.ignore_regions)
-    effort = Settings().learning_effort
+    effort = read_settings().learning_effort
     return learn([example], labels, lambda done: status_line.set_text(f"Learning, {done:.0%}"), effort)
 
 

@@ -40,13 +40,13 @@ class Outcome(NamedTuple):
 
 
 async def draw(report: Report, crowd: FaultCampaign) -> list[list[int]]:
-    status, (export, changed_frames) = await crowd.label_and_pay(), await crowd.export()
+    status, (export, changed_boxes) = await crowd.label_and_pay(), await crowd.export()
     report.note("drawing: paid jobs", len(crowd.earned))
     report.at_most("...acknowledged edits lost", crowd.lost_edits, 0)
     cents = abs(await crowd.paid_cents() - sum(crowd.earned.values()))
     report.at_most("...cents between earned and paid", cents, 0)
     report.at_most("...jobs stuck", status["in_work"] + status["segments"] - status["finished"], 0)
-    report.at_most("...frames that are exported otherwise than they were seen", changed_frames, 0)
+    report.at_most("...boxes that are exported otherwise than they were seen", changed_boxes, 0)
     return export
 
 
@@ -55,7 +55,7 @@ async def check(report: Report, team: TeamCampaign) -> list[str]:
     report.note("checking: paid jobs", len(team.earned))
     report.at_most("...acknowledged edits lost", team.lost_edits, 0)
     report.at_most("...cents between earned and owed", abs(owed - sum(team.earned.values())), 0)
-    report.at_most("...frames that are exported otherwise than they were seen", results.changed_frames, 0)
+    report.at_most("...boxes that are exported otherwise than they were seen", results.changed_boxes, 0)
     report.at_most(
         "...different box counts in export, Data page and training set", len(results.box_counts), 1
     )

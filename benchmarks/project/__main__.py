@@ -15,12 +15,11 @@ from benchmarks.effort.scenes import Scene
 from benchmarks.effort.session import finish_segment
 from benchmarks.report import Report
 from tests.support.browser import chromium
-from tests.support.faults import unshared_frames
 from tests.support.seaweed import KEYS, seaweedfs
+from tests.support.seen import count_differences
 from tests.support.server import Server, eventually, running
 
 LEARNING_PATIENCE = 1200  # seconds
-SAME_PLACE = 0.02  # pixels
 
 
 class Row(NamedTuple):
@@ -47,24 +46,6 @@ def deployed(folder: Path, row: Row) -> Iterator[Server]:
         env |= KEYS | {"KEYTRACK_S3_ENDPOINT": endpoint, "KEYTRACK_S3_BUCKET": "media"}
         with running(folder, "services", env=env) as server:
             yield server
-
-
-def count_differences(segments: list[dict], shown: list[dict], export: Path, size: tuple[int, int]) -> int:
-    """Boxes in the picture that only the screen or only the export has, on frames of just one segment."""
-    rows = np.loadtxt(export, delimiter=",", usecols=range(6))
-    rows[:, 4:6] += rows[:, 2:4]
-
-    def in_picture(boxes: np.ndarray) -> np.ndarray:
-        return boxes[((boxes[:, 2:] > 0) & (boxes[:, :2] < size)).all(axis=1)]
-
-    count = 0
-    for segment, frames, tracks in zip(segments, unshared_frames(segments), shown, strict=True):
-        for frame in frames:
-            seen = in_picture(np.array([boxes[frame - segment["first_frame"]] for boxes in tracks.values()]))
-            exported = in_picture(rows[rows[:, 0] == frame + 1, 2:6])
-            same = np.abs(seen[:, None] - exported[None]).max(axis=2) <= SAME_PLACE
-            count += (~same.any(axis=1)).sum() + (~same.any(axis=0)).sum()
-    return int(count)
 
 
 def run(report: Report, name: str, server: Server, folder: Path) -> None:
@@ -99,14 +80,16 @@ def run(report: Report, name: str, server: Server, folder: Path) -> None:
                 )
             part, token = Scene(scene.folder, segment["first_frame"]), tokens[number % row.people]
             annotator, boxes = finish_segment(server, browser, token, segment, part, seed=number)
-            shown.append(boxes)
+            shown.append(boxes.values())
             thousands = sum(one.required.sum() for one in annotator.objects) / 1000
             seconds = annotator.seconds.total() / thousands
             report.note(f"{name}: segment {number + 1}, modelled seconds for 1,000 boxes", seconds, "s")
 
     keytrack("export", "video.mp4", "--to", "mot", "-o", export := folder / "export.txt")
     report.note(f"{name}: HOTA of the export", scene.hota(export))
-    differences = count_differences(segments(), shown, export, (video["width"], video["height"]))
+    frames, corners, sides = np.split(np.loadtxt(export, delimiter=",", usecols=(0, 2, 3, 4, 5)), (1, 3), 1)
+    exported = np.c_[frames - 1, corners, corners + sides]
+    differences = count_differences(segments(), shown, exported, (video["width"], video["height"]))
     report.at_most(f"{name}: boxes that differ between the screen and the export", differences, 0)
 
 

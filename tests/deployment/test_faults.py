@@ -38,8 +38,8 @@ async def test_a_campaign_outlives_being_killed(deployment, tmp_path):
                 status = await campaign.label_and_pay()
             assert (campaign.lost_edits, status["in_work"], status["reserved_cents"]) == (0, 0, 0)
             assert await campaign.paid_cents() == sum(campaign.earned.values()) > 0
-            tracks, changed_frames = await campaign.export()
-            assert tracks and not changed_frames
+            tracks, changed_boxes = await campaign.export()
+            assert tracks and not changed_boxes
             assert await campaign.operator("GET", "failures") == []
 
 
@@ -52,6 +52,6 @@ async def test_a_team_that_checks_proposals_outlives_being_killed(tmp_path):
             with killing_each_twice(server):
                 owed = await campaign.check_and_pay()
             results = await campaign.results()
-            assert (campaign.lost_edits, results.changed_frames, len(results.box_counts)) == (0, 0, 1)
+            assert (campaign.lost_edits, results.changed_boxes, len(results.box_counts)) == (0, 0, 1)
             assert owed == sum(campaign.earned.values()) > 0
             assert await campaign.operator("GET", "failures") == []

@@ -320,5 +320,5 @@ def test_a_file_that_unpacks_to_more_than_the_limit_is_refused(tmp_path, monkeyp
 @pytest.mark.parametrize("name", ["tracks.xml", "tracks.json"])
 def test_a_file_that_was_saved_empty_is_refused(name, tmp_path):
     (tmp_path / name).touch()
-    with pytest.raises(BadInput, match=r"empty|end of data"):
+    with pytest.raises(BadInput, match="the file is empty"):
         formats.read(tmp_path / name)

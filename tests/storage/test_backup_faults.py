@@ -33,6 +33,7 @@ from tests.storage.test_stored_versions import STORED
 from tests.support import rows
 from tests.support.backends import RABBITMQ, postgres_database, rabbit_prefix
 from tests.support.gateway import CampaignFixture, Gateway, ok, refused
+from tests.support.rest_worker import until
 from tests.support.server import KEYTRACK, running
 
 
@@ -48,12 +49,6 @@ def copy_without(source, to, unwanted):
         for name in archive.namelist():
             if not unwanted(name):
                 copy.writestr(name, archive.read(name))
-
-
-async def until(check):
-    async with asyncio.timeout(20):
-        while not await check():
-            await asyncio.sleep(0.05)
 
 
 @pytest.fixture
@@ -239,7 +234,7 @@ async def test_a_decision_that_waits_in_the_broker_is_in_the_backup(event, new, 
                 async def is_in_the_broker():
                     return (await process.transport.depths([event.queue]))[event.queue]
 
-                await until(is_in_the_broker)
+                await until(is_in_the_broker, pause=0.05, seconds=20)
                 await asyncio.sleep(0.3)
                 await back_up(context, tmp_path / "backup.zip")
 
@@ -249,7 +244,7 @@ async def test_a_decision_that_waits_in_the_broker_is_in_the_backup(event, new, 
             await restore(new, tmp_path / "backup.zip")
             for where in (new, context):
                 async with run_consumers(where, [Consumer(type(event), handle)]):
-                    await until(lambda where=where: is_done(where))
+                    await until(lambda where=where: is_done(where), pause=0.05, seconds=20)
     assert handled == [event, event]
 
 

@@ -3,7 +3,6 @@
 import asyncio
 import random
 import time
-from collections import defaultdict
 from contextlib import asynccontextmanager
 from itertools import count
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from tests.support.gateway import track
 from tests.support.rest_worker import RETRY_FOR_SECONDS, Api, JobEditor, connect
+from tests.support.seen import count_changed
 
 WORKERS = 3
 PROJECT = {
@@ -55,26 +55,14 @@ async def segments_by_media(operator, segments):
     return {(await operator.send("GET", f"segments/{each['id']}/media")).content: each for each in segments}
 
 
-def unshared_frames(segments):
-    """For each segment, its frames that no other has."""
-    spans = [range(each["first_frame"], each["first_frame"] + each["frames"]) for each in segments]
-    return [[frame for frame in span if sum(frame in other for other in spans) == 1] for span in spans]
+async def first_video(operator, project):
+    """The path of the first video of the project at this path."""
+    return f"videos/{(await operator('GET', f'{project}/videos'))[0]['id']}"
 
 
-def count_changed(tracks, segments, seen):
-    """Of the frames that only one segment has, those whose exported boxes are not the ones in its paths."""
-    exported = defaultdict(list)
-    for one in tracks:
-        for frame, box in zip(one["path"]["frames"], one["path"]["boxes"], strict=True):
-            exported[frame].append(box)
-    changed = 0
-    for segment, frames in zip(segments, unshared_frames(segments), strict=True):
-        for frame in frames:
-            rows = (path["boxes"][frame - segment["first_frame"]] for path in seen[segment["id"]])
-            boxes = [row[:4] for row in rows if row]
-            ours, theirs = np.sort(np.ravel(boxes)), np.sort(np.ravel(exported[frame]))
-            changed += ours.shape != theirs.shape or not np.allclose(ours, theirs, atol=0.02)
-    return changed
+async def first_segments(operator, project):
+    """The segments of that video."""
+    return await operator("GET", f"{await first_video(operator, project)}/segments")
 
 
 class FaultCampaign:
@@ -91,11 +79,12 @@ class FaultCampaign:
     async def ingest(self, file):
         """The first frame and the length of each segment."""
         await self.operator.upload(self._project_id, file, segment_seconds=1.5, overlap_seconds=0.3)
-        return [(each["first_frame"], each["frames"]) for each in await self._segments()]
+        segments = await first_segments(self.operator, self._project)
+        return [(each["first_frame"], each["frames"]) for each in segments]
 
     async def label_and_pay(self):
         """Makes the first segment gold, has workers do all, and pays them. Returns the final status."""
-        segments = await self._segments()
+        segments = await first_segments(self.operator, self._project)
         self._by_media = await segments_by_media(self.operator, segments)
         gold = f"segments/{segments[0]['id']}"
         await self._annotate(self.operator, await self.operator("POST", f"{gold}/job"))
@@ -114,22 +103,17 @@ class FaultCampaign:
         return sum(line["cents"] for line in ledger if line["event"] == "paid")
 
     async def export(self):
-        """The frames of each exported track, and how many frames are not as they were submitted.
+        """The frames of each exported track, and how many boxes are not as they were submitted.
 
         The boxes themselves depend on who takes which segment, and on which tracks are tracked together.
         """
-        export = await self.operator("POST", f"{await self._video()}/exports", format="json")
+        video = await first_video(self.operator, self._project)
+        export = await self.operator("POST", f"{video}/exports", format="json")
         view = await self.operator.wait_until_ready(f"exports/{export['id']}")
         assert view["gaps"] == [], view
-        tracks = (await self.operator("GET", f"exports/{export['id']}/file"))["tracks"]
-        changed = count_changed(tracks, await self._segments(), self._seen)
-        return sorted(one["path"]["frames"] for one in tracks), changed
-
-    async def _video(self):
-        return f"videos/{(await self.operator('GET', f'{self._project}/videos'))[0]['id']}"
-
-    async def _segments(self):
-        return await self.operator("GET", f"{await self._video()}/segments")
+        file = await self.operator("GET", f"exports/{export['id']}/file")
+        changed = count_changed(file, await first_segments(self.operator, self._project), self._seen)
+        return sorted(one["path"]["frames"] for one in file["tracks"]), changed
 
     async def _pay(self):
         await once(self.operator("POST", f"{self._project}/payouts"))

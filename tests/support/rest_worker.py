@@ -16,6 +16,15 @@ def connect(server):
     return httpx.AsyncClient(base_url=server.url, timeout=300, limits=limits, trust_env=False)
 
 
+async def until(look, done=bool, pause=0.5, seconds=RETRY_FOR_SECONDS):
+    """Awaits `look()` until its result is `done`, and returns that. A long poll needs no `pause`."""
+    deadline = time.monotonic() + seconds
+    while not done(found := await look()):
+        assert time.monotonic() < deadline, f"timed out at {found}"
+        await asyncio.sleep(pause)
+    return found
+
+
 @dataclass(frozen=True)
 class Api:
     """One caller of the REST API. Paths are relative to `/api/`.
@@ -63,9 +72,10 @@ class Api:
 
     async def wait_until_ready(self, path):
         """The video or export at this path. Asserts that it has not failed."""
-        deadline = time.monotonic() + RETRY_FOR_SECONDS
-        while (view := await self("GET", f"{path}?wait=30"))["state"] != "ready":
-            assert view["state"] != "failed" and time.monotonic() < deadline, view
+        view = await until(
+            lambda: self("GET", f"{path}?wait=30"), lambda view: view["state"] in ("ready", "failed"), pause=0
+        )
+        assert view["state"] == "ready", view
         return view
 
 
@@ -108,7 +118,4 @@ class JobEditor:
         return self.job
 
     async def _poll(self, path, done):
-        deadline = time.monotonic() + RETRY_FOR_SECONDS
-        while not done(view := await self.api("GET", path)):
-            assert time.monotonic() < deadline, view
-        return view
+        return await until(lambda: self.api("GET", path), done, pause=0)

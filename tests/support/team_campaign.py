@@ -6,21 +6,15 @@ Every segment is assigned and every edit waits for its paths, so the result does
 import asyncio
 import io
 import json
-import time
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
 
-from tests.support.faults import (
-    WORKERS,
-    count_changed,
-    ensure_project,
-    once,
-    segments_by_media,
-)
-from tests.support.rest_worker import RETRY_FOR_SECONDS, Api, JobEditor, connect
+from tests.support.faults import WORKERS, ensure_project, first_segments, first_video, once, segments_by_media
+from tests.support.rest_worker import Api, JobEditor, connect, until
+from tests.support.seen import count_changed
 
 PROJECT = {
     "name": "Team",
@@ -35,7 +29,7 @@ SEGMENTS = 6
 
 class Results(NamedTuple):
     tracks: list[str]  # Of the export, without their ids.
-    changed_frames: int  # On which the export is not what was submitted.
+    changed_boxes: int  # That only the export or only the submissions have.
     box_counts: set[int]  # By the export, the Data page and a split training set.
 
 
@@ -56,14 +50,6 @@ async def team_campaign(server, scene, pause=0.0):
         yield TeamCampaign(operator, (team, learning), workers, scene, pause)
 
 
-async def until(look):
-    deadline = time.monotonic() + RETRY_FOR_SECONDS
-    while not (found := await look()):
-        assert time.monotonic() < deadline, "timed out"
-        await asyncio.sleep(0.5)
-    return found
-
-
 class TeamCampaign:
     def __init__(self, operator, project_ids, workers, scene, pause):
         self._project_ids = project_ids
@@ -80,7 +66,7 @@ class TeamCampaign:
     async def check_and_pay(self):
         """Detections are linked, checked, commented on, sent back and corrected. Returns what is owed."""
         await self._import(self._team, self._mot(with_ids=False), use="detections")
-        segments = await self._segments(self._team)
+        segments = await first_segments(self.operator, self._team)
         shares = {id: segments[number::WORKERS] for number, id in enumerate(self._workers)}
         for id, share in shares.items():
             ids = [segment["id"] for segment in share]
@@ -100,7 +86,8 @@ class TeamCampaign:
         return (await self.operator("GET", f"{self._team}/crowd"))["totals"]["owed_cents"]
 
     async def results(self):
-        tracks = json.loads(await self._export(await self._video(self._team), format="json"))["tracks"]
+        file = json.loads(await self._export(await first_video(self.operator, self._team), format="json"))
+        tracks = file["tracks"]
         await self.operator("POST", f"{self._team}/stats")
 
         async def counted():
@@ -115,12 +102,12 @@ class TeamCampaign:
             label["boxes"],
             sum(len(side["annotations"]) for side in sides),
         }
-        changed = count_changed(tracks, await self._segments(self._team), self._seen)
+        changed = count_changed(file, await first_segments(self.operator, self._team), self._seen)
         return Results(sorted(repr(track | {"id": 0}) for track in tracks), changed, counts)
 
     async def learn(self):
         """A detector learns from the first segment, and proposes the rest. Returns their proposed boxes."""
-        first, *others = await self._segments(self._learning)
+        first, *others = await first_segments(self.operator, self._learning)
         await self._import(
             self._learning, self._mot(with_ids=True), use="finished", last_frame=first["frames"] - 1
         )
@@ -174,7 +161,7 @@ class TeamCampaign:
         return "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
 
     async def _import(self, project, content, **options):
-        url = f"{await self._video(project)}/imports"
+        url = f"{await first_video(self.operator, project)}/imports"
         options |= {"name": "boxes.txt", "replace": True}
         view = (await self.operator.send("POST", url, params=options, content=content)).json()
         await self.operator.wait_until_ready(f"imports/{view['id']}")
@@ -188,9 +175,3 @@ class TeamCampaign:
     async def _is_finished(self):
         status = await self.operator("GET", f"{self._team}/crowd")
         return status["finished"] == status["segments"] and not status["in_work"]
-
-    async def _video(self, project):
-        return f"videos/{(await self.operator('GET', f'{project}/videos'))[0]['id']}"
-
-    async def _segments(self, project):
-        return await self.operator("GET", f"{await self._video(project)}/segments")

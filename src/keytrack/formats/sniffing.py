@@ -28,7 +28,7 @@ Cells = list[list[str]]
 def detect_format(file: InputFile) -> str:
     """The name of the file's format. Text that fits nothing else is taken for MOT."""
     start = file.start.lstrip()
-    if not start and file.path.suffix.lower() == ".xml":  # An empty table is valid, and has no boxes.
+    if not start and file.path.suffix.lower() in (".xml", ".json"):  # An empty table has no boxes.
         raise BadInput("the file is empty")
     if start.startswith("<") and not re.match(r"<frame\w*>[, ]", start):  # as MOT's columns are documented
         return _detect_xml_format(start)
@@ -36,7 +36,7 @@ def detect_format(file: InputFile) -> str:
     for pattern, what in _NOT_READ.items() if found is None else ():
         if re.search(pattern, start):
             raise BadInput(f"not in a format that keytrack reads: it is {what}")
-    if start.startswith("{") or (not start and file.path.suffix.lower() == ".json"):
+    if start.startswith("{"):
         return found or "json"
     return found or ("label-studio" if re.match(r"\[\s*[\]{]", start) else _detect_table_format(file))
 

@@ -112,11 +112,18 @@ def test_the_first_recheck_comes_early_and_adds_nothing_to_the_rate(account):
     while len(done) < 300:
         done.append("recheck" if is_recheck_due(account, done, 0.1) else "pool")
     assert "recheck" in done[:7]
-    assert (done[:10].count("recheck"), done.count("recheck")) == (1, 30)
+    assert done[:10].count("recheck") == 1
+    assert done.count("recheck") in (30, 31)  # The one after these jobs may have come early.
+
+
+@given(st.text(min_size=1), st.integers(0, 40), st.integers(2, 4))
+def test_a_worker_who_worked_off_a_strike_is_checked_as_soon_as_a_newcomer(account, earlier, in_a_row):
+    done = ["pool"] * earlier + ["recheck"] * in_a_row
+    assert any(is_recheck_due(account, done + ["pool"] * since, 0.1) for since in range(7))
 
 
 def test_neither_missed_nor_extra_rechecks_pile_up():
-    assert is_recheck_due("a", ["recheck"] * 50 + ["pool"] * 21, 0.1)
+    assert is_recheck_due("a", ["recheck", "pool"] * 25 + ["pool"] * 20, 0.1)
     done = ["recheck"] + ["pool"] * 89
     while len(done) < 100:
         done.append("recheck" if is_recheck_due("a", done, 0.1) else "pool")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keytrack.domain.jobs import JobKind
 
 REMEMBERED_JOBS = 100
-FIRST_RECHECK_WITHIN = 7  # jobs
+EARLY_RECHECK_WITHIN = 7  # jobs
 
 
 def is_recheck_due(account_id: str, done: Sequence[JobKind], share: float) -> bool:
@@ -15,10 +15,7 @@ def is_recheck_due(account_id: str, done: Sequence[JobKind], share: float) -> bo
     A recheck that came early takes the place of the next. No more than one is carried forward either way, so
     that no long stretch is unchecked, or all checks.
     """
-    if (
-        JobKind.RECHECK not in done
-        and len(done) + 1 > _hash_fraction(account_id, "first") * FIRST_RECHECK_WITHIN
-    ):
+    if _is_early_recheck_due(account_id, done):
         return True
     due = 0
     for number in range(max(len(done) - REMEMBERED_JOBS, 0), len(done) + 1):
@@ -32,6 +29,17 @@ def is_recheck(account_id: str, job_number: int, share: float) -> bool:
     """True for one job in every 1 / share. It is deterministic, so handing a job back changes nothing."""
     start, stop = job_number * share, (job_number + 1) * share
     return any(start <= block + _hash_fraction(account_id, block) < stop for block in {int(start), int(stop)})
+
+
+def _is_early_recheck_due(account_id: str, done: Sequence[JobKind]) -> bool:
+    """A newcomer is checked early. So is a worker whose latest rechecks came in a row, as a strike brings them.
+
+    Those would otherwise take the place of the next, and leave whoever just failed unchecked for longest.
+    """
+    start = max((number + 1 for number, kind in enumerate(done) if kind == JobKind.RECHECK), default=0)
+    had_strike = start > 1 and done[start - 2] == JobKind.RECHECK
+    wait = int(_hash_fraction(account_id, f"early {start}") * EARLY_RECHECK_WITHIN)
+    return (start == 0 or had_strike) and len(done) - start >= wait
 
 
 def _hash_fraction(account_id: str, subject: int | str) -> float:

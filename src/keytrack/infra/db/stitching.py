@@ -16,8 +16,8 @@ from keytrack.infra.db.tables.review import Restitch
 from keytrack.infra.db.tables.stitcher import LinkEndRow, StitchedSegment, TrackNumber
 from keytrack.infra.db.tables.work import Submission, SubmittedTrack
 
-# Submissions are loaded for about this many frames at a time: 3 MB of paths at 50 objects. More would stitch a
-# backlog faster, but the thread of each SQLite connection keeps the memory of the most that it has read.
+# Submissions are loaded for about this many frames at a time: 3 MB of paths at 50 objects. More would stitch
+# a backlog faster, but the thread of each SQLite connection keeps the memory of its largest read.
 FRAMES_AT_ONCE = 3_000
 
 LINK_END_HAS_TRACK = and_(

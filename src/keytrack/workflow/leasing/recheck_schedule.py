@@ -32,7 +32,7 @@ def is_recheck(account_id: str, job_number: int, share: float) -> bool:
 
 
 def _is_early_recheck_due(account_id: str, done: Sequence[JobKind]) -> bool:
-    """A newcomer is checked early. So is a worker whose latest rechecks came in a row, as a strike brings them.
+    """A newcomer is checked early. So is a worker whose latest rechecks came in a row, as after a strike.
 
     Those would otherwise take the place of the next, and leave whoever just failed unchecked for longest.
     """

@@ -106,14 +106,14 @@ def test_rechecks_come_at_the_set_rate_with_no_long_gap(account, share):
     assert max(later - earlier for earlier, later in zip([0, *due], due, strict=False)) <= 2 / share + 1
 
 
-@pytest.mark.parametrize("account", "abcdef")
-def test_the_first_recheck_comes_early_and_adds_nothing_to_the_rate(account):
+# For "f", two fall in a row by chance. Two early ones follow, and only one takes the place of a later one.
+@pytest.mark.parametrize(("account", "rechecks"), [*((account, 30) for account in "abcde"), ("f", 31)])
+def test_the_first_recheck_comes_early_and_adds_nothing_to_the_rate(account, rechecks):
     done = []
     while len(done) < 300:
         done.append("recheck" if is_recheck_due(account, done, 0.1) else "pool")
     assert "recheck" in done[:7]
-    assert done[:10].count("recheck") == 1
-    assert done.count("recheck") in (30, 31)  # The one after these jobs may have come early.
+    assert (done[:10].count("recheck"), done.count("recheck")) == (1, rechecks)
 
 
 @given(st.text(min_size=1), st.integers(0, 40), st.integers(2, 4))
@@ -123,6 +123,7 @@ def test_a_worker_who_worked_off_a_strike_is_checked_as_soon_as_a_newcomer(accou
 
 
 def test_neither_missed_nor_extra_rechecks_pile_up():
+    assert is_recheck_due("a", ["recheck"] * 50 + ["pool"] * 21, 0.1)
     assert is_recheck_due("a", ["recheck", "pool"] * 25 + ["pool"] * 20, 0.1)
     done = ["recheck"] + ["pool"] * 89
     while len(done) < 100:

@@ -37,9 +37,9 @@ def _is_early_recheck_due(account_id: str, done: Sequence[JobKind]) -> bool:
     Those would otherwise take the place of the next, and leave whoever just failed unchecked for longest.
     """
     start = max((number + 1 for number, kind in enumerate(done) if kind == JobKind.RECHECK), default=0)
-    had_strike = start > 1 and done[start - 2] == JobKind.RECHECK
+    in_a_row = start > 1 and done[start - 2] == JobKind.RECHECK
     wait = int(_hash_fraction(account_id, f"early {start}") * EARLY_RECHECK_WITHIN)
-    return (start == 0 or had_strike) and len(done) - start >= wait
+    return (start == 0 or in_a_row) and len(done) - start >= wait
 
 
 def _hash_fraction(account_id: str, subject: int | str) -> float:

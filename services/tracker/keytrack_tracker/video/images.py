@@ -81,7 +81,7 @@ class ImageSequence(Source):
         assert isinstance(decoder, av.VideoCodecContext)
         # Left alone, the JPEG decoder makes up the missing part of a file that is cut short.
         strictness = {"err_detect": "explode"} if decoder.name == "mjpeg" else {}
-        decoder.options, decoder.thread_count = limits.DECODER_OPTIONS | strictness, 1
+        decoder.options, decoder.thread_count = {**limits.DECODER_OPTIONS, **strictness}, 1
         try:
             [frame] = decoder.decode(av.Packet(content))
         except (av.FFmpegError, ValueError) as error:

@@ -76,7 +76,7 @@ def test_the_nominal_rate(kind, rate, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["base.mp4", "sar.mp4", "raw.h264", "offset.ts"])
-def test_ratios_are_fractions_whichever_type_pyav_has_for_them(kind, tmp_path):
+def test_ratios_are_fractions_and_not_of_the_type_that_pyav_has(kind, tmp_path):
     info = open_source(videos.make(kind, tmp_path)).info
     assert (type(info.rate), type(info.sample_aspect)) == (Fraction, Fraction)
 

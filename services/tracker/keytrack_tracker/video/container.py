@@ -12,7 +12,6 @@ from av.video import VideoStream
 from keytrack.errors import BadInput
 from keytrack.files.remote import Readable
 from keytrack_tracker.video.limits import DECODER_OPTIONS, check_count, check_size
-from keytrack_tracker.video.pyav import LENIENT_METADATA
 
 # Formats that hold their own pictures. Playlists, concat lists and image patterns name other files.
 _DEMUXERS = (
@@ -35,7 +34,7 @@ def open_stream(path: Readable, name: str) -> Iterator[tuple[InputContainer, Vid
             # Opened by descriptor, the file has no name: its format is told from its content alone.
             file = stack.enter_context(open(file.fileno(), "rb", buffering=0, closefd=False))
         try:
-            container = av.open(file, "r", options=_OPTIONS, buffer_size=2**18, **LENIENT_METADATA)
+            container = av.open(file, "r", options=_OPTIONS, buffer_size=2**18)
         except (av.FFmpegError, OSError) as error:
             file.seek(0)
             raise BadInput(f"{name} {_why_unreadable(file.read(512))}") from error

@@ -17,7 +17,7 @@ from keytrack_tracker.video.damage import UNDECODABLE, Damage, DamageDetector
 from keytrack_tracker.video.limits import check_count, check_size
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, FrameConverter, Picture
-from keytrack_tracker.video.pyav import fraction
+from keytrack_tracker.video.ratio import fraction
 from keytrack_tracker.video.source import BEGINNING, DEFAULT_RATE, Source, VideoInfo
 from keytrack_tracker.video.structure import ContainerWalker
 

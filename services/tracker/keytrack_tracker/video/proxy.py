@@ -12,7 +12,7 @@ import av
 from keytrack_tracker.video.colour import Matrix
 from keytrack_tracker.video.orientation import Orientation
 from keytrack_tracker.video.picture import Bookmark, FrameConverter, Picture
-from keytrack_tracker.video.pyav import fraction
+from keytrack_tracker.video.ratio import fraction
 from keytrack_tracker.video.source import BEGINNING, Source, VideoInfo
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 SECONDS_AN_HOUR = 3600
 # A person's modelled seconds for 1,000 boxes in the editor, from `make bench NAME=effort`.
-EFFORT = {"with_proposals": 156, "with_no_model": 284}
+EFFORT = {"with_proposals": 156, "with_no_model": 283}
 
 
 @dataclass(frozen=True)

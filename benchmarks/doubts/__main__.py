@@ -27,7 +27,8 @@ class Clip:
         with av.open(folder / "video.mp4") as container:
             stream = container.streams.video[0]
             self.frames = range(stream.frames)
-            self.footage = Footage(stream.width, stream.height, float(stream.average_rate))
+            decoder = stream.codec_context
+            self.footage = Footage(decoder.width, decoder.height, float(stream.average_rate))
 
     def faults(self, tracks: list[FileTrack]) -> list[Fault]:
         return find_faults(tracks, self.frames, self.footage)

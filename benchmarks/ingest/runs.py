@@ -32,8 +32,8 @@ def _bare_encode(video: Path, size: tuple[int, int], path: Path):
     with av.open(video) as source, av.open(path, "w") as target:
         stream = source.streams.video[0]
         encoded = target.add_stream("libx264", stream.average_rate, options={"preset": "veryfast"})
-        encoded.width, encoded.height = size
-        stream.thread_type = encoded.thread_type = "AUTO"
+        encoded.codec_context.width, encoded.codec_context.height = size
+        stream.codec_context.thread_type = encoded.codec_context.thread_type = "AUTO"
         for frame in source.decode(stream):
             frame.pict_type = 0
             target.mux(encoded.encode(frame))

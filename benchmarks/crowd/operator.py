@@ -69,7 +69,8 @@ class SimulatedOperator:
         blocked = 0
         for worker in await self.get("workers"):
             if worker["flags"] and not worker["blocked"]:
-                self.flagged[worker["name"]] = worker["jobs"] - 1
+                # Their test does not count, and some are flagged before it is accepted.
+                self.flagged[worker["name"]] = max(worker["jobs"] - 1, 0)
                 await self.api("POST", f"workers/{worker['id']}/block")
                 blocked += 1
         for payment in await self.get("payments?troubled=true"):
